@@ -1,0 +1,20 @@
+"""Names for the kinds of array that the engine passes around, and its random streams."""
+
+from __future__ import annotations
+
+import zlib
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Array: TypeAlias = np.ndarray[Any, Any]
+Rows: TypeAlias = Array  # integer positions in a table
+Matrix: TypeAlias = "Array | csr_array"  # (rows, features), float64
+
+
+def stream(seed: int, purpose: str, *position: int) -> np.random.Generator:
+    """Random numbers that depend on their key alone, so any part of a run can be redone."""
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode()), *position])

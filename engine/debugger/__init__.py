@@ -1,0 +1,1 @@
+"""Time travel over a training run: the timeline, breakpoints and commands."""

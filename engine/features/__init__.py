@@ -1,0 +1,1 @@
+"""Templates: families of named features made from the columns of a table."""

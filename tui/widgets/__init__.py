@@ -1,0 +1,1 @@
+"""Panes, and the pieces that they are drawn with."""
