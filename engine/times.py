@@ -1,0 +1,98 @@
+"""How people spell dates and times. A time with no zone is taken as UTC."""
+
+from __future__ import annotations
+
+import math
+import re
+from datetime import UTC, datetime
+from typing import Literal
+
+import numpy as np
+
+from .cells import Column, Fault, Reading, cell_text, is_missing
+
+Order = Literal["day-first", "month-first"]
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH = {name[:n]: i for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
+_CLOCK = re.compile(
+    r"(?:(?<=\d)t|\b)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\b\.?)?"
+    r" ?(?:z|utc|gmt)? ?(?:([-+])(\d\d):?(\d\d)?)?"
+)
+_FILLER = re.compile(r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|of|at)\b|(?<=\d)(?:st|nd|rd|th)")
+_PART = re.compile(r"\d+|[^\W\d]+|[^\w\s,./\[\]-]")
+
+
+def moment(text: str, order: Order) -> float | None:
+    """Seconds since 1970, or since midnight for a clock time alone. None if it is neither."""
+    text = " ".join(text.split())
+    if len(text) > 60:
+        return None
+    try:
+        if text[4:5] == "-":
+            when = datetime.fromisoformat(text)
+            return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        pass
+    text = text.casefold()
+    clock = _CLOCK.search(text)
+    parts = _PART.findall(_FILLER.sub(" ", _CLOCK.sub(" ", text, count=1)))
+    try:
+        seconds = _seconds(clock) if clock else 0.0
+        return seconds if clock and not parts else _midnight(parts, order) + seconds
+    except (ValueError, OverflowError):
+        return None
+
+
+def _seconds(clock: re.Match[str]) -> float:
+    hour, minute, second = int(clock[1]), int(clock[2]), float((clock[3] or "0").replace(",", "."))
+    if hour > (12 if clock[4] else 24) or minute > 59 or second >= 61:
+        raise ValueError("not a time of day")
+    if clock[4]:
+        hour = hour % 12 + 12 * (clock[4] == "p")
+    zone = int(clock[6] or 0) * 3600 + int(clock[7] or 0) * 60
+    return hour * 3600 + minute * 60 + second + (zone if clock[5] == "-" else -zone)
+
+
+def _midnight(parts: list[str], order: Order) -> float:
+    named = [part for part in parts if part in _MONTH]
+    digits = [part for part in parts if part not in _MONTH]
+    if len(parts) == 2 and any(len(part) == 4 for part in digits):  # a month: Jan 2024, 2024-01
+        digits.insert(len(digits) if len(digits[0]) == 4 else 0, "1")
+        order = "day-first"
+    if named:
+        (name,) = named
+        digits.insert(1, str(_MONTH[name]))
+        order = "day-first"
+    first, second, third = digits
+    if len(first) == 4:
+        year, month, day = int(first), second, third
+    elif len(third) in (2, 4):
+        century = 0 if len(third) == 4 else 2000 if int(third) < 69 else 1900
+        year = century + int(third)
+        day, month = (first, second) if order == "day-first" else (second, first)
+    else:
+        raise ValueError("no year")
+    return datetime(year, int(month), int(day), tzinfo=UTC).timestamp()
+
+
+def read_times(cells: Column, order: Order | None) -> Reading:
+    """With no `order`, a cell such as 31/01/2024 decides it for the whole column."""
+    texts = [cell if type(cell) is str else cell_text(cell) for cell in cells]
+    distinct = [text for text in dict.fromkeys(texts) if not is_missing(text)]
+    read = {text: moment(text, order or "day-first") for text in distinct}
+    faults: dict[str, Fault] = {}
+    if order is None:
+        other = {text: moment(text, "month-first") for text in distinct if not text[:4].isdigit()}
+        lead = sum((when is None) - (read[text] is None) for text, when in other.items())
+        if lead < 0:
+            read |= other
+        elif lead == 0:
+            differing = (text for text, when in other.items() if when != read[text])
+            faults = dict.fromkeys(differing, Fault.WHICH_ORDER)
+    faults = {text: Fault.NOT_A_TIME for text, when in read.items() if when is None} | faults
+    value = {text: when for text, when in read.items() if text not in faults}
+    return Reading(
+        np.array([value.get(text, math.nan) for text in texts], dtype=float),
+        np.array([faults.get(text, 0) for text in texts], dtype=np.int8),
+    )
