@@ -1,0 +1,97 @@
+"""Templates that give a few named numbers for each row, with the gaps filled and a common scale."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta
+
+from .. import limits
+from ..arrays import Array
+from ..errors import UserError
+from ..spec import Positive
+from ..table import Table
+from .template import Fitted, Supplies, Template, Training
+
+Columns = Annotated[list[str], Meta(min_length=1)]
+
+
+def require_room(rows: int, features: int, label: str) -> None:
+    """Refuse a dense block that would be too large."""
+    cure = f"Ask for fewer in {label}."
+    limits.require(features, limits.FEATURES, "features", cure)
+    limits.require(rows * features, limits.CELLS, "feature values", cure)
+
+
+def require_distinct(items: Iterable[object], key: str) -> None:
+    seen = set()
+    for item in items:
+        if item in seen:
+            raise ValueError(f"{item!r} is in `{key}` twice. Remove one.")
+        seen.add(item)
+
+
+def require_finite(values: Array, names: Sequence[str], table: Table) -> None:
+    """Refuse infinities. A nan is only a missing value."""
+    if np.isinf(values).any():
+        row, column = np.argwhere(np.isinf(values))[0]
+        raise UserError(
+            f"{table.where(row)}: {names[column]!r} is infinite. "
+            "Correct the value, or leave it empty."
+        )
+
+
+class Measured(Template, frozen=True, kw_only=True):
+    """A subclass names its numbers and measures them; nan is a missing value."""
+
+    scale: Literal["none", "standard"] = "none"  # standard: mean 0, deviation 1 on training rows
+    weight: Positive = 1.0  # multiplies every value, to balance one template against another
+
+    def names(self) -> list[str]:
+        raise NotImplementedError
+
+    def measure(self, table: Table, supplies: Supplies) -> Sequence[Array | Sequence[float]]:
+        """The values of every row, for each name in turn."""
+        raise NotImplementedError
+
+    def measurements(self, table: Table, supplies: Supplies) -> Array:
+        names = self.names()
+        require_room(len(table), len(names), self.label)
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = np.array(self.measure(table, supplies), float).T
+        require_finite(values, names, table)
+        return values
+
+    def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Array]:
+        values, names = self.measurements(table, supplies), self.names()
+        means, deviations, flagged = [], [], []
+        for at, column in enumerate(values.T):
+            known = column[training.rows]
+            known = known[~np.isnan(known)]
+            if len(known) < len(training.rows):
+                flagged.append(at)
+            if len(known) and known.min() < known.max():
+                unit = 2.0 ** (int(np.frexp(np.abs(known).max())[1]) - 1)  # avoids overflow
+                means.append(float((known / unit).mean() * unit))
+                deviations.append(float((known / unit).std() * unit) or 1.0)
+            else:
+                means.append(float(known[0]) if len(known) else 0.0)
+                deviations.append(1.0)
+        fitted = Fitted(
+            names + [f"{names[at]} is missing" for at in flagged],
+            {"mean": means, "deviation": deviations, "flagged": flagged},
+        )
+        return fitted, self.finish(values, fitted)
+
+    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Array:
+        return self.finish(self.measurements(table, supplies), fitted)
+
+    def finish(self, values: Array, fitted: Fitted) -> Array:
+        missing, mean = np.isnan(values), np.array(fitted.state["mean"])
+        values = np.where(missing, mean, values)
+        if self.scale == "standard":
+            values = (values - mean) / np.array(fitted.state["deviation"])
+        values = np.hstack([values, missing[:, fitted.state["flagged"]]])
+        return np.multiply(values, self.weight, order="C")

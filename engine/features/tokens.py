@@ -1,0 +1,130 @@
+"""Text into tokens: words, with their apostrophes and marks, and each sign of punctuation.
+
+Text is cut at spaces first, which is quick, and each different piece is then examined only once.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any, Literal
+
+import numpy as np
+
+from .grams import Chunk, Report, Tokens, quiet
+
+Mask = Literal["url", "number", "name"]
+MASKS: dict[Mask, str] = {
+    "url": r"(?i:https?://|www\.)\S+",
+    "number": r"\d+(?:[.,]\d+)*(?!\w)",
+    "name": r"@\w+",
+}
+# These scripts put no spaces between words, so each of their characters is a token.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+STRAIGHT = str.maketrans("’‘ʼ“”", "'''\"\"")
+CLAUSE_ENDS = ".,;:!?…。，、！？"
+NEGATOR = re.compile(r"not|no|never|cannot|nothing|nobody|none|neither|nor|without|.+n't")
+# Negators are left out on purpose: dropping one reverses the meaning.
+STOP_WORDS = """
+    a about after again all also am an and any are as at be because been before being between both
+    by can could did do does doing during each for from had has have having he her here hers him his
+    how i if in into is it it's its me my of on once or other our ours she should so some such than
+    that the their theirs them then there these they this those through to until us was we were what
+    when where which while who whom why will with would you your yours
+"""
+
+
+@cache
+def token_pattern(masks: tuple[Mask, ...], is_ascii: bool) -> Any:
+    whole = "".join(f"{MASKS[mask]}|" for mask in masks)
+    if is_ascii:  # the standard library is quicker, but knows nothing of combining marks
+        return re.compile(whole + r"[#@]?\w+(?:'\w+)*|.")
+    import regex
+
+    letter = rf"[^\W{UNSPACED}]"
+    return regex.compile(whole + rf"[#@]?(?!\p{{M}}){letter}+(?:['’]{letter}+)*|\X")
+
+
+@cache
+def stemmer(language: str) -> Callable[[str], str]:
+    import snowballstemmer
+
+    if language not in (known := snowballstemmer.algorithms()):
+        raise ValueError(f"There is no stemmer for {language!r}. Choose from: {', '.join(known)}.")
+    return lru_cache(10_000)(snowballstemmer.stemmer(language).stemWord)
+
+
+def plain(text: str) -> str:
+    """One spelling for what looks the same: straight quotes, and accents joined to letters."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(STRAIGHT))
+
+
+def is_word(token: str) -> bool:
+    return any(map(str.isalnum, token))
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    lower: bool = True
+    whitespace: bool = False
+    masks: tuple[Mask, ...] = ()
+    stop_words: frozenset[str] = frozenset()
+    stem: str | None = None  # a language
+    negation: bool = False
+
+    def __call__(self, texts: Sequence[str], report: Report = quiet) -> Tokens:
+        tokens = Tokens.of(texts, str.split, report)
+        if not self.whitespace:
+            tokens = tokens.split(self.cut)
+        names = list(map(self.normal, tokens.words))
+        if self.negation:
+            tokens = negated(tokens)
+            names += [f"NOT_{name}" if is_word(name) else name for name in names]
+        return tokens.renamed(names)
+
+    def cut(self, piece: str) -> list[str]:
+        """The tokens, as written, of a piece of text with no spaces. They cover all of it."""
+        if self.whitespace or (piece.isascii() and piece.isalpha()):
+            return [piece]
+        return token_pattern(self.masks, piece.isascii()).findall(piece)
+
+    def normal(self, token: str) -> str:
+        """The form under which a token is counted; empty for one that is left out."""
+        for mask in self.masks:
+            if re.fullmatch(MASKS[mask], token):
+                return f"<{mask}>"
+        token = plain(token.lower() if self.lower else token)
+        if self.stop_words and token.lower() in self.stop_words:
+            return ""
+        return stemmer(self.stem)(token) if self.stem else token
+
+    def located(self, text: str) -> list[tuple[int, int, str]]:
+        """Each token of one text, with where it starts and ends."""
+        places = []
+        for piece in re.finditer(r"\S+", text):
+            start = piece.start()
+            for token in self.cut(piece[0]):
+                if self.normal(token):
+                    places.append((start, start + len(token)))
+                start += len(token)
+        return [(*place, token) for place, token in zip(places, self([text]).listed(), strict=True)]
+
+
+def negated(tokens: Tokens) -> Tokens:
+    """Move the tokens between a negator and the next punctuation to a second copy of the words."""
+    opens = np.array([bool(NEGATOR.fullmatch(plain(w).lower())) for w in tokens.words], bool)
+    closes = np.array([word[-1] in CLAUSE_ENDS for word in tokens.words], bool)
+    chunks = []
+    for ids, starts in tokens.chunks:
+        at = np.arange(len(ids))
+        opened = np.maximum.accumulate(np.where(opens[ids], at, -1))
+        closed = np.maximum.accumulate(np.where(closes[ids], at, -1))
+        inside = (opened > closed) & (opened >= np.repeat(starts[:-1], np.diff(starts)))
+        marked = np.zeros(len(ids), bool)
+        marked[1:] = inside[:-1]
+        marked[starts[starts < len(ids)]] = False
+        chunks.append(Chunk(np.where(marked, ids + len(tokens.words), ids), starts))
+    return Tokens(tokens.words * 2, chunks)

@@ -1,0 +1,104 @@
+"""What templates need from outside the engine: word lists, parses and the user's functions."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ..engine import limits
+from ..engine.errors import UserError, suggest
+from ..engine.features.template import Parsed
+
+Function = Callable[[dict[str, Any]], Mapping[str, float]]
+Progress = Callable[[str, int, int], None]
+
+
+class Supplier:
+    def __init__(
+        self,
+        folder: Path,
+        functions: Mapping[str, Function] = {},
+        progress: Progress | None = None,
+        lexicons: Mapping[str, Mapping[str, float]] = {},
+    ) -> None:
+        self.folder = folder
+        self.functions = functions
+        self.on_progress = progress
+        self.lexicons = dict(lexicons)  # the user's lists; run files store them and pass them back
+
+    def lexicon(self, name: str) -> Mapping[str, float]:
+        if name == "vader":
+            return vader()
+        if name not in self.lexicons:
+            self.lexicons[name] = read_word_list(self.folder / name)
+        return self.lexicons[name]
+
+    def parses(self, texts: Sequence[str]) -> Sequence[Sequence[Parsed]]:
+        from .parses import parse
+
+        return parse(texts, self.progress)
+
+    def function(self, name: str) -> Function:
+        if name not in self.functions:
+            raise UserError(
+                f"There is no template function {name!r}. {suggest(name, self.functions)} "
+                "Give it with --plugin FILE.py, or through the Python API."
+            )
+        return self.functions[name]
+
+    def progress(self, what: str, done: int, total: int) -> None:
+        if self.on_progress:
+            self.on_progress(what, done, total)
+
+
+@cache
+def vader() -> dict[str, float]:
+    """The lexicon of Hutto and Gilbert (2014), whose lines are word, mean rating and more."""
+    package = find_spec("vaderSentiment")
+    if package is None or package.origin is None:
+        raise UserError("The VADER lexicon is missing. Install it: pip install vaderSentiment")
+    text = Path(package.origin).with_name("vader_lexicon.txt").read_text("utf-8")
+    rows = (line.split("\t") for line in text.splitlines())
+    return {word.lower(): float(score) for word, score, *_ in rows}
+
+
+def read_word_list(path: Path) -> dict[str, float]:
+    """One word a line, with an optional score after a space, tab or comma. The default is 1."""
+    import chardet
+
+    from ..engine.features.tokens import plain
+
+    try:
+        if not path.is_file():
+            raise UserError(f'There is no word list {path}. Name a file, or use "vader".')
+        limits.require(path.stat().st_size, limits.FILE_BYTES, "bytes", f"Shorten {path}.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"Cannot read the word list {path}: {error.strerror}.") from None
+    encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+    found = chardet.detect(data, include_encodings=encodings, max_bytes=len(data) or 1)
+    scores = {}
+    for number, line in enumerate(
+        re.split(r"\r\n?|\n", data.decode(found["encoding"] or "utf-8", "replace")), 1
+    ):
+        if not line.strip() or line.startswith("# "):
+            continue
+        word, *rest = re.split(r"[\s,]+", line.strip(), maxsplit=1)
+        try:
+            score = float(rest[0]) if rest and rest[0] else 1.0
+        except ValueError:
+            score = math.nan
+        if not math.isfinite(score):
+            raise UserError(
+                f"{path}, line {number}: write one word, then its score if it has one, "
+                'as in "superb 2.5".'
+            )
+        scores[plain(word.lower())] = score
+    if not scores:
+        raise UserError(f"{path} has no words. Write one on each line.")
+    return scores
