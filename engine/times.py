@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -35,11 +36,11 @@ def moment(text: str, order: Order) -> float | None:
     except (ValueError, OverflowError):
         pass
     text = text.casefold()
-    clock = _CLOCK.search(text)
-    parts = _PART.findall(_FILLER.sub(" ", _CLOCK.sub(" ", text, count=1)))
     try:
-        seconds = _seconds(clock) if clock else 0.0
-        return seconds if clock and not parts else _midnight(parts, order) + seconds
+        if clock := _CLOCK.search(text):
+            date = f"{text[: clock.start()]} {text[clock.end() :]}".strip(" []")
+            return _seconds(clock) + (_midnight(date, order) if date else 0)
+        return _midnight(text, order)
     except (ValueError, OverflowError):
         return None
 
@@ -54,7 +55,9 @@ def _seconds(clock: re.Match[str]) -> float:
     return hour * 3600 + minute * 60 + second + (zone if clock[5] == "-" else -zone)
 
 
-def _midnight(parts: list[str], order: Order) -> float:
+@lru_cache(maxsize=20_000)  # many times share a day
+def _midnight(date: str, order: Order) -> float:
+    parts = _PART.findall(_FILLER.sub(" ", date))
     named = [part for part in parts if part in _MONTH]
     digits = [part for part in parts if part not in _MONTH]
     if len(parts) == 2 and any(len(part) == 4 for part in digits):  # a month: Jan 2024, 2024-01

@@ -188,7 +188,9 @@ def _parse(
     try:
         for row in reader:
             if row and (row[0].strip() or filled(row)):
-                grid.rows.append(row)
+                grid.rows.append(
+                    tuple(row)
+                )  # unlike lists, these cost the garbage collector nothing
                 grid.lines.append(line)
                 if len(grid.rows) == most:
                     break

@@ -156,10 +156,10 @@ def require_distinct(names: Iterable[str], source: str) -> None:
 
 def _without_extras(header: Cells, grid: Grid, source: str) -> tuple[Grid, list[str]]:
     """Skip the header where joined files repeat it, and a spreadsheet's last row of totals."""
-    rows, title = grid.rows, list(header)
+    rows, title = grid.rows, tuple(header)
     extras: dict[int, str] = {}
     if len(title) > 1:
-        extras = {at: "repeats the header" for at, row in enumerate(rows) if row == title}
+        extras = {at: "repeats the header" for at, row in enumerate(rows) if tuple(row) == title}
     if len(rows) > 2 and _is_total(rows):
         extras[len(rows) - 1] = "holds totals"
     if not extras:
