@@ -1,13 +1,15 @@
-"""Every template that a scenario file can name. A new one is listed here and nowhere else."""
+"""Every template that a scenario file can name.
+
+A new one that describes a single column goes in `difference.OneSided`; any other goes here.
+"""
 
 from typing import get_args
 
-from .category import Category
-from .numeric import Log, Number, Sine
+from .buckets import Gap
+from .difference import Difference, OneSided
+from .pairs import Mentions, Overlap, Same
 from .pixels import Pixels
-from .products import Product
 from .template import Template
-from .words import Characters, Words
 
-AnyTemplate = Number | Log | Sine | Product | Category | Pixels | Words | Characters
+AnyTemplate = OneSided | Pixels | Gap | Overlap | Same | Mentions | Difference
 TEMPLATES: tuple[type[Template], ...] = get_args(AnyTemplate)

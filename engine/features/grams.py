@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
 from .. import limits
-from ..arrays import Array, Rows
+from ..arrays import Array, Matrix, Rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -42,6 +42,22 @@ def sparse(values: Array, columns: Array, starts: Array, width: int) -> csr_arra
 
     indices = columns.astype(np.int32, copy=False), starts.astype(np.int32, copy=False)
     return csr_array((values, *indices), shape=(len(starts) - 1, width))
+
+
+def stacked(chunks: Sequence[csr_array]) -> csr_array:
+    """Matrices one above the other."""
+    from scipy.sparse import vstack
+
+    return cast("csr_array", vstack(chunks, format="csr")) if len(chunks) > 1 else chunks[0]
+
+
+def beside(blocks: Sequence[Matrix]) -> Matrix:
+    """Matrices side by side; sparse if any of them is."""
+    if all(isinstance(block, np.ndarray) for block in blocks):
+        return np.hstack(cast("Sequence[Array]", blocks))
+    from scipy.sparse import csr_array, hstack
+
+    return cast("csr_array", hstack([csr_array(block) for block in blocks], format="csr"))
 
 
 class Chunk(NamedTuple):
@@ -100,6 +116,11 @@ class Tokens:
         if "" in names:
             chunks = [chunk.where(chunk.ids >= 0) for chunk in chunks]
         return Tokens(words, chunks)
+
+    def totals(self, values: Array) -> Array:
+        """For each row, the sum over its tokens of a value given for each word."""
+        sums = [np.bincount(c.rows(), values[c.ids], len(c.starts) - 1) for c in self.chunks]
+        return np.concatenate(sums)
 
     def listed(self) -> list[str]:
         """Every token in turn, for showing one row."""

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 
 import numpy as np
+from msgspec import field
 
 from ..arrays import Array
 from ..errors import UserError
@@ -19,7 +20,7 @@ class Pixels(Template, frozen=True, kw_only=True, tag="pixels"):
     """The brightness of each pixel of a small image."""
 
     shape: tuple[Count, Count]  # height, width
-    columns: list[str] = []  # by default, the numbered columns: "Block 1", "Block 2", ...
+    columns: list[str] = field(default_factory=list)  # by default, the numbered ones
     prefix: str = ""  # what comes before the number, if several sets of columns are numbered
     divide: Positive = 1.0  # the brightest value, so that pixels run from 0 to 1
 

@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, field
 
 from ..arrays import Array
 from ..table import Table
@@ -51,8 +51,9 @@ def parse(term: str, columns: list[str]) -> list[Monomial]:
 class Product(Measured, frozen=True, kw_only=True, tag="product"):
     """Powers and products of numbers, such as x1^2 or x1*x2."""
 
-    terms: list[str] = []
-    columns: list[str] = []  # with no terms: every product of these, from degree 2 up to `degree`
+    terms: list[str] = field(default_factory=list)
+    # With no terms: every product of these columns, from degree 2 up to `degree`.
+    columns: list[str] = field(default_factory=list)
     degree: Annotated[int, Meta(ge=2, le=HIGHEST_POWER)] = 2
 
     def __post_init__(self) -> None:

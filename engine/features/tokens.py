@@ -26,6 +26,7 @@ MASKS: dict[Mask, str] = {
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 STRAIGHT = str.maketrans("’‘ʼ“”", "'''\"\"")
 CLAUSE_ENDS = ".,;:!?…。，、！？"
+NEGATED = "NOT_"
 NEGATOR = re.compile(r"not|no|never|cannot|nothing|nobody|none|neither|nor|without|.+n't")
 # Negators are left out on purpose: dropping one reverses the meaning.
 STOP_WORDS = """
@@ -82,7 +83,7 @@ class Tokenizer:
         names = list(map(self.normal, tokens.words))
         if self.negation:
             tokens = negated(tokens)
-            names += [f"NOT_{name}" if is_word(name) else name for name in names]
+            names += [NEGATED + name if is_word(name) else name for name in names]
         return tokens.renamed(names)
 
     def cut(self, piece: str) -> list[str]:

@@ -79,7 +79,12 @@ class Vocabulary(Template, frozen=True, kw_only=True):
         return partial(supplies.progress, f"{verb} {self.label}")
 
     def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, csr_array]:
-        counts = self.count(table, supplies)
+        return self.learn(self.count(table, supplies), training)
+
+    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> csr_array:
+        return self.apply(self.count(table, supplies), fitted)
+
+    def learn(self, counts: Counts, training: Training) -> tuple[Fitted, csr_array]:
         rows_with = counts.rows_with(training.rows)
         items = most_common(rows_with, self.min_count, self.max_features)
         cure = f"Raise min_count or set max_features for {self.label}."
@@ -96,8 +101,7 @@ class Vocabulary(Template, frozen=True, kw_only=True):
         state = {"scale": scale[items].tolist()} if self.value == "tfidf" or self.bayes else {}
         return Fitted(names, state), self.values(counts, items, np.arange(len(items)), scale, names)
 
-    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> csr_array:
-        counts = self.count(table, supplies)
+    def apply(self, counts: Counts, fitted: Fitted) -> csr_array:
         found = [
             position(fitted.names, name)
             for name in counts.name(np.arange(counts.width), self.prefix)

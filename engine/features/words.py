@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import field
 
 from ..table import Table
-from .grams import Counts, Tokens, count_grams, within_limit
+from .grams import Counts, Tokens, count_grams, stacked, within_limit
 from .template import Fitted, Span, Supplies
 from .tokens import STOP_WORDS, Mask, Tokenizer, plain, stemmer
 from .vocabulary import Lengths, Vocabulary, gram_spans
@@ -21,14 +21,13 @@ def stop_list(stop_words: bool | list[str]) -> frozenset[str]:
     return frozenset(plain(word.lower()) for word in listed)
 
 
-class Words(Vocabulary, frozen=True, kw_only=True, tag="words"):
-    """Each word of a text, and each run of n words."""
+class WordGrams(Vocabulary, frozen=True, kw_only=True):
+    """The settings that decide what counts as the same word."""
 
-    column: str
     n: Lengths = field(default_factory=lambda: [1])
     lower: bool = True
     tokens: Literal["words", "whitespace"] = "words"  # whitespace leaves punctuation attached
-    masks: list[Mask] = []  # each URL becomes <url>, and so on
+    masks: list[Mask] = field(default_factory=list)  # each URL becomes <url>, and so on
     stop_words: bool | list[str] = False  # true is a short English list
     stem: bool | str = False  # true is English; or name a language
     negation: bool = False  # "not good" becomes "not NOT_good", up to the next punctuation
@@ -36,10 +35,6 @@ class Words(Vocabulary, frozen=True, kw_only=True, tag="words"):
     def __post_init__(self) -> None:
         if self.stem and isinstance(self.stem, str):
             stemmer(self.stem)
-
-    @property
-    def prefix(self) -> str:
-        return f"{self.column}:"
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -51,6 +46,16 @@ class Words(Vocabulary, frozen=True, kw_only=True, tag="words"):
             stem="english" if self.stem is True else self.stem or None,
             negation=self.negation,
         )
+
+
+class Words(WordGrams, frozen=True, kw_only=True, tag="words"):
+    """Each word of a text, and each run of n words."""
+
+    column: str
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.column}:"
 
     def reads(self) -> list[str]:
         return [self.column]
@@ -75,7 +80,7 @@ class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
     n: Lengths = field(default_factory=lambda: [3])
     within_words: bool = True  # false removes the spaces, so that runs cross from word to word
     lower: bool = True
-    masks: list[Mask] = []
+    masks: list[Mask] = field(default_factory=list)
 
     @property
     def prefix(self) -> str:
@@ -98,11 +103,9 @@ class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
         letters = letters.renamed(letters.words)  # sorted, so that row order cannot break ties
         if not self.within_words:
             return count_grams(letters, self.n, "", report)
-        from scipy.sparse import vstack
-
         # (rows, words) @ (words, n-grams): each different word is spelled out only once.
         grams = count_grams(letters, self.n, "")
-        of_word = vstack(grams.chunks, format="csr") if len(grams.chunks) > 1 else grams.chunks[0]
+        of_word = stacked(grams.chunks)
         rows = count_grams(words, [1], " ", report).chunks
         return Counts(within_limit(chunk @ of_word for chunk in rows), grams.name)
 

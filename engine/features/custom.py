@@ -1,0 +1,86 @@
+"""Features from the user's own function, which turns a row into named values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from msgspec import field
+
+from .. import limits
+from ..arrays import Matrix
+from ..errors import UserError
+from ..spec import Positive
+from ..table import Table
+from .category import DENSE_FEATURES
+from .grams import offsets, sizes, sparse
+from .measured import require_room
+from .template import Fitted, Supplies, Template, Training
+from .vocabulary import position
+
+
+class Custom(Template, frozen=True, kw_only=True, tag="custom"):
+    """Your own Python function, from a row to named values."""
+
+    function: str  # its name, as given through --plugin or the Python API
+    columns: list[str] = field(default_factory=list)  # what it is shown; by default, the whole row
+    weight: Positive = 1.0
+
+    @property
+    def label(self) -> str:
+        return f"custom {self.function}"
+
+    def reads(self) -> list[str]:
+        return self.columns
+
+    def call(self, table: Table, supplies: Supplies) -> list[dict[str, float]]:
+        function = supplies.function(self.function)
+        columns = {name: table.column(name) for name in self.columns or table.columns}
+        results = []
+        for row in range(len(table)):
+            try:
+                result = function({name: cells[row] for name, cells in columns.items()})
+                results.append(checked(result))
+            except Exception as error:
+                raise UserError(
+                    f"{table.where(row)}: the function {self.function!r} failed with "
+                    f"{type(error).__name__}: {error}"
+                ) from error
+            if row % 10_000 == 0:
+                supplies.progress(f"calling {self.function}", row, len(table))
+        return results
+
+    def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Matrix]:
+        results = self.call(table, supplies)
+        names = sorted({name for row in training.rows.tolist() for name in results[row]})
+        limits.require(len(names), limits.FEATURES, "features", f"Make fewer in {self.label}.")
+        return Fitted(names), self.encode(results, names)
+
+    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Matrix:
+        return self.encode(self.call(table, supplies), fitted.names)
+
+    def encode(self, results: list[dict[str, float]], names: list[str]) -> Matrix:
+        place = {name: position(names, name) for name in set().union(*results)}
+        rows = [
+            sorted((at, value) for name, value in result.items() if (at := place[name]) is not None)
+            for result in results
+        ]
+        columns = np.array([at for row in rows for at, _ in row], int)
+        values = np.array([value for row in rows for _, value in row], float) * self.weight
+        if len(names) > DENSE_FEATURES:
+            return sparse(values, columns, offsets(sizes(rows)), len(names))
+        require_room(len(rows), len(names), self.label)
+        matrix = np.zeros((len(rows), len(names)))
+        matrix[np.repeat(np.arange(len(rows)), sizes(rows)), columns] = values
+        return matrix
+
+
+def checked(result: object) -> dict[str, float]:
+    if not isinstance(result, Mapping):
+        raise TypeError(f'it must return a dict such as {{"long": 1}}, not {result!r:.40}.')
+    values = {str(name): float(value) for name, value in result.items()}
+    for name, value in values.items():
+        if not math.isfinite(value):
+            raise ValueError(f"{name!r} is {value}. Return a finite number, or leave it out.")
+    return values

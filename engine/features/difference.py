@@ -1,0 +1,109 @@
+"""Which of two: features(first) - features(second), so that swapping the pair flips the answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta
+
+from ..arrays import Matrix
+from ..table import Table
+from .buckets import Buckets
+from .category import Category
+from .custom import Custom
+from .dates import Date
+from .grams import beside
+from .lexicon import Lexicon
+from .numeric import Log, Number, Sine
+from .patterns import Patterns
+from .products import Product
+from .strings import Strings
+from .surface import Surface
+from .syntax import Arcs, Tags
+from .template import Fitted, Span, Supplies, Template, Training
+from .words import Characters, Words
+
+# The templates that can describe one column alone.
+OneSided = (
+    Number | Log | Sine | Product | Buckets | Category | Date | Strings
+    | Words | Characters | Lexicon | Tags | Arcs | Patterns | Surface | Custom
+)  # fmt: skip
+
+
+class Difference(Template, frozen=True, kw_only=True, tag="difference"):
+    """Which of two: the features of the first, minus the features of the second."""
+
+    first: str
+    second: str
+    templates: Annotated[list[OneSided], Meta(min_length=1)]
+    column: str = "text"  # what the templates call the side that they are describing
+
+    def __post_init__(self) -> None:
+        if not self.active:
+            raise ValueError("Enable at least one of the `templates`.")
+        for template in self.active:
+            if others := [name for name in template.reads() if name != self.column]:
+                raise ValueError(
+                    f"Inside a difference, either side is the column {self.column!r}. "
+                    f"Write that in place of {others[0]!r}."
+                )
+
+    @property
+    def active(self) -> list[OneSided]:
+        return [template for template in self.templates if template.enabled]
+
+    def reads(self) -> list[str]:
+        return [self.first, self.second]
+
+    def side(self, table: Table, name: str) -> Table:
+        cells = {self.column: table.column(name)}
+        return Table(cells, table.source, table.lines, decimal=table.decimal, dates=table.dates)
+
+    def sides(self, table: Table) -> Table:
+        """Every first side, then every second side, so that the two share one vocabulary."""
+        return Table.stack([self.side(table, name) for name in self.reads()])
+
+    def subtract(self, blocks: list[Any], rows: int) -> Matrix:
+        return beside([block[:rows] - block[rows:] for block in blocks])
+
+    def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Matrix]:
+        labels = training.labels
+        if labels is not None:  # where the first side won, the second lost
+            labels = np.concatenate([labels, labels.max(initial=1) - labels])
+        both = Training(np.concatenate([training.rows, training.rows + len(table)]), labels)
+        sides = self.sides(table)
+        parts = [template.fit(sides, both, supplies) for template in self.active]
+        names = [name for fitted, _ in parts for name in fitted.names]
+        state = {"parts": [[len(fitted.names), fitted.state] for fitted, _ in parts]}
+        return Fitted(names, state), self.subtract([block for _, block in parts], len(table))
+
+    def parts(self, fitted: Fitted) -> Iterator[tuple[OneSided, Fitted, int]]:
+        """Each template, what it learned, and the position of its first feature."""
+        start = 0
+        for template, (size, state) in zip(self.active, fitted.state["parts"], strict=True):
+            yield template, Fitted(fitted.names[start : start + size], state), start
+            start += size
+
+    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Matrix:
+        sides = self.sides(table)
+        blocks = [inner.transform(sides, own, supplies) for inner, own, _ in self.parts(fitted)]
+        return self.subtract(blocks, len(table))
+
+    def stages(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[tuple[str, str]]:
+        stages = [
+            (f"{name} {stage}", text)
+            for name in self.reads()
+            for template, own, _ in self.parts(fitted)
+            for stage, text in template.stages(self.side(row, name), own, supplies)
+        ]
+        return list(dict.fromkeys(stages))
+
+    def spans(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[Span]:
+        return [
+            Span(name, start, end, None if feature is None else first + feature)
+            for template, own, first in self.parts(fitted)
+            for name in self.reads()
+            for _, start, end, feature in template.spans(self.side(row, name), own, supplies)
+        ]
