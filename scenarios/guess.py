@@ -18,7 +18,7 @@ from .guess_training import guess_training
 Task = Literal["classify", "regress"]
 
 _CLASS_WORDS = {"class", "label", "category", "digit", "type", "id", "code", "cluster", "group"}
-_USELESS = {"id": "an ID", "constant": "the same in every row", "nothing": "empty"}
+_USELESS = {"id": "an ID", "constant": "constant", "nothing": "empty"}
 
 
 @dataclass(frozen=True)
@@ -70,28 +70,29 @@ def guess(table: Table, target: str, train_rows: Rows, task: Task, ignore: Seque
             + " Add a column, or list [[features]] in a scenario file."
         )
     plan = guess_features(columns, len(train_rows), classes.tolist(), truth)
-    model, train = guess_training(plan, len(train_rows), len(classes))
+    model = {} if plan.bias else {"bias": False}
+    train = guess_training(plan, len(train_rows), len(classes))
     data = {"scale_target": True} if task == "regress" else {}
     return Guess(plan.features, model, train, data, [*plan.notes, *notes])
 
 
 def _usable(columns: list[Column], truth: Array, task: Task) -> tuple[list[Column], list[str]]:
     """The columns worth learning from, and why each of the others is not."""
-    reasons = {c.name: f"it is {_USELESS[c.holds]}" for c in columns if c.holds in _USELESS}
+    reasons = {c.name: _USELESS[c.holds] for c in columns if c.holds in _USELESS}
     gives_away = gives_class_away if task == "classify" else gives_number_away
     leaks = {
         c.name: why for c in columns if c.name not in reasons and (why := gives_away(c, truth))
     }
     if len(leaks) + len(reasons) == len(columns) and len(leaks) == 1:
         leaks = {}  # y = 2x, or a lookup table: the one column is the whole lesson
-    reasons |= {name: f"{why}, which gives the answer away" for name, why in leaks.items()}
+    reasons |= {name: f"giving the answer away ({why})" for name, why in leaks.items()}
     kept = [column for column in columns if column.name not in reasons]
     if not kept:  # a count or a code is better than nothing
         kept = [column.as_input() for column in columns if column.holds == "id"][:1]
         reasons = {name: why for name, why in reasons.items() if not kept or name != kept[0].name}
 
     notes = [
-        f"Left out {listed([name for name in reasons if reasons[name] == why])}: {why}."
+        f"Left out, as {why}: {listed([name for name in reasons if reasons[name] == why])}."
         for why in dict.fromkeys(reasons.values())
     ]
     if task == "classify" and len(kept) > 1:

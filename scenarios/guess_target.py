@@ -24,7 +24,7 @@ def gives_class_away(column: Column, classes: Array) -> str | None:
             members = classes == classes[side][0]
             by_chance = members.mean() ** side.sum() > 1e-4
             if not by_chance and side.sum() >= (0.3 if state == "filled" else 0.95) * members.sum():
-                return f"it is {state} for one class only"
+                return f"{state} for one class only"
     pairs = Counter(zip(map(label_key, column.texts), classes.tolist(), strict=True))
     commonest: dict[str, int] = {}
     for (value, _), count in pairs.items():
@@ -33,11 +33,11 @@ def gives_class_away(column: Column, classes: Array) -> str | None:
     wrong_without = len(classes) - np.bincount(classes).max()
     kinds = len(set(classes.tolist()))
     if len(commonest) == kinds and wrong_without >= 5 and wrong <= 0.005 * wrong_without:
-        return "it is the target under other names"
+        return "the target under other names"
     # A measurement may part the classes honestly. A few codes that do so are the classes' sources.
     coded = column.holds == "category" or len(commonest) <= 10
     if coded and wrong == 0 and wrong_without >= TINY and len(commonest) <= wrong_without / 5:
-        return "each of its values belongs to one class"
+        return "each value belongs to one class"
     return None
 
 
@@ -52,7 +52,7 @@ def gives_number_away(column: Column, target: Array) -> str | None:
     with np.errstate(all="ignore"):
         forms = [(x, y), (np.log(x), y), (x, np.log(y)), (np.log1p(x), y), (x, np.log1p(y))]
         if any(abs(np.corrcoef(*form)[0, 1]) > 0.99999 for form in forms):
-            return "it is the target in other units"
+            return "the target in other units"
     return None
 
 

@@ -1,12 +1,55 @@
-"""A linear model, and settings under which it trains well at any size."""
+"""Settings under which a linear model trains well at any size. Inputs and target are scaled."""
 
 from typing import Any
 
 from .guess_features import Plan
 
 
-def guess_training(plan: Plan, rows: int, classes: int) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The `[model]` and `[train]` tables. A regression has no `classes`."""
-    if plan.text:
-        return {}, {"optimizer": "adagrad", "rate": 0.3, "batch": 32, "epochs": 5}
-    return {}, {"optimizer": "adam", "rate": 0.02, "batch": 32, "epochs": 50, "l2": 1 / rows}
+def guess_training(plan: Plan, rows: int, classes: int) -> dict[str, Any]:
+    """The `[train]` table. A regression has no `classes`."""
+    return _for_sparse(rows, classes) if plan.sparse else _for_dense(rows, classes, plan.width)
+
+
+def _for_sparse(rows: int, classes: int) -> dict[str, Any]:
+    """AdaGrad with no penalty visits only a batch's own words. Stopping early does the rest."""
+    # The large epsilon keeps a word seen twice from taking as long a step as a common one.
+    rate, epsilon = (0.3, 0.01) if classes == 2 else (2.0, 0.05) if classes else (0.5, 0.05)
+    batch = _between(1, rows // 16, 64 if rows < 50_000 else 256)
+    return {
+        "optimizer": "adagrad",
+        "rate": rate,
+        "epsilon": epsilon,
+        "batch": batch,
+        "epochs": _epochs(400 if classes == 2 else 800, rows, batch, 4, 20),
+        "monitor": "loss",  # steadier than accuracy on a few hundred rows
+    }
+
+
+def _for_dense(rows: int, classes: int, width: int) -> dict[str, Any]:
+    """Adam, from long steps down to short ones, settles at the optimum of a light L2 penalty."""
+    batch = _between(64, rows // 200, 512)
+    epochs = _epochs(4000, rows, batch, 5, 200)
+    # Every weight moves by about the rate, so a score moves further when there are many.
+    rate = min(0.3, 2 / width**0.5) if classes else min(0.1, 1 / width)
+    return {
+        "optimizer": "adam",
+        "rate": _rounded(rate),
+        "schedule": "exponential",
+        "decay": round(0.01 ** (1 / epochs), 3),
+        "batch": min(batch, rows),
+        "epochs": epochs,
+        "l2": _rounded((0.2 if classes else 1) / rows),
+        "keep": "last",  # among so many epochs, the best on a few rows is only the luckiest
+    }
+
+
+def _epochs(steps: int, rows: int, batch: int, least: int, most: int) -> int:
+    return _between(least, round(steps / -(-rows // batch)), most)
+
+
+def _between(least: int, value: int, most: int) -> int:
+    return max(least, min(value, most))
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.1g}")
