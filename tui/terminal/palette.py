@@ -1,0 +1,98 @@
+"""The styles and glyphs that everything is drawn with, for one look.
+
+Scales have few levels, so that a small change in a value seldom changes a cell.
+"""
+
+import math
+from functools import cache
+from string import ascii_uppercase
+
+from rich.color import Color
+from rich.style import Style
+
+from .colours import COLOURS
+from .look import Look
+from .theme import theme_for
+
+# From -1 to +1, for terminals that own their colours. With none, an underline means negative.
+_ANSI_HEAT = {
+    "dark": "black on bright_yellow, black on yellow, yellow, default,"
+    "bright_blue, bright_white on blue, bold bright_white on bright_blue",
+    "light": "bold bright_white on red, black on bright_yellow, red, default,"
+    "blue, black on bright_cyan, bold bright_white on blue",
+    "none": "reverse underline, underline, underline, none, bold, bold, bold reverse",
+}
+
+
+class Palette:
+    """Get one from `palette_for`. Only `selected`, `badge` and `heat` set a background."""
+
+    def __init__(self, look: Look) -> None:
+        self.look = look
+        self.colours = colours = COLOURS[look.depth][look.light]
+        self.theme = theme_for(look, colours)
+        plain, ansi = look.depth == "none", self.theme.ansi
+
+        self.text = Style(color=colours.text)
+        self.dim = Style(dim=True) if plain else Style(color=colours.dim)
+        self.line = Style(dim=True) if plain else Style(color=colours.line)
+        """Axes and rules: fainter than `dim`."""
+        self.title = Style(color=colours.text, bold=True)
+        self.accent = Style(color=colours.accent, bold=plain or None)
+        self.key = Style(color=colours.accent, bold=True)
+        self.good = Style(color=colours.good)
+        self.bad = Style(color=colours.bad, bold=plain or None)
+        self.warning = Style(color=colours.warning, bold=plain or None)
+        self._series = [Style(color=colour) for colour in colours.series]
+        self.negative, self.positive = self._series[:2]
+        self.train, self.validation = self.positive, self.negative
+        if ansi:
+            self.selected = Style(reverse=True)
+            self.badge = Style(color=colours.accent, reverse=True, bold=True)
+            names = _ANSI_HEAT["none" if plain else "light" if look.light else "dark"]
+            self._heat = [Style.parse(name) for name in names.split(",")]
+        else:
+            self.selected = Style(bgcolor=colours.selection, bold=True)
+            self.badge = Style(color=colours.background, bgcolor=colours.accent, bold=True)
+            self._heat = [readable_on(colour) for colour in colours.heat]
+
+        self._heat_glyphs = "%=-.+*#" if look.ascii else "▼▽-·+△▲"
+        self._markers = ("o+x*#@%&$?" if look.ascii else "●▲■◆▼○△□◇▽") + ascii_uppercase
+
+    def series(self, index: int) -> Style:
+        """The colour of a run or a class. 0 is the negative colour and 1 the positive."""
+        return self._series[index % len(self._series)]
+
+    def marker(self, index: int) -> str:
+        """The glyph of a run or a class."""
+        return self._markers[index % len(self._markers)]
+
+    def heat(self, value: float) -> Style:
+        """A background for a value in -1..1, with a foreground that can be read on it."""
+        return self._heat[_level(value, len(self._heat))]
+
+    def heat_glyph(self, value: float) -> str:
+        """One character that shows the sign and size of a value in -1..1."""
+        return self._heat_glyphs[_level(value, len(self._heat_glyphs))]
+
+
+@cache
+def palette_for(look: Look) -> Palette:
+    return Palette(look)
+
+
+def readable_on(background: str) -> Style:
+    """Black or white on this background, whichever has more contrast."""
+    red, green, blue = (part**2.2 for part in Color.parse(background).get_truecolor().normalized)
+    luminance = 0.2126 * red + 0.7152 * green + 0.0722 * blue
+    return Style(color="#000000" if luminance > 0.18 else "#ffffff", bgcolor=background)
+
+
+def _level(value: float, count: int) -> int:
+    """The place of a value on a scale of `count` levels that has zero in the middle."""
+    middle = count // 2
+    if math.isnan(value):
+        return middle
+    # Rounding outwards a little lets a small value show its sign on a coarse scale.
+    steps = int(min(abs(value), 1.0) * middle + 0.7)
+    return middle + steps if value > 0 else middle - steps
