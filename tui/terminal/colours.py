@@ -112,7 +112,7 @@ _256_LIGHT = Colours(
         "af5f00 005fd7 00875f af0087 5f5f00 5f00d7 008787 d70000 5f8700 585858 875f5f af00d7"
     ),
     heat=tuple(_hex(
-        "af5f00 d75f00 ff8700 ffaf5f ffd7af eeeeee afd7ff 87afff 5fafff 0087d7 005fd7"
+        "af5f00 d75f00 ff8700 ffaf5f ffd7af eeeeee afd7ff 87d7ff 5fafff 0087d7 005fd7"
     )),
     tints=_listed(
         "ffffd7 ffd7af, d7ffff afd7ff, eeeeee afffd7, ffffff ffd7ff,"

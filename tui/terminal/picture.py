@@ -144,7 +144,7 @@ def _region_inks(palette: Palette) -> _Inks:
         faint = Style(dim=True)
         return _Inks(palette, fills, [palette.series(i) + faint for i in range(len(fills))])
     styles = [
-        Style(color=palette.colours.dim, bgcolor=tint)
+        Style(color=palette.colours.line, bgcolor=tint)
         for index in range(len(fills))
         for tint in tints[index % len(tints)]
     ]
