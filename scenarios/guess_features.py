@@ -16,7 +16,7 @@ from ..engine.features.pairs import Overlap
 from ..engine.features.surface import Surface
 from ..engine.features.words import Characters, Words
 from .guess_columns import Column
-from .guess_target import are_choices
+from .guess_target import are_choices, words_matter
 
 WIDE = 1_000  # with more category values than this, updating every weight is too slow
 LETTERS = 5_000_000  # in more text than this, words need no help from runs of characters
@@ -43,7 +43,7 @@ class Plan:
 
     def add_numbers(self, columns: list[Column]) -> None:
         # A row of text has length 1, and a few standardised numbers would drown it.
-        weight = 0.3 if self.sparse else 1.0
+        weight = 0.5 if self.sparse else 1.0
         names = [column.name for column in columns]
         self.features.append(Number(columns=names, scale="standard", weight=weight))
         self.notes.append(f"Numbers, standardised: {listed(names)}.")
@@ -56,7 +56,8 @@ class Plan:
 
     def add_categories(self, columns: list[Column]) -> None:
         names = [column.name for column in columns]
-        self.features.append(Category(columns=names))
+        many = any(len(set(column.texts)) > 50 for column in columns)
+        self.features.append(Category(columns=names, min_count=2 if many else 1))
         self.notes.append(f"Categories: {listed(names)}.")
         self.notes += [f"{c.name} is a category because {c.remark}." for c in columns if c.remark]
         self.width += len(names)
@@ -69,6 +70,11 @@ class Plan:
             self.features.append(Date(column=column.name))
             self.notes.append(f"A date, as its trend, month, weekday and hour: {column.name}.")
         self.width += 4
+
+    def add_faint_text(self, column: Column) -> None:
+        options = self._vocabulary() | {"min_count": 2, "max_features": WIDE, "weight": 0.1}
+        self.features.append(Words(column=column.name, **options))
+        self.notes.append(f"Text, faintly, as its words say little of the target: {column.name}.")
 
     def add_texts(self, columns: list[Column], truth: Array) -> None:
         prose = [column for column in columns if column.holds == "text"]
@@ -124,7 +130,12 @@ def guess_features(columns: list[Column], rows: int, classes: list[str], truth: 
     def holding(*kinds: str) -> list[Column]:
         return [column for column in columns if column.holds in kinds]
 
-    texts, categories = holding("text", "name"), holding("category")
+    texts, categories, faint = holding("text", "name"), holding("category"), []
+    if len(texts) < len(columns):
+        # Beside other columns, a name is one more category, and idle words mostly add noise.
+        texts, categories = holding("text"), holding("category", "name")
+        if len(texts) == 1 and rows >= 50 and not words_matter(texts[0], truth, len(classes)):
+            texts, faint = [], texts
     values = sum(len(set(column.texts)) for column in categories)
     plan = Plan(rows, classes, sparse=bool(texts) or values > WIDE)
     if numbers := holding("number"):
@@ -133,6 +144,8 @@ def guess_features(columns: list[Column], rows: int, classes: list[str], truth: 
         plan.add_categories(categories)
     for column in holding("date"):
         plan.add_date(column)
+    for column in faint:
+        plan.add_faint_text(column)
     plan.add_texts(texts, truth)
     return plan
 

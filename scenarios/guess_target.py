@@ -65,6 +65,30 @@ def parts_classes(column: Column, classes: Array) -> bool:
     return len(ranges) > 1 and all(a[1] < b[0] for a, b in pairwise(ranges))
 
 
+def words_matter(column: Column, truth: Array, classes: int) -> bool:
+    """Whether a text's words go with the target more than chance explains, one or all together."""
+    rows_with: dict[str, list[int]] = {}
+    for row, text in enumerate(column.texts):
+        for word in _words(text):
+            rows_with.setdefault(word, []).append(row)
+    answers = np.eye(classes)[truth] if classes else truth.argsort().argsort()[:, None] * 1.0
+    answers = (answers - answers.mean(0)) / np.maximum(answers.std(0), 1e-9)
+    covariance = answers.T @ answers / len(answers)
+    usual, spread = np.trace(covariance), np.sqrt(2 * np.square(covariance).sum())
+    # A chi-squared for each word, in deviations from what it would be with no link.
+    common = [rows for _, rows in sorted(rows_with.items()) if len(rows) >= 3]
+    squares = np.array([np.square(answers[rows].sum(0)).sum() / len(rows) for rows in common])
+    if not common or not spread:
+        return False
+    surprise = (squares - usual) / spread
+    frequent = surprise[[len(rows) >= 10 for rows in common]]
+    return bool(surprise.sum() > 4 * len(common) ** 0.5 or frequent.max(initial=0) > 15)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+|\S", text.casefold()))
+
+
 def are_choices(first: Column, second: Column, labels: Sequence[str], classes: Array) -> bool:
     """Whether the class says which of two texts won."""
     if len(labels) != 2:
@@ -85,7 +109,7 @@ def _opposition(first: Sequence[str], second: Sequence[str], classes: Array) -> 
     leans: tuple[dict[str, float], ...] = ({}, {})
     seen: Counter[str] = Counter()
     for a, b, sign in zip(first, second, (classes - classes.mean()).tolist(), strict=True):
-        left, right = (set(re.findall(r"\w+|\S", text.casefold())) for text in (a, b))
+        left, right = _words(a), _words(b)
         seen.update(left ^ right)
         for lean, words in zip(leans, (left - right, right - left), strict=True):
             for word in words:
