@@ -38,6 +38,7 @@ def model_version() -> str:
 
 @cache
 def language() -> Any:
+    model_version()  # spaCy takes seconds to import, so look for the model first
     try:
         return import_module("spacy").load(MODEL, exclude=["ner", "lemmatizer"])
     except (ImportError, OSError):

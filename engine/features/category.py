@@ -30,7 +30,8 @@ class OneHot(Template, frozen=True, kw_only=True):
         raise NotImplementedError
 
     def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Matrix]:
-        held, rows = self.held(table), training.rows.tolist()
+        held = self.held(table)
+        rows: list[int] = training.rows.tolist()
         seen = Counter(answers[row] for answers in held for row in rows)
         names = sorted(name for name, times in seen.items() if name and times >= self.min_count)
         limits.require(len(names), limits.FEATURES, "features", f"Raise min_count in {self.label}.")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import deque
 from typing import Annotated, Any
 
 import numpy as np
@@ -30,6 +30,22 @@ OneSided = (
     Number | Log | Sine | Product | Buckets | Category | Date | Strings
     | Words | Characters | Lexicon | Tags | Arcs | Patterns | Surface | Custom
 )  # fmt: skip
+
+
+# Cutting up a large vocabulary would take longer than the rest of a keystroke's work.
+_recent: deque[tuple[Fitted, list[tuple[Fitted, int]]]] = deque(maxlen=2)
+
+
+def split(fitted: Fitted) -> list[tuple[Fitted, int]]:
+    for whole, parts in tuple(_recent):
+        if whole is fitted:
+            return parts
+    parts, start = [], 0
+    for size, state in fitted.state["parts"]:
+        parts.append((Fitted(fitted.names[start : start + size], state), start))
+        start += size
+    _recent.append((fitted, parts))
+    return parts
 
 
 class Difference(Template, frozen=True, kw_only=True, tag="difference"):
@@ -79,12 +95,9 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
         state = {"parts": [[len(fitted.names), fitted.state] for fitted, _ in parts]}
         return Fitted(names, state), self.subtract([block for _, block in parts], len(table))
 
-    def parts(self, fitted: Fitted) -> Iterator[tuple[OneSided, Fitted, int]]:
+    def parts(self, fitted: Fitted) -> list[tuple[OneSided, Fitted, int]]:
         """Each template, what it learned, and the position of its first feature."""
-        start = 0
-        for template, (size, state) in zip(self.active, fitted.state["parts"], strict=True):
-            yield template, Fitted(fitted.names[start : start + size], state), start
-            start += size
+        return [(inner, *part) for inner, part in zip(self.active, split(fitted), strict=True)]
 
     def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Matrix:
         sides = self.sides(table)

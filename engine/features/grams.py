@@ -19,7 +19,8 @@ from ..arrays import Array, Matrix, Rows
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-CHUNK_SIZE = 1_000_000  # characters
+CHUNK_SIZE = 200_000  # characters
+ROW_SIZE = 16  # what a row counts for besides, so that a chunk of empty rows is small too
 
 Report = Callable[[int, int], None]  # (done, total)
 
@@ -84,7 +85,7 @@ class Tokens:
         cls, rows: Sequence[Any], split: Callable[[Any], Sequence[str]], report: Report = quiet
     ) -> Tokens:
         ids: dict[str, int] = defaultdict(count().__next__)
-        cuts = np.flatnonzero(np.diff(np.cumsum(sizes(rows) + 1) // CHUNK_SIZE)) + 1
+        cuts = np.flatnonzero(np.diff(np.cumsum(sizes(rows) + ROW_SIZE) // CHUNK_SIZE)) + 1
         chunks = []
         for start, end in pairwise([0, *cuts.tolist(), len(rows)]):
             parts = list(map(split, rows[start:end]))

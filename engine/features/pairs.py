@@ -49,8 +49,9 @@ class Overlap(WordGrams, frozen=True, kw_only=True, tag="overlap"):
         tokens = self.tokenizer(texts, self.reporter("reading", supplies))
         tokens = tokens.renamed([word if is_word(word) else "" for word in tokens.words])
         counts = count_grams(tokens, self.n)
-        both = stacked(counts.chunks).astype(float)
-        first, second = both[: len(table)], both[len(table) :]
+        both = stacked(counts.chunks)
+        first, second = both[: len(table)].astype(float), both[len(table) :].astype(float)
+        del both, counts.chunks[:]
         shared = first.minimum(second)
         lengths = np.sqrt(first.multiply(first).sum(1) * second.multiply(second).sum(1))
         measured = {
@@ -118,7 +119,8 @@ class Same(Measured, frozen=True, kw_only=True, tag="same"):
 
 def mention(text: str, name: str) -> tuple[int, int] | None:
     """Where a name first stands in a text as a whole word, in any letter case."""
-    text, name = text.lower(), name.strip().removeprefix("@").lower()
+    # İ is the one letter whose lower case is longer, which would shift the place.
+    text, name = (s.replace("İ", "i").lower() for s in (text, name.strip().removeprefix("@")))
     start = text.find(name) if name else -1
     while start >= 0:
         end = start + len(name)

@@ -70,7 +70,7 @@ class Tags(Syntax, frozen=True, kw_only=True, tag="tags"):
 
 
 class Arcs(Syntax, frozen=True, kw_only=True, tag="arcs"):
-    """Pairs of words that grammar links, however far apart, such as amod(film,dull). Needs spaCy."""
+    """Words that grammar links, however far apart, such as amod(film,dull). Needs spaCy."""
 
     head_tags: bool = False  # amod(NOUN,dull): the head's part of speech, which recurs more often
 

@@ -46,7 +46,7 @@ def token_pattern(masks: tuple[Mask, ...], is_ascii: bool) -> Any:
     import regex
 
     letter = rf"[^\W{UNSPACED}]"
-    return regex.compile(whole + rf"[#@]?(?!\p{{M}}){letter}+(?:['’]{letter}+)*|\X")
+    return regex.compile(whole + rf"[#@]?(?!\p{{M}}){letter}+(?:['’‘]{letter}+)*|\X")
 
 
 @cache

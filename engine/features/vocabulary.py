@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Meta
 
 from .. import limits
-from ..arrays import Array
+from ..arrays import Array, Matrix
 from ..errors import UserError
 from ..spec import Count, Positive
 from ..table import Table
@@ -78,10 +78,10 @@ class Vocabulary(Template, frozen=True, kw_only=True):
     def reporter(self, verb: str, supplies: Supplies) -> Report:
         return partial(supplies.progress, f"{verb} {self.label}")
 
-    def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, csr_array]:
+    def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Matrix]:
         return self.learn(self.count(table, supplies), training)
 
-    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> csr_array:
+    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Matrix:
         return self.apply(self.count(table, supplies), fitted)
 
     def learn(self, counts: Counts, training: Training) -> tuple[Fitted, csr_array]:
