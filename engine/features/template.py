@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+import numpy as np
 from msgspec import Struct
 
 from ..arrays import Array, Matrix, Rows
@@ -96,6 +97,10 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
     def spans(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[Span]:
         """Where in one row's text each of its features comes from."""
         return []
+
+    def blank_row(self, fitted: Fitted) -> Matrix | Inputs:
+        """One row with no features, in a form that a model can take its shape from."""
+        return np.zeros((1, len(fitted.names)))
 
     def image_shape(self) -> tuple[int, int] | None:
         """(height, width), if the features are an image's pixels, row by row."""

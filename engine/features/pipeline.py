@@ -1,0 +1,94 @@
+"""A scenario's templates, fitted and put side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Matrix
+from ..errors import UserError
+from ..inputs import Inputs, as_inputs
+from ..table import Table
+from .template import Fitted, Span, Supplies, Template
+
+Block = tuple[Template, Fitted]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    blocks: Sequence[Block]
+    supplies: Supplies
+
+    @cached_property
+    def names(self) -> list[str]:
+        names = [name for _, fitted in self.blocks for name in fitted.names]
+        if len(self.blocks) > 1 and len(set(names)) < len(names):
+            # Two templates may make the same name, and a weight must have one of its own.
+            seen: dict[str, int] = {}
+            for place, name in enumerate(names):
+                seen[name] = seen.get(name, 0) + 1
+                if seen[name] > 1:
+                    names[place] = f"{name} ({seen[name]})"
+        return names
+
+    @cached_property
+    def reads(self) -> list[str]:
+        # A template that names no columns finds its own, when it is fitted.
+        named = (t.reads() or fitted.state.get("columns", []) for t, fitted in self.blocks)
+        return list(dict.fromkeys(name for names in named for name in names))
+
+    @property
+    def image_shape(self) -> tuple[int, int] | None:
+        return self.blocks[0][0].image_shape() if len(self.blocks) == 1 else None
+
+    def parts(self) -> Iterator[tuple[Template, Fitted, slice]]:
+        """Each template, with the positions of its features among all of them."""
+        start = 0
+        for template, fitted in self.blocks:
+            yield template, fitted, slice(start, start + len(fitted.names))
+            start += len(fitted.names)
+
+    def transform(self, table: Table) -> Inputs:
+        blocks = [t.transform(table, fitted, self.supplies) for t, fitted in self.blocks]
+        return join(blocks, len(table))
+
+    def blank_row(self) -> Inputs:
+        """Stands in for the data when a stored model is rebuilt without it."""
+        return join([template.blank_row(fitted) for template, fitted in self.blocks], 1)
+
+    def spans(self, row: Table) -> list[Span]:
+        return [
+            span if span.feature is None else span._replace(feature=span.feature + part.start)
+            for template, fitted, part in self.parts()
+            for span in template.spans(row, fitted, self.supplies)
+        ]
+
+
+def join(blocks: Sequence[Matrix | Inputs], rows: int) -> Inputs:
+    """Blocks of features side by side: sparse if any of them is."""
+    if not blocks:
+        return as_inputs(np.zeros((rows, 0)))
+    if len(blocks) > 1 and any(isinstance(block, Inputs) for block in blocks):
+        raise UserError(
+            "features: a template that makes sequences or candidates must be the only one in use."
+        )
+    if len(blocks) == 1:
+        inputs = as_inputs(blocks[0])
+    else:
+        matrices: Any = blocks
+        cure = "Use fewer rows or templates."
+        limits.require(sum(m.size for m in matrices), limits.CELLS, "feature values", cure)
+        if all(isinstance(matrix, np.ndarray) for matrix in matrices):
+            inputs = as_inputs(np.hstack(matrices))
+        else:
+            from scipy.sparse import csr_array, hstack
+
+            joined: Any = hstack([csr_array(matrix) for matrix in matrices], format="csr")
+            inputs = as_inputs(joined)
+    limits.require(inputs.width, limits.FEATURES, "features", "Raise a template's min_count.")
+    return inputs
