@@ -1,0 +1,42 @@
+"""The one command language, shared by keys, the prompt, the palette, scripts and `--do`."""
+
+from ...errors import UserError, suggest
+from ..debugger import Debugger
+from ..work import Work, as_work
+from . import asking, breaking, editing, moving, requests, showing
+from .command import COMMANDS, Command, Reply, Request
+
+# Importing those modules is what fills COMMANDS.
+__all__ = [
+    "COMMANDS",
+    "Reply",
+    "Request",
+    "asking",
+    "breaking",
+    "editing",
+    "execute",
+    "moving",
+    "parse",
+    "requests",
+    "showing",
+]
+
+LONGEST = 100_000  # characters
+
+
+def parse(line: str) -> tuple[Command, str]:
+    if len(line) > LONGEST:
+        raise UserError(f"A command may have at most {LONGEST:,} characters.")
+    name, argument = (*line.split(None, 1), "", "")[:2]
+    if (found := COMMANDS.get(name.lower())) is None:
+        raise UserError(f"There is no command {name!r}. {suggest(name.lower(), COMMANDS)}")
+    argument = argument.strip()
+    if (argument and not found.arguments) or (not argument and found.arguments[:1].isalpha()):
+        raise UserError(f"Write it as `{found.usage}`. {found.summary}")
+    return found, argument
+
+
+def execute(debugger: Debugger, line: str) -> Work[Reply]:
+    """A command that raises UserError has changed nothing."""
+    found, argument = parse(line)
+    return (yield from as_work(found.handler(debugger, argument))) or Reply()

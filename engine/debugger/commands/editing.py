@@ -1,0 +1,165 @@
+"""Commands that change a run, start another, or go back to an earlier one."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ...errors import UserError, suggest
+from ...models.network import Network
+from ...models.weights import find_weight, some_names
+from ..debugger import Debugger
+from ..runs import Run
+from ..timeline import IN_PLACE, Edit
+from ..typed import read_count, read_value, show_value
+from ..views.layout import reveal
+from ..work import Work, part
+from .command import Reply, command
+
+_KEY = r"(?:data|features|model|train|graph)(?:\.[^\s=]+)?"
+# The start of each further pair in `set a=1 b=2`, looked for outside quotes.
+_NEXT_PAIR = re.compile(rf""""(?:\\.|[^"\\])*"|'[^']*'|\s+(?=({_KEY})=)""")
+
+
+def _keys(debugger: Debugger) -> list[str]:
+    learner = debugger.learner
+    weights = some_names(learner.wiring) if isinstance(learner, Network) else []
+    return [*dict.fromkeys([*IN_PLACE, *debugger.run.setup.settings()]), *weights]
+
+
+@command("set KEY VALUE", _keys)
+def set_value(debugger: Debugger, argument: str) -> Reply:
+    """Change a scenario key or one weight, from this step on. Several: `set A=1 B=2`."""
+    cuts = [found.start() for found in _NEXT_PAIR.finditer(argument) if found[1]]
+    pieces = [argument[a:b].strip() for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
+    pairs = [re.fullmatch(rf"({_KEY})(?:\s*=\s*|\s+)(.+)", piece, re.DOTALL) for piece in pieces]
+    if all(pairs):
+        return change(debugger, {pair[1]: read_value(pair[2]) for pair in pairs if pair})
+    pair = re.fullmatch(r"(?:weight )?(.+?)(?: ?= ?| )([^\s=]+)", " ".join(argument.split()))
+    if not pair:
+        raise UserError("Give a key and a value, as in `set train.rate 0.3` or `set x1->h1 2`.")
+    name, value = pair[1], read_value(pair[2])
+    try:
+        weight = find_weight(debugger.network.wiring, name)
+    except UserError as error:
+        if any(key.endswith(f".{name}") for key in debugger.run.setup.settings()) or "." in name:
+            hint = suggest(
+                name, [key for key in _keys(debugger) if name[-4:] in key] or _keys(debugger)
+            )
+            raise UserError(f"There is no key or weight {name!r}. {hint}") from None
+        raise error
+    if type(value) not in (int, float) or not abs(value) < 1e300:
+        raise UserError(f"A weight must be a number, and {pair[2]!r} is not.")
+    return _edit(debugger, {weight.name: float(value)})
+
+
+def change(debugger: Debugger, changes: Mapping[str, Any], note: str = "") -> Reply:
+    """In place where the keys allow it; else as a new run, from step 0."""
+    if all(key in IN_PLACE for key in changes):
+        return _edit(debugger, changes)
+    debugger.switch(_variant(debugger.run, changes, note or _spell(changes)))
+    return _started(debugger)
+
+
+def _variant(run: Run, changes: Mapping[str, Any], note: str) -> Run:
+    return Run(run.setup.changed(run.edited_settings() | dict(changes)), note)
+
+
+def _edit(debugger: Debugger, changes: Mapping[str, Any]) -> Reply:
+    run, timeline, step = debugger.run, debugger.timeline, debugger.state.step
+    edited = timeline.edited([Edit(step, key, value) for key, value in changes.items()])
+    said = f"{_spell(changes)} from step {step}"
+    keeps_future = changes.keys() == {"train.epochs"} and edited.frontier == timeline.frontier
+    if keeps_future or (step == timeline.frontier and not timeline.divergence):
+        run.timeline = edited
+        debugger.switch(run)
+        return Reply(f"{said}.")
+    kept = debugger.current + 1
+    debugger.switch(Run(run.setup, said, edited))
+    return Reply(f"{said}, as run {len(debugger.runs)}. Run {kept} keeps the old future.")
+
+
+def _spell(changes: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {show_value(value)}" for key, value in changes.items())
+
+
+def _started(debugger: Debugger) -> Reply:
+    return Reply(f"Run {debugger.current + 1} starts here: {debugger.run.note}.")
+
+
+@command("load NAME")
+def load(debugger: Debugger, argument: str) -> Reply:
+    """Start a new run of a built-in scenario, or of one of this scenario's scenes."""
+    debugger.switch(Run(debugger.run.setup.other(argument), argument))
+    debugger.show(weight=None, contour=(), unit=None, example=None)
+    return _started(debugger)
+
+
+def run_index(debugger: Debugger, argument: str) -> int:
+    if not 1 <= (number := read_count(argument)) <= len(debugger.runs):
+        raise UserError(f"There is no run {number}. Give a number from 1 to {len(debugger.runs)}.")
+    return number - 1
+
+
+@command("run N")
+def return_to(debugger: Debugger, argument: str) -> Reply:
+    """Return to an earlier run, at the step where it was left."""
+    debugger.switch(debugger.runs[run_index(debugger, argument)])
+    return Reply(f"Run {debugger.current + 1}, at step {debugger.state.step}.")
+
+
+@command("template on|off N | add KIND KEY=VALUE...", lambda _: ["on", "off", "add"])
+def template(debugger: Debugger, argument: str) -> Work[Reply]:
+    """Switch a feature template on or off, or add one; train that as a new run, and compare."""
+    verb, _, rest = argument.partition(" ")
+    templates = debugger.run.setup.templates
+    if verb == "add" and rest:
+        kind, *options = re.split(r"\s+(?=\w+=)", rest.strip())
+        added = {key: read_value(value) for key, _, value in (o.partition("=") for o in options)}
+        changes, note = {f"features.{len(templates) + 1}": {"kind": kind, **added}}, f"with {rest}"
+    elif verb in ("on", "off") and rest:
+        if not 1 <= (number := read_count(rest)) <= len(templates):
+            raise UserError(f"There is no template {number}. Give one from 1 to {len(templates)}.")
+        changes = {f"features.{number}.enabled": verb == "on"}
+        note = f"{'with' if verb == 'on' else 'without'} {templates[number - 1].label}"
+    else:
+        raise UserError("Write `template off 2`, or `template add words column=text n=[2]`.")
+    step, chosen = debugger.state.step, debugger.display.template
+    change(debugger, changes, note)
+    debugger.show(template=chosen if verb != "add" else len(templates))
+    # As far as the old run had gone, so that the two can be compared.
+    yield from debugger.timeline.seek(step)
+    debugger.settle()
+    return Reply(f"Run {debugger.current + 1}, {note}. The runs view compares it with the last.")
+
+
+@command("ablate")
+def ablate(debugger: Debugger, argument: str) -> Work[Reply]:
+    """Measure each template by training a run without it."""
+    base, dataset = debugger.run, debugger.dataset
+    used = [(n, t.label) for n, t in enumerate(base.setup.templates, 1) if t.enabled]
+    if len(used) < 2:
+        raise UserError("Leaving a template out takes at least two of them.")
+    split = "validation" if len(dataset.splits["validation"]) else "train"
+    metric = dataset.task.headline
+    plans = [({}, "with every template")]
+    plans += [({f"features.{n}.enabled": False}, f"without {label}") for n, label in used]
+    runs, results = [], []
+    for done, (changes, note) in enumerate(plans):
+        runs.append(run := _variant(base, changes, note))
+        yield from part(run.timeline.complete(), done / len(plans), 1 / len(plans))
+        timeline = run.timeline
+        timeline.checkpoints.shrink()
+        results.append(timeline.learner.measure(timeline.state, dataset.splits[split])[metric])
+    debugger.runs += runs
+    debugger.switch(runs[0])
+    reveal(debugger, "runs")
+    lines = [
+        f"{result:.4f}  {result - results[0]:+.4f}  {run.note}"
+        for run, result in zip(runs, results, strict=True)
+    ]
+    worst = min(
+        range(1, len(runs)), key=lambda n: math.inf if math.isnan(results[n]) else results[n]
+    )
+    message = f"{split}.{metric} changes by {results[worst] - results[0]:+.3f} {runs[worst].note}."
+    return Reply(message, output=lambda: "\n".join([f"{split}.{metric}, and its change", *lines]))

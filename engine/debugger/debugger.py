@@ -1,0 +1,143 @@
+"""The debugger owns the position: which run, which step, which node, and where to break."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..dataset import Dataset
+from ..errors import UserError
+from ..models.learner import Learner, State
+from ..models.network import Network
+from .conditions import Condition, parse_condition
+from .display import Display
+from .runs import Run
+from .search import run_until
+from .timeline import Timeline
+from .typed import show_value
+from .work import Work
+
+SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 0)
+
+
+@dataclass(eq=False)
+class Breakpoint:
+    number: int
+    text: str
+    condition: Condition | None = None  # None in a run that lacks what it names
+    hits: set[int] = field(default_factory=set)
+
+
+class Debugger:
+    def __init__(self, runs: list[Run], current: int = 0) -> None:
+        self.runs, self.current = runs, current
+        self.breakpoints: list[Breakpoint] = []
+        self.display = Display()
+        self.stop = 0  # how far `step` has gone into the next update; 0 is outside it
+        self._followed = 0
+        self._kept: dict[str, tuple[Any, Any]] = {}
+        self.settle()
+
+    @property
+    def run(self) -> Run:
+        return self.runs[self.current]
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.run.timeline
+
+    @property
+    def state(self) -> State:
+        return self.timeline.state
+
+    @property
+    def learner(self) -> Learner:
+        return self.timeline.learner
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.learner.dataset
+
+    @property
+    def network(self) -> Network:
+        if not isinstance(self.learner, Network):
+            raise UserError("Nearest neighbours has no weights and no graph. Try `why 1`.")
+        return self.learner
+
+    @property
+    def example(self) -> int:
+        """The selected row. Until one is chosen, it is the next to be learned from."""
+        return self._followed if self.display.example is None else self.display.example
+
+    @property
+    def speed(self) -> int:
+        if self.display.speed is not None:
+            return self.display.speed
+        # Slow enough to watch: the whole run takes 15 to 40 seconds.
+        return next((speed for speed in SPEEDS[1:] if speed * 40 >= self.timeline.planned_end), 0)
+
+    def show(self, **changes: Any) -> None:
+        self.display = replace(self.display, **changes)
+
+    def settle(self) -> None:
+        """Call after the cursor has moved."""
+        self.stop = 0
+        self._followed = int(self.learner.batches.after(self.state.step)[0])
+
+    def switch(self, run: Run) -> None:
+        """Make a run the one in use, and add it to the list if it is new."""
+        dataset, before = run.timeline.learner.dataset, self.timeline
+        if run is not self.run:
+            before.checkpoints.shrink()
+            self.show(compare=self.current)
+        if run not in self.runs:
+            self.runs.append(run)
+        self.current = self.runs.index(run)
+        if dataset is not before.learner.dataset:
+            self.show(filter="", sort="row", descending=False, template=0, search="", tried=None)
+            if dataset.table is not before.learner.dataset.table:
+                self.show(example=None)
+        for breakpoint in self.breakpoints:
+            self.bind(breakpoint)
+        self.settle()
+
+    def bind(self, breakpoint: Breakpoint) -> None:
+        breakpoint.hits = set()
+        try:
+            breakpoint.condition = parse_condition(self.run, breakpoint.text)
+            breakpoint.condition.read(self.state)
+        except UserError:
+            breakpoint.condition = None
+
+    def run_to(self, step: int) -> Work[str | None]:
+        """Go forward, stopping at breakpoints. Says why it stopped, if that was a breakpoint."""
+        active = {b.condition: b for b in self.breakpoints if b.condition}
+        self.stop = 0
+        if not active:
+            return (yield from self.timeline.seek(step))
+        fired = yield from run_until(self.timeline, self.state, step, list(active))
+        return " ".join(self.report_hit(active[condition]) for condition in fired) or None
+
+    def report_hit(self, breakpoint: Breakpoint) -> str:
+        assert breakpoint.condition
+        step, value = self.state.step, breakpoint.condition.subject(self.state)
+        breakpoint.hits.add(step)
+        seen = f"it is {show_value(value)}"
+        if breakpoint.condition.trigger == "is true":
+            seen = f"the next update learns from example {value[0]}, which is wrong"
+            self.show(example=None)
+        return f"Breakpoint {breakpoint.number}, {breakpoint.text}: at step {step} {seen}."
+
+    def kept(self, name: str, key: Any) -> Any:
+        """What `keep` was last given under a name, if its key was the same; else None."""
+        known, value = self._kept.get(name, (None, None))
+        return value if known == key else None
+
+    def keep(self, name: str, key: Any, value: Any) -> Any:
+        self._kept[name] = key, value
+        return value
+
+    @property
+    def moment(self) -> tuple[Timeline, int]:
+        """A key for `keep` that changes whenever the weights may have."""
+        return self.timeline, self.state.step

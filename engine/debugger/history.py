@@ -1,0 +1,84 @@
+"""The metrics along a run. Which steps get them depends on the scenario alone, never on a clock."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Rows, stream
+from ..models.learner import Learner, State
+from ..tasks import Metrics
+
+Record = dict[str, Metrics]  # by split
+
+
+class History:
+    MOST = 4000  # records; past this every other one goes
+
+    def __init__(self, learner: Learner, end: int) -> None:
+        self._learner = learner
+        self.records: dict[int, Record] = {}
+        splits = learner.dataset.splits
+        # Large splits are followed through a fixed sample, so the curves cost little.
+        affordable = int(4000 / learner.row_cost)
+        self.rows = {
+            name: _sample(splits[name], max(least, affordable))
+            for name, least in (("train", 500), ("validation", 5000))
+            if len(splits[name])
+        }
+        self.plan(end)
+
+    def plan(self, end: int) -> None:
+        """Choose the stride: a smooth curve, for a small share of the time that training takes."""
+        learner, per_epoch = self._learner, self._learner.batches.per_epoch
+        cost = sum(40 + len(rows) * learner.row_cost for rows in self.rows.values())
+        cheap = max(0.04 * end * learner.step_cost, 15_000) / cost
+        points = min(400, max(cheap, min(32, 60_000 / cost), 1))
+        self._stride = max(1, math.ceil(end / points))
+        self._early = points >= 32  # the first updates change the most, so they get extra records
+        if self._stride >= per_epoch:
+            every_epoch = "validation" in self.rows and end <= 1000 * per_epoch
+            self._stride = per_epoch * (1 if every_epoch else math.ceil(self._stride / per_epoch))
+        self._end = end
+
+    def next_due(self, step: int) -> int:
+        """The first step after this one that gets a record."""
+        period = max(self._stride, self._learner.batches.per_epoch)
+        start = step - step % period
+        due = min(start + period, step + self._stride - (step - start) % self._stride, self._end)
+        return min(due, 2 ** step.bit_length()) if self._early else due
+
+    def measure(self, state: State) -> Record:
+        if state.step in self.records:
+            return self.records[state.step]
+        return {name: self._learner.measure(state, rows) for name, rows in self.rows.items()}
+
+    def note(self, state: State) -> None:
+        """Record the metrics, if this step is due."""
+        if state.step == 0 or self.next_due(state.step - 1) == state.step:
+            self.records[state.step] = self.measure(state)
+            if len(self.records) > self.MOST:
+                self.records = dict(sorted(self.records.items())[::2])
+
+    def best(self) -> int | None:
+        """The end of the best validation epoch so far. The lower loss settles a tie."""
+        learner = self._learner
+        metric = learner.train.monitor or learner.dataset.task.headline
+
+        def merit(step: int) -> tuple[float, float]:
+            found = self.records[step]["validation"]
+            loss = found.get("loss", 0.0)
+            merits = np.nan_to_num(
+                [-loss if metric == "loss" else found[metric], -loss], nan=-np.inf
+            )
+            return merits[0], merits[1]
+
+        ends = [
+            step for step in sorted(self.records) if step and step % learner.batches.per_epoch == 0
+        ]
+        return max(ends, key=merit) if ends and "validation" in self.rows else None
+
+
+def _sample(rows: Rows, most: int) -> Rows:
+    if len(rows) <= most:
+        return rows
+    return np.sort(stream(0, "curve").choice(rows, most, replace=False))

@@ -1,0 +1,87 @@
+"""A run is a scenario with its edits. The debugger keeps them all, in one flat list."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from ..features.template import Template
+from ..models.learner import Learner, State
+from .history import Record
+from .timeline import IN_PLACE, Edit, Timeline
+
+
+class Setup(Protocol):
+    """A scenario, as far as the engine needs to know it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def learner(self) -> Learner: ...
+
+    @property
+    def templates(self) -> Sequence[Template]:
+        """All of them, also those that are switched off."""
+        ...
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting in force, by its dotted key."""
+        ...
+
+    def changed(self, changes: Mapping[str, Any]) -> Setup: ...
+
+    def other(self, name: str) -> Setup:
+        """One of this scenario's scenes, or a built-in scenario."""
+        ...
+
+
+@dataclass(frozen=True)
+class Memo:
+    """Enough to pick a run up where it was left, with no training."""
+
+    edits: tuple[Edit, ...]
+    state: State
+    frontier: int
+    records: dict[int, Record]
+
+
+class Run:
+    def __init__(self, setup: Setup, note: str = "", start: Timeline | Memo | None = None) -> None:
+        self.setup, self.note, self._progress = setup, note, start
+
+    @property
+    def timeline(self) -> Timeline:
+        """Made on first use, since that may mean extracting features."""
+        memo = self._progress
+        if isinstance(memo, Timeline):
+            return memo
+        self._progress = timeline = Timeline(self.setup.learner, memo.edits if memo else ())
+        if memo:
+            timeline.state, timeline.frontier = memo.state, memo.frontier
+            timeline.history.records |= memo.records
+            timeline.checkpoints.keep_near(memo.state)
+        return timeline
+
+    @timeline.setter
+    def timeline(self, timeline: Timeline) -> None:
+        self._progress = timeline
+
+    def memo(self) -> Memo:
+        if isinstance(self._progress, Memo):
+            return self._progress
+        timeline = self.timeline
+        return Memo(timeline.edits, timeline.state, timeline.frontier, timeline.history.records)
+
+    def edited_settings(self) -> dict[str, Any]:
+        """The keys that edits have changed, as they stand at the cursor."""
+        memo = self.memo()
+        return {
+            edit.key: edit.value
+            for edit in memo.edits
+            if edit.key in IN_PLACE and (edit.step <= memo.state.step or edit.key == "train.epochs")
+        }
+
+    def settings(self) -> dict[str, Any]:
+        return self.setup.settings() | self.edited_settings()

@@ -1,0 +1,89 @@
+"""A guided replay. Each stop runs some commands, then says something about what they showed."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from ..errors import UserError
+from ..spec import Spec
+from .commands import execute, parse
+from .commands.requests import FOR_USERS_ONLY
+from .conditions import failure
+from .debugger import Debugger
+from .quantities import quantity
+from .typed import show_value
+from .work import Work
+
+# {train.accuracy:%} or {x1->h1:.2f}; {{ and }} are plain braces.
+_BLANK = re.compile(r"\{\{|\}\}|\{([^{}]+?)(?::(%|\.\d[f%]|,))?\}")
+
+
+class ScriptStop(Spec, frozen=True, kw_only=True):
+    """One `[[script]]` table."""
+
+    say: str = ""
+    do: list[str] = []
+    expect: list[str] = []  # conditions that `replay --check` tests at this stop
+
+
+def check_script(script: Sequence[ScriptStop]) -> None:
+    """Refuse mistyped commands, and those that a script may not give, before any is run."""
+    for number, stop in enumerate(script, 1):
+        for line in stop.do:
+            try:
+                if (name := parse(line)[0].name) in FOR_USERS_ONLY:
+                    raise UserError(f"A script cannot `{name}`. Remove that command.")
+            except UserError as error:
+                raise UserError(f"script, stop {number}: {error}") from None
+
+
+class Tour:
+    def __init__(self, script: Sequence[ScriptStop], fresh: Callable[[], Debugger]) -> None:
+        self.script, self._fresh = script, fresh
+        self.place = -1
+        self.narration = ""
+        self.strayed = True  # the user has given commands since the last stop
+        self.played_from: int | None = None  # if the stop ended by playing, where that began
+
+    def go(self, debugger: Debugger, place: int) -> Work[Debugger]:
+        """Reach a stop. Unless it simply follows, the script is run afresh from its start."""
+        first = self.place + 1
+        if self.strayed or place < first:
+            room, first = debugger.display.room, 0
+            debugger = self._fresh()
+            debugger.show(room=room)
+        self.strayed = True  # should this be cut short
+        for number in range(first, place + 1):
+            try:
+                yield from self._perform(debugger, self.script[number])
+                if number == place:
+                    self.narration = _BLANK.sub(
+                        lambda m: _fill(debugger, m), self.script[place].say
+                    )
+            except UserError as error:
+                raise UserError(f"script, stop {number + 1}: {error}") from None
+        self.place, self.strayed = place, False
+        return debugger
+
+    def failures(self, debugger: Debugger) -> list[str]:
+        found = (failure(debugger.run, text) for text in self.script[self.place].expect)
+        return [f"stop {self.place + 1}: {reason}" for reason in found if reason]
+
+    def _perform(self, debugger: Debugger, stop: ScriptStop) -> Work[None]:
+        self.played_from = None
+        for line in stop.do:
+            request = (yield from execute(debugger, line)).request
+            if request and request.name == "play":
+                self.played_from = debugger.state.step
+                yield from debugger.run_to(int(request.argument))
+                debugger.settle()
+            elif not parse(line)[0].passive:
+                self.played_from = None
+
+
+def _fill(debugger: Debugger, blank: re.Match[str]) -> str:
+    if not blank[1]:
+        return blank[0][0]
+    value = quantity(debugger.run, blank[1]).read(debugger.state)
+    if not blank[2] or not isinstance(value, int | float):
+        return show_value(value, 3)
+    return format(value, ".0%" if blank[2] == "%" else blank[2])

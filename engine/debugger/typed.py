@@ -1,0 +1,61 @@
+"""Reads what users type: values, counts, and examples to try."""
+
+import re
+import tomllib
+from typing import Any
+
+from ..dataset import Dataset
+from ..errors import UserError
+from ..table import Table
+
+
+def read_value(text: str) -> Any:
+    """A TOML value. A bare word is a string, and so is each word of a list such as [a, b]."""
+    text = text.strip()
+    try:
+        parsed = tomllib.loads(f"value = {text}")
+    except (ValueError, RecursionError):
+        if re.fullmatch(r"-?\.\d+", text):
+            return float(text)
+        if re.fullmatch(r"\[[^\[\]{}\"']*\]", text):
+            return [read_value(item) for item in text[1:-1].split(",")]
+        return text
+    return parsed["value"] if len(parsed) == 1 else text
+
+
+def read_count(text: str, default: int | None = 1) -> int:
+    digits = text.strip().replace("_", "").replace(",", "")
+    if not digits and default is not None:
+        return default
+    if not digits.isdecimal() or len(digits) > 18:
+        raise UserError(f"{text.strip()!r} is not a whole number, such as 10.")
+    return int(digits)
+
+
+def read_example(dataset: Dataset, text: str) -> Table:
+    """One row: a value for each column that the model reads, in order."""
+    names = dataset.pipeline.reads
+    if not names or dataset.inputs.candidates > 1:
+        raise UserError("This model has no inputs that can be typed.")
+    if len(names) == 1:
+        cells = [text]
+    else:
+        separator = next((mark for mark in "|," if mark in text), None)
+        cells = [cell.strip() for cell in text.split(separator)]
+    if len(cells) != len(names):
+        shown = " | ".join(names[:8]) + (" | ..." if len(names) > 8 else "")
+        raise UserError(f"Type {len(names)} values: {shown}")
+    return Table({name: [cell] for name, cell in zip(names, cells, strict=True)}, "the input")
+
+
+def show_value(value: Any, digits: int = 6) -> str:
+    """A value as a user would type it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value + 0.0:.{digits}g}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(show_value(item, digits) for item in value)}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key} = {show_value(item)}' for key, item in value.items())}}}"
+    return "unset" if value is None else str(value)

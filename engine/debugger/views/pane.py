@@ -1,0 +1,30 @@
+"""The engine's half of a pane: when it applies, and how to get what it shows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ...models.learner import Learner
+from ...models.network import Network
+from ..debugger import Debugger
+
+
+@dataclass(frozen=True)
+class Pane:
+    # Gives a frozen value that can be pickled and does not depend on the pane's size. If that may
+    # take more than a few milliseconds, it is a generator (see work.py). It changes nothing.
+    look: Callable[[Debugger], Any]
+    applies: Callable[[Learner], bool]
+
+
+def always(learner: Learner) -> bool:
+    return True
+
+
+def has_weights(learner: Learner) -> bool:
+    return isinstance(learner, Network)
+
+
+def has_examples(learner: Learner) -> bool:
+    """A [graph] has none."""
+    return learner.dataset.task.headline != "loss"

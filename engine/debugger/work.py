@@ -1,0 +1,32 @@
+"""Long jobs are generators. They yield every few milliseconds, so a caller can show or stop them."""
+
+from collections.abc import Generator
+from typing import TypeVar
+
+T = TypeVar("T")
+Work = Generator[float, None, T]  # yields the share done, from 0 to 1
+SLICE = 3000  # about how many microseconds to work between yields
+
+
+def finish(work: Work[T]) -> T:
+    while True:
+        try:
+            next(work)
+        except StopIteration as stop:
+            return stop.value
+
+
+def as_work(result: Work[T] | T) -> Work[T]:
+    """Lets quick jobs be plain functions."""
+    if isinstance(result, Generator):
+        return (yield from result)
+    return result
+
+
+def part(work: Work[T], start: float, size: float) -> Work[T]:
+    """A job whose progress is reported as a stretch of a larger one's."""
+    while True:
+        try:
+            yield start + size * next(work)
+        except StopIteration as stop:
+            return stop.value
