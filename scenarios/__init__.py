@@ -1,1 +1,20 @@
-"""Scenario files, data sources and run files."""
+"""Scenario files, data sources and run files; and the Python API, which starts at `load`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ..engine.errors import UserError
+    from .predicting import Predictor, load_model
+    from .sweeps import cross_validate, sweep
+    from .trainer import Trainer, load
+
+__all__ = ["Predictor", "Trainer", "UserError", "cross_validate", "load", "load_model", "sweep"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on demand, so that `stepgrad list` need not load numpy.
+    for module in (".trainer", ".predicting", ".sweeps") if name in __all__ else ():
+        if found := getattr(import_module(module, __name__), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

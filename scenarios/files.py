@@ -1,0 +1,30 @@
+"""Writes a file whole or not at all, so that a failure leaves the old one as it was."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from ..engine.errors import UserError
+
+
+def write_whole(path: Path, content: bytes, private: bool = False) -> None:
+    draft = path.parent / f".{secrets.token_hex(6)}.stepgrad"
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+            path.write_bytes(content)
+            return
+        path = path.resolve()
+        draft = path.with_name(draft.name)
+        mode = path.stat().st_mode & 0o777 if path.exists() else 0o600 if private else 0o666
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise UserError(f"Cannot write {path}: {cause}. Nothing was changed.") from None
+    finally:
+        with suppress(OSError, ValueError):
+            draft.unlink()

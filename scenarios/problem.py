@@ -1,0 +1,286 @@
+"""A scenario made ready to train: its rows read and split, its features made, its model built."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+from weakref import WeakValueDictionary
+
+import msgspec
+import numpy as np
+
+from ..engine.arrays import Array, Rows
+from ..engine.dataset import Dataset
+from ..engine.errors import UserError
+from ..engine.features.pipeline import Pipeline, join
+from ..engine.features.template import Fitted, Template, Training
+from ..engine.models.expression import ExpressionNetwork
+from ..engine.models.learner import Learner
+from ..engine.models.neighbors import Neighbors
+from ..engine.models.network import Network
+from ..engine.table import Table
+from ..engine.tasks import AnyTask, Classify, Minimise, Regress
+from .document import Document
+from .material import Material
+from .schema import Data, Scenario
+from .sources import gather
+from .splitting import split
+from .supplies import Supplier
+from .targets import read_targets
+
+# Guessed for one optimizer, these would mislead another.
+_TUNED_TOGETHER = ("rate", "schedule", "decay", "momentum", "epsilon", "clip", "l1", "l2")
+
+
+@dataclass(eq=False)
+class Examples:
+    """A `[data]` table's rows, labelled and split, with the features made of them so far."""
+
+    material: Material
+    task: AnyTask
+    truth: Array
+    splits: dict[str, Rows]
+    skipped: int  # rows with no target
+    guesses: dict[str, Any] = field(default_factory=dict)
+    blocks: dict[bytes, tuple[Fitted, Any]] = field(default_factory=dict)
+    datasets: WeakValueDictionary[bytes, Dataset] = field(default_factory=WeakValueDictionary)
+
+
+@dataclass(eq=False)
+class Workshop:
+    """What the variants of one scenario share, so that a change redoes only what it touches."""
+
+    supplier: Supplier
+    table: Table | None = None  # from the Python API
+    materials: WeakValueDictionary[bytes, Material] = field(default_factory=WeakValueDictionary)
+    examples: WeakValueDictionary[bytes, Examples] = field(default_factory=WeakValueDictionary)
+
+    def prepare(self, data: Data) -> Examples:
+        key = _key(msgspec.structs.replace(data, scale_target=False, ignore=[]))
+        if (examples := self.examples.get(key)) is None:
+            source = _key(
+                msgspec.structs.replace(data, fold=1, validation=None, group=None, time=None)
+            )
+            material = self.materials.get(source) or gather(data, self.supplier, self.table)
+            task, truth, labelled = read_targets(material, data)
+            classes = truth if isinstance(task, Classify) else None
+            splits = split(material, data, np.flatnonzero(labelled), classes)
+            skipped = 0 if material.links is not None else int((~labelled).sum())
+            self.materials[source] = material
+            self.examples[key] = examples = Examples(material, task, truth, splits, skipped)
+        return examples
+
+
+class Problem:
+    """The engine's Setup. Nothing slow is done until it is needed."""
+
+    def __init__(
+        self,
+        document: Document,
+        workshop: Workshop,
+        fitted: Sequence[Fitted] | None = None,
+        data_hash: str | None = None,
+    ) -> None:
+        """A run file gives `fitted` and `data_hash`: its features, and what its data must be."""
+        self.document, self.workshop = document, workshop
+        self.written = document.scenario()
+        self._fitted, self.saved_hash = fitted, data_hash
+
+    @property
+    def name(self) -> str:
+        return self.document.name
+
+    @property
+    def templates(self) -> Sequence[Template]:
+        return self.scenario.features
+
+    @cached_property
+    def resolved(self) -> Document:
+        """With every guess written out."""
+        values, written = dict(self.document.values), self.written
+        train = values.get("train", {})
+        if guess := self._guess:
+            kept = guess.train
+            if (
+                train.get("optimizer", kept.get("optimizer")) != kept.get("optimizer")
+                or train.get("optimizer") == "sgd"
+            ):
+                kept = {key: value for key, value in kept.items() if key not in _TUNED_TOGETHER}
+            task = {"task": self.examples.task.__struct_config__.tag}
+            values["data"] = task | guess.data | values.get("data", {})
+            values["features"] = msgspec.to_builtins(guess.features)
+            values["model"] = guess.model | values.get("model", {})
+            values["train"] = train = kept | train
+        if written.train.optimizer in ("adam", "momentum"):
+            values["train"] = {"rate": 0.01} | train  # their steps are longer than SGD's
+        return replace(self.document, values=msgspec.to_builtins(values))
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        return self.resolved.scenario()
+
+    @cached_property
+    def examples(self) -> Examples:
+        try:
+            return self.workshop.prepare(self.written.data)
+        except UserError as error:
+            raise self.document.locate(error) from None
+
+    @cached_property
+    def learner(self) -> Learner:
+        scenario = self.scenario
+        try:
+            if scenario.graph:
+                if scenario.features or scenario.data != Data():
+                    raise UserError("graph: it takes the place of [data] and [[features]].")
+                return ExpressionNetwork(self._no_data(), scenario.graph, scenario.train)
+            if self.saved_hash and self.saved_hash != self.data_hash:
+                raise UserError(
+                    f"{self.examples.material.table.source} has changed since this run was saved. "
+                    "Put the old data back, or train again. `stepgrad predict` and "
+                    "`stepgrad export` still work."
+                )
+            kind = Neighbors if scenario.model.kind == "neighbors" else Network
+            return kind(self._dataset(), scenario.model, scenario.train)
+        except UserError as error:
+            raise self.document.locate(error) from None
+
+    @cached_property
+    def data_hash(self) -> str:
+        """Of the cells that are read, the answers and the split."""
+        digest = hashlib.sha256()
+        if not self.scenario.graph:
+            examples, table = self.examples, self.examples.material.table
+            named = (template.reads() or table.columns for template in self._enabled())
+            for name in dict.fromkeys(name for names in named for name in names):
+                digest.update("\0".join(table.texts(name)).encode("utf-8", "replace"))
+            for array in (examples.truth, *examples.splits.values()):
+                digest.update(np.ascontiguousarray(array, "<f8" if array.ndim == 1 else "u1"))
+        return digest.hexdigest()
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed or passed over, for the user to see."""
+        if self.scenario.graph:
+            return []
+        examples, notes = self.examples, list(self.examples.material.table.notes)
+        if examples.skipped:
+            notes.append(
+                f"Skipped {examples.skipped} row{'s' * (examples.skipped > 1)} with no target."
+            )
+        return notes + (self._guess.notes if self._guess else [])
+
+    @property
+    def credit(self) -> str:
+        return "" if self.scenario.graph else self.examples.material.credit
+
+    def settings(self) -> dict[str, Any]:
+        scenario = self.scenario
+        tables: dict[str, Any] = {"train": scenario.train}
+        if not scenario.graph:
+            tables = {"model": scenario.model, **tables, "data": scenario.data}
+            tables |= {f"features.{n}": t for n, t in enumerate(scenario.features, 1)}
+        found = {f"features.{n}.kind": t.kind for n, t in enumerate(scenario.features, 1)}
+        for name, table in tables.items():
+            fields = msgspec.structs.asdict(table).items()
+            found |= {f"{name}.{k}": msgspec.to_builtins(v) for k, v in fields if k != "rows"}
+        return found
+
+    def changed(self, changes: Mapping[str, Any]) -> Problem:
+        # Guesses are made afresh for the new settings, unless the change is to one of them.
+        edits_guess = any(key.startswith("features.") for key in changes)
+        document = self.resolved if edits_guess else self.document
+        return Problem(document.changed(changes), self.workshop)
+
+    def other(self, name: str) -> Problem:
+        scenes = self.written.scenes
+        if name in scenes:
+            label = f"{self.document.label}, scene {name}"
+            document = Document(name, scenes[name], self.document.folder, label)
+        else:
+            document = Document.built_in(name)
+        return Problem(
+            replace(document, values=document.values | {"scenes": scenes}), self.workshop
+        )
+
+    @cached_property
+    def _guess(self) -> Any:
+        if self.written.features or self.written.graph:
+            return None
+        from .guess import guess
+
+        data, examples = self.written.data, self.examples
+        if examples.material.links is not None:
+            raise UserError('features: a chat log needs a template, such as kind = "chat".')
+        ignore = [*data.ignore, *filter(None, (data.group, data.time))]
+        if (key := repr(ignore)) not in examples.guesses:
+            task = "regress" if isinstance(examples.task, Regress) else "classify"
+            material, rows = examples.material, examples.splits["train"]
+            target = data.target or material.target
+            examples.guesses[key] = guess(material.table, target, rows, task, ignore)
+        return examples.guesses[key]
+
+    def _enabled(self) -> list[Template]:
+        return [template for template in self.templates if template.enabled]
+
+    def _dataset(self) -> Dataset:
+        examples, data, templates = self.examples, self.scenario.data, self._enabled()
+        key = _key([templates, data.scale_target])
+        if dataset := examples.datasets.get(key):
+            return dataset
+        if not templates:
+            raise UserError("features: every template is switched off. Switch one on.")
+        table, task, supplier = examples.material.table, examples.task, self.workshop.supplier
+        blocks = [self._block(template, place) for place, template in enumerate(templates)]
+        inputs = join([matrix for _, matrix in blocks], len(table))
+        if not inputs.width:
+            raise UserError("features: the training rows give no features. Lower min_count.")
+        if inputs.active * len(table) > 20_000_000:
+            examples.blocks.clear()  # too large to hold twice
+        if isinstance(task, Regress) and data.scale_target:
+            values = examples.truth[examples.splits["train"]]
+            task = Regress(float(values.mean()), float(values.std()) or 1.0)
+        pipeline = Pipeline(list(zip(templates, (f for f, _ in blocks), strict=True)), supplier)
+        dataset = Dataset(table, pipeline, inputs, task, examples.truth, examples.splits)
+        examples.datasets[key] = dataset
+        return dataset
+
+    def _block(self, template: Template, place: int) -> tuple[Fitted, Any]:
+        examples, supplier = self.examples, self.workshop.supplier
+        material, rows = examples.material, examples.splits["train"]
+        if (key := _key(template)) in examples.blocks:
+            return examples.blocks[key]
+        table, target = material.table, self.scenario.data.target or material.target
+        try:
+            for name in template.reads():
+                for part in material.parts:
+                    part.resolve(name)
+                if table.has(target) and table.resolve(name) == table.resolve(target):
+                    raise UserError(f"{name!r} is the target, so it cannot be a feature too.")
+            if self._fitted:
+                block = (
+                    self._fitted[place],
+                    template.transform(table, self._fitted[place], supplier),
+                )
+            else:
+                labels = examples.truth[rows] if isinstance(examples.task, Classify) else None
+                block = template.fit(table, Training(rows, labels), supplier)
+        except UserError as error:
+            if re.match(r".*, (line|row) \d+:", str(error)):  # the fault is in the data
+                raise
+            raise UserError(f"features.{self.templates.index(template) + 1}: {error}") from None
+        examples.blocks[key] = block
+        return block
+
+    def _no_data(self) -> Dataset:
+        none, pipeline = np.zeros(0, np.intp), Pipeline([], self.workshop.supplier)
+        splits = {"train": np.zeros(1, np.intp), "validation": none, "test": none}
+        return Dataset(Table({"": [""]}), pipeline, join([], 1), Minimise(), np.zeros(1), splits)
+
+
+def _key(value: object) -> bytes:
+    return msgspec.json.encode(value)

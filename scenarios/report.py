@@ -1,0 +1,45 @@
+"""What `train` says about the step that the cursor is on."""
+
+import math
+from typing import Any
+
+from ..engine.debugger.runs import Run
+from ..engine.tasks import Classify
+from .runfile import problem_of
+
+
+def report(run: Run) -> dict[str, Any]:
+    """Plain JSON data."""
+    problem, timeline = problem_of(run), run.timeline
+    learner, state = timeline.learner, timeline.state
+    dataset, task = learner.dataset, learner.dataset.task
+    found: dict[str, Any] = {
+        "scenario": problem.name,
+        "step": state.step,
+        "epoch": state.step // learner.batches.per_epoch,
+        "parameters": learner.size,
+        "features": dataset.inputs.width,
+        "classes": task.classes if isinstance(task, Classify) else None,
+    }
+    diverged = None
+    if timeline.divergence and timeline.divergence.step == state.step:
+        diverged = timeline.divergence.message
+    for name, rows in dataset.splits.items():
+        found[name] = None
+        if len(rows):
+            metrics = learner.measure(state, rows)
+            if name == "train" and not math.isfinite(metrics.get("loss", 0)):
+                diverged = (
+                    diverged
+                    or f"Diverged: the loss at step {state.step} overflows. Lower train.rate."
+                )
+            finite = {
+                key: value if math.isfinite(value) else None for key, value in metrics.items()
+            }
+            found[name] = {"rows": len(rows), "loss": None} | finite
+    return found | {
+        "fingerprint": learner.fingerprint(state),
+        "diverged": diverged,
+        "skipped": 0 if problem.scenario.graph else problem.examples.skipped,
+        "notes": problem.notes,
+    }

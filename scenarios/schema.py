@@ -1,0 +1,66 @@
+"""The keys of a scenario file."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from ..engine.debugger.tour import ScriptStop
+from ..engine.features.catalog import AnyTemplate
+from ..engine.models.expression import Expression
+from ..engine.models.settings import Model, Train
+from ..engine.spec import Count, Natural, Share, Spec
+
+FORMAT = 1
+
+
+class Data(Spec, frozen=True, kw_only=True):
+    # Where the rows come from: one of these four.
+    rows: list[dict[str, Any]] | None = None
+    file: str | None = None
+    generator: str | None = None
+    dataset: str | None = None
+
+    target: str | None = None
+    task: Literal["classify", "regress", "rank"] | None = None
+    positive: str | bool | int | float | None = None
+    scale_target: bool = False  # learn a number in standard deviations from its mean
+    ignore: list[str] = []  # columns to leave out of guessed features
+
+    # How to read a file.
+    columns: list[str] = []
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    sheet: str | None = None
+
+    # What a generator makes.
+    size: Count = 400
+    noise: Annotated[float, Meta(ge=0, le=1)] = 0.0
+
+    # How the rows are split.
+    validation: Share | None = None
+    test: Share | None = None
+    test_file: str | None = None
+    group: str | None = None  # rows that agree in this column stay together
+    time: str | None = None  # train on the earliest rows by this column, and test on the latest
+    folds: Annotated[int, Meta(ge=2, le=1000)] | None = None
+    fold: Count = 1  # which of the folds is the test rows
+    seed: Natural = 0
+
+
+class Expect(Spec, frozen=True):
+    conditions: list[str] = []
+
+
+class Scenario(Spec, frozen=True, kw_only=True):
+    format: int = FORMAT
+    title: str = ""
+    description: str = ""
+    data: Data = Data()
+    features: list[AnyTemplate] = []
+    model: Model = Model()
+    train: Train = Train()
+    graph: Expression | None = None
+    expect: Expect = Expect()
+    script: list[ScriptStop] = []
+    scenes: dict[str, dict[str, Any]] = {}  # whole scenarios, for the script to `load`

@@ -1,0 +1,116 @@
+"""Sets rows aside for validation and testing: by strata, by group or in time order."""
+
+import numpy as np
+
+from ..engine.arrays import Array, Rows, stream
+from ..engine.errors import UserError
+from .material import Material
+from .schema import Data
+
+SHARES = {"validation": 0.1, "test": 0.2}
+TOO_FEW = 20  # with fewer rows than this, none are set aside unless the scenario asks
+
+
+def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> dict[str, Rows]:
+    """`rows` are those with a target, and `classes` has an entry for every row of the table."""
+    if data.group and data.time:
+        raise UserError("data.time: rows are split by group or by time, not both. Remove one.")
+    asked = {"validation": data.validation, "test": 0.0 if data.folds else data.test}
+    if (asked["validation"] or 0) + (asked["test"] or 0) >= 1:
+        raise UserError(
+            "data.test: with data.validation, it leaves no rows to train on. Lower one."
+        )
+    # A source's own split holds unless the scenario gives a share for it.
+    fixed = {
+        name: np.intersect1d(part, rows)
+        for name, part in material.splits.items()
+        if asked[name] is None or (name == "test" and data.test_file)
+    }
+    for part in fixed.values():
+        rows = np.setdiff1d(rows, part, assume_unique=True)
+    total, usual = len(rows), material.held_out and len(rows) >= TOO_FEW
+    units = _units(material, data, rows, classes)
+
+    found = dict(fixed)
+    for name in (name for name in ("test", "validation") if name not in fixed):
+        if name == "test" and data.folds:
+            held, rows, units = _fold(data, rows, units)
+        else:
+            share = SHARES[name] * usual if asked[name] is None else asked[name]
+            taken = _take(data, units, (share or 0) * total / max(len(rows), 1))
+            held, rows, units = rows[taken], rows[~taken], units[~taken]
+        found[name] = held
+    if not len(rows):
+        raise UserError("data: no rows are left to train on. Check the target column and shares.")
+    return {"train": rows, "validation": found["validation"], "test": found["test"]}
+
+
+def _units(material: Material, data: Data, rows: Rows, classes: Array | None) -> Array:
+    """For each row: its time, its group's number, or its stratum's."""
+    table = material.table
+    if data.time:
+        times = table.times(data.time)[rows]
+        for place in np.flatnonzero(np.isnan(times))[:1]:
+            raise UserError(f"{table.where(rows[place])}: it has no {data.time!r}. Fill it in.")
+        return times
+    if data.group:
+        labels = table.labels(data.group)
+        numbers: dict[object, int] = {}
+        # A row with no group is a group of its own.
+        return np.array(
+            [numbers.setdefault(labels[row] or row, len(numbers)) for row in rows.tolist()]
+        )
+    if classes is None:
+        return np.zeros(len(rows), np.intp)
+    # Strata are numbered as they first appear, so the classes' names cannot change the split.
+    _, first, inverse = np.unique(classes[rows], return_index=True, return_inverse=True)
+    return first[inverse]
+
+
+def _take(data: Data, units: Array, share: float) -> Array:
+    """A mask that picks about this share of the rows, and leaves something of each stratum."""
+    if not share or not len(units):
+        return np.zeros(len(units), bool)
+    if data.time or data.group:
+        position = _position(data, units)
+        return (position >= min(1 - share, position.max())) & (position > position.min())
+    order, taken = _by_stratum(data, units), np.zeros(len(units), bool)
+    taken[order] = np.diff(np.floor(np.arange(len(units) + 1) * share + 0.5)) > 0
+    for stratum in np.setdiff1d(units, units[~taken]):
+        taken[np.argmax(units == stratum)] = False
+    return taken
+
+
+def _fold(data: Data, rows: Rows, units: Array) -> tuple[Rows, Rows, Array]:
+    """The test rows of one fold; the other rows; and their units."""
+    folds, fold = data.folds or 0, data.fold
+    if fold > folds:
+        raise UserError(f"data.fold: there are only {folds} folds.")
+    if data.time:  # each fold tests on one stretch of time, and trains on all before it
+        block = (_position(data, units) * (folds + 1)).astype(int)
+        held, kept = block == fold, block < fold
+    else:
+        block = np.empty(len(rows), np.intp)
+        if data.group:
+            block[:] = np.unique(_position(data, units), return_inverse=True)[1] % folds
+        else:
+            block[_by_stratum(data, units)] = np.arange(len(rows)) % folds
+        held, kept = block == fold - 1, block != fold - 1
+    if not held.any():
+        raise UserError(f"data.folds: there is too little data for {folds} folds. Use fewer.")
+    return rows[held], rows[kept], units[kept]
+
+
+def _position(data: Data, units: Array) -> Array:
+    """From 0 to 1: how far through the rows each one's group or time lies. Equal ones agree."""
+    _, inverse, counts = np.unique(units, return_inverse=True, return_counts=True)
+    order = np.arange(len(counts))
+    if data.group:
+        order = stream(data.seed, "split", len(units)).permutation(order)
+    middles = np.empty(len(counts))
+    middles[order] = counts[order].cumsum() - counts[order] / 2
+    return middles[inverse] / len(units)
+
+
+def _by_stratum(data: Data, units: Array) -> Rows:
+    return np.lexsort((stream(data.seed, "split", len(units)).random(len(units)), units))

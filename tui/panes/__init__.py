@@ -1,0 +1,1 @@
+"""One widget for each pane, in a module of the pane's name."""

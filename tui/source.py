@@ -1,0 +1,49 @@
+"""What to open, as the command line gives it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..engine.errors import UserError
+
+if TYPE_CHECKING:
+    from ..scenarios.supplies import Function, Progress
+    from ..scenarios.trainer import Trainer
+
+
+class Source(NamedTuple):
+    name: str | None = None  # None opens the picker
+    target: str | None = None
+    settings: tuple[str, ...] = ()  # KEY=VALUE
+    plugins: tuple[str, ...] = ()
+    replay: bool = False
+    given: dict[str, Function] | None = None  # template functions from the Python API
+
+    def load(self, progress: Progress | None = None) -> Trainer:
+        from ..scenarios.trainer import load
+
+        settings, functions = self.changes(), self.functions()
+        return load(
+            self.name, self.target, settings=settings, templates=functions, progress=progress
+        )
+
+    def changes(self) -> dict[str, Any]:
+        from ..engine.debugger.typed import read_value
+
+        return {key: read_value(value) for key, value in map(split_setting, self.settings)}
+
+    def functions(self) -> dict[str, Function]:
+        from ..scenarios.plugins import read_plugin
+
+        found = dict(self.given or {})
+        for plugin in self.plugins:
+            found |= read_plugin(Path(plugin))
+        return found
+
+
+def split_setting(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not (equals and key.strip()):
+        raise UserError(f"{text!r} must be KEY=VALUE, as in train.rate=0.3.")
+    return key.strip(), value
