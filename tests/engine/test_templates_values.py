@@ -57,8 +57,8 @@ def texts(monkeypatch):
     monkeypatch.setattr(grams, "CHUNK_SIZE", 300)
     monkeypatch.setattr(patterns, "BLOCK_CELLS", 200)
     rng = random.Random(0)
-    words = ["the", "a", "The", "not,", "it's", "film", "(dull)", "fine!", "#1", "@bo", "so-so", "...", "plot", "cast", "été", "?", "b", "c"]
-    return [" ".join(rng.choices(words, k=rng.randrange(16))) for _ in range(120)]
+    words = "the a The not, it's film (dull) fine! #1 @bo so-so ... plot cast été ? b c"
+    return [" ".join(rng.choices(words.split(), k=rng.randrange(16))) for _ in range(120)]
 
 
 @pytest.mark.parametrize(
@@ -122,11 +122,19 @@ def test_bayes_scaling_is_the_log_ratio_of_naive_bayes(texts):
         ("None null NA", {"lower": False}, "None | null | NA"),
         ("Don’t “go”", {}, 'don\'t | " | go | "'),
         ("हिन्दी, cafe\u0301 很好ok 👍🏽", {}, "हिन्दी | , | café | 很 | 好 | ok | 👍🏽"),
-        ("(@bo) 3.50 mp3 http://a.example/b", {"masks": ["url", "number", "name"]}, "( | <name> | ) | <number> | mp3 | <url>"),
-        ("The cats aren’t running, dogs", {"stem": True, "stop_words": True, "negation": True}, "cat | aren't | NOT_run | , | dog"),
+        (
+            "(@bo) 3.50 mp3 http://a.example/b",
+            {"masks": ["url", "number", "name"]},
+            "( | <name> | ) | <number> | mp3 | <url>",
+        ),
+        (
+            "The cats aren’t running, dogs",
+            {"stem": True, "stop_words": True, "negation": True},
+            "cat | aren't | NOT_run | , | dog",
+        ),
         ("Katzen", {"stem": "german"}, "katz"),
     ],
-)  # fmt: skip
+)
 def test_tokens(text, keys, tokens):
     assert Fit("words", [text], **keys).stages(0)["tokens"] == tokens
 
@@ -346,7 +354,10 @@ def test_a_faulty_function_is_reported_with_its_row(function, message):
     [
         ({"kind": "number", "columns": ["x", "x"]}, "twice"),
         ({"kind": "product"}, "Give `terms`"),
-        *[({"kind": "product", "terms": [t]}, "Cannot read") for t in ("", "x**2", "x^-1", "f(x)", "x^99", "x+")],
+        *[
+            ({"kind": "product", "terms": [t]}, "Cannot read")
+            for t in ("", "x**2", "x^-1", "f(x)", "x^99", "x+")
+        ],
         ({"kind": "product", "columns": list("abcdefghijklmnop"), "degree": 20}, "over the limit"),
         ({"kind": "words", "column": "t", "n": [10**9]}, "<= 12"),
         ({"kind": "words", "column": "t", "stem": "elvish"}, "no stemmer"),
@@ -354,9 +365,17 @@ def test_a_faulty_function_is_reported_with_its_row(function, message):
         ({"kind": "buckets", "column": "x", "edges": ["soon"]}, "duration"),
         ({"kind": "strings", "column": "x"}, "at least one"),
         ({"kind": "pixels", "shape": [2, 2], "columns": ["a"]}, "4 pixels"),
-        ({"kind": "difference", "first": "a", "second": "b", "templates": [{"kind": "words", "column": "a"}]}, "'text'"),
+        (
+            {
+                "kind": "difference",
+                "first": "a",
+                "second": "b",
+                "templates": [{"kind": "words", "column": "a"}],
+            },
+            "'text'",
+        ),
     ],
-)  # fmt: skip
+)
 def test_bad_settings_are_refused(keys, message):
     with pytest.raises(msgspec.ValidationError, match=message):
         msgspec.convert(keys, AnyTemplate)
