@@ -40,7 +40,7 @@ class Pacer:
         self.answered = False
         self.questions: deque[_Question] = deque()
         self._budget = budget
-        self._window = 4_000.0  # bytes that may be on their way
+        self._window = 6_000.0  # bytes that may be on their way
         self._round_trip = math.inf
         self._credit = FIRST_SCREEN
         self._paid_at = self._key_at = -math.inf
@@ -58,7 +58,10 @@ class Pacer:
             self.asks = self.answered
         if now < self._budget_opens(now):
             return 0
-        return max(0, self._window - self._backlog()) if self.answered else BLIND_PACKET
+        if not self.answered:
+            return BLIND_PACKET
+        # In halves, so that one packet keeps the link busy while the other's reply returns.
+        return max(0, min(self._window - self._backlog(), self._window / 2))
 
     def wait(self, now: float) -> float:
         """The seconds until there is room, unless a reply or a key makes some sooner."""
