@@ -45,10 +45,16 @@ def guess_task(table: Table, target: str) -> Task:
         return "regress"
     if _CLASS_WORDS.intersection(name_words(target)):
         return "classify"
-    # Classes are numbered without gaps. Many of them differ from a count in having no thin tail.
-    numbered = distinct[-1] - distinct[0] == len(distinct) - 1
-    even = distinct[0] in (0, 1) and counts.min() >= max(5, counts.max() / 2)
-    return "classify" if numbered and (len(distinct) <= 10 or even) else "regress"
+    if distinct[0] + len(distinct) - 1 != distinct[-1]:  # classes are numbered without gaps
+        return "regress"
+    if len(distinct) <= 10:
+        return "classify"
+    # Neighbouring values of a quantity are about as common as each other. Classes need not be.
+    sizes = np.log(counts) - np.log(counts).mean()
+    smooth = counts.min() < counts.max() / 2 and sizes[1:] @ sizes[:-1] > 0.3 * (sizes @ sizes)
+    return (
+        "classify" if distinct[0] in (0, 1) and np.median(counts) >= 5 and not smooth else "regress"
+    )
 
 
 def guess(table: Table, target: str, train_rows: Rows, task: Task, ignore: Sequence[str]) -> Guess:
@@ -73,7 +79,20 @@ def guess(table: Table, target: str, train_rows: Rows, task: Task, ignore: Seque
     model = {} if plan.bias else {"bias": False}
     train = guess_training(plan, len(train_rows), len(classes))
     data = {"scale_target": True} if task == "regress" else {}
-    return Guess(plan.features, model, train, data, [*plan.notes, *notes])
+    notes = [*_task_notes(table, target, train_rows, len(classes)), *plan.notes, *notes]
+    return Guess(plan.features, model, train, data, notes)
+
+
+def _task_notes(table: Table, target: str, rows: Rows, classes: int) -> list[str]:
+    """Whole numbers can be classes or a quantity, so say which was assumed."""
+    if classes in (1, 2) or not read_as("numbers", table, target, rows):
+        return []
+    if classes:
+        return [f"The numbers in {target} are classes. For a quantity, set data.task to regress."]
+    values = np.unique(table.reading("numbers", target).values[rows])
+    if len(values) > len(rows) / 5 or (values != values.round()).any():
+        return []
+    return [f"The numbers in {target} are a quantity. For classes, set data.task to classify."]
 
 
 def _usable(columns: list[Column], truth: Array, task: Task) -> tuple[list[Column], list[str]]:

@@ -122,7 +122,7 @@ def _whole_numbers_hold(
     )
     if _named_as_id(name) or padded or words & _CODE_WORDS:
         return "category" if len(distinct) <= count / 5 else "id"
-    counts_rows = len(distinct) == count and distinct[-1] - distinct[0] < 1.2 * rows
+    counts_rows = len(distinct) == count and distinct[-1] < distinct[0] + 1.2 * rows
     return "id" if counts_rows and not words & _MEASURE_WORDS else "number"
 
 

@@ -19,7 +19,8 @@ from .guess_columns import Column
 from .guess_target import are_choices, words_matter
 
 WIDE = 1_000  # with more category values than this, updating every weight is too slow
-LETTERS = 5_000_000  # in more text than this, words need no help from runs of characters
+# Runs of characters are slow to count, and help only where words are few: in short, scarce texts.
+SHORT, LETTERS = 200, 5_000_000
 WEIGHTS = 5_000_000  # for one vocabulary, over all classes
 
 
@@ -35,7 +36,8 @@ class Plan:
 
     rows: int
     classes: list[str]  # none in a regression
-    sparse: bool
+    sparse: bool  # too many features to penalise each one at every step
+    texts: int
     features: list[AnyTemplate] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     width: int = 0  # about how many features come from numbers, dates and categories
@@ -111,7 +113,8 @@ class Plan:
         if column.holds == "name":  # one word has only its spelling
             return [Characters(column=name, n=[2, 3, 4], **options)]
         templates: list[OneSided] = [Words(column=name, n=[1, 2], **options)]
-        if self.rows >= 50 and self.rows * _mean_length(column) <= LETTERS:
+        length = _mean_length(column)
+        if self.rows >= 50 and length <= SHORT and self.rows * length <= LETTERS:
             templates.append(Characters(column=name, n=[4], lower=False, **options))
         return templates
 
@@ -121,6 +124,7 @@ class Plan:
             "value": "tfidf",
             "sublinear": True,
             "normalize": True,
+            "weight": 1.0 if self.sparse else 0.4,  # a smaller value feels the penalty more
             "min_count": 1 if self.rows < 500 else 2,
             "max_features": most if self.rows * 30 > most else None,
         }
@@ -137,7 +141,10 @@ def guess_features(columns: list[Column], rows: int, classes: list[str], truth: 
         if len(texts) == 1 and rows >= 50 and not words_matter(texts[0], truth, len(classes)):
             texts, faint = [], texts
     values = sum(len(set(column.texts)) for column in categories)
-    plan = Plan(rows, classes, sparse=bool(texts) or values > WIDE)
+    # Stopping early suits text alone. Beside numbers, which need longer, a penalty does better.
+    weights = rows * len(texts) * (len(classes) if len(classes) > 2 else 1)
+    penalised = len(texts) < len(columns) and weights <= 50_000 and values <= WIDE
+    plan = Plan(rows, classes, sparse=not penalised, texts=len(texts))
     if numbers := holding("number"):
         plan.add_numbers(numbers)
     if categories:

@@ -7,31 +7,33 @@ from .guess_features import Plan
 
 def guess_training(plan: Plan, rows: int, classes: int) -> dict[str, Any]:
     """The `[train]` table. A regression has no `classes`."""
-    return _for_sparse(rows, classes) if plan.sparse else _for_dense(rows, classes, plan.width)
+    if plan.sparse:
+        return _for_sparse(rows, classes)
+    return _for_dense(rows, classes, plan.width, 1000 if plan.texts else 4000)
 
 
 def _for_sparse(rows: int, classes: int) -> dict[str, Any]:
     """AdaGrad with no penalty visits only a batch's own words. Stopping early does the rest."""
-    # The large epsilon keeps a word seen twice from taking as long a step as a common one.
-    rate, epsilon = (0.3, 0.01) if classes == 2 else (2.0, 0.05) if classes else (0.5, 0.05)
     batch = _between(1, rows // 16, 64 if rows < 50_000 else 256)
     return {
         "optimizer": "adagrad",
-        "rate": rate,
-        "epsilon": epsilon,
+        "rate": 3.0 if classes > 2 else 1.0,
+        "epsilon": 0.1,  # so that a word seen twice takes a shorter step than a telling one
         "batch": batch,
         "epochs": _epochs(400 if classes == 2 else 800, rows, batch, 4, 20),
         "monitor": "loss",  # steadier than accuracy on a few hundred rows
     }
 
 
-def _for_dense(rows: int, classes: int, width: int) -> dict[str, Any]:
+def _for_dense(rows: int, classes: int, width: int, steps: int) -> dict[str, Any]:
     """Adam, from long steps down to short ones, settles at the optimum of a light L2 penalty."""
     batch = _between(64, rows // 200, 512)
-    epochs = _epochs(4000, rows, batch, 5, 200)
+    epochs = _epochs(steps, rows, batch, 5, 200)
     # Every weight moves by about the rate, so a score moves further when there are many.
-    rate = min(0.3, 2 / width**0.5) if classes else min(0.1, 1 / width)
-    return {
+    rate = 10 / max(width, 30) if classes else 1 / max(width, 10)
+    # With more features than rows, equal steps for all would fit the noise. This damps weak ones.
+    damping = {"epsilon": 1.0} if width > rows else {}
+    return damping | {
         "optimizer": "adam",
         "rate": _rounded(rate),
         "schedule": "exponential",
