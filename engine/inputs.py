@@ -17,6 +17,7 @@ class Inputs:
     active: float  # how many of them a row has, on average
     sparse = False  # `batch` leaves out the features that its rows lack
     candidates = 1  # rows of x for each example: more than one only for ranking
+    lengths: Array | None = None  # for sequences, how many tokens each row has
 
     def block(self, rows: Rows) -> Any:
         """x for these rows, with a column for every feature."""

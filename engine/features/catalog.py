@@ -9,7 +9,8 @@ from .buckets import Gap
 from .difference import Difference, OneSided
 from .pairs import Mentions, Overlap, Same
 from .pixels import Pixels
+from .sequences import TokenSequence
 from .template import Template
 
-AnyTemplate = OneSided | Pixels | Gap | Overlap | Same | Mentions | Difference
+AnyTemplate = OneSided | Pixels | TokenSequence | Gap | Overlap | Same | Mentions | Difference
 TEMPLATES: tuple[type[Template], ...] = get_args(AnyTemplate)

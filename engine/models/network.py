@@ -20,6 +20,7 @@ from .layers import initial_weights, wire_network
 from .learner import Assessment, Learner, State
 from .optimizers import OPTIMIZERS, descend
 from .settings import Model, Train
+from .stages import workload
 from .wiring import Wiring
 
 
@@ -42,7 +43,8 @@ class Network(Learner):
         self.loss = train.loss or task.default_loss
         if self.loss not in task.losses:
             raise UserError(
-                f"train.loss: {self.loss!r} does not suit this task. Use {' or '.join(task.losses)}."
+                f"train.loss: {self.loss!r} does not suit this task. "
+                f"Use {' or '.join(task.losses)}."
             )
         self.wiring = self._wire()
         self.graph, self.size = self.wiring.graph, self.wiring.size
@@ -130,6 +132,8 @@ class Network(Learner):
 
     def scores(self, state: State, inputs: Inputs, rows: Rows) -> Array:
         node = self.wiring.scores
+        if inputs.lengths is not None:
+            return self._scores_by_length(state, inputs, rows, inputs.lengths.take(rows))
         size = max(1, int(self.BLOCK_CELLS / (self._cells + inputs.active * inputs.candidates)))
         if len(rows) <= size:
             return self.look(state, inputs, rows)[node]
@@ -165,6 +169,17 @@ class Network(Learner):
             values[node] = inputs.extra(name, rows)
         return used
 
+    def _scores_by_length(self, state: State, inputs: Inputs, rows: Rows, lengths: Array) -> Array:
+        """A block is padded to its longest row, so rows of like length go together."""
+        order = np.argsort(-lengths, kind="stable")
+        cells = self._cells + workload(self.wiring.stages, lengths[order])[0]
+        scores, start = np.empty((len(rows), self.wiring.layers[-1].shape[1])), 0
+        while start < len(rows):
+            block = order[start : start + max(1, int(self.BLOCK_CELLS / cells[start]))]
+            scores[block] = self.look(state, inputs, rows[block])[self.wiring.scores]
+            start += len(block)
+        return scores
+
     def _load(
         self, values: Values, weights: Array, rows: Rows, step: int, place: int = 0
     ) -> Rows | None:
@@ -193,9 +208,15 @@ class Network(Learner):
     def _estimate_costs(self) -> None:
         """Size the work from one row's forward pass, and refuse a batch that cannot fit."""
         inputs, wiring = self.dataset.inputs, self.wiring
+        batch, train = self.batches.size, self.train
+        # The encoder is sized from its shapes. One long text pads the whole of its batch.
+        longest = 0 if inputs.lengths is None else int(inputs.lengths.max())
+        cure = f"Lower train.batch{' or max_length' * bool(longest)}."
+        largest = workload(wiring.stages, longest)[0]
+        limits.require(int(largest * batch), limits.CELLS, "values in a batch", cure)
         values = self.look(State(0, np.zeros((1, self.size))), inputs, np.zeros(1, np.intp))
         self._cells, products = 0, 0.0  # values worked out for one row, and multiplications
-        for node, value in zip(self.graph.nodes, values, strict=True):
+        for node, value in list(zip(self.graph.nodes, values, strict=True))[wiring.encoded :]:
             if node.op and value is not None:
                 self._cells += value.size
                 for slot in (wiring.slots[i] for i in node.inputs if i in wiring.slots):
@@ -203,10 +224,11 @@ class Network(Learner):
                     products += value.size * (
                         min(inputs.active, slot.shape[0]) if thin else slot.shape[0]
                     )
-        batch, train = self.batches.size, self.train
-        cells = self._cells + inputs.active * inputs.candidates
-        limits.require(int(cells * batch), limits.CELLS, "values in a batch", "Lower train.batch.")
-        self.row_cost = 0.03 + cells * 0.003 + products * 0.0001
+        typical, encoding = workload(wiring.stages, inputs.active)
+        cells = self._cells + typical + inputs.active * inputs.candidates
+        self._cells += 0 if inputs.lengths is not None else typical
+        limits.require(int(cells * batch), limits.CELLS, "values in a batch", cure)
+        self.row_cost = 0.03 + cells * 0.003 + (products + encoding) * 0.0001
         rests = inputs.sparse and OPTIMIZERS[train.optimizer].rests and not (train.l1 or train.l2)
         moved = min(self.size, products * batch) if rests else self.size
         overhead = len(values) + 30 * inputs.sparse

@@ -10,6 +10,7 @@ Arrays are (rows, units), with a row for each example of the batch.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any, Literal
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Op:
     rules: tuple[Rule | None, ...]  # None where no gradient flows
     elementwise: bool = True  # each output value depends on the same place in the inputs
     skippable: bool = False  # finite on finite input, and no rule reads the output
-    prepare: Callable[..., Array] | None = None  # work that the rules share; it replaces their g
+    prepare: Callable[..., Any] | None = None  # work that the rules share; it replaces their g
 
 
 # numpy combines two arrays faster than an array and a Python number.
@@ -112,6 +113,7 @@ STEP = Op("step", "[{0} ≥ 0]", lambda z: (z >= ZERO) * ONE, (
 ))  # fmt: skip
 LINEAR = Op("linear", "{0}", lambda z: z, (Rule("1", lambda g, out, z: g),))
 
+Activation = Literal["sigmoid", "tanh", "relu", "step", "linear"]
 ACTIVATIONS = {op.name: op for op in (SIGMOID, TANH, RELU, STEP, LINEAR)}
 
 # Losses that are one op: the first for its slope at 0, the others to keep exp from overflowing.
@@ -130,7 +132,9 @@ CROSS_ENTROPY = Op("cross-entropy", "−log softmax({0})[{1}]", _cross_entropy, 
 ), elementwise=False, skippable=True)  # fmt: skip
 
 
-def regroup(width: int) -> Op:
-    """The same values, `width` to a row."""
+def regroup(*shape: int) -> Op:
+    """The same values, with this shape to a row."""
     rule = Rule("1", lambda g, out, a: g.reshape(a.shape))
-    return Op("regroup", "regroup({0})", lambda a: a.reshape(-1, width), (rule,), elementwise=False)
+    return Op(
+        "regroup", "regroup({0})", lambda a: a.reshape(-1, *shape), (rule,), elementwise=False
+    )

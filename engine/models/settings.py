@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from ..spec import Count, Finite, Natural, NonNegative, Positive, Share, Spec
 from .encoder import AnyEncoderLayer
+from .ops import Activation
 
-Activation = Literal["sigmoid", "tanh", "relu", "step", "linear"]
 Loss = Literal["squared", "absolute", "hinge", "perceptron", "logistic", "cross-entropy"]
 Optimizer = Literal["sgd", "momentum", "adagrad", "adam"]
 Schedule = Literal["constant", "inverse-sqrt", "inverse", "exponential"]
@@ -16,7 +16,7 @@ Schedule = Literal["constant", "inverse-sqrt", "inverse", "exponential"]
 
 class Model(Spec, frozen=True, kw_only=True):
     kind: Literal["network", "neighbors"] = "network"
-    encoder: list[AnyEncoderLayer] = []
+    encoder: Annotated[list[AnyEncoderLayer], Meta(max_length=50)] = []
     hidden: Annotated[list[Count], Meta(max_length=200)] = []
     activation: Activation = "tanh"
     bias: bool = True

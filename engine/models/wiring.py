@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import Array, Rows
 from . import ops
 from .graph import Graph, Values
+from .stages import Stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,10 @@ class Layer:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.inputs), len(self.units)
+
+    @property
+    def leaves(self) -> tuple[int, ...]:
+        return (self.node,) if self.bias_node is None else (self.node, self.bias_node)
 
 
 @dataclass(frozen=True)
@@ -54,8 +59,10 @@ class Wiring:
     labels: dict[int, Sequence[str]] = field(default_factory=dict)  # names for a node's units
     hidden: dict[int, Layer] = field(default_factory=dict)  # by the node of their activations
     constants: set[int] = field(default_factory=set)  # nodes that only hold a given number
+    stages: list[Stage] = field(default_factory=list)  # the encoder's layers
     x: int = 0
     embedded: int | None = None  # for sequences, the node of word vectors: (rows, tokens, size)
+    encoded: int = 0  # the encoder's last node
     y: int | None = None
     scores: int = 0
 

@@ -38,6 +38,8 @@ CASES = {
     "words at spaces": {"tokens": "whitespace", "lower": False, "min_count": 2, **TEXT},
     "characters": {**EVERY_OPTION, **TEXT},
     "characters across words": {"within_words": False, **TEXT},
+    "tokens": TEXT,
+    "tokens in part": {"min_count": 2, "max_features": 3, "max_length": 4, **TEXT},
     "lexicon": TEXT,
     "tags": TEXT,
     "arcs": TEXT,
@@ -112,6 +114,8 @@ def fit(case, rows, first=0, count=None):
 
 
 def dense(matrix):
+    if getattr(matrix, "lengths", None) is not None:  # a sequence, taken as a bag
+        return np.column_stack([matrix.column(feature) for feature in range(matrix.width)])
     assert matrix.dtype == np.float64
     if isinstance(matrix, np.ndarray):
         return matrix
@@ -139,7 +143,7 @@ def test_transform_gives_the_bits_of_fit_after_a_trip_through_json(case):
         assert np.array_equal(
             dense(template.transform(table([row]), stored, SUPPLIES))[0], expected
         )
-    assert template.transform(table([]), stored, SUPPLIES).shape == (0, len(fitted.names))
+    assert dense(template.transform(table([]), stored, SUPPLIES)).shape == (0, len(fitted.names))
 
 
 @every_case
@@ -155,7 +159,7 @@ def test_nothing_is_learned_from_held_out_rows(case):
 @pytest.mark.parametrize("odd", HELD_OUT)
 def test_odd_rows_alone_can_be_trained_on(case, odd):
     fitted, matrix = fit(case, [HELD_OUT[odd], TRAINING[0]], count=1)
-    assert matrix.shape == (2, len(fitted.names))
+    assert dense(matrix).shape == (2, len(fitted.names))
     assert np.isfinite(dense(matrix)).all()
 
 
