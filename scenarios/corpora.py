@@ -109,6 +109,12 @@ def _penguins(files: Files, data: Data) -> Material:
     return Material(read_table(files["penguins.csv"], wanted=["species"]), "species")
 
 
+def _irc(files: Files, data: Data) -> Material:
+    from .irc import read_irc
+
+    return read_irc(files, data)
+
+
 _PANG = "Pang and Lee, Seeing Stars, ACL 2005."
 _ZHOU = "Zhou, Liu, Srivastava, Mei and Tan, Hypothesis Generation with Large Language Models, 2024"
 CORPORA = {
@@ -116,6 +122,12 @@ CORPORA = {
         _sarcasm,
         "Sarcasm Corpus V2: Oraby, Harrison, Reed, Hernandez, Riloff and Walker, Creating and "
         "Characterizing a Diverse Corpus of Sarcasm in Dialogue, SIGDIAL 2016.",
+    ),
+    "irc-disentanglement": Corpus(
+        _irc,
+        "Ubuntu IRC logs: Kummerfeld, Gouravajhala, Peper, Athreya, Gunasekara, Ganhotra, Patel, "
+        "Polymenakos and Lasecki, A Large-Scale Corpus for Conversation Disentanglement, ACL 2019 "
+        "(CC BY 4.0).",
     ),
     "rt-polarity": Corpus(_polarity, f"Sentence polarity data set: {_PANG}"),
     "cs221-polarity": Corpus(_homework, f"Stanford CS221's split of the reviews of {_PANG}"),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from ..engine.arrays import Array
 from ..engine.dataset import Dataset
 from ..engine.errors import UserError
+from ..engine.features.chat import Candidates
 from ..engine.features.pipeline import Pipeline
 from ..engine.inputs import Inputs, as_inputs
 from ..engine.models.expression import ExpressionNetwork
@@ -22,6 +23,7 @@ from ..engine.models.settings import Train
 from ..engine.table import Table
 from ..engine.tasks import AnyTask, Regress
 from . import runfile
+from .chats import parent_names
 from .frames import as_table
 from .schema import Data
 from .sources import read_file
@@ -32,7 +34,7 @@ READING = ("data.columns", "data.separator", "data.decimal", "data.dates", "data
 
 @dataclass(frozen=True)
 class Predictions:
-    labels: list[str] | list[float]  # class names, or numbers
+    labels: list[str] | list[float]  # class names, numbers, or the ids of chat messages
     confidence: Array | None  # None in regression
 
 
@@ -53,8 +55,13 @@ class Predictor:
         table = self.read(rows) if isinstance(rows, str | Path) else as_table(rows)
         if not len(table):
             return Predictions([], None)
-        scores = learner.scores(self.state, pipeline.transform(table), np.arange(len(table)))
-        return predictions(learner, scores)
+        inputs = pipeline.transform(table)
+        scores = learner.scores(self.state, inputs, np.arange(len(table)))
+        found = predictions(learner, scores)
+        if isinstance(inputs, Candidates):
+            parents = parent_names(table, self._data.layout, inputs.log, scores.argmax(axis=1))
+            return replace(found, labels=parents)
+        return found
 
 
 def predictions(learner: Learner, scores: Array) -> Predictions:

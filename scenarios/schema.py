@@ -3,9 +3,12 @@
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
+from msgspec.structs import force_setattr, replace
 
 from ..engine.debugger.tour import ScriptStop
 from ..engine.features.catalog import AnyTemplate
+from ..engine.features.chat import Chat
+from ..engine.features.chat_log import Layout
 from ..engine.models.expression import Expression
 from ..engine.models.settings import Model, Train
 from ..engine.spec import Count, Natural, Share, Spec
@@ -33,6 +36,8 @@ class Data(Spec, frozen=True, kw_only=True):
     dates: Literal["day-first", "month-first"] | None = None
     sheet: str | None = None
 
+    chat: Layout | None = None  # the rows are messages, and the target links them to their parents
+
     # What a generator makes.
     size: Count = 400
     noise: Annotated[float, Meta(ge=0, le=1)] = 0.0
@@ -46,6 +51,19 @@ class Data(Spec, frozen=True, kw_only=True):
     folds: Annotated[int, Meta(ge=2, le=1000)] | None = None
     fold: Count = 1  # which of the folds is the test rows
     seed: Natural = 0
+
+    def __post_init__(self) -> None:
+        # Neighbouring messages share their candidates, so a random split of a chat would leak.
+        if self.is_chat and not (self.dataset or self.group or self.time):
+            force_setattr(self, "time", self.layout.time)
+
+    @property
+    def is_chat(self) -> bool:
+        return self.chat is not None or self.task == "rank"
+
+    @property
+    def layout(self) -> Layout:
+        return self.chat or Layout()
 
 
 class Expect(Spec, frozen=True):
@@ -64,3 +82,17 @@ class Scenario(Spec, frozen=True, kw_only=True):
     expect: Expect = Expect()
     script: list[ScriptStop] = []
     scenes: dict[str, dict[str, Any]] = {}  # whole scenarios, for the script to `load`
+
+    def __post_init__(self) -> None:
+        """A chat's layout is written once, in [data.chat], and its template is given it."""
+        layout = self.data.layout
+        for place, template in enumerate(self.features):
+            if not self.data.is_chat:
+                if isinstance(template, Chat):
+                    raise ValueError('features: kind = "chat" needs a [data.chat] table. Add one.')
+            elif isinstance(template, Chat):
+                if template.layout not in (Layout(), layout):
+                    raise ValueError("features: a chat's layout is set in [data.chat]. Move it.")
+                self.features[place] = replace(template, layout=layout)
+            elif template.enabled:
+                raise ValueError('features: a chat log takes one template, of kind = "chat".')

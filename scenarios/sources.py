@@ -19,6 +19,8 @@ def gather(data: Data, supplier: Supplier, given: Table | None) -> Material:
     named = [key for key in SOURCES if getattr(data, key) is not None]
     if len(named) > 1 or not (named or given is not None):
         raise UserError("data: give exactly one of rows, file, generator and dataset.")
+    if data.is_chat and data.dataset is None and data.generator is None:
+        return _chat(data, supplier.folder, given)
     if data.generator is not None:
         from .generators import GENERATORS
 
@@ -38,11 +40,28 @@ def gather(data: Data, supplier: Supplier, given: Table | None) -> Material:
     elif data.file is not None:
         material = Material(read_file(data, supplier.folder, data.file, [data.target]))
     else:
-        table = given if data.rows is None else Table.from_rows(data.rows, "data.rows")
-        if table is None or not len(table):
-            raise UserError("data.rows: there are no rows. Add some.")
-        material = Material(table, held_out=data.rows is None)
+        material = Material(_written(data, given), held_out=data.rows is None)
     return material if data.test_file is None else _with_test_file(material, data, supplier.folder)
+
+
+def _written(data: Data, given: Table | None) -> Table:
+    table = given if data.rows is None else Table.from_rows(data.rows, "data.rows")
+    if table is None or not len(table):
+        raise UserError("data.rows: there are no rows. Add some.")
+    return table
+
+
+def _chat(data: Data, folder: Path, given: Table | None) -> Material:
+    from .chats import LINKS, read_chat
+
+    if data.test_file is not None:
+        raise UserError(
+            "data.test_file: a chat is one table. Put both logs in it, with a column that tells "
+            "them apart, and name that column in data.chat.log and data.group."
+        )
+    target = data.target or LINKS
+    table = read_file(data, folder, data.file, [target]) if data.file else _written(data, given)
+    return read_chat(table, data.layout, target, held_out=data.rows is None)
 
 
 def read_file(

@@ -13,10 +13,15 @@ from .schema import Data
 
 def read_targets(material: Material, data: Data) -> tuple[AnyTask, Array, Array]:
     """The task, the truth, and a mask of the rows that have a target."""
-    if (material.links is not None) != ((data.task or material.task) == "rank"):
-        raise UserError('data.task: "rank" is the task of a chat log, and of nothing else.')
+    if (material.links is not None) != data.is_chat or (
+        data.chat and data.task not in (None, "rank")
+    ):
+        raise UserError(
+            'data.task: "rank" is the task of a chat log, and of nothing else. '
+            "A chat log has a [data.chat] table."
+        )
     if material.links is not None:
-        return Rank(), material.links, material.links.any(axis=1)
+        return Rank(), material.links, material.links.max(axis=1) > 0
     table, target = material.table, material.table.resolve(data.target or material.target)
     kind = data.task or material.task
     if kind is None:

@@ -1,7 +1,7 @@
 """Made-up chat: pairs of messages from a help channel, where the second may reply to the first.
 
 No clue is certain. A reply can be slow and share no word, and a stranger can speak at once on the
-same subject. `data.noise` is the share of pairs whose second message is made as if of the other kind.
+same subject. `data.noise` is the share of pairs that are made as if of the other kind.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from ..schema import Data
 
 Random = np.random.Generator
 
-SPEAKERS = "otter heron lynx finch badger gecko marten plover vole wren ibex newt".split()
+SPEAKERS = ["otter", "heron", "lynx", "finch", "badger", "gecko", "marten", "plover", "wren"]
 SUBJECTS = [
     ["printer", "toner", "scanner"],
     ["wifi", "router", "vpn"],
@@ -79,7 +79,7 @@ def _pair(random: Random, when: datetime, reply: bool) -> dict[str, str]:
         return random.random() < (of_reply if reply else of_other)
 
     def pick(options: Sequence[str]) -> str:
-        return options[random.integers(len(options))]
+        return options[int(random.integers(len(options)))]
 
     first, other, third = (SPEAKERS[i] for i in random.permutation(len(SPEAKERS))[:3])
     subject, elsewhere = (SUBJECTS[i] for i in random.permutation(len(SUBJECTS))[:2])

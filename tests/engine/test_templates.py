@@ -52,6 +52,7 @@ CASES = {
     "same": PAIR,
     "mentions": {"who": "who", **TEXT},
     "difference": {"templates": INNER, **PAIR},
+    "chat": {"layout": {"time": "sent", "speaker": "who"}, "groups": ["time", "words", "form"]},
     "custom": {"function": "letters", "columns": ["text"]},
 }
 COLUMNS = ["text", "reply", "who", "x1", "x2", "sent", "seen"]
@@ -116,6 +117,8 @@ def fit(case, rows, first=0, count=None):
 def dense(matrix):
     if getattr(matrix, "lengths", None) is not None:  # a sequence, taken as a bag
         return np.column_stack([matrix.column(feature) for feature in range(matrix.width)])
+    if getattr(matrix, "candidates", 1) > 1:  # a chat: only the message itself needs no context
+        return matrix.block(np.arange(len(matrix.log)))[:: matrix.candidates]
     assert matrix.dtype == np.float64
     if isinstance(matrix, np.ndarray):
         return matrix

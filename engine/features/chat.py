@@ -1,0 +1,142 @@
+"""Features for choosing a message's parent: one row of them for each candidate.
+
+Candidate 0 is the message itself, which stands for "it starts a new conversation". Candidate k is
+the message k places before it in the same log.
+"""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal, get_args
+
+import numpy as np
+from msgspec import Meta, field
+
+from .. import limits
+from ..arrays import Array, Rows
+from ..inputs import Inputs
+from ..table import Table
+from .chat_log import Layout
+from .chat_messages import TRAITS, Messages
+from .chat_pairs import PAIRS, Pairs
+from .template import Fitted, Supplies, Template, Training
+
+Group = Literal[
+    "distance", "time", "speakers", "mentions", "history", "words", "form", "cues", "later"
+]
+ABSENT = -1e9  # added to the score of a candidate that does not exist
+# A trait counts three ways: the message's when it starts anew or replies, and the candidate's.
+ROLES = ("new", "reply", "parent")
+
+
+class Chat(Template, frozen=True, tag="chat"):
+    """How a message stands to each of the earlier ones that it may reply to."""
+
+    # "later" looks at what was said after the message, so it must be asked for.
+    groups: Annotated[list[Group], Meta(min_length=1)] = field(
+        default_factory=lambda: [group for group in get_args(Group) if group != "later"]
+    )
+    bots: list[str] = []
+    layout: Layout = Layout()  # a scenario fills this in from [data.chat]
+
+    @property
+    def label(self) -> str:
+        return f"chat of {self.layout.text}"
+
+    def reads(self) -> list[str]:
+        return [self.layout.speaker, self.layout.text, self.layout.time]
+
+    def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Inputs]:
+        inputs = self._candidates(table, supplies)
+        return Fitted(inputs.names), inputs
+
+    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Inputs:
+        return self._candidates(table, supplies)
+
+    def blank_row(self, fitted: Fitted) -> Inputs:
+        return Blank(len(fitted.names), self.layout.window + 1)
+
+    def _candidates(self, table: Table, supplies: Supplies) -> Candidates:
+        require_room(table, self.layout)
+        return Candidates(Messages(table, self.layout, self.bots, supplies), self.groups)
+
+
+def require_room(table: Table, layout: Layout) -> None:
+    cure = "Lower data.chat.window, or use fewer messages."
+    limits.require(len(table) * layout.window, limits.CELLS, "pairs of messages", cure)
+
+
+def _chosen(by_group: dict[str, dict[str, Any]], groups: list[Group]) -> dict[str, Any]:
+    return {
+        name: make
+        for group, features in by_group.items()
+        if group in groups
+        for name, make in features.items()
+    }
+
+
+class Blank(Inputs):
+    """Candidates with no features: the shape alone."""
+
+    def __init__(self, width: int, candidates: int) -> None:
+        self.active = self.width = width
+        self.candidates = candidates
+
+    def block(self, rows: Rows) -> Array:
+        return np.zeros((len(rows) * self.candidates, self.width))
+
+    def extra(self, name: str, rows: Rows) -> Array:
+        return np.zeros((len(rows), self.candidates))
+
+
+class Candidates(Inputs):
+    def __init__(self, messages: Messages, groups: list[Group]) -> None:
+        self.messages, self.log = messages, messages.log
+        pairs, traits = _chosen(PAIRS, groups), _chosen(TRAITS, groups)
+        self._pairs = list(pairs.values())
+        self._traits = np.zeros((len(traits), len(self.log)))
+        for line, make in zip(self._traits, traits.values(), strict=True):
+            line[:] = make(messages)
+        self.names = ["new", *pairs, *(f"{role}: {name}" for role in ROLES for name in traits)]
+        self.active = self.width = len(self.names)
+        self.candidates = self.log.window + 1
+        self.block(np.arange(min(len(self.log), 1)))  # so that all slow work is done by now
+
+    def block(self, rows: Rows) -> Array:
+        pairs = Pairs(self.messages, self.log.places.take(rows))
+        # Filled a feature at a time, and handed over transposed, which copies nothing.
+        x = np.empty((self.width, len(rows), self.candidates))
+        for line, make in enumerate(self._pairs, 1):
+            x[line] = make(pairs)
+        new, reply, parent = np.split(x[1 + len(self._pairs) :], len(ROLES))
+        own = self._traits.take(pairs.own, 1)
+        x[0], new[:], reply[:] = 0, 0, own
+        self._traits.take(pairs.places, 1, parent, "clip")
+        x[:, :, 0] = 0
+        x[0, :, 0], new[:, :, :1] = 1, own
+        if not pairs.exists.all():
+            x[:, ~pairs.exists] = 0
+        return x.reshape(self.width, len(rows) * self.candidates).T
+
+    def extra(self, name: str, rows: Rows) -> Array:
+        _, exists = self.log.candidates(self.log.places.take(rows))
+        return np.where(exists, 0.0, ABSENT)
+
+    def row(self, index: int) -> tuple[Rows, Array]:
+        """Each feature's largest value among the message's candidates."""
+        return np.arange(self.width), self.block(np.array([index])).max(axis=0)
+
+    def column(self, feature: int) -> Array:
+        """In every row, the feature's largest value among the candidates."""
+        log, values = self.log, np.ones(len(self.log))
+        role, trait = divmod(feature - 1 - len(self._pairs), max(len(self._traits), 1))
+        for start in range(0, len(log) * (feature > 0), 500):
+            pairs = Pairs(self.messages, log.places[start : start + 500])
+            if role < 0:
+                found = self._pairs[feature - 1](pairs)
+            else:
+                found = (pairs.theirs if ROLES[role] == "parent" else pairs.mine)(
+                    self._traits[trait]
+                )
+            counted = pairs.exists & ((pairs.back > 0) ^ (role == 0))
+            values[start : start + 500] = (found * counted).max(axis=1)
+        return values

@@ -1,0 +1,161 @@
+"""What is known of a message together with an earlier one, the candidate for its parent.
+
+Pairs are a hundred times as many as messages, so they are worked out for each batch, not stored.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Rows
+from .chat_messages import Messages
+from .chat_people import NOBODY
+from .chat_words import LEVELS
+
+_LOGS = np.log1p(np.arange(1002))
+
+
+class Pairs:
+    """Some messages with their candidates. Every array broadcasts to (messages, candidates)."""
+
+    def __init__(self, messages: Messages, places: Rows) -> None:
+        self.messages, self.people = messages, messages.people
+        self.own = places[:, None]
+        self.places, self.exists = messages.log.candidates(places)
+        self.back = np.arange(self.places.shape[1])
+        # "I" wrote the message, and "they" wrote the candidate. No speaker equals NOBODY.
+        self.me, self.them = (
+            np.where(speaker == NOBODY, NOBODY - 1, speaker)
+            for speaker in (self.mine(self.people.speaker), self.theirs(self.people.speaker))
+        )
+        self.my_to, self.their_to = self.mine(self.people.to), self.theirs(self.people.to)
+
+    def mine(self, values: Array) -> Array:
+        return values.take(self.own)
+
+    def theirs(self, values: Array) -> Array:
+        return values.take(self.places)
+
+    @cached_property
+    def minutes(self) -> Array:
+        seconds = self.messages.log.seconds
+        return (self.mine(seconds) - self.theirs(seconds)) / 60
+
+    @cached_property
+    def turns(self) -> Array:
+        """How far back the candidate is, notices aside."""
+        return self.mine(self.messages.spoken) - self.theirs(self.messages.spoken)
+
+    @cached_property
+    def same(self) -> Array:
+        return self.me == self.them
+
+    @cached_property
+    def i_name_them(self) -> Array:
+        return (self.my_to == self.them) | (self.mine(self.people.also) == self.them)
+
+    @cached_property
+    def they_name_me(self) -> Array:
+        return (self.their_to == self.me) | (self.theirs(self.people.also) == self.me)
+
+    @cached_property
+    def they_name_another(self) -> Array:
+        return (self.their_to != NOBODY) & ~self.they_name_me
+
+    @cached_property
+    def my_last(self) -> Array:
+        return self.mine(self.people.spoke)
+
+    @cached_property
+    def their_latest(self) -> Array:
+        following = self.theirs(self.people.will_speak)
+        return (following == NOBODY) | (following >= self.own)
+
+    @cached_property
+    def cosine(self) -> Array:
+        return self.messages.shared[1].take(self.own[:, 0], 0) / LEVELS
+
+    def since(self, marked: Array) -> Array:
+        """The log of how many of the marked candidates come after each one."""
+        marked = marked & (self.back > 0)
+        return _LOGS.take(marked.cumsum(axis=1) - marked) / 2
+
+    def among(self, people: Array, marked: Array) -> Array:
+        """Whether each candidate's speaker is one of `people`, taken at the marked candidates."""
+        lines, backs = np.nonzero(marked & self.exists & (self.back > 0))
+        span = len(self.people.names) + 2
+        seen = np.zeros(len(self.own) * span, bool)
+        seen[lines * span + people[lines, backs] + 2] = True
+        return seen.take(self.them + (np.arange(len(self.own))[:, None] * span + 2))
+
+    def is_at(self, who: Array, places: Rows) -> Array:
+        """Whether the candidate's speaker is `who` at the place that each message points to."""
+        return who.take(self.mine(places)) == self.them
+
+
+# By group. Each value lies between about 0 and 1. The names call the message's speaker "I".
+PAIRS: dict[str, dict[str, Callable[[Pairs], Array]]] = {
+    "distance": {
+        "log distance": lambda p: _LOGS.take(p.turns) / 4,
+        "distance<=1": lambda p: p.turns <= 1,
+        "distance<=3": lambda p: p.turns <= 3,
+        "distance<=10": lambda p: p.turns <= 10,
+    },
+    "time": {
+        "log minutes": lambda p: np.log1p(p.minutes) / 4,
+        "gap<1m": lambda p: p.minutes < 1,
+        "gap<3m": lambda p: p.minutes < 3,
+    },
+    "speakers": {
+        "same speaker": lambda p: p.same,
+        "my last message": lambda p: p.places == p.my_last,
+        "their latest message": lambda p: p.their_latest,
+        "after my last message": lambda p: p.places > p.my_last,
+        "their first since mine": lambda p: (
+            (p.places > p.my_last) & (p.theirs(p.people.spoke) < p.my_last)
+        ),
+        "my messages since": lambda p: p.since(p.same),
+        "they spoke just after me": lambda p: (
+            p.people.speaker.take(np.where(p.my_last == NOBODY, NOBODY, p.my_last + 1)) == p.them
+        ),
+    },
+    "mentions": {
+        "I name them": lambda p: p.i_name_them,
+        "they name me": lambda p: p.they_name_me,
+        "we name each other": lambda p: p.i_name_them & p.they_name_me,
+        "I name them, their latest": lambda p: p.i_name_them & p.their_latest,
+        "we name the same person": lambda p: (p.my_to == p.their_to) & (p.my_to != NOBODY),
+        "I name someone else": lambda p: (p.my_to != NOBODY) & ~p.i_name_them & ~p.same,
+        "they name someone else": lambda p: p.they_name_another & ~p.same,
+        "last message to name me": lambda p: p.places == p.mine(p.people.was_called),
+        "messages naming me since": lambda p: p.since(p.they_name_me),
+        "messages since by whom I name": lambda p: p.since(p.i_name_them),
+        "such messages open to me": lambda p: p.since(p.i_name_them & ~p.they_name_another),
+        "they were named since": lambda p: (
+            ((called := p.theirs(p.people.will_be_called)) != NOBODY) & (called < p.own)
+        ),
+    },
+    "history": {
+        "I last named them": lambda p: p.is_at(p.people.to, p.people.called),
+        "they last named me": lambda p: p.is_at(p.people.speaker, p.people.was_called),
+        "I have named them": lambda p: p.among(p.their_to, p.same),
+        "they have named me": lambda p: p.among(p.them, p.they_name_me),
+        "they were talking to me": lambda p: p.people.to.take(p.theirs(p.people.called)) == p.me,
+        "I was talking to them": lambda p: (
+            p.people.speaker.take(p.theirs(p.people.was_called)) == p.me
+        ),
+    },
+    "words": {
+        "log shared words": lambda p: _LOGS.take(p.messages.shared[0].take(p.own[:, 0], 0)) / 2,
+        "word cosine": lambda p: np.sqrt(p.cosine),
+        "share of best cosine": lambda p: p.cosine / (p.cosine.max(axis=1, keepdims=True) + 0.05),
+        "their words are like mine": lambda p: p.among(p.them, p.cosine > 0.15),
+    },
+    "later": {
+        "I next name them": lambda p: p.is_at(p.people.to, p.people.will_call),
+        "they next name me": lambda p: p.is_at(p.people.speaker, p.people.will_be_called),
+    },
+}
