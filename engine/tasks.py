@@ -19,6 +19,7 @@ class Task(Spec, frozen=True, tag_field="kind"):
     losses: ClassVar[tuple[str, ...]] = ()
     headline: ClassVar[str] = "loss"  # the metric that sums a model up
     metric_names: ClassVar[tuple[str, ...]] = ()
+    chooses: ClassVar[bool] = False  # its answer is one of several, and so is right or wrong
 
     @property
     def default_loss(self) -> str:
@@ -55,6 +56,7 @@ class Classify(Task, frozen=True, tag="classify"):
     losses = ("logistic", "cross-entropy", "hinge", "perceptron", "squared", "absolute")
     headline = "accuracy"
     metric_names = ("accuracy", "f1")
+    chooses = True
 
     @property
     def default_loss(self) -> str:
@@ -87,9 +89,7 @@ class Classify(Task, frozen=True, tag="classify"):
     def measure(self, predicted: Array, truth: Array) -> Metrics:
         size = len(self.classes)
         hits = np.bincount(truth[predicted == truth], minlength=size).tolist()
-        seen = (
-            np.bincount(truth, minlength=size) + np.bincount(predicted, minlength=size)
-        ).tolist()
+        seen = np.bincount(np.concatenate((truth, predicted)), minlength=size).tolist()
         # F1 is the positive class's, or the mean over the classes that occur.
         counted = [1] if size == 2 else [c for c in range(size) if seen[c]]
         f1 = sum(2 * hits[c] / max(seen[c], 1) for c in counted) / len(counted)
@@ -113,7 +113,8 @@ class Regress(Task, frozen=True, tag="regress"):
         return super().targets((truth - self.centre) / self.spread, loss)
 
     def predict(self, scores: Array) -> Array:
-        return scores[:, 0] * self.spread + self.centre
+        with np.errstate(all="ignore"):  # a diverged model still has to answer
+            return scores[:, 0] * self.spread + self.centre
 
     def measure(self, predicted: Array, truth: Array) -> Metrics:
         error, variance = float(np.square(predicted - truth).mean()), float(truth.var())
@@ -127,6 +128,7 @@ class Rank(Task, frozen=True, tag="rank"):
     losses = ("cross-entropy",)
     headline = "f1"
     metric_names = ("precision", "recall", "f1")
+    chooses = True
 
     def targets(self, truth: Array, loss: str) -> Callable[[Rows], Array]:
         def shares(rows: Rows) -> Array:

@@ -10,11 +10,19 @@ if TYPE_CHECKING:
     from .trainer import Trainer, load
 
 __all__ = ["Predictor", "Trainer", "UserError", "cross_validate", "load", "load_model", "sweep"]
+_HOMES = {
+    "Predictor": ".predicting",
+    "Trainer": ".trainer",
+    "UserError": "..engine.errors",
+    "cross_validate": ".sweeps",
+    "load": ".trainer",
+    "load_model": ".predicting",
+    "sweep": ".sweeps",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on demand, so that `stepgrad list` need not load numpy.
-    for module in (".trainer", ".predicting", ".sweeps") if name in __all__ else ():
-        if found := getattr(import_module(module, __name__), name, None):
-            return found
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)

@@ -1,10 +1,10 @@
 """Runs that are saved without being asked for, in the user's own state folder."""
 
-import os
 import re
 import secrets
 import time
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -62,17 +62,22 @@ class Autosave:
         except OSError as error:
             raise UserError(f"Cannot write in {folder()}: {error.strerror}.") from None
         trainer.save(path, private=True)
-        # Only now that the new one is whole are older ones let go.
-        others = [saved for saved in recent() if saved.path != path]
-        kept, size = 1, 0
-        for saved in others:
-            mine = saved.path.name.endswith(f".{self._token}.run.json")
-            kept, size = kept + (not mine), size + saved.size * (not mine)
-            if mine or kept > MOST or size > MOST_BYTES:
-                with suppress(OSError):
-                    saved.path.unlink()
+        self._tidy(path)  # only now that the new one is whole
+        return path
+
+    def _tidy(self, newest: Path) -> None:
+        """Remove this place's earlier saves, the oldest of the others, and abandoned drafts."""
+        older = [saved for saved in recent() if saved.path != newest]
+        unwanted = [saved.path for saved in older if self._token in saved.path.name]
+        others = [saved for saved in older if saved.path not in unwanted]
+        totals = accumulate(saved.size for saved in others)
+        for count, (saved, total) in enumerate(zip(others, totals, strict=True), 2):
+            if count > MOST or total > MOST_BYTES:
+                unwanted.append(saved.path)
         for draft in folder().glob(".*.stepgrad"):  # left by a process that was killed
             with suppress(OSError):
                 if time.time() - draft.stat().st_mtime > 3600:
-                    os.unlink(draft)
-        return path
+                    unwanted.append(draft)
+        for path in unwanted:
+            with suppress(OSError):
+                path.unlink()

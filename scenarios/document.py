@@ -1,4 +1,4 @@
-"""A scenario as plain TOML data: reading it, changing keys, and saying what is wrong and where."""
+"""A scenario as plain TOML data: reading it, changing its keys, and finding their lines."""
 
 from __future__ import annotations
 
@@ -11,19 +11,15 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import inspect
 
 from ..engine.debugger.tour import check_script
-from ..engine.debugger.typed import show_value
 from ..engine.errors import UserError, suggest
 from . import builtin
+from .complaints import complaint
 from .schema import FORMAT, Scenario
 
 SOURCES = ("rows", "file", "generator", "dataset")
-_TYPE_WORDS = {
-    "int": "a whole number", "float": "a number", "str": "text", "bool": "true or false",
-    "array": "a list", "object": "a table", "null": "",
-}  # fmt: skip
+_LISTS = ("features", "script", "model.hidden", "model.encoder", "data.ignore", "data.columns")
 
 
 @dataclass(frozen=True)
@@ -58,18 +54,16 @@ class Document:
         return replace(cls.read(builtin.path_of(name), name), folder=Path.cwd())
 
     def changed(self, changes: Mapping[str, Any]) -> Document:
+        """A value of None or "unset" removes its key."""
         if not changes:
             return self
         # Rows can be many, and are never changed in place.
-        rows = self.values.get("data", {}).get("rows") if self._has_data else None
+        data = self.values.get("data")
+        rows = data.get("rows") if isinstance(data, dict) else None
         values = copy.deepcopy(self.values, {id(rows): rows})
         for key, value in changes.items():
             _put(values, key, value)
         return replace(self, values=values, overridden=self.overridden | changes.keys())
-
-    @property
-    def _has_data(self) -> bool:
-        return isinstance(self.values.get("data"), dict)
 
     def scenario(self) -> Scenario:
         written = self.values.get("format", FORMAT)
@@ -82,7 +76,8 @@ class Document:
         try:
             scenario = msgspec.convert(self.values, Scenario)
         except msgspec.ValidationError as error:
-            raise UserError(self._explain(str(error))) from None
+            path, said = complaint(str(error), self.values)
+            raise UserError(f"{self.place(path)}: {said}") from None
         try:
             check_script(scenario.script)
         except UserError as error:
@@ -95,99 +90,45 @@ class Document:
         if any(f"{key}.".startswith(f"{k}.") or k.startswith(f"{key}.") for k in self.overridden):
             return key
         line = _line_of(self.text, path)
-        return ", ".join(filter(None, [self.label, line and f"line {line}", key]))
+        return ", ".join(filter(None, [self.label, f"line {line}" if line else "", key]))
 
     def locate(self, error: UserError) -> UserError:
         """Adds the file and line to a message that starts with a key."""
         key = re.match(r"(?:data|features|model|train|graph|expect|script)\b[\w.]*", str(error))
         return UserError(self.place(key[0].split(".")) + str(error)[key.end() :]) if key else error
 
-    def _explain(self, message: str) -> str:
-        cause, _, where = message.partition(" - at `")
-        where = where.rpartition("$")[2].rstrip("`")
-        path = [
-            name or str(int(index) + 1) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", where)
-        ]
-        kinds, value = _types_at(path, self.values)
-        if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
-            keys = [
-                f.name
-                for kind in kinds
-                if isinstance(kind, inspect.StructType)
-                for f in kind.fields
-            ]
-            return f"{self.place([*path, unknown[1]])}: no such key. {suggest(unknown[1], keys)}"
-        if missing := re.fullmatch(r"Object missing required field `(.*)`", cause):
-            return f"{self.place(path)}: the key `{missing[1]}` is missing. Add it."
-        if cause.startswith(("Invalid enum value", "Invalid value")):
-            choices = [
-                str(v)
-                for kind in kinds
-                if isinstance(kind, inspect.LiteralType)
-                for v in kind.values
-            ]
-            return f"{self.place(path)}: {value!r} is not a choice. {suggest(str(value), choices)}"
-        if cause.startswith("Expected"):
-            wanted = re.sub(r"`(.*?)`", _type_words, cause.partition(", got")[0])
-            given = f'"{value}"' if isinstance(value, str) else show_value(value)
-            return f"{self.place(path)}: {given[:60]} will not do. {wanted}."
-        return f"{self.place(path)}: {cause}"
-
 
 def _put(values: dict[str, Any], key: str, value: Any) -> None:
-    """Set a dotted key. Lists count from 1, and one past the end adds an item. None unsets."""
+    """Set a dotted key. Lists count from 1, and one past the end adds an item."""
     parts = key.split(".")
-    if len(parts) == 2 and parts[0] == "data" and parts[1] in SOURCES:
-        for other in SOURCES if isinstance(values.get("data"), dict) else ():
-            values["data"].pop(other, None)
+    if key in (f"data.{source}" for source in SOURCES) and isinstance(values.get("data"), dict):
+        for source in SOURCES:  # a new source of rows replaces the old
+            values["data"].pop(source, None)
     holder: Any = values
-    for depth, part in enumerate(parts):
-        last, above = depth == len(parts) - 1, ".".join(parts[:depth])
-        if isinstance(holder, list) and above != "data.rows":
-            if not (part.isdecimal() and len(part) < 9 and 1 <= int(part) <= len(holder) + 1):
-                raise UserError(f"{key}: {above} is a list. Give a place in it, counted from 1.")
-            holder += [{}] * (int(part) > len(holder))
-            place: Any = int(part) - 1
-        elif isinstance(holder, dict):
-            place = part
-            if not last:
-                holder.setdefault(
-                    part,
-                    []
-                    if parts[depth + 1].isdecimal() and depth < 2 and part != "class_weights"
-                    else {},
-                )
-        else:
-            raise UserError(f"{key}: {above} has no keys inside it. Set it as a whole.")
-        if not last:
-            holder = holder[place]
-        elif value is None or value == "unset":
-            holder.pop(place) if isinstance(holder, list) or place in holder else None
-        else:
-            holder[place] = value
+    for depth in range(len(parts) - 1):
+        place = _place_in(holder, parts, depth)
+        if isinstance(holder, dict):
+            holder.setdefault(place, [] if ".".join(parts[: depth + 1]) in _LISTS else {})
+        holder = holder[place]
+    place = _place_in(holder, parts, len(parts) - 1)
+    if value is not None and not (isinstance(value, str) and value == "unset"):
+        holder[place] = value
+    elif isinstance(holder, list) or place in holder:
+        del holder[place]
 
 
-def _types_at(path: list[str], values: Any) -> tuple[list[inspect.Type], Any]:
-    """The types allowed at a place in a scenario, and the value that is there."""
-    kinds: list[Any] = [inspect.type_info(Scenario)]
-    for part in path:
-        structs = [kind for kind in kinds if isinstance(kind, inspect.StructType)]
-        if isinstance(values, list) and part.isdecimal():
-            values = values[int(part) - 1]
-            kinds = [kind.item_type for kind in kinds if isinstance(kind, inspect.ListType)]
-        else:
-            values = values.get(part) if isinstance(values, dict) else values
-            kinds = [f.type for kind in structs for f in kind.fields if f.name == part]
-            tags: Any = tuple(kind.tag for kind in structs if kind.tag_field == part)
-            kinds += [inspect.LiteralType(tags)] * bool(tags)
-        kinds = [each for kind in kinds for each in getattr(kind, "types", [kind])]
-        tag = values.get("kind") if isinstance(values, dict) else None
-        kinds = [kind for kind in kinds if tag and getattr(kind, "tag", None) == tag] or kinds
-    return kinds, values
-
-
-def _type_words(types: re.Match[str]) -> str:
-    return " or ".join(filter(None, (_TYPE_WORDS.get(t, t) for t in types[1].split(" | "))))
+def _place_in(holder: Any, parts: list[str], depth: int) -> Any:
+    """The key or index that one part of a dotted key stands for."""
+    key, above, part = ".".join(parts), ".".join(parts[:depth]), parts[depth]
+    if isinstance(holder, dict):
+        return part
+    if not isinstance(holder, list) or above == "data.rows":
+        raise UserError(f"{key}: {above} has no keys inside it. Set it as a whole.")
+    if not (part.isdecimal() and len(part) < 9 and 1 <= int(part) <= len(holder) + 1):
+        raise UserError(f"{key}: {above} is a list. Give a place from 1 to {len(holder) + 1}.")
+    if int(part) > len(holder):
+        holder.append({})
+    return int(part) - 1
 
 
 def _line_of(text: str, path: list[str]) -> int | None:
@@ -198,7 +139,8 @@ def _line_of(text: str, path: list[str]) -> int | None:
     for number, line in enumerate(text.split("\n"), 1):
         if header := re.match(r"\s*(\[\[?)\s*([a-zA-Z][\w.-]*)\s*\]", line):
             counts[header[2]] = counts.get(header[2], 0) + 1
-            here = table = header[2].split(".") + [str(counts[header[2]])] * (header[1] == "[[")
+            name = f"{header[2]}.{counts[header[2]]}" if header[1] == "[[" else header[2]
+            here = table = name.split(".")
         elif key := re.match(r"\s*([\w.-]+)\s*=", line):
             here = table + key[1].split(".")
         else:

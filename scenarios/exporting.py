@@ -73,31 +73,33 @@ def npz_bytes(learner: Learner, state: State) -> bytes:
     return buffer.getvalue()
 
 
-def metric_rows(records: dict[int, Record], step: int) -> Iterator[Row]:
-    """The recorded steps up to this one."""
+def metric_rows(records: dict[int, Record]) -> Iterator[Row]:
     columns = [(split, name) for split, found in records[min(records)].items() for name in found]
     yield "step", *(f"{split}.{name}" for split, name in columns)
-    for known in sorted(known for known in records if known <= step):
-        yield known, *(records[known][split][name] for split, name in columns)
+    for step, record in records.items():
+        yield step, *(record[split][name] for split, name in columns)
 
 
 def example_rows(learner: Learner, state: State) -> Iterator[Row]:
     """Every example with its split and its prediction."""
     dataset = learner.dataset
+    if not dataset.pipeline.blocks:
+        raise UserError("A [graph] has no examples. Export its weights or --metrics.")
     rows = dataset.examples
     found = predictions(learner, learner.scores(state, dataset.inputs, rows))
-    leading = {"example": (rows + 1).tolist(), "split": [SPLITS[n] for n in dataset.split_of[rows]]}
+    splits = [SPLITS[number] for number in dataset.split_of[rows]]
+    leading = [("example", (rows + 1).tolist()), ("split", splits)]
     return predicted_rows(dataset.table.take(rows), found, leading)
 
 
-def predicted_rows(table: Table, found: Predictions, leading: dict[str, Any] = {}) -> Iterator[Row]:  # noqa: B006
-    columns = [*leading.items(), *((name, table.texts(name)) for name in table.columns)]
+def predicted_rows(
+    table: Table, found: Predictions, leading: Sequence[tuple[str, Row]] = ()
+) -> Iterator[Row]:
+    columns = [*leading, *((name, table.texts(name)) for name in table.columns)]
     if found.confidence is None:
         columns.append(("prediction", [float(f"{value:.12g}") for value in found.labels]))
     else:
-        columns += [
-            ("prediction", found.labels),
-            ("confidence", found.confidence.round(6).tolist()),
-        ]
+        columns.append(("prediction", found.labels))
+        columns.append(("confidence", found.confidence.round(6).tolist()))
     yield [name for name, _ in columns]
     yield from zip(*(cells for _, cells in columns), strict=True)

@@ -16,7 +16,9 @@ def write_whole(path: Path, content: bytes, private: bool = False) -> None:
             return
         path = path.resolve()
         draft = path.with_name(draft.name)
-        mode = path.stat().st_mode & 0o777 if path.exists() else 0o600 if private else 0o666
+        mode = 0o600 if private else 0o666
+        if path.exists():
+            mode = path.stat().st_mode & 0o777
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
             file.flush()

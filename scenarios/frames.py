@@ -49,9 +49,11 @@ def with_target(table: Table, answers: Any) -> Table:
     """Adds a column `target`. It may be given as (n,) or as (n, 1)."""
     if table.has("target"):
         raise UserError('The data has a column "target" already. Give its name as the target.')
-    column = as_column(np.squeeze(answers, 1) if np.shape(answers)[1:] == (1,) else answers)
-    if np.ndim(column) != 1:
-        raise UserError("The target must have one value for each row.")
+    column = as_column(answers)
+    if len(column) and np.ndim(column[0]):
+        if any(np.shape(cell) != (1,) for cell in column):
+            raise UserError("The target must have one value for each row.")
+        column = [cell[0] for cell in column]
     return _checked(table.columns | {"target": column})
 
 

@@ -5,15 +5,13 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
-from weakref import WeakValueDictionary
 
 import msgspec
 import numpy as np
 
-from ..engine.arrays import Array, Rows
 from ..engine.dataset import Dataset
 from ..engine.errors import UserError
 from ..engine.features.pipeline import Pipeline, join
@@ -23,56 +21,13 @@ from ..engine.models.learner import Learner
 from ..engine.models.neighbors import Neighbors
 from ..engine.models.network import Network
 from ..engine.table import Table
-from ..engine.tasks import AnyTask, Classify, Minimise, Regress
+from ..engine.tasks import Classify, Minimise, Regress
 from .document import Document
-from .material import Material
 from .schema import Data, Scenario
-from .sources import gather
-from .splitting import split
-from .supplies import Supplier
-from .targets import read_targets
+from .workshop import Examples, Workshop
 
 # Guessed for one optimizer, these would mislead another.
 _TUNED_TOGETHER = ("rate", "schedule", "decay", "momentum", "epsilon", "clip", "l1", "l2")
-
-
-@dataclass(eq=False)
-class Examples:
-    """A `[data]` table's rows, labelled and split, with the features made of them so far."""
-
-    material: Material
-    task: AnyTask
-    truth: Array
-    splits: dict[str, Rows]
-    skipped: int  # rows with no target
-    guesses: dict[str, Any] = field(default_factory=dict)
-    blocks: dict[bytes, tuple[Fitted, Any]] = field(default_factory=dict)
-    datasets: WeakValueDictionary[bytes, Dataset] = field(default_factory=WeakValueDictionary)
-
-
-@dataclass(eq=False)
-class Workshop:
-    """What the variants of one scenario share, so that a change redoes only what it touches."""
-
-    supplier: Supplier
-    table: Table | None = None  # from the Python API
-    materials: WeakValueDictionary[bytes, Material] = field(default_factory=WeakValueDictionary)
-    examples: WeakValueDictionary[bytes, Examples] = field(default_factory=WeakValueDictionary)
-
-    def prepare(self, data: Data) -> Examples:
-        key = _key(msgspec.structs.replace(data, scale_target=False, ignore=[]))
-        if (examples := self.examples.get(key)) is None:
-            source = _key(
-                msgspec.structs.replace(data, fold=1, validation=None, group=None, time=None)
-            )
-            material = self.materials.get(source) or gather(data, self.supplier, self.table)
-            task, truth, labelled = read_targets(material, data)
-            classes = truth if isinstance(task, Classify) else None
-            splits = split(material, data, np.flatnonzero(labelled), classes)
-            skipped = 0 if material.links is not None else int((~labelled).sum())
-            self.materials[source] = material
-            self.examples[key] = examples = Examples(material, task, truth, splits, skipped)
-        return examples
 
 
 class Problem:
@@ -104,11 +59,8 @@ class Problem:
         values, written = dict(self.document.values), self.written
         train = values.get("train", {})
         if guess := self._guess:
-            kept = guess.train
-            if (
-                train.get("optimizer", kept.get("optimizer")) != kept.get("optimizer")
-                or train.get("optimizer") == "sgd"
-            ):
+            kept, optimizer = guess.train, train.get("optimizer")
+            if optimizer == "sgd" or optimizer not in (None, kept.get("optimizer")):
                 kept = {key: value for key, value in kept.items() if key not in _TUNED_TOGETHER}
             task = {"task": self.examples.task.__struct_config__.tag}
             values["data"] = task | guess.data | values.get("data", {})
@@ -141,8 +93,8 @@ class Problem:
             if self.saved_hash and self.saved_hash != self.data_hash:
                 raise UserError(
                     f"{self.examples.material.table.source} has changed since this run was saved. "
-                    "Put the old data back, or train again. `stepgrad predict` and "
-                    "`stepgrad export` still work."
+                    "Put the old data back, or start a new run with --set data.file=FILE. "
+                    "`stepgrad predict` and `stepgrad export` still work."
                 )
             kind = Neighbors if scenario.model.kind == "neighbors" else Network
             return kind(self._dataset(), scenario.model, scenario.train)
@@ -159,7 +111,7 @@ class Problem:
             for name in dict.fromkeys(name for names in named for name in names):
                 digest.update("\0".join(table.texts(name)).encode("utf-8", "replace"))
             for array in (examples.truth, *examples.splits.values()):
-                digest.update(np.ascontiguousarray(array, "<f8" if array.ndim == 1 else "u1"))
+                digest.update(array.astype("<f8" if array.ndim == 1 else "u1").tobytes())
         return digest.hexdigest()
 
     @property
@@ -169,9 +121,8 @@ class Problem:
             return []
         examples, notes = self.examples, list(self.examples.material.table.notes)
         if examples.skipped:
-            notes.append(
-                f"Skipped {examples.skipped} row{'s' * (examples.skipped > 1)} with no target."
-            )
+            rows = "row" if examples.skipped == 1 else "rows"
+            notes.append(f"Skipped {examples.skipped} {rows} with no target.")
         return notes + (self._guess.notes if self._guess else [])
 
     @property
@@ -203,9 +154,8 @@ class Problem:
             document = Document(name, scenes[name], self.document.folder, label)
         else:
             document = Document.built_in(name)
-        return Problem(
-            replace(document, values=document.values | {"scenes": scenes}), self.workshop
-        )
+        values = document.values | {"scenes": scenes}
+        return Problem(replace(document, values=values), self.workshop)
 
     @cached_property
     def _guess(self) -> Any:
@@ -229,7 +179,7 @@ class Problem:
 
     def _dataset(self) -> Dataset:
         examples, data, templates = self.examples, self.scenario.data, self._enabled()
-        key = _key([templates, data.scale_target])
+        key = repr([templates, data.scale_target])
         if dataset := examples.datasets.get(key):
             return dataset
         if not templates:
@@ -252,7 +202,7 @@ class Problem:
     def _block(self, template: Template, place: int) -> tuple[Fitted, Any]:
         examples, supplier = self.examples, self.workshop.supplier
         material, rows = examples.material, examples.splits["train"]
-        if (key := _key(template)) in examples.blocks:
+        if (key := repr(template)) in examples.blocks:
             return examples.blocks[key]
         table, target = material.table, self.scenario.data.target or material.target
         try:
@@ -262,10 +212,8 @@ class Problem:
                 if table.has(target) and table.resolve(name) == table.resolve(target):
                     raise UserError(f"{name!r} is the target, so it cannot be a feature too.")
             if self._fitted:
-                block = (
-                    self._fitted[place],
-                    template.transform(table, self._fitted[place], supplier),
-                )
+                fitted = self._fitted[place]
+                block = fitted, template.transform(table, fitted, supplier)
             else:
                 labels = examples.truth[rows] if isinstance(examples.task, Classify) else None
                 block = template.fit(table, Training(rows, labels), supplier)
@@ -280,7 +228,3 @@ class Problem:
         none, pipeline = np.zeros(0, np.intp), Pipeline([], self.workshop.supplier)
         splits = {"train": np.zeros(1, np.intp), "validation": none, "test": none}
         return Dataset(Table({"": [""]}), pipeline, join([], 1), Minimise(), np.zeros(1), splits)
-
-
-def _key(value: object) -> bytes:
-    return msgspec.json.encode(value)

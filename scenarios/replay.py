@@ -40,18 +40,19 @@ def run_tour(saved: Run) -> Tour:
     """A stop at the start, at each edit, and at the saved step."""
     memo, problem = saved.memo(), problem_of(saved)
     script = [ScriptStop(say=_literal(f"A saved run of {problem.name}, from its start."))]
-    here = 0
-    for step in sorted(
-        {e.step for e in memo.edits if e.step <= memo.state.step} | {memo.state.step}
-    ):
+    here, end = 0, memo.state.step
+    for step in sorted({edit.step for edit in memo.edits if edit.step <= end} | {end}):
         made = ", ".join(f"{e.key} = {show_value(e.value)}" for e in memo.edits if e.step == step)
-        said = [f"At step {step} the run was edited: {made}."] * bool(made)
-        said += [f"It was saved here, at step {step}."] * (step == memo.state.step)
-        script.append(ScriptStop(do=[f"play {step - here}"], say=_literal(" ".join(said))))
+        said = f"At step {step} the run was edited: {made}." if made else ""
+        if step == end:
+            said = f"{said} It was saved here, at step {step}.".lstrip()
+        script.append(ScriptStop(do=[f"play {step - here}"], say=_literal(said)))
         here = step
-    return Tour(
-        script, lambda: Debugger([Run(problem, saved.note, Timeline(problem.learner, memo.edits))])
-    )
+
+    def fresh() -> Debugger:
+        return Debugger([Run(problem, saved.note, Timeline(problem.learner, memo.edits))])
+
+    return Tour(script, fresh)
 
 
 def check_scenario(debugger: Debugger) -> Verdict:
@@ -70,9 +71,8 @@ def check_scenario(debugger: Debugger) -> Verdict:
         failures += _unmet(debugger.run, problem)
     count = len(conditions) + sum(len(stop.expect) for stop in script)
     stops = f"{len(script)} stops played, " if script else ""
-    return Verdict(
-        not failures, failures or [f"{stops}{count} expectation{'s' * (count != 1)} met"]
-    )
+    met = f"{stops}{count} {'expectation' if count == 1 else 'expectations'} met"
+    return Verdict(not failures, failures or [met])
 
 
 def check_run(saved: Run) -> Verdict:
@@ -90,10 +90,8 @@ def check_run(saved: Run) -> Verdict:
         ]
         before, now = np.array(pairs).reshape(-1, 2).T
         if step == memo.state.step:
-            before, now = (
-                np.append(before, memo.state.weights),
-                np.append(now, timeline.state.weights),
-            )
+            before = np.append(before, memo.state.weights)
+            now = np.append(now, timeline.state.weights)
         if timeline.step != step or not np.allclose(before, now, TOLERANCE, TOLERANCE * 1e-3):
             return Verdict(False, [f"differs from step {step}"])
         exact = exact and np.array_equal(before, now)

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from ..engine.debugger.runs import Run
+from ..engine.models.network import Network
 from ..engine.tasks import Classify
 from .runfile import problem_of
 
@@ -21,22 +22,17 @@ def report(run: Run) -> dict[str, Any]:
         "features": dataset.inputs.width,
         "classes": task.classes if isinstance(task, Classify) else None,
     }
-    diverged = None
-    if timeline.divergence and timeline.divergence.step == state.step:
-        diverged = timeline.divergence.message
     for name, rows in dataset.splits.items():
         found[name] = None
         if len(rows):
-            metrics = learner.measure(state, rows)
-            if name == "train" and not math.isfinite(metrics.get("loss", 0)):
-                diverged = (
-                    diverged
-                    or f"Diverged: the loss at step {state.step} overflows. Lower train.rate."
-                )
-            finite = {
-                key: value if math.isfinite(value) else None for key, value in metrics.items()
-            }
+            metrics = learner.measure(state, rows).items()
+            finite = {key: value if math.isfinite(value) else None for key, value in metrics}
             found[name] = {"rows": len(rows), "loss": None} | finite
+    diverged = None
+    if timeline.divergence and timeline.divergence.step == state.step:
+        diverged = timeline.divergence.message
+    elif isinstance(learner, Network) and found["train"]["loss"] is None:
+        diverged = f"Diverged: the loss at step {state.step} overflows. Lower train.rate."
     return found | {
         "fingerprint": learner.fingerprint(state),
         "diverged": diverged,

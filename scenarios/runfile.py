@@ -1,4 +1,4 @@
-"""Run files: JSON that holds every run's scenario, edits and state, and the model to predict with."""
+"""Run files: JSON with every run's scenario, edits and state, and the model to predict with."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import hashlib
 import json
 import math
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,20 +17,25 @@ from msgspec import Struct
 from ..engine import limits
 from ..engine.arrays import Array
 from ..engine.debugger.debugger import Breakpoint, Debugger
+from ..engine.debugger.divergence import Divergence
+from ..engine.debugger.history import Record
 from ..engine.debugger.runs import Memo, Run
 from ..engine.debugger.timeline import Edit
 from ..engine.errors import UserError
 from ..engine.features.template import Fitted
 from ..engine.models.learner import State
 from ..engine.models.neighbors import Neighbors
-from ..engine.table import Table, cell_text
+from ..engine.table import Column, Table, cell_text
 from ..engine.tasks import AnyTask
 from .document import Document
-from .problem import Problem, Workshop
+from .problem import Problem
 from .supplies import Supplier
 from .version import VERSION
+from .workshop import Workshop
 
 FORMAT = 1
+FILE_KEYS = ("file", "test_file")  # of [data]
+StoredRecord = dict[str, dict[str, float | None]]  # JSON has null for what is not finite
 
 
 class Packed(Struct):
@@ -56,19 +62,13 @@ class StoredRun(Struct):
     frontier: int
     state: Packed  # the weights, then the optimizer's memory
     # By step and split. They draw the curves, and a replay is checked against them.
-    metrics: dict[int, dict[str, dict[str, float | None]]]
+    metrics: dict[int, StoredRecord]
+    divergence: Divergence | None = None
 
     def memo(self) -> Memo:
-        records = {
-            step: {
-                split: {name: math.nan if x is None else x for name, x in found.items()}
-                for split, found in record.items()
-            }
-            for step, record in self.metrics.items()
-        }
-        return Memo(
-            tuple(self.edits), State(self.step, self.state.unpack()), self.frontier, records
-        )
+        records = {step: _record(stored) for step, stored in self.metrics.items()}
+        state = State(self.step, self.state.unpack())
+        return Memo(tuple(self.edits), state, self.frontier, records, self.divergence)
 
 
 class RunFile(Struct):
@@ -84,7 +84,8 @@ class RunFile(Struct):
     fitted: list[Fitted]
     lexicons: dict[str, dict[str, float]]
     stored: dict[str, Packed]  # the examples that nearest neighbours has stored
-    table: dict[str, list[str]] | None  # rows that came through the Python API
+    table: dict[str, list[Any]] | None  # rows that came through the Python API
+    metrics: StoredRecord  # at the current run's step, which may lie between its records
 
     @property
     def run(self) -> StoredRun:
@@ -96,18 +97,35 @@ class RunFile(Struct):
         return Problem(document, workshop, fitted, stored.data_hash)
 
     def workshop(self, supplier: Supplier, path: Path) -> Workshop:
-        nearby = (path.parent / self.folder_from_here).resolve()
-        moved = (nearby / self.run.scenario.get("data", {}).get("file", "")).exists()
-        supplier.folder = nearby if moved else Path(self.folder)
+        """Data files are looked for from the run file at `path`, then where they were."""
+        folders = [(path.parent / self.folder_from_here).resolve(), Path(self.folder)]
+        name = self.run.scenario.get("data", {}).get("file", "")
+        supplier.folder = next((f for f in folders if (f / name).exists()), folders[0])
         supplier.lexicons |= self.lexicons
+        for data in (run.scenario.get("data", {}) for run in self.runs):
+            for key in data.keys() & FILE_KEYS:  # failing that, beside the run file
+                beside = path.absolute().parent / Path(data[key]).name
+                if beside.is_file() and not (supplier.folder / data[key]).exists():
+                    data[key] = str(beside)
         return Workshop(supplier, None if self.table is None else Table(self.table))
 
     def debugger(self, workshop: Workshop) -> Debugger:
-        runs = [Run(self.problem(run, workshop), run.note, run.memo()) for run in self.runs]
-        debugger = Debugger(runs, self.current)
+        return self.resume(self.open_runs(workshop), self.current)
+
+    def open_runs(self, workshop: Workshop) -> list[Run]:
+        return [Run(self.problem(run, workshop), run.note, run.memo()) for run in self.runs]
+
+    def resume(self, runs: list[Run], current: int) -> Debugger:
+        """A debugger of these runs, with the saved breakpoints."""
+        debugger = Debugger(runs, current)
         debugger.breakpoints = [Breakpoint(n, text) for n, text in self.breakpoints.items()]
         debugger.switch(debugger.run)
         return debugger
+
+    def records(self) -> dict[int, Record]:
+        """The current run's metrics, as far as its step."""
+        stored = self.run.metrics | {self.run.step: self.metrics}
+        return {step: _record(stored[step]) for step in sorted(stored) if step <= self.run.step}
 
 
 def capture(debugger: Debugger, path: Path) -> RunFile:
@@ -117,11 +135,10 @@ def capture(debugger: Debugger, path: Path) -> RunFile:
     if isinstance(learner, Neighbors):
         rows = learner.stored(debugger.state)
         x = dataset.inputs.block(rows)
-        stored = {"truth": dataset.truth[rows]} | (
-            {"values": x.data, "features": x.indices, "starts": x.indptr}
-            if dataset.inputs.sparse
-            else {"values": x}
-        )
+        stored = {"truth": dataset.truth[rows], "values": x}
+        if dataset.inputs.sparse:
+            stored |= {"values": x.data, "features": x.indices, "starts": x.indptr}
+    metrics: Any = debugger.timeline.history.measure(debugger.state)
     try:
         relative = os.path.relpath(supplier.folder, path.resolve().parent)
     except ValueError:  # on another Windows drive
@@ -138,8 +155,22 @@ def capture(debugger: Debugger, path: Path) -> RunFile:
         fitted=[fitted for _, fitted in dataset.pipeline.blocks],
         lexicons={name: dict(words) for name, words in supplier.lexicons.items()},
         stored={name: Packed.of(array) for name, array in stored.items()},
-        table=table and {n: list(map(cell_text, cells)) for n, cells in table.columns.items()},
+        table=None if table is None else {n: _plain(cells) for n, cells in table.columns.items()},
+        metrics=metrics,
     )
+
+
+def _plain(cells: Column) -> list[Any]:
+    """Cells as JSON can hold them. Numbers stay numbers, for the sake of custom templates."""
+    listed = cells.tolist() if isinstance(cells, np.ndarray) else cells
+    return [c if c is None or type(c) in (bool, int, float) else cell_text(c) for c in listed]
+
+
+def _record(stored: StoredRecord) -> Record:
+    return {
+        split: {name: math.nan if value is None else value for name, value in found.items()}
+        for split, found in stored.items()
+    }
 
 
 def store_run(run: Run) -> StoredRun:
@@ -158,6 +189,7 @@ def store_run(run: Run) -> StoredRun:
         memo.frontier,
         Packed.of(memo.state.array),
         metrics,
+        memo.divergence,
     )
 
 
@@ -177,28 +209,52 @@ def encode(file: RunFile) -> bytes:
     return b'%s,"checksum":"%s"}\n' % (body[:-1], checksum.encode())
 
 
+def is_run_file(source: object) -> bool:
+    """By its name; or, since `--save` takes any name, by how it starts."""
+    if not isinstance(source, str | Path):
+        return False
+    if str(source).endswith(".run.json"):
+        return True
+    if not os.path.isfile(source):
+        return False
+    with open(source, "rb") as file:
+        return bool(re.match(rb'\{\s*"format":\s*\d+,\s*"versions"', file.read(100)))
+
+
+def check_destination(path: Path) -> None:
+    """Refuse to save over anything but a run file, or where nothing can be written."""
+    if path.is_dir() or not path.absolute().parent.is_dir():
+        raise UserError(f"Cannot write {path}: give a file's name, in a folder that exists.")
+    if path.is_file() and path.stat().st_size and not is_run_file(path):
+        raise UserError(f"{path} exists, and is not a run file. Choose another name.")
+
+
 def read(path: Path) -> RunFile:
+    cure = "`stepgrad train SOURCE --save RUN` writes a run file."
     try:
-        limits.require(path.stat().st_size, 4 * limits.FILE_BYTES, f"bytes in {path}", "")
+        limits.require(path.stat().st_size, 4 * limits.FILE_BYTES, f"bytes in {path}", cure)
         return decode(path.read_bytes(), str(path))
     except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise UserError(f"Cannot read {path}: {error.strerror}. {cure}") from None
 
 
 def decode(content: bytes, label: str) -> RunFile:
     cure = "Use another copy, or save the run again."
+    other = f"{label} is not a run file. `stepgrad train SOURCE --save RUN` writes one."
+    if content[:100].lstrip()[:1] not in (b"{", b""):
+        raise UserError(other)
     try:
         values = msgspec.json.decode(content)
     except (msgspec.DecodeError, RecursionError, UnicodeError):
         raise UserError(f"{label} is cut short or damaged: it is not valid JSON. {cure}") from None
-    written = values.get("format") if isinstance(values, dict) else None
+    written = values.get("format")
     if type(written) is int and written > FORMAT:
         raise UserError(
             f"{label} is in format {written}, from a newer stepgrad; this one reads format "
             f"{FORMAT}. Upgrade stepgrad."
         )
     if written is None or "checksum" not in values:
-        raise UserError(f"{label} is not a run file. `stepgrad train SOURCE --save` writes one.")
+        raise UserError(other)
     if values.pop("checksum") != _checksum(values):
         raise UserError(f"{label} has been altered since it was saved: its checksum fails. {cure}")
     try:

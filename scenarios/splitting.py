@@ -16,10 +16,6 @@ def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> 
     if data.group and data.time:
         raise UserError("data.time: rows are split by group or by time, not both. Remove one.")
     asked = {"validation": data.validation, "test": 0.0 if data.folds else data.test}
-    if (asked["validation"] or 0) + (asked["test"] or 0) >= 1:
-        raise UserError(
-            "data.test: with data.validation, it leaves no rows to train on. Lower one."
-        )
     # A source's own split holds unless the scenario gives a share for it.
     fixed = {
         name: np.intersect1d(part, rows)
@@ -29,17 +25,26 @@ def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> 
     for part in fixed.values():
         rows = np.setdiff1d(rows, part, assume_unique=True)
     total, usual = len(rows), material.held_out and len(rows) >= TOO_FEW
+    shares = {
+        name: SHARES[name] * usual if share is None else share
+        for name, share in asked.items()
+        if name not in fixed
+    }
+    if sum(shares.values()) >= 1:
+        key = "validation" if data.test is None else "test"
+        raise UserError(
+            f"data.{key}: a validation share of {shares['validation']:g} and a test share of "
+            f"{shares['test']:g} leave no rows to train on. Lower one."
+        )
     units = _units(material, data, rows, classes)
 
     found = dict(fixed)
-    for name in (name for name in ("test", "validation") if name not in fixed):
-        if name == "test" and data.folds:
-            held, rows, units = _fold(data, rows, units)
-        else:
-            share = SHARES[name] * usual if asked[name] is None else asked[name]
-            taken = _take(data, units, (share or 0) * total / max(len(rows), 1))
-            held, rows, units = rows[taken], rows[~taken], units[~taken]
-        found[name] = held
+    if data.folds:
+        found["test"], rows, units = _fold(data, rows, units)
+    for name in ("test", "validation"):
+        if name not in found:
+            taken = _take(data, units, shares[name] * total / max(len(rows), 1))
+            found[name], rows, units = rows[taken], rows[~taken], units[~taken]
     if not len(rows):
         raise UserError("data: no rows are left to train on. Check the target column and shares.")
     return {"train": rows, "validation": found["validation"], "test": found["test"]}
@@ -50,16 +55,15 @@ def _units(material: Material, data: Data, rows: Rows, classes: Array | None) ->
     table = material.table
     if data.time:
         times = table.times(data.time)[rows]
-        for place in np.flatnonzero(np.isnan(times))[:1]:
-            raise UserError(f"{table.where(rows[place])}: it has no {data.time!r}. Fill it in.")
+        if missing := rows[np.isnan(times)].tolist():
+            raise UserError(f"{table.where(missing[0])}: it has no {data.time!r}. Fill it in.")
         return times
     if data.group:
         labels = table.labels(data.group)
         numbers: dict[object, int] = {}
         # A row with no group is a group of its own.
-        return np.array(
-            [numbers.setdefault(labels[row] or row, len(numbers)) for row in rows.tolist()]
-        )
+        groups = (labels[row] or row for row in rows.tolist())
+        return np.array([numbers.setdefault(group, len(numbers)) for group in groups])
     if classes is None:
         return np.zeros(len(rows), np.intp)
     # Strata are numbered as they first appear, so the classes' names cannot change the split.
@@ -75,6 +79,7 @@ def _take(data: Data, units: Array, share: float) -> Array:
         position = _position(data, units)
         return (position >= min(1 - share, position.max())) & (position > position.min())
     order, taken = _by_stratum(data, units), np.zeros(len(units), bool)
+    # Evenly along the rows, which are in order of stratum, so each gives its share.
     taken[order] = np.diff(np.floor(np.arange(len(units) + 1) * share + 0.5)) > 0
     for stratum in np.setdiff1d(units, units[~taken]):
         taken[np.argmax(units == stratum)] = False

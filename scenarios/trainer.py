@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.arrays import Array
-from ..engine.debugger.commands import Reply, execute
+from ..engine.debugger.commands import execute
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.quantities import quantity
 from ..engine.debugger.runs import Run
 from ..engine.debugger.typed import read_example
 from ..engine.debugger.why import Explanation, explain
-from ..engine.debugger.work import as_work, finish
+from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
 from ..engine.table import Table
-from . import builtin, runfile
-from .document import Document
+from . import runfile
 from .exporting import weight_arrays
 from .files import write_whole
-from .frames import as_table, with_target
+from .opening import open_problem, reopen
 from .predicting import Predictions, Predictor
-from .problem import Problem, Workshop
+from .problem import Problem
 from .report import report
+from .runfile import is_run_file
 from .supplies import Function, Progress, Supplier
 
 
@@ -40,63 +40,22 @@ def load(
 
     `target` is a column's name, or the answers themselves. `settings` has dotted scenario keys.
     `templates` has the functions that `kind = "custom"` may name.
+
+    A run file keeps its weights where the settings allow it. Otherwise a new run starts beside the
+    saved one, and `Trainer.notice` says so.
     """
     supplier = Supplier(Path.cwd(), templates or {}, progress)
-    if is_run_file(source) and not settings:
-        file = runfile.read(Path(source))
-        return Trainer(file.debugger(file.workshop(supplier, Path(source))))
+    if is_run_file(source):
+        return Trainer(*reopen(Path(source), target, settings or {}, supplier))
     return Trainer(Debugger([Run(open_problem(source, target, settings or {}, supplier))]))
-
-
-def is_run_file(source: Any) -> bool:
-    if not isinstance(source, str | Path) or not Path(source).is_file():
-        return str(source).endswith(".run.json") if isinstance(source, str | Path) else False
-    if str(source).endswith(".run.json"):
-        return True
-    with Path(source).open("rb") as file:  # `--save` takes any name
-        start = file.read(30)
-    return start.startswith(b'{"format":') and b'"versions"' in start
-
-
-def open_problem(
-    source: Any, target: Any, settings: Mapping[str, Any], supplier: Supplier
-) -> Problem:
-    workshop = Workshop(supplier)
-    if not isinstance(source, str | Path):
-        workshop.table = as_table(source)
-        if target is not None and not isinstance(target, str):
-            workshop.table, target = with_target(workshop.table, target), "target"
-        document = Document("data", {"format": 1})
-    elif str(source) in builtin.groups():
-        document = Document.built_in(str(source))
-    elif is_run_file(source):
-        file = runfile.read(Path(source))
-        workshop = file.workshop(supplier, Path(source))
-        edited = Run(file.problem(file.run, workshop), "", file.run.memo())
-        document = runfile.problem_of(edited).document.changed(edited.edited_settings())
-    elif (path := Path(source)).suffix.lower() == ".toml":
-        document = Document.read(path, str(source))
-        supplier.folder = document.folder
-    elif path.exists() or path.suffix:
-        if not path.exists():
-            raise UserError(f"There is no file {path}. Check the path.")
-        if target is None and "data.target" not in settings:
-            raise UserError(f"{path}: say which column to predict, with --target COLUMN.")
-        values = {"format": 1, "title": path.name, "data": {"file": str(path.absolute())}}
-        document = Document(path.stem, values)
-        if path.absolute().is_relative_to(Path.cwd()):
-            values["data"]["file"] = str(path.absolute().relative_to(Path.cwd()))
-    else:
-        document = Document.built_in(str(source))
-    chosen = {} if target is None else {"data.target": target}
-    return Problem(document.changed(chosen | dict(settings)), workshop)
 
 
 class Trainer:
     """A run with a cursor. Everything that it reports is of the step that the cursor is on."""
 
-    def __init__(self, debugger: Debugger) -> None:
+    def __init__(self, debugger: Debugger, notice: str = "") -> None:
         self.debugger = debugger
+        self.notice = notice  # something about how it was opened that the user must be told
         self.seconds = 0.0  # spent on training and commands
 
     @property
@@ -120,7 +79,7 @@ class Trainer:
 
     def do(self, command: str) -> str:
         """Run a command, such as "break train.loss < 0.1", and give what it prints."""
-        reply: Reply = self._drive(execute(self.debugger, command), command)
+        reply = self._drive(execute(self.debugger, command), command)
         request = reply.request
         if request and request.name == "play":
             stopped = self._drive(self.debugger.run_to(int(request.argument)), command)
@@ -128,13 +87,12 @@ class Trainer:
             return stopped or ""
         if request and request.name == "save":
             path = Path(request.argument or f"{self.problem.name}.run.json").expanduser()
-            if path.exists() and not is_run_file(path):
-                raise UserError(f"{path} exists, and is not a run file. Choose another name.")
+            runfile.check_destination(path)
             self.save(path)
             return f"Saved {path}."
         if request and request.name in ("screenshot", "record", "say", "stop", "settings", "open"):
             raise UserError(f"`{request.name}` needs the screen. Run `stepgrad SOURCE` for it.")
-        return finish(as_work(reply.output())) if reply.output else reply.message
+        return self._drive(as_work(reply.output()), command) if reply.output else reply.message
 
     def value(self, name: str) -> Any:
         """Whatever `print` can show: "validation.accuracy", "x1->h1", "score 3"..."""
@@ -142,7 +100,10 @@ class Trainer:
 
     def report(self) -> dict[str, Any]:
         """As `stepgrad train --json` prints it."""
-        return report(self.debugger.run) | {"train_seconds": self.seconds}
+        found = report(self.debugger.run)
+        if self.notice:
+            found["notes"].append(self.notice)
+        return found | {"train_seconds": self.seconds}
 
     def weights(self) -> dict[str, Array]:
         """Copies: `layer1.weights` is (inputs, units), and `layer1.bias` is (units,)."""
@@ -151,16 +112,13 @@ class Trainer:
     def explain(self, example: int | str | Mapping[str, Any]) -> Explanation:
         """What made the prediction for an example (counted from 1), typed input, or a row."""
         debugger, dataset = self.debugger, self.debugger.dataset
-        if isinstance(example, str | Mapping):
-            row = (
-                read_example(dataset, example)
-                if isinstance(example, str)
-                else Table.from_rows([example])
-            )
-            return explain(debugger.learner, debugger.state, dataset.pipeline.transform(row), 0)
-        return explain(
-            debugger.learner, debugger.state, dataset.inputs, dataset.example(str(example))
-        )
+        if isinstance(example, str):
+            inputs, row = dataset.pipeline.transform(read_example(dataset, example)), 0
+        elif isinstance(example, Mapping):
+            inputs, row = dataset.pipeline.transform(Table.from_rows([example])), 0
+        else:
+            inputs, row = dataset.inputs, dataset.example(str(example))
+        return explain(debugger.learner, debugger.state, inputs, row)
 
     def predict(self, rows: Any) -> Predictions:
         """For a data file's path, a list of dicts, a dict of columns, an array or a data frame."""
@@ -171,12 +129,16 @@ class Trainer:
         """Write a run file. It is replaced whole, or not at all."""
         write_whole(Path(path), runfile.encode(runfile.capture(self.debugger, Path(path))), private)
 
-    def _drive(self, work: Any, what: str) -> Any:
+    def _drive(self, work: Work[T], what: str) -> T:
         progress, start = self.problem.workshop.supplier.progress, time.perf_counter()
         try:
             while True:
                 progress(what, int(next(work) * 1000), 1000)
         except StopIteration as stop:
             return stop.value
+        except KeyboardInterrupt:  # in a notebook, the trainer is used again afterwards
+            self.debugger.timeline.recover()
+            self.debugger.settle()
+            raise
         finally:
             self.seconds += time.perf_counter() - start

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -9,47 +10,79 @@ import tomli_w
 
 from ..engine.debugger.tour import ScriptStop
 from ..engine.errors import UserError
+from . import builtin
 from .problem import Problem
+from .runfile import FILE_KEYS
+
+_TABLES = ("data", "features", "graph", "model", "train", "expect", "script", "scenes")
 
 
 def scenario_text(problem: Problem, script: Sequence[ScriptStop] | None = None) -> str:
-    """As it was written, comments and all; or, if changed or guessed, as it now stands."""
-    document = problem.document
-    if document.text and not document.overridden and script is None:
-        return document.text
-    guessed = not (problem.written.features or problem.written.graph)
-    values: dict[str, Any] = {"format": 1} | problem.resolved.values
+    """As it was written, comments and all; or, if changed or guessed, as it now stands.
+
+    Either way it works wherever it is saved: files get their whole paths.
+    """
+    document, written = problem.document, problem.written
     if problem.workshop.table is not None:
         raise UserError("These rows came from Python, so no scenario file can name them.")
-    if "data" in values:
-        # Whole paths still work wherever the text is saved.
-        files = {key: values["data"].get(key) for key in ("file", "test_file")}
-        values["data"] = values["data"] | {
-            k: str(document.folder / v) for k, v in files.items() if v
-        }
+    guessed = not (written.features or written.graph)
+    if document.text and not document.overridden and script is None:
+        portable = _with_whole_paths(document.values, document.folder) == document.values
+        if document.label in builtin.groups() or (portable and not guessed):
+            return document.text
+
+    values = _with_whole_paths({"format": 1} | problem.resolved.values, document.folder)
     if script is not None:
         values.pop("expect", None)
         values["script"] = msgspec.to_builtins(script)
-    notes = [" ".join(note.split()) for note in (problem.notes if guessed else [])]
-    comments = [
-        f"# {line}\n" for note in notes for line in textwrap.wrap(note, 98) if line.isprintable()
-    ]
-    # Lists of tables are written out one by one, where the library would put them on one line.
-    lists = {key: values.pop(key, []) for key in ("features", "script")}
-    parts = [tomli_w.dumps(values)] + [
-        f"[[{key}]]\n" + "".join(_inline(k, v) for k, v in table.items())
-        for key, tables in lists.items()
-        for table in tables
-    ]
-    return "".join(comments) + "\n".join(parts)
+    notes = problem.notes if guessed else []
+    comments = "".join(f"# {line}\n" for note in notes for line in textwrap.wrap(note, 98))
+    parts = [tomli_w.dumps({key: value for key, value in values.items() if key not in _TABLES})]
+    for name in _TABLES:
+        table = values.get(name)
+        if name == "scenes" and table:
+            parts.append(tomli_w.dumps({name: table}))
+        elif isinstance(table, list):
+            parts += [f"[[{name}]]\n{_lines(each)}" for each in table]
+        elif table:
+            parts.append(f"[{name}]\n{_lines(table)}")
+    # What cannot be seen, such as a tab, is written as an escape.
+    text = (comments + "\n".join(parts)).replace("\t", "\\t")
+    return "".join(c if c.isprintable() or c == "\n" else f"\\U{ord(c):08x}" for c in text)
 
 
-def _inline(key: str, value: Any) -> str:
-    def spell(value: Any) -> str:
-        if isinstance(value, dict):
-            return "{ " + ", ".join(f"{spell(k)} = {spell(v)}" for k, v in value.items()) + " }"
-        if isinstance(value, list | tuple):
-            return f"[{', '.join(map(spell, value))}]"
-        return tomli_w.dumps({"x": value}).removeprefix("x = ").rstrip("\n")
+def _with_whole_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    def whole(table: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+        names = {key: table[key] for key in keys if table.get(key) not in (None, "vader")}
+        return table | {key: str(folder / Path(name).expanduser()) for key, name in names.items()}
 
-    return f"{key} = {spell(value)}\n"
+    values = dict(values)
+    if "data" in values:
+        values["data"] = whole(values["data"], FILE_KEYS)
+    if "features" in values:
+        values["features"] = [whole(template, ["lexicon"]) for template in values["features"]]
+    return values
+
+
+def _lines(table: dict[str, Any]) -> str:
+    """One line a key, as people write them; the library would give each list item its own."""
+    lines = []
+    for key, value in table.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            lines += [f"{key} = [", *(f"  {_spell(item)}," for item in value), "]"]
+        elif value is not None:
+            lines.append(f"{key} = {_spell(value)}")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, dict):
+        pairs = [
+            tomli_w.dumps({key: 0}).removesuffix("0\n") + _spell(item)
+            for key, item in value.items()
+            if item is not None
+        ]
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_spell, value))}]"
+    return tomli_w.dumps({"x": value}).removeprefix("x = ").rstrip("\n")

@@ -5,77 +5,50 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from ..engine.errors import UserError, suggest
 from ..scenarios import builtin
 from ..scenarios.version import VERSION
+from .options import (
+    complete_source,
+    json_option,
+    plugin_option,
+    save_option,
+    screen_options,
+    set_option,
+    source_options,
+)
 from .source import Source
 from .text import printable
-
-Decorator = Callable[[Any], Any]
 
 
 class _Commands(click.Group):
     """`stepgrad SOURCE` is short for `stepgrad open SOURCE`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        first = args[0] if args else ""
-        if first not in (*self.commands, "--help", "-h", "--version") and (
-            args or not ctx.resilient_parsing
-        ):
-            args = ["open", *args]
-        return super().parse_args(ctx, args)
+        first, completing = args[0] if args else "", ctx.resilient_parsing
+        if first in (*self.commands, "--help", "-h", "--version") or (completing and not args):
+            return super().parse_args(ctx, args)
+        if first == "help":
+            return super().parse_args(ctx, [*args[1:2], "--help"])
+        if not (completing or first.startswith("-")):
+            _require_known(first)
+        return super().parse_args(ctx, ["open", *args])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
-        return super().shell_complete(ctx, incomplete) + _complete_source(ctx, None, incomplete)
+        return super().shell_complete(ctx, incomplete) + complete_source(ctx, None, incomplete)
 
 
-def _complete_source(ctx: click.Context, parameter: Any, incomplete: str) -> list[Any]:
-    from click.shell_completion import CompletionItem
-
-    names = [CompletionItem(name) for name in builtin.groups() if name.startswith(incomplete)]
-    return names or [CompletionItem(incomplete, type="file")]
-
-
-def _options(*decorators: Decorator) -> Decorator:
-    def apply(function: Any) -> Any:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
-
-    return apply
-
-
-plugin_option = click.option(
-    "--plugin", "plugins", multiple=True, metavar="FILE.py",
-    help="Run this file, and offer its functions as custom templates.",
-)  # fmt: skip
-set_option = click.option(
-    "--set", "settings", multiple=True, metavar="KEY=VALUE",
-    help="Change a scenario key, as in --set model.hidden=[8,8]. Repeatable.",
-)  # fmt: skip
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
-save_option = click.option("--save", metavar="RUN", help="Write a run file, such as my.run.json.")
-screen_options = _options(
-    click.option("--theme", type=click.Choice(["dark", "light"]), help="Match your terminal."),
-    click.option("--ascii/--unicode", default=None, help="Draw without braille and blocks."),
-    click.option("--fps", type=click.FloatRange(0.1, 120), help="Frames a second, in place of what the link allows."),
-)  # fmt: skip
-
-
-def source_options(required: bool = True) -> Decorator:
-    return _options(
-        click.argument(
-            "name", metavar="SOURCE", required=required, shell_complete=_complete_source
-        ),
-        click.option("--target", metavar="COLUMN", help="The column of a data file to predict."),
-        set_option,
-        plugin_option,
-    )
+def _require_known(name: str | None) -> None:
+    if name and name not in builtin.groups() and not (os.path.exists(name) or "." in name):
+        choices = [*cli.commands, *builtin.groups()]
+        raise UserError(
+            f"There is no command, scenario or file {name!r}. {suggest(name, choices)} "
+            "`stepgrad list` shows the scenarios."
+        )
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -95,18 +68,12 @@ def cli() -> None:
 @cli.command("open")
 @source_options(required=False)
 @screen_options
-def open_source(theme: str | None, ascii: bool | None, fps: float | None, **source: Any) -> None:
+def open_source(theme: str | None, ascii: bool | None, fps: float | None, **source: Any) -> int:
     """Open the trainer, or the picker. The word `open` may be left out."""
+    _require_known(source["name"])
     from .launch import launch
 
-    name = source["name"]
-    if name and name not in builtin.groups() and not (os.path.exists(name) or "." in name):
-        choices = [*cli.commands, *builtin.groups()]
-        raise UserError(
-            f"There is no command, scenario or file {name!r}. {suggest(name, choices)} "
-            "`stepgrad list` shows the scenarios."
-        )
-    sys.exit(launch(Source(**source), theme, ascii, fps))
+    return launch(Source(**source), theme, ascii, fps)
 
 
 @cli.command("list")
@@ -128,7 +95,7 @@ def list_scenarios(as_json: bool) -> None:
 @cli.command()
 @source_options()
 def show(**source: Any) -> None:
-    """Print a scenario to copy and edit; for a data file, the guessed one."""
+    """Print a scenario to copy and edit. For a data file, it is guessed."""
     from . import headless
 
     headless.show(Source(**source))
@@ -136,36 +103,44 @@ def show(**source: Any) -> None:
 
 @cli.command()
 @source_options()
-@click.option("--do", "commands", multiple=True, metavar="COMMAND", help="Run this in place of training, as in --do 'next 10'. Repeatable.")  # fmt: skip
+@click.option(
+    "--do",
+    "commands",
+    multiple=True,
+    metavar="COMMAND",
+    help="Run this in place of training, as in --do 'next 10'. Repeatable.",
+)
 @click.option("--folds", type=click.IntRange(2, 1000), metavar="K", help="Cross-validate.")
 @save_option
 @json_option
 def train(
     commands: tuple[str, ...], folds: int | None, save: str | None, as_json: bool, **source: Any
-) -> None:
+) -> int:
     """Train with no UI, and report on the step reached."""
     from . import headless
 
     if folds and (commands or save):
         raise UserError("--folds trains several models, so it cannot go with --do or --save.")
-    sys.exit(headless.train(Source(**source), commands, folds, save, as_json))
+    return headless.train(Source(**source), commands, folds, save, as_json)
 
 
 @cli.command()
 @source_options()
-@click.option("--check", is_flag=True, help="No UI. Exit 1 unless it reproduces and meets its expectations.")  # fmt: skip
+@click.option(
+    "--check", is_flag=True, help="No UI. Exit 1 unless it reproduces and meets its expectations."
+)
 @screen_options
 def replay(
     check: bool, theme: str | None, ascii: bool | None, fps: float | None, **source: Any
-) -> None:
+) -> int:
     """Play a saved run, or a scenario's script, with narration."""
     if check:
         from . import headless
 
-        sys.exit(headless.check(Source(**source)))
+        return headless.check(Source(**source))
     from .launch import launch
 
-    sys.exit(launch(Source(**source, replay=True), theme, ascii, fps))
+    return launch(Source(**source, replay=True), theme, ascii, fps)
 
 
 @cli.command()
@@ -173,14 +148,14 @@ def replay(
 @screen_options
 def resume(
     plugins: tuple[str, ...], theme: str | None, ascii: bool | None, fps: float | None
-) -> None:
+) -> int:
     """Reopen the latest automatically saved run."""
     from ..scenarios.autosave import recent
     from .launch import launch
 
     if not (saves := recent()):
         raise UserError("No run has been saved yet. `stepgrad xor` starts one.")
-    sys.exit(launch(Source(str(saves[0].path), plugins=plugins), theme, ascii, fps))
+    return launch(Source(str(saves[0].path), plugins=plugins), theme, ascii, fps)
 
 
 @cli.command()
@@ -204,7 +179,7 @@ def predict(run: str, file: str, settings: tuple[str, ...], plugins: tuple[str, 
 def export(
     run: str, metrics: bool, predictions: bool, npz: str | None, plugins: tuple[str, ...]
 ) -> None:
-    """Print a saved run's weights as CSV; or its metrics or predictions."""
+    """Print a saved run's weights, metrics or predictions as CSV."""
     from . import headless
 
     if metrics + predictions + bool(npz) > 1:
@@ -214,8 +189,16 @@ def export(
 
 @cli.command()
 @source_options()
-@click.option("--vary", multiple=True, required=True, metavar="KEY=A,B,C", help="Values to try; 1..5 is a range. Repeatable.")  # fmt: skip
-@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes; by default, one a core.")  # fmt: skip
+@click.option(
+    "--vary",
+    multiple=True,
+    required=True,
+    metavar="KEY=A,B,C",
+    help="Values to try; 1..5 is a range. Repeatable.",
+)
+@click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes; by default, one a core."
+)
 @click.option("--open", "then_open", is_flag=True, help="Open the results in the runs view.")
 @save_option
 @json_option
@@ -226,11 +209,11 @@ def sweep(
     save: str | None,
     as_json: bool,
     **source: Any,
-) -> None:
-    """Train a grid of settings in parallel, and rank it on the validation rows."""
+) -> int:
+    """Train a grid of settings in parallel. It is ranked on the validation rows."""
     from . import headless
 
-    sys.exit(headless.sweep(Source(**source), vary, jobs, then_open, save, as_json))
+    return headless.sweep(Source(**source), vary, jobs, then_open, save, as_json)
 
 
 def main() -> None:
@@ -239,41 +222,52 @@ def main() -> None:
         os.environ[library] = "1"
     for stream, errors in ((sys.stdout, "replace"), (sys.stderr, "backslashreplace")):
         if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors=errors)
+            # Files and pipes get UTF-8 whatever the locale, so that no character is lost.
+            reconfigure(errors=errors, encoding=None if stream.isatty() else "utf-8")
+    if "_STEPGRAD_COMPLETE" in os.environ:
+        cli.main(prog_name="stepgrad")
     try:
-        try:
-            context = (
-                None
-                if "_STEPGRAD_COMPLETE" in os.environ
-                else cli.make_context("stepgrad", sys.argv[1:])
-            )
-            if context is None:
-                cli.main(prog_name="stepgrad")
-            with context:
-                cli.invoke(context)
-        finally:
-            sys.stdout.flush()
-    except click.exceptions.Exit as stop:
-        sys.exit(stop.exit_code)
-    except click.ClickException as error:
-        error.show()
-        sys.exit(2)
+        status = run(sys.argv[1:])
     except BrokenPipeError:
         _die_of("SIGPIPE")
     except KeyboardInterrupt:
         _die_of("SIGINT")
-    except (UserError, OSError, MemoryError) as error:
-        said = (
-            "There is not enough memory. Use less data."
-            if isinstance(error, MemoryError)
-            else error
+    except MemoryError:
+        status = _refuse("There is not enough memory. Use less data, or a smaller model.")
+    except OSError as error:
+        os._exit(_refuse(str(error)))  # with a full disk, a last flush would fail again
+    except Exception as error:
+        if os.environ.get("STEPGRAD_DEBUG"):
+            raise
+        status = _refuse(
+            f"This is a fault in stepgrad: {type(error).__name__}: {error}\n"
+            "To see where, for a bug report, run it again with STEPGRAD_DEBUG=1."
         )
-        click.echo(f"stepgrad: {printable(str(said), lines=True)}", err=True)
-        sys.stderr.flush()
-        os._exit(2) if isinstance(error, OSError) else sys.exit(2)  # a full disk would fail again
+    sys.exit(status)
 
 
-def _die_of(name: str) -> None:
+def run(arguments: list[str]) -> int:
+    """Carry out a command line, and give its exit status."""
+    try:
+        with cli.make_context("stepgrad", list(arguments)) as context:
+            return cli.invoke(context) or 0
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except UserError as error:
+        return _refuse(str(error))
+    finally:
+        sys.stdout.flush()
+
+
+def _refuse(message: str) -> int:
+    click.echo(f"stepgrad: {printable(message, lines=True)}", err=True)
+    return 2
+
+
+def _die_of(name: str) -> NoReturn:
     """End quietly, as other Unix tools do, so that the shell knows the cause."""
     if os.name == "posix":
         signal.signal(getattr(signal, name), signal.SIG_DFL)

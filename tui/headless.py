@@ -7,21 +7,27 @@ import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.debugger.typed import read_value, show_value
+from ..engine.debugger.commands import parse
+from ..engine.debugger.typed import read_value
 from ..engine.errors import UserError
 from ..scenarios import exporting, runfile
 from ..scenarios.files import write_whole
+from ..scenarios.opening import open_problem, reopen
 from ..scenarios.predicting import load_model
 from ..scenarios.supplies import Progress, Supplier
-from ..scenarios.trainer import is_run_file, open_problem
+from ..scenarios.trainer import Trainer
 from .source import Source, split_setting
-from .text import metric, printable
+from .summaries import ranking_table, summary
+from .text import printable
+
+if TYPE_CHECKING:
+    from ..scenarios.sweeps import Sweep
 
 
 @contextmanager
@@ -54,26 +60,34 @@ def _say(text: str) -> None:
     click.echo(printable(text, lines=True))
 
 
+@contextmanager
+def _working() -> Iterator[Progress | None]:
+    """Whatever a plugin prints goes to stderr, so that stdout holds the result alone."""
+    with progress_bar() as progress, redirect_stdout(sys.stderr):
+        yield progress
+
+
 def show(source: Source) -> None:
     from ..scenarios.writing import scenario_text
 
-    with progress_bar() as progress:
+    with _working() as progress:
         supplier = Supplier(Path.cwd(), source.functions(), progress)
         text = scenario_text(open_problem(source.name, source.target, source.changes(), supplier))
-    _say(text.rstrip("\n"))
+    text = text.rstrip("\n")
+    click.echo(printable(text, lines=True) if sys.stdout.isatty() else text)
 
 
 def train(
     source: Source, commands: Sequence[str], folds: int | None, save: str | None, as_json: bool
 ) -> int:
-    from ..engine.debugger.commands import parse
-
+    # What can be refused is refused before the training, rather than after it.
     for command in commands:
         parse(command)
-    _check_destination(save)
-    with progress_bar() as progress:
+    if save:
+        runfile.check_destination(Path(save))
+    with _working() as progress:
         trainer = source.load(progress)
-        output = [said for command in commands if (said := trainer.do(command))]
+        output = [said for command in commands if (said := _do(trainer, command))]
         if folds:
             from ..scenarios.sweeps import cross_validate
 
@@ -85,91 +99,58 @@ def train(
     if as_json:
         click.echo(json.dumps(report | {"output": output}))
     else:
-        _say("\n".join([*output, *_summary(report, trainer), *[f"Saved {save}."] * bool(save)]))
+        _say("\n".join([*output, "", summary(report, trainer)]).lstrip("\n"))
+        if save:
+            _say(f"Saved {save}.")
     if report["diverged"]:
         click.echo(f"stepgrad: {printable(report['diverged'])}", err=True)
     return 1 if report["diverged"] else 0
 
 
-def _check_destination(save: str | None) -> None:
-    """Before the training, rather than after it."""
-    if save and Path(save).is_file() and Path(save).stat().st_size and not is_run_file(save):
-        raise UserError(f"{save} exists, and is not a run file. Choose another name for --save.")
-    if save and (Path(save).is_dir() or not Path(save).absolute().parent.is_dir()):
-        raise UserError(f"Cannot write {save}: give a file's name, in a folder that exists.")
-
-
-def _summary(report: dict[str, Any], trainer: Any) -> list[str]:
-    timeline, classes = trainer.debugger.timeline, report["classes"]
-    where = f"step {report['step']} of {timeline.planned_end}, epoch {report['epoch']}"
-    if "folds" in report:
-        where = f"means of {len(report['folds'])} folds"
-    elif report["step"] == timeline.history.best() and report["step"] < timeline.frontier:
-        where += " (the best on validation rows)"
-    lines = [
-        f"{report['scenario']}: {timeline.learner.description}, {where}, "
-        f"{report['train_seconds']:.2f} s",
-        f"{report['features']:,} features, {report['parameters']:,} parameters",
-    ]
-    if classes:
-        lines[-1] += (
-            f"; {classes[1]} is +1 and {classes[0]} is -1"
-            if len(classes) == 2
-            else f"; {len(classes)} classes"
-        )
-    names = [name for name in report["train"] if name != "rows"]
-    table = [["", "rows", *names]] + [
-        [split, f"{found['rows']:,}", *(metric(name, found[name]) for name in names)]
-        for split in ("train", "validation", "test")
-        if (found := report[split])
-    ]
-    scenario = trainer.problem.scenario
-    remarks = [scenario.description, *report["notes"], trainer.problem.credit]
-    return [*lines, "", *_aligned(table), "", *filter(None, remarks)][
-        : None if any(remarks) else -1
-    ]
-
-
-def _aligned(table: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in table
-    ]
+def _do(trainer: Trainer, command: str) -> str:
+    try:
+        return trainer.do(command)
+    except UserError as error:
+        raise UserError(f"--do {command[:60]!r}: {error}") from None
 
 
 def check(source: Source) -> int:
     from ..scenarios.replay import check_run, check_scenario
 
-    with progress_bar() as progress:
+    with _working() as progress:
         trainer = source.load(progress)
-        saved = is_run_file(source.name) and not source.settings
+        saved = runfile.is_run_file(source.name) and not trainer.notice
         verdict = check_run(trainer.debugger.run) if saved else check_scenario(trainer.debugger)
-    _say("\n".join(f"{trainer.problem.name}: {line}" for line in verdict.lines))
+    lines = filter(None, [trainer.notice, *verdict.lines])
+    _say("\n".join(f"{trainer.problem.name}: {line}" for line in lines))
     return 0 if verdict.passed else 1
 
 
 def predict(source: Source, file: str) -> None:
-    model = load_model(source.name or "", source.functions(), source.changes())
-    table = model.read(file)
-    exporting.write_csv(exporting.predicted_rows(table, model.predict(table)), sys.stdout)
+    with _working():
+        model = load_model(source.name or "", source.functions(), source.changes())
+        table = model.read(file)
+        found = model.predict(table)
+    exporting.write_csv(exporting.predicted_rows(table, found), sys.stdout)
 
 
 def export(source: Source, metrics: bool, predictions: bool, npz: str | None) -> None:
     path = Path(source.name or "")
-    if metrics:
-        memo = runfile.read(path).run.memo()
-        exporting.write_csv(exporting.metric_rows(memo.records, memo.state.step), sys.stdout)
-        return
-    model = load_model(path, source.functions())
-    if predictions:
-        debugger = source.load().debugger
-        exporting.write_csv(exporting.example_rows(debugger.learner, debugger.state), sys.stdout)
-    elif npz:
-        if Path(npz).is_file() and not npz.endswith(".npz"):
-            raise UserError(f"{npz} exists, and is not an .npz file. Choose another name.")
-        write_whole(Path(npz), exporting.npz_bytes(model.learner, model.state))
-    else:
-        exporting.write_csv(exporting.weight_rows(model.learner, model.state), sys.stdout)
+    if npz and Path(npz).is_file() and not npz.endswith(".npz"):
+        raise UserError(f"{npz} exists, and is not an .npz file. Choose another name.")
+    with _working() as progress:
+        if metrics:
+            rows = exporting.metric_rows(runfile.read(path).records())
+        elif predictions:
+            supplier = Supplier(Path.cwd(), source.functions(), progress)
+            debugger, _ = reopen(path, None, source.changes(), supplier)
+            rows = exporting.example_rows(debugger.learner, debugger.state)
+        else:
+            model = load_model(path, source.functions())
+            if npz:
+                return write_whole(Path(npz), exporting.npz_bytes(model.learner, model.state))
+            rows = exporting.weight_rows(model.learner, model.state)
+    exporting.write_csv(rows, sys.stdout)
 
 
 def sweep(
@@ -181,41 +162,53 @@ def sweep(
     as_json: bool,
 ) -> int:
     from ..scenarios import sweeps
-    from ..scenarios.autosave import Autosave
 
     grid = {key: _choices(values) for key, values in map(split_setting, vary)}
-    _check_destination(save)
-    with progress_bar() as progress:
+    if len(grid) < len(vary):
+        raise UserError("--vary: a key is given twice. List all of its values in one.")
+    if save:
+        runfile.check_destination(Path(save))
+    with _working() as progress:
         result = sweeps.sweep(source.load(progress), grid, jobs=jobs)
-    if not result.ranking:
-        raise KeyboardInterrupt
+        if not result.ranking:
+            raise KeyboardInterrupt
+        trainer = result.open()
     if as_json:
-        ranking = [
-            {
-                **vars(standing),
-                "runs": [{"settings": r.settings, **r.report} for r in standing.runs],
-            }
-            for standing in result.ranking
-        ]
-        found = {"metric": result.metric, "interrupted": result.interrupted, "ranking": ranking}
-        click.echo(json.dumps(found, default=str))
+        click.echo(json.dumps(_sweep_json(result), default=str))
     else:
-        _say("\n".join(_ranking_table(result)))
-    trainer = result.open()
-    try:
-        trainer.save(save) if save else Autosave().write(trainer)
-        hint = f"`stepgrad {save or 'resume'}` opens these runs."
-    except UserError as error:
-        if save:
-            raise
-        hint = f"The runs were not saved. {error}"
+        _say(ranking_table(result))
+    hint = _keep(trainer, save)
     if not as_json:
-        _say(f"\n{'Interrupted; these had finished. ' * result.interrupted}{hint}")
+        _say(f"\nInterrupted; these had finished. {hint}" if result.interrupted else f"\n{hint}")
+    if result.interrupted:
+        return 130
     if then_open:
         from .launch import open_ui
 
         open_ui(trainer)
-    return 130 if result.interrupted else int(all(s.mean is None for s in result.ranking))
+    return 1 if all(standing.mean is None for standing in result.ranking) else 0
+
+
+def _sweep_json(result: Sweep) -> dict[str, Any]:
+    ranking = [
+        vars(standing) | {"runs": [{"settings": r.settings, **r.report} for r in standing.runs]}
+        for standing in result.ranking
+    ]
+    return {"metric": result.metric, "interrupted": result.interrupted, "ranking": ranking}
+
+
+def _keep(trainer: Trainer, save: str | None) -> str:
+    """Save a sweep's runs, and say how to open them."""
+    from ..scenarios.autosave import Autosave
+
+    if save:
+        trainer.save(save)
+        return f"`stepgrad {save}` opens these runs."
+    try:
+        Autosave().write(trainer)
+    except UserError as error:
+        return f"The runs were not saved. {error}"
+    return "`stepgrad resume` opens these runs."
 
 
 def _choices(text: str) -> list[Any]:
@@ -229,15 +222,3 @@ def _choices(text: str) -> list[Any]:
     if not values:
         raise UserError(f"--vary: {text!r} gives no values. Write them as in train.rate=0.1,0.3.")
     return values
-
-
-def _ranking_table(result: Any) -> list[str]:
-    name = result.metric.partition(".")[2]
-    table = [["settings", result.metric, "±", "runs"]]
-    for standing in result.ranking:
-        chosen = "  ".join(f"{key}={show_value(v)}" for key, v in standing.settings.items())
-        mean = "diverged" if standing.mean is None else metric(name, standing.mean)
-        table.append(
-            [chosen or "all seeds", mean, metric(name, standing.spread), str(len(standing.runs))]
-        )
-    return _aligned(table)

@@ -38,6 +38,7 @@ def blame(timeline: Timeline, network: Network, weight: Weight) -> Work[Blame]:
     values: list[float] = []
     penalty = 0.0
 
+    @np.errstate(all="ignore")  # an overflow in these sums is not the run's
     def watch(trace: Trace) -> None:
         nonlocal penalty
         step, value, train = state.step, float(state.weights[place]), timeline.train_at(state.step)

@@ -10,15 +10,17 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, Literal
 
 from ..errors import UserError, suggest
-from ..models.learner import State
+from ..models.learner import Learner, State
 from .quantities import Quantity, quantity
 from .runs import Run
 from .typed import show_value
 
-COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+Compare = Callable[[Any, Any], bool]
+COMPARISONS: dict[str, Compare] = {
     "<=": operator.le,
     ">=": operator.ge,
     "==": operator.eq,
@@ -54,67 +56,78 @@ class Condition:
 
     @property
     def how_often(self) -> str:
-        return (
-            "checked at every update" if self.every == 1 else f"checked every {self.every} updates"
-        )
+        if self.every == 1:
+            return "checked at every update"
+        return f"checked every {self.every} updates"
 
 
 def parse_condition(run: Run, text: str) -> Condition:
-    text = " ".join(text.split())
-    learner, dataset = run.timeline.learner, run.timeline.learner.dataset
-
-    def made(read: Callable[[State], Any], of: Quantity, trigger: Any, cost: float) -> Condition:
-        every = 1 if cost < SMALL else _round_up(cost / max(learner.step_cost, 10))
-        return Condition(text, read, of.read, trigger, every)
-
+    text, learner = " ".join(text.split()), run.timeline.learner
     if text in ("mistake", "mistakes"):
-        if "f1" not in dataset.task.metric_names:
-            raise UserError("Only a choice among classes can be a mistake. Try `train.loss < 1`.")
-
-        def wrong_rows(state: State) -> list[int]:
-            rows = learner.batches.after(state.step)
-            predicted = dataset.task.predict(learner.scores(state, dataset.inputs, rows))
-            right: Any = dataset.task.right(predicted, dataset.truth[rows])
-            return (rows[~right][:8] + 1).tolist()
-
-        return made(wrong_rows, Quantity(wrong_rows), "is true", 0)
+        wrong = _mistakes(learner)
+        return Condition(text, wrong, wrong, "is true", 1)
     if flip := re.fullmatch(r"(?:example )?(\S+) flips|flips? (\S+)", text):
         found = quantity(run, f"prediction {flip[1] or flip[2]}")
         if not found.is_label:
             raise UserError("Only a class can flip. Try `prediction 3 passes 0.5`.")
-        return made(found.read, found, "changes", 0)
+        return Condition(text, found.read, found.read, "changes", 1)
     if passing := re.fullmatch(r"(?:weight )?(.+) (?:passes|crosses) (\S+)", text):
         found, level = quantity(run, passing[1]), _number(passing[2])
         if level is None:
-            raise UserError(f"{passing[2]!r} is not a number.")
+            raise UserError(f"{passing[2]!r} is not a number. Write one like `x1->h1 passes 2`.")
         above = _comparison(text, found.read, operator.ge, lambda state: level)
-        return made(above, found, "changes", found.cost)
-    if not (parts := _SPACED.fullmatch(text) or _TIGHT.fullmatch(text)):
-        hint = suggest(text, ["mistake"]) if text.startswith("mis") else f"Write one like {FORMS}."
-        raise UserError(f"{text!r} is not a condition. {hint}")
+        return Condition(text, above, found.read, "changes", _interval(learner, found.cost))
+    if parts := _SPACED.fullmatch(text) or _TIGHT.fullmatch(text):
+        left = quantity(run, parts[1].removeprefix("weight "))
+        compare, right = _right_side(run, left, parts[2], parts[3].strip())
+        holds = _comparison(text, left.read, compare, right.read)
+        every = _interval(learner, left.cost + right.cost)
+        return Condition(text, holds, left.read, "becomes true", every)
+    hint = suggest(text, ["mistake"]) if text.startswith("mis") else f"Write one like {FORMS}."
+    raise UserError(f"{text!r} is not a condition. {hint}")
 
-    left, sign, written = (
-        quantity(run, parts[1].removeprefix("weight ")),
-        parts[2],
-        parts[3].strip(),
-    )
-    number, compare = _number(written), COMPARISONS.get(sign)
-    if left.is_label and compare in (operator.eq, operator.ne):
-        left = Quantity(lambda state, read=left.read: show_value(read(state)), left.cost)
-        right = Quantity(lambda state: written)
-    else:
-        right = quantity(run, written) if number is None else Quantity(lambda state: number)
-    if compare is None:
-        # `~= 0.53` holds for whatever rounds to 0.53.
-        digits = (
-            len(written.partition(".")[2])
-            + 2 * written.endswith("%")
-            - ("." in written and written.endswith("%"))
-        )
-        slack = 0.5000001 * 10.0**-digits if number is not None else 1e-9
-        compare = lambda a, b: abs(a - b) <= slack  # noqa: E731
-    holds = _comparison(text, left.read, compare, right.read)
-    return made(holds, left, "becomes true", left.cost + right.cost)
+
+def _mistakes(learner: Learner) -> Callable[[State], list[int]]:
+    """Reads the first few examples of the next batch that are predicted wrongly."""
+    dataset, task = learner.dataset, learner.dataset.task
+    if not task.chooses:
+        raise UserError("Only a choice among classes can be a mistake. Try `train.loss < 1`.")
+
+    def read(state: State) -> list[int]:
+        rows = learner.batches.after(state.step)
+        predicted = task.predict(learner.scores(state, dataset.inputs, rows))
+        right: Any = task.right(predicted, dataset.truth[rows])
+        return (rows[~right][:8] + 1).tolist()
+
+    return read
+
+
+def _right_side(run: Run, left: Quantity, sign: str, written: str) -> tuple[Compare, Quantity]:
+    """How to compare, and with what: a label, a number or another quantity."""
+    compare, number = COMPARISONS.get(sign), _number(written)
+    if compare and left.is_label and compare in (operator.eq, operator.ne):
+        label = written.strip("\"'")
+        return (lambda a, b: compare(show_value(a), b)), Quantity(lambda state: label)
+    right = quantity(run, written) if number is None else Quantity(lambda state: number)
+    if compare:
+        return compare, right
+    slack = 1e-9 if number is None else _half_a_digit(written)
+    return (lambda a, b: abs(a - b) <= slack), right
+
+
+def _half_a_digit(written: str) -> float:
+    """`~= 0.53` holds for whatever rounds to 0.53."""
+    last_digit = Decimal(written.removesuffix("%")).as_tuple().exponent
+    return float(f"0.5000001e{last_digit}") / (100 if written.endswith("%") else 1)
+
+
+def _interval(learner: Learner, cost: float) -> int:
+    """Updates between checks, so that checking takes no longer than training: 1, 2, 5, 10..."""
+    if cost < SMALL:
+        return 1
+    count = cost / max(learner.step_cost, 10)
+    power = 10 ** max(0, math.floor(math.log10(count)))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= count)
 
 
 def failure(run: Run, text: str) -> str | None:
@@ -130,7 +143,7 @@ def failure(run: Run, text: str) -> str | None:
 def _comparison(
     text: str,
     left: Callable[[State], Any],
-    compare: Callable[[Any, Any], bool],
+    compare: Compare,
     right: Callable[[State], Any],
 ) -> Callable[[State], bool]:
     def holds(state: State) -> bool:
@@ -148,9 +161,3 @@ def _number(text: str) -> float | None:
     except ValueError:
         return None
     return number if math.isfinite(number) else None
-
-
-def _round_up(count: float) -> int:
-    """To 1, 2, 5, 10, 20..."""
-    power = 10 ** max(0, math.floor(math.log10(count)))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= count)

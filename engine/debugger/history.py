@@ -31,8 +31,9 @@ class History:
         """Choose the stride: a smooth curve, for a small share of the time that training takes."""
         learner, per_epoch = self._learner, self._learner.batches.per_epoch
         cost = sum(40 + len(rows) * learner.row_cost for rows in self.rows.values())
-        cheap = max(0.04 * end * learner.step_cost, 15_000) / cost
-        points = min(400, max(cheap, min(32, 60_000 / cost), 1))
+        # Records may take 4% of the training, or 15 ms; or 60 ms, if that is what 32 of them need.
+        affordable = max(0.04 * end * learner.step_cost, 15_000) / cost
+        points = min(400, max(affordable, min(32, 60_000 / cost), 1))
         self._stride = max(1, math.ceil(end / points))
         self._early = points >= 32  # the first updates change the most, so they get extra records
         if self._stride >= per_epoch:
@@ -42,9 +43,11 @@ class History:
 
     def next_due(self, step: int) -> int:
         """The first step after this one that gets a record."""
+        # A stride shorter than an epoch starts afresh with each one, so that its end is recorded.
         period = max(self._stride, self._learner.batches.per_epoch)
         start = step - step % period
-        due = min(start + period, step + self._stride - (step - start) % self._stride, self._end)
+        next_stride = step + self._stride - (step - start) % self._stride
+        due = min(start + period, next_stride, self._end)
         return min(due, 2 ** step.bit_length()) if self._early else due
 
     def measure(self, state: State) -> Record:
@@ -64,17 +67,14 @@ class History:
         learner = self._learner
         metric = learner.train.monitor or learner.dataset.task.headline
 
-        def merit(step: int) -> tuple[float, float]:
+        def merit(step: int) -> tuple[float, ...]:
             found = self.records[step]["validation"]
             loss = found.get("loss", 0.0)
-            merits = np.nan_to_num(
-                [-loss if metric == "loss" else found[metric], -loss], nan=-np.inf
-            )
-            return merits[0], merits[1]
+            merits = (-loss if metric == "loss" else found[metric], -loss)
+            return tuple(-math.inf if math.isnan(value) else value for value in merits)
 
-        ends = [
-            step for step in sorted(self.records) if step and step % learner.batches.per_epoch == 0
-        ]
+        per_epoch = learner.batches.per_epoch
+        ends = [step for step in sorted(self.records) if step and step % per_epoch == 0]
         return max(ends, key=merit) if ends and "validation" in self.rows else None
 
 

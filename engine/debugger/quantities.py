@@ -38,7 +38,8 @@ def quantity(run: Run, text: str) -> Quantity:
     if split in SPLITS and not len(learner.dataset.splits[split]):
         raise UserError(f"This scenario has no {split} rows. `set data.{split} 0.2` makes some.")
     if text in run.setup.settings():
-        return Quantity(lambda state: run.settings()[text], is_label=True)
+        is_number = type(run.settings()[text]) in (int, float)
+        return Quantity(lambda state: run.settings()[text], is_label=not is_number)
     if isinstance(learner, Network):
         if word in ("value", "gradient") and rest:
             return _of_graph(learner, word, rest)
@@ -63,15 +64,16 @@ def _plain(run: Run) -> dict[str, Quantity]:
     learner, dataset = timeline.learner, timeline.learner.dataset
     task, per_epoch = dataset.task, learner.batches.per_epoch
     found: dict[str, Quantity] = {}
+    names = ("loss", *task.metric_names) if isinstance(learner, Network) else task.metric_names
     for split, rows in dataset.splits.items():
+        if not len(rows):
+            continue
         cost = 40 + len(rows) * learner.row_cost
-        names = ["loss"] * isinstance(learner, Network) + list(task.metric_names)
-        for name in names if len(rows) else ():
+        for name in names:
             found[f"{split}.{name}"] = Quantity(
                 lambda state, rows=rows, name=name: learner.measure(state, rows)[name], cost
             )
-        if len(rows):
-            found[f"{split}.rows"] = Quantity(lambda state, rows=rows: len(rows))
+        found[f"{split}.rows"] = Quantity(lambda state, rows=rows: len(rows))
     return found | {
         "step": Quantity(lambda state: state.step),
         "epoch": Quantity(lambda state: state.step // per_epoch),
@@ -83,9 +85,14 @@ def _plain(run: Run) -> dict[str, Quantity]:
         "parameters": Quantity(lambda state: learner.size),
         "features": Quantity(lambda state: dataset.inputs.width),
         "zeros": Quantity(lambda state: int((state.weights == 0).sum()), learner.size * 0.001),
-        "norm": Quantity(lambda state: float(np.linalg.norm(state.weights)), learner.size * 0.001),
+        "norm": Quantity(lambda state: _norm(state), learner.size * 0.001),
         "fingerprint": Quantity(learner.fingerprint, is_label=True),
     }
+
+
+@np.errstate(all="ignore")
+def _norm(state: State) -> float:
+    return float(np.linalg.norm(state.weights))
 
 
 def _of_example(run: Run, word: str, which: str) -> Quantity:
@@ -95,12 +102,13 @@ def _of_example(run: Run, word: str, which: str) -> Quantity:
     typed = which.startswith("of ")
     if word in ("loss", "margin") and (typed or not isinstance(learner, Network)):
         raise UserError(f"Only a network's own examples have a {word}.")
-    if word in ("confidence", "margin") and "f1" not in task.metric_names:
+    if word in ("confidence", "margin") and not task.chooses:
         raise UserError(f"Only a choice among classes has a {word}.")
-    inputs = (
-        dataset.pipeline.transform(read_example(dataset, which[3:])) if typed else dataset.inputs
-    )
-    rows = np.array([0 if typed else dataset.example(which)])
+    if typed:
+        inputs, row = dataset.pipeline.transform(read_example(dataset, which[3:])), 0
+    else:
+        inputs, row = dataset.inputs, dataset.example(which)
+    rows = np.array([row])
 
     def read(state: State) -> float | str:
         if word == "loss":
@@ -108,17 +116,18 @@ def _of_example(run: Run, word: str, which: str) -> Quantity:
         scores = learner.scores(state, inputs, rows)
         if word == "prediction":
             answer = task.predict(scores)[0]
-            return task.name(answer) if "f1" in task.metric_names else float(answer)
+            return task.name(answer) if task.chooses else float(answer)
         if word == "confidence":
             return float(learner.chances(scores).max())
         if word == "margin":
-            right = task.targets(dataset.truth[rows], "cross-entropy")(rows * 0)[0] > 0
+            y = task.targets(dataset.truth[rows], "cross-entropy")(np.array([0]))
+            right = y[0] > 0
             if scores.shape[1] == 1:
                 return float(scores[0, 0] if right[1] else -scores[0, 0])
-            return float(scores[0, right].max() - scores[0, ~right].max(initial=-np.inf))
+            return float(scores[0, right].max()) - float(scores[0, ~right].max(initial=-np.inf))
         return float(scores.max())
 
-    return Quantity(read, 30 + learner.row_cost, word == "prediction" and "f1" in task.metric_names)
+    return Quantity(read, 30 + learner.row_cost, word == "prediction" and task.chooses)
 
 
 def _of_graph(network: Network, word: str, name: str) -> Quantity:
@@ -146,6 +155,8 @@ def _of_graph(network: Network, word: str, name: str) -> Quantity:
         numbers = np.asarray(found.T, float).ravel().tolist()
         if unit is not None and unit >= len(numbers):
             raise UserError(f"{node_name!r} has only {len(numbers)} values.")
-        return numbers[unit or 0] if unit is not None or len(numbers) == 1 else numbers[:64]
+        if unit is not None:
+            return numbers[unit]
+        return numbers[0] if len(numbers) == 1 else numbers[:64]
 
     return Quantity(read, network.step_cost)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 from ..features.template import Template
 from ..models.learner import Learner, State
+from .divergence import Divergence
 from .history import Record
 from .timeline import IN_PLACE, Edit, Timeline
 
@@ -18,7 +20,7 @@ class Setup(Protocol):
     @property
     def name(self) -> str: ...
 
-    @property
+    @cached_property
     def learner(self) -> Learner: ...
 
     @property
@@ -45,6 +47,7 @@ class Memo:
     state: State
     frontier: int
     records: dict[int, Record]
+    divergence: Divergence | None = None
 
 
 class Run:
@@ -60,6 +63,7 @@ class Run:
         self._progress = timeline = Timeline(self.setup.learner, memo.edits if memo else ())
         if memo:
             timeline.state, timeline.frontier = memo.state, memo.frontier
+            timeline.divergence = memo.divergence
             timeline.history.records |= memo.records
             timeline.checkpoints.keep_near(memo.state)
         return timeline
@@ -72,16 +76,14 @@ class Run:
         if isinstance(self._progress, Memo):
             return self._progress
         timeline = self.timeline
-        return Memo(timeline.edits, timeline.state, timeline.frontier, timeline.history.records)
+        records = timeline.history.records
+        return Memo(timeline.edits, timeline.state, timeline.frontier, records, timeline.divergence)
 
     def edited_settings(self) -> dict[str, Any]:
         """The keys that edits have changed, as they stand at the cursor."""
         memo = self.memo()
-        return {
-            edit.key: edit.value
-            for edit in memo.edits
-            if edit.key in IN_PLACE and (edit.step <= memo.state.step or edit.key == "train.epochs")
-        }
+        made = (e for e in memo.edits if e.step <= memo.state.step or e.key == "train.epochs")
+        return {edit.key: edit.value for edit in made if edit.key in IN_PLACE}
 
     def settings(self) -> dict[str, Any]:
         return self.setup.settings() | self.edited_settings()

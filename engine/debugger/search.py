@@ -26,7 +26,8 @@ def run_until(
         for place, condition in enumerate(conditions):
             if state.step > step and (state.step % condition.every == 0 or state.step == stop):
                 before, readings[place] = readings[place], condition.read(state)
-                fired += [condition] * condition.fires(before, readings[place])
+                if condition.fires(before, readings[place]):
+                    fired.append(condition)
         if fired:
             return fired
     return []
@@ -49,10 +50,11 @@ def last_firing(timeline: Timeline, condition: Condition, floor: int) -> Work[in
             yield from part(timeline.walk(state, check * every), done, 0)
             readings.append(condition.read(state))
         # The stretch's first check is left to the next stretch, which has the one before it.
-        for check in range(top, low if low else -1, -1):
-            before, now = readings[check - low : check - low + 2]
+        rest = low if low > 0 else -1
+        for check in range(top, rest, -1):
+            before, now = readings[check - low], readings[check - low + 1]
             if condition.fires_in_reverse(before, now, later):
                 return check * every if check * every >= floor else None
             later = now
-        top, size = low if low else -1, min(size * 2, 8192)
+        top, size = rest, min(size * 2, 8192)
     return None

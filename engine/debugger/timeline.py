@@ -5,11 +5,12 @@ The state at a step depends only on the scenario and the edits, and includes edi
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
 from ..errors import UserError
 from ..models.learner import Learner, State
@@ -32,7 +33,7 @@ IN_PLACE = tuple(
 class Edit:
     step: int
     key: str  # one of IN_PLACE, or a weight's name
-    value: Any
+    value: Any  # already checked
 
 
 class Timeline:
@@ -116,10 +117,14 @@ class Timeline:
             self._arrive(state)
             yield (state.step - origin) / (stop - origin)
 
+    def recover(self) -> None:
+        """After an exception that may have left an update half made, go back to a sound state."""
+        kept = self.checkpoints.latest(self.step)
+        self.state = kept.copy() if kept else self._first()
+
     def edited(self, edits: Sequence[Edit]) -> Timeline:
         """A timeline with this one's past up to the cursor, and these edits made there."""
-        step, other = self.step, object.__new__(Timeline)
-        other.learner, other._slice, other.divergence = self.learner, self._slice, None
+        step, other = self.step, copy.copy(self)
         # A change of length touches no update, so what lies ahead still holds.
         longer = all(edit.key == "train.epochs" for edit in edits)
         kept = [e for e in self.edits if longer or e.step <= step or e.key == "train.epochs"]
@@ -129,6 +134,8 @@ class Timeline:
                 f"train.epochs: the run is past step {other.planned_end}. Go back first."
             )
         other.frontier = min(self.frontier, other.planned_end) if longer else step
+        if not longer or self.end >= other.planned_end:
+            other.divergence = None
         valid = other.frontier + 1 if longer else step
         other.checkpoints = self.checkpoints.before(valid)
         other.history = History(self.learner, other.planned_end)
@@ -143,17 +150,17 @@ class Timeline:
         learner, train = self.learner, self.learner.train
         self._trains = [(0, train)]
         self._weight_edits: dict[int, dict[int, float]] = {}
-        epochs = train.epochs
         for edit in sorted(edits, key=lambda edit: edit.step):
             if edit.key in IN_PLACE:
-                train = _with(train, edit)
+                train = replace(train, **{edit.key.removeprefix("train."): edit.value})
                 self._trains.append((edit.step, train))
             elif isinstance(learner, Network):
                 place = find_weight(learner.wiring, edit.key).place
                 self._weight_edits.setdefault(edit.step, {})[place] = edit.value
-        epochs = next((e.value for e in reversed(edits) if e.key == "train.epochs"), epochs)
-        self.epochs: int = epochs
-        self.planned_end = learner.last_step(msgspec.structs.replace(train, epochs=epochs))
+        # The length is the whole run's, so the edit made last holds, whatever its step.
+        lengths = [edit.value for edit in edits if edit.key == "train.epochs"]
+        self.epochs: int = lengths[-1] if lengths else train.epochs
+        self.planned_end = learner.last_step(replace(train, epochs=self.epochs))
 
     def _first(self) -> State:
         state = self.learner.start()
@@ -168,12 +175,3 @@ class Timeline:
         self.frontier = max(self.frontier, state.step)
         self.checkpoints.offer(state)
         self.history.note(state)
-
-
-def _with(train: Train, edit: Edit) -> Train:
-    fields = msgspec.to_builtins(train) | {edit.key.removeprefix("train."): edit.value}
-    try:
-        return msgspec.convert(fields, Train)
-    except msgspec.ValidationError as error:
-        cause = str(error).partition(" - at ")[0]
-        raise UserError(f"{edit.key}: {edit.value!r} will not do. {cause}.") from None

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
+from msgspec import field
+
 from ..errors import UserError
 from ..spec import Spec
 from .commands import execute, parse
@@ -21,8 +23,8 @@ class ScriptStop(Spec, frozen=True, kw_only=True):
     """One `[[script]]` table."""
 
     say: str = ""
-    do: list[str] = []
-    expect: list[str] = []  # conditions that `replay --check` tests at this stop
+    do: list[str] = field(default_factory=list)
+    expect: list[str] = field(default_factory=list)  # conditions for `replay --check` to test here
 
 
 def check_script(script: Sequence[ScriptStop]) -> None:
@@ -56,9 +58,8 @@ class Tour:
             try:
                 yield from self._perform(debugger, self.script[number])
                 if number == place:
-                    self.narration = _BLANK.sub(
-                        lambda m: _fill(debugger, m), self.script[place].say
-                    )
+                    say = self.script[place].say
+                    self.narration = _BLANK.sub(lambda blank: _fill(debugger, blank), say)
             except UserError as error:
                 raise UserError(f"script, stop {number + 1}: {error}") from None
         self.place, self.strayed = place, False

@@ -27,7 +27,9 @@ def read_count(text: str, default: int | None = 1) -> int:
     digits = text.strip().replace("_", "").replace(",", "")
     if not digits and default is not None:
         return default
-    if not digits.isdecimal() or len(digits) > 18:
+    if digits.isdecimal() and len(digits) > 18:
+        raise UserError("That number is too large. Give one of at most 18 digits.")
+    if not digits.isdecimal():
         raise UserError(f"{text.strip()!r} is not a whole number, such as 10.")
     return int(digits)
 

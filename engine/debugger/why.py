@@ -36,18 +36,16 @@ class Explanation:
     confidence: float | None
     score: float
     towards: str = ""  # what a higher score means
-    method: str = (
-        "neighbours"  # or "value × weight", which sums to the score, or "gradient × input"
-    )
+    # "value × weight", whose terms sum to the score; "gradient × input"; or "neighbours".
+    method: str = "neighbours"
     terms: list[Term] = field(default_factory=list)  # the largest first
     hidden: list[tuple[str, Array]] = field(default_factory=list)  # each layer's activations
     neighbors: list[Neighbor] = field(default_factory=list)
 
 
 def explain(learner: Learner, state: State, inputs: Inputs, row: int) -> Explanation:
-    rows, dataset, task = np.array([row]), learner.dataset, learner.dataset.task
-    scores = learner.scores(state, inputs, rows)
-    answer, chooses = task.predict(scores)[0], "f1" in task.metric_names
+    task, scores = learner.dataset.task, learner.scores(state, inputs, np.array([row]))
+    answer, chooses = task.predict(scores)[0], task.chooses
     unit = int(scores[0].argmax())
     found = Explanation(
         prediction=task.name(answer),
@@ -56,22 +54,21 @@ def explain(learner: Learner, state: State, inputs: Inputs, row: int) -> Explana
         towards=task.name(answer if scores.shape[1] > 1 else 1) if chooses else "",
     )
     if isinstance(learner, Neighbors):
-        near, distances = learner.nearest(state, inputs, rows)
-        neighbors = [
-            Neighbor(
-                other + 1, distance, vote, task.name(dataset.truth[other]), dataset.caption(other)
-            )
-            for other, distance, vote in zip(
-                near[0].tolist(),
-                distances[0].tolist(),
-                learner.votes(distances)[0].tolist(),
-                strict=True,
-            )
-            if np.isfinite(distance)
-        ]
-        return replace(found, neighbors=neighbors)
+        return replace(found, neighbors=_voters(learner, state, inputs, row))
     assert isinstance(learner, Network)
     return _attribute(found, learner, state, inputs, row, unit)
+
+
+def _voters(learner: Neighbors, state: State, inputs: Inputs, row: int) -> list[Neighbor]:
+    dataset = learner.dataset
+    near, distances = learner.nearest(state, inputs, np.array([row]))
+    columns = (array[0].tolist() for array in (near, distances, learner.votes(distances)))
+    voters = []
+    for other, distance, vote in zip(*columns, strict=True):
+        if np.isfinite(distance):
+            label = dataset.task.name(dataset.truth.item(other))
+            voters.append(Neighbor(other + 1, distance, vote, label, dataset.caption(other)))
+    return voters
 
 
 def _attribute(
@@ -95,10 +92,8 @@ def _attribute(
         else:
             # A word has no value to multiply, so its vector stands in: one term for each token.
             places = inputs.row(row)[0]
-            slopes = (values[wiring.embedded] * gradients[wiring.embedded])[0].sum(-1)[
-                : len(places)
-            ]
-            x = np.ones(len(places))
+            products = values[wiring.embedded] * gradients[wiring.embedded]
+            x, slopes = np.ones(len(places)), products[0, : len(places)].sum(-1)
         shown = np.flatnonzero(x) if len(x) > 16 else np.arange(len(x))
         terms = [
             Term(names[place], value, slope, value * slope, place)

@@ -1,4 +1,4 @@
-"""Long jobs are generators. They yield every few milliseconds, so a caller can show or stop them."""
+"""Long jobs are generators. They yield every few milliseconds, to be shown or stopped."""
 
 from collections.abc import Generator
 from typing import TypeVar

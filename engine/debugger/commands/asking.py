@@ -5,6 +5,7 @@ import numpy as np
 from ...errors import UserError, suggest
 from ...inputs import Inputs
 from ...models.weights import find_weight, some_names
+from ...tasks import Regress
 from ..blame import blame
 from ..debugger import Debugger
 from ..quantities import quantity, quantity_names
@@ -65,11 +66,12 @@ def _why_text(debugger: Debugger, heading: str, inputs: Inputs, row: int) -> str
     for term in found.terms:
         value, weight, part = (show_value(x, DIGITS) for x in (term.value, term.weight, term.part))
         lines.append(f"  {term.feature}  {value} × {weight} = {part}")
-    lines += [
-        f"  example {near.example}  {near.label}  distance {near.distance:.6g}  vote {near.vote:.3g}"
-        for near in found.neighbors
-    ]
+    for near in found.neighbors:
+        numbers = f"distance {near.distance:.6g}  vote {near.vote:.3g}"
+        lines.append(f"  example {near.example}  {near.label}  {numbers}")
     lines += [f"  {name}: {show_value(units[:32].tolist(), 4)}" for name, units in found.hidden]
+    if isinstance(task := debugger.dataset.task, Regress) and task != Regress():
+        lines.append(f"The target is scaled: it is score × {task.spread:g} + {task.centre:g}.")
     return "\n".join([*lines, f"score = {show_value(found.score, DIGITS)}"])
 
 
@@ -109,11 +111,15 @@ def blame_weight(debugger: Debugger, argument: str) -> Reply:
 def plot(debugger: Debugger, argument: str) -> Reply:
     """Plot losses or activations with their slopes, and the examples on them."""
     names = tuple(dict.fromkeys(argument.replace(",", " ").split()))
-    for name in (name for name in names or [argument] if name not in FUNCTIONS):
-        raise UserError(f"There is no function {name!r} to plot. {suggest(name, FUNCTIONS)}")
+    for name in names or [argument]:
+        if name not in FUNCTIONS:
+            raise UserError(f"There is no function {name!r} to plot. {suggest(name, FUNCTIONS)}")
     axes = list(dict.fromkeys(FUNCTIONS[name].axis for name in names))
     if len(axes) > 1:
-        raise UserError(f"One is a function of the {axes[0]}, and another of the {axes[1]}.")
+        raise UserError(
+            f"One is a function of the {axes[0]}, and another of the {axes[1]}. "
+            "Plot them one at a time."
+        )
     debugger.show(plot=names)
     reveal(debugger, "plot")
     return Reply(output=lambda: describe_plot(names))

@@ -24,7 +24,8 @@ def add_breakpoint(debugger: Debugger, argument: str) -> Work[Reply]:
     breakpoint = Breakpoint(number, condition.text, condition)
     debugger.breakpoints.append(breakpoint)
     yield from _mark_past(debugger, breakpoint, condition)
-    return Reply(f"Breakpoint {describe(breakpoint)}.{' It holds here already.' * bool(holds)}")
+    already = " It holds here already." if holds else ""
+    return Reply(f"Breakpoint {describe(breakpoint)}.{already}")
 
 
 @command("delete [N]", lambda debugger: [str(known.number) for known in debugger.breakpoints])

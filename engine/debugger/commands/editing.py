@@ -1,9 +1,10 @@
 """Commands that change a run, start another, or go back to an earlier one."""
 
-import math
 import re
 from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from ...errors import UserError, suggest
 from ...models.network import Network
@@ -18,7 +19,7 @@ from .command import Reply, command
 
 _KEY = r"(?:data|features|model|train|graph)(?:\.[^\s=]+)?"
 # The start of each further pair in `set a=1 b=2`, looked for outside quotes.
-_NEXT_PAIR = re.compile(rf""""(?:\\.|[^"\\])*"|'[^']*'|\s+(?=({_KEY})=)""")
+_NEXT_PAIR = re.compile(rf""""(?:\\.|[^"\\])*"|'[^']*'|\s(?=({_KEY})=)""")
 
 
 def _keys(debugger: Debugger) -> list[str]:
@@ -41,13 +42,13 @@ def set_value(debugger: Debugger, argument: str) -> Reply:
     name, value = pair[1], read_value(pair[2])
     try:
         weight = find_weight(debugger.network.wiring, name)
-    except UserError as error:
-        if any(key.endswith(f".{name}") for key in debugger.run.setup.settings()) or "." in name:
-            hint = suggest(
-                name, [key for key in _keys(debugger) if name[-4:] in key] or _keys(debugger)
-            )
-            raise UserError(f"There is no key or weight {name!r}. {hint}") from None
-        raise error
+    except UserError:
+        keys = [key for key in debugger.run.setup.settings() if key.endswith(f".{name}")]
+        if not keys and "." not in name:
+            raise
+        meant = " or ".join(map(repr, keys))
+        hint = f"Did you mean {meant}?" if keys else suggest(name, _keys(debugger))
+        raise UserError(f"There is no key or weight {name!r}. {hint}") from None
     if type(value) not in (int, float) or not abs(value) < 1e300:
         raise UserError(f"A weight must be a number, and {pair[2]!r} is not.")
     return _edit(debugger, {weight.name: float(value)})
@@ -56,7 +57,8 @@ def set_value(debugger: Debugger, argument: str) -> Reply:
 def change(debugger: Debugger, changes: Mapping[str, Any], note: str = "") -> Reply:
     """In place where the keys allow it; else as a new run, from step 0."""
     if all(key in IN_PLACE for key in changes):
-        return _edit(debugger, changes)
+        checked = debugger.run.setup.changed(changes).settings()
+        return _edit(debugger, {key: checked[key] for key in changes})
     debugger.switch(_variant(debugger.run, changes, note or _spell(changes)))
     return _started(debugger)
 
@@ -114,9 +116,12 @@ def template(debugger: Debugger, argument: str) -> Work[Reply]:
     verb, _, rest = argument.partition(" ")
     templates = debugger.run.setup.templates
     if verb == "add" and rest:
-        kind, *options = re.split(r"\s+(?=\w+=)", rest.strip())
+        kind, *options = re.split(r" (?=\w+=)", rest.strip())
         added = {key: read_value(value) for key, _, value in (o.partition("=") for o in options)}
-        changes, note = {f"features.{len(templates) + 1}": {"kind": kind, **added}}, f"with {rest}"
+        changes, note = (
+            {f"features.{len(templates) + 1}": {"kind": kind.strip(), **added}},
+            f"with {rest}",
+        )
     elif verb in ("on", "off") and rest:
         if not 1 <= (number := read_count(rest)) <= len(templates):
             raise UserError(f"There is no template {number}. Give one from 1 to {len(templates)}.")
@@ -158,8 +163,6 @@ def ablate(debugger: Debugger, argument: str) -> Work[Reply]:
         f"{result:.4f}  {result - results[0]:+.4f}  {run.note}"
         for run, result in zip(runs, results, strict=True)
     ]
-    worst = min(
-        range(1, len(runs)), key=lambda n: math.inf if math.isnan(results[n]) else results[n]
-    )
+    worst = 1 + int(np.argmin(np.nan_to_num(results[1:], nan=np.inf)))
     message = f"{split}.{metric} changes by {results[worst] - results[0]:+.3f} {runs[worst].note}."
     return Reply(message, output=lambda: "\n".join([f"{split}.{metric}, and its change", *lines]))

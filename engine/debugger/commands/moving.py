@@ -137,12 +137,17 @@ def _go(debugger: Debugger, step: int) -> Work[Reply]:
 def _walk_stops(debugger: Debugger, count: int) -> Work[Reply]:
     timeline, each = debugger.timeline, len(stops(debugger.network))
     # Stops are numbered through the whole run. Outside an update, the cursor is before its first.
-    here = timeline.step * each + (debugger.stop - 1 if debugger.stop else -(count > 0))
+    here = timeline.step * each + debugger.stop - 1
+    if count < 0 and not debugger.stop:
+        here += 1
     step, stop = divmod(here + count, each)
     reply = Reply()
-    if step != timeline.step:
+    if count and step != timeline.step:
         reply = yield from _go(debugger, step)
-    debugger.stop = stop + 1 if step == timeline.step else 0 if step < 0 else each
+    if step == timeline.step:
+        debugger.stop = stop + 1
+    else:  # it ran into an end of the run
+        debugger.stop = each if step > timeline.step else 0
     debugger.show(tried=None)
     reveal(debugger, "graph")
     return reply

@@ -1,0 +1,114 @@
+"""From a SOURCE and the settings given with it, to something that can be trained."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..engine.debugger.commands.editing import change
+from ..engine.debugger.debugger import Debugger
+from ..engine.debugger.runs import Run
+from ..engine.debugger.timeline import IN_PLACE
+from ..engine.debugger.typed import show_value
+from ..engine.errors import UserError
+from . import builtin, runfile
+from .document import Document
+from .frames import as_table, with_target
+from .problem import Problem
+from .supplies import Supplier
+from .workshop import Workshop
+
+
+def open_problem(
+    source: Any, target: Any, settings: Mapping[str, Any], supplier: Supplier
+) -> Problem:
+    """Of a run file, this is the scenario as it stood at the saved step."""
+    workshop = Workshop(supplier)
+    if not isinstance(source, str | Path):
+        workshop.table = as_table(source)
+        if target is not None and not isinstance(target, str):
+            workshop.table, target = with_target(workshop.table, target), "target"
+        document = Document("data", {"format": 1})
+    elif str(source) in builtin.groups():
+        document = Document.built_in(str(source))
+    elif runfile.is_run_file(source):
+        file = runfile.read(Path(source))
+        workshop = file.workshop(supplier, Path(source))
+        saved = file.open_runs(workshop)[file.current]
+        document = runfile.problem_of(saved).document.changed(saved.edited_settings())
+    elif Path(source).suffix.lower() == ".toml":
+        document = Document.read(Path(source), str(source))
+        supplier.folder = document.folder
+    elif os.path.exists(source) or Path(source).suffix:
+        document = _for_data_file(Path(source), target is not None or "data.target" in settings)
+    else:
+        document = Document.built_in(str(source))
+
+    changes = _changes(target, settings, document.folder)
+    if document.values.get("features") or changes.keys() & {"features", "features.1.kind"}:
+        return Problem(document.changed(changes), workshop)
+    # The templates are to be guessed, so a change to one of them has to wait for the guess.
+    later = {key: changes.pop(key) for key in list(changes) if key.startswith("features.")}
+    problem = Problem(document.changed(changes), workshop)
+    return problem.changed(later) if later else problem
+
+
+def reopen(
+    path: Path, target: Any, settings: Mapping[str, Any], supplier: Supplier
+) -> tuple[Debugger, str]:
+    """A run file, with settings applied as `set` would; and a notice, if that starts a new run."""
+    file = runfile.read(path)
+    workshop = file.workshop(supplier, path)
+    runs, changes = file.open_runs(workshop), _changes(target, settings, supplier.folder)
+    saved = runs[file.current]
+    old = runfile.problem_of(saved)
+    if lasting := {key: value for key, value in changes.items() if key not in IN_PLACE}:
+        new = old.changed(lasting)
+        if _training(new) != _training(old) or new.data_hash != old.saved_hash:
+            note = ", ".join(f"{key} = {show_value(value)}" for key, value in changes.items())
+            runs.append(Run(old.changed(saved.edited_settings() | changes), note))
+            notice = (
+                f"The saved weights do not fit a change of {', '.join(lasting)}, so a new run "
+                f"starts from step 0. The saved one is kept as run {file.current + 1}."
+            )
+            return file.resume(runs, len(runs) - 1), notice
+        # Such as a data file that has moved.
+        saved.setup = Problem(new.document, workshop, file.fitted, old.saved_hash)
+    debugger = file.resume(runs, file.current)
+    if edits := {key: value for key, value in changes.items() if key in IN_PLACE}:
+        change(debugger, edits)
+    return debugger, ""
+
+
+def _training(problem: Problem) -> tuple[object, ...]:
+    """What decides the weights, apart from the rows themselves."""
+    scenario = problem.scenario
+    train = replace(scenario.train, keep=None, monitor=None)
+    return scenario.features, scenario.model, scenario.graph, train, scenario.data.scale_target
+
+
+def _changes(target: Any, settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    changes = {} if target is None else {"data.target": target}
+    for key, value in settings.items():
+        changes[key] = str(value) if isinstance(value, Path) else value
+    # Who types a file's name means the one in the folder that they are in, if it is there.
+    for key in (f"data.{name}" for name in runfile.FILE_KEYS):
+        name = changes.get(key)
+        if isinstance(name, str) and folder != Path.cwd() and os.path.isfile(name):
+            changes[key] = os.path.abspath(name)
+    return changes
+
+
+def _for_data_file(path: Path, has_target: bool) -> Document:
+    if not os.path.exists(path):
+        raise UserError(f"There is no file {path}. Check the path.")
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Name a scenario, a run file or a data file.")
+    if not has_target:
+        raise UserError(f"{path}: say which column to predict, with --target COLUMN.")
+    name = path.absolute()
+    if name.is_relative_to(Path.cwd()):
+        name = name.relative_to(Path.cwd())
+    return Document(path.stem, {"format": 1, "title": path.name, "data": {"file": str(name)}})
