@@ -12,6 +12,7 @@ class Display:
     zoom: bool = False
     room: int = 0  # 0, 1 or 2: a larger terminal gets more panes
     speed: int | None = None  # updates a second; 0 is full speed, and None suits the run's length
+    playing: bool = False  # so panes can leave out what is slow and could not be read anyway
 
     example: int | None = None  # None follows the batch
     tried: str | None = None  # typed input, which stands in for the example
@@ -20,6 +21,7 @@ class Display:
     filter: str = ""
     weight: str | None = None
     unit: int | None = None  # the one that the graph view spells out; None picks a telling one
+    token: int = 0  # the place in a sequence that the graph view shows
     template: int = 0
     search: str = ""  # among the features
     compare: int | None = None  # the run that the one in use is compared with

@@ -132,6 +132,12 @@ def unit(debugger: Debugger, argument: str) -> None:
     debugger.show(unit=None if argument == "auto" else max(read_count(argument), 1) - 1)
 
 
+@command("token N", passive=True)
+def token(debugger: Debugger, argument: str) -> None:
+    """Choose which token of a sequence the graph view shows."""
+    debugger.show(token=max(read_count(argument), 1) - 1)
+
+
 @command("features [TEXT|N]", passive=True)
 def features(debugger: Debugger, argument: str) -> None:
     """List the features of template N, or those with some text in their name."""

@@ -1,11 +1,18 @@
-"""Every pane, by the name that users see. Its widget has the same name in tui/widgets."""
+"""Every pane: each module here that defines PANE. Its widget has the same name, in tui/panes."""
 
-from . import plot
-from .pane import Pane, always, has_examples, has_weights
+from importlib import import_module
+from pkgutil import iter_modules
 
+from . import __path__ as folder
+from .pane import Pane
+
+_NAMES = [
+    found.name
+    for found in iter_modules(folder)
+    if found.name not in ("catalog", "layout", "status")
+]
 PANES: dict[str, Pane] = {
-    "plot": plot.PANE,
-    **{n: Pane(str, has_weights) for n in ("weights", "graph", "blame", "contour")},
-    **{n: Pane(str, has_examples) for n in ("examples", "why", "features")},
-    **{n: Pane(str, always) for n in ("loss", "runs", "changes")},
+    name: pane
+    for name in _NAMES
+    if (pane := getattr(import_module(f".{name}", __package__), "PANE", None))
 }

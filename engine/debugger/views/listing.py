@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array, Rows
+from ...dataset import Dataset
 from ...errors import UserError, suggest
 from ...models.learner import Learner, State
-from ...tasks import Classify
+from ...tasks import Classify, Metrics
 from ..debugger import Debugger
 from ..work import SLICE, Work
 
@@ -36,7 +37,7 @@ def blank_scoreboard(learner: Learner, rows: Rows) -> Scoreboard:
 
 def fill(board: Scoreboard, learner: Learner, state: State) -> Work[Scoreboard]:
     """Score the rows not yet done, so that work which is stopped can be taken up again."""
-    dataset, size = learner.dataset, max(16, int(SLICE / learner.row_cost))
+    dataset, size = learner.dataset, max(4, int(SLICE / learner.row_cost))
     while board.done < len(board.rows):
         block = slice(board.done, board.done + size)
         found, truth = learner.assess(state, board.rows[block]), dataset.truth[board.rows[block]]
@@ -62,6 +63,24 @@ def scoreboard(debugger: Debugger, rows: Rows | None = None, name: str = "") -> 
     slot, key = f"scoreboard {name}", (debugger.moment, rows.tobytes() if name else None)
     board = debugger.kept(slot, key) or debugger.keep(slot, key, blank_scoreboard(learner, rows))
     return fill(board, learner, debugger.state)
+
+
+def metrics_now(debugger: Debugger, split: str) -> Work[Metrics]:
+    """At the cursor, on the same rows as the curves."""
+    history, dataset = debugger.timeline.history, debugger.dataset
+    if debugger.state.step in history.records:
+        return history.records[debugger.state.step][split]
+    board = yield from scoreboard(debugger, history.rows[split], split)
+    with np.errstate(all="ignore"):
+        loss = {"loss": float(board.loss.mean())} if debugger.learner.size else {}
+        return loss | dataset.task.measure(board.predicted, dataset.truth[board.rows])
+
+
+def true_label(dataset: Dataset, row: int) -> str:
+    truth = dataset.truth[row]
+    if dataset.truth.ndim == 1:
+        return dataset.task.name(truth)
+    return dataset.task.name(truth.argmax()) if truth[:-1].any() else "far back"
 
 
 def sort_keys(debugger: Debugger) -> list[str]:

@@ -12,7 +12,8 @@ from ..debugger import Debugger
 @dataclass(frozen=True)
 class Pane:
     # Gives a frozen value that can be pickled and does not depend on the pane's size. If that may
-    # take more than a few milliseconds, it is a generator (see work.py). It changes nothing.
+    # take more than a few milliseconds, it is a generator (see work.py), which may also yield a
+    # draft of the value to be shown meanwhile. It changes nothing.
     look: Callable[[Debugger], Any]
     applies: Callable[[Learner], bool]
 

@@ -1,0 +1,36 @@
+"""Several runs' curves, laid over each other."""
+
+from dataclasses import dataclass
+
+from ...arrays import Array
+from ..debugger import Debugger
+from .loss import curve, metric_shown
+from .pane import Pane, always
+from .runs import compared
+
+MOST = 6
+
+
+@dataclass(frozen=True)
+class CurvesView:
+    split: str
+    metric: str
+    curves: dict[int, tuple[Array, Array]]  # by run, with the one in use last
+    step: int
+    log: bool
+
+
+def look(debugger: Debugger) -> CurvesView:
+    split = "validation" if "validation" in debugger.timeline.history.rows else "train"
+    metric, name = metric_shown(debugger, debugger.learner), debugger.run.setup.name
+    # Runs of other scenarios have other data, so they appear only when asked for.
+    akin = [number for number, run in enumerate(debugger.runs) if run.setup.name == name]
+    akin.sort(key=lambda number: abs(number - debugger.current))
+    chosen = [*dict.fromkeys([debugger.current, compared(debugger), *akin])][:MOST]
+    curves = {n: curve(debugger.runs[n].memo().records, split, metric) for n in reversed(chosen)}
+    return CurvesView(
+        split, metric, curves, debugger.state.step, debugger.display.log and metric == "loss"
+    )
+
+
+PANE = Pane(look, always)

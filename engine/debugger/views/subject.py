@@ -1,0 +1,44 @@
+"""The one row that the panes explain: typed input if there is some, or the selected example."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...dataset import Dataset
+from ...features.template import Span
+from ...inputs import Inputs
+from ...table import Table
+from ..debugger import Debugger
+from ..typed import read_example
+
+
+@dataclass(frozen=True)
+class Subject:
+    dataset: Dataset
+    table: Table  # of one row
+    inputs: Inputs
+    row: int  # in `inputs`
+    typed: bool
+
+    @property
+    def name(self) -> str:
+        return "your input" if self.typed else f"example {self.row + 1}"
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return self.dataset.pipeline.spans(self.table)
+
+
+def subject(debugger: Debugger) -> Subject:
+    dataset, tried = debugger.dataset, debugger.display.tried
+    key = dataset, tried, debugger.example
+    if known := debugger.kept("subject", key):
+        return known
+    if tried is None:
+        row = debugger.example
+        found = Subject(dataset, dataset.table.take(np.array([row])), dataset.inputs, row, False)
+    else:
+        table = read_example(dataset, tried)
+        found = Subject(dataset, table, dataset.pipeline.transform(table), 0, True)
+    return debugger.keep("subject", key, found)

@@ -1,0 +1,152 @@
+"""The `:` prompt, with completion and history. `try` is answered while it is being typed."""
+
+from __future__ import annotations
+
+from os.path import commonprefix
+from typing import TYPE_CHECKING
+
+from rich.segment import Segment
+
+from ..widgets.lines import Line, Lines, fit, joined, seg
+from ..widgets.prompt import Prompt
+from ..worker.messages import Complete, Completions, Do
+from .screen import Screen
+
+if TYPE_CHECKING:
+    from ..app import TrainerApp
+
+EXAMPLES = {
+    "break": "train.loss < 0.1   mistake   example 3 flips   x1->h1 passes 2",
+    "goto": "a step's number, or start, end or best",
+    "save": "a file's name; or nothing, for NAME.run.json",
+    "filter": "any text, or: mistakes   validation   has FEATURE   LABEL->PREDICTED",
+}
+
+
+class CommandScreen(Screen):
+    def __init__(self, app: TrainerApp, text: str = "") -> None:
+        super().__init__(app)
+        self._prompt = Prompt(text)
+        self._offered = Completions("\n", [])
+        self._choice: int | None = None  # while tab goes round the completions
+        self._recalled = len(app.history)
+        self._tried = False
+        app.link.send(Complete(text))
+
+    def offer(self, completions: Completions) -> None:
+        if completions.line == self._prompt.text:
+            self._offered = completions
+
+    def can_take(self, key: str) -> bool:
+        return key != "tab" or self._choice is not None or self._offered.line == self._prompt.text
+
+    def press(self, key: str) -> None:
+        prompt, history, before = self._prompt, self.app.history, self._prompt.text
+        if key == "enter":
+            self.app.close_dialog()
+            if line := before.strip():
+                history += [line] * (history[-1:] != [line])
+                self.app.trainer.act([line.lstrip(":")] if line.strip(":") else [])
+        elif key == "escape" or (key == "backspace" and not before):
+            self.app.close_dialog()
+            if self._tried:
+                self.app.do(Do("try"))
+        elif key in ("tab", "shift+tab"):
+            self._complete(1 if key == "tab" else -1)
+        else:
+            if key in ("up", "down"):
+                self._recalled = max(
+                    0, min(self._recalled + (1 if key == "down" else -1), len(history))
+                )
+                prompt.put([*history, ""][self._recalled])
+            else:
+                prompt.press(key)
+            if prompt.text != before:
+                self._edited()
+
+    def paste(self, text: str) -> None:
+        self._prompt.insert(text)
+        self._edited()
+
+    def draw(self, width: int, height: int) -> Lines:
+        palette = self.app.palette
+        typed = [seg(" :", palette.key), *self._prompt.draw(width - 2, palette.text)]
+        return self.app.trainer.draw(
+            width, height, [fit([Segment(" "), *self._hint(width - 1)], width), typed]
+        )
+
+    def _edited(self) -> None:
+        self._choice, text = None, self._prompt.text
+        self.app.link.send(Complete(text))
+        if text.startswith("try "):
+            self._tried = True
+            self.app.do(Do(text, quiet=True))
+
+    def _complete(self, way: int) -> None:
+        lines, prompt = self._offered.lines, self._prompt
+        if not lines:
+            return
+        shared = commonprefix(lines)
+        if self._choice is None and (len(lines) == 1 or len(shared) > len(prompt.text)):
+            prompt.put(shared)
+            self._edited()
+        else:
+            self._choice = (min(way, 0) if self._choice is None else self._choice + way) % len(
+                lines
+            )
+            prompt.put(lines[self._choice])
+
+    def _hint(self, width: int) -> Line:
+        palette, snapshot = self.app.palette, self.app.trainer.snapshot
+        name, space, argument = self._prompt.text.lstrip().partition(" ")
+        if name == "try" and space and snapshot:
+            if snapshot.tone == "hint" and argument:
+                return [seg(snapshot.message, palette.dim)]
+            return [
+                seg(
+                    f"type {' | '.join(snapshot.status.inputs[:8])}; the answer follows as you type",
+                    palette.dim,
+                )
+            ]
+        if name in EXAMPLES and space and not argument:
+            return [seg(EXAMPLES[name], palette.dim)]
+        lines, chosen = self._offered.lines, self._choice
+        if lines and (len(lines) > 1 or lines[0] != self._prompt.text):
+            cut = commonprefix([*lines, self._offered.line]).rfind(" ") + 1
+            words = [
+                [seg(line[cut:].strip(), palette.badge if place == chosen else palette.text)]
+                for place, line in enumerate(lines)
+            ]
+            return [
+                seg("tab ", palette.key),
+                *joined(words[max((chosen or 0) - 1, 0) :], "  ", width - 4),
+            ]
+        for usage, summary in self.app.commands:
+            if usage.split()[0] == name:
+                return [seg(f"{usage}  ", palette.text), seg(summary.replace("`", ""), palette.dim)]
+        return []
+
+
+class ConfirmScreen(Screen):
+    def __init__(self, app: TrainerApp, asked: tuple[str, str]) -> None:
+        super().__init__(app)
+        self._question, self._command = asked
+
+    def press(self, key: str) -> None:
+        self.app.close_dialog()
+        if key in ("y", "Y"):
+            self.app.do(Do(self._command, confirmed=True))
+        else:
+            self.app.trainer.say("Nothing was written.")
+
+    def draw(self, width: int, height: int) -> Lines:
+        palette = self.app.palette
+        answers = [
+            seg(" y", palette.key),
+            seg(" replace  ", palette.dim),
+            seg("n", palette.key),
+            seg(" keep it", palette.dim),
+        ]
+        return self.app.trainer.draw(
+            width, height, [[seg(f" {self._question[-width + 2 :]}", palette.warning)], answers]
+        )

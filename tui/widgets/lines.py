@@ -1,0 +1,128 @@
+"""Everything is drawn as lines of styled segments. Text enters only here, and never as markup."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+
+from ..text import printable
+
+Line = list[Segment]
+Lines = list[Line]
+Align = Literal["left", "right", "centre"]
+
+
+def seg(text: str, style: Style | None = None) -> Segment:
+    return Segment(text if text.isprintable() else printable(text), style)
+
+
+def length(line: Iterable[Segment]) -> int:
+    return sum(cell_len(segment.text) for segment in line)
+
+
+def cell(text: str, width: int, style: Style | None = None, align: Align = "left") -> Segment:
+    """Exactly `width` columns: padded, or cut with an ellipsis."""
+    text = seg(text[: 4 * max(width, 0) + 4]).text
+    spare = width - cell_len(text)
+    if spare < 0:
+        return Segment(set_cell_size(text, width - 1) + "…" if width > 0 else "", style)
+    before = {"left": 0, "right": spare, "centre": spare // 2}[align]
+    return Segment(" " * before + text + " " * (spare - before), style)
+
+
+def fit(line: Sequence[Segment], width: int, fill: Style | None = None) -> Line:
+    """Exactly `width` columns: padded, or cut with an ellipsis."""
+    spare = width - length(line)
+    if spare >= 0:
+        return [*line, Segment(" " * spare, fill)] if spare else list(line)
+    if width < 1:
+        return []
+    kept = Segment.adjust_line_length(list(line), width - 1)
+    return [*kept, Segment("…", kept[-1].style if kept else fill)]
+
+
+def apart(left: Sequence[Segment], right: Sequence[Segment], width: int) -> Line:
+    """One part at each end. The left gives way."""
+    return fit([*fit(left, max(width - length(right), 0)), *right], width)
+
+
+def joined(parts: Iterable[Sequence[Segment]], gap: str, width: int) -> Line:
+    """As many whole parts as fit, in order."""
+    line: Line = []
+    for part in parts:
+        longer = [*line, Segment(gap), *part] if line else list(part)
+        if length(longer) > width and line:
+            break
+        line = longer
+    return line
+
+
+def over(line: Sequence[Segment], style: Style) -> Line:
+    """With a style, such as that of the selected row, laid over it."""
+    return [Segment(text, own + style if own else style) for text, own, _ in line]
+
+
+def flow(pieces: Iterable[Segment], width: int, most: int = 10_000) -> Lines:
+    """Wrap segments as words. Spaces at a break are dropped, and a long piece is split."""
+    lines: Lines = [[]]
+    used, width = 0, max(width, 2)
+    for piece in pieces:
+        for text in chop_cells(piece.text, width) if cell_len(piece.text) > width else [piece.text]:
+            size = cell_len(text)
+            if used + size > width:
+                if len(lines) == most:
+                    lines[-1] = fit([*lines[-1], Segment(" " * width)], width)
+                    return lines
+                lines.append([])
+                used = 0
+            if used or not text.isspace():
+                lines[-1].append(Segment(text, piece.style))
+                used += size
+    return lines
+
+
+def wrap(text: str, width: int, style: Style | None = None, code: Style | None = None) -> Lines:
+    """Prose. If `code` is given, what stands between backticks gets that style."""
+    lines: Lines = []
+    for paragraph in text.split("\n"):
+        parts = paragraph.split("`") if code and paragraph.count("`") % 2 == 0 else [paragraph]
+        words: list[Line] = [[]]  # a word keeps its punctuation, even across a change of style
+        for place, part in enumerate(parts):
+            for count, word in enumerate(part.split(" ")):
+                words += [[]] * bool(count)
+                words[-1] = [*words[-1], seg(word, code if place % 2 else style)]
+        lines.append([])
+        for word in filter(length, words):
+            if length(lines[-1]) + length(word) < width and lines[-1]:
+                lines[-1] += [Segment(" "), *word]
+            else:
+                lines[-1 if not lines[-1] else len(lines) :] = flow(word, width)
+    return lines
+
+
+def beside(blocks: Sequence[Lines], widths: Sequence[int], gap: int = 0) -> Lines:
+    """Blocks side by side, each padded to its width."""
+    lines: Lines = []
+    for row in range(max(map(len, blocks), default=0)):
+        lines.append([])
+        for place, (block, width) in enumerate(zip(blocks, widths, strict=True)):
+            lines[-1] += [Segment(" " * gap)] * bool(place and gap)
+            lines[-1] += fit(block[row] if row < len(block) else [], width)
+    return lines
+
+
+def bar(share: float, width: int, style: Style) -> Segment:
+    eighths = round(min(max(share, 0), 1) * width * 8) if share == share else 0
+    return cell("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip(), width, style)
+
+
+def overlay(lines: Lines, box: Lines, left: int, top: int) -> Lines:
+    """A box drawn on top of other lines."""
+    covered = list(lines)
+    for row, line in enumerate(box[: len(lines) - top], top):
+        right = left + length(line)
+        parts = list(Segment.divide(lines[row], [left, right, length(lines[row])]))
+        covered[row] = [*parts[0], *line, *(parts[2] if len(parts) > 2 else [])]
+    return covered

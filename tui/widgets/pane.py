@@ -1,0 +1,127 @@
+"""The UI's half of a pane: it draws one frozen value at any size, and turns keys into commands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from ..terminal.palette import Palette
+from .frame import Keys
+from .lines import Line, Lines, fit, over
+
+View = TypeVar("View")
+# Commands to run. One that starts with ":" is put on the prompt instead, for the user to finish.
+Action = Sequence[str]
+MOVES = {"up": -1, "down": 1, "home": -(10**9), "end": 10**9}
+
+
+class Pane(Generic[View]):
+    """A module in tui/panes names its subclass `Widget`."""
+
+    KEYS: ClassVar[Keys] = ()  # shown on the border while it has the focus
+    GROW: ClassVar[tuple[float, float]] = (1, 1)  # its claim on the width, and on the height
+
+    view: View
+    palette: Palette
+    focused = False
+    page = 1  # how many rows it last had
+    scroll: tuple[int, int, int] | None = None  # `draw` may set this, for a scroll bar
+
+    def title(self, name: str) -> str:
+        return name
+
+    def heading(self, width: int) -> Line:
+        """What follows the title on the border."""
+        return []
+
+    def keys(self) -> Keys:
+        return self.KEYS
+
+    def wanted_height(self, width: int) -> int | None:
+        """The most rows that it can use, if it knows."""
+        return None
+
+    def draw(self, width: int, height: int) -> Lines:
+        """Lines that are too long or too many are cut, and short ones padded."""
+        raise NotImplementedError
+
+    def press(self, key: str) -> Action | None:
+        """None if the key means nothing here."""
+        return None
+
+    def click(self, column: int, row: int) -> Action:
+        return ()
+
+    def moved(self, key: str) -> int | None:
+        """How many rows a key moves by."""
+        page = max(self.page - 2, 1)
+        return (MOVES | {"pageup": -page, "pagedown": page}).get(key)
+
+    def window(self, top: int, cursor: int, height: int, total: int) -> int:
+        """The first row to show: as near `top` as keeps the cursor in sight."""
+        margin = 1 if height > 4 else 0
+        top = max(
+            0, min(max(min(top, cursor - margin), cursor + margin + 1 - height), total - height)
+        )
+        self.scroll = top, height, total
+        return top
+
+
+class ListPane(Pane[View]):
+    """A pane with rows to scroll through, one of which is under the cursor."""
+
+    cursor = 0
+    _top = _count = _offset = 0
+
+    def choose(self, index: int) -> Action:
+        """What Enter does."""
+        return ()
+
+    def arrive(self, index: int) -> Action:
+        """What moving the cursor does."""
+        return ()
+
+    def listed(
+        self, head: Lines, rows: Lines, width: int, height: int, mark: bool = False
+    ) -> Lines:
+        """`head` stays put above the rows. The cursor shows with the focus, or with `mark`."""
+        self._count, self._offset = len(rows), len(head)
+        self.cursor = max(0, min(self.cursor, len(rows) - 1))
+        room = max(height - len(head), 1)
+        self._top = top = self.window(self._top, self.cursor, room, len(rows))
+        shown = rows[top : top + room]
+        if rows and (self.focused or mark):
+            shown[self.cursor - top] = over(fit(rows[self.cursor], width), self.palette.selected)
+        return head + shown
+
+    def press(self, key: str) -> Action | None:
+        if key == "enter":
+            return self.choose(self.cursor) if self._count else ()
+        if (distance := self.moved(key)) is None:
+            return None
+        self.cursor = max(0, min(self.cursor + distance, self._count - 1))
+        return self.arrive(self.cursor) if self._count else ()
+
+    def click(self, column: int, row: int) -> Action:
+        index = self._top + row - self._offset
+        if row < self._offset or index >= self._count:
+            return ()
+        again, self.cursor = index == self.cursor and self.focused, index
+        return self.choose(index) if again else self.arrive(index)
+
+
+class ScrollPane(Pane[View]):
+    """A pane that may be longer than its room, and has no cursor."""
+
+    _top = 0
+
+    def scrolled(self, lines: Lines, height: int) -> Lines:
+        self._top = max(0, min(self._top, len(lines) - height))
+        self.scroll = self._top, height, len(lines)
+        return lines[self._top : self._top + height]
+
+    def press(self, key: str) -> Action | None:
+        if (distance := self.moved(key)) is None:
+            return None
+        self._top += distance
+        return ()

@@ -1,0 +1,82 @@
+"""The UI's end of the worker. It is started first, so that the two load side by side."""
+
+from __future__ import annotations
+
+import multiprocessing
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from ..source import Source
+from .messages import Leave, Left
+
+
+class Link:
+    def __init__(self, source: Source, in_process: bool = False) -> None:
+        """`in_process` runs the worker in a thread, which is slower to answer but easy to test."""
+        # A fork starts at once and can take along any Python function, but is safe only on Linux.
+        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        self._pipe, far_end = context.Pipe()
+        self._last: Left | None = None
+        self._reader: threading.Thread | None = None
+        self._deliver: Callable[[Any], object] | None = None
+        if in_process:
+            self.worker = threading.Thread(target=_serve, args=(far_end, None, source), daemon=True)
+            self.worker.start()
+        else:
+            self.worker = context.Process(target=_serve, args=(far_end, self._pipe, source))
+            self.worker.start()
+            far_end.close()
+
+    def send(self, message: object) -> None:
+        with suppress(OSError):  # the reader reports that the worker has gone
+            self._pipe.send(message)
+
+    def listen(self, deliver: Callable[[Any], object] | None) -> None:
+        """`deliver` is called with each message, from another thread. The last is a Left."""
+        self._deliver = deliver
+        if not self._reader:
+            self._reader = threading.Thread(target=self._read, name="link", daemon=True)
+            self._reader.start()
+
+    def close(self, wait: bool = True) -> Left:
+        """Let the worker save and end. With nothing to save, there is no need to `wait`."""
+        self.listen(None)
+        self.send(Leave())
+        if not wait and (kill := getattr(self.worker, "kill", None)):
+            kill()
+        assert self._reader
+        self._reader.join()
+        self.worker.join()
+        self._pipe.close()
+        return self._last if self._last and (wait or self._last.status != 3) else Left()
+
+    def _read(self) -> None:
+        while not self._last:
+            try:
+                message = self._pipe.recv()
+            except (EOFError, OSError):
+                said = "The engine stopped. `stepgrad resume` reopens the last automatic save."
+                message = Left(said, 3)
+            if isinstance(message, Left):
+                self._last = message
+            if self._deliver:
+                self._deliver(message)
+
+
+def _serve(pipe: Any, near_end: Any, source: Source) -> None:
+    import signal
+
+    ending = threading.Event()
+    if near_end:
+        near_end.close()  # or this process would never see the UI's end close
+        # The terminal's signals are the UI's business. This process leaves when the UI does.
+        for name in ("SIGINT", "SIGHUP", "SIGQUIT"):
+            if hasattr(signal, name):
+                signal.signal(getattr(signal, name), signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, lambda *_: ending.set())
+    from .loop import Worker
+
+    Worker(pipe, ending).serve(source)
