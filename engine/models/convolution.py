@@ -44,7 +44,7 @@ def convolve(window: Window, bias: bool, sequence: bool) -> Op:
 
 def _to_input(packed: Packed, out: Array, x: Array, w: Array, *rest: Array) -> Array:
     windows, g = packed
-    return windows.scatter(g.dot(w.T).reshape(-1, x.shape[-1]))
+    return windows.scatter(g.dot(w.T).reshape(*windows.places.shape, x.shape[-1]))
 
 
 def _to_filters(packed: Packed, out: Array, x: Array, w: Array, *rest: Array) -> Array:

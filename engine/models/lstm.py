@@ -111,4 +111,4 @@ class Lstm(EncoderLayer, frozen=True, kw_only=True, tag="lstm"):
         out = replace(
             below, node=wiring.apply(f"state{tag}", STATE, parts, units=units), units=units
         )
-        return Stage(self, below, out, seen + 16 * size, weights, inner=parts)
+        return Stage(self, below, out, seen + 16 * size, weights, inner=parts, loop_cost=40)

@@ -232,6 +232,7 @@ class Network(Learner):
         rests = inputs.sparse and OPTIMIZERS[train.optimizer].rests and not (train.l1 or train.l2)
         moved = min(self.size, products * batch) if rests else self.size
         overhead = len(values) + 30 * inputs.sparse
+        overhead += inputs.active * sum(stage.loop_cost for stage in wiring.stages)
         self.step_cost = overhead + 3 * batch * self.row_cost + moved * 0.002
 
 

@@ -155,4 +155,4 @@ class Rnn(EncoderLayer, frozen=True, kw_only=True, tag="rnn"):
         op = recurrent("rnn", "tanh(SUMS)", _forward, _unroll, bias)
         node = wiring.apply(f"r{tag}", op, below.node, *weights.leaves, *below.extras, units=units)
         out = replace(below, node=node, units=units)
-        return Stage(self, below, out, seen + 2 * self.size, weights, inner=node)
+        return Stage(self, below, out, seen + 2 * self.size, weights, inner=node, loop_cost=12)

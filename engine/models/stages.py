@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
-
-import numpy as np
 
 from .. import limits
 from ..errors import UserError
@@ -58,6 +57,7 @@ class Stage:
     weights: Layer | None = None
     window: Window | None = None
     inner: int | None = None  # the node before the output: a filter's sums, or an LSTM's gates
+    loop_cost: int = 0  # rough microseconds for each token, where they must be taken in turn
 
 
 class EncoderLayer(Spec, frozen=True, kw_only=True, tag_field="kind"):
@@ -80,7 +80,7 @@ def unit_names(stem: str, tag: str, count: int) -> list[str]:
 
 def place_names(units: Sequence[str], grid: Sequence[int]) -> list[str]:
     """A name for each unit at each place: `f2@1,3` is f2 in the first row and the third column."""
-    places = (",".join(str(at + 1) for at in place) for place in np.ndindex(*grid))
+    places = map(",".join, product(*(map(str, range(1, side + 1)) for side in grid)))
     return [f"{unit}@{place}" for place in places for unit in units]
 
 
@@ -107,6 +107,8 @@ def slide(wiring: Wiring, below: Signal, window: Window, units: int) -> Signal:
     grid = tuple(int(window.count(side)) for side in below.grid)
     cure = "Use fewer filters, or a longer stride."
     limits.require(prod(grid) * units, limits.FEATURES, "values for one image", cure)
+    seen = prod(grid) * window.size**2 * len(below.units)
+    limits.require(seen, limits.CELLS, "values in one image's windows", "Lower its size.")
     return replace(below, grid=grid)
 
 

@@ -35,8 +35,13 @@ class Windows:
     def scatter(self, parts: Array) -> Array:
         """The reverse, for gradients: each place gets the sum from every window that saw it."""
         units = parts.shape[-1]
-        flat = np.concatenate((parts.reshape(-1, units), np.zeros((1, units))))
-        return flat.take(self._seen_by, 0).sum(axis=0).reshape(*self.source, units)
+        if self.real is None:  # images are all alike, so a table of who saw what pays for itself
+            flat = np.concatenate((parts.reshape(-1, units), np.zeros((1, units))))
+            return flat.take(self._seen_by, 0).sum(axis=0).reshape(*self.source, units)
+        sums = np.zeros((prod(self.source) + 1, units))
+        for places, part in zip(self.places.T, parts.swapaxes(0, 1), strict=True):
+            sums[places] = sums.take(places, 0) + part
+        return sums[:OUTSIDE].reshape(*self.source, units)
 
     def unpack(self, results: Array) -> Array:
         """From a row for each window to the shape of the output."""

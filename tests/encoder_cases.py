@@ -1,0 +1,69 @@
+"""Small made-up images and texts, and encoders that between them use every layer and option."""
+
+import numpy as np
+from stepgrad.scenarios import load
+
+
+def conv(filters=2, size=3, **keys):
+    return {"kind": "conv", "filters": filters, "size": size, "activation": "tanh", **keys}
+
+
+def pool(take="max", **keys):
+    return {"kind": "pool", "take": take, **keys}
+
+
+EMBED = {"kind": "embedding", "size": 3, "scale": 1.0}
+RNN, LSTM = {"kind": "rnn", "size": 2}, {"kind": "lstm", "size": 2}
+ENCODERS = {
+    "image conv": [conv(activation="relu")],
+    "image conv strided": [conv(padding=2, stride=2), pool("mean")],
+    "image two convs": [conv(3, 2, padding=1), pool(size=2), conv(2, 2, padding=1, stride=2)],
+    "image overlapping max": [conv(padding=1), pool(size=3, stride=2), pool()],
+    "image mean": [conv(size=1), pool("mean", size=2, stride=1)],
+    "text bag": [EMBED, pool("mean")],
+    "text conv": [EMBED, conv(padding=1, activation="relu"), pool()],
+    "text two convs": [
+        EMBED,
+        conv(size=2, activation="sigmoid"),
+        conv(stride=2, padding=2),
+        pool(),
+    ],
+    "text windowed pools": [EMBED, pool(size=2, stride=1), pool("mean", size=2), pool("mean")],
+    "text rnn": [EMBED, RNN],
+    "text lstm": [EMBED, LSTM],
+    "text stacked": [EMBED, conv(size=2), LSTM, RNN, LSTM, pool()],
+}
+
+
+def images(height=5, width=6, classes=3):
+    pixels = np.random.default_rng(1).random((12, height * width)).tolist()
+    rows = [{f"p{at}": value for at, value in enumerate(row)} for row in pixels]
+    rows = [row | {"label": f"c{at % classes}"} for at, row in enumerate(rows)]
+    return rows, {"kind": "pixels", "shape": [height, width]}
+
+
+def texts(lengths):
+    random = np.random.default_rng(2)
+    words = (" ".join(random.choice(list("abcdefgh"), length)) for length in lengths)
+    rows = [{"text": text, "label": f"c{at % 2}"} for at, text in enumerate(words)]
+    return rows, {"kind": "tokens", "column": "text"}
+
+
+def build(encoder, data, **settings):
+    """A Trainer. Write `train__rate` for the key train.rate."""
+    rows, template = data
+    chosen = {"data.validation": 0, "data.test": 0, "features": [template]}
+    chosen |= {"model.encoder": encoder, "train.batch": 4, "train.epochs": 4}
+    chosen |= {key.replace("__", "."): value for key, value in settings.items()}
+    return load(rows, "label", settings=chosen)
+
+
+def case(name, lengths=(5, 0, 9, 1, 2, 7, 3, 12, 0, 4), **settings):
+    return build(ENCODERS[name], images() if "image" in name else texts(lengths), **settings)
+
+
+def jostled(network):
+    """A first state with no zero biases, which would hide mistakes."""
+    state = network.start()
+    state.weights[:] += np.random.default_rng(3).normal(0, 0.2, network.size)
+    return state
