@@ -81,7 +81,7 @@ def examine(table: Table, name: str, rows: Rows, sample: Rows) -> Column:
     if read_as("times", table, name, rows):
         values = table.reading("times", name).values
         return Column(name, "date", texts, values[sample], int(np.isnan(values[rows]).sum()))
-    words = np.mean([len(text.split()) for text in distinct])
+    words = np.mean([len(text.split(None, 20)) for text in distinct])
     repeated = len(distinct) <= len(filled) / 2
     if _named_as_id(name) and words < 2 and len(filled) >= TINY:
         return Column(name, "category" if len(distinct) <= len(filled) / 5 else "id", texts)

@@ -25,6 +25,8 @@ def gives_class_away(column: Column, classes: Array) -> str | None:
             by_chance = members.mean() ** side.sum() > 1e-4
             if not by_chance and side.sum() >= (0.3 if state == "filled" else 0.95) * members.sum():
                 return f"{state} for one class only"
+    if column.holds in ("text", "name"):  # too many different values to stand for the classes
+        return None
     pairs = Counter(zip(map(label_key, column.texts), classes.tolist(), strict=True))
     commonest: dict[str, int] = {}
     for (value, _), count in pairs.items():

@@ -43,7 +43,7 @@ def read_delimited(text: str, request: Request, separator: str | None) -> Table:
 
     names = request.columns or ("label", "text")
     known = set(map(plain_name, request.wanted)) <= set(map(plain_name, names))
-    if known and len(names) == 2 and SPACES in separators and _are_label_lines(head):
+    if known and len(names) == 2 and SPACES in separators and _are_label_lines(head, request):
         return build(names, _split_on_spaces(lines, 2), request.source)
     heads = {mark: _split_head(lines, mark) for mark in separators}
     if found := _best_header(heads, request):
@@ -63,7 +63,7 @@ def _checked(separator: str) -> str:
     return mark
 
 
-def _are_label_lines(head: list[str]) -> bool:
+def _are_label_lines(head: list[str], request: Request) -> bool:
     """Whether each line is one of a few labels, then white space, then text."""
     pairs = [line.split(None, 1) for line in head]
     if any(re.search('[,;|"]', pair[0]) or "\t" in "".join(pair[1:]).strip() for pair in pairs):
@@ -71,6 +71,8 @@ def _are_label_lines(head: list[str]) -> bool:
     counts = Counter(pair[0] for pair in pairs)
     if all(_PLAIN_LABEL.fullmatch(label) for label in counts):
         return any(len(pair) == 2 for pair in pairs)
+    if not request.labelled and len(head) < 10 and "\t" not in head[0]:
+        return False  # a few plain sentences may well start with the same word
     return counts[pairs[0][0]] > 1 and len(counts) <= max(2, len(pairs) // 8)
 
 

@@ -134,6 +134,11 @@ def test_a_file_to_predict_needs_no_labels(read, content, columns):
     assert table.texts("text") == ["good, fun film", "dull one"]
 
 
+def test_a_shared_first_word_is_no_label(read):
+    table = read("this is good\nthis is bad\n", wanted=["text"], labelled=False)
+    assert table.columns == {"text": ["this is good", "this is bad"]}
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
