@@ -23,7 +23,7 @@ def number(value: float, width: int = 6, sign: bool = False) -> str:
         return "0"
     plus = "+" if sign else ""
     room = width - (sign or value < 0)
-    if 10.0 ** min(3 - room, -1) * 0.95 <= abs(value) < 10.0**room - 0.5:
+    if 10.0 ** min(3 - room - (width < 6), -1) * 0.95 <= abs(value) < 10.0**room - 0.5:
         whole = len(f"{abs(value):.0f}")
         text = f"{value:{plus}.{max(0, room - whole - 1)}f}"
         return text if len(text) <= width else text[:width].rstrip(".")
