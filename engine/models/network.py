@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -131,14 +132,26 @@ class Network(Learner):
         return values
 
     def scores(self, state: State, inputs: Inputs, rows: Rows) -> Array:
-        node = self.wiring.scores
-        if inputs.lengths is not None:
-            return self._scores_by_length(state, inputs, rows, inputs.lengths.take(rows))
-        size = max(1, int(self.BLOCK_CELLS / (self._cells + inputs.active * inputs.candidates)))
-        if len(rows) <= size:
+        node, blocks = self.wiring.scores, self.blocks(inputs, rows)
+        if len(blocks) <= 1:
             return self.look(state, inputs, rows)[node]
-        blocks = (rows[start : start + size] for start in range(0, len(rows), size))
-        return np.concatenate([self.look(state, inputs, block)[node] for block in blocks])
+        found = np.concatenate([self.look(state, inputs, rows[block])[node] for block in blocks])
+        return found if inputs.lengths is None else found[np.argsort(np.concatenate(blocks))]
+
+    def blocks(self, inputs: Inputs, rows: Rows) -> list[Any]:
+        """Indices into `rows` that cut them into groups, each small enough for one pass."""
+        if inputs.lengths is None:
+            size = max(1, int(self.BLOCK_CELLS / (self._cells + inputs.active * inputs.candidates)))
+            return [slice(start, start + size) for start in range(0, len(rows), size)]
+        # A block is padded to its longest row, so rows of like length go together.
+        lengths = inputs.lengths.take(rows)
+        order, blocks = np.argsort(-lengths, kind="stable"), []
+        cells = self._cells + workload(self.wiring.stages, lengths)[0]
+        while len(order):
+            size = max(1, int(self.BLOCK_CELLS / cells[order[0]]))
+            blocks.append(order[:size])
+            order = order[size:]
+        return blocks
 
     def assess(self, state: State, rows: Rows) -> Assessment:
         wiring = self.wiring
@@ -168,17 +181,6 @@ class Network(Learner):
         for node, name in wiring.feeds:
             values[node] = inputs.extra(name, rows)
         return used
-
-    def _scores_by_length(self, state: State, inputs: Inputs, rows: Rows, lengths: Array) -> Array:
-        """A block is padded to its longest row, so rows of like length go together."""
-        order = np.argsort(-lengths, kind="stable")
-        cells = self._cells + workload(self.wiring.stages, lengths[order])[0]
-        scores, start = np.empty((len(rows), self.wiring.layers[-1].shape[1])), 0
-        while start < len(rows):
-            block = order[start : start + max(1, int(self.BLOCK_CELLS / cells[start]))]
-            scores[block] = self.look(state, inputs, rows[block])[self.wiring.scores]
-            start += len(block)
-        return scores
 
     def _load(
         self, values: Values, weights: Array, rows: Rows, step: int, place: int = 0

@@ -1,0 +1,39 @@
+"""Each word of the selected example, with its nearest words in the embedding."""
+
+from rich.cells import cell_len
+
+from ...engine.debugger.views.words import Word, WordsView
+from ..text import number
+from ..widgets.inside import EMPTY, InsidePane
+from ..widgets.lines import Line, Lines, cell, joined, seg, wrap
+
+WIDE = 54  # from this width on there is room for numbers
+
+
+class Widget(InsidePane[WordsView]):
+    def heading(self, width: int) -> Line:
+        return [seg(self.view.name, self.palette.text)]
+
+    def draw(self, width: int, height: int) -> Lines:
+        words, palette, width = self.view.words, self.palette, width - 2
+        if not words:
+            return self.under([], wrap(EMPTY, width, palette.dim), height)
+        name, wide = min(max(4, *(cell_len(w.text) for w in words)), width // 3), width >= WIDE
+        head = [cell("word", name + 2, palette.dim), seg("length  " * wide, palette.dim)]
+        head.append(seg("nearest, and their cosines" if wide else "its nearest", palette.dim))
+        return self.under([head], [self._line(word, name, width) for word in words], height)
+
+    def _line(self, word: Word, name: int, width: int) -> Line:
+        palette, wide = self.palette, width >= WIDE
+        if not word.nearest:
+            return [
+                cell(word.text, name, palette.dim),
+                seg("  has no vector of its own", palette.dim),
+            ]
+        line = [cell(word.text, name, palette.accent), seg("  ")]
+        line += [seg(f"{number(word.length, 5):>6}  " * wide, palette.dim)]
+        near = (
+            [seg(text, palette.text), seg(f" {cosine:.2f}" * wide, palette.dim)]
+            for text, cosine in word.nearest
+        )
+        return line + joined(near, "  ", width - name - 2 - 8 * wide)
