@@ -13,9 +13,13 @@ from .material import Material
 from .schema import Data
 
 FOLDERS = {"train": "train", "dev": "validation", "test": "test"}
-# A message, an action or a notice by someone; or else a line from the server, with no time.
 _LINE = re.compile(
-    r"^(?:\[(\d\d):(\d\d)\] +(?:<(.*?)>|\* (\S+)|[-(]([^:/\s]+)\S*)? ?|=== ?)?(.*)\n", re.M
+    r"""^(?: \[(\d\d):(\d\d)\]\ +  (?: <(.*?)> | \*\ (\S+) | [-(]([^:/\s]+)\S* )?  # said or done
+           # Lines with no time are the server's notices, and in the older logs actions too.
+           | ===\ ? (?: (?!.*\ (?:has\ joined|has\ left|is\ now\ known\ as|was\ kicked)\ )
+                        ([^\s/:]+)(?=\ ) )?
+         )? \ ?(.*)\n""",
+    re.MULTILINE | re.VERBOSE,
 )
 
 
@@ -28,8 +32,8 @@ def read_irc(files: dict[str, Path], data: Data) -> Material:
             lines = _LINE.findall(files[name].read_bytes().decode().removesuffix("\n") + "\n")
             columns["log"] += [log] * len(lines)
             columns["time"] += _times(log[:10], [line[:2] for line in lines])
-            columns["speaker"] += [line[2] or line[3] or line[4] for line in lines]
-            columns["text"] += [line[5] for line in lines]
+            columns["speaker"] += ["".join(line[2:-1]) for line in lines]
+            columns["text"] += [line[-1] for line in lines]
             marks = files[name.replace(".ascii.", ".annotation.")].read_text("ascii")
             pairs = np.array(re.findall(r"(\d+) (\d+)", marks), np.intp)
             links.append(start + np.unique(np.sort(pairs, axis=1), axis=0))

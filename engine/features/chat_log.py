@@ -43,7 +43,7 @@ class Layout(Spec, frozen=True, kw_only=True):
 
 class Log:
     def __init__(self, table: Table, layout: Layout) -> None:
-        self.window, size = layout.window, len(table)
+        self.layout, self.window, size = layout, layout.window, len(table)
         column = layout.log_column(table)
         logs = numbered(table.texts(column)) if column else np.zeros(size, np.intp)
         rows = np.argsort(logs, kind="stable")

@@ -26,7 +26,8 @@ class Pairs:
         self.own = places[:, None]
         self.places, self.exists = messages.log.candidates(places)
         self.back = np.arange(self.places.shape[1])
-        # "I" wrote the message, and "they" wrote the candidate. No speaker equals NOBODY.
+        # "I" wrote the message, and "they" wrote the candidate. A notice is from NOBODY - 1, so that it
+        # does not match a message addressed to NOBODY.
         self.me, self.them = (
             np.where(speaker == NOBODY, NOBODY - 1, speaker)
             for speaker in (self.mine(self.people.speaker), self.theirs(self.people.speaker))
@@ -45,13 +46,20 @@ class Pairs:
         return (self.mine(seconds) - self.theirs(seconds)) / 60
 
     @cached_property
+    def my_silence(self) -> Array:
+        """Minutes since my last message, up to an hour."""
+        seconds = self.messages.log.seconds
+        minutes = (self.mine(seconds) - seconds.take(self.my_last)) / 60
+        return np.where(self.my_last == NOBODY, 60, minutes.clip(max=60))
+
+    @cached_property
     def turns(self) -> Array:
         """How far back the candidate is, notices aside."""
         return self.mine(self.messages.spoken) - self.theirs(self.messages.spoken)
 
     @cached_property
     def same(self) -> Array:
-        return self.me == self.them
+        return (self.me == self.them) & (self.me > NOBODY)
 
     @cached_property
     def i_name_them(self) -> Array:
@@ -83,6 +91,11 @@ class Pairs:
         marked = marked & (self.back > 0)
         return _LOGS.take(marked.cumsum(axis=1) - marked) / 2
 
+    def closest(self, marked: Array) -> Array:
+        """For the marked candidates, their cosine as a share of the best one among them."""
+        cosine = self.cosine * marked
+        return cosine / (cosine.max(axis=1, keepdims=True) + 0.05)
+
     def among(self, people: Array, marked: Array) -> Array:
         """Whether each candidate's speaker is one of `people`, taken at the marked candidates."""
         lines, backs = np.nonzero(marked & self.exists & (self.back > 0))
@@ -108,6 +121,7 @@ PAIRS: dict[str, dict[str, Callable[[Pairs], Array]]] = {
         "log minutes": lambda p: np.log1p(p.minutes) / 4,
         "gap<1m": lambda p: p.minutes < 1,
         "gap<3m": lambda p: p.minutes < 3,
+        "log minutes since my last": lambda p: np.log1p(p.my_silence) / 4,
     },
     "speakers": {
         "same speaker": lambda p: p.same,
@@ -139,6 +153,10 @@ PAIRS: dict[str, dict[str, Callable[[Pairs], Array]]] = {
         ),
     },
     "history": {
+        "I named them just now": lambda p: p.people.to.take(p.my_last) == p.them,
+        "whom I name spoke since my last": lambda p: (p.i_name_them & (p.places > p.my_last)).max(
+            axis=1, keepdims=True
+        ),
         "I last named them": lambda p: p.is_at(p.people.to, p.people.called),
         "they last named me": lambda p: p.is_at(p.people.speaker, p.people.was_called),
         "I have named them": lambda p: p.among(p.their_to, p.same),
@@ -151,7 +169,9 @@ PAIRS: dict[str, dict[str, Callable[[Pairs], Array]]] = {
     "words": {
         "log shared words": lambda p: _LOGS.take(p.messages.shared[0].take(p.own[:, 0], 0)) / 2,
         "word cosine": lambda p: np.sqrt(p.cosine),
-        "share of best cosine": lambda p: p.cosine / (p.cosine.max(axis=1, keepdims=True) + 0.05),
+        "closest in words": lambda p: p.closest(p.exists),
+        "closest by whom I name": lambda p: p.closest(p.i_name_them),
+        "closest of my own": lambda p: p.closest(p.same),
         "their words are like mine": lambda p: p.among(p.them, p.cosine > 0.15),
     },
     "later": {
