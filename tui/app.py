@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import asyncio
+import traceback
 from collections import deque
 from contextlib import suppress
 from contextvars import copy_context
 from importlib import import_module
 from typing import Any
 
+from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 
@@ -88,6 +90,9 @@ class TrainerApp(TerminalApp):
         if isinstance(event, events.Key) and event.key not in ("ctrl+c", "ctrl+z"):
             printed = event.character if event.is_printable and event.key != "space" else None
             self._keys.append(printed or event.key)
+            if self.trainer.interruptible and printed != "q" and not self.dialog:
+                self._keys.clear()
+                self.do(messages.Do("pause"))
             if (
                 printed == "q"
                 and not self.trainer.snapshot
@@ -195,11 +200,11 @@ class TrainerApp(TerminalApp):
         elif name == "theme":
             self.set_light(argument == "light" if argument else not self.palette.look.light)
         elif name == "screenshot":
-            self.call_after_refresh(self._screenshot, argument)
+            self.call_after_refresh(self._write_picture, argument)
         else:
             self.open_dialog(name, *[argument] * bool(argument))
 
-    def _screenshot(self, path: Any) -> None:
+    def _write_picture(self, path: Any) -> None:
         from ..scenarios.files import write_whole
         from .widgets.svg import as_svg
 
@@ -218,6 +223,13 @@ class TrainerApp(TerminalApp):
 
             self._preloaded = True
             preload()
+
+    def _fatal_error(self) -> None:
+        """Textual's own report lists local variables, and so the user's data."""
+        fault = (
+            "The screen failed, which is a fault in stepgrad. `stepgrad resume` reopens the run."
+        )
+        self.panic(Text(f"{traceback.format_exc()}\n{fault}"))
 
     def _note_size(self, width: int, height: int) -> None:
         room = sum(width >= wide and height >= tall for wide, tall in ROOMS)

@@ -1,5 +1,6 @@
 """Spells out one node or edge of a trace with its numbers, and checks it by nudging an input."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,10 +21,11 @@ class Nudge:
 
 
 def figure(value: float) -> str:
-    """Six decimals, less any trailing zeros."""
+    """Six decimals, or fewer if that is exact."""
     if value and not 1e-4 <= abs(value) < 1e7:
         return f"{value:.3g}"
-    return f"{value + 0.0:.6f}".rstrip("0").rstrip(".")
+    text = f"{value + 0.0:.6f}"
+    return text.rstrip("0").rstrip(".") if abs(value - float(text)) < 1e-9 else text
 
 
 def operand(value: float) -> str:
@@ -46,11 +48,7 @@ def filled(graph: Graph, values: Values, node: int, place: int, formula: str) ->
     if op.elementwise:
         numbers = [operand(np.broadcast_to(x, out.shape).flat[place]) for x in inputs]
         text = formula.format(*numbers, out=operand(out.flat[place]))
-        return (
-            text.replace("((", "(").replace("))", ")")
-            if op.formula.endswith("({0})") and text.endswith("))") and "((" in text
-            else text
-        )
+        return re.sub(r"\((\([^()]*\))\)", r"\1", text)  # tanh((-1)) needs only one pair
     if op.name == "dot" and formula == op.formula:
         left, right = inputs
         if left.shape[-1] != right.shape[0] or (left.shape == right.shape and out.size == 1):

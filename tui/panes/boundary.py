@@ -41,11 +41,7 @@ class Widget(Pane[BoundaryView]):
     @property
     def _marks_mistakes(self) -> bool:
         """A few examples show their class, and the colour behind them says whether it is right."""
-        return (
-            len(self.view.truth) > 12
-            and bool(self.view.wrong.any())
-            and self.view.wrong.mean() < 0.25
-        )
+        return len(self.view.truth) > 12 and 0 < float(self.view.wrong.mean()) < 0.25
 
     def draw(self, width: int, height: int) -> Lines:
         view, palette = self.view, self.palette

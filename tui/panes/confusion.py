@@ -6,6 +6,8 @@ from ...engine.debugger.views.confusion import ConfusionView
 from ..widgets.lines import Line, Lines, cell, seg, wrap
 from ..widgets.pane import Action, Pane
 
+SHORT = {"precision": "prec", "recall": "rec", "F1": "F1"}
+
 
 class Widget(Pane[ConfusionView]):
     KEYS = (("arrows", "move"), ("enter", "list these"))
@@ -52,8 +54,10 @@ class Widget(Pane[ConfusionView]):
         )
         self._row, self._column = (max(0, min(n, count - 1)) for n in (self._row, self._column))
         longest, digits = max(map(len, view.classes)), len(str(counts.max()))
-        self._label = label = min(max(longest, 4) + 2, 12) if count < 6 else min(longest + 2, 8)
-        self._size = size = max(digits + 1, min(max(longest + 1, 5), 11, (width - label) // count))
+        self._label = label = (
+            min(max(longest, 10) + 2, 14) if count < 5 else min(max(longest + 2, 6), 10)
+        )
+        self._size = size = max(digits + 1, min(max(longest + 1, 6), 11, (width - label) // count))
         columns = max(1, (width - label) // size)
         self._left = left = max(
             min(self._left, self._column, max(count - columns, 0)), self._column + 1 - columns
@@ -61,7 +65,7 @@ class Widget(Pane[ConfusionView]):
         shown = range(left, min(left + columns, count))
         lines = [
             [
-                cell(" true↓" if label < 12 else " true↓ said→", label, palette.dim),
+                cell(" true↓ said→" if label >= 12 else " true↓"[:label], label, palette.dim),
                 *(cell(f" {view.classes[c]}", size, palette.dim, "right") for c in shown),
             ]
         ]
@@ -93,7 +97,7 @@ class Widget(Pane[ConfusionView]):
             texts = [text if size > 4 else text.rstrip("%") for text in shares]
             lines.append(
                 [
-                    cell(f" {name if label > len(name) else name[:4]}"[:label], label, palette.dim),
+                    cell(f" {name if label > len(name) else SHORT[name]}", label, palette.dim),
                     *(cell(text, size, palette.text, "right") for text in texts),
                 ]
             )

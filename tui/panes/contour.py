@@ -61,5 +61,5 @@ class Widget(Pane[ContourView]):
         marks[corners[0]] = "○", palette.warning
         marks[corners[-1]] = "●", palette.key
         return with_axes(
-            picture.grey(palette, bands * 0.5, marks), columns, view.names, view.bounds, palette
+            picture.grey(palette, bands * 0.42, marks), columns, view.names, view.bounds, palette
         )

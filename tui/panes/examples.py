@@ -1,11 +1,14 @@
 """The table of examples, each with its prediction."""
 
+from collections.abc import Mapping, Sequence
+
 from rich.cells import cell_len
 from rich.segment import Segment
+from rich.style import Style
 
 from ...engine.debugger.views.examples import Example, ExamplesView
 from ..text import number
-from ..widgets.lines import Line, Lines, bar, cell, fit, joined, over, seg
+from ..widgets.lines import Align, Line, Lines, bar, cell, fit, joined, over, seg
 from ..widgets.pane import Action, Pane
 
 SHORT_SPLITS = {"train": "train", "validation": "valid", "test": "test"}
@@ -21,6 +24,7 @@ class Widget(Pane[ExamplesView]):
         ("r", "reverse"),
     )
     _top = 0
+    _gap = " "
 
     def heading(self, width: int) -> Line:
         view, palette = self.view, self.palette
@@ -81,6 +85,8 @@ class Widget(Pane[ExamplesView]):
         top = self.window(self._top, view.selected or 0, room, view.total)
         self._top = top = max(view.first, min(top, view.first + len(view.examples) - room))
         sizes, inputs = self._sizes(width)
+        used = 3 + sum(sizes.values()) + sum(inputs)
+        self._gap = "  " if used + 2 * (len(sizes) + len(inputs)) <= width else " "
         names = {
             "number": "#",
             "predicted": "predicted" if sizes["predicted"] >= 9 else "pred",
@@ -176,17 +182,28 @@ class Widget(Pane[ExamplesView]):
             palette.text,
         )
 
-    def _line(self, line, texts, cells, sizes, inputs, style) -> Line:  # noqa: ANN001
+    def _line(
+        self,
+        line: Line,
+        texts: Mapping[str, tuple[str, Style]],
+        cells: Sequence[str],
+        sizes: dict[str, int],
+        inputs: list[int],
+        style: Style,
+    ) -> Line:
+        # Class names are words, and line up on the left. Short ones read better in the middle.
+        words = self.view.examples[0].right is not None
+        brief = max(len(e.label) for e in self.view.examples) <= 2
+        answers: Align = "right" if not words else "centre" if brief else "left"
+        aligns: dict[str, Align] = {"split": "left", "label": answers, "predicted": answers}
         for key in ("number", "split", "inputs", "label", "predicted", "bar", "confidence", "loss"):
             if key == "inputs":
                 for text, size in zip(cells, inputs, strict=False):
-                    line += [Segment(" "), cell(text, size, style, "right" if size < 9 else "left")]
+                    line += [
+                        Segment(self._gap),
+                        cell(text, size, style, "right" if size < 9 else "left"),
+                    ]
             elif key in sizes:
-                left = key in ("split", "bar") or (
-                    key in ("label", "predicted") and self.view.examples[0].right is not None
-                )
-                line += [
-                    Segment(" "),
-                    cell(texts[key][0], sizes[key], texts[key][1], "left" if left else "right"),
-                ]
+                text, ink = texts[key]
+                line += [Segment(self._gap), cell(text, sizes[key], ink, aligns.get(key, "right"))]
         return line

@@ -92,28 +92,30 @@ class Widget(Pane[GraphView]):
         tracks = rails([(line.node, line.inputs) for line in lines])
         rail = max(map(len, tracks)) + 1
         shaped = width >= 100 or any(line.shape.count("×") > line.is_weight for line in lines)
-        shape = (max(len(line.shape) for line in lines) + 1) * shaped
+        shape = max(5, *(len(line.shape) for line in lines)) + 1 if shaped else 0
         text = min(
             max(len(line.text) for line in lines) + 1, max(width - rail - shape - 43, 14), 44
         )
         room = min(
-            (width - 1 - rail - text - shape) // 2, 4 + 10 * max(line.count for line in lines), 90
+            (width - 1 - rail - text - shape) // 2, 4 + 11 * max(line.count for line in lines), 90
         )
         # Every digit, if that lets whole rows of a small model be seen.
         widest = max(min(line.count, 4) for line in lines)
-        size = (
-            10
-            if 10 * widest <= room + 1 or (widest > 2 and room >= 50)
-            else 6
-            if 6 * widest > room - 4
-            else 7
+        full = max(
+            10,
+            *(
+                len(figure(x)) + 1
+                for line in lines
+                for x in [*(line.values or ()), *(line.gradients or ()), 0]
+            ),
         )
+        size = full if full * widest <= room + 1 else 7 if 7 * widest <= room else 6
         table = [
             [
                 cell("", rail + text + 1),
                 cell("shape", shape, palette.dim),
-                cell(" value ↓", room, palette.dim),
-                seg(" gradient ↑", palette.dim),
+                cell("value ↓".rjust(size), room, palette.dim),
+                seg("gradient ↑".rjust(size), palette.dim),
             ]
         ]
         for line, track in zip(lines, tracks, strict=True):
@@ -160,7 +162,7 @@ class Widget(Pane[GraphView]):
         shown = [
             cell(
                 figure(value)
-                if size == 10
+                if size >= 10
                 else brief(value, 3)
                 if len(brief(value, 3)) < size
                 else number(value, size - 1),

@@ -10,14 +10,13 @@ from ..terminal import picture
 from ..text import brief, number
 from ..widgets.fields import enlarge
 from ..widgets.lines import Line, Lines, bar, beside, cell, flow, joined, seg
-from ..widgets.pane import ScrollPane
+from ..widgets.pane import Action, ScrollPane
 
 _UNSEEN = Style(italic=True, strike=True)
 
 
 class Widget(ScrollPane[WhyView]):
     KEYS = (("↑↓", "scroll"), ("←→", "example"), ("t", "try your own"))
-    GROW = (1.0, 1.0)
 
     def heading(self, width: int) -> Line:
         view = self.view
@@ -25,7 +24,7 @@ class Widget(ScrollPane[WhyView]):
             [[seg(view.name, self.palette.text)], [seg(view.split, self.palette.dim)]], "  ", width
         )
 
-    def press(self, key: str):  # noqa: ANN201
+    def press(self, key: str) -> Action | None:
         return {"left": ["select -1"], "right": ["select +1"]}.get(key) or super().press(key)
 
     def draw(self, width: int, height: int) -> Lines:
@@ -124,7 +123,7 @@ class Widget(ScrollPane[WhyView]):
             if self.focused
             and len(terms) <= 2 * room
             or len(terms) + bool(view.others[0]) <= room - 2
-            else max(room - 3, 2)
+            else max(room - 3, 1)
         )
         if self.focused and self._top:
             count = len(terms)

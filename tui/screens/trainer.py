@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from rich.segment import Segment
@@ -25,12 +26,16 @@ class TrainerScreen(Screen):
         super().__init__(app)
         self.snapshot: Snapshot | None = None
         self.loading: Loading | None = Loading(f"Opening {name}", 0)
-        self._board = Board()
+        self.board = Board()
         self._board_height = 0
+        self._seeking_since: float | None = None
 
     def update(self, snapshot: Snapshot) -> None:
         self.snapshot, self.loading = snapshot, None
-        self._board.update(snapshot)
+        self._seeking_since = (
+            None if snapshot.seeking is None else self._seeking_since or monotonic()
+        )
+        self.board.update(snapshot)
 
     def say(self, message: str, tone: str = "") -> None:
         if self.snapshot:
@@ -41,17 +46,24 @@ class TrainerScreen(Screen):
         """Whether what is on the screen takes account of every command sent."""
         return self.snapshot is not None and self.snapshot.handled >= self.app.sent
 
+    @property
+    def interruptible(self) -> bool:
+        """Keys typed during a short command wait for it. Only a long one is interrupted."""
+        return self._seeking_since is not None and monotonic() > self._seeking_since + 0.3
+
     def can_take(self, key: str) -> bool:
         snapshot = self.snapshot
         if key == "q" or snapshot is None:
             return key == "q"
-        if snapshot.seeking is not None or (key in KEYS and key != "space"):
+        if key in KEYS and key != "space":
             return True
+        if snapshot.seeking is not None:
+            return False
         # What these keys do depends on what is showing.
         focus = snapshot.status.focus
         return self.caught_up and (
             key == "space"
-            or self._board.has_view(focus)
+            or self.board.has_view(focus)
             or focus in snapshot.held
             or snapshot.pending.get(focus, 0) > 0
         )
@@ -66,12 +78,13 @@ class TrainerScreen(Screen):
             self.act(["pause"])
         elif key in KEYS:
             self.act([KEYS[key].command])
-        elif snapshot.seeking is not None:
-            self.act(["pause"])
         elif (action := self._press_in(snapshot.status.focus, key)) is not None:
             self.act(action)
         elif key == "escape":
             self.act(["zoom off", "try"])
+        elif len(key) == 1:  # another pane's letter works without a trip to that pane
+            offers = (self._press_in(name, key) for name in self.board.places)
+            self.act(next((action for action in offers if action is not None), ()))
 
     def act(self, action: Action) -> None:
         for command in action:
@@ -87,9 +100,9 @@ class TrainerScreen(Screen):
             return
         width, height = self.app.size
         if name := self._pane_at(column, row):
-            place, pane = self._board.places[name], self._board.pane(name)
+            place, pane = self.board.places[name], self.board.pane(name)
             focus = [f"focus {name}"] * (name != snapshot.status.focus)
-            inside = self._board.has_view(name) and place.top + 1 < row < place.top + place.height
+            inside = self.board.has_view(name) and place.top + 1 < row < place.top + place.height
             if (
                 row == place.top + 1
                 and name == snapshot.status.swappable
@@ -102,7 +115,7 @@ class TrainerScreen(Screen):
                     *(pane.click(column - place.left - 1, row - place.top - 2) if inside else ()),
                 ]
             )
-            self._board.touch(name)
+            self.board.touch(name)
         elif row == self._board_height + 1:
             size = width - len(bars.timeline_label(snapshot)) - 2
             self.act(
@@ -139,7 +152,7 @@ class TrainerScreen(Screen):
             ] * (not crowded)
             foot = notice + [self._footer(snapshot, width)] * (not (crowded and notice))
         self._board_height = height - 1 - len(below) - len(foot)
-        panes = self._board.draw(snapshot, width, self._board_height, palette)
+        panes = self.board.draw(snapshot, width, self._board_height, palette)
         return [
             fit(line, width)
             for line in (bars.top_line(snapshot, width, palette), *panes, *below, *foot)
@@ -162,7 +175,7 @@ class TrainerScreen(Screen):
             (key, "pause" if key == "space" and snapshot.running else does, rank)
             for key, does, rank in FOOTER
         ]
-        if snapshot.seeking is not None:
+        if self.interruptible:
             hints = [("any key", "interrupts", 0)]
         while (
             sum(len(key) + len(does) + 3 for key, does, _ in hints) > width + 1 and len(hints) > 1
@@ -190,11 +203,11 @@ class TrainerScreen(Screen):
         return [fit(line, width) for line in lines]
 
     def _press_in(self, name: str, key: str) -> Action | None:
-        self._board.touch(name)
-        return self._board.pane(name).press(key) if self._board.has_view(name) else None
+        self.board.touch(name)
+        return self.board.pane(name).press(key) if self.board.has_view(name) else None
 
     def _pane_at(self, column: int, row: int) -> str | None:
-        for name, place in self._board.places.items():
+        for name, place in self.board.places.items():
             if 0 <= column - place.left < place.width and 0 <= row - 1 - place.top < place.height:
                 return name
         return None

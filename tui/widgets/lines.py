@@ -114,8 +114,8 @@ def beside(blocks: Sequence[Lines], widths: Sequence[int], gap: int = 0) -> Line
 
 
 def bar(share: float, width: int, style: Style) -> Segment:
-    eighths = round(min(max(share, 0), 1) * width * 8) if share == share else 0
-    return cell("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip(), width, style)
+    halves = round(min(max(share, 0), 1) * width * 2) if share == share else 0
+    return cell("━" * (halves // 2) + "╸" * (halves % 2), width, style)
 
 
 def overlay(lines: Lines, box: Lines, left: int, top: int) -> Lines:

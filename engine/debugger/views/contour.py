@@ -31,7 +31,9 @@ def look(debugger: Debugger) -> Work[ContourView]:
     places = [weight.place for weight in weights]
     steps, trail = yield from part(_trail(debugger, places), 0, 0.3)
     here = state.weights[places]
-    bounds = [_bounds(column) for column in np.vstack((trail, here)).T]
+    bounds = [
+        _bounds(column, 4 if network.size == 2 else 1) for column in np.vstack((trail, here)).T
+    ]
     others = state.weights.copy()
     others[places] = 0
     key = network, tuple(places), tuple(bounds), hash(others.tobytes())
@@ -75,10 +77,10 @@ def _trail(debugger: Debugger, places: list[int]) -> Work[tuple[Array, Array]]:
     return np.array(steps), np.array([known[step] for step in steps])
 
 
-def _bounds(values: Array) -> tuple[float, float]:
+def _bounds(values: Array, least: float) -> tuple[float, float]:
     """Round limits, so that the map stays put while the path grows."""
     low, high = (float(np.clip(v, -1e15, 1e15)) for v in (values.min(), values.max()))
-    size = max(4.0, 2.0 ** np.ceil(np.log2(max(high - low, 1e-9) * 0.6)))
+    size = max(least, 2.0 ** np.ceil(np.log2(max(high - low, 1e-9) * 0.6)))
     middle = round(float(values[0].clip(-1e15, 1e15)))
     if low < middle - 0.95 * size or high > middle + 0.95 * size:
         middle = round((low + high) / 2 / (size / 4)) * size / 4

@@ -1,5 +1,6 @@
 """One example's way through the graph: every node's value and gradient, and the stop in words."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ...arrays import Array
 from ...models.graph import Edge
 from ...models.network import Network, Trace
+from ...models.optimizers import OPTIMIZERS
 from ...models.weights import weight_at, weight_name
 from ..arithmetic import (
     Nudge,
@@ -116,9 +118,13 @@ class _Reader:
     def feature(self, column: int) -> int:
         return column if self.trace.used is None else int(self.trace.used[column])
 
+    def term(self, node: int) -> str:
+        """A name that can follow ∂."""
+        return f"({self.name(node)})" if "·" in self.name(node) else self.name(node)
+
     def label(self, node: int, place: int) -> str:
         """Such as `z[h2]`, or `V[x1→h2]`."""
-        value, name = self.trace.values[node], self.name(node)
+        value, name = self.trace.values[node], self.term(node)
         if value.size == 1 and node not in self.matrices:
             return name
         row, column = divmod(place, value.shape[-1])
@@ -159,7 +165,9 @@ def look(debugger: Debugger) -> GraphView:
         stop.node if stop else -1,
         stop.edge.node if stop and stop.edge else -1,
         reader.unit,
-        max(max(layer.shape[reader.is_expression ^ 1] for layer in reader.wiring.layers), 1),
+        max(
+            max(layer.shape[0 if reader.is_expression else 1] for layer in reader.wiring.layers), 1
+        ),
         (min(debugger.display.token, tokens - 1), tokens) if tokens else None,
         network.size,
     )
@@ -230,6 +238,8 @@ def _features(view: GraphView, reader: _Reader, debugger: Debugger, row: int) ->
     dataset = debugger.dataset
     places, values = dataset.inputs.row(row)
     kept = np.flatnonzero(values) if len(values) > 16 else np.arange(len(values))
+    if len(values) > 16 and reader.wiring.embedded is None:
+        kept = kept[np.argsort(-np.abs(values[kept]), kind="stable")]
     features = [(dataset.pipeline.names[places[i]], float(values[i])) for i in kept[:80]]
     total = dataset.inputs.width
     remark = (
@@ -256,11 +266,11 @@ def _forward(view: GraphView, reader: _Reader, node: int) -> GraphView:
     assert op
     parts = (
         label,
-        reader.formula(node),
+        None if "·" in reader.name(node) else reader.formula(node),
         filled(graph, values, node, place, op.formula),
         figure(values[node].flat[place]),
     )
-    view = replace(view, formulas=[" = ".join(dict.fromkeys(filter(None, parts)))])
+    view = replace(view, formulas=[_equation(*parts)])
     edge = next(
         (edge for edge in graph.edges if edge.node == node and values[edge.input].size), None
     )
@@ -286,16 +296,20 @@ def _backward(view: GraphView, reader: _Reader, edge: Edge) -> GraphView:
         return replace(
             view, remark="This example has no known features, so these weights get no gradient."
         )
-    loss, node, label = reader.name(-1), reader.name(edge.node), reader.label(edge.input, place)
+    loss, node, label = reader.name(-1), reader.term(edge.node), reader.label(edge.input, place)
     part = float(pulled(graph, trace.values, edge, trace.gradients[edge.node]).flat[place])
     slopes, factors = (
         local_slopes(graph, trace.values, edge, place),
         chain(graph, trace, edge, place),
     )
-    rule = f"∂{loss}/∂{node} × ∂{node}/∂{reader.name(edge.input)}"
-    local = f"∂{node}/∂{reader.name(edge.input)} = {reader.formula(edge.node, edge.rule.slope)}"
+    rule = f"∂{loss}/∂{node} × ∂{node}/∂{reader.term(edge.input)}"
+    local = f"∂{node}/∂{reader.term(edge.input)}", reader.formula(edge.node, edge.rule.slope)
     if slopes is None:
-        formulas = [f"∂{loss}/∂{label} = Σ {rule}", f"  over all of {node} = {figure(part)}", local]
+        formulas = [
+            f"∂{loss}/∂{label} = Σ {rule}",
+            f"  over all of {node} = {figure(part)}",
+            _equation(*local),
+        ]
     elif factors:
         ((at, slope),) = slopes.items()
         numbers = filled(graph, trace.values, edge.node, at, edge.rule.slope)
@@ -304,31 +318,16 @@ def _backward(view: GraphView, reader: _Reader, edge: Edge) -> GraphView:
         steps = " × ".join(operand(slope) for *_, slope in factors)
         path = " ← ".join([loss] + [reader.name(below) for _, below, _ in factors])
         formulas = [
-            " = ".join(
-                dict.fromkeys(
-                    filter(
-                        None,
-                        (
-                            local,
-                            numbers and numbers.strip("()")
-                            if numbers
-                            and numbers.count("(") == 1
-                            and numbers[0] == "("
-                            and numbers[-1] == ")"
-                            else numbers,
-                            figure(slope),
-                        ),
-                    )
-                )
-            ),
+            _equation(*local, numbers, figure(slope)),
             f"∂{loss}/∂{label} = {rule}",
-            f"  = {steps} = {figure(part)}" if len(factors) > 1 else f"  = {figure(part)}",
-            f"  along {path}",
-        ][: 4 if len(factors) > 1 else 3]
+            f"  = {_equation(steps, figure(part))}",
+        ]
+        if len(factors) > 1:
+            formulas.append(f"  along {path}")
     else:
         pairs = [(trace.gradients[edge.node].flat[at], slope) for at, slope in slopes.items()]
         formulas = [
-            local,
+            _equation(*local),
             f"∂{loss}/∂{label} = Σ {rule}, over the {len(pairs)} values of {node}",
             f"  = {product_sum(pairs)} = {figure(part)}",
         ]
@@ -338,6 +337,12 @@ def _backward(view: GraphView, reader: _Reader, edge: Edge) -> GraphView:
     return replace(
         view, formulas=formulas, remark=remark, nudge=nudge(graph, trace, edge, place, part)
     )
+
+
+def _equation(*sides: str | None) -> str:
+    """a = b = c, with no side said twice."""
+    bare = (re.sub(r"^\(([^()]*)\)$", r"\1", side).replace("−1", "-1") for side in sides if side)
+    return " = ".join(dict.fromkeys(bare))
 
 
 def _effect(cause: str, effect: str, slope: float) -> str:
@@ -376,8 +381,6 @@ def _update(view: GraphView, debugger: Debugger) -> GraphView:
     )
     extras = [name for name in ("l2", "l1", "clip") if getattr(train, name)]
     if extras or train.optimizer != "sgd":
-        from ...models.optimizers import OPTIMIZERS
-
         also = f", with {' and '.join(extras)}" if extras else ""
         remarks.append(f"The direction is the {OPTIMIZERS[train.optimizer].formula}{also}.")
     word = "direction" if extras or train.optimizer != "sgd" else "gradient"

@@ -20,7 +20,7 @@ class Matrix:
     inputs: list[str]  # the last may be "bias"
     units: list[str]
     values: Array  # (units, inputs)
-    moves: Array  # -1, 0 or 1: which way the last update moved each
+    moves: Array  # how far the last update moved each
     shape: tuple[int, int]  # of the whole layer, which may be larger than what is here
 
 
@@ -44,11 +44,11 @@ def strongest(values: Array, count: int) -> Rows:
 
 def look(debugger: Debugger) -> Work[WeightsView]:
     network, state, display = debugger.network, debugger.state, debugger.display
-    wiring, dataset, moves = network.wiring, debugger.dataset, np.zeros(network.size, np.int8)
+    wiring, dataset, moves = network.wiring, debugger.dataset, np.zeros(network.size)
     values = network.gradient(network.trace(state)) if display.gradients else state.weights
     if state.step and not (display.gradients or (display.playing and not 0 < debugger.speed <= 20)):
         before = yield from _previous(debugger)
-        moves = (state.weights > before.weights).astype(np.int8) - (state.weights < before.weights)
+        moves = state.weights - before.weights
 
     first = wiring.layers[0]
     inputs, units = first.shape
