@@ -13,14 +13,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..spec import Count
-from .ops import ONE, Op, Rule
+from .ops import EXP_LIMIT, ONE, Op, Rule
 from .recurrence import Unrolled, by_row, by_time, delayed, recurrent, token_sums, unpadded
 from .stages import EncoderLayer, Signal, Stage, require_room, unit_names
 from .wiring import Wiring
 
 # The op gives all of these for each token, side by side. The first four have weights.
 PARTS = ("output", "forget", "input", "new", "cell", "state")
-HALF = np.array(0.5)
 
 
 def _parts(value: Array) -> Array:
@@ -30,22 +29,22 @@ def _parts(value: Array) -> Array:
 
 def _forward(x: Array, w: Array, *rest: Array) -> Array:
     (rows, tokens, width), size = x.shape, w.shape[1] // 4
-    # sigmoid(z) = ½ + ½ tanh(z / 2), so with the gates' sums halved, one tanh serves all four.
-    halves = np.repeat([0.5, 1.0], [3 * size, size])
-    w = w * halves
-    all_sums = token_sums(x, w, (*(b * halves for b in rest[:-1]), rest[-1]))
+    # sigmoid(z) = 1 / (1 + exp(−z)) and tanh(z) = 2 sigmoid(2z) − 1, so one exp serves all four.
+    # It is also more than twice as quick as numpy's tanh.
+    factors = np.repeat([-1.0, -2.0], [3 * size, size])
+    w = w * factors
+    all_sums = token_sums(x, w, (*(b * factors for b in rest[:-1]), rest[-1]))
     out, again = np.empty((tokens, len(PARTS) * size, rows)), w[width:].T
     cell_before = state_before = np.zeros((size, rows))
-    for sums, step, parts in zip(all_sums, out, _parts(out), strict=True):
+    for sums, squashed, parts in zip(all_sums, out[:, : 4 * size], _parts(out), strict=True):
         output, forget, let_in, new, cell, state = parts
         sums += again.dot(state_before)
-        np.tanh(sums, out=step[: 4 * size])
-        gates = step[: 3 * size]
-        gates *= HALF
-        gates += HALF
+        np.exp(np.minimum(sums, EXP_LIMIT, out=sums), out=sums)
+        np.reciprocal(sums + ONE, out=squashed)
+        np.subtract(new + new, ONE, out=new)
         cell_before = np.add(forget * cell_before, let_in * new, out=cell)
         state_before = np.multiply(output, np.tanh(cell), out=state)
-    return by_row(unpadded(by_row(out), rest[-1]))
+    return by_row(unpadded(by_row(out), rest[-1], out))
 
 
 def _unroll(g: Array, out: Array, x: Array, w: Array, *rest: Array) -> Unrolled:
@@ -54,7 +53,8 @@ def _unroll(g: Array, out: Array, x: Array, w: Array, *rest: Array) -> Unrolled:
     # The local slopes need no loop.
     squashed = np.tanh(cell)
     state_to_cell = output * (ONE - squashed * squashed)
-    slopes = values[:, :4] * (ONE - values[:, :4])
+    slopes = ONE - values[:, :4]
+    slopes *= values[:, :4]
     slopes[:, 3] = ONE - new * new
     partners = np.stack((delayed(cell), new, let_in), axis=1)  # what the last three multiply
 

@@ -214,7 +214,7 @@ class Network(Learner):
         # The encoder is sized from its shapes. One long text pads the whole of its batch.
         longest = 0 if inputs.lengths is None else int(inputs.lengths.max())
         cure = f"Lower train.batch{' or max_length' * bool(longest)}."
-        largest = workload(wiring.stages, longest)[0]
+        largest = 3 * workload(wiring.stages, longest)[0]  # with gradients and working space
         limits.require(int(largest * batch), limits.CELLS, "values in a batch", cure)
         values = self.look(State(0, np.zeros((1, self.size))), inputs, np.zeros(1, np.intp))
         self._cells, products = 0, 0.0  # values worked out for one row, and multiplications

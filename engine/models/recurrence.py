@@ -37,9 +37,10 @@ def by_row(value: Array) -> Array:
     return value.transpose(2, 0, 1)
 
 
-def unpadded(value: Array, lengths: Array) -> Array:
+def unpadded(value: Array, lengths: Array, out: Array | None = None) -> Array:
     """By time, and 0 past each row's end. Padding comes last, so it never reaches a real token."""
-    return np.multiply(by_time(value), real_tokens(value, lengths).T[:, None] * ONE, order="C")
+    real = real_tokens(value, lengths).T.astype(float, order="C")[:, None]
+    return np.multiply(by_time(value), real, out=out, order="C")
 
 
 def token_sums(x: Array, w: Array, rest: tuple[Array, ...]) -> Array:
@@ -103,7 +104,7 @@ def _forward(x: Array, w: Array, *rest: Array) -> Array:
     for sums in states:
         sums += again.dot(state)
         state = np.tanh(sums, out=sums)
-    return by_row(unpadded(by_row(states), rest[-1]))
+    return by_row(unpadded(by_row(states), rest[-1], states))
 
 
 def _unroll(g: Array, out: Array, x: Array, w: Array, *rest: Array) -> Unrolled:

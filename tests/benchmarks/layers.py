@@ -26,6 +26,9 @@ CASES = {
     "word-order": ("word-order", {}),
     "word-order-rnn": ("word-order", {"model.encoder.2.kind": "rnn"}),
     "sentiment-cnn": ("sentiment-cnn", {}),
+    # Larger than the scenarios, to show where matrix products take over.
+    "shapes-wide": ("shapes", {"model.encoder.1.filters": 64, "train.batch": 128}),
+    "word-order-wide": ("word-order", {"model.encoder.2.size": 128, "train.batch": 64}),
 }
 OPTIMIZERS = {"adagrad": torch.optim.Adagrad, "adam": torch.optim.Adam}
 REPEATS = 5
