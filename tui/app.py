@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-import traceback
 from collections import deque
 from contextlib import suppress
 from contextvars import copy_context
 from importlib import import_module
 from typing import Any
 
-from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 
@@ -63,6 +61,7 @@ class TrainerApp(TerminalApp):
         self._news: deque[Any] = deque()
         self._awaited = 0  # keys wait until the worker has answered this many commands
         self._left_behind: TrainerScreen | None = None
+        self._told: tuple[str, str] | None = None  # our own message, which outlasts snapshots
         self._room = 0
         self._drawing = self._asking = self._preloaded = False
 
@@ -126,7 +125,7 @@ class TrainerApp(TerminalApp):
         return self.trainer.caught_up and snapshot.seeking is None and not snapshot.pending
 
     def do(self, order: messages.Do) -> None:
-        self.sent += 1
+        self.sent, self._told = self.sent + 1, None
         if order.command.split()[:1] in (["settings"], ["save"], ["record"], ["screenshot"]):
             self._awaited = self.sent  # these may open a dialog, which the next keys are meant for
         self.link.send(order)
@@ -174,6 +173,8 @@ class TrainerApp(TerminalApp):
     def _hear(self, news: Any) -> None:
         if isinstance(news, messages.Snapshot):
             (self._left_behind or self.trainer).update(news)
+            if self._told:
+                self.trainer.say(*self._told)
             if not self._asking:
                 self._asking = True
                 asyncio.get_running_loop().call_later(self.frame_delay(), self._ask_for_frame)
@@ -200,7 +201,7 @@ class TrainerApp(TerminalApp):
         elif name == "theme":
             self.set_light(argument == "light" if argument else not self.palette.look.light)
         elif name == "screenshot":
-            self.call_after_refresh(self._write_picture, argument)
+            self._write_picture(argument)
         else:
             self.open_dialog(name, *[argument] * bool(argument))
 
@@ -210,10 +211,9 @@ class TrainerApp(TerminalApp):
 
         try:
             write_whole(path, as_svg(self.trainer.draw(*self.size), self.palette).encode())
-            self.trainer.say(f"Wrote {path}.")
+            self._told = f"Wrote {path}.", ""
         except UserError as error:
-            self.trainer.say(str(error), "error")
-        self._redraw()
+            self._told = str(error), "error"
 
     def _ask_for_frame(self) -> None:
         self._asking = False
@@ -223,13 +223,6 @@ class TrainerApp(TerminalApp):
 
             self._preloaded = True
             preload()
-
-    def _fatal_error(self) -> None:
-        """Textual's own report lists local variables, and so the user's data."""
-        fault = (
-            "The screen failed, which is a fault in stepgrad. `stepgrad resume` reopens the run."
-        )
-        self.panic(Text(f"{traceback.format_exc()}\n{fault}"))
 
     def _note_size(self, width: int, height: int) -> None:
         room = sum(width >= wide and height >= tall for wide, tall in ROOMS)
@@ -251,5 +244,8 @@ class TrainerApp(TerminalApp):
     def _lines(self, width: int, height: int) -> Lines:
         if width >= SMALLEST[0] and height >= SMALLEST[1]:
             return self._top.draw(width, height)
-        notice = f"The terminal is too small: {width}x{height}. stepgrad needs {SMALLEST[0]}x{SMALLEST[1]}. Nothing is lost; q quits."
+        notice = (
+            f"The terminal is too small: {width}x{height}. "
+            f"stepgrad needs {SMALLEST[0]}x{SMALLEST[1]}. Nothing is lost; q quits."
+        )
         return (wrap(notice, width, self.palette.warning) + [[]] * height)[:height]

@@ -20,7 +20,7 @@ GROUPS = {
         Key("S", "reverse-step", "one node back"),
         Key("e", "epoch", "one epoch"),
         Key("E", "reverse-epoch", "one epoch back"),
-        Key("c", "continue", "run to a breakpoint or the end"),
+        Key("c", "continue", "run to a breakpoint"),
         Key("C", "reverse-continue", "run backward"),
         Key("g", ":goto ", "go to any step"),
         Key("B", "goto best", "go to the best epoch"),

@@ -141,7 +141,9 @@ def test_edits_and_runs():
         assert "train.l2 0 → 0.1" in ui.press("6")
         assert "from run 1 to run 2" in ui.do("compare 1")
         ui.press("up", "enter")
-        assert (ui.status.run, fingerprint(ui)) == (1, kept)
+        assert (ui.status.run, ui.status.step) == (1, 50)
+        ui.do("goto 100")
+        assert fingerprint(ui) == kept
         assert ui.do("run 2", "load and").startswith(" and ")
 
 
@@ -267,7 +269,9 @@ def test_a_saved_run_replays_with_its_edits():
 def test_help_palette_completion_and_history():
     with trainer("xor") as ui:
         assert "one update back" in ui.press("?")
-        assert "reverse-continue" in ui.press("escape", ":", *"help", "enter", *["pagedown"] * 5)
+        ui.press("escape")
+        pages = [ui.do("help"), *(ui.press("pagedown") for _ in range(10))]
+        assert all(known.usage in "".join(pages) for known in COMMANDS.values())
         assert "step 4 " in ui.press("escape", "ctrl+p", *"end of this epoch", "enter")
         assert ":blame x2->h" in ui.press(":", *"bl", "tab", "x", "2", "tab")
         assert "blame  x2→h2" in ui.press("tab", "tab", "enter")
