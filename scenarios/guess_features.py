@@ -1,5 +1,6 @@
 """The templates that suit each kind of column."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -140,10 +141,10 @@ def guess_features(columns: list[Column], rows: int, classes: list[str], truth: 
         texts, categories = holding("text"), holding("category", "name")
         if len(texts) == 1 and rows >= 50 and not words_matter(texts[0], truth, len(classes)):
             texts, faint = [], texts
-    values = sum(len(set(column.texts)) for column in categories)
+    values = sum(count > 1 for column in categories for count in Counter(column.texts).values())
     # Stopping early suits text alone. Beside numbers, which need longer, a penalty does better.
     weights = rows * len(texts) * (len(classes) if len(classes) > 2 else 1)
-    penalised = len(texts) < len(columns) and weights <= 50_000 and values <= WIDE
+    penalised = len(texts) < len(columns) and weights <= 150_000 and values <= WIDE
     plan = Plan(rows, classes, sparse=not penalised, texts=len(texts))
     if numbers := holding("number"):
         plan.add_numbers(numbers)

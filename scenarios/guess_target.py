@@ -23,7 +23,9 @@ def gives_class_away(column: Column, classes: Array) -> str | None:
         if side.any() and (classes[side] == classes[side][0]).all():
             members = classes == classes[side][0]
             by_chance = members.mean() ** side.sum() > 1e-4
-            if not by_chance and side.sum() >= (0.3 if state == "filled" else 0.95) * members.sum():
+            # Gaps that only mark out a rare class leave the column honest about the others.
+            least = 0.3 * members.sum() if state == "filled" else 0.95 * members.sum()
+            if not by_chance and side.sum() >= least and (state == "filled" or side.mean() > 0.05):
                 return f"{state} for one class only"
     if column.holds in ("text", "name"):  # too many different values to stand for the classes
         return None
