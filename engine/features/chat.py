@@ -43,7 +43,7 @@ class Chat(Template, frozen=True, tag="chat"):
         return f"chat of {self.layout.text}"
 
     def reads(self) -> list[str]:
-        return [self.layout.speaker, self.layout.text, self.layout.time]
+        return [self.layout.text, self.layout.speaker, self.layout.time]
 
     def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Inputs]:
         inputs = self._candidates(table, supplies)
@@ -51,6 +51,10 @@ class Chat(Template, frozen=True, tag="chat"):
 
     def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Inputs:
         return self._candidates(table, supplies)
+
+    def stages(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[tuple[str, str]]:
+        rivals = f"itself and the {self.layout.window} messages before it"
+        return [("candidates", f"{rivals}; each value shown is the largest among them")]
 
     def blank_row(self, fitted: Fitted) -> Inputs:
         return Blank(len(fitted.names), self.layout.window + 1)
@@ -94,8 +98,9 @@ class Candidates(Inputs):
         pairs, traits = _chosen(PAIRS, groups), _chosen(TRAITS, groups)
         self._pairs = list(pairs.values())
         self._traits = np.zeros((len(traits), len(self.log)))
-        for line, make in zip(self._traits, traits.values(), strict=True):
-            line[:] = make(messages)
+        for done, make in enumerate(traits.values()):
+            self._traits[done] = make(messages)
+            messages.reporter("Describing the messages")(done + 1, len(traits))
         self.names = ["new", *pairs, *(f"{role}: {name}" for role in ROLES for name in traits)]
         self.active = self.width = len(self.names)
         self.candidates = self.log.window + 1
@@ -107,7 +112,7 @@ class Candidates(Inputs):
         x = np.empty((self.width, len(rows), self.candidates))
         for line, make in enumerate(self._pairs, 1):
             x[line] = make(pairs)
-        new, reply, parent = np.split(x[1 + len(self._pairs) :], len(ROLES))
+        new, reply, parent = x[1 + len(self._pairs) :].reshape(3, len(self._traits), *x.shape[1:])
         own = self._traits.take(pairs.own, 1)
         x[0], new[:], reply[:] = 0, 0, own
         self._traits.take(pairs.places, 1, parent, "clip")

@@ -32,20 +32,23 @@ class Messages:
             [cells[row] for row in log.rows.tolist()]
             for cells in (table.texts(layout.text), table.texts(layout.speaker))
         )
-        pieces = Tokens.of(self.texts, str.split, self._reporter("Reading the messages"))
+        pieces = Tokens.of(self.texts, str.split, self.reporter("Reading the messages"))
+        report = self.reporter("Finding names and words")
+        report(0, 2)
         self.people = People(log, speakers, pieces, self.texts)
+        report(1, 2)
         tokenizer = Tokenizer()
         tokens = pieces.split(tokenizer.cut)
         self.words = tokens.renamed(
             [tokenizer.normal(token) if is_word(token) else "" for token in tokens.words]
         )
 
-    def _reporter(self, what: str) -> Callable[[int, int], None]:
+    def reporter(self, what: str) -> Callable[[int, int], None]:
         return lambda done, total: self._supplies.progress(what, done, total)
 
     @cached_property
     def shared(self) -> tuple[Array, Array]:
-        return shared_words(self.log, self.words, self._reporter("Comparing the messages"))
+        return shared_words(self.log, self.words, self.reporter("Comparing the messages"))
 
     @cached_property
     def spoken(self) -> Array:

@@ -26,8 +26,8 @@ class Pairs:
         self.own = places[:, None]
         self.places, self.exists = messages.log.candidates(places)
         self.back = np.arange(self.places.shape[1])
-        # "I" wrote the message, and "they" wrote the candidate. A notice is from NOBODY - 1, so that it
-        # does not match a message addressed to NOBODY.
+        # "I" wrote the message, and "they" wrote the candidate. A notice is from NOBODY - 1,
+        # so that it does not match a message addressed to NOBODY.
         self.me, self.them = (
             np.where(speaker == NOBODY, NOBODY - 1, speaker)
             for speaker in (self.mine(self.people.speaker), self.theirs(self.people.speaker))

@@ -82,7 +82,7 @@ class People:
         self.to[found], self.also[found] = named[first], named[first + count - 1]
 
     def _find_short_names(self, texts: Sequence[str]) -> None:
-        """An opening "ann:" calls the latest speaker whose name starts that way, such as Annabel."""
+        """An opening "ann:" calls the latest speaker whose name starts so, such as Annabel."""
         speakers = [self.names[n] if n != NOBODY else "" for n in self.speaker.tolist()]
         log = self._log
         for place in np.flatnonzero(self.to[:-1] == NOBODY).tolist():

@@ -1,7 +1,6 @@
 """A message among those before it. Where room is short, the ones that matter least are folded."""
 
 import re
-import zlib
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -19,6 +18,10 @@ class Widget(Pane[ChatView]):
     GROW = (1.3, 1.2)
     _drawn: tuple[Message | None, ...] = ()  # the message on each line
 
+    @property
+    def _own(self) -> Message:
+        return next(message for message in self.view.messages if message.back == 0)
+
     def heading(self, width: int) -> Line:
         view, palette = self.view, self.palette
         if view.predicted in view.parents:
@@ -27,8 +30,7 @@ class Widget(Pane[ChatView]):
             )
         else:
             verdict = seg("✗ wrong parent", palette.bad)
-        number = next(message.number for message in view.messages if message.back == 0)
-        rest = [[seg(f"example {number}", palette.text)], [seg(view.split, palette.dim)]]
+        rest = [[seg(f"example {self._own.number}", palette.text)], [seg(view.split, palette.dim)]]
         return joined([[verdict], *rest], "  ", width)
 
     def press(self, key: str) -> Action | None:
@@ -80,7 +82,7 @@ class Widget(Pane[ChatView]):
         if width >= 70:
             clock = _CLOCK.search(message.time)
             start.append(cell(clock[0] if clock else "", 6, palette.dim))
-        colour = palette.series(2 + zlib.crc32(message.speaker.encode(errors="replace")) % 6)
+        colour = palette.key if message.speaker == self._own.speaker else palette.positive
         start += [cell(message.speaker, name, colour), Segment(" ")]
         indent = _GUTTER + 6 * (width >= 70) + name + 1
         matters = back in (0, view.predicted, *view.parents)
@@ -99,7 +101,7 @@ class Widget(Pane[ChatView]):
         """Whether a candidate is the true or the predicted parent, and its chance."""
         view, palette, chance = self.view, self.palette, message.chance or 0
         tag, style = {
-            (True, True): ("✓both", palette.good),
+            (True, True): ("✓true", palette.good),
             (True, False): (" true", palette.good),
             (False, True): ("✗pred", palette.bad),
             (False, False): ("", palette.dim),
@@ -110,7 +112,7 @@ class Widget(Pane[ChatView]):
     def _remarks(self) -> Lines:
         """The answers that are not an earlier message."""
         view, palette, lines = self.view, self.palette, []
-        own = next(message for message in view.messages if message.back == 0)
+        own = self._own
         if 0 in (view.predicted, *view.parents) or (own.chance or 0) >= 0.1:
             lines.append([*self._gutter(own), seg("(a new conversation)", palette.text)])
         if view.out_of_reach:
