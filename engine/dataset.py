@@ -52,4 +52,5 @@ class Dataset:
     def caption(self, row: int) -> str:
         """A row's inputs on one line."""
         one = self.table.take(np.array([row]))
-        return ", ".join(one.texts(name)[0][:400] for name in self.pipeline.reads[:8])
+        cells = (one.texts(name)[0][:400] for name in self.pipeline.reads[:8])
+        return ", ".join(" ".join(cell.split()) for cell in cells)

@@ -1,6 +1,7 @@
 """Turns the schema's refusal of a scenario into a place and a sentence for its author."""
 
 import re
+from functools import cache
 from typing import Any
 
 from msgspec import inspect
@@ -32,7 +33,7 @@ def complaint(message: str, values: dict[str, Any]) -> tuple[list[str], str]:
     kinds, value = _types_at(path, values)
 
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
-        return [*path, unknown[1]], f"no such key. {_key_hint(unknown[1], kinds)}"
+        return [*path, unknown[1]], f"no such key. {_key_hint(unknown[1], path, kinds)}"
     if missing := re.fullmatch(r"Object missing required field `(.*)`", cause):
         return path, f"the key `{missing[1]}` is missing. Add it."
     if cause.startswith(("Invalid enum value", "Invalid value")):
@@ -48,15 +49,17 @@ def complaint(message: str, values: dict[str, Any]) -> tuple[list[str], str]:
     return path, cause
 
 
-def _key_hint(key: str, kinds: list[inspect.Type]) -> str:
-    """The nearest key of its own table; failing that, the table in which it belongs."""
-    if (hint := suggest(key, _keys(kinds))).startswith("Did you mean"):
-        return hint
-    root: Any = inspect.type_info(Scenario)
-    for table in root.fields:
-        if key in _keys([table.type]):
-            return f"Did you mean '{table.name}.{key}'?"
-    return hint
+@cache
+def _schema() -> Any:
+    return inspect.type_info(Scenario)
+
+
+def _key_hint(key: str, path: list[str], kinds: list[inspect.Type]) -> str:
+    """The tables in which it belongs, if it is only misplaced; else the nearest key of its own."""
+    homes = [f"'{table.name}.{key}'" for table in _schema().fields if key in _keys([table.type])]
+    if homes and len(path) < 2:
+        return f"Did you mean {' or '.join(homes)}?"
+    return suggest(key, _keys(kinds))
 
 
 def _keys(kinds: list[inspect.Type]) -> list[str]:
@@ -65,7 +68,7 @@ def _keys(kinds: list[inspect.Type]) -> list[str]:
 
 def _types_at(path: list[str], values: Any) -> tuple[list[inspect.Type], Any]:
     """The types allowed at a place in a scenario, and the value that is there."""
-    kinds: list[Any] = [inspect.type_info(Scenario)]
+    kinds: list[Any] = [_schema()]
     for part in path:
         structs = [kind for kind in kinds if isinstance(kind, inspect.StructType)]
         if isinstance(values, list | tuple) and part.isdecimal():

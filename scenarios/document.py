@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -42,7 +43,7 @@ class Document:
             raise UserError(
                 f"{label}: this is not valid TOML: {error}. Check the quotes and brackets there."
             ) from None
-        return cls(path.stem, values, path.parent.resolve(), label, text)
+        return cls(path.stem, msgspec.to_builtins(values), path.parent.resolve(), label, text)
 
     @classmethod
     def built_in(cls, name: str) -> Document:
@@ -62,7 +63,7 @@ class Document:
         rows = data.get("rows") if isinstance(data, dict) else None
         values = copy.deepcopy(self.values, {id(rows): rows})
         for key, value in changes.items():
-            _put(values, key, value)
+            _put(values, key, _plain(key, value))
         return replace(self, values=values, overridden=self.overridden | changes.keys())
 
     def scenario(self) -> Scenario:
@@ -98,6 +99,20 @@ class Document:
         return UserError(self.place(key[0].split(".")) + str(error)[key.end() :]) if key else error
 
 
+def _plain(key: str, value: Any) -> Any:
+    """As a run file will hold it: dates and paths as text, and NumPy's values as Python's."""
+
+    def convert(other: Any) -> Any:
+        return other.tolist() if hasattr(other, "tolist") else os.fspath(other)
+
+    try:
+        plain = msgspec.to_builtins(value, enc_hook=convert)
+        msgspec.json.encode({key: plain})
+    except (TypeError, UnicodeError):
+        raise UserError(f"{key}: give numbers, valid text, lists and tables only.") from None
+    return plain
+
+
 def _put(values: dict[str, Any], key: str, value: Any) -> None:
     """Set a dotted key. Lists count from 1, and one past the end adds an item."""
     parts = key.split(".")
@@ -111,7 +126,7 @@ def _put(values: dict[str, Any], key: str, value: Any) -> None:
             holder.setdefault(place, [] if ".".join(parts[: depth + 1]) in _LISTS else {})
         holder = holder[place]
     place = _place_in(holder, parts, len(parts) - 1)
-    if value is not None and not (isinstance(value, str) and value == "unset"):
+    if value not in (None, "unset"):
         holder[place] = value
     elif isinstance(holder, list) or place in holder:
         del holder[place]

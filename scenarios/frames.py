@@ -41,8 +41,10 @@ def as_column(cells: Any) -> Column:
     if array.dtype.kind == "M":
         return array.astype("datetime64[us]").tolist()
     # Data frames have several kinds of missing value of their own.
-    gaps = np.asarray(cells.isna()).tolist() if hasattr(cells, "isna") else [False] * len(array)
-    return [None if gap else cell for cell, gap in zip(array.tolist(), gaps, strict=True)]
+    if hasattr(cells, "isna"):
+        array = array.astype(object)
+        array[np.asarray(cells.isna())] = None
+    return array.tolist()
 
 
 def with_target(table: Table, answers: Any) -> Table:
@@ -53,7 +55,7 @@ def with_target(table: Table, answers: Any) -> Table:
     if len(column) and np.ndim(column[0]):
         if any(np.shape(cell) != (1,) for cell in column):
             raise UserError("The target must have one value for each row.")
-        column = [cell[0] for cell in column]
+        column = np.ravel(column).tolist()
     return _checked(table.columns | {"target": column})
 
 

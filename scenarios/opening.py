@@ -76,10 +76,21 @@ def reopen(
             return file.resume(runs, len(runs) - 1), notice
         # Such as a data file that has moved.
         saved.setup = Problem(new.document, workshop, file.fitted, old.saved_hash)
+    _require_files(runfile.problem_of(saved), path)
     debugger = file.resume(runs, file.current)
     if edits := {key: value for key, value in changes.items() if key in IN_PLACE}:
         change(debugger, edits)
     return debugger, ""
+
+
+def _require_files(problem: Problem, run_file: Path) -> None:
+    for key in runfile.FILE_KEYS:
+        name = getattr(problem.written.data, key)
+        if name and not os.path.exists(path := problem.document.folder / os.path.expanduser(name)):
+            raise UserError(
+                f"{run_file} was trained on {path}, which is not there now. Name its new place "
+                f"with --set data.{key}=FILE. `stepgrad predict` and `stepgrad export` still work."
+            )
 
 
 def _training(problem: Problem) -> tuple[object, ...]:
@@ -90,13 +101,11 @@ def _training(problem: Problem) -> tuple[object, ...]:
 
 
 def _changes(target: Any, settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    changes = {} if target is None else {"data.target": target}
-    for key, value in settings.items():
-        changes[key] = str(value) if isinstance(value, Path) else value
+    changes = ({} if target is None else {"data.target": target}) | dict(settings)
     # Who types a file's name means the one in the folder that they are in, if it is there.
     for key in (f"data.{name}" for name in runfile.FILE_KEYS):
         name = changes.get(key)
-        if isinstance(name, str) and folder != Path.cwd() and os.path.isfile(name):
+        if isinstance(name, str | Path) and folder != Path.cwd() and os.path.isfile(name):
             changes[key] = os.path.abspath(name)
     return changes
 

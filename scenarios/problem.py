@@ -97,7 +97,10 @@ class Problem:
                     "`stepgrad predict` and `stepgrad export` still work."
                 )
             kind = Neighbors if scenario.model.kind == "neighbors" else Network
-            return kind(self._dataset(), scenario.model, scenario.train)
+            learner = kind(self._dataset(), scenario.model, scenario.train)
+            if isinstance(scenario.model.init, list):
+                learner.start()  # so that a fault in these weights is given its line
+            return learner
         except UserError as error:
             raise self.document.locate(error) from None
 
@@ -120,6 +123,9 @@ class Problem:
         if self.scenario.graph:
             return []
         examples, notes = self.examples, list(self.examples.material.table.notes)
+        data = self.written.data
+        if not data.generator and (data.size, data.noise) != (Data().size, Data().noise):
+            notes.append("data.size and data.noise were not used: only a generator has them.")
         if examples.skipped:
             rows = "row" if examples.skipped == 1 else "rows"
             notes.append(f"Skipped {examples.skipped} {rows} with no target.")

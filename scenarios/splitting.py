@@ -15,6 +15,8 @@ def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> 
     """`rows` are those with a target, and `classes` has an entry for every row of the table."""
     if data.group and data.time:
         raise UserError("data.time: rows are split by group or by time, not both. Remove one.")
+    if data.fold > (data.folds or 1):
+        raise UserError(f"data.fold: there is no fold {data.fold}. Raise data.folds.")
     asked = {"validation": data.validation, "test": 0.0 if data.folds else data.test}
     # A source's own split holds unless the scenario gives a share for it.
     fixed = {
@@ -89,8 +91,6 @@ def _take(data: Data, units: Array, share: float) -> Array:
 def _fold(data: Data, rows: Rows, units: Array) -> tuple[Rows, Rows, Array]:
     """The test rows of one fold; the other rows; and their units."""
     folds, fold = data.folds or 0, data.fold
-    if fold > folds:
-        raise UserError(f"data.fold: there are only {folds} folds.")
     if data.time:  # each fold tests on one stretch of time, and trains on all before it
         block = (_position(data, units) * (folds + 1)).astype(int)
         held, kept = block == fold, block < fold

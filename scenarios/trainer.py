@@ -12,7 +12,7 @@ from ..engine.debugger.commands import execute
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.quantities import quantity
 from ..engine.debugger.runs import Run
-from ..engine.debugger.typed import read_example
+from ..engine.debugger.typed import read_inputs
 from ..engine.debugger.why import Explanation, explain
 from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
@@ -113,7 +113,7 @@ class Trainer:
         """What made the prediction for an example (counted from 1), typed input, or a row."""
         debugger, dataset = self.debugger, self.debugger.dataset
         if isinstance(example, str):
-            inputs, row = dataset.pipeline.transform(read_example(dataset, example)), 0
+            inputs, row = read_inputs(dataset, example), 0
         elif isinstance(example, Mapping):
             inputs, row = dataset.pipeline.transform(Table.from_rows([example])), 0
         else:

@@ -39,7 +39,10 @@ class _Commands(click.Group):
         return super().parse_args(ctx, ["open", *args])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
-        return super().shell_complete(ctx, incomplete) + complete_source(ctx, None, incomplete)
+        commands = super().shell_complete(ctx, incomplete)
+        sources = complete_source(ctx, None, incomplete)
+        # An offer of files would make the shell drop the commands.
+        return commands + [item for item in sources if not (commands and item.type == "file")]
 
 
 def _require_known(name: str | None) -> None:

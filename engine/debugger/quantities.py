@@ -15,7 +15,7 @@ from ..models.learner import State
 from ..models.network import Network
 from ..models.weights import find_weight, some_names
 from .runs import Run
-from .typed import read_example
+from .typed import read_inputs
 
 OF_AN_EXAMPLE = ("prediction", "confidence", "score", "loss", "margin")
 
@@ -105,7 +105,7 @@ def _of_example(run: Run, word: str, which: str) -> Quantity:
     if word in ("confidence", "margin") and not task.chooses:
         raise UserError(f"Only a choice among classes has a {word}.")
     if typed:
-        inputs, row = dataset.pipeline.transform(read_example(dataset, which[3:])), 0
+        inputs, row = read_inputs(dataset, which[3:]), 0
     else:
         inputs, row = dataset.inputs, dataset.example(which)
     rows = np.array([row])

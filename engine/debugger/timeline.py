@@ -131,7 +131,8 @@ class Timeline:
         other._take([*kept, *edits])
         if other.planned_end < step:
             raise UserError(
-                f"train.epochs: the run is past step {other.planned_end}. Go back first."
+                f"train.epochs: that ends the run at step {other.planned_end}, and it is at step "
+                f"{step}. Go back first, or give more epochs."
             )
         other.frontier = min(self.frontier, other.planned_end) if longer else step
         if not longer or self.end >= other.planned_end:

@@ -15,8 +15,8 @@ from .quantities import quantity
 from .typed import show_value
 from .work import Work
 
-# {train.accuracy:%} or {x1->h1:.2f}; {{ and }} are plain braces.
-_BLANK = re.compile(r"\{\{|\}\}|\{([^{}]+?)(?::(%|\.\d[f%]|,))?\}")
+# {train.accuracy:%}, {x1->h1:.2f} or, with its sign, {x1->h1:+.2f}; {{ and }} are plain braces.
+_BLANK = re.compile(r"\{\{|\}\}|\{([^{}]+?)(?::(%|\+?\.\d[f%]|,))?\}")
 
 
 class ScriptStop(Spec, frozen=True, kw_only=True):

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..dataset import Dataset
 from ..errors import UserError
+from ..inputs import Inputs
 from ..table import Table
 
 
@@ -45,9 +46,21 @@ def read_example(dataset: Dataset, text: str) -> Table:
         separator = next((mark for mark in "|," if mark in text), None)
         cells = [cell.strip() for cell in text.split(separator)]
     if len(cells) != len(names):
-        shown = " | ".join(names[:8]) + (" | ..." if len(names) > 8 else "")
-        raise UserError(f"Type {len(names)} values: {shown}")
+        raise UserError(_order(names))
     return Table({name: [cell] for name, cell in zip(names, cells, strict=True)}, "the input")
+
+
+def read_inputs(dataset: Dataset, text: str) -> Inputs:
+    """The features of a typed example."""
+    row, names = read_example(dataset, text), dataset.pipeline.reads
+    try:
+        return dataset.pipeline.transform(row)
+    except UserError as error:
+        raise UserError(f"{error} {_order(names)}" if len(names) > 1 else str(error)) from None
+
+
+def _order(names: list[str]) -> str:
+    return f"Type {len(names)} values: {' | '.join(names[:8])}{' | ...' if len(names) > 8 else ''}"
 
 
 def show_value(value: Any, digits: int = 6) -> str:

@@ -21,13 +21,12 @@ def _points(make: Callable[[Random, int], tuple[Array, Array]]) -> None:
         x, y = make(random, data.size)
         x = x + random.normal(0, 1, x.shape) * data.noise * x.std(axis=0)
         # Rounding keeps the data the same on machines whose sines differ in the last bit.
-        columns = {f"x{i + 1}" if x.shape[1] > 1 else "x": c.round(3) for i, c in enumerate(x.T)}
+        names = ["x1", "x2"] if x.shape[1] == 2 else ["x"]
+        columns = dict(zip(names, x.round(3).T, strict=True))
+        name = data.generator or ""
         if y.dtype.kind == "f":
-            return Material(
-                Table(columns | {"y": y.round(3)}, data.generator or ""), "y", "regress"
-            )
-        table = Table(columns | {"label": y.tolist()}, data.generator or "")
-        return Material(table, "label", "classify")
+            return Material(Table(columns | {"y": y.round(3)}, name), "y", "regress")
+        return Material(Table(columns | {"label": y.tolist()}, name), "label", "classify")
 
     GENERATORS[make.__name__.replace("_", "-")] = generate
 
@@ -98,5 +97,7 @@ def wave(random: Random, size: int) -> tuple[Array, Array]:
 @_points
 def cars(random: Random, size: int) -> tuple[Array, Array]:
     """Two oncoming cars pass safely if their positions across the road differ by 1 or more."""
-    x = random.uniform(-2, 2, (size, 2)).round(3)
+    # The gap varies more than the midpoint. Over a square, two units often chase its corners.
+    gap, middle = random.uniform(-5, 5, size), random.uniform(-1.5, 1.5, size)
+    x = np.column_stack((middle + gap / 2, middle - gap / 2)).round(3)
     return x, np.where(np.abs(x[:, 0] - x[:, 1]) >= 1, "safe", "collide")

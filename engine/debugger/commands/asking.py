@@ -9,7 +9,7 @@ from ...tasks import Regress
 from ..blame import blame
 from ..debugger import Debugger
 from ..quantities import quantity, quantity_names
-from ..typed import read_example, show_value
+from ..typed import read_inputs, show_value
 from ..views.layout import reveal
 from ..views.plot import FUNCTIONS, describe_plot
 from ..why import explain
@@ -53,7 +53,7 @@ def try_input(debugger: Debugger, argument: str) -> Reply:
     if not argument:
         debugger.show(tried=None)
         return Reply()
-    inputs = debugger.dataset.pipeline.transform(read_example(debugger.dataset, argument))
+    inputs = read_inputs(debugger.dataset, argument)
     debugger.show(tried=argument)
     reveal(debugger, "why")
     return Reply(output=lambda: _why_text(debugger, argument, inputs, 0))
