@@ -1,0 +1,105 @@
+"""The Python API, on each form of data that it takes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from setups import NUMBERS, bits, points, texts
+from stepgrad import scenarios
+from stepgrad.scenarios import UserError, load, load_model
+
+ROWS = points(40)
+FRAME = pd.DataFrame(ROWS)
+X, Y = FRAME[["x1", "x2"]].to_numpy(), FRAME["y"].to_numpy()
+SHORT = {"train.epochs": 5}
+
+
+def test_every_public_name_exists():
+    assert all(callable(getattr(scenarios, name)) for name in scenarios.__all__)
+    assert not hasattr(scenarios, "nothing")
+
+
+@pytest.mark.parametrize(
+    ("data", "target"),
+    [
+        (FRAME, "y"),
+        (FRAME.set_axis(range(40, 0, -1)), "Y"),
+        (FRAME.to_dict("list"), "y"),
+        (FRAME[["x1", "x2"]], FRAME["y"]),
+        (FRAME[["x1", "x2"]], FRAME[["y"]]),
+        (X, Y),
+        (X, Y[:, None]),
+        (X.tolist(), Y.tolist()),
+    ],
+)
+def test_every_form_of_data_trains_alike(data, target):
+    trainer, plain = (load(*pair, settings=SHORT).train() for pair in ((data, target), (ROWS, "y")))
+    assert bits(trainer) == bits(plain)
+    assert trainer.predict(data).labels == plain.predict(ROWS).labels
+
+
+def test_a_column_of_targets_is_never_broadcast():
+    values = X @ [1.5, -2]
+    flat, column = (load(X, y).train() for y in (values, values[:, None]))
+    assert bits(flat) == bits(column) and flat.value("test.r2") > 0.99
+
+
+def test_a_list_of_strings_is_text():
+    rows = texts(200)
+    trainer = load([row["text"] for row in rows], [row["y"] for row in rows]).train()
+    assert trainer.predict(["cue0 novel", "cue1"]).labels == ["c0", "c1"]
+    assert trainer.explain("cue1").terms[0].feature == "text:cue1"
+
+
+def test_a_frame_with_gaps_and_dates_is_saved_inside_the_run(tmp_path):
+    frame = FRAME.assign(
+        count=pd.array([None, *range(1, 14)] * 3, "Int64")[:40],
+        kind=pd.Categorical(["a", "b", None, "c"] * 10),
+        when=pd.to_datetime([None, *(f"2024-{1 + n % 12:02}-{1 + n % 27:02}" for n in range(39))]),
+        flag=[True, False, False, False] * 10,
+        x1=FRAME["x1"].where(FRAME.index > 2).astype("float32"),
+    )
+    trainer = load(frame, "y", settings=SHORT).seek(2)
+    trainer.save(tmp_path / "a.run.json")
+    assert {"count", "kind", "when", "flag"} <= set(trainer.debugger.dataset.pipeline.reads)
+    assert bits(load(tmp_path / "a.run.json").train()) == bits(trainer.train())
+
+
+def test_a_custom_template_is_a_plain_function(tmp_path):
+    templates = {"side": lambda row: {"above": row["x1"] > 2 * row["x2"]}}
+    settings = {
+        "features": [*NUMBERS, {"kind": "custom", "function": "side", "columns": ["x1", "x2"]}]
+    }
+    trainer, path = load(ROWS, "y", settings=settings, templates=templates).train(), tmp_path / "a"
+    assert trainer.value("above") > 0
+    trainer.save(path)
+    assert bits(load(path, templates=templates).seek(1)) == bits(trainer.seek(1))
+    with pytest.raises(UserError, match="no template function 'side'"):
+        load_model(path).predict(ROWS)
+
+
+def test_the_callers_arrays_are_not_shared():
+    x = X.copy()
+    trainer = load(x, Y, settings=SHORT)
+    x[:] = 0
+    trainer.weights()["layer1.weights"][:] = 9
+    assert bits(trainer.train()) == bits(load(X, Y, settings=SHORT).train())
+
+
+@pytest.mark.parametrize(
+    ("data", "target", "said"),
+    [
+        (X, None, "name the column"),
+        (X, Y[:9], "same length"),
+        (X, X, "one value for each row"),
+        (X, 3, "sequence of values"),
+        ([], "y", "no rows"),
+        (None, "y", "sequence of values"),
+        ([[1, 2], [3]], [0, 1], "2-D array"),
+        (np.zeros((4, 2, 2)), [0, 1, 0, 1], "2-D array"),
+        (ROWS, "label", "no column 'label'"),
+        (np.array([[1, np.inf], [2, 3]]), [0, 0], "two classes"),
+    ],
+)
+def test_faulty_data_gets_a_message(data, target, said):
+    with pytest.raises(UserError, match=said):
+        load(data, target)

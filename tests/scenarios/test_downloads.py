@@ -1,0 +1,106 @@
+"""Downloads, from a server on this machine."""
+
+import hashlib
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from setups import stepgrad
+from stepgrad.scenarios import UserError, downloads, load
+
+CONTENT = b"species,mass\n" + b"".join(b"%c,%d\n" % (97 + n % 2, n % 99) for n in range(15_000))
+FILE = downloads.Remote("penguins/penguins.csv", len(CONTENT), hashlib.sha256(CONTENT).hexdigest())
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        self.send_response(self.server.status)
+        self.send_header("Content-Length", str(len(CONTENT)))
+        self.end_headers()
+        self.wfile.write(self.server.content)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked, server.content, server.status = [], CONTENT, 200
+        monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(downloads, "remotes", lambda folder: [FILE])
+        monkeypatch.setattr(downloads, "user_cache_path", lambda name: tmp_path / "cache")
+        monkeypatch.delenv("STEPGRAD_DATA", raising=False)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def fetch():
+    return downloads.fetch("penguins", "Credit.", lambda *_: None)["penguins.csv"]
+
+
+def test_a_file_is_downloaded_once_with_progress_and_credit(server):
+    seen = []
+    settings = {"data": {"dataset": "penguins"}, "features.1.columns": ["mass"]}
+    for _ in range(2):
+        load("xor", settings=settings, progress=lambda *step: seen.append(step))
+    assert server.asked == [f"/{downloads.ORIGINS['penguins']}/penguins.csv"]
+    done = [done for what, done, _ in seen if what.startswith("Downloading") and "Gorman" in what]
+    assert len(set(done)) > 2 and done == sorted(done) and done[-1] == len(CONTENT)
+
+
+def test_a_damaged_copy_in_the_cache_is_replaced(server):
+    fetch().write_text("damaged")
+    assert fetch().read_bytes() == CONTENT and len(server.asked) == 2
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        ({"content": CONTENT[::-1]}, "does not match its published hash"),
+        ({"content": CONTENT[:99]}, "no connection"),
+        ({"status": 404}, "the server refused"),
+    ],
+    ids=["altered", "cut short", "not found"],
+)
+def test_a_failed_download_leaves_nothing(server, tmp_path, fault, said):
+    vars(server).update(fault)
+    with pytest.raises(UserError, match=said):
+        fetch()
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_offline_it_says_which_file_to_put_where(server, tmp_path, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))  # ours, and not listening
+        monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        ran = stepgrad("train", "xor", "--set", "data.dataset=penguins")
+    place = tmp_path / "cache" / "data" / FILE.name
+    assert ran.status == 2 and all(s in ran.err for s in (FILE.url, str(place), "STEPGRAD_DATA"))
+    place.write_bytes(CONTENT)
+    assert fetch() == place
+
+
+def test_stepgrad_data_comes_first_and_is_checked(server, tmp_path, monkeypatch):
+    own = tmp_path / "own" / FILE.name
+    own.parent.mkdir(parents=True)
+    own.write_bytes(CONTENT)
+    monkeypatch.setenv("STEPGRAD_DATA", str(tmp_path / "own"))
+    assert fetch() == own
+    own.write_text("other")
+    with pytest.raises(UserError, match="is not the published file"):
+        fetch()
+    assert not server.asked
+
+
+@pytest.mark.parametrize("folder", downloads.ORIGINS)
+def test_the_pinned_hashes_are_those_of_the_real_files(folder, real_data):
+    root, files = real_data(folder).parent, downloads.remotes(folder)
+    assert files
+    for file in files:
+        content = (root / file.name).read_bytes()
+        assert (len(content), hashlib.sha256(content).hexdigest()) == (file.size, file.sha256)

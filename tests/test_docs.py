@@ -1,0 +1,84 @@
+"""The examples in the docs run, and the reference tables leave nothing out."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from setups import stepgrad, texts, write_rows
+from stepgrad import tui
+from stepgrad.engine.models import expression, losses, settings
+from stepgrad.scenarios import Trainer, builtin, corpora, generators, runfile, schema
+from stepgrad.tui.cli import cli
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def page(name):
+    return (DOCS / f"{name}.md").read_text("utf-8")
+
+
+def blocks(name, language):
+    found = re.findall(rf"^```{language}\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
+    assert found
+    return [pytest.param(block, id=str(number)) for number, block in enumerate(found, 1)]
+
+
+def missing(names, text):
+    return [name for name in names if not re.search(rf"`{re.escape(name)}[`(]", text)]
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("code", blocks("python", "python"))
+def test_python_examples(code, monkeypatch):
+    opened = []
+    monkeypatch.setitem(vars(tui), "open_ui", opened.append)  # there is no terminal here
+    exec(code, {})
+    assert [type(trainer) for trainer in opened] == [Trainer] * code.count("open_ui(")
+
+
+@pytest.mark.parametrize("text", blocks("scenarios", "toml"))
+def test_scenario_examples(text):
+    Path("example.toml").write_text(text, "utf-8")
+    ran = stepgrad("replay", "example.toml", "--check")
+    assert ran.status == 0 and " 0 expectations" not in ran.out, ran
+
+
+def test_command_line_examples():
+    write_rows(Path("reviews.csv"), [{"text": r["text"], "label": r["y"]} for r in texts(60)])
+    write_rows(Path("new.csv"), [{"text": "cue1"}])
+    for block in blocks("cli", "sh"):
+        for line in block.values[0].splitlines():
+            ran = stepgrad(*shlex.split(line)[1:])
+            assert ran.status == 0, (line, ran)
+
+
+@pytest.mark.parametrize(
+    ("heading", "names"),
+    [
+        ("# Scenario files", schema.Scenario.__struct_fields__),
+        ("## `[data]`", schema.Data.__struct_fields__),
+        ("## `[data]`", [*generators.GENERATORS, *corpora.CORPORA, *builtin.BUNDLED]),
+        ("## `[model]`", settings.Model.__struct_fields__),
+        ("## `[train]`", [*settings.Train.__struct_fields__, *losses.LOSSES]),
+        ("## `[graph]`", expression.Expression.__struct_fields__),
+        ("## `[graph]`", [*expression.Step.__struct_fields__, *expression.OPS]),
+        ("## `[expect]`", schema.Expect.__struct_fields__),
+    ],
+)
+def test_every_scenario_key_is_described(heading, names):
+    section = page("scenarios").partition(f"{heading}\n")[2].partition("\n## ")[0]
+    assert not missing(names, section)
+
+
+def test_every_command_option_and_json_key_is_described():
+    text = page("cli")
+    for name, command in cli.commands.items():
+        assert f"stepgrad {name}" in text
+        assert not [o for p in command.params for o in p.opts if o[0] == "-" and o not in text]
+    assert not missing(stepgrad("train", "and", "--json").json, text)
+    assert not missing(runfile.RunFile.__struct_fields__, text)
