@@ -1,5 +1,7 @@
 """Turns what a user does in the UI into a script, to edit and hand out."""
 
+from collections.abc import Sequence
+
 from ..engine.debugger.tour import ScriptStop
 from .problem import Problem
 from .writing import scenario_text
@@ -9,9 +11,10 @@ _LAST_WINS = ("try", "features", "unit", "token", "compare")
 
 
 class Recorder:
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
-        self._stops: list[ScriptStop] = []
+    def __init__(self, problem: Problem, stops: Sequence[ScriptStop] = ()) -> None:
+        """`stops` are those of a lesson that the user has followed so far."""
+        self.problem = problem
+        self._stops = list(stops)
         self._commands: list[str] = []
         self._playing: tuple[int, int] | None = None  # which command is playing, and from where
 
@@ -40,7 +43,5 @@ class Recorder:
         return len(self._stops)
 
     def text(self) -> str:
-        last = [ScriptStop(say="Say here what this shows.", do=self._commands)] * bool(
-            self._commands
-        )
-        return scenario_text(self._problem, self._stops + last)
+        last = ScriptStop(say="Say here what this shows.", do=self._commands)
+        return scenario_text(self.problem, [*self._stops, last] if last.do else self._stops)

@@ -122,7 +122,7 @@ class TrainerApp(TerminalApp):
         snapshot = self.trainer.snapshot
         if self._keys or self._drawing or not snapshot:
             return not (self._keys or self._drawing) and self.dialog is not None
-        return self.trainer.caught_up and snapshot.seeking is None and not snapshot.pending
+        return self.trainer.caught_up and not snapshot.pending
 
     def do(self, order: messages.Do) -> None:
         self.sent, self._told = self.sent + 1, None

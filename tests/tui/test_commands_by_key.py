@@ -228,7 +228,7 @@ def test_a_screenshot_is_valid_svg():
     with trainer("xor") as ui:
         ui.do("next 9", "screenshot")
         ui.wait(lambda: "Wrote" in ui.text)
-    texts = [node.get("aria-label") or "" for node in ElementTree.parse("xor.svg").iter()]
+    texts = [node.text for node in ElementTree.parse("xor.svg").iter()]
     assert "step 9" in texts
 
 

@@ -44,9 +44,10 @@ class CommandScreen(Screen):
         prompt, history, before = self._prompt, self.app.history, self._prompt.text
         if key == "enter":
             self.app.close_dialog()
-            if line := before.strip():
-                history += [line] * (history[-1:] != [line])
-                self.app.trainer.act([line.lstrip(":")] if line.strip(":") else [])
+            if line := before.strip().lstrip(": "):
+                if history[-1:] != [line]:
+                    history.append(line)
+                self.app.trainer.act([line])
         elif key == "escape" or (key == "backspace" and not before):
             self.app.close_dialog()
             if self._tried:
@@ -102,12 +103,8 @@ class CommandScreen(Screen):
         if name == "try" and space and snapshot:
             if snapshot.tone == "hint" and argument:
                 return [seg(snapshot.message, palette.dim)]
-            return [
-                seg(
-                    f"type {' | '.join(snapshot.status.inputs[:8])}; the answer follows as you type",
-                    palette.dim,
-                )
-            ]
+            columns = " | ".join(snapshot.status.inputs[:8])
+            return [seg(f"type {columns}; the answer follows as you type", palette.dim)]
         if name in EXAMPLES and space and not argument:
             return [seg(EXAMPLES[name], palette.dim)]
         lines, chosen = self._offered.lines, self._choice

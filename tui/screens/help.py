@@ -16,6 +16,7 @@ MARKS = [
     ("● ◆", "on the timeline: the cursor, and where a breakpoint fires"),
     ("▲ ★", "on the timeline: an edit, and the best validation epoch"),
 ]
+KEYS = [("↑↓", "scroll to the commands"), ("esc", "close")]
 
 
 class HelpScreen(Dialog):
@@ -43,7 +44,7 @@ class HelpScreen(Dialog):
         self._top = max(0, min(self._top, len(lines) - room))
         return framed(
             lines[self._top : self._top + room], width, room + 2, self.app.palette, "help",
-            keys=[("↑↓", "scroll to the commands"), ("esc", "close")], lit=True, scroll=(self._top, room, len(lines)),
+            keys=KEYS, lit=True, scroll=(self._top, room, len(lines)),
         )  # fmt: skip
 
     def _lines(self, width: int) -> Lines:

@@ -112,9 +112,8 @@ class PickerScreen(Screen):
         card = framed(
             [[Segment(" "), *line] for line in about], about_width, about_height, palette, title
         )
-        listing = self._list(
-            found, width - about_width if wide else width, height - 2 - about_height * (not wide)
-        )
+        size = (width - about_width, height - 2) if wide else (width, height - 2 - about_height)
+        listing = self._list(found, *size)
         top = [
             seg(" stepgrad ", palette.badge),
             seg(" Train a small model, stop it, look inside, and go back.", palette.text),
@@ -123,14 +122,14 @@ class PickerScreen(Screen):
             ("↑↓", "choose"),
             ("enter", "open"),
             ("/", "search"),
-            *[("esc", "back")] * bool(self.app.trainer.snapshot),
+            *([("esc", "back")] if self.app.trainer.snapshot else []),
             ("q", "quit"),
         ]
         foot = [Segment(" "), *key_hints(keys, palette, width)]
         if self._search:
             foot = [seg(" search: ", palette.key), *self._search.draw(width - 9, palette.text)]
         elif width >= 80 and not self.app.trainer.snapshot:
-            foot = [*fit(foot, width - 33), seg("stepgrad FILE.csv --target COLUMN", palette.dim)]
+            foot = [*fit(foot, width - 34), seg("stepgrad FILE.csv --target COLUMN", palette.dim)]
         middle = (
             beside([listing, card], [width - about_width, about_width]) if wide else listing + card
         )

@@ -10,7 +10,7 @@ from ...engine.debugger.timeline import IN_PLACE
 from ...engine.debugger.typed import show_value
 from ...engine.models.settings import Activation, Optimizer
 from ..widgets.frame import framed
-from ..widgets.lines import Lines, cell, fit, over, seg, wrap
+from ..widgets.lines import Line, Lines, cell, fit, over, seg
 from ..widgets.prompt import Prompt
 from .screen import Dialog
 
@@ -21,41 +21,50 @@ if TYPE_CHECKING:
 class Field(NamedTuple):
     key: str
     label: str
-    choices: Sequence[str]
     about: str
+    choices: Sequence[str]  # what ← and → go through; anything else can be typed
 
 
-_SMALL = ["0", "0.0001", "0.001", "0.01", "0.1"]
-_RATES = ["0.001", "0.003", "0.01", "0.03", "0.1", "0.3", "1", "3", "10"]
+def _choices(text: str) -> list[str]:
+    return text.split(", ")
+
+
+_LAYERS = _choices("none, 2, 4, 8, 8 8, 16 16, 64")
+_RATES = _choices("0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10")
+_PENALTIES = _choices("0, 0.0001, 0.001, 0.01, 0.1")
+_NOISES = _choices("0, 0.05, 0.1, 0.2, 0.4, 0.8")
+_COUNTS = _choices("1, 4, 10, 32, 100")
 NETWORK = [
-    Field("model.hidden", "hidden layers", ["none", "2", "4", "8", "8 8", "16 16", "64"], "The units in each layer. With none, the model is linear."),
-    Field("model.activation", "activation", get_args(Activation), "What bends each hidden unit's sum."),
-    Field("train.loss", "loss", [], "How wrong a score is held to be."),
-    Field("train.optimizer", "optimizer", get_args(Optimizer), "How a gradient becomes an update."),
-    Field("train.rate", "rate", _RATES, "The size of each update."),
-    Field("train.l2", "L2 penalty", _SMALL, "Pulls every weight toward 0."),
-    Field("train.l1", "L1 penalty", _SMALL, "Pulls weak weights to exactly 0."),
-    Field("train.epochs", "epochs", ["1", "10", "30", "100", "300", "1000"], "Passes over the training rows."),
-]  # fmt: skip
+    Field("model.hidden", "hidden layers", "The units in each layer. None is linear.", _LAYERS),
+    Field("model.activation", "activation", "What bends a unit's sum.", get_args(Activation)),
+    Field("train.loss", "loss", "How wrong a score is held to be.", []),
+    Field("train.optimizer", "optimizer", "What turns gradients to updates.", get_args(Optimizer)),
+    Field("train.rate", "rate", "The size of each update.", _RATES),
+    Field("train.l2", "L2 penalty", "Pulls every weight toward 0.", _PENALTIES),
+    Field("train.l1", "L1 penalty", "Pulls weak weights to exactly 0.", _PENALTIES),
+    Field("train.epochs", "epochs", "Passes over the training rows.", [*_COUNTS, "300", "1000"]),
+]
 NEIGHBORS = [
-    Field("model.k", "neighbours", ["1", "3", "5", "9", "15"], "How many stored examples vote."),
-    Field("model.distance", "distance", ["euclidean", "cosine"], "What near means."),
-    Field("model.weighted", "weighted", ["false", "true"], "Whether nearer ones count for more."),
+    Field("model.k", "neighbours", "How many stored examples vote.", _choices("1, 3, 5, 9, 15")),
+    Field("model.distance", "distance", "What near means.", ["euclidean", "cosine"]),
+    Field("model.weighted", "weighted", "Whether nearer ones count for more.", ["false", "true"]),
 ]
 SHARED = [
-    Field("train.batch", "batch", ["1", "4", "10", "32", "100", "all"], "Examples in each update."),
-    Field("data.noise", "noise", ["0", "0.05", "0.1", "0.2", "0.4", "0.8"], "How much the generated data is disturbed."),
-    Field("train.seed", "seed", [str(seed) for seed in range(100)], "Decides the first weights and the order of the examples."),
-]  # fmt: skip
+    Field("train.batch", "batch", "Examples in each update.", [*_COUNTS, "all"]),
+    Field("data.noise", "noise", "How much the generated data is disturbed.", _NOISES),
+    Field("train.seed", "seed", "Decides first weights and order.", [*map(str, range(100))]),
+]
+LABEL, VALUE, WIDTH = 17, 16, 60
 
 
 class SettingsScreen(Dialog):
-    def __init__(self, app: TrainerApp, settings: dict[str, Any]) -> None:
+    def __init__(self, app: TrainerApp, given: tuple[dict[str, Any], Sequence[str]]) -> None:
+        """`given` is the settings in force, and the losses that suit the task."""
         super().__init__(app)
-        settings = settings | {"train.loss": settings["loss"]}
+        settings, losses = given
         fields = [*(NEIGHBORS if settings.get("model.kind") == "neighbors" else NETWORK), *SHARED]
         self._fields = [
-            field._replace(choices=field.choices or settings["losses"])
+            field._replace(choices=field.choices or losses)
             for field in fields
             if field.key in settings and (field.key != "data.noise" or settings["data.generator"])
         ]
@@ -64,6 +73,7 @@ class SettingsScreen(Dialog):
         self._cursor = 0
         self._typing: Prompt | None = None
 
+    @property
     def _changed(self) -> dict[str, str]:
         return {key: text for key, text in self._values.items() if text.strip() != self._old[key]}
 
@@ -71,88 +81,71 @@ class SettingsScreen(Dialog):
         field = self._fields[self._cursor]
         if key in ("escape", "enter"):
             self.app.close_dialog()
-            if key == "enter" and (changed := self._changed()):
-                self.app.trainer.act(
-                    ["set " + " ".join(f"{k}={_typed(k, v)}" for k, v in changed.items())]
-                )
+            if key == "enter" and self._changed:
+                pairs = (f"{name}={_typed(name, text)}" for name, text in self._changed.items())
+                self.app.trainer.act([f"set {' '.join(pairs)}"])
         elif key in ("up", "down", "tab", "shift+tab"):
-            self._cursor = (self._cursor + (1 if key in ("down", "tab") else -1)) % len(
-                self._fields
-            )
-            self._typing = None
+            self._cursor += 1 if key in ("down", "tab") else -1
+            self._cursor, self._typing = self._cursor % len(self._fields), None
         elif key in ("left", "right"):
             self._typing = None
-            self._values[field.key] = _beside(
-                field.choices, self._values[field.key], key == "right"
-            )
+            way = 1 if key == "right" else -1
+            self._values[field.key] = _next_choice(field.choices, self._values[field.key], way)
         elif len(key) == 1 or key in ("space", "backspace"):
-            self._typing = self._typing or Prompt(self._values[field.key] * (key == "backspace"))
+            if not self._typing:  # typing replaces the value, and backspace edits it
+                self._typing = Prompt(self._values[field.key] if key == "backspace" else "")
             self._typing.press(key)
             self._values[field.key] = self._typing.text
 
     def click(self, column: int, row: int) -> None:
         if 0 <= row - self.top - 1 < len(self._fields):
             self._cursor = row - self.top - 1
-            self.press("left" if column - self.left < 22 else "right")
+            self.press("left" if column - self.left < LABEL + 3 else "right")
 
     def box(self, width: int, height: int) -> Lines:
-        palette, width, changed, lines = self.app.palette, min(width, 60), self._changed(), []
-        for place, field in enumerate(self._fields):
-            here, style = (
-                place == self._cursor,
-                palette.warning if field.key in changed else palette.text,
-            )
-            value = (
-                self._typing.draw(16, style)
-                if here and self._typing
-                else [cell(self._values[field.key], 16, style)]
-            )
-            line = [
-                cell(f" {field.label}", 17, palette.text),
-                seg("◀ " if here else "  ", palette.key),
-                *value,
-                seg("▶" if here else " ", palette.key),
-            ]
-            line += [seg(f"  was {self._old[field.key]}", palette.dim)] * (field.key in changed)
-            lines.append(
-                over(fit(line, width - 2), palette.selected) if here and not self._typing else line
-            )
-        outcome = (
-            "These change from this step on."
-            if changed.keys() <= set(IN_PLACE)
-            else "This starts a new run, and keeps the old one."
-        )
-        notes = [
-            [],
-            *wrap(self._fields[self._cursor].about, width - 4, palette.dim)[:1],
-            [seg(outcome, palette.warning)] * bool(changed),
-        ]
-        room = min(height - 2, len(lines) + 3)
-        lines = lines[max(0, self._cursor + 1 - room) :] + [[seg(" "), *line] for line in notes]
+        palette, width = self.app.palette, min(width, WIDTH)
+        lines = [self._row(place, width - 2) for place in range(len(self._fields))]
+        lines += [[], [seg(f" {self._fields[self._cursor].about}", palette.dim)], []]
+        if self._changed:
+            in_place = self._changed.keys() <= set(IN_PLACE)
+            outcome = "These hold from this step on." if in_place else "This starts a new run."
+            lines[-1] = [seg(f" {outcome} Nothing is lost.", palette.warning)]
+        room = min(height - 2, len(lines))
         keys = [("↑↓", "move"), ("←→", "or type"), ("enter", "apply"), ("esc", "cancel")]
-        return framed(lines, width, room + 2, palette, "settings", keys=keys, lit=True)
+        shown = lines[max(0, self._cursor + 1 - room) :]
+        return framed(shown, width, room + 2, palette, "settings", keys=keys, lit=True)
+
+    def _row(self, place: int, width: int) -> Line:
+        palette, field, here = self.app.palette, self._fields[place], place == self._cursor
+        style = palette.warning if field.key in self._changed else palette.text
+        value = [cell(self._values[field.key], VALUE, style)]
+        if here and self._typing:
+            value = self._typing.draw(VALUE, style)
+        left, right = (seg(arrow if here else "  ", palette.key) for arrow in ("◀ ", "▶ "))
+        line = [cell(f" {field.label}", LABEL, palette.text), left, *value, right]
+        if field.key in self._changed:
+            line.append(seg(f" was {self._old[field.key]}", palette.dim))
+        return over(fit(line, width), palette.selected) if here and not self._typing else line
 
 
 def _shown(value: Any) -> str:
-    return " ".join(map(str, value)) or "none" if isinstance(value, list) else show_value(value)
+    return (" ".join(map(str, value)) or "none") if isinstance(value, list) else show_value(value)
 
 
 def _typed(key: str, text: str) -> str:
     if key == "model.hidden":
-        return (
-            f"[{','.join(word for word in re.split(r'[][, ]+', text) if word not in ('', 'none'))}]"
-        )
+        sizes = [word for word in re.split(r"[][, ]+", text) if word not in ("", "none")]
+        return f"[{','.join(sizes)}]"
     return text.strip() or '""'
 
 
-def _beside(choices: Sequence[str], value: str, forward: bool) -> str:
-    """The next choice; from a number that is not among them, the nearest on that side."""
+def _next_choice(choices: Sequence[str], value: str, way: int) -> str:
+    """From a number that is not among the choices, it is the nearest on that side."""
     if value in choices:
-        return choices[(choices.index(value) + (1 if forward else -1)) % len(choices)]
-    number = r"\d+(\.\d+)?"
-    below = (
-        sum(float(c) < float(value) for c in choices if re.fullmatch(number, c))
-        if re.fullmatch(number, value)
-        else 0
-    )
-    return choices[(below - (not forward)) % len(choices)]
+        return choices[(choices.index(value) + way) % len(choices)]
+    below = sum(_number(choice) < _number(value) for choice in choices)
+    return choices[(below if way > 0 else below - 1) % len(choices)]
+
+
+def _number(text: str) -> float:
+    return float(text) if re.fullmatch(r"\d+(\.\d+)?", text) else float("nan")

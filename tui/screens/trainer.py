@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 
-from ..keys import FOOTER, KEYS
+from ..keys import KEYS
 from ..widgets import bars
 from ..widgets.board import Board
 from ..widgets.frame import key_hints
-from ..widgets.lines import Line, Lines, bar, cell, fit, seg, wrap
+from ..widgets.lines import Line, Lines, bar, cell, fit, length, seg, wrap
 from ..widgets.pane import Action
 from ..worker.messages import Do, Loading, Snapshot
 from .screen import Screen
 
 if TYPE_CHECKING:
     from ..app import TrainerApp
+
+LONG = 0.3  # seconds: keys typed during a shorter command wait for it, rather than interrupt it
 
 
 class TrainerScreen(Screen):
@@ -32,10 +34,11 @@ class TrainerScreen(Screen):
 
     def update(self, snapshot: Snapshot) -> None:
         self.snapshot, self.loading = snapshot, None
-        self._seeking_since = (
-            None if snapshot.seeking is None else self._seeking_since or monotonic()
-        )
         self.board.update(snapshot)
+        if snapshot.seeking is None:
+            self._seeking_since = None
+        elif self._seeking_since is None:
+            self._seeking_since = monotonic()
 
     def say(self, message: str, tone: str = "") -> None:
         if self.snapshot:
@@ -44,29 +47,22 @@ class TrainerScreen(Screen):
     @property
     def caught_up(self) -> bool:
         """Whether what is on the screen takes account of every command sent."""
-        return self.snapshot is not None and self.snapshot.handled >= self.app.sent
+        snapshot = self.snapshot
+        return bool(snapshot and snapshot.handled >= self.app.sent and snapshot.seeking is None)
 
     @property
     def interruptible(self) -> bool:
-        """Keys typed during a short command wait for it. Only a long one is interrupted."""
-        return self._seeking_since is not None and monotonic() > self._seeking_since + 0.3
+        return self._seeking_since is not None and monotonic() > self._seeking_since + LONG
 
     def can_take(self, key: str) -> bool:
-        snapshot = self.snapshot
-        if key == "q" or snapshot is None:
+        if not (snapshot := self.snapshot):
             return key == "q"
-        if key in KEYS and key != "space":
-            return True
-        if snapshot.seeking is not None:
-            return False
-        # What these keys do depends on what is showing.
+        if key == "space":
+            return self.caught_up
+        # What a pane's keys do depends on what it shows, unless that is going to take long.
         focus = snapshot.status.focus
-        return self.caught_up and (
-            key == "space"
-            or self.board.has_view(focus)
-            or focus in snapshot.held
-            or snapshot.pending.get(focus, 0) > 0
-        )
+        slow = focus in snapshot.held or snapshot.pending.get(focus, 0) > 0
+        return key in KEYS or (self.caught_up and (self.board.has_view(focus) or slow))
 
     def press(self, key: str) -> None:
         snapshot = self.snapshot
@@ -74,7 +70,7 @@ class TrainerScreen(Screen):
             self.app.exit()
         elif key == "ctrl+p":
             self.app.open_dialog("palette")
-        elif key == "space" and bars.state_word(snapshot) == "running":
+        elif key == "space" and snapshot.running:
             self.act(["pause"])
         elif key in KEYS:
             self.act([KEYS[key].command])
@@ -96,40 +92,22 @@ class TrainerScreen(Screen):
                 self.app.do(Do(command))
 
     def click(self, column: int, row: int) -> None:
-        if not (snapshot := self.snapshot):
+        snapshot, palette = self.snapshot, self.app.palette
+        if not snapshot or not row:
             return
-        width, height = self.app.size
         if name := self._pane_at(column, row):
-            place, pane = self.board.places[name], self.board.pane(name)
-            focus = [f"focus {name}"] * (name != snapshot.status.focus)
-            inside = self.board.has_view(name) and place.top + 1 < row < place.top + place.height
-            if (
-                row == place.top + 1
-                and name == snapshot.status.swappable
-                and column > place.left + place.width - 10
-            ):
-                focus = ["show next"]
-            self.act(
-                [
-                    *focus,
-                    *(pane.click(column - place.left - 1, row - place.top - 2) if inside else ()),
-                ]
-            )
-            self.board.touch(name)
+            self._click_pane(name, column, row - 1, snapshot)
         elif row == self._board_height + 1:
-            size = width - len(bars.timeline_label(snapshot)) - 2
-            self.act(
-                [f"goto {round(min(max(column - 1, 0) / max(size, 1), 1) * snapshot.status.end)}"]
-            )
-        elif row >= height - 2:
-            # The nearest key that is spelled out to the left of the click.
-            line = self.draw(width, height)[row]
-            hints = (
-                s.text.split()[0]
-                for s in Segment.adjust_line_length(line, column + 6)[::-1]
-                if s.style == self.app.palette.key and s.text.strip()
-            )
-            if (key := next(hints, "")) in KEYS and not (snapshot.message and row == height - 2):
+            size = self.app.size.width - len(bars.timeline_label(snapshot)) - 2
+            share = min(max(column - 1, 0) / max(size, 1), 1)
+            self.act([f"goto {round(share * snapshot.status.end)}"])
+        elif row < len(lines := self.app.canvas.lines):
+            # A hint is a key and then its meaning, so the key is the last one before the click.
+            line, key = lines[row], ""
+            for place, part in enumerate(line):
+                if length(line[:place]) <= column and part.style in (palette.key, palette.badge):
+                    key = part.text.split()[0] if part.text.strip() else key
+            if key in KEYS:
                 self.press(key)
 
     def wheel(self, column: int, row: int, key: str) -> None:
@@ -143,64 +121,54 @@ class TrainerScreen(Screen):
             return self._draw_loading(width, height)
         below = [bars.timeline(snapshot, width, palette)]
         if snapshot.narration:
-            below += bars.narration_box(snapshot.narration, width, height // 3, palette)
-        if foot is None:
-            # A lesson needs the room, and its own keys stand on its box.
-            crowded = snapshot.narration is not None and height < 30
-            notice = self.notice(width, height // 4) or [
-                bars.tabs(snapshot.status, palette, width)
-            ] * (not crowded)
-            foot = notice + [self._footer(snapshot, width)] * (not (crowded and notice))
-        self._board_height = height - 1 - len(below) - len(foot)
+            below += bars.narration_box(snapshot.narration, width, height // 4, palette)
+        below += self._foot(snapshot, width, height) if foot is None else foot
+        self._board_height = height - 1 - len(below)
         panes = self.board.draw(snapshot, width, self._board_height, palette)
-        return [
-            fit(line, width)
-            for line in (bars.top_line(snapshot, width, palette), *panes, *below, *foot)
-        ]
+        return [bars.top_line(snapshot, width, palette), *panes, *(fit(x, width) for x in below)]
 
-    def notice(self, width: int, most: int) -> Lines:
-        palette, snapshot = self.app.palette, self.snapshot
+    def _foot(self, snapshot: Snapshot, width: int, height: int) -> Lines:
+        palette = self.app.palette
+        # A lesson needs the room, and its own keys stand on its box.
+        crowded = snapshot.narration is not None and height < 30
+        notice = bars.notice(
+            snapshot.message, snapshot.tone, width, height // (8 if crowded else 4), palette
+        )
         if self.loading:
-            return [[seg(f" {self.loading.what} {self.loading.share:.0%}", palette.warning)]]
-        if not (snapshot and snapshot.message):
-            return []
-        style = {"error": palette.bad, "hint": palette.dim}.get(snapshot.tone, palette.text)
-        lines = wrap(snapshot.message[:4000], width - 2, style, palette.key)
-        if len(lines) > most:
-            lines[most - 1] = fit([*lines[most - 1], Segment(" " * width)], width - 2)
-        return [[Segment(" "), *line] for line in lines[:most]]
-
-    def _footer(self, snapshot: Snapshot, width: int) -> Line:
-        hints = [
-            (key, "pause" if key == "space" and snapshot.running else does, rank)
-            for key, does, rank in FOOTER
-        ]
+            notice = [[seg(f" {self.loading.what} {self.loading.share:.0%}", palette.warning)]]
+        keys = bars.footer(snapshot.running, width, palette)
         if self.interruptible:
-            hints = [("any key", "interrupts", 0)]
-        while (
-            sum(len(key) + len(does) + 3 for key, does, _ in hints) > width + 1 and len(hints) > 1
-        ):
-            hints.remove(max(reversed(hints), key=lambda hint: hint[2]))
-        return [Segment(" "), *key_hints([hint[:2] for hint in hints], self.app.palette, width - 1)]
+            keys = self._hints("any key", "interrupts")
+        if crowded:
+            return notice or [keys]
+        return [*(notice or [bars.tabs(snapshot.status, palette, width)]), keys]
 
     def _draw_loading(self, width: int, height: int) -> Lines:
         palette, loading = self.app.palette, self.loading or Loading("", 0)
         size = min(width - 4, 70)
-        body = [*wrap(loading.what, size, palette.text)[: height - 4], []]
-        body.append(
-            [
-                bar(loading.share, size - 5, palette.accent),
-                cell(f"{loading.share:.0%}", 5, palette.dim, "right"),
-            ]
-            * bool(loading.share)
-        )
-        lines = [[]] * ((height - len(body)) // 2) + [
-            [Segment(" " * ((width - size) // 2)), *line] for line in body
-        ]
-        lines += [[]] * (height - len(lines) - 1) + [
-            [Segment(" "), *key_hints([("q", "quit")], palette, width)]
-        ]
-        return [fit(line, width) for line in lines]
+        body = [*wrap(loading.what, size, palette.text)[: height - 4], [], []]
+        if loading.share:
+            share = cell(f"{loading.share:.0%}", 5, palette.dim, "right")
+            body[-1] = [bar(loading.share, size - 5, palette.accent), share]
+        lines: Lines = [[]] * ((height - len(body)) // 2)
+        lines += [[Segment(" " * ((width - size) // 2)), *line] for line in body]
+        lines += [[]] * (height - len(lines) - 1)
+        return [fit(line, width) for line in (*lines, self._hints("q", "quit"))]
+
+    def _hints(self, key: str, does: str) -> Line:
+        return [Segment(" "), *key_hints([(key, does)], self.app.palette, 40)]
+
+    def _click_pane(self, name: str, column: int, row: int, snapshot: Snapshot) -> None:
+        place, status = self.board.places[name], snapshot.status
+        column, row = column - place.left, row - place.top
+        if name == status.swappable and row == 0 and column > place.width - 10:
+            self.act(["show next"])
+            return
+        if name != status.focus:
+            self.act([f"focus {name}"])
+        if self.board.has_view(name) and 0 < row < place.height - 1:
+            self.board.touch(name)
+            self.act(self.board.pane(name).click(column - 1, row - 1))
 
     def _press_in(self, name: str, key: str) -> Action | None:
         self.board.touch(name)

@@ -7,29 +7,25 @@ from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 
+from ..keys import FOOTER, KEYS
 from ..terminal.palette import Palette
 from ..worker.messages import Narration, Snapshot
-from .frame import framed
-from .lines import Line, Lines, apart, cell, joined, length, seg, wrap
+from .frame import framed, key_hints
+from .lines import Line, Lines, apart, cell, fit, joined, length, seg, wrap
 
 if TYPE_CHECKING:
     from ...engine.debugger.views.status import Status
 
-VIEW_KEYS = {
-    "overview": "1",
-    "graph": "2",
-    "weights": "3",
-    "examples": "4",
-    "features": "5",
-    "runs": "6",
-}
+_VIEW_KEYS = {key.command.removeprefix("view "): key.key for key in KEYS.values()}
 
 
 def state_word(snapshot: Snapshot) -> str:
     status = snapshot.status
     if snapshot.running or snapshot.seeking is not None:
         return "running"
-    return "diverged" if status.diverged else "done" if status.step >= status.end else "paused"
+    if status.diverged:
+        return "diverged"
+    return "done" if status.step >= status.end else "paused"
 
 
 def top_line(snapshot: Snapshot, width: int, palette: Palette) -> Line:
@@ -40,26 +36,26 @@ def top_line(snapshot: Snapshot, width: int, palette: Palette) -> Line:
         right.append(seg(f"  epoch {status.epoch}/{status.epochs}", palette.dim))
     right.append(cell(f"{word} ", 10, inks.get(word, palette.warning), "right"))
     name = cell(f" {status.name} ", min(len(status.name) + 2, 24), palette.badge)
-    facts = [f"run {status.run}/{status.runs}"] * (status.runs > 1) + [
-        status.model,
-        *status.training,
-    ]
+    facts = [status.model, *status.training]
+    if status.runs > 1:
+        facts.insert(0, f"run {status.run}/{status.runs}")
     # The rate is the one most often edited, so it is the last to give way.
-    room = width - length(right) - length([name]) - 1
-    while len("  ".join(facts)) > room and len(facts) > 1:
-        facts.remove(
-            next((fact for fact in reversed(facts[1:]) if not fact.startswith("rate")), facts[-1])
-        )
+    while len("  ".join(facts)) > width - length([name, *right]) - 1 and len(facts) > 1:
+        spare = [fact for fact in facts[1:] if not fact.startswith("rate")]
+        facts.remove((spare or facts)[-1])
     return apart([name, seg(" " + "  ".join(facts), palette.text)], right, width)
 
 
 def timeline_label(snapshot: Snapshot) -> str:
     status = snapshot.status
-    label = f"{status.step:>{len(str(status.end))}}/{status.end}"
+    parts = [f"{status.step:>{len(str(status.end))}}/{status.end}"]
     if snapshot.seeking is not None:
-        return f" {label}  working {snapshot.seeking:4.0%} "
-    pace = f"{status.speed}/s" if status.speed else "full speed"
-    return f" {label}  {pace}" + f"  ◆{status.breakpoints}" * bool(status.breakpoints) + " "
+        parts.append(f"working {snapshot.seeking:4.0%}")
+    else:
+        parts.append(f"{status.speed}/s" if status.speed else "full speed")
+    if status.breakpoints:
+        parts.append(f"◆{status.breakpoints}")
+    return f" {'  '.join(parts)} "
 
 
 def timeline(snapshot: Snapshot, width: int, palette: Palette) -> Line:
@@ -84,27 +80,41 @@ def timeline(snapshot: Snapshot, width: int, palette: Palette) -> Line:
 
 def tabs(status: Status, palette: Palette, width: int) -> Line:
     parts = [
-        [seg(f" {VIEW_KEYS[name]} {name} ", palette.badge)]
+        [seg(f" {_VIEW_KEYS[name]} {name} ", palette.badge)]
         if name == status.view
-        else [seg(f" {VIEW_KEYS[name]}", palette.key), seg(f" {name} ", palette.dim)]
+        else [seg(f" {_VIEW_KEYS[name]}", palette.key), seg(f" {name} ", palette.dim)]
         for name in status.views
     ]
     line = joined(parts, "", width)
-    more = [seg("tab", palette.key), seg(" pane ", palette.dim)]
-    if length(line) + 20 <= width:
-        more += [seg(" z", palette.key), seg(" zoom ", palette.dim)]
-    return apart(line, more, width) if length(line) + length(more) < width else line
+    room = width - length(line) - 1
+    more = key_hints([("tab", "pane"), ("z", "zoom")], palette, room)
+    return apart(line, [*more, Segment(" ")], width) if length(more) < room else line
+
+
+def footer(running: bool, width: int, palette: Palette) -> Line:
+    hints = [(k, "pause" if k == "space" and running else does, rank) for k, does, rank in FOOTER]
+    while sum(len(key) + len(does) + 3 for key, does, _ in hints) > width + 1 and len(hints) > 1:
+        hints.remove(max(reversed(hints), key=lambda hint: hint[2]))
+    return [Segment(" "), *key_hints([hint[:2] for hint in hints], palette, width - 1)]
+
+
+def notice(message: str, tone: str, width: int, most: int, palette: Palette) -> Lines:
+    style = {"error": palette.bad, "hint": palette.dim}.get(tone, palette.text)
+    lines = wrap(message[:4000], width - 2, style, palette.key) if message else []
+    if len(lines) > most:
+        lines[most - 1] = fit([*lines[most - 1], Segment(" " * width)], width - 2)
+    return [[Segment(" "), *line] for line in lines[:most]]
 
 
 def narration_box(narration: Narration, width: int, most: int, palette: Palette) -> Lines:
-    body = [
-        [Segment(" "), *line] for line in wrap(narration.text, width - 4, palette.text, palette.key)
-    ]
-    keys = [("]", "next" if narration.stop else "start")] * (narration.stop < narration.stops)
-    keys += [("[", "return to this stop" if narration.strayed else "back")] * (
-        narration.strayed or narration.stop > 1
-    )
-    keys += [("ctrl+o", "more lessons")] * (narration.stop == narration.stops)
-    place = [seg(f"{narration.stop}/{narration.stops}", palette.dim)] * bool(narration.stop)
-    height = min(max(len(body), 3), most) + 2  # a steady height keeps the panes still
+    lines = wrap(narration.text, width - 4, palette.text, palette.key)
+    last = narration.stop == narration.stops
+    keys = [("ctrl+o", "more lessons") if last else ("]", "next" if narration.stop else "start")]
+    if narration.strayed:
+        keys.append(("[", "return to this stop"))
+    elif narration.stop > 1:
+        keys.append(("[", "back"))
+    place = [seg(f"{narration.stop}/{narration.stops}", palette.dim)] if narration.stop else []
+    height = min(max(len(lines), 3), most) + 2  # a steady height keeps the panes still
+    body = [[Segment(" "), *line] for line in lines]
     return framed(body, width, height, palette, narration.title, corner=place, keys=keys)

@@ -1,6 +1,8 @@
 """The screen as an SVG picture. Blocks and braille are drawn as shapes, so any font will do."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from html import escape
 
 from rich.cells import cell_len
@@ -11,12 +13,12 @@ from rich.style import Style
 from ..terminal.palette import Palette
 from .lines import Lines, length
 
-WIDE, TALL = 9, 18
+WIDE, TALL, MARGIN = 9, 18, 8
+FONT = "DejaVu Sans Mono,Menlo,Consolas,monospace"
 _DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
-# The left, top, width and height of a block, in eighths of its cell.
-_BLOCKS = {"▀": (0, 0, 8, 4), "▄": (0, 4, 8, 4)} | {
-    c: (0, 0, n, 8) for n, c in enumerate("▏▎▍▌▋▊▉█", 1)
-}
+_BLOCKS = {"▀": (0, TALL / 2), "▄": (TALL / 2, TALL / 2), "█": (0, TALL)}  # the top and the height
+# One character that is drawn as a shape; or words, with single spaces between them.
+_PIECES = re.compile(r"(?P<shape>[▀▄█\u2800-\u28ff])|(?: ?[^ ▀▄█\u2800-\u28ff])+")
 
 
 def as_svg(lines: Lines, palette: Palette) -> str:
@@ -24,54 +26,52 @@ def as_svg(lines: Lines, palette: Palette) -> str:
 
 
 def document(parts: Sequence[str], columns: int, rows: int, palette: Palette) -> str:
-    width, height = columns * WIDE + 16, rows * TALL + 16
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-8 -8 {width} {height}" width="{width}" '
-        'font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="15" xml:space="preserve">\n'
-        f'<rect x="-8" y="-8" width="{width}" height="{height}" rx="8" fill="{_defaults(palette)[1]}"/>\n'
-        + "\n".join(parts)
-        + "\n</svg>\n"
-    )
+    width, height = columns * WIDE + 2 * MARGIN, rows * TALL + 2 * MARGIN
+    return "\n".join([
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}"',
+        f' font-family="{FONT}" font-size="15">',
+        f'<rect width="{width}" height="{height}" rx="8" fill="{_defaults(palette)[1]}"/>',
+        *parts,
+        "</svg>\n",
+    ])  # fmt: skip
 
 
 def shapes(lines: Lines, palette: Palette) -> str:
-    boxes: dict[str, list[str]] = {}  # by colour; later boxes never overlap earlier ones
-    blocks: dict[str, list[str]] = {}
+    # Boxes of one colour share a path, which keeps the file small.
+    backgrounds: dict[str, list[str]] = defaultdict(list)
+    foregrounds: dict[str, list[str]] = defaultdict(list)
     texts: list[str] = []
     for row, line in enumerate(lines):
-        x, y = 0, row * TALL
+        left, y = MARGIN, MARGIN + row * TALL
         for text, style, _ in Segment.simplify(line):
             ink, paper = _colours(style or Style(), palette)
             if paper:
-                boxes.setdefault(paper, []).append(_box(x, y, cell_len(text) * WIDE, TALL))
-            letters, places = "", []
-            for character in text:
-                if character in _BLOCKS:
-                    left, top, wide, tall = _BLOCKS[character]
-                    box = _box(
-                        x + left * WIDE / 8, y + top * TALL / 8, wide * WIDE / 8, tall * TALL / 8
-                    )
-                    blocks.setdefault(ink, []).append(box)
-                elif "\u2800" <= character <= "\u28ff":
-                    dots = (dot for bit, dot in enumerate(_DOTS) if ord(character) >> bit & 1)
-                    blocks.setdefault(ink, []).extend(
-                        _box(x + 1 + 4.5 * i, y + 1 + 4.5 * j, 2.5, 2.5) for i, j in dots
-                    )
-                elif character != " ":
-                    letters += character
-                    places.append(str(x))
-                x += cell_len(character) * WIDE
-            if letters:
-                bold = ' font-weight="bold"' * bool(style and style.bold)
-                texts.append(
-                    f'<text x="{" ".join(places)}" y="{y + 14}" fill="{ink}"{bold} aria-label="{escape(text.strip())}">{escape(letters)}</text>'
-                )
+                backgrounds[paper].append(_box(left, y, cell_len(text) * WIDE, TALL))
+            for piece in _PIECES.finditer(text):
+                words = piece[0].lstrip()
+                x = left + cell_len(text[: piece.end() - len(words)]) * WIDE
+                if piece["shape"]:
+                    foregrounds[ink] += _shape(words, x, y)
+                else:
+                    bold = ' font-weight="bold"' if style and style.bold else ""
+                    place = f'x="{x}" y="{y + 14}" textLength="{cell_len(words) * WIDE}"'
+                    texts.append(f'<text {place} fill="{ink}"{bold}>{escape(words)}</text>')
+            left += cell_len(text) * WIDE
     paths = [
-        f'<path fill="{colour}" shape-rendering="crispEdges" d="{"".join(parts)}"/>'
-        for layer in (boxes, blocks)
-        for colour, parts in layer.items()
+        f'<path fill="{colour}" shape-rendering="crispEdges" d="{"".join(boxes)}"/>'
+        for colour, boxes in [*backgrounds.items(), *foregrounds.items()]
     ]
     return "\n".join(paths + texts)
+
+
+def _shape(character: str, x: float, y: float) -> Iterator[str]:
+    if character in _BLOCKS:
+        top, height = _BLOCKS[character]
+        yield _box(x, y + top, WIDE, height)
+        return
+    for bit, (column, row) in enumerate(_DOTS):
+        if ord(character) >> bit & 1:
+            yield _box(x + 1 + 4.5 * column, y + 1 + 4.5 * row, 2.5, 2.5)
 
 
 def _box(x: float, y: float, width: float, height: float) -> str:
@@ -79,20 +79,18 @@ def _box(x: float, y: float, width: float, height: float) -> str:
 
 
 def _defaults(palette: Palette) -> tuple[str, str]:
-    fallback = ("#000000", "#ffffff") if palette.look.light else ("#e5e5e5", "#000000")
-    if palette.theme.ansi:  # the terminal's own, which cannot be known
-        return fallback
-    ink, paper = (
-        Color.parse(name or "default")
-        for name in (palette.colours.text, palette.colours.background)
-    )
-    return ink.get_truecolor().hex, paper.get_truecolor().hex
+    """The usual ink and paper. Where they are the terminal's own, they cannot be known."""
+    if palette.theme.ansi:
+        return ("#000000", "#ffffff") if palette.look.light else ("#e5e5e5", "#000000")
+    ink, paper = palette.colours.text, palette.colours.background
+    return _hex(Color.parse(ink or "white")) or "", _hex(Color.parse(paper or "black")) or ""
 
 
 def _colours(style: Style, palette: Palette) -> tuple[str, str | None]:
-    ink, paper = (
-        c.get_truecolor().hex if c and not c.is_default else None
-        for c in (style.color, style.bgcolor)
-    )
+    ink, paper = _hex(style.color), _hex(style.bgcolor)
     usual_ink, usual_paper = _defaults(palette)
     return (paper or usual_paper, ink or usual_ink) if style.reverse else (ink or usual_ink, paper)
+
+
+def _hex(colour: Color | None) -> str | None:
+    return colour.get_truecolor().hex if colour and not colour.is_default else None

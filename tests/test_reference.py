@@ -1,0 +1,57 @@
+"""The tables in docs/keys.md are made from the code. To rewrite them, run this file."""
+
+import re
+from pathlib import Path
+
+from stepgrad.engine.debugger.commands import COMMANDS
+from stepgrad.engine.debugger.views.catalog import PANES
+from stepgrad.tui.keys import KEYS
+
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs/keys.md"
+
+
+def table(header, rows):
+    lines = (
+        [cell.replace("|", r"\|") for cell in row] for row in [header, ["---"] * len(header), *rows]
+    )
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+
+
+def current_page():
+    def command(key):
+        return f"`{text}`" if (text := key.command.strip(": ")) else ""
+
+    tables = {
+        "keys": table(
+            ["Key", "Does", "Command"], ([f"`{k.key}`", k.does, command(k)] for k in KEYS.values())
+        ),
+        "commands": table(
+            ["Command", "Does"], ([f"`{c.usage}`", c.summary] for c in COMMANDS.values())
+        ),
+    }
+    page = PAGE.read_text("utf-8")
+    return re.sub(
+        r"(?s)(<!-- (keys|commands) -->\n).*?(?=<!-- end)", lambda m: m[1] + tables[m[2]], page
+    )
+
+
+def test_the_tables_match_the_code():
+    assert PAGE.read_text("utf-8") == current_page()
+
+
+def test_every_pane_has_a_widget_and_is_documented():
+    docs = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    for name in PANES:
+        assert (ROOT / f"tui/panes/{name}.py").is_file()
+        assert re.search(rf"[|,`] ?{name} ?[|,`]", docs), name
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!http)([\w./-]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(current_page(), "utf-8")
