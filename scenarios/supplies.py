@@ -10,7 +10,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ..engine import limits
 from ..engine.errors import UserError, suggest
 from ..engine.features.template import Parsed
 
@@ -69,23 +68,13 @@ def vader() -> dict[str, float]:
 
 def read_word_list(path: Path) -> dict[str, float]:
     """One word a line, with an optional score after a space, tab or comma. The default is 1."""
-    import chardet
-
     from ..engine.features.tokens import plain
+    from .reading.files import read_text
 
-    try:
-        if not path.is_file():
-            raise UserError(f'There is no word list {path}. Name a file, or use "vader".')
-        limits.require(path.stat().st_size, limits.FILE_BYTES, "bytes", f"Shorten {path}.")
-        data = path.read_bytes()
-    except OSError as error:
-        raise UserError(f"Cannot read the word list {path}: {error.strerror}.") from None
-    encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-    found = chardet.detect(data, include_encodings=encodings, max_bytes=len(data) or 1)
+    if not path.is_file():
+        raise UserError(f'There is no word list {path}. Name a file, or use "vader".')
     scores = {}
-    for number, line in enumerate(
-        re.split(r"\r\n?|\n", data.decode(found["encoding"] or "utf-8", "replace")), 1
-    ):
+    for number, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip() or line.startswith("# "):
             continue
         word, *rest = re.split(r"[\s,]+", line.strip(), maxsplit=1)

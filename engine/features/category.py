@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Matrix
+from ..cells import label_key
 from ..spec import Count, Positive
 from ..table import Table
 from .grams import offsets, sparse
@@ -69,12 +70,27 @@ class Category(OneHot, frozen=True, kw_only=True, tag="category"):
         return self.columns
 
     def held(self, table: Table) -> list[list[str]]:
+        """Values that differ only in case or spaces are one value."""
         held = []
         for column in self.columns:
             texts = table.texts(column)
-            names = {
-                text: f"{column}={text.strip()}" if text.strip() else f"{column} is missing"
-                for text in set(texts)
-            }
-            held.append([names[text] for text in texts])
+            keys = {text: _name(column, label_key(text)) for text in set(texts)}
+            held.append([keys[text] for text in texts])
         return held
+
+    def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Matrix]:
+        by_key, matrix = super().fit(table, training, supplies)
+        spellings: dict[str, str] = {}  # the commonest among the training rows
+        for column in self.columns:
+            texts = table.texts(column)
+            for text, _ in Counter(texts[row] for row in training.rows.tolist()).most_common():
+                spelled = _name(column, " ".join(text.split()))
+                spellings.setdefault(_name(column, label_key(text)), spelled)
+        return Fitted([spellings[key] for key in by_key.names], {"keys": by_key.names}), matrix
+
+    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Matrix:
+        return self.encode(self.held(table), fitted.state["keys"])
+
+
+def _name(column: str, value: str) -> str:
+    return f"{column}={value}" if value else f"{column} is missing"

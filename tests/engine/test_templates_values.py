@@ -16,6 +16,7 @@ from stepgrad.engine.features import grams, patterns
 from stepgrad.engine.features.catalog import AnyTemplate
 from stepgrad.engine.features.template import Training
 from stepgrad.engine.table import Table
+from stepgrad.scenarios import load
 from stepgrad.scenarios.supplies import Supplier
 
 TOKEN = r"[#@]?\w+(?:'\w+)*|[^\w\s]"
@@ -391,3 +392,12 @@ def test_bad_data_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "CELLS", 5)
     with pytest.raises(UserError, match="over the limit"):
         Fit("words", ["a b c d e f"])
+
+
+def test_a_category_is_one_value_whatever_its_case_and_spaces():
+
+    cities = ["New York", "new\u00a0york", "New York ", "Oslo", "OSLO", "Oslo"]
+    rows = [{"city": city, "label": n // 3} for n, city in enumerate(cities)]
+    run = load(rows, "label", settings={"features": [{"kind": "category", "columns": ["city"]}]})
+    assert run.debugger.dataset.pipeline.names == ["city=New York", "city=Oslo"]
+    assert run.train().predict([{"city": "NEW YORK"}, {"city": " oslo"}]).labels == ["0", "1"]
