@@ -58,7 +58,8 @@ def main():
         times = f"0;{start / total:.4f};{(start + seconds) / total:.4f}"
         # A viewer that cannot animate shows the first frame.
         parts.append(
-            f'<g visibility="{"hidden" if start else "visible"}"><animate attributeName="visibility" '
+            f'<g visibility="{"hidden" if start else "visible"}">'
+            '<animate attributeName="visibility" '
             f'values="hidden;visible;hidden" keyTimes="{times}" calcMode="discrete" '
             f'dur="{total:g}s" repeatCount="indefinite"/>\n{picture}</g>'
         )

@@ -7,6 +7,7 @@ from collections import deque
 from contextlib import suppress
 from contextvars import copy_context
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from textual import events
@@ -62,6 +63,7 @@ class TrainerApp(TerminalApp):
         self._awaited = 0  # keys wait until the worker has answered this many commands
         self._left_behind: TrainerScreen | None = None
         self._told: tuple[str, str] | None = None  # our own message, which outlasts snapshots
+        self._picture: Path | None = None
         self._room = 0
         self._drawing = self._asking = self._preloaded = False
 
@@ -173,6 +175,8 @@ class TrainerApp(TerminalApp):
     def _hear(self, news: Any) -> None:
         if isinstance(news, messages.Snapshot):
             (self._left_behind or self.trainer).update(news)
+            if self._picture and self.trainer.caught_up and not news.pending:
+                self._write_picture(self._picture)
             if self._told:
                 self.trainer.say(*self._told)
             if not self._asking:
@@ -201,14 +205,15 @@ class TrainerApp(TerminalApp):
         elif name == "theme":
             self.set_light(argument == "light" if argument else not self.palette.look.light)
         elif name == "screenshot":
-            self._write_picture(argument)
+            self._picture = argument  # written once the panes have caught up
         else:
             self.open_dialog(name, *[argument] * bool(argument))
 
-    def _write_picture(self, path: Any) -> None:
+    def _write_picture(self, path: Path) -> None:
         from ..scenarios.files import write_whole
         from .widgets.svg import as_svg
 
+        self._picture = None
         try:
             write_whole(path, as_svg(self.trainer.draw(*self.size), self.palette).encode())
             self._told = f"Wrote {path}.", ""

@@ -63,7 +63,7 @@ KEYS = {key.key: key for group in GROUPS.values() for key in group}
 # The footer, in order; the number says which to keep when it does not all fit.
 FOOTER = [
     ("space", "play", 0), ("n", "next", 1), ("N", "back", 1), ("s", "step in", 2),
-    ("c", "continue", 3), ("e", "epoch", 7), ("+ -", "speed", 5), ("b", "break", 6), 
+    ("c", "continue", 3), ("e", "epoch", 7), ("+ -", "speed", 5), ("b", "break", 6),
     ("t", "try", 4), ("m", "settings", 4), ("w", "save", 7), (":", "command", 2),
     ("?", "help", 0), ("q", "quit", 0),
 ]  # fmt: skip

@@ -87,9 +87,8 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "text.toml").write_text(TEXT_SCENARIO)
-        print(
-            "| Whole process, and test accuracy | stepgrad | scikit-learn | Ratio |\n|---|---|---|---:|"
-        )
+        print("| Whole process, and test accuracy | stepgrad | scikit-learn | Ratio |")
+        print("|---|---|---|---:|")
         for copies, label in (
             (1, "sarcasm-v2, words and bigrams"),
             (10, "the same rows ten times"),
@@ -112,10 +111,8 @@ def main():
                 ["export", "big.run.json"],
             ):
                 seconds, megabytes, _ = run([STEPGRAD, *arguments], folder)
-                print(
-                    f"| `{arguments[0]}`, {count:,} rows of text | {seconds:.1f} | {megabytes:,.0f} |",
-                    flush=True,
-                )
+                label = f"`{arguments[0]}`, {count:,} rows of text"
+                print(f"| {label} | {seconds:.1f} | {megabytes:,.0f} |", flush=True)
 
 
 if __name__ == "__main__":

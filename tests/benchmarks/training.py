@@ -5,8 +5,7 @@ stepgrad's time is `train_seconds`, so it includes its checkpoints and the metri
 
 import os
 
-for library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
-    os.environ[library] = "1"
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
 
 import statistics
 import sys
@@ -80,7 +79,9 @@ def scikit(case, x, y):
     )  # fmt: skip
     if len(case.sizes) == 2:  # its compiled loop, for linear models only
         epochs = case.epochs
-        model = SGDClassifier("log_loss", penalty=None, learning_rate="constant", eta0=RATE, max_iter=epochs, tol=None)  # fmt: skip
+        model = SGDClassifier(
+            "log_loss", penalty=None, learning_rate="constant", eta0=RATE, max_iter=epochs, tol=None
+        )
     start = time.perf_counter()
     model.fit(x, y)
     return (time.perf_counter() - start) / (epochs * case.rows / case.batch)

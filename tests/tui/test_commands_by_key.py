@@ -226,7 +226,7 @@ def test_saving_asks_before_replacing_another_file():
 
 def test_a_screenshot_is_valid_svg():
     with trainer("xor") as ui:
-        ui.do("next 9", "screenshot")
+        ui.do("next 9", "screenshot")  # typed ahead, yet the picture is of step 9
         ui.wait(lambda: "Wrote" in ui.text)
     texts = [node.text for node in ElementTree.parse("xor.svg").iter()]
     assert "step 9" in texts
@@ -270,7 +270,7 @@ def test_help_palette_completion_and_history():
     with trainer("xor") as ui:
         assert "one update back" in ui.press("?")
         ui.press("escape")
-        pages = [ui.do("help"), *(ui.press("pagedown") for _ in range(10))]
+        pages = [ui.do("help"), *(ui.press("pagedown") for _ in range(14))]
         assert all(known.usage in "".join(pages) for known in COMMANDS.values())
         assert "step 4 " in ui.press("escape", "ctrl+p", *"end of this epoch", "enter")
         assert ":blame x2->h" in ui.press(":", *"bl", "tab", "x", "2", "tab")
@@ -350,5 +350,5 @@ def test_users_text_stays_text():
 
 def test_no_command_is_left_out_of_these_tests():
     source = Path(__file__).read_text()
-    by_key = {KEYS[key].command.strip(": ") for key in "bt"}  # pressed above, not spelled out
+    by_key = {KEYS[key].command.strip(": ") for key in "tC"}  # pressed above, not spelled out
     assert {name for name in COMMANDS if not re.search(rf'"{name}[ "]', source)} <= by_key

@@ -3,7 +3,6 @@
 Mounting and laying out a widget for each pane would take most of the 50 ms that a key is allowed.
 """
 
-from rich.segment import Segment
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -29,4 +28,4 @@ class Canvas(Widget):
 
     def render_line(self, y: int) -> Strip:
         width, line = self.size.width, self.lines[y] if y < len(self.lines) else []
-        return Strip(Segment.apply_style(fit(line, width), self.rich_style), width)
+        return Strip(fit(line, width), width)
