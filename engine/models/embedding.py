@@ -14,17 +14,18 @@ from .wiring import Wiring
 
 
 def _look_up(x: Array, table: Array) -> Array:
-    real = x >= 0
-    out = np.zeros((*x.shape, table.shape[1]))
-    out[real] = table.take(x[real], 0)
+    if not len(table):  # a batch of empty texts uses none of its rows
+        return np.zeros((*x.shape, table.shape[1]))
+    out = table.take(x, 0)
+    out[x < 0] = 0
     return out
 
 
 def _to_table(g: Array, out: Array, x: Array, table: Array) -> Array:
     """A word's vector gets the sum of the gradients at every token that is that word."""
-    real, size = x >= 0, table.shape[1]
-    cells = (x[real] * size)[:, None] + np.arange(size)
-    sums = np.bincount(cells.ravel(), g[real].ravel(), table.size)
+    real, size = np.flatnonzero(x >= 0), table.shape[1]
+    cells = np.arange(table.size).reshape(table.shape).take(x.take(real), 0)
+    sums = np.bincount(cells.ravel(), g.reshape(-1, size).take(real, 0).ravel(), table.size)
     return sums.astype(float, copy=False).reshape(table.shape)
 
 

@@ -91,14 +91,14 @@ class Window:
         (rows, tokens), lengths = x.shape[:2], lengths[:, 0]
         longest = int(self.count(tokens))
         row, position = np.nonzero(np.arange(longest) < self.count(lengths)[:, None])
-        at = self.reach(position)
-        inside = (at >= 0) & (at < lengths[row, None])
-        places = np.where(inside, at + (row * tokens)[:, None], OUTSIDE)
+        at = self.reach(position).T
+        inside = (at >= 0) & (at < lengths.take(row))
+        places = np.where(inside, at + row * tokens, OUTSIDE).T
         return Windows(places, (rows, tokens), (rows, longest), row * longest + position)
 
     def reach(self, positions: Array) -> Rows:
         """(positions, size): what it covers along a side, which may run past either end."""
-        return (positions * self.stride - self.padding)[:, None] + np.arange(self.size)
+        return np.add.outer(np.arange(self.size), positions * self.stride - self.padding).T
 
 
 @lru_cache(maxsize=16)
