@@ -66,6 +66,9 @@ actions = st.one_of(
     st.tuples(st.just("return"), st.integers(0, 9)),
     st.tuples(st.just("look"), st.none()),
 )
+# Whatever came before, this edits the past and then returns to steps that may have been cached.
+ENCORE = [("do", "goto 19"), ("do", "back 12"), ("edit", (1, 0.25))]
+ENCORE += [("do", f"goto {step}") for step in (18, 9, 17, 5, 13)]
 
 
 @cache
@@ -93,6 +96,15 @@ def look_at_everything(debugger):
             pickle.dumps(finish(as_work(pane.look(debugger))))
 
 
+def move(debugger, command):
+    verb, _, count = command.partition(" ")
+    here, count = debugger.state.step, int(count or 0)
+    asked = {"next": here + count, "back": here - count, "goto": count}.get(verb)
+    finish(execute(debugger, command))
+    if asked is not None:
+        assert debugger.state.step == max(0, min(asked, debugger.timeline.end))
+
+
 def play(debugger, script):
     learner, made = debugger.learner, {debugger.run: []}
     conditions = ["step == 17", "step > 30"]
@@ -105,7 +117,7 @@ def play(debugger, script):
         if not learner.size and "step" in str(detail):
             continue  # nearest neighbours has no graph to step into
         if action == "do":
-            finish(execute(debugger, detail))
+            move(debugger, detail)
         elif action == "interrupt":
             work = execute(debugger, detail[0])
             list(islice(work, detail[1]))
@@ -138,7 +150,7 @@ def test_any_sequence_gives_the_bits_of_a_straight_run(name, script, room, short
         patch.object(timelines, "SLICE", 2 * learner.step_cost if short_slices else 3000),
     ):
         debugger = Debugger([Run(problem(name))])
-        for run, made in play(debugger, script).items():
+        for run, made in play(debugger, [*script, *ENCORE]).items():
             # The curves must be those of the straight run too.
             history = run.timeline.history
             for step in sorted(history.records)[-3:]:
