@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..engine.errors import UserError
 from .source import Source
 from .text import printable
-from .worker.link import Link
+from .worker.link import FORKS, Link
 
 if TYPE_CHECKING:
     from ..scenarios.trainer import Trainer
@@ -31,23 +34,31 @@ def launch(
             "The trainer needs a terminal that can draw. Over SSH, connect with `ssh -t`.\n"
             f"To train with no screen, run `stepgrad train {source.name or 'SOURCE'}`."
         )
-    link, app = Link(source), None
+    if source.name and FORKS:  # Both processes need these, and a fork gets them for nothing.
+        with _lasting_objects():
+            import_module("..engine.debugger.views.catalog", __package__)
+    link, opened = Link(source), False
     try:
-        from .app import TrainerApp
-        from .terminal.look import detect
+        with _lasting_objects():
+            from .app import TrainerApp
+            from .terminal.look import detect
 
         app = TrainerApp(
             link, source, detect(os.environ, theme=theme, ascii=ascii), fps, plain_driver
         )
-        app.run()
+        try:
+            app.run()
+        finally:
+            opened = app.has_opened
     finally:
-        last = link.close(wait=bool(app and app.has_opened))
+        last = link.close(wait=opened)
     if app.failure:
         raise UserError(app.failure)
-    if last.message:
+    crash = app.fault and f"The screen failed, which is a fault in stepgrad.\n{app.fault}"
+    for message in filter(None, (crash, last.message)):
         with suppress(OSError):  # the terminal may have gone
-            print(f"stepgrad: {printable(last.message, lines=True)}", file=sys.stderr, flush=True)
-    return 1 if last.status else app.return_code or 0
+            print(f"stepgrad: {printable(message, lines=True)}", file=sys.stderr, flush=True)
+    return app.return_code or last.status
 
 
 def open_ui(trainer: Trainer, theme: str | None = None) -> None:
@@ -56,4 +67,18 @@ def open_ui(trainer: Trainer, theme: str | None = None) -> None:
         path = Path(folder) / "opened.run.json"
         trainer.save(path)
         functions = dict(trainer.problem.workshop.supplier.functions)
-        launch(Source(str(path), given=functions), theme)
+        try:
+            launch(Source(str(path), given=functions), theme)
+        finally:
+            gc.unfreeze()
+
+
+@contextmanager
+def _lasting_objects() -> Iterator[None]:
+    """Hide what is made here from the collector, whose walk through it would stall a key 50 ms."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

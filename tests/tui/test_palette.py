@@ -87,9 +87,10 @@ def test_blue_is_positive_and_orange_negative(look):
     for size in np.linspace(0.1, 1, 10):
         warm, cool = (palette.heat(value).bgcolor.triplet for value in (-size, size))
         assert warm.red > warm.blue and cool.blue > cool.red
-    ((first, second),) = cells(picture.regions(palette, np.array([[0, 1]] * 2), np.ones((2, 2))))
-    warm, cool = first[1].bgcolor.triplet, second[1].bgcolor.triplet
-    assert warm.red > warm.blue and cool.blue > cool.red
+    for sure in 0, 1:
+        (pair,) = cells(picture.regions(palette, np.array([[0, 1]] * 2), np.full((2, 2), sure)))
+        warm, cool = ((style.bgcolor or style.color).triplet for _, style in pair)
+        assert warm.red > warm.blue and cool.blue > cool.red
 
 
 @pytest.mark.parametrize("light", BOTH)

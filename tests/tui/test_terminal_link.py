@@ -2,13 +2,19 @@
 
 import random
 from collections import deque
+from pathlib import Path
 
 import pyte
 import pytest
 from rich.cells import cell_len
-from stepgrad.tui.terminal.filters import to_ascii
-from stepgrad.tui.terminal.pacing import FIRST_SCREEN, PATIENCE, Pacer, in_multiplexer
+from rich.segment import Segment
+from rich.style import Style
+from stepgrad.tui.terminal.filters import filters_for, to_ascii
+from stepgrad.tui.terminal.look import Look
+from stepgrad.tui.terminal.pacing import FIRST_SCREEN, PATIENCE, Pacer, in_multiplexer, is_local
+from stepgrad.tui.terminal.palette import palette_for
 from stepgrad.tui.terminal.shadow import Shadow
+from textual.color import Color
 
 
 def shadow_of(*lines, width=20):
@@ -66,11 +72,11 @@ def test_half_a_wide_character_becomes_a_blank():
     assert screen.display == [" x字 "]
 
 
-def test_the_top_line_goes_first_then_rows_that_were_still():
-    shadow = shadow_of("a", "a", "a")
-    draw(shadow, "a", "b", "a")
+def test_the_head_goes_first_then_rows_that_were_still():
+    shadow = shadow_of("a", "a", "a", "a")
+    draw(shadow, "a", "b", "b", "a")
     shadow.changes(1e9)
-    draw(shadow, "X", "Y", "Z")
+    draw(shadow, "a", "X", "Y", "Z")
     assert [shadow.changes(limit)[6:7] for limit in (0, 0, 1, 1)] == [b"X", b"", b"Z", b"Y"]
 
 
@@ -87,9 +93,31 @@ def test_ascii_keeps_the_width(text):
 
 
 def test_everything_that_is_drawn_has_a_stand_in():
-    drawn = "✓✗▲▼●◆×·−∂φελΣ…²←→↑↓◀▶≥≤" + "".join(map(chr, range(0x2500, 0x25A0)))
-    assert "?" not in to_ascii(drawn + "".join(map(chr, range(0x2800, 0x2900))))
+    root = Path(__file__).parents[2]
+    # These hold characters to look for in users' data, not to draw.
+    readers = root / "engine/features", root / "engine/cells.py", root / "tui/terminal/shadow.py"
+    drawn = {*map(chr, range(0x2500, 0x25A0)), *map(chr, range(0x2800, 0x2900))}
+    for pattern in "tui/**/*.py", "engine/**/*.py", "scenarios/library/*.toml":
+        for path in root.glob(pattern):
+            if not any(map(path.is_relative_to, readers)):
+                drawn |= set(path.read_text(encoding="utf-8"))
+    assert "✗" in drawn
+    assert not {glyph for glyph in drawn if not glyph.isascii() and "?" in to_ascii(glyph)}
+    assert to_ascii("▁▂▃▄▅▆▇█") == "_.--==##"
     assert to_ascii("╭─ naïve x² ✓") == "+- naive x2 v"
+
+
+def test_gaps_join_the_text_before_them_unless_they_would_look_different():
+    palette = palette_for(Look())
+    pieces = [
+        ("a", palette.dim),
+        (" ", None),
+        (" ", palette.selected),
+        ("b", Style(underline=True)),
+    ]
+    line = [Segment(*piece) for piece in [*pieces, (" ", None), ("c", palette.dim)]]
+    (paint,) = filters_for(palette)
+    assert [part.text for part in paint.apply(line, Color(0, 0, 0))] == ["a ", " ", "b", " ", "c"]
 
 
 def flood(pacer, speed, round_trip, answers=True, seconds=20):
@@ -148,3 +176,14 @@ def test_lost_replies_do_not_freeze_the_screen():
 def test_multiplexers_are_recognised():
     assert in_multiplexer({"TMUX": "x"}) and in_multiplexer({"TERM": "screen.xterm-256color"})
     assert not in_multiplexer({"TERM": "xterm-256color"})
+
+
+def test_only_a_terminal_that_shows_itself_counts_as_local():
+    own = {"COLORTERM": "truecolor"}
+    assert is_local(own)
+    assert not any(map(is_local, ({}, own | {"SSH_CONNECTION": "x"}, own | {"TMUX": "x"})))
+
+
+def test_a_terminal_that_seems_local_is_still_not_flooded():
+    assert flood(Pacer(ask=True, budget=False), 1e8, 0)[0] > 500e3
+    assert flood(Pacer(ask=True, budget=False), 32e3, 0.05)[1] < 0.2

@@ -3,24 +3,30 @@
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from rich.console import COLOR_SYSTEMS
+from textual import screen
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 
 from .filters import filters_for
 from .look import Look
+from .pacing import is_local
 from .palette import Palette, palette_for
 
 if sys.platform != "win32":
     from .driver import DiffDriver
 
 _COLOUR_SYSTEMS = {"truecolor": "truecolor", "256": "256", "16": "standard", "none": "standard"}
-_FASTEST_FRAME, _SLOWEST_FRAME = 1 / 20, 1 / 2
+_LOCAL_FRAME, _REMOTE_FRAME, _SLOWEST_FRAME = 1 / 40, 1 / 20, 1 / 2
+
+# Frames are paced here, so Textual's own limit of 60 a second would only make a key wait.
+screen.UPDATE_PERIOD = 1 / 500  # pyright: ignore[reportAttributeAccessIssue]
 
 
 class TerminalApp(App[Any]):
@@ -35,39 +41,39 @@ class TerminalApp(App[Any]):
         super().__init__()
         self.fps = fps
         self.palette: Palette = palette_for(look)
-        self._leaving = False
+        self.fault = ""
+        """The traceback, if the app has crashed."""
+        self._fastest = _LOCAL_FRAME if is_local(os.environ) else _REMOTE_FRAME
         if sys.platform != "win32" and not plain_driver and os.isatty(0):
             self.driver_class = DiffDriver
         self.console._color_system = COLOR_SYSTEMS[_COLOUR_SYSTEMS[look.depth]]
         self.no_color = look.depth == "none"
-        self.animation_level = "none"  # Smooth scrolling only costs bytes.
         self._use_theme()
 
     def set_light(self, light: bool) -> None:
         self.palette = palette_for(replace(self.palette.look, light=light))
         self._use_theme()
-        for screen in self.screen_stack:
-            screen.query("*").refresh()
+        self.screen.query("*").refresh()
 
     def frame_delay(self) -> float:
         """The seconds to wait before drawing an animation's next frame."""
         if self.fps:
             return 1 / self.fps
         if sys.platform != "win32" and isinstance(self._driver, DiffDriver):
-            return min(max(self._driver.lag(), _FASTEST_FRAME), _SLOWEST_FRAME)
-        return _FASTEST_FRAME
-
-    def leave(self, status: int) -> None:
-        """Called at most once: on Ctrl+C, SIGINT, SIGTERM or a hang-up, with 128 + the signal."""
-        self.exit(return_code=status)
+            return min(max(self._driver.lag(), self._fastest), _SLOWEST_FRAME)
+        return self._fastest
 
     def action_leave(self, status: int) -> None:
-        if not self._leaving:
-            self._leaving = True
-            self.leave(status)
+        """On Ctrl+C, SIGTERM or a hang-up, with 128 + the signal. The first cause stands."""
+        self.exit(return_code=self.return_code or status)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return filters_for(self.palette)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report fills many screens with local variables, and so with users' data."""
+        self.fault = traceback.format_exc()
+        self._close_messages_no_wait()
 
     def _use_theme(self) -> None:
         self.register_theme(self.palette.theme)

@@ -17,8 +17,6 @@ class Colours:
     """Each colour is a name that rich knows: `#rrggbb`, or an ANSI colour."""
 
     background: str = "default"
-    surface: str = "default"
-    panel: str = "default"
     line: str = "default"
     selection: str = "default"
     text: str = "default"
@@ -33,6 +31,8 @@ class Colours:
     """Backgrounds from -1 to +1. Like the two below, empty where the terminal owns the colours."""
     tints: tuple[tuple[str, ...], ...] = ()
     """For each series, muted backgrounds from unsure to sure."""
+    shaded: bool = False
+    """The tints are inks for a light shade. xterm's 256 have no dark, muted orange or blue."""
     greys: tuple[str, ...] = ()
     """From no ink to full ink."""
 
@@ -68,7 +68,7 @@ _BRIGHT = _hex(
 _DEEP = _hex("bf5700 1667c7 00805f b83a8a 857000 6a4bd1 007d94 c42f2f 557d12 5a6070 8a5a33 9a2fc4")
 
 _TRUECOLOR_DARK = Colours(
-    background="#12151c", surface="#181c26", panel="#222837", line="#3a4256",
+    background="#12151c", line="#3a4256",
     selection="#2c3752", text="#dde2ee", dim="#8891a7", accent="#b9a5ff",
     good="#4fd6a8", bad="#ff7a93", warning="#ecd06a",
     series=_BRIGHT,
@@ -77,7 +77,7 @@ _TRUECOLOR_DARK = Colours(
     greys=_ramp("12151c f2f4fa", 11),
 )  # fmt: skip
 _TRUECOLOR_LIGHT = Colours(
-    background="#fcfcfa", surface="#f4f4f1", panel="#e8e9ec", line="#bfc4cf",
+    background="#fcfcfa", line="#bfc4cf",
     selection="#d9e2f7", text="#21252f", dim="#656c7d", accent="#6a4bd1",
     good="#00805f", bad="#c42f55", warning="#8a6a00",
     series=_DEEP,
@@ -88,7 +88,7 @@ _TRUECOLOR_LIGHT = Colours(
 
 # Every colour in the next two is one of xterm's 256.
 _256_DARK = Colours(
-    background="#121212", surface="#1c1c1c", panel="#303030", line="#4e4e4e",
+    background="#121212", line="#4e4e4e",
     selection="#3a3a3a", text="#dadada", dim="#949494", accent="#afafff",
     good="#5fd7af", bad="#ff8787", warning="#ffd75f",
     series=_hex(
@@ -98,14 +98,15 @@ _256_DARK = Colours(
         "ffaf5f ff8700 d75f00 af5f00 875f00 262626 005f87 005faf 0087d7 00afff 87d7ff"
     )),
     tints=_listed(
-        "262626 875f00, 303030 005f87, 262626 005f00, 303030 87005f,"
-        "262626 5f5f00, 303030 5f0087, 262626 005f5f, 303030 5f0000,"
-        "262626 5f875f, 303030 4e4e4e, 262626 875f5f, 303030 5f005f"
+        "af5f00 d75f00 ff8700, 005faf 0087d7 00afff, 00875f 00af87 00d7af, 875f87 af5faf ff87d7,"
+        "878700 afaf00 d7d700, 5f5faf 875fd7 af87ff, 008787 00afaf 00d7d7, af0000 d70000 ff5f5f,"
+        "5f8700 87af00 afd75f, 6c6c6c 949494 bcbcbc, 875f5f af875f d7af87, 8700af af00d7 d75fff"
     ),
+    shaded=True,
     greys=_ramp("121212 eeeeee", 11),
 )  # fmt: skip
 _256_LIGHT = Colours(
-    background="#ffffff", surface="#eeeeee", panel="#e4e4e4", line="#bcbcbc",
+    background="#ffffff", line="#bcbcbc",
     selection="#d7d7ff", text="#262626", dim="#6c6c6c", accent="#5f5fd7",
     good="#00875f", bad="#d7005f", warning="#875f00",
     series=_hex(
@@ -115,7 +116,7 @@ _256_LIGHT = Colours(
         "af5f00 d75f00 ff8700 ffaf5f ffd7af eeeeee afd7ff 87d7ff 5fafff 0087d7 005fd7"
     )),
     tints=_listed(
-        "ffffd7 ffd7af, d7ffff afd7ff, eeeeee afffd7, ffffff ffd7ff,"
+        "ffffd7 ffd7af, d7ffff afd7ff, d7ffd7 afffd7, ffd7ff ffafff,"
         "eeeeee ffffaf, ffffff d7d7ff, eeeeee afffff, ffffff ffd7d7,"
         "eeeeee d7ffaf, ffffff dadada, eeeeee d7d7af, ffffff d7afff"
     ),

@@ -21,7 +21,7 @@ from textual.driver import Driver
 from textual.geometry import Size
 from textual.message import Message
 
-from .pacing import Pacer, in_multiplexer
+from .pacing import Pacer, in_multiplexer, is_local
 from .port import QUESTION, Port
 from .shadow import Shadow, is_frame
 
@@ -39,7 +39,8 @@ class DiffDriver(Driver):
         self._owner = app
         self._port = Port(0)
         self._shadow = Shadow()
-        self._pacer = Pacer(ask=not in_multiplexer(os.environ), budget=app.fps is None)
+        budget = not (app.fps or is_local(os.environ))
+        self._pacer = Pacer(ask=not in_multiplexer(os.environ), budget=budget)
         self._parser = XTermParser()
         self._decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
         self._timers: dict[str, asyncio.TimerHandle] = {}
@@ -171,8 +172,7 @@ class DiffDriver(Driver):
                 self._pacer.replied(now)
                 replied = True
                 continue
-            if not isinstance(message, events.MouseMove):
-                self._pacer.key_pressed(now)
+            self._pacer.key_pressed(now)
             self.process_message(message)
         if replied:
             self._send_changes()

@@ -16,10 +16,10 @@ from .palette import Palette
 
 # Each ASCII character, and those that it stands for.
 _STANDS_FOR = {
-    "-": "─┄┈╌╴╶▔−–—‐‑▽▿¯", "=": "━═┅┉╍╸╺╼╾≡≠", "|": "│┃║╎╏┆┇╵╷╹╻▏▎▍▕▊‖∥", "_": "▁▂",
-    ":": "┊┋░⋮", "#": "█▉▋▌▐▀▄▅▆▇▓■▪", "%": "▒", "/": "╱÷↗↙⁄", "\\": "╲↘↖",
-    ">": "→⇒▶►▸▷›»❯≥↦⟶⏵⏎↵", "<": "←⇐◀◄◂◁‹«❮≤⟵⏴", "^": "↑▲▴△▵⇧", "v": "↓▼▾✓✔√",
-    "x": "×✗✘╳✕", "*": "●•◆★◉∗⊙∘", "o": "○◯◦◇□☆°", ".": "·∙⋅…⋯▃", "~": "≈∼", "+": "±✚⊕",
+    "-": "▃▄─┄┈╌╴╶▔−–—‐‑▽▿¯", "=": "▅▆━═┅┉╍╸╺╼╾≡≠", "|": "│┃║╎╏┆┇╵╷╹╻▏▎▍▕▊‖∥", "_": "▁",
+    ":": "┊┋░⋮", "#": "█▉▋▌▐▀▇▓■▪", "%": "▒", "/": "╱÷↗↙⁄", "\\": "╲↘↖",
+    ">": "→⇒▶►▸▷›»❯≥↦⟶⏵⏎↵↳", "<": "←⇐◀◄◂◁‹«❮≤⟵⏴", "^": "↑▲▴△▵⇧", "v": "↓▼▾✓✔√",
+    "x": "×✗✘╳✕", "*": "●•◆★◉∗⊙∘", "o": "○◯◦◇□☆°", ".": "·∙⋅▂", "~": "≈∼…⋯", "+": "±✚⊕",
     "'": "‘’′", '"': "“”″", "!": "⚠", "8": "∞", "(": "⟨", ")": "⟩",
     "d": "∂δ", "D": "Δ∆∇", "f": "φϕ", "e": "εϵ∈", "l": "λ", "S": "Σ∑", "s": "σ", "a": "α",
     "b": "β", "g": "γ", "n": "η", "t": "θτ", "u": "μµ", "p": "πρ",
@@ -86,17 +86,30 @@ class _Paint(LineFilter):
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         paint = self._painter(background)
-        return [Segment(text, paint(style)) for text, style, _ in segments]
+        painted: list[Segment] = []
+        last = object()
+        for text, style, _ in segments:
+            style, blank = paint(style)
+            # A gap joins the piece before it, which saves two changes of colour on the link.
+            if blank is last and not text.strip():
+                painted[-1] = Segment(painted[-1].text + text, painted[-1].style)
+            else:
+                painted.append(Segment(text, style))
+                last = blank
+        return painted
 
-    def _make_painter(self, background: Color) -> Callable[[Style | None], Style]:
+    def _make_painter(self, background: Color) -> Callable[[Style | None], tuple[Style, object]]:
+        """The painter also gives one and the same object for styles whose spaces look alike."""
         base = self._palette.text + Style(bgcolor=background.rich_color)
+        blanks: dict[object, object] = {}
 
         @lru_cache(maxsize=4096)
-        def paint(style: Style | None) -> Style:
+        def paint(style: Style | None) -> tuple[Style, object]:
             style = base + style
             if self._palette.look.depth == "256":
                 style += Style.from_color(_colour_256(style.color), _colour_256(style.bgcolor))
-            return style
+            blank = style if style.reverse or style.underline or style.strike else style.bgcolor
+            return style, blanks.setdefault(blank, blank)
 
         return paint
 

@@ -10,10 +10,11 @@ from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
-RATE = 45_000  # bytes a second
+RATE = 42_000  # bytes a second
 BLIND_RATE = 16_000  # Half of a 256 kbit/s link, since tmux sends more than it is given.
 BLIND_PACKET = 1_500
 FIRST_SCREEN = 16_000  # bytes that are free, so that starting does not wait for the budget
+RESTED = 8_000  # bytes that are free for a key's response, after half a second of silence
 QUEUE = 0.06  # seconds of data that may wait on the link
 KEY_TIME = 0.3  # For this long after a key, what is drawn may be its response.
 PATIENCE = 3.0  # seconds until a reply counts as lost
@@ -29,6 +30,16 @@ class _Question(NamedTuple):
 def in_multiplexer(environ: Mapping[str, str]) -> bool:
     term = environ.get("TERM", "")
     return "TMUX" in environ or "STY" in environ or term.startswith(("tmux", "screen"))
+
+
+def is_local(environ: Mapping[str, str]) -> bool:
+    """Whether the terminal is on this machine, where bytes cost nothing.
+
+    That SSH's variable is missing shows little, since sudo and containers drop it. They drop a
+    terminal's own variables too. A multiplexer may be attached from anywhere at any time.
+    """
+    own = "COLORTERM" in environ or "TERM_PROGRAM" in environ
+    return own and "SSH_CONNECTION" not in environ and not in_multiplexer(environ)
 
 
 class Pacer:
@@ -47,6 +58,8 @@ class Pacer:
 
     def key_pressed(self, now: float) -> None:
         self._key_at = now
+        if now > self._paid_at + 0.5:
+            self._credit = max(self._credit, RESTED)
 
     def responding(self, now: float) -> bool:
         return now - self._key_at < KEY_TIME

@@ -14,13 +14,14 @@ from .colours import COLOURS
 from .look import Look
 from .theme import theme_for
 
-# From -1 to +1, for terminals that own their colours. With none, an underline means negative.
+# From -1 to +1, for terminals that own their colours. With none, an underline means negative, and
+# reverse is left for the selection.
 _ANSI_HEAT = {
     "dark": "black on bright_yellow, black on yellow, yellow, default,"
     "bright_blue, bright_white on blue, bold bright_white on bright_blue",
     "light": "bold bright_white on red, black on bright_yellow, red, default,"
     "blue, black on bright_cyan, bold bright_white on blue",
-    "none": "reverse underline, underline, underline, none, bold, bold, bold reverse",
+    "none": "bold underline, underline, underline, dim, none, none, bold",
 }
 
 
@@ -47,7 +48,7 @@ class Palette:
         self.negative, self.positive = self._series[:2]
         self.train, self.validation = self.positive, self.negative
         if ansi:
-            self.selected = Style(reverse=True)
+            self.selected = Style(color="default", bgcolor="default", reverse=True)
             self.badge = Style(color=colours.accent, reverse=True, bold=True)
             names = _ANSI_HEAT["none" if plain else "light" if look.light else "dark"]
             self._heat = [Style.parse(name) for name in names.split(",")]
@@ -57,7 +58,8 @@ class Palette:
             self._heat = [readable_on(colour) for colour in colours.heat]
 
         self._heat_glyphs = "%=-.+*#" if look.ascii else "▼▽-·+△▲"
-        self._markers = ("o+x*#@%&$?" if look.ascii else "●▲■◆▼○△□◇▽") + ascii_uppercase
+        # No marker is an x, which means wrong.
+        self._markers = ("o#*@%&$=8?" if look.ascii else "●▲■◆▼○△□◇▽") + ascii_uppercase
 
     def series(self, index: int) -> Style:
         """The colour of a run or a class. 0 is the negative colour and 1 the positive."""

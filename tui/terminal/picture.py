@@ -52,9 +52,8 @@ def regions(
 class _Inks:
     """The levels that one kind of picture can show: a glyph and a style for each."""
 
-    def __init__(self, palette: Palette, glyphs: Sequence[str], styles: Sequence[Style]) -> None:
-        self.glyphs, self._styles = glyphs, styles
-        self.halves = not (palette.theme.ansi or palette.look.ascii)
+    def __init__(self, glyphs: Sequence[str], styles: Sequence[Style], halves: bool) -> None:
+        self.glyphs, self._styles, self.halves = glyphs, styles, halves
         self._cell = cache(self._make_cell)
         self._run = lru_cache(maxsize=8192)(self._make_run)
 
@@ -117,18 +116,18 @@ def _stretch(glyphs: str, count: int) -> list[str]:
 def _signed_inks(palette: Palette) -> _Inks:
     glyphs = "%=- +*#" if palette.look.ascii else "≡=- ░▒▓"
     if palette.theme.ansi:
-        return _Inks(palette, glyphs, [palette.negative] * 4 + [palette.positive] * 3)
-    heat = palette.colours.heat
-    return _Inks(palette, _stretch(glyphs, len(heat)), [readable_on(colour) for colour in heat])
+        return _Inks(glyphs, [palette.negative] * 4 + [palette.positive] * 3, halves=False)
+    heat = [readable_on(colour) for colour in palette.colours.heat]
+    return _Inks(_stretch(glyphs, len(heat)), heat, halves=not palette.look.ascii)
 
 
 @cache
 def _grey_inks(palette: Palette) -> _Inks:
     if palette.theme.ansi or palette.look.ascii:
         glyphs = " .:+#@" if palette.look.ascii else " ░▒▓█"
-        return _Inks(palette, glyphs, [palette.text] * len(glyphs))
+        return _Inks(glyphs, [palette.text] * len(glyphs), halves=False)
     greys = palette.colours.greys
-    return _Inks(palette, " " * len(greys), [readable_on(colour) for colour in greys])
+    return _Inks(" " * len(greys), [readable_on(colour) for colour in greys], halves=True)
 
 
 def _tint_count(palette: Palette) -> int:
@@ -142,10 +141,12 @@ def _region_inks(palette: Palette) -> _Inks:
     tints = palette.colours.tints
     if not tints:
         faint = Style(dim=True)
-        return _Inks(palette, fills, [palette.series(i) + faint for i in range(len(fills))])
+        return _Inks(fills, [palette.series(i) + faint for i in range(len(fills))], halves=False)
+    shaded, ascii = palette.colours.shaded, palette.look.ascii
     styles = [
-        Style(color=palette.colours.line, bgcolor=tint)
+        Style(color=tint) if shaded else Style(color=palette.colours.line, bgcolor=tint)
         for index in range(len(fills))
         for tint in tints[index % len(tints)]
     ]
-    return _Inks(palette, [fill for fill in fills for _ in tints[0]], styles)
+    glyphs = [fill if ascii else "░" for fill in fills for _ in tints[0]]
+    return _Inks(glyphs, styles, halves=not (shaded or ascii))

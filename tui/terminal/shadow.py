@@ -15,6 +15,8 @@ Pen = tuple[str, str, str]
 """The SGR codes of the attributes, the foreground and the background."""
 Cell = tuple[str, Pen]
 
+HEAD = 2  # rows: the top line and the first titles, which show that a key was heard
+
 _PLAIN: Pen = ("", "39", "49")
 _BLANK: Cell = (" ", _PLAIN)
 _TAIL = "\0"  # Starts the second cell of a wide character, and is followed by that character.
@@ -71,13 +73,13 @@ class Shadow:
     def changes(self, limit: float) -> bytes:
         """Whole rows of changes until `limit` bytes are passed. The other rows stay stale.
 
-        The top line goes first, even with no room. Then come the rows that were sent longest ago,
+        The head goes first, even with no room. Then come the rows that were sent longest ago,
         which puts a key's effect ahead of a running animation, and starves no row.
         """
         self._turn += 1
         packet, pen = bytearray(), _PLAIN
-        for y in sorted(self.stale, key=lambda y: (y > 0, self._sent_in.get(y, 0), y)):
-            if y > 0 and len(packet) >= limit:
+        for y in sorted(self.stale, key=lambda y: (y >= HEAD, self._sent_in.get(y, 0), y)):
+            if y >= HEAD and len(packet) >= limit:
                 break
             text, pen = self._update(y, pen)
             packet += text.encode(errors="replace")

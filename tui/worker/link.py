@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import multiprocessing
+import os
+import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -12,12 +14,15 @@ from typing import Any
 from ..source import Source
 from .messages import Leave, Left
 
+# A fork starts at once and can take along any Python function, but is safe only on Linux.
+FORKS = sys.platform == "linux"
+_STOPPED = Left("The engine stopped. `stepgrad resume` reopens the last automatic save.", 1)
+
 
 class Link:
     def __init__(self, source: Source, in_process: bool = False) -> None:
         """`in_process` runs the worker in a thread, which is slower to answer but easy to test."""
-        # A fork starts at once and can take along any Python function, but is safe only on Linux.
-        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        context: Any = multiprocessing.get_context("fork" if FORKS else "spawn")
         self._pipe, far_end = context.Pipe()
         self._last: Left | None = None
         self._reader: threading.Thread | None = None
@@ -43,23 +48,23 @@ class Link:
 
     def close(self, wait: bool = True) -> Left:
         """Let the worker save and end. With nothing to save, there is no need to `wait`."""
+        killed = not (wait or self._last)
         self.listen(None)
         self.send(Leave())
-        if not wait and (kill := getattr(self.worker, "kill", None)):
+        if killed and (kill := getattr(self.worker, "kill", None)):
             kill()
         assert self._reader
         self._reader.join()
         self.worker.join()
         self._pipe.close()
-        return self._last if self._last and (wait or self._last.status != 3) else Left()
+        return self._last if self._last and not (self._last is _STOPPED and killed) else Left()
 
     def _read(self) -> None:
         while not self._last:
             try:
                 message = self._pipe.recv()
             except (EOFError, OSError):
-                said = "The engine stopped. `stepgrad resume` reopens the last automatic save."
-                message = Left(said, 3)
+                message = _STOPPED
             if isinstance(message, Left):
                 self._last = message
             if self._deliver:
@@ -67,8 +72,6 @@ class Link:
 
 
 def _serve(pipe: Any, near_end: Any, source: Source) -> None:
-    import signal
-
     ending = threading.Event()
     if near_end:
         near_end.close()  # or this process would never see the UI's end close
@@ -77,6 +80,10 @@ def _serve(pipe: Any, near_end: Any, source: Source) -> None:
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: ending.set())
+        # What a plugin prints would stay on the screen, since only changed cells are redrawn.
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 1)
+            os.dup2(nowhere.fileno(), 2)
     from .loop import Worker
 
     Worker(pipe, ending).serve(source)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import threading
 import traceback
 from collections import deque
@@ -20,9 +21,21 @@ from .completion import complete
 from .desk import Desk
 from .frames import Frames
 from .messages import (
-    Complete, Completions, Do, Failed, Leave, Left, Loading, Open, Opened, Ready, Room, Snapshot,
-)  # fmt: skip
+    Complete,
+    Completions,
+    Do,
+    Failed,
+    Leave,
+    Left,
+    Loading,
+    Open,
+    Opened,
+    Ready,
+    Room,
+    Snapshot,
+)
 
+SLICE = 0.002  # seconds of work between looks at the pipe
 ANSWER = 0.010  # seconds: panes that take longer are sent after the rest
 LONG = 0.3  # a command that takes longer shows its progress, and a key interrupts it
 TRAINING_SHARE = 20  # at full speed, training gets this many times the time that frames do
@@ -50,7 +63,6 @@ class Worker:
         self._started = self._next_frame = self._next_send = self._next_loading = 0.0
 
     def serve(self, source: Source) -> None:
-        last = Left()
         if source.name:
             self._queue.append((0, Open(source)))
         try:
@@ -58,11 +70,13 @@ class Worker:
                 while True:
                     self._turn()
         except (_Leaving, EOFError, ConnectionError):
-            pass
+            last = Left(status=128 + signal.SIGTERM if self._ending.is_set() else 0)
         except Exception:
             last = Left(
-                f"The engine failed, which is a fault in stepgrad.\n{traceback.format_exc()}", 3
+                f"The engine failed, which is a fault in stepgrad.\n{traceback.format_exc()}", 1
             )
+        if self._command:
+            self._command.close()  # so that the desk learns how far it got
         if self._desk:
             fault = self._desk.autosave()
             last = Left("\n".join(filter(None, (last.message, fault))), last.status)
@@ -89,11 +103,14 @@ class Worker:
         elif self._urgent or (self._stale and self._ready and now >= self._next_frame):
             self._begin_frame(desk)
         elif desk.save_due() == 0:
-            if fault := desk.autosave():
-                desk.say(fault, "error")
-                self._stale = True
+            self._save(desk)
         elif self._playing or (desk.target is not None and not desk.wait()):
             self._advance_play(desk)
+
+    def _save(self, desk: Desk) -> None:
+        if fault := desk.autosave():
+            desk.say(fault, "error")
+            self._stale = True
 
     def _idle_time(self) -> float:
         desk = self._desk
@@ -170,13 +187,18 @@ class Worker:
             desk.say(str(error), "hint" if order.quiet else "error")
 
     def _advance_command(self) -> None:
-        assert self._command
-        until = perf_counter() + 0.002
+        desk = self._desk
+        assert self._command and desk
+        step, until = desk.debugger.state.step, perf_counter() + SLICE
         for self._share in self._command:  # noqa: B020
             if (now := perf_counter()) > until:
                 if now > max(self._started + 0.03, self._next_loading):
                     self._next_loading = now + 0.1
                     self._send()
+                if now > self._started + LONG and desk.debugger.state.step != step:
+                    desk.unsaved = True  # a far `goto` is training too
+                    if desk.save_due() == 0:
+                        self._save(desk)
                 return
         self._command = None
         self._changed()
@@ -194,7 +216,7 @@ class Worker:
 
     def _advance_play(self, desk: Desk) -> None:
         self._playing, self._stale = self._playing or desk.play_on(), True
-        until = perf_counter() + 0.002
+        until = perf_counter() + SLICE
         for _ in self._playing:
             if perf_counter() > until:
                 return
@@ -221,7 +243,7 @@ class Worker:
     def _advance_frame(self) -> None:
         frames, desk = self._frames, self._desk
         assert desk
-        until = perf_counter() + 0.002
+        until = perf_counter() + SLICE
         while frames.progress and perf_counter() < until:
             frames.advance()
         if not frames.progress or (now := perf_counter()) >= self._next_send:
