@@ -96,7 +96,7 @@ class Sparse(Inputs):
 
 
 def spread(starts: Array, rows: Rows) -> tuple[Array, Rows]:
-    """For rows stored end to end: the size of each chosen one, and the places of all their items."""
+    """For rows stored end to end: each chosen one's size, and the places of all their items."""
     first = starts.take(rows)
     sizes = starts.take(rows + 1) - first
     ends = sizes.cumsum()

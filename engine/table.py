@@ -94,6 +94,11 @@ class Table:
         }
         return self._derive(columns, [(self, rows)])
 
+    def without(self, name: str) -> Table:
+        hidden = self.resolve(name)
+        columns = {known: cells for known, cells in self.columns.items() if known != hidden}
+        return self._derive(columns, [(self, np.arange(len(self)))])
+
     def _derive(self, columns: Mapping[str, Column], parts: list[tuple[Table, Rows]]) -> Table:
         table = Table(columns, self.source, decimal=self.decimal, dates=self.dates)
         table.notes, table._parts = self.notes, parts

@@ -9,6 +9,7 @@ import numpy as np
 from ..engine.arrays import Array, Rows
 from ..engine.errors import UserError
 from ..engine.features.catalog import AnyTemplate
+from ..engine.features.chat import Chat
 from ..engine.table import Table
 from .guess_columns import Column, examine, name_words, read_as, sample_of
 from .guess_features import guess_features, listed
@@ -30,6 +31,13 @@ class Guess:
     train: dict[str, Any]
     data: dict[str, Any]
     notes: list[str]
+
+    def train_for(self, hidden: Sequence[int]) -> dict[str, Any]:
+        """The guess is for a linear model. A network needs shorter steps, and can overfit."""
+        if not hidden:
+            return self.train
+        shorter = max(round(self.train["rate"] / 10, 6), min(self.train["rate"], 0.01))
+        return self.train | {"rate": shorter, "keep": "best", "monitor": "loss"}
 
 
 def guess_task(table: Table, target: str) -> Task:
@@ -93,6 +101,11 @@ def _task_notes(table: Table, target: str, rows: Rows, classes: int) -> list[str
     if len(values) > len(rows) / 5 or (values != values.round()).any():
         return []
     return [f"The numbers in {target} are a quantity. For classes, set data.task to classify."]
+
+
+def guess_for_chat() -> Guess:
+    note = "A chat log: each message is compared with the ones before it."
+    return Guess([Chat()], {}, {"optimizer": "adam", "rate": 0.01, "batch": 16}, {}, [note])
 
 
 def _usable(columns: list[Column], truth: Array, task: Task) -> tuple[list[Column], list[str]]:

@@ -59,7 +59,7 @@ class Problem:
         values, written = dict(self.document.values), self.written
         train = values.get("train", {})
         if guess := self._guess:
-            kept, optimizer = guess.train, train.get("optimizer")
+            kept, optimizer = guess.train_for(written.model.hidden), train.get("optimizer")
             if optimizer == "sgd" or optimizer not in (None, kept.get("optimizer")):
                 kept = {key: value for key, value in kept.items() if key not in _TUNED_TOGETHER}
             task = {"task": self.examples.task.__struct_config__.tag}
@@ -167,11 +167,11 @@ class Problem:
     def _guess(self) -> Any:
         if self.written.features or self.written.graph:
             return None
-        from .guess import guess
+        from .guess import guess, guess_for_chat
 
         data, examples = self.written.data, self.examples
         if examples.material.links is not None:
-            raise UserError('features: a chat log needs a template, such as kind = "chat".')
+            return guess_for_chat()
         ignore = [*data.ignore, *filter(None, (data.group, data.time))]
         if (key := repr(ignore)) not in examples.guesses:
             task = "regress" if isinstance(examples.task, Regress) else "classify"
@@ -217,6 +217,8 @@ class Problem:
                     part.resolve(name)
                 if table.has(target) and table.resolve(name) == table.resolve(target):
                     raise UserError(f"{name!r} is the target, so it cannot be a feature too.")
+            if not template.reads() and table.has(target):
+                table = table.without(target)  # it takes whatever columns it is shown
             if self._fitted:
                 fitted = self._fitted[place]
                 block = fitted, template.transform(table, fitted, supplier)

@@ -51,9 +51,11 @@ def test_scenario_examples(text):
 def test_command_line_examples():
     write_rows(Path("reviews.csv"), [{"text": r["text"], "label": r["y"]} for r in texts(60)])
     write_rows(Path("new.csv"), [{"text": "cue1"}])
-    for block in blocks("cli", "sh"):
+    for block in blocks("cli", "sh") + blocks("your-data", "sh"):
         for line in block.values[0].splitlines():
-            ran = stepgrad(*shlex.split(line)[1:])
+            words = shlex.split(line, comments=True)[1:]
+            # There is no terminal here, so what would open the UI is trained instead.
+            ran = stepgrad(*words) if words[0] in cli.commands else stepgrad("train", *words)
             assert ran.status == 0, (line, ran)
 
 

@@ -25,20 +25,23 @@ class History:
             for name, least in (("train", 500), ("validation", 5000))
             if len(splits[name])
         }
-        self.plan(end)
+        self._plan(end)
 
-    def plan(self, end: int) -> None:
+    def _plan(self, end: int) -> None:
         """Choose the stride: a smooth curve, for a small share of the time that training takes."""
         learner, per_epoch = self._learner, self._learner.batches.per_epoch
         cost = sum(40 + len(rows) * learner.row_cost for rows in self.rows.values())
-        # Records may take 4% of the training, or 15 ms; or 60 ms, if that is what 32 of them need.
-        affordable = max(0.04 * end * learner.step_cost, 15_000) / cost
-        points = min(400, max(affordable, min(32, 60_000 / cost), 1))
+        # Records may take 3% of the training, or 15 ms; or more, if that is what 32 of them need.
+        training = end * learner.step_cost
+        plenty, needed = max(0.03 * training, 15_000), max(0.06 * training, 50_000)
+        points = min(400, max(plenty / cost, min(32, needed / cost), 1))
         self._stride = max(1, math.ceil(end / points))
-        self._early = points >= 32  # the first updates change the most, so they get extra records
         if self._stride >= per_epoch:
             every_epoch = "validation" in self.rows and end <= 1000 * per_epoch
             self._stride = per_epoch * (1 if every_epoch else math.ceil(self._stride / per_epoch))
+        # The first updates change the most, so they get extra records, ever further apart.
+        early = range(0 if points >= 32 else 2, 64, 1 if points >= 32 else 3)
+        self._early = [2**n for n in early if 2**n < self._stride] if learner.size else []
         self._end = end
 
     def next_due(self, step: int) -> int:
@@ -47,8 +50,8 @@ class History:
         period = max(self._stride, self._learner.batches.per_epoch)
         start = step - step % period
         next_stride = step + self._stride - (step - start) % self._stride
-        due = min(start + period, next_stride, self._end)
-        return min(due, 2 ** step.bit_length()) if self._early else due
+        early = (known for known in self._early if known > step)
+        return min(start + period, next_stride, self._end, *early)
 
     def measure(self, state: State) -> Record:
         if state.step in self.records:

@@ -4,7 +4,7 @@ Going forward fills a list of values, and going backward a list of gradients, on
 Training and the graph view both use these two lists, so what is shown is what is run.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from operator import itemgetter
@@ -112,6 +112,6 @@ class Graph:
         ]
 
 
-def picker(places: tuple[int, ...]) -> Callable[[Values], Any]:
+def picker(places: Sequence[int]) -> Callable[[Values], Any]:
     """Picks those entries of a list, as a sequence even if there is only one."""
     return itemgetter(*places) if len(places) > 1 else itemgetter(slice(places[0], places[0] + 1))

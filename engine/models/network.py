@@ -5,23 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
-from .. import limits
 from ..arrays import Array, Rows, stream
 from ..dataset import Dataset
 from ..errors import UserError, suggest
 from ..inputs import Inputs
 from ..tasks import Classify
 from . import ops
-from .graph import Values, picker
+from .costs import Costs, require_room
+from .graph import Values
 from .layers import initial_weights, wire_network
 from .learner import Assessment, Learner, State
-from .optimizers import OPTIMIZERS, descend
+from .optimizers import OPTIMIZERS
 from .settings import Model, Train
-from .stages import workload
+from .updates import Updater, widened
 from .wiring import Wiring
 
 
@@ -36,8 +35,6 @@ class Trace:
 
 
 class Network(Learner):
-    BLOCK_CELLS = 200_000  # rows are scored in blocks of this many values, to stay in cache
-
     def __init__(self, dataset: Dataset, model: Model, train: Train) -> None:
         super().__init__(dataset, model, train)
         task = dataset.task
@@ -52,7 +49,11 @@ class Network(Learner):
         self._targets = task.targets(dataset.truth, self.loss)
         self._row_weights = _row_weights(dataset, train)
         self._outputs = 1 if self.loss == "cross-entropy" else len(task.units(self.loss))
-        self._estimate_costs()
+        inputs, batch = dataset.inputs, self.batches.size
+        require_room(self.wiring, inputs, batch)
+        values = self.look(State(0, np.zeros((1, self.size))), inputs, np.zeros(1, np.intp))
+        self.costs = Costs(self.wiring, inputs, values, batch, train)
+        self.row_cost, self.step_cost = self.costs.row, self.costs.step
 
     def _wire(self) -> Wiring:
         return wire_network(self.dataset, self.model, self.loss)
@@ -74,35 +75,25 @@ class Network(Learner):
         self, state: State, stop: int, train: Train, watch: Callable[[Trace], None] | None = None
     ) -> None:
         """`watch` sees each pass just before its update."""
-        wiring, optimizer = self.wiring, OPTIMIZERS[train.optimizer](train)
-        whole, values = list(state.array), wiring.bind(state.weights)
-        leaf_gradients, per_epoch = picker(tuple(wiring.slots)), self.batches.per_epoch
+        graph, weights, per_epoch = self.graph, state.weights, self.batches.per_epoch
+        values = self.wiring.bind(weights)
+        updater = Updater(self.wiring, state.array, train, self.dataset.inputs.sparse)
         # The value of the loss is not needed for its gradient.
-        last_op = self.graph.nodes[-1].op
+        last_op = graph.nodes[-1].op
         last = len(values) - 2 if last_op and last_op.skippable else None
-        # When unused weights stay as they are, a sparse batch need only visit the ones it uses.
-        in_part = optimizer.rests and not (train.l1 or train.l2)
+        rate, steady = np.array(float(train.rate)), train.schedule == "constant"
 
         with np.errstate(over="raise", invalid="raise", divide="raise", under="ignore"):
             for rows in self.batches.between(state.step, stop):
-                used = self._load(values, whole[0], rows, state.step)
-                self.graph.forward(values, 0, last)
-                gradients = self.graph.backward(values, self._seed(rows))
+                used = self._load(values, weights, rows, state.step)
+                graph.forward(values, 0, last)
+                gradients = graph.backward(values, self._seed(rows))
                 if watch:
                     watch(Trace(rows, values, gradients, used))
-                g = np.concatenate(leaf_gradients(gradients), axis=None)
-                rate, count = train.rate_at(state.step, per_epoch), state.step + 1
-                if used is None:
-                    descend(optimizer, whole, g, rate, count, wiring.penalised)
-                elif in_part:
-                    places = wiring.places(used)
-                    part = [array.take(places) for array in whole]
-                    descend(optimizer, part, g, rate, count, 0)
-                    for array, changed in zip(whole, part, strict=True):
-                        array[places] = changed
-                else:
-                    descend(optimizer, whole, self._widen(g, used), rate, count, wiring.penalised)
-                state.step = count
+                if not steady:
+                    rate[()] = train.rate_at(state.step, per_epoch)
+                updater.apply(values, gradients, used, rate, state.step + 1)
+                state.step += 1
 
     def trace(self, state: State, place: int | None = None) -> Trace:
         """The pass that the next update will make; or that of one row of its batch, alone."""
@@ -117,8 +108,9 @@ class Network(Learner):
 
     def gradient(self, trace: Trace) -> Array:
         """The gradient of the batch's loss, with an entry for each parameter."""
-        g = np.concatenate([trace.gradients[node] for node in self.wiring.slots], axis=None)
-        return g if trace.used is None else self._widen(g, trace.used)
+        first, *rest = self.wiring.slots.values()
+        parts = [widened(trace.gradients[first.node], trace.used, first.shape)]
+        return np.concatenate(parts + [trace.gradients[slot.node] for slot in rest], axis=None)
 
     def look(self, state: State, inputs: Inputs, rows: Rows) -> Values:
         """The forward pass as far as the scores, as it is made outside training."""
@@ -132,26 +124,11 @@ class Network(Learner):
         return values
 
     def scores(self, state: State, inputs: Inputs, rows: Rows) -> Array:
-        node, blocks = self.wiring.scores, self.blocks(inputs, rows)
+        node, blocks = self.wiring.scores, self.costs.blocks(inputs, rows)
         if len(blocks) <= 1:
             return self.look(state, inputs, rows)[node]
         found = np.concatenate([self.look(state, inputs, rows[block])[node] for block in blocks])
         return found if inputs.lengths is None else found[np.argsort(np.concatenate(blocks))]
-
-    def blocks(self, inputs: Inputs, rows: Rows) -> list[Any]:
-        """Indices into `rows` that cut them into groups, each small enough for one pass."""
-        if inputs.lengths is None:
-            size = max(1, int(self.BLOCK_CELLS / (self._cells + inputs.active * inputs.candidates)))
-            return [slice(start, start + size) for start in range(0, len(rows), size)]
-        # A block is padded to its longest row, so rows of like length go together.
-        lengths = inputs.lengths.take(rows)
-        order, blocks = np.argsort(-lengths, kind="stable"), []
-        cells = self._cells + workload(self.wiring.stages, lengths)[0]
-        while len(order):
-            size = max(1, int(self.BLOCK_CELLS / cells[order[0]]))
-            blocks.append(order[:size])
-            order = order[size:]
-        return blocks
 
     def assess(self, state: State, rows: Rows) -> Assessment:
         wiring = self.wiring
@@ -201,41 +178,6 @@ class Network(Learner):
         """The batch's loss is the mean over its rows, so each row's loss has slope 1/rows."""
         seed = _even_shares(len(rows), self._outputs)
         return seed if self._row_weights is None else seed * self._row_weights.take(rows, 0)
-
-    def _widen(self, g: Array, used: Rows) -> Array:
-        wide = np.zeros(self.size)
-        wide[self.wiring.places(used)] = g
-        return wide
-
-    def _estimate_costs(self) -> None:
-        """Size the work from one row's forward pass, and refuse a batch that cannot fit."""
-        inputs, wiring = self.dataset.inputs, self.wiring
-        batch, train = self.batches.size, self.train
-        # The encoder is sized from its shapes. One long text pads the whole of its batch.
-        longest = 0 if inputs.lengths is None else int(inputs.lengths.max())
-        cure = f"Lower train.batch{' or max_length' * bool(longest)}."
-        largest = 3 * workload(wiring.stages, longest)[0]  # with gradients and working space
-        limits.require(int(largest * batch), limits.CELLS, "values in a batch", cure)
-        values = self.look(State(0, np.zeros((1, self.size))), inputs, np.zeros(1, np.intp))
-        self._cells, products = 0, 0.0  # values worked out for one row, and multiplications
-        for node, value in list(zip(self.graph.nodes, values, strict=True))[wiring.encoded :]:
-            if node.op and value is not None:
-                self._cells += value.size
-                for slot in (wiring.slots[i] for i in node.inputs if i in wiring.slots):
-                    thin = inputs.sparse and slot.start == 0
-                    products += value.size * (
-                        min(inputs.active, slot.shape[0]) if thin else slot.shape[0]
-                    )
-        typical, encoding = workload(wiring.stages, inputs.active)
-        cells = self._cells + typical + inputs.active * inputs.candidates
-        self._cells += 0 if inputs.lengths is not None else typical
-        limits.require(int(cells * batch), limits.CELLS, "values in a batch", cure)
-        self.row_cost = 0.03 + cells * 0.003 + (products + encoding) * 0.0001
-        rests = inputs.sparse and OPTIMIZERS[train.optimizer].rests and not (train.l1 or train.l2)
-        moved = min(self.size, products * batch) if rests else self.size
-        overhead = len(values) + 30 * inputs.sparse
-        overhead += inputs.active * sum(stage.loop_cost for stage in wiring.stages)
-        self.step_cost = overhead + 3 * batch * self.row_cost + moved * 0.002
 
 
 @lru_cache(maxsize=8)

@@ -101,15 +101,13 @@ OPTIMIZERS: dict[str, type[Sgd]] = {
 
 
 def descend(
-    optimizer: Sgd, state: Sequence[Array], g: Array, rate: float, count: int, penalised: int
+    optimizer: Sgd, state: Sequence[Array], g: Array, rate: Array, count: int, penalised: int
 ) -> None:
     """One update, in place. `state` is the weights, then the memory; g is used up.
 
     The penalties apply to the first `penalised` weights. The rest are biases.
     """
     train, weights, memory = optimizer.train, state[0], state[1:]
-    if train.clip and (size := np.sqrt(g.dot(g))) > train.clip:
-        g *= train.clip / size
     if train.l2:
         g[:penalised] += train.l2 * weights[:penalised]
     change = optimizer.direction(g, memory, count)

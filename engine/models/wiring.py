@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
-
-from ..arrays import Array, Rows
+from ..arrays import Array
 from . import ops
 from .graph import Graph, Values
 from .stages import Stage
@@ -122,10 +120,3 @@ class Wiring:
         for node, _ in self.dropouts:
             values[node] = ops.ONE  # nothing is dropped, except in training
         return values
-
-    def places(self, used: Rows) -> Rows:
-        """The positions of the parameters that a sparse batch uses, in their usual order."""
-        first = self.slots[self.layers[0].node]
-        units = first.shape[1]
-        rows = used if units == 1 else (used[:, None] * units + np.arange(units)).ravel()
-        return np.concatenate((rows, np.arange(first.stop, self.size)))

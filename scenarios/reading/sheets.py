@@ -31,7 +31,7 @@ def _grids(data: bytes, source: str, sheet: str | None) -> dict[str, Grid]:
     try:
         if data.startswith(b"PK"):
             _require_small(data, source)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         names = [n for n in book.sheet_names if not sheet or plain_name(n) == plain_name(sheet)]
         if sheet and not names:
             raise UserError(f"{source} has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}")

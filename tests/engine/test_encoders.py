@@ -99,11 +99,12 @@ def test_padding_changes_no_score_and_no_gradient(name):
 
 
 @every_text_encoder
-def test_scoring_in_blocks_keeps_the_order_of_the_rows(name):
+def test_scoring_in_blocks_keeps_the_order_of_the_rows(name, monkeypatch):
     network = case(name).problem.learner
     state, inputs, rows = jostled(network), network.dataset.inputs, np.array([7, 1, 3, 0, 7, 9, 2])
     expected = network.look(state, inputs, rows)[network.wiring.scores]
-    network.BLOCK_CELLS = 300
+    monkeypatch.setattr("stepgrad.engine.models.costs.BLOCK_CELLS", 300)
+    assert len(network.costs.blocks(inputs, rows)) > 1
     assert_allclose(network.scores(state, inputs, rows), expected, atol=1e-12)
 
 

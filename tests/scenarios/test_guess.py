@@ -203,3 +203,25 @@ def test_odd_tables_give_a_guess_or_a_message():
 )
 def test_real_sets(real_data, folder, name, target, used):
     assert kinds(guessed(read_table(real_data(folder) / name, wanted=[target]), target)) == used
+
+
+def test_a_custom_template_is_never_shown_the_target():
+    shown = set()
+
+    def peek(row):
+        shown.update(row)
+        return {"x": row["x"]}
+
+    rows = [{"x": n, "label": n % 2} for n in range(6)]
+    settings = {"features": [{"kind": "custom", "function": "peek"}]}
+    load(rows, "label", settings=settings, templates={"peek": peek})
+    assert shown == {"x"}
+
+
+def test_a_chat_log_needs_no_scenario():
+    rows = [
+        {"time": 60 * n, "speaker": "ab"[n % 2], "text": f"word{n}", "reply_to": n or ""}
+        for n in range(40)
+    ]
+    run = load(rows, "reply_to", settings={"data.task": "rank"}).train()
+    assert run.value("test.f1") == 1

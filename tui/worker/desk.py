@@ -45,7 +45,7 @@ class Desk:
         elif self.debugger.runs[0].note:  # only in a sweep is the first run a variant too
             self.debugger.show(view="runs")
         else:
-            self.message = self.about
+            self.message = self.trainer.notice or self.about
         self.target: int | None = None  # the step that `play` is heading for
         self.racing = False  # at full speed, whatever the chosen one
         self.unsaved = False

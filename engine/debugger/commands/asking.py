@@ -10,13 +10,14 @@ from ..blame import blame
 from ..debugger import Debugger
 from ..quantities import quantity, quantity_names
 from ..typed import read_inputs, show_value
-from ..views.layout import reveal
+from ..views.layout import reveal, visible
 from ..views.plot import FUNCTIONS, describe_plot
 from ..why import explain
 from ..work import Work
 from .command import Reply, command
 
 DIGITS = 15  # printed answers are for scripts too
+FOLLOW_INPUT = {"stages", "filters", "words", "memory"}  # like `why`, they show typed input
 LISTED = 10  # examples each way
 
 
@@ -55,7 +56,8 @@ def try_input(debugger: Debugger, argument: str) -> Reply:
         return Reply()
     inputs = read_inputs(debugger.dataset, argument)
     debugger.show(tried=argument)
-    reveal(debugger, "why")
+    if not FOLLOW_INPUT.intersection(visible(debugger)):
+        reveal(debugger, "why")
     return Reply(output=lambda: _why_text(debugger, argument, inputs, 0))
 
 

@@ -98,7 +98,7 @@ def _search(debugger: Debugger, stages: list[Stage], rows: Rows) -> Work[list[Ar
     """For each layer, `_peaks` of all these rows."""
     network, inputs = debugger.network, debugger.dataset.inputs
     peaks = [np.empty((2, len(rows), len(stage.out.units))) for stage in stages]
-    blocks = network.blocks(inputs, rows)
+    blocks = network.costs.blocks(inputs, rows)
     for done, block in enumerate(blocks):
         values = network.look(debugger.state, inputs, rows[block])
         for stage, found in zip(stages, peaks, strict=True):

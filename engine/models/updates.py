@@ -1,0 +1,68 @@
+"""Applies a pass's gradients to the weights, touching no more memory than it must."""
+
+import numpy as np
+
+from ..arrays import Array, Rows
+from .graph import Values, picker
+from .optimizers import OPTIMIZERS, descend
+from .settings import Train
+from .wiring import Wiring
+
+LARGE = 2048  # a first layer with more weights than this is not worth copying
+
+
+class Updater:
+    """Small gradients are joined into one vector, so that one call updates every weight."""
+
+    def __init__(self, wiring: Wiring, state: Array, train: Train, sparse: bool) -> None:
+        self._optimizer, self._clip = OPTIMIZERS[train.optimizer](train), train.clip
+        self._first = first = wiring.slots[wiring.layers[0].node]
+        # A sparse or large first layer is updated apart from the rest.
+        self._apart = sparse or (first.stop > LARGE and wiring.y is not None)
+        start = first.stop if self._apart else 0
+        joined = tuple(slot.node for slot in wiring.slots.values() if slot.start >= start)
+        self._pick = picker(joined) if joined else None
+        self._matrices = [first.view(array) for array in state]
+        self._rest, self._penalised = list(state[:, start:]), wiring.penalised - start
+        self._in_part = rests(train)
+
+    def apply(
+        self, values: Values, gradients: Values, used: Rows | None, rate: Array, count: int
+    ) -> None:
+        """Uses up the gradients. With sparse input, the first layer's has only the `used` rows."""
+        rest = np.concatenate(self._pick(gradients), axis=None) if self._pick else None
+        g = gradients[self._first.node] if self._apart else None
+        if self._clip:
+            parts = [part for part in (g, rest) if part is not None]
+            if (size := np.sqrt(sum(np.vdot(part, part) for part in parts))) > self._clip:
+                for part in parts:
+                    part *= self._clip / size
+        if rest is not None:
+            descend(self._optimizer, self._rest, rest, rate, count, self._penalised)
+        if g is None:
+            return
+        if used is not None and self._in_part:
+            # The pass has already copied out the rows of weights that it used.
+            rows = [values[self._first.node], *(m.take(used, 0) for m in self._matrices[1:])]
+            descend(self._optimizer, rows, g, rate, count, 0)
+            for matrix, changed in zip(self._matrices, rows, strict=True):
+                if matrix.shape[1] == 1:  # numpy writes to a vector more quickly
+                    matrix, changed = matrix[:, 0], changed[:, 0]
+                matrix[used] = changed
+        else:
+            g = widened(g, used, self._first.shape)
+            descend(self._optimizer, self._matrices, g, rate, count, len(g))
+
+
+def rests(train: Train) -> bool:
+    """Whether a weight with no gradient stays as it is, so that a sparse batch can skip it."""
+    return OPTIMIZERS[train.optimizer].rests and not (train.l1 or train.l2)
+
+
+def widened(g: Array, used: Rows | None, shape: tuple[int, int]) -> Array:
+    """A gradient with only the used rows, as one with all of them."""
+    if used is None:
+        return g
+    wide = np.zeros(shape)
+    wide[used] = g
+    return wide
