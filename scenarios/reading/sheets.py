@@ -31,11 +31,12 @@ def _grids(data: bytes, source: str, sheet: str | None) -> dict[str, Grid]:
     try:
         if data.startswith(b"PK"):
             _require_small(data, source)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [n for n in book.sheet_names if not sheet or plain_name(n) == plain_name(sheet)]
         if sheet and not names:
             raise UserError(f"{source} has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}")
-        sheets = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
+        found = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+        sheets = {name: each.to_python(skip_empty_area=False) for name, each in found.items()}
     except UserError:
         raise
     except Exception as error:  # a damaged archive fails in many ways, in zipfile and in calamine
