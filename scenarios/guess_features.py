@@ -47,6 +47,10 @@ class Plan:
     def add_numbers(self, columns: list[Column]) -> None:
         # A row of text has length 1, and a few standardised numbers would drown it.
         weight = 0.5 if self.sparse else 1.0
+        if self.texts and not self.sparse and len(self.classes) > 2:
+            # Parting many classes by a few numbers takes large weights, and the penalty that
+            # words need would forbid them. Larger values do the same with smaller weights.
+            weight = max(1.0, round((32 / len(columns)) ** 0.5))
         names = [column.name for column in columns]
         self.features.append(Number(columns=names, scale="standard", weight=weight))
         self.notes.append(f"Numbers, standardised: {listed(names)}.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -157,7 +158,7 @@ class Problem:
         scenes = self.written.scenes
         if name in scenes:
             label = f"{self.document.label}, scene {name}"
-            document = Document(name, scenes[name], self.document.folder, label)
+            document = Document(name, deepcopy(scenes[name]), self.document.folder, label)
         else:
             document = Document.built_in(name)
         values = document.values | {"scenes": scenes}

@@ -19,10 +19,10 @@ class History:
         self.records: dict[int, Record] = {}
         splits = learner.dataset.splits
         # Large splits are followed through a fixed sample, so the curves cost little.
-        affordable = int(4000 / learner.row_cost)
+        affordable = int(2000 / learner.row_cost)
         self.rows = {
             name: _sample(splits[name], max(least, affordable))
-            for name, least in (("train", 500), ("validation", 5000))
+            for name, least in (("train", 400), ("validation", 5000))
             if len(splits[name])
         }
         self._plan(end)

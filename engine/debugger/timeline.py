@@ -45,7 +45,7 @@ class Timeline:
         self._take(edits)
         self.history = History(learner, self.planned_end)
         self.state = self._first()  # at the cursor
-        self.checkpoints = Checkpoints(self.state.array.nbytes, 2 ** self._slice.bit_length())
+        self.checkpoints = Checkpoints(self.state.array.nbytes, self._spacing())
         self._arrive(self.state)
 
     @property
@@ -162,6 +162,12 @@ class Timeline:
         lengths = [edit.value for edit in edits if edit.key == "train.epochs"]
         self.epochs: int = lengths[-1] if lengths else train.epochs
         self.planned_end = learner.last_step(replace(train, epochs=self.epochs))
+
+    def _spacing(self) -> int:
+        """Close enough for a quick step back, and far enough that copying costs little."""
+        copying = self.state.array.nbytes * 0.0004  # microseconds, like the other costs
+        interval = max(2 * SLICE, min(50 * copying, 20_000), 10 * copying)
+        return 2 ** max(int(interval / self.learner.step_cost).bit_length() - 1, 0)
 
     def _first(self) -> State:
         state = self.learner.start()

@@ -14,7 +14,7 @@ from .updates import rests
 from .wiring import Wiring
 
 BLOCK_CELLS = 200_000  # rows are scored in blocks of this many values, to stay in cache
-CELL, PRODUCT, WEIGHT = 0.003, 0.0001, 0.002  # microseconds to work out, multiply or update one
+CELL, PRODUCT, WEIGHT = 0.003, 0.00006, 0.001  # microseconds to work out, multiply or update one
 
 
 def require_room(wiring: Wiring, inputs: Inputs, batch: int, cells: float = 0) -> None:
@@ -47,8 +47,8 @@ class Costs:
         moved = (
             min(wiring.size, products * batch) if inputs.sparse and rests(train) else wiring.size
         )
-        calls = len(values) + inputs.active * sum(stage.loop_cost for stage in wiring.stages)
-        self.step = calls + (30 if inputs.sparse else 0) + 3 * batch * self.row + moved * WEIGHT
+        calls = 1.7 * len(values) + inputs.active * sum(stage.loop_cost for stage in wiring.stages)
+        self.step = calls + (30 + batch * inputs.active * 0.1 if inputs.sparse else 0) + 2.2 * batch * self.row + moved * WEIGHT
 
     def blocks(self, inputs: Inputs, rows: Rows) -> list[Any]:
         """Indices into `rows` that cut them into groups, each small enough for one pass."""

@@ -52,7 +52,7 @@ class ExpressionNetwork(Network):
 
     @property
     def description(self) -> str:
-        return f"graph of {len(self.expression.nodes)} nodes"
+        return f"{len(self.expression.nodes)}-node graph"
 
     def start(self) -> State:
         state = super().start()

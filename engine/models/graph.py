@@ -95,7 +95,7 @@ class Graph:
         @cache
         def plan(first: int, last: int | None) -> list[Any]:
             return [
-                (index, node.op.forward, picker(node.inputs))
+                (index, node.op.forward, _picker(node.inputs))
                 for index, node in enumerate(self.nodes)
                 if node.op and first <= index and (last is None or index <= last)
             ]
@@ -105,13 +105,13 @@ class Graph:
     @cached_property
     def _backward_plan(self) -> list[Any]:
         return [
-            (index, node.op.prepare, picker((index, *node.inputs)), pulls)
+            (index, node.op.prepare, _picker((index, *node.inputs)), pulls)
             for index, node in reversed(list(enumerate(self.nodes)))
             if node.op
             and (pulls := [(e.input, e.rule.pull) for e in self.edges if e.node == index])
         ]
 
 
-def picker(places: Sequence[int]) -> Callable[[Values], Any]:
+def _picker(places: Sequence[int]) -> Callable[[Values], Any]:
     """Picks those entries of a list, as a sequence even if there is only one."""
     return itemgetter(*places) if len(places) > 1 else itemgetter(slice(places[0], places[0] + 1))

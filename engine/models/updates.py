@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array, Rows
-from .graph import Values, picker
+from .graph import Values
 from .optimizers import OPTIMIZERS, descend
 from .settings import Train
 from .wiring import Wiring
@@ -20,8 +20,12 @@ class Updater:
         # A sparse or large first layer is updated apart from the rest.
         self._apart = sparse or (first.stop > LARGE and wiring.y is not None)
         start = first.stop if self._apart else 0
-        joined = tuple(slot.node for slot in wiring.slots.values() if slot.start >= start)
-        self._pick = picker(joined) if joined else None
+        self._joined = np.empty(wiring.size - start)
+        self._parts = [
+            (slot.node, self._joined[slot.start - start : slot.stop - start].reshape(slot.shape))
+            for slot in wiring.slots.values()
+            if slot.start >= start
+        ]
         self._matrices = [first.view(array) for array in state]
         self._rest, self._penalised = list(state[:, start:]), wiring.penalised - start
         self._in_part = rests(train)
@@ -30,15 +34,16 @@ class Updater:
         self, values: Values, gradients: Values, used: Rows | None, rate: Array, count: int
     ) -> None:
         """Uses up the gradients. With sparse input, the first layer's has only the `used` rows."""
-        rest = np.concatenate(self._pick(gradients), axis=None) if self._pick else None
+        for node, part in self._parts:
+            part[...] = gradients[node]
         g = gradients[self._first.node] if self._apart else None
         if self._clip:
-            parts = [part for part in (g, rest) if part is not None]
+            parts = [self._joined] if g is None else [g, self._joined]
             if (size := np.sqrt(sum(np.vdot(part, part) for part in parts))) > self._clip:
                 for part in parts:
                     part *= self._clip / size
-        if rest is not None:
-            descend(self._optimizer, self._rest, rest, rate, count, self._penalised)
+        if self._parts:
+            descend(self._optimizer, self._rest, self._joined, rate, count, self._penalised)
         if g is None:
             return
         if used is not None and self._in_part:
