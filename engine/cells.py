@@ -98,7 +98,17 @@ def number(text: str, mark: Mark) -> tuple[float, str] | None:
     return (value / 100 if unit == "%" else value), unit
 
 
+def _written(cells: Column) -> str:
+    """All the text of a column, end to end."""
+    try:
+        return "".join(cells)
+    except TypeError:
+        return "".join([cell for cell in cells if isinstance(cell, str)])
+
+
 def _marked(cells: Column) -> list[str]:
+    if "." not in (written := _written(cells)) and "," not in written:
+        return []
     return [cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell)]
 
 
@@ -120,8 +130,7 @@ def shown_mark(cells: Column, otherwise: Callable[[], Mark | None] = lambda: Non
 def read_numbers(cells: Column, mark: Mark | None) -> Reading:
     """With no `mark`, cells that might hold either decimals or thousands are faults."""
     with suppress(ValueError, TypeError, OverflowError):
-        values = np.array(cells, dtype=float)
-        written = "".join([cell for cell in cells if isinstance(cell, str)])
+        values, written = np.fromiter(map(float, cells), float, len(cells)), _written(cells)
         if "_" not in written and (mark == "." or "." not in written):  # Python would read 1_0
             return Reading.of(values)
     read = {cell: _number_in(cell, mark or ".") for cell in dict.fromkeys(cells)}

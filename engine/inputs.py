@@ -62,7 +62,7 @@ class Sparse(Inputs):
     """Text has many features and each row has few, so a batch carries only the ones in use."""
 
     sparse = True
-    DENSE_CELLS = 60_000  # a batch with more cells than this is quicker left sparse
+    DENSE_CELLS = 24_000  # a batch with more cells than this is quicker left sparse
 
     def __init__(self, matrix: csr_array) -> None:
         self.matrix: Any = matrix

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -75,11 +76,12 @@ class Table:
     def stack(cls, tables: Sequence[Table]) -> Table:
         """The rows of several tables in turn, under the first one's columns."""
         columns = {
-            name: [
-                cell
-                for table in tables
-                for cell in (table.column(name) if table.has(name) else [None] * len(table))
-            ]
+            name: list(
+                chain.from_iterable(
+                    table.column(name) if table.has(name) else [None] * len(table)
+                    for table in tables
+                )
+            )
             for name in tables[0].columns
         }
         stacked = tables[0]._derive(columns, [(table, np.arange(len(table))) for table in tables])

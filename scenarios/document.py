@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 
-from ..engine.debugger.tour import check_script
+from ..engine.debugger.script import check_script
 from ..engine.errors import UserError, suggest
 from . import builtin
 from .complaints import complaint

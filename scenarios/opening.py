@@ -7,7 +7,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..engine.debugger.commands.editing import change
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.runs import Run
 from ..engine.debugger.timeline import IN_PLACE
@@ -79,6 +78,8 @@ def reopen(
     _require_files(runfile.problem_of(saved), path)
     debugger = file.resume(runs, file.current)
     if edits := {key: value for key, value in changes.items() if key in IN_PLACE}:
+        from ..engine.debugger.commands.editing import change
+
         change(debugger, edits)
     return debugger, ""
 

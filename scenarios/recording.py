@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..engine.debugger.tour import ScriptStop
+from ..engine.debugger.script import ScriptStop
 from .problem import Problem
 from .writing import scenario_text
 

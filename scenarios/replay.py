@@ -9,8 +9,9 @@ import numpy as np
 from ..engine.debugger.conditions import failure
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.runs import Run
+from ..engine.debugger.script import ScriptStop
 from ..engine.debugger.timeline import Timeline
-from ..engine.debugger.tour import ScriptStop, Tour
+from ..engine.debugger.tour import Tour
 from ..engine.debugger.typed import show_value
 from ..engine.debugger.work import finish
 from ..engine.errors import UserError

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 from msgspec.structs import force_setattr, replace
 
-from ..engine.debugger.tour import ScriptStop
+from ..engine.debugger.script import ScriptStop
 from ..engine.features.catalog import AnyTemplate
 from ..engine.features.chat import Chat
 from ..engine.features.chat_log import Layout

@@ -20,7 +20,7 @@ def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> 
     asked = {"validation": data.validation, "test": 0.0 if data.folds else data.test}
     # A source's own split holds unless the scenario gives a share for it.
     fixed = {
-        name: np.intersect1d(part, rows)
+        name: np.intersect1d(part, rows, assume_unique=True)
         for name, part in material.splits.items()
         if asked[name] is None or (name == "test" and data.test_file)
     }

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.arrays import Array
-from ..engine.debugger.commands import execute
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.quantities import quantity
 from ..engine.debugger.runs import Run
@@ -79,6 +78,8 @@ class Trainer:
 
     def do(self, command: str) -> str:
         """Run a command, such as "break train.loss < 0.1", and give what it prints."""
+        from ..engine.debugger.commands import execute  # plain training need not wait for it
+
         reply = self._drive(execute(self.debugger, command), command)
         request = reply.request
         if request and request.name == "play":

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import tomli_w
 
-from ..engine.debugger.tour import ScriptStop
+from ..engine.debugger.script import ScriptStop
 from ..engine.errors import UserError
 from . import builtin
 from .problem import Problem

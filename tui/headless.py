@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..engine.debugger.commands import parse
 from ..engine.debugger.typed import read_value
 from ..engine.errors import UserError
 from ..scenarios import exporting, runfile
@@ -82,6 +81,8 @@ def train(
 ) -> int:
     # What can be refused is refused before the training, rather than after it.
     for command in commands:
+        from ..engine.debugger.commands import parse
+
         parse(command)
     if save:
         runfile.check_destination(Path(save))

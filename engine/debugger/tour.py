@@ -3,39 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 
-from msgspec import field
-
 from ..errors import UserError
-from ..spec import Spec
 from .commands import execute, parse
-from .commands.requests import FOR_USERS_ONLY
 from .conditions import failure
 from .debugger import Debugger
 from .quantities import quantity
+from .script import ScriptStop
 from .typed import show_value
 from .work import Work
 
 # {train.accuracy:%}, {x1->h1:.2f} or, with its sign, {x1->h1:+.2f}; {{ and }} are plain braces.
 _BLANK = re.compile(r"\{\{|\}\}|\{([^{}]+?)(?::(%|\+?\.\d[f%]|,))?\}")
-
-
-class ScriptStop(Spec, frozen=True, kw_only=True):
-    """One `[[script]]` table."""
-
-    say: str = ""
-    do: list[str] = field(default_factory=list)
-    expect: list[str] = field(default_factory=list)  # conditions for `replay --check` to test here
-
-
-def check_script(script: Sequence[ScriptStop]) -> None:
-    """Refuse mistyped commands, and those that a script may not give, before any is run."""
-    for number, stop in enumerate(script, 1):
-        for line in stop.do:
-            try:
-                if (name := parse(line)[0].name) in FOR_USERS_ONLY:
-                    raise UserError(f"A script cannot `{name}`. Remove that command.")
-            except UserError as error:
-                raise UserError(f"script, stop {number}: {error}") from None
 
 
 class Tour:

@@ -8,13 +8,15 @@ from .. import limits
 from ..arrays import Rows
 from ..inputs import Inputs
 from .graph import Values
+from .optimizers import OPTIMIZERS
 from .settings import Train
 from .stages import workload
 from .updates import rests
 from .wiring import Wiring
 
 BLOCK_CELLS = 200_000  # rows are scored in blocks of this many values, to stay in cache
-CELL, PRODUCT, WEIGHT = 0.003, 0.00006, 0.001  # microseconds to work out, multiply or update one
+# Microseconds to visit a node, work out a value, multiply, and fetch or update a weight.
+NODE, CELL, PRODUCT, WEIGHT = 1.7, 0.003, 0.00006, 0.001
 
 
 def require_room(wiring: Wiring, inputs: Inputs, batch: int, cells: float = 0) -> None:
@@ -31,24 +33,27 @@ class Costs:
     ) -> None:
         """`values` is one row's forward pass. The encoder is sized from its shapes instead."""
         self._stages = wiring.stages
-        dense, products = 0, 0.0
+        dense = products = fetched = 0.0  # for one row: values, multiplications, sparse weights
         for node, value in list(zip(wiring.graph.nodes, values, strict=True))[wiring.encoded :]:
             if node.op and value is not None:
                 dense += value.size
                 for slot in (wiring.slots[i] for i in node.inputs if i in wiring.slots):
-                    thin = inputs.sparse and slot.start == 0
-                    products += value.size * (inputs.active if thin else slot.shape[0])
+                    if inputs.sparse and slot.start == 0:
+                        fetched += value.size * inputs.active
+                    else:
+                        products += value.size * slot.shape[0]
         encoded, encoding = workload(wiring.stages, inputs.active)
         self._cells = dense if inputs.lengths is not None else dense + encoded
         cells = dense + encoded + inputs.active * inputs.candidates
         require_room(wiring, inputs, batch, cells)
 
-        self.row = 0.03 + cells * CELL + (products + encoding) * PRODUCT
-        moved = (
-            min(wiring.size, products * batch) if inputs.sparse and rests(train) else wiring.size
-        )
-        calls = 1.7 * len(values) + inputs.active * sum(stage.loop_cost for stage in wiring.stages)
-        self.step = calls + (30 + batch * inputs.active * 0.1 if inputs.sparse else 0) + 2.2 * batch * self.row + moved * WEIGHT
+        self.row = 0.03 + cells * CELL + (products + encoding) * PRODUCT + fetched * WEIGHT
+        loops = inputs.active * sum(stage.loop_cost for stage in wiring.stages)
+        self.step = NODE * len(values) + loops + 2.2 * batch * self.row
+        if inputs.sparse:
+            self.step += 30 + batch * inputs.active * 0.03
+        if not (inputs.sparse and rests(train)):
+            self.step += wiring.size * WEIGHT * (1 + 2 * OPTIMIZERS[train.optimizer].memories)
 
     def blocks(self, inputs: Inputs, rows: Rows) -> list[Any]:
         """Indices into `rows` that cut them into groups, each small enough for one pass."""

@@ -19,7 +19,7 @@ from .settings import Model, Train
 class Neighbors(Learner):
     """It has no parameters and no loss. The step alone says which examples are stored."""
 
-    BLOCK_CELLS = 500_000  # distances worked on at a time
+    BLOCK_CELLS = 250_000  # distances worked on at a time
 
     def __init__(self, dataset: Dataset, model: Model, train: Train) -> None:
         super().__init__(dataset, model, train)
@@ -64,18 +64,23 @@ class Neighbors(Learner):
         centred = self.model.distance == "euclidean" and not inputs.sparse
         origin = memory[0].copy() if centred else None
         memory, sizes = self._prepare(memory, origin)
-        against = -2 * (memory.T.tocsr() if inputs.sparse else memory.T)
+        # The last row adds each stored example's size, at almost no cost to the product.
+        against = -2 * memory.T.tocsr() if inputs.sparse else np.vstack((-2 * memory.T, sizes))
+        typical = np.sort(sizes)[len(sizes) // 2]
         size = max(1, self.BLOCK_CELLS // len(stored))
         for start in range(0, len(rows), size):
             some, block = rows[start : start + size], slice(start, start + size)
             x, own_sizes = self._prepare(inputs.block(some), origin)
-            squares = (x @ against).toarray() if inputs.sparse else x @ against
-            squares += sizes  # the row's own size is the same for all, so it is added last
+            # The row's own size is the same for all, so it is added last.
+            if inputs.sparse:
+                squares = (x @ against).toarray() + sizes
+            else:
+                squares = np.column_stack((x, np.ones(len(x)))) @ against
             if inputs is self.dataset.inputs:  # a row is never its own neighbour
                 places = np.minimum(stored.searchsorted(some), len(stored) - 1)
                 own = np.flatnonzero(stored[places] == some)
                 squares[own, places[own]] = np.inf
-            rounding = 1e-13 * (own_sizes + np.median(sizes))
+            rounding = 1e-13 * (own_sizes + typical)
             order, least = _smallest(squares, k, rounding[:, None])
             least += own_sizes[:, None]
             least[least <= rounding[:, None]] = 0

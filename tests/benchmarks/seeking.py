@@ -18,9 +18,8 @@ def timed(trainer, command):
 
 
 def main():
-    print(
-        "| Run | Updates | One step back, worst | Any step, worst | Peak MB |\n|---|---:|---:|---:|---:|"
-    )
+    print("| Run | Updates | One step back, worst | Any step, worst | Peak MB |")
+    print("|---|---:|---:|---:|---:|")
     rng = random.Random(0)
     for name, settings in (("xor", {"train.epochs": 250_000}), ("sarcasm-forums", {})):
         trainer = load(name, settings=settings)

@@ -4,9 +4,6 @@ from ...errors import UserError
 from ..debugger import Debugger
 from .command import COMMANDS, Reply, Request, command
 
-# A script is data, so it may not write files, leave, or open dialogs.
-FOR_USERS_ONLY = ("save", "screenshot", "record", "quit", "stop", "settings", "help", "open")
-
 
 @command("save [FILE]", passive=True)
 def save(debugger: Debugger, argument: str) -> Reply:
