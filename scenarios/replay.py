@@ -71,7 +71,7 @@ def check_scenario(debugger: Debugger) -> Verdict:
         finish(debugger.timeline.complete())
         failures += _unmet(debugger.run, problem)
     count = len(conditions) + sum(len(stop.expect) for stop in script)
-    stops = f"{len(script)} stops played, " if script else ""
+    stops = f"played to stop {len(script)}, " if script else ""
     met = f"{stops}{count} {'expectation' if count == 1 else 'expectations'} met"
     return Verdict(not failures, failures or [met])
 

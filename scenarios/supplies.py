@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from ..engine.arrays import Array
 from ..engine.errors import UserError, suggest
 from ..engine.features.template import Parsed
 
@@ -49,6 +50,11 @@ class Supplier:
                 "Give it with --plugin FILE.py, or through the Python API."
             )
         return self.functions[name]
+
+    def remembered(self, content: object, make: Callable[[], dict[str, Array]]) -> dict[str, Array]:
+        from .remembering import remembered
+
+        return remembered(content, make)
 
     def progress(self, what: str, done: int, total: int) -> None:
         if self.on_progress:

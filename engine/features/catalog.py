@@ -13,5 +13,7 @@ from .pixels import Pixels
 from .sequences import TokenSequence
 from .template import Template
 
-AnyTemplate = OneSided | Pixels | TokenSequence | Gap | Overlap | Same | Mentions | Difference | Chat
+AnyTemplate = (
+    OneSided | Pixels | TokenSequence | Gap | Overlap | Same | Mentions | Difference | Chat
+)
 TEMPLATES: tuple[type[Template], ...] = get_args(AnyTemplate)

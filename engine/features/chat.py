@@ -15,8 +15,9 @@ from .. import limits
 from ..arrays import Array, Rows
 from ..inputs import Inputs
 from ..table import Table
-from .chat_log import Layout
-from .chat_messages import TRAITS, Messages
+from .chat_digest import Digest, digest
+from .chat_log import Layout, Log
+from .chat_messages import TRAITS
 from .chat_pairs import PAIRS, Pairs
 from .template import Fitted, Supplies, Template, Training
 
@@ -61,7 +62,8 @@ class Chat(Template, frozen=True, tag="chat"):
 
     def _candidates(self, table: Table, supplies: Supplies) -> Candidates:
         require_room(table, self.layout)
-        return Candidates(Messages(table, self.layout, self.bots, supplies), self.groups)
+        log = Log(table, self.layout)
+        return Candidates(log, digest(table, log, self.bots, self.groups, supplies), self.groups)
 
 
 def require_room(table: Table, layout: Layout) -> None:
@@ -93,21 +95,16 @@ class Blank(Inputs):
 
 
 class Candidates(Inputs):
-    def __init__(self, messages: Messages, groups: list[Group]) -> None:
-        self.messages, self.log = messages, messages.log
+    def __init__(self, log: Log, digest: Digest, groups: list[Group]) -> None:
+        self.log, self._digest, self._traits = log, digest, digest.traits
         pairs, traits = _chosen(PAIRS, groups), _chosen(TRAITS, groups)
         self._pairs = list(pairs.values())
-        self._traits = np.zeros((len(traits), len(self.log)))
-        for done, make in enumerate(traits.values()):
-            self._traits[done] = make(messages)
-            messages.reporter("Describing the messages")(done + 1, len(traits))
         self.names = ["new", *pairs, *(f"{role}: {name}" for role in ROLES for name in traits)]
         self.active = self.width = len(self.names)
         self.candidates = self.log.window + 1
-        self.block(np.arange(min(len(self.log), 1)))  # so that all slow work is done by now
 
     def block(self, rows: Rows) -> Array:
-        pairs = Pairs(self.messages, self.log.places.take(rows))
+        pairs = Pairs(self.log, self._digest, self.log.places.take(rows))
         # Filled a feature at a time, and handed over transposed, which copies nothing.
         x = np.empty((self.width, len(rows), self.candidates))
         for line, make in enumerate(self._pairs, 1):
@@ -135,7 +132,7 @@ class Candidates(Inputs):
         log, values = self.log, np.ones(len(self.log))
         role, trait = divmod(feature - 1 - len(self._pairs), max(len(self._traits), 1))
         for start in range(0, len(log) * (feature > 0), 500):
-            pairs = Pairs(self.messages, log.places[start : start + 500])
+            pairs = Pairs(self.log, self._digest, log.places[start : start + 500])
             if role < 0:
                 found = self._pairs[feature - 1](pairs)
             else:

@@ -9,8 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, Rows
-from ..table import Table
-from .chat_log import Layout, Log
+from .chat_log import Log
 from .chat_people import NOBODY, People, handle
 from .chat_words import shared_words
 from .grams import Tokens, offsets
@@ -24,14 +23,15 @@ class Messages:
     """Every array is by place."""
 
     def __init__(
-        self, table: Table, layout: Layout, bots: Sequence[str], supplies: Supplies
+        self,
+        log: Log,
+        texts: list[str],
+        speakers: list[str],
+        bots: Sequence[str],
+        supplies: Supplies,
     ) -> None:
-        self.log = log = Log(table, layout)
+        self.log, self.texts = log, texts
         self.bots, self._supplies = {handle(name) for name in bots}, supplies
-        self.texts, speakers = (
-            [cells[row] for row in log.rows.tolist()]
-            for cells in (table.texts(layout.text), table.texts(layout.speaker))
-        )
         pieces = Tokens.of(self.texts, str.split, self.reporter("Reading the messages"))
         report = self.reporter("Finding names and words")
         report(0, 2)
@@ -46,11 +46,9 @@ class Messages:
     def reporter(self, what: str) -> Callable[[int, int], None]:
         return lambda done, total: self._supplies.progress(what, done, total)
 
-    @cached_property
     def shared(self) -> tuple[Array, Array]:
         return shared_words(self.log, self.words, self.reporter("Comparing the messages"))
 
-    @cached_property
     def spoken(self) -> Array:
         """How many messages up to each place have a speaker."""
         return np.cumsum(self.people.speaker[:-1] != NOBODY)

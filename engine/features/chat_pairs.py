@@ -11,7 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, Rows
-from .chat_messages import Messages
+from .chat_digest import Digest
+from .chat_log import Log
 from .chat_people import NOBODY
 from .chat_words import LEVELS
 
@@ -21,18 +22,18 @@ _LOGS = np.log1p(np.arange(1002))
 class Pairs:
     """Some messages with their candidates. Every array broadcasts to (messages, candidates)."""
 
-    def __init__(self, messages: Messages, places: Rows) -> None:
-        self.messages, self.people = messages, messages.people
+    def __init__(self, log: Log, digest: Digest, places: Rows) -> None:
+        self.log, self.digest = log, digest
         self.own = places[:, None]
-        self.places, self.exists = messages.log.candidates(places)
+        self.places, self.exists = log.candidates(places)
         self.back = np.arange(self.places.shape[1])
         # "I" wrote the message, and "they" wrote the candidate. A notice is from NOBODY - 1,
         # so that it does not match a message addressed to NOBODY.
         self.me, self.them = (
             np.where(speaker == NOBODY, NOBODY - 1, speaker)
-            for speaker in (self.mine(self.people.speaker), self.theirs(self.people.speaker))
+            for speaker in (self.mine(self.digest.speaker), self.theirs(self.digest.speaker))
         )
-        self.my_to, self.their_to = self.mine(self.people.to), self.theirs(self.people.to)
+        self.my_to, self.their_to = self.mine(self.digest.to), self.theirs(self.digest.to)
 
     def mine(self, values: Array) -> Array:
         return values.take(self.own)
@@ -42,20 +43,20 @@ class Pairs:
 
     @cached_property
     def minutes(self) -> Array:
-        seconds = self.messages.log.seconds
+        seconds = self.log.seconds
         return (self.mine(seconds) - self.theirs(seconds)) / 60
 
     @cached_property
     def my_silence(self) -> Array:
         """Minutes since my last message, up to an hour."""
-        seconds = self.messages.log.seconds
+        seconds = self.log.seconds
         minutes = (self.mine(seconds) - seconds.take(self.my_last)) / 60
         return np.where(self.my_last == NOBODY, 60, minutes.clip(max=60))
 
     @cached_property
     def turns(self) -> Array:
         """How far back the candidate is, notices aside."""
-        return self.mine(self.messages.spoken) - self.theirs(self.messages.spoken)
+        return self.mine(self.digest.spoken) - self.theirs(self.digest.spoken)
 
     @cached_property
     def same(self) -> Array:
@@ -63,11 +64,11 @@ class Pairs:
 
     @cached_property
     def i_name_them(self) -> Array:
-        return (self.my_to == self.them) | (self.mine(self.people.also) == self.them)
+        return (self.my_to == self.them) | (self.mine(self.digest.also) == self.them)
 
     @cached_property
     def they_name_me(self) -> Array:
-        return (self.their_to == self.me) | (self.theirs(self.people.also) == self.me)
+        return (self.their_to == self.me) | (self.theirs(self.digest.also) == self.me)
 
     @cached_property
     def they_name_another(self) -> Array:
@@ -75,16 +76,16 @@ class Pairs:
 
     @cached_property
     def my_last(self) -> Array:
-        return self.mine(self.people.spoke)
+        return self.mine(self.digest.spoke)
 
     @cached_property
     def their_latest(self) -> Array:
-        following = self.theirs(self.people.will_speak)
+        following = self.theirs(self.digest.will_speak)
         return (following == NOBODY) | (following >= self.own)
 
     @cached_property
     def cosine(self) -> Array:
-        return self.messages.shared[1].take(self.own[:, 0], 0) / LEVELS
+        return self.digest.cosines.take(self.own[:, 0], 0) / LEVELS
 
     def since(self, marked: Array) -> Array:
         """The log of how many of the marked candidates come after each one."""
@@ -99,7 +100,7 @@ class Pairs:
     def among(self, people: Array, marked: Array) -> Array:
         """Whether each candidate's speaker is one of `people`, taken at the marked candidates."""
         lines, backs = np.nonzero(marked & self.exists & (self.back > 0))
-        span = len(self.people.names) + 2
+        span = int(self.digest.headcount) + 2
         seen = np.zeros(len(self.own) * span, bool)
         seen[lines * span + people[lines, backs] + 2] = True
         return seen.take(self.them + (np.arange(len(self.own))[:, None] * span + 2))
@@ -129,11 +130,11 @@ PAIRS: dict[str, dict[str, Callable[[Pairs], Array]]] = {
         "their latest message": lambda p: p.their_latest,
         "after my last message": lambda p: p.places > p.my_last,
         "their first since mine": lambda p: (
-            (p.places > p.my_last) & (p.theirs(p.people.spoke) < p.my_last)
+            (p.places > p.my_last) & (p.theirs(p.digest.spoke) < p.my_last)
         ),
         "my messages since": lambda p: p.since(p.same),
         "they spoke just after me": lambda p: (
-            p.people.speaker.take(np.where(p.my_last == NOBODY, NOBODY, p.my_last + 1)) == p.them
+            p.digest.speaker.take(np.where(p.my_last == NOBODY, NOBODY, p.my_last + 1)) == p.them
         ),
     },
     "mentions": {
@@ -144,30 +145,30 @@ PAIRS: dict[str, dict[str, Callable[[Pairs], Array]]] = {
         "we name the same person": lambda p: (p.my_to == p.their_to) & (p.my_to != NOBODY),
         "I name someone else": lambda p: (p.my_to != NOBODY) & ~p.i_name_them & ~p.same,
         "they name someone else": lambda p: p.they_name_another & ~p.same,
-        "last message to name me": lambda p: p.places == p.mine(p.people.was_called),
+        "last message to name me": lambda p: p.places == p.mine(p.digest.was_called),
         "messages naming me since": lambda p: p.since(p.they_name_me),
         "messages since by whom I name": lambda p: p.since(p.i_name_them),
         "such messages open to me": lambda p: p.since(p.i_name_them & ~p.they_name_another),
         "they were named since": lambda p: (
-            ((called := p.theirs(p.people.will_be_called)) != NOBODY) & (called < p.own)
+            ((called := p.theirs(p.digest.will_be_called)) != NOBODY) & (called < p.own)
         ),
     },
     "history": {
-        "I named them just now": lambda p: p.people.to.take(p.my_last) == p.them,
+        "I named them just now": lambda p: p.digest.to.take(p.my_last) == p.them,
         "whom I name spoke since my last": lambda p: (p.i_name_them & (p.places > p.my_last)).max(
             axis=1, keepdims=True
         ),
-        "I last named them": lambda p: p.is_at(p.people.to, p.people.called),
-        "they last named me": lambda p: p.is_at(p.people.speaker, p.people.was_called),
+        "I last named them": lambda p: p.is_at(p.digest.to, p.digest.called),
+        "they last named me": lambda p: p.is_at(p.digest.speaker, p.digest.was_called),
         "I have named them": lambda p: p.among(p.their_to, p.same),
         "they have named me": lambda p: p.among(p.them, p.they_name_me),
-        "they were talking to me": lambda p: p.people.to.take(p.theirs(p.people.called)) == p.me,
+        "they were talking to me": lambda p: p.digest.to.take(p.theirs(p.digest.called)) == p.me,
         "I was talking to them": lambda p: (
-            p.people.speaker.take(p.theirs(p.people.was_called)) == p.me
+            p.digest.speaker.take(p.theirs(p.digest.was_called)) == p.me
         ),
     },
     "words": {
-        "log shared words": lambda p: _LOGS.take(p.messages.shared[0].take(p.own[:, 0], 0)) / 2,
+        "log shared words": lambda p: _LOGS.take(p.digest.shared.take(p.own[:, 0], 0)) / 2,
         "word cosine": lambda p: np.sqrt(p.cosine),
         "closest in words": lambda p: p.closest(p.exists),
         "closest by whom I name": lambda p: p.closest(p.i_name_them),
@@ -175,7 +176,7 @@ PAIRS: dict[str, dict[str, Callable[[Pairs], Array]]] = {
         "their words are like mine": lambda p: p.among(p.them, p.cosine > 0.15),
     },
     "later": {
-        "I next name them": lambda p: p.is_at(p.people.to, p.people.will_call),
-        "they next name me": lambda p: p.is_at(p.people.speaker, p.people.will_be_called),
+        "I next name them": lambda p: p.is_at(p.digest.to, p.digest.will_call),
+        "they next name me": lambda p: p.is_at(p.digest.speaker, p.digest.will_be_called),
     },
 }

@@ -10,6 +10,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -35,7 +36,12 @@ def run(scenario, settings):
     """The report, seconds by the clock, CPU seconds and peak megabytes."""
     command = [STEPGRAD, "train", scenario, "--json", *(f"--set={s}" for s in settings)]
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with (
+        tempfile.TemporaryDirectory() as cache,  # so that no features are found ready made
+        subprocess.Popen(
+            command, stdout=subprocess.PIPE, env=os.environ | {"XDG_CACHE_HOME": cache}
+        ) as process,
+    ):
         printed = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:

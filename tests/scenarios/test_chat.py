@@ -179,3 +179,28 @@ def test_the_pane_shows_the_true_and_the_predicted_parent_however_far_back(width
 def test_the_pane_shows_answers_that_are_no_message():
     _, lines = drawn(small(["", "1", "", "1"]), 4, 60, 10)
     assert lines[-3:] == ["this a [/ hi", "✗pred 33% (a new conversation)", "true (out of reach)"]
+
+
+def test_a_large_chat_is_read_once_for_each_content(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr("stepgrad.engine.features.chat_digest.LARGE", 10)
+    rows = [
+        {"time": n, "speaker": "abc"[n % 3], "text": f"a: w{n % 5}", "reply_to": n or ""}
+        for n in range(30)
+    ]
+
+    def opened():
+        told = []
+        settings = {"data.task": "rank"}
+        run = load(rows, "reply_to", settings=settings, progress=lambda *news: told.append(news[0]))
+        return "Describing the messages" in told, run.debugger.dataset.inputs.block(np.arange(30))
+
+    (read, fresh), (read_again, kept) = opened(), opened()
+    assert read and not read_again
+    assert np.array_equal(fresh, kept)
+    (stored,) = (tmp_path / "cache/stepgrad/features").iterdir()
+    stored.write_bytes(stored.read_bytes()[:500])
+    assert opened()[0], "a damaged file is made again"
+    rows[7]["text"] = "something else?"
+    read, changed = opened()
+    assert read and not np.array_equal(fresh, changed)

@@ -99,7 +99,7 @@ def blame_weight(debugger: Debugger, argument: str) -> Reply:
             parts = [(rest, "other examples"), (found.penalty, "penalty"), (found.edits, "edits")]
             rows += [(push, name) for push, name in parts if push]
         start, end = show_value(found.start, DIGITS), show_value(found.end, DIGITS)
-        lines = [f"{weight.name}: from {start} to {end} in {found.step} updates"]
+        lines = [f"{weight.name}: from {start} to {end} at step {found.step}"]
         if not found.exact:
             lines.append(
                 f"Ranked by gradient: under {network.train.optimizer} these do not add up."

@@ -91,8 +91,10 @@ def _started(debugger: Debugger) -> Reply:
 
 @command("load NAME")
 def load(debugger: Debugger, argument: str) -> Reply:
-    """Start a new run of a built-in scenario, or of one of this scenario's scenes."""
-    debugger.switch(Run(debugger.run.setup.other(argument), argument))
+    """Start a new run: of a built-in scenario, of one of this one's scenes, or of the `first`."""
+    first = debugger.runs[0].setup
+    setup = first if argument == "first" else debugger.run.setup.other(argument)
+    debugger.switch(Run(setup, setup.name))
     debugger.show(weight=None, contour=(), unit=None, example=None)
     return _started(debugger)
 

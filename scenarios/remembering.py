@@ -1,0 +1,38 @@
+"""Large results, kept in the cache folder under a hash of all that they were made from."""
+
+import hashlib
+import io
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from ..engine.arrays import Array
+from ..engine.errors import UserError
+from .files import write_whole
+
+MOST = 8  # results; those used longest ago go
+_TEMPLATES = Path(__file__).parents[1] / "engine" / "features"
+
+
+def remembered(content: object, make: Callable[[], dict[str, Array]]) -> dict[str, Array]:
+    digest = hashlib.sha256(ascii(content).encode())
+    for source in sorted(_TEMPLATES.glob("*.py")):  # other code may make another result
+        digest.update(source.read_bytes())
+    folder = user_cache_path("stepgrad") / "features"
+    path = folder / f"{digest.hexdigest()}.npz"
+    with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file:
+        arrays = dict(np.load(file, allow_pickle=False))
+        path.touch()
+        return arrays
+    arrays, buffer = make(), io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **arrays)
+    with suppress(OSError, UserError):  # a cache that cannot be written only costs time
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        write_whole(path, buffer.getvalue(), private=True)
+        for old in sorted(folder.glob("*.npz"), key=lambda kept: kept.stat().st_mtime)[:-MOST]:
+            old.unlink()
+    return arrays
