@@ -5,8 +5,9 @@ import pickle
 import numpy as np
 import pytest
 from rich.cells import cell_len
+from stepgrad.engine.debugger import arithmetic
 from stepgrad.engine.debugger.stops import stops
-from stepgrad.engine.debugger.views import graph, layout
+from stepgrad.engine.debugger.views import layout
 from stepgrad.engine.debugger.views.catalog import PANES
 from stepgrad.engine.debugger.views.units import flags
 from stepgrad.engine.debugger.work import as_work, finish
@@ -77,7 +78,8 @@ def test_nudging_agrees_at_every_stop(model):
         trainer.do("step")
         pane.view, pane.palette = look(trainer.debugger, "graph"), palette_for(Look())
         assert pane.draw(78, 18)
-        verdicts += [pane.view.nudge.verdict] if pane.view.nudge else []
+        if nudge := pane.view.account.nudge:
+            verdicts.append(nudge.verdict)
     assert "agrees" in verdicts
     assert "differs" not in verdicts
 
@@ -85,10 +87,10 @@ def test_nudging_agrees_at_every_stop(model):
 def test_nudging_notices_a_wrong_rule(monkeypatch):
     trainer = load("backprop")
     trainer.do("step 9")
-    assert look(trainer.debugger, "graph").nudge.verdict == "agrees"
-    right = graph.pulled
-    monkeypatch.setattr(graph, "pulled", lambda *arguments: 1.01 * right(*arguments))
-    assert look(trainer.debugger, "graph").nudge.verdict == "differs"
+    assert look(trainer.debugger, "graph").account.nudge.verdict == "agrees"
+    right = arithmetic.pulled
+    monkeypatch.setattr(arithmetic, "pulled", lambda *arguments: 1.01 * right(*arguments))
+    assert look(trainer.debugger, "graph").account.nudge.verdict == "differs"
 
 
 def test_useless_units_are_flagged():

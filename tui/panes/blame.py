@@ -1,101 +1,106 @@
 """A weight's curve, and the examples that made it."""
 
+from rich.cells import cell_len
 from rich.segment import Segment
 
 from ...engine.debugger.views.blame import BlameView, Push
 from ..text import number
 from ..widgets.chart import Series, draw_chart
-from ..widgets.lines import Line, Lines, cell, seg, wrap
+from ..widgets.figures import signed
+from ..widgets.lines import Line, Lines, cell, clamp, indent, joined, seg, wrap
 from ..widgets.pane import Action, ListPane
+
+FIGURE = 8  # columns for a push
+CHART_FROM, TALLEST_CHART = 10, 12  # rows of the pane, and of its chart
 
 
 class Widget(ListPane[BlameView]):
     KEYS = (("↑↓", "move"), ("enter", "go to its hardest push"))
-
-    def __init__(self) -> None:
-        self._pushes: list[Push | None] = []
+    _room = 1  # for examples
 
     def heading(self, width: int) -> Line:
-        return [seg(self.view.name, self.palette.text)]
+        parts = [[seg(self.view.name, self.palette.text)]]
+        if not self.view.named:
+            parts.append([seg("(largest)", self.palette.dim)])
+        return joined(parts, " ", width)
 
     def choose(self, index: int) -> Action:
-        push = self._pushes[index]
-        return (
-            [f"blame {self.view.name}", f"goto {push.step}", f"select {push.example}"]
-            if push
-            else ()
-        )
+        return [
+            command
+            for push in self._pushes()[index : index + 1]
+            for command in (
+                f"blame {self.view.name}",
+                f"goto {push.step}",
+                f"select {push.example.number}",
+            )
+        ]
 
     def draw(self, width: int, height: int) -> Lines:
         view, palette = self.view, self.palette
-        steps, values = view.curve
-        curve = [Series(steps, values, palette.train)] * (len(steps) > 1) + [
-            Series(steps[-1:], values[-1:], palette.train, "points", "●")
-        ]
-        head = (
-            draw_chart(
-                curve,
-                width,
-                min(height * 2 // 5, 12),
-                palette,
-                x_range=(0, max(steps[-1], 1)),
-                x_label="step",
+        head = self._chart(width, height) + self._story(width)
+        if not (view.up or view.down or view.penalty or view.edits):
+            return self.listed(
+                head + self.note("No example has pushed it yet.", width), [], width, height
             )
-            if height >= 10
-            else []
-        )
+        examples = [push.example for push in view.up + view.down]
+        label = clamp(max((cell_len(e.label) for e in examples), default=0), len("label"), 10) + 1
+        number_size = max((len(str(e.number)) for e in examples), default=0) + 2
+        what = "push" if view.exact else "−grad"
+        head.append([seg(f"{what:>{FIGURE}} {'label':<{label}}example", palette.dim)])
+
+        # The totals stay put below, and always add up with the examples that are in sight.
+        height -= len(self._totals(shown=0.0, with_others=True))
+        self._room = max(height - len(head), 1)
+        pushes = self._pushes()
+        in_sight = self.in_sight(len(head), len(pushes), height)
+        rows = []
+        for index in in_sight:
+            push, example = pushes[index], pushes[index].example
+            row = [
+                signed(push.size, FIGURE, palette),
+                cell(f" {example.label}", label + 1, palette.text),
+                cell(f"#{example.number}", number_size, palette.dim),
+                seg(example.caption, palette.text),
+            ]
+            rows.append(self.marked(row, index, width))
+        shown = sum(pushes[index].size for index in in_sight)
+        return head + rows + self._totals(shown, with_others=abs(view.total - shown) > 1e-12)
+
+    def _pushes(self) -> list[Push]:
+        """The first page has as many each way as fit. The rest follow by size."""
+        up, down = self.view.up, self.view.down
+        ups = max((self._room + 1) // 2, self._room - len(down))
+        downs = max(self._room - len(up[:ups]), 0)
+        rest = sorted(up[ups:] + down[downs:], key=lambda push: -abs(push.size))
+        return up[:ups] + down[:downs] + rest
+
+    def _chart(self, width: int, height: int) -> Lines:
+        if height < CHART_FROM:
+            return []
+        (steps, values), style = self.view.curve, self.palette.train
+        series = [
+            Series(steps, values, style),
+            Series(steps[-1:], values[-1:], style, "points", "●"),
+        ]
+        rows, reach = min(height * 2 // 5, TALLEST_CHART), max(steps[-1], 1)
+        return draw_chart(series, width, rows, self.palette, x_range=(0, reach), x_label="step")
+
+    def _story(self, width: int) -> Lines:
+        view = self.view
         story = f"From {number(view.start)} to {number(view.end)}."
         if not view.exact:
             story += (
                 f" Ranked by gradient: under {view.optimizer} these do not add up to the change."
             )
-        head += [[Segment(" "), *line] for line in wrap(story, width - 2, palette.text)[:3]]
-        if not (view.up or view.down or view.penalty or view.edits):
-            return [*head, [seg(" No example has pushed it yet.", palette.dim)]]
-        label = min(max([5, *(len(push.label) for push in view.up + view.down)]), 10)
-        head.append(
-            [
-                seg(
-                    f" {'push' if view.exact else '-grad':>7} {'label':<{label}} example",
-                    palette.dim,
-                )
-            ]
-        )
+        return indent(wrap(story, width - 2, self.palette.text))
 
-        # As many each way as fit, or all of them once the pane has the keys.
-        extras = [
-            (name, size)
-            for name, size in (("the penalty", view.penalty), ("your edits", view.edits))
-            if size
-        ]
-        room = height - len(head) - (len(extras) + 2) * view.exact
-        each = (
-            max(room // 2, room - min(len(view.up), len(view.down)), 1)
-            if not self.focused or room > 5 and self.cursor < room - 1
-            else 99
-        )
-        pushes = view.up[:each] + view.down[:each]
-        rows = [
-            self._row(
-                p.size,
-                [
-                    cell(p.label, label + 1, palette.text),
-                    seg(f"#{p.example} ", palette.dim),
-                    seg(p.caption, palette.text),
-                ],
-            )
-            for p in pushes
-        ]
-        if view.exact:
-            rest = view.total - sum(push.size for push in pushes)
-            extras = [("the other examples", rest)] * (abs(rest) > 1e-12) + extras
-            rows += [self._row(size, [seg(name, palette.dim)]) for name, size in extras]
-            rows.append(
-                self._row(view.end - view.start, [seg("sum: the whole change", palette.title)])
-            )
-        self._pushes = [*pushes, *[None] * (len(rows) - len(pushes))]
-        return self.listed(head, rows, width, height)
-
-    def _row(self, size: float, rest: Line) -> Line:
-        style = self.palette.positive if size > 0 else self.palette.negative
-        return [cell(number(size, 7, True), 8, style, "right"), Segment(" "), *rest]
+    def _totals(self, shown: float, with_others: bool) -> Lines:
+        view, palette = self.view, self.palette
+        if not view.exact:
+            return []
+        rows = [(view.total - shown, seg("the other examples", palette.dim))] if with_others else []
+        for size, name in ((view.penalty, "the penalty"), (view.edits, "your edits")):
+            if size:
+                rows.append((size, seg(name, palette.dim)))
+        rows.append((view.end - view.start, seg("sum: the whole change", palette.title)))
+        return [[signed(size, FIGURE, palette), Segment(" "), name] for size, name in rows]

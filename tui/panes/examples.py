@@ -1,17 +1,23 @@
 """The table of examples, each with its prediction."""
 
-from collections.abc import Mapping, Sequence
-
-from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
 from ...engine.debugger.views.examples import Example, ExamplesView
 from ..text import number
-from ..widgets.lines import Align, Line, Lines, bar, cell, fit, joined, over, seg
+from ..widgets.example_columns import BAR, MARKS, Column, plan_columns
+from ..widgets.figures import counted, sign_style, verdict
+from ..widgets.lines import Line, Lines, bar, cell, clamp, fit, joined, over, seg
 from ..widgets.pane import Action, Pane
 
-SHORT_SPLITS = {"train": "train", "validation": "valid", "test": "test"}
+COMMANDS = {
+    "home": "select first",
+    "end": "select last",
+    "enter": "why",
+    "o": "sort next",
+    "f": "filter next",
+    "/": ":filter ",
+}
 
 
 class Widget(Pane[ExamplesView]):
@@ -24,186 +30,99 @@ class Widget(Pane[ExamplesView]):
         ("r", "reverse"),
     )
     _top = 0
-    _gap = " "
 
     def heading(self, width: int) -> Line:
         view, palette = self.view, self.palette
-        parts = [
-            [
-                seg(
-                    f"{view.total:,} rows"
-                    if view.right is None
-                    else f"{view.right}/{view.total} right",
-                    palette.text,
-                )
-            ]
-        ]
-        parts += [[seg(view.filter, palette.warning)]] * bool(view.filter)
+        count = (
+            counted(view.total, "row") if view.right is None else f"{view.right}/{view.total} right"
+        )
+        parts = [seg(count, palette.text)]
+        if view.filter:
+            parts.append(seg(view.filter, palette.warning))
         if view.sort != "row" or view.descending:
-            parts.append(
-                [seg(f"by {view.sort} {'▼' if view.descending else '▲'}", palette.warning)]
-            )
-        return joined(parts, "  ", width)
+            parts.append(seg(f"by {view.sort} {'▼' if view.descending else '▲'}", palette.warning))
+        if not view.has_loss:  # a stored example is not its own neighbour
+            parts.append(seg("each left out", palette.dim))
+        if view.held_back:
+            parts.append(seg(f"{view.held_back:,} test rows held back", palette.dim))
+        elif view.examples and view.examples[0].split == "test":
+            parts.append(seg("do not tune on these", palette.bad))
+        return joined(([part] for part in parts), "  ", width)
 
     def wanted_height(self, width: int) -> int | None:
         return None if self.view.filter else self.view.total + 1
 
     def press(self, key: str) -> Action | None:
+        view = self.view
+        if key in COMMANDS:
+            return [COMMANDS[key]]
         if (distance := self.moved(key)) is not None:
-            return [
-                f"select {distance:+}"
-                if abs(distance) < 10**6
-                else f"select {'first' if distance < 0 else 'last'}"
-            ]
-        way = "up" if self.view.descending else "down"
-        actions = {
-            "enter": "why",
-            "o": "sort next",
-            "f": "filter next",
-            "/": ":filter ",
-            "r": f"sort {self.view.sort} {way}",
-        }
-        if key == "escape" and self.view.filter:
-            return ["filter"]
-        return [actions[key]] if key in actions else None
+            return [f"select {distance:+}"]
+        if key == "r":
+            return [f"sort {view.sort} {'up' if view.descending else 'down'}"]
+        return ["filter"] if key == "escape" and view.filter else None
 
     def click(self, column: int, row: int) -> Action:
         view, place = self.view, self._top + row - 1
         if row < 1 or not 0 <= place - view.first < len(view.examples):
             return ()
-        return [
-            "why"
-            if place == view.selected and self.focused
-            else f"select {view.examples[place - view.first].number}"
-        ]
+        if place == view.selected and self.focused:
+            return ["why"]
+        return [f"select {view.examples[place - view.first].number}"]
 
     def draw(self, width: int, height: int) -> Lines:
         view, palette = self.view, self.palette
         if not view.examples:
-            return [[seg(" No example matches. Press esc for all.", palette.dim)]]
-        room = max(height - 1, 1)
-        top = self.window(self._top, view.selected or 0, room, view.total)
-        self._top = top = max(view.first, min(top, view.first + len(view.examples) - room))
-        sizes, inputs = self._sizes(width)
-        used = 3 + sum(sizes.values()) + sum(inputs)
-        self._gap = "  " if used + 2 * (len(sizes) + len(inputs)) <= width else " "
-        names = {
-            "number": "#",
-            "predicted": "predicted" if sizes["predicted"] >= 9 else "pred",
-            "bar": "",
-            "confidence": "sure",
-            "loss": "loss" if view.has_loss else "error",
-        }
-        header = self._line(
-            [cell("", 2)],
-            {key: (names.get(key, key), palette.dim) for key in sizes},
-            view.columns,
-            sizes,
-            inputs,
-            palette.dim,
-        )
-        lines = [header]
+            return self.note("No example matches. Press `esc` for all.", width)
+        room, selected, top = max(height - 1, 1), view.selected or 0, self._top
+        if not top - room <= selected < top + 2 * room:  # after a jump, it goes in the middle
+            top = selected - room // 2
+        top = self.window(top, selected, room, view.total)
+        self._top = top = clamp(top, view.first, view.first + len(view.examples) - room)
+
+        columns = plan_columns(view, width)
+        roomy = MARKS + sum(column.width + 2 for column in columns) <= width
+        gap = Segment("  " if roomy else " ")
+        lines = [[Segment("  ")]]
+        for column in columns:
+            lines[0] += [gap, cell(column.title, column.width, palette.dim, column.align)]
         for place, example in enumerate(view.examples[top - view.first :][:room], top):
-            line = self._example(example, sizes, inputs)
+            line = [
+                seg("▶" if example.in_batch else " ", palette.key),
+                verdict(example.right, palette),
+            ]
+            for column in columns:
+                text, style = self._content(example, column)
+                line += [gap, cell(text, column.width, style, column.align)]
             lines.append(
                 over(fit(line, width), palette.selected) if place == view.selected else line
             )
         return lines
 
-    def _sizes(self, width: int) -> tuple[dict[str, int], list[int]]:
-        """The widths of the fixed columns that fit, and those of the inputs."""
-        view, examples = self.view, self.view.examples
-        chooses = examples[0].right is not None
-        answer = (
-            min(max(cell_len(text) for e in examples for text in (e.label, e.predicted)), 12)
-            if chooses
-            else 7
-        )
-        wishes = [
-            min(max(cell_len(name), *(cell_len(e.cells[i]) for e in examples)), 400)
-            for i, name in enumerate(view.columns)
-        ]
-        sizes = {
-            "number": len(str(max(e.number for e in examples))),
-            "label": max(answer, 5),
-            "predicted": max(answer, 4),
-        }
-        if width < 50 and sum(wishes) > 20:  # the mark says whether the label is the prediction
-            del sizes["label" if chooses else "number"]
-        extras = (
-            [("confidence", 4)] * chooses
-            + [("loss", 5)]
-            + [("split", 5)] * view.has_splits
-            + [("bar", 8)] * chooses
-        )
-        needed = min(sum(wishes) + len(wishes), max(width * 2 // 5, 18))
-        for key, size in extras:
-            if 2 + sum(sizes.values()) + len(sizes) + size + 1 + needed <= width:
-                sizes[key] = size
-        room = width - 3 - sum(sizes.values()) - len(sizes)
-        if room - sum(wishes) - len(wishes) >= 9 - sizes["predicted"] > 0:
-            room, sizes["predicted"] = room - 9 + sizes["predicted"], 9
-        # The widest inputs give way first, and then the last ones go.
-        while wishes and sum(min(wish, 8) + 1 for wish in wishes) > room + 1 and len(wishes) > 1:
-            wishes.pop()
-        limit = next(
-            (
-                n
-                for n in range(max(wishes, default=1), 0, -1)
-                if sum(min(w, n) + 1 for w in wishes) <= room + 1
-            ),
-            1,
-        )
-        return sizes, [min(wish, limit) for wish in wishes]
-
-    def _example(self, example: Example, sizes: dict[str, int], inputs: list[int]) -> Line:
+    def _content(self, example: Example, column: Column) -> tuple[str, Style | None]:
         palette = self.palette
-        verdict = {True: ("✓", palette.good), False: ("✗", palette.bad), None: (" ", palette.text)}[
-            example.right
-        ]
-        texts = {
-            "number": (str(example.number), palette.dim),
-            "split": (SHORT_SPLITS[example.split], palette.dim),
-            "label": (example.label, palette.text),
-            "predicted": (example.predicted, verdict[1]),
-            "bar": (bar(example.confidence or 0, 8, verdict[1]).text, verdict[1]),
-            "confidence": (f"{example.confidence or 0:.0%}", palette.text),
-            "loss": (
-                number(example.loss, 5) if example.loss >= 0.01 else f"{example.loss:.3f}",
-                palette.text,
-            ),
-        }
-        return self._line(
-            [seg("▶" if example.in_batch else " ", palette.key), seg(*verdict)],
-            texts,
-            example.cells,
-            sizes,
-            inputs,
-            palette.text,
-        )
-
-    def _line(
-        self,
-        line: Line,
-        texts: Mapping[str, tuple[str, Style]],
-        cells: Sequence[str],
-        sizes: dict[str, int],
-        inputs: list[int],
-        style: Style,
-    ) -> Line:
-        # Class names are words, and line up on the left. Short ones read better in the middle.
-        words = self.view.examples[0].right is not None
-        brief = max(len(e.label) for e in self.view.examples) <= 2
-        answers: Align = "right" if not words else "centre" if brief else "left"
-        aligns: dict[str, Align] = {"split": "left", "label": answers, "predicted": answers}
-        for key in ("number", "split", "inputs", "label", "predicted", "bar", "confidence", "loss"):
-            if key == "inputs":
-                for text, size in zip(cells, inputs, strict=False):
-                    line += [
-                        Segment(self._gap),
-                        cell(text, size, style, "right" if size < 9 else "left"),
-                    ]
-            elif key in sizes:
-                text, ink = texts[key]
-                line += [Segment(self._gap), cell(text, sizes[key], ink, aligns.get(key, "right"))]
-        return line
+        match column.key:
+            case int(place):
+                return example.cells[place], palette.text
+            case "number":
+                return str(example.number), palette.dim
+            case "split":
+                return example.split[: column.width], palette.dim
+            case "label":
+                return example.label, palette.text
+            case "predicted":
+                return example.predicted, verdict(example.right, palette).style
+            case "bar":
+                ink = palette.good if example.right else palette.bad
+                return bar(example.confidence, BAR, ink).text, ink
+            case "confidence":
+                return f"{example.confidence:.0%}", palette.text
+            case "score":
+                return number(example.score, column.width, sign=True), sign_style(
+                    example.score, palette
+                )
+            case _:
+                tiny = 0 <= example.loss < 0.01  # 0.004 is easier to compare than 4e-3
+                return f"{example.loss:.3f}" if tiny else number(
+                    example.loss, column.width
+                ), palette.text

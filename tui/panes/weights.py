@@ -1,127 +1,175 @@
 """The weights: as numbers where they fit, as heat maps where they do not, and as lists for text."""
 
+from rich.cells import cell_len
+
 from ...engine.debugger.views.weights import WeightsView
 from ...engine.models.weights import weight_name
 from ..text import number
 from ..widgets.frame import Keys
-from ..widgets.lines import Line, Lines, seg
-from ..widgets.pane import Action, Pane
-from ..widgets.weight_tables import NUMBER, Sheet, Spot
+from ..widgets.lines import Line, Lines, clamp, seg
+from ..widgets.pane import SIDEWAYS, Action, Pane
+from ..widgets.weight_maps import HeatMaps
+from ..widgets.weight_tables import WIDEST_UNIT, Grid, Lists, Table
+
+UNIT_KEYS = {"u": 1, "U": -1}
+OVERHANG = 2  # tables this much too long are still better than heat maps
+BELOW_LISTS = 4  # rows that the lists leave for the layers above
+HEAD, GAP = -1, -2  # in place of a row of a table
 
 
 class Widget(Pane[WeightsView]):
-    def __init__(self) -> None:
-        self._row = self._column = self._top = 0
-        self._spots: dict[tuple[int, int], Spot] = {}  # by where they were drawn
+    _layer = _row = _column = 0  # the cursor, in the layer as it is drawn
+    _top, _width = 0, 80
+    _made: tuple[object, ...] = ()  # what the layout below was made for
+    _tables: list[Table | Lists]
+    _maps: HeatMaps | None
 
     def title(self, name: str) -> str:
         return "gradients" if self.view.gradients else name
 
     def keys(self) -> Keys:
-        view = self.view
-        keys = [
-            ("enter", "blame"),
-            ("=", "edit"),
-            ("d", "weights" if view.gradients else "gradients"),
-        ]
+        view, keys = self.view, [("enter", "blame")]
         if view.listed and view.layers[0].shape[1] > 1:
-            keys.insert(1, ("u", "next unit"))
-        return [*keys, ("arrows", "move")]
+            keys.append(("u", "next unit"))
+        other = "weights" if view.gradients else "gradients"
+        return [*keys, ("=", "edit"), ("d", other), ("arrows", "move")]
 
     def heading(self, width: int) -> Line:
         view, palette = self.view, self.palette
-        if self.focused and (spot := self._spot()):
-            value = view.layers[spot[0]].values[spot[1:]]
-            return [seg(f"{self._name(spot)} {number(value, 9, True)}", palette.text)]
+        if self.focused and (chosen := self._chosen()):
+            name, value = chosen
+            return [seg(f"{name} {number(value, 9, sign=True)}", palette.text)]
         if view.gradients:
             return [seg("of the next batch", palette.dim)]
         if view.listed:
             return [seg(f"strongest of {view.layers[0].shape[0]:,}", palette.dim)]
+        if self._maps and not self._maps.has_key:
+            return [seg("units ↓  inputs →", palette.dim)]
         moved = any(layer.moves.any() for layer in view.layers)
         return [seg("▲▼ last update", palette.dim)] if moved else []
 
     def wanted_height(self, width: int) -> int | None:
-        return (
-            None
-            if self.view.listed
-            else sum(len(layer.units) + 2 for layer in self.view.layers) - 1
-        )
+        if self.view.listed:
+            return None
+        tables = self._as_tables(width)
+        return sum(table.rows + (0 if table.layer.is_given else 2) for table in tables)
 
     def press(self, key: str) -> Action | None:
         if (distance := self.moved(key)) is not None:
-            self._row += distance
-        elif key in ("left", "right"):
-            self._column += 1 if key == "right" else -1
-        elif key in ("u", "U"):
-            unit = self.view.unit + (1 if key == "u" else -1)
-            return [f"unit {unit % self.view.layers[0].shape[1] + 1}"]
-        elif key in ("enter", "=") and (spot := self._spot()):
-            name = self._name(spot).replace("→", "->")
+            self._move(distance, 0)
+        elif key in SIDEWAYS:
+            self._move(0, SIDEWAYS[key])
+        elif key in UNIT_KEYS:
+            return [f"unit {(self.view.unit + UNIT_KEYS[key]) % self.view.layers[0].shape[1] + 1}"]
+        elif key in ("enter", "=") and (chosen := self._chosen()):
+            name = chosen[0].replace("→", "->")
             return [f"blame {name}" if key == "enter" else f":set {name} "]
         else:
             return None
-        self._spot()
         return ()
 
     def click(self, column: int, row: int) -> Action:
-        spot = self._spots.get((row + self._top, column))
-        if spot and self.focused and spot == self._spot():
+        grids = self._grids()
+        found = self._maps.cell_at(column, row) if self._maps else self._table_cell(column, row)
+        if found is None:
+            return ()
+        layer, row, column = found
+        if not (0 <= row < grids[layer].rows and 0 <= column < grids[layer].columns):
+            return ()
+        if self.focused and found == (self._layer, self._row, self._column):
             return self.press("enter") or ()
-        for place, spots in enumerate(self._grid()):
-            if spot in spots:
-                self._row, self._column = place, spots.index(spot)
+        self._layer, self._row, self._column = found
         return ()
 
     def draw(self, width: int, height: int) -> Lines:
-        view, sheet = self.view, Sheet(self.palette, width, self._spot() if self.focused else None)
-        label = min(max(len(unit) for layer in view.layers for unit in layer.units), 10) + 2
-        matrices = list(enumerate(view.layers))[1 if view.listed else 0 :]
-        narrow = all(label + NUMBER * len(layer.inputs) <= width for _, layer in matrices)
-        rows = sum(len(layer.units) + 1 for _, layer in matrices)
-        if view.listed:
-            sheet.add_lists(view.layers[0], self._listed(), view.sides)
-        if view.listed or (narrow and (rows <= height + 2 or self.focused)):
-            for place, layer in matrices:
-                if sheet.lines and rows + len(matrices) <= height + 1:
-                    sheet.lines.append([])
-                sheet.add_matrix(place, layer, label)
+        self._width, self.page = width, height
+        self._move(0, 0)
+        if self._maps:
+            return self._maps.lines(
+                self._layer, (self._row, self._column) if self.focused else None
+            )
+        stack, cursor = self._stack(), (self._layer, self._row)
+        self._top = self.window(
+            self._top, stack.index(cursor) if self.focused else 0, height, len(stack)
+        )
+        lines: Lines = []
+        for layer, row in stack[self._top : self._top + height]:
+            table = self._tables[layer]
+            if row >= 0:
+                lit = self.focused and (layer, row) == cursor
+                lines.append(table.line(row, self._column if lit else None))
+            else:
+                lines.append(table.head() if row == HEAD else [])
+        return lines
+
+    def _grids(self) -> list[Grid] | list[Table | Lists]:
+        """The layers as they are laid out, which is worked out once for each view and size."""
+        view, wanted = self.view, (self.view, self._width, self.page, self.focused, self.palette)
+        if wanted != self._made:
+            self._made, self._tables, self._maps = wanted, self._as_tables(self._width), None
+            rows = sum(table.rows + 1 for table in self._tables)
+            readable = all(isinstance(table, Table) and table.has_numbers for table in self._tables)
+            # With the focus, tables scroll. Heat maps do better for deep layers that are wide too.
+            scrolls = self.focused and not any(table.turned for table in self._tables[1:])
+            shallow = len(view.layers) == 1 or view.layers[0].is_given
+            fits = rows <= self.page + OVERHANG or scrolls or shallow
+            if not (view.listed or (readable and fits)):
+                self._maps = HeatMaps(view.layers, self._width, self.page, self.palette)
+        return self._maps.grids if self._maps else self._tables
+
+    def _as_tables(self, width: int) -> list[Table | Lists]:
+        view, palette = self.view, self.palette
+        label = min(max(cell_len(u) for layer in view.layers for u in layer.units), WIDEST_UNIT) + 2
+        if not view.listed:
+            return [Table(layer, label, width, palette) for layer in view.layers]
+        first, *above = view.layers
+        most = max(self.page - BELOW_LISTS, BELOW_LISTS) if above else len(first.inputs)
+        tables = (Table(layer, label, width, palette) for layer in above)
+        return [Lists(first, view.sides, most, width, palette), *tables]
+
+    def _stack(self) -> list[tuple[int, int]]:
+        """The layer and the row on each line, with the tables one below another."""
+        spaced = sum(table.rows + 2 for table in self._tables) - 1 <= self.page
+        stack: list[tuple[int, int]] = []
+        for layer, table in enumerate(self._tables):
+            if not table.layer.is_given:
+                stack += [(layer, GAP), (layer, HEAD)] if layer and spaced else [(layer, HEAD)]
+            stack += [(layer, row) for row in range(table.rows)]
+        return stack
+
+    def _table_cell(self, x: int, y: int) -> tuple[int, int, int] | None:
+        for layer, row in self._stack()[self._top + y :][:1]:
+            return layer, row, self._tables[layer].column_at(x)
+        return None
+
+    def _move(self, down: int, across: int) -> None:
+        """Past the end of one layer comes the next: below it for tables, and beside it for maps."""
+        grids = self._grids()
+        layer = min(self._layer, len(grids) - 1)
+        row = min(self._row, grids[layer].rows - 1) + down
+        column = min(self._column, grids[layer].columns - 1) + across
+        if self._maps:
+            layer, column = _carry(layer, column, [grid.columns for grid in grids])
         else:
-            sheet.add_pictures(view.layers, height)
-        self._spots = sheet.spots
-        here = next((row for (row, _), spot in sheet.spots.items() if spot == sheet.chosen), 0)
-        self._top = self.window(self._top, here, height, len(sheet.lines))
-        return sheet.lines[self._top : self._top + height]
+            layer, row = _carry(layer, row, [grid.rows for grid in grids])
+        self._layer = layer
+        self._row = clamp(row, 0, grids[layer].rows - 1)
+        self._column = clamp(column, 0, grids[layer].columns - 1)
 
-    def _name(self, spot: Spot) -> str:
-        layer = self.view.layers[spot[0]]
-        return weight_name(layer.inputs[spot[2]], layer.units[spot[1]])
-
-    def _spot(self) -> Spot | None:
-        """The weight under the cursor, which is first brought back within bounds."""
-        if not (grid := self._grid()):
+    def _chosen(self) -> tuple[str, float] | None:
+        """The name and the value of the weight under the cursor."""
+        self._move(0, 0)
+        grid = self._grids()[self._layer]
+        if not (found := grid.weight(self._row, self._column)):
             return None
-        self._row = max(0, min(self._row, len(grid) - 1))
-        self._column = max(0, min(self._column, len(grid[self._row]) - 1))
-        return grid[self._row][self._column]
+        layer, (unit, source) = grid.layer, found
+        return weight_name(layer.inputs[source], layer.units[unit]), layer.values[unit, source]
 
-    def _grid(self) -> list[list[Spot]]:
-        """The weights as the arrow keys reach them."""
-        grid = self._listed() if self.view.listed else []
-        for place, layer in list(enumerate(self.view.layers))[1 if self.view.listed else 0 :]:
-            sources = range(len(layer.inputs))
-            grid += [
-                [(place, unit, source) for source in sources] for unit in range(len(layer.units))
-            ]
-        return grid
 
-    def _listed(self) -> list[list[Spot]]:
-        """Row by row, the next strongest positive and negative weights of the first layer."""
-        values = self.view.layers[0].values[0].tolist()
-        order = sorted(range(len(values)), key=lambda source: -abs(values[source]))
-        sides = [
-            [(0, 0, source) for source in order if values[source] * sign > 0] for sign in (1, -1)
-        ]
-        count = max(map(len, sides))
-        if len(self.view.layers) > 1:  # leave room for the layers above
-            count = min(count, max(self.page - 4, 4))
-        return [[side[row] for side in sides if row < len(side)] for row in range(count)]
+def _carry(layer: int, place: int, sizes: list[int]) -> tuple[int, int]:
+    """A place that may lie outside its layer, as a place in the layer that it falls in."""
+    place = clamp(sum(sizes[:layer]) + place, 0, sum(sizes) - 1)
+    layer = 0
+    while place >= sizes[layer]:
+        layer, place = layer + 1, place - sizes[layer]
+    return layer, place

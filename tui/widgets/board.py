@@ -13,6 +13,10 @@ from .frame import framed
 from .lines import Line, Lines, seg
 from .pane import Pane
 
+BORDER = 2  # rows, or columns, that a pane's frame takes
+LOWEST = 5  # rows of a pane, with its frame
+TITLE_SPACE = 6  # the corners, and the gaps round the title and the heading
+
 
 class Place(NamedTuple):
     left: int
@@ -50,7 +54,7 @@ class Board:
 
     def draw(self, snapshot: Snapshot, width: int, height: int, palette: Palette) -> Lines:
         rows = snapshot.status.rows
-        if height < 5 * len(rows):  # too low for them all
+        if height < LOWEST * len(rows):  # too low for them all
             rows = [row for row in rows if snapshot.status.focus in row]
         for name in (name for row in rows for name in row):
             self.pane(name).palette = palette
@@ -69,48 +73,63 @@ class Board:
         self, rows: Sequence[Sequence[str]], widths: list[list[int]], height: int
     ) -> list[int]:
         heights = _share(height, [max(self.pane(name).GROW[1] for name in row) for row in rows])
+        if len(rows) != 2:
+            return heights
         # A row that needs less than its share gives the rest to the other.
-        for place in reversed(range(len(rows))) if len(rows) == 2 else ():
-            wishes: list[Any] = [
-                self.pane(name).wanted_height(wide - 2) if self.has_view(name) else None
-                for name, wide in zip(rows[place], widths[place], strict=True)
-            ]
-            if None not in wishes and (spare := heights[place] - max(*wishes, 3) - 2) > 0:
-                heights[place] -= spare
-                heights[1 - place] += spare
+        for giver, taker in ((1, 0), (0, 1)):
+            wanted = self._wanted_height(rows[giver], widths[giver])
+            if wanted is not None and wanted < heights[giver]:
+                heights[giver], heights[taker] = wanted, height - wanted
                 break
         return heights
+
+    def _wanted_height(self, row: Sequence[str], widths: list[int]) -> int | None:
+        """The most that a row can use, if all its panes know."""
+        most = LOWEST
+        for name, width in zip(row, widths, strict=True):
+            wish = self.pane(name).wanted_height(width - BORDER) if self.has_view(name) else None
+            if wish is None:
+                return None
+            most = max(most, wish + BORDER)
+        return most
 
     def _framed(
         self, snapshot: Snapshot, name: str, width: int, height: int, palette: Palette
     ) -> Lines:
-        pane, status = self.pane(name), snapshot.status
-        corner: Line = [seg("v", palette.key), seg(" more", palette.dim)] * (
-            name == status.swappable
-        )
-        if share := snapshot.pending.get(name, 0) * (not snapshot.running):
-            corner = [seg(f"working {share:.0%}", palette.warning)]
-        elif name in snapshot.held:
-            corner = [seg("pause to update", palette.warning)]
-        pane.focused, pane.page = name == status.focus, height - 2
+        pane, corner = self.pane(name), _corner(snapshot, name, palette)
+        pane.focused, pane.page = name == snapshot.status.focus, height - BORDER
         key = width, height, palette, pane.focused, tuple(corner)
         if name in self._drawn and self._drawn[name][0] == key:
             return self._drawn[name][1]
         if self.has_view(name):
             pane.scroll = None
-            body, title = pane.draw(width - 2, height - 2), pane.title(name)
-            heading, keys = (
-                pane.heading(width - len(title) - 6),
-                pane.keys() if pane.focused else (),
+            body, title = pane.draw(width - BORDER, height - BORDER), pane.title(name)
+            lines = framed(
+                body,
+                width,
+                height,
+                palette,
+                title,
+                heading=pane.heading(width - len(title) - TITLE_SPACE),
+                corner=corner,
+                keys=pane.keys() if pane.focused else (),
+                lit=pane.focused,
+                scroll=pane.scroll,
             )
         else:
-            body, title, heading, keys = [], name, [], ()
-        lines = framed(
-            body, width, height, palette, title,
-            heading=heading, corner=corner, keys=keys, lit=pane.focused, scroll=pane.scroll,
-        )  # fmt: skip
+            lines = framed([], width, height, palette, name, corner=corner, lit=pane.focused)
         self._drawn[name] = key, lines
         return lines
+
+
+def _corner(snapshot: Snapshot, name: str, palette: Palette) -> Line:
+    if not snapshot.running and (share := snapshot.pending.get(name)):
+        return [seg(f"working {share:.0%}", palette.warning)]
+    if name in snapshot.held:
+        return [seg("pause to update", palette.warning)]
+    if name == snapshot.status.swappable:
+        return [seg("v", palette.key), seg(" more", palette.dim)]
+    return []
 
 
 def _share(total: int, claims: Sequence[float]) -> list[int]:

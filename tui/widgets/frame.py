@@ -8,6 +8,7 @@ from ..terminal.palette import Palette
 from .lines import Line, Lines, fit, joined, length, seg
 
 Keys = Sequence[tuple[str, str]]  # a key, and what it does
+Scroll = tuple[int, int, int]  # the first row shown, how many are, and how many there are
 
 
 def key_hints(keys: Keys, palette: Palette, width: int) -> Line:
@@ -26,43 +27,43 @@ def framed(
     corner: Sequence[Segment] = (),
     keys: Keys = (),
     lit: bool = False,
-    scroll: tuple[int, int, int] | None = None,
+    scroll: Scroll | None = None,
 ) -> Lines:
-    """`corner` goes at the top right. `scroll` is the first row shown, how many, and the total."""
+    """`heading` follows the title, and `corner` goes at the top right if there is room."""
     # A lit border is heavy as well as bright, so that it shows with no colour.
-    (top_left, top_right, low_left, low_right, across, down) = "┏┓┗┛━┃" if lit else "╭╮╰╯─│"
-    ink, inner = palette.accent if lit else palette.line, width - 2
+    top_left, top_right, low_left, low_right, across, down = "┏┓┗┛━┃" if lit else "╭╮╰╯─│"
+    ink = palette.accent if lit else palette.line
+    inner, rows = width - 2, height - 2
 
     def edge(left: str, start: Line, end: Line, right: str) -> Line:
-        end = (
-            [Segment(" "), *end, Segment(" ")]
-            if end and length(start) + length(end) + 5 <= inner
-            else []
-        )
-        start = (
-            [Segment(" "), *fit(start, min(length(start), inner - 2)), Segment(" ")]
-            if start
-            else []
-        )
+        start, end = _spaced(start, inner), _spaced(end, inner)
+        if length(start) + length(end) >= inner:
+            end = []
         rule = across * (inner - length(start) - length(end))
         return [Segment(left, ink), *start, Segment(rule, ink), *end, Segment(right, ink)]
 
     name = [seg(title, palette.key if lit else palette.title)]
-    top = edge(
-        top_left, [*name, Segment("  "), *heading] if heading else name, list(corner), top_right
-    )
-    side, rows = Segment(down, ink), height - 2
-    thumb = range(0)
-    if scroll and scroll[2] > scroll[1]:
-        size = max(1, rows * scroll[1] // scroll[2])
-        start = round((rows - size) * min(scroll[0] / (scroll[2] - scroll[1]), 1))
-        thumb = range(start, start + size)
-    middle = [
-        [
-            side,
-            *fit(body[row] if row < len(body) else [], inner),
-            Segment("█", ink) if row in thumb else side,
-        ]
-        for row in range(rows)
-    ]
-    return [top, *middle, edge(low_left, key_hints(keys, palette, inner - 2), [], low_right)]
+    if heading:
+        name += [Segment("  "), *heading]
+    lines = [edge(top_left, name, list(corner), top_right)]
+    side, thumb = Segment(down, ink), _thumb(scroll, rows)
+    for row in range(rows):
+        inside = fit(body[row] if row < len(body) else [], inner)
+        lines.append([side, *inside, Segment("█", ink) if row in thumb else side])
+    return [*lines, edge(low_left, key_hints(keys, palette, inner - 2), [], low_right)]
+
+
+def _spaced(label: Line, room: int) -> Line:
+    if not label:
+        return []
+    return [Segment(" "), *fit(label, min(length(label), room - 2)), Segment(" ")]
+
+
+def _thumb(scroll: Scroll | None, rows: int) -> range:
+    """The rows of the border that the scroll bar covers."""
+    first, shown, total = scroll or (0, 0, 0)
+    if total <= shown:
+        return range(0)
+    size = max(1, rows * shown // total)
+    start = round((rows - size) * min(first / (total - shown), 1))
+    return range(start, start + size)

@@ -1,6 +1,7 @@
 """Everything is drawn as lines of styled segments. Text enters only here, and never as markup."""
 
 from collections.abc import Iterable, Sequence
+from math import isnan
 from typing import Literal
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -14,6 +15,11 @@ Lines = list[Line]
 Align = Literal["left", "right", "centre"]
 
 
+def clamp(value: int, low: int, high: int) -> int:
+    """`low` wins if the two limits cross."""
+    return max(low, min(value, high))
+
+
 def seg(text: str, style: Style | None = None) -> Segment:
     return Segment(text if text.isprintable() else printable(text), style)
 
@@ -24,12 +30,21 @@ def length(line: Iterable[Segment]) -> int:
 
 def cell(text: str, width: int, style: Style | None = None, align: Align = "left") -> Segment:
     """Exactly `width` columns: padded, or cut with an ellipsis."""
+    # A long text is cut before it is measured, leaving enough for marks that have no width.
     text = seg(text[: 4 * max(width, 0) + 4]).text
     spare = width - cell_len(text)
     if spare < 0:
         return Segment(set_cell_size(text, width - 1) + "…" if width > 0 else "", style)
     before = {"left": 0, "right": spare, "centre": spare // 2}[align]
     return Segment(" " * before + text + " " * (spare - before), style)
+
+
+def abridged(name: str, width: int) -> str:
+    """Cut in the middle, since names that start alike differ at the end."""
+    if len(name) <= width or width < 8:
+        return name
+    tail = (width - 1) // 2
+    return f"{name[: width - 1 - tail]}…{name[-tail:]}"
 
 
 def fit(line: Sequence[Segment], width: int, fill: Style | None = None) -> Line:
@@ -60,8 +75,14 @@ def joined(parts: Iterable[Sequence[Segment]], gap: str, width: int) -> Line:
 
 
 def over(line: Sequence[Segment], style: Style) -> Line:
-    """With a style, such as that of the selected row, laid over it."""
-    return [Segment(text, own + style if own else style) for text, own, _ in line]
+    """With a style, such as that of the selected row, laid over all that has no background."""
+
+    def styled(own: Style | None) -> Style:
+        if own and own.bgcolor and not own.bgcolor.is_default:
+            return own  # its ink was chosen for that background
+        return own + style if own else style
+
+    return [Segment(text, styled(own)) for text, own, _ in line]
 
 
 def flow(pieces: Iterable[Segment], width: int, most: int = 10_000) -> Lines:
@@ -87,34 +108,55 @@ def wrap(text: str, width: int, style: Style | None = None, code: Style | None =
     """Prose. If `code` is given, what stands between backticks gets that style."""
     lines: Lines = []
     for paragraph in text.split("\n"):
-        parts = paragraph.split("`") if code and paragraph.count("`") % 2 == 0 else [paragraph]
-        words: list[Line] = [[]]  # a word keeps its punctuation, even across a change of style
-        for place, part in enumerate(parts):
-            for count, word in enumerate(part.split(" ")):
-                words += [[]] * bool(count)
-                words[-1] = [*words[-1], seg(word, code if place % 2 else style)]
-        lines.append([])
-        for word in filter(length, words):
-            if length(lines[-1]) + length(word) < width and lines[-1]:
-                lines[-1] += [Segment(" "), *word]
-            else:
-                lines[-1 if not lines[-1] else len(lines) :] = flow(word, width)
+        line: Line = []
+        used = 0
+        for word in _words(paragraph, style, code):
+            size = length(word)
+            if line and used + 1 + size <= width:
+                line += [Segment(" "), *word]
+                used += 1 + size
+                continue
+            if line:
+                lines.append(line)
+            *full, line = flow(word, width)  # a word longer than a line is split
+            lines += full
+            used = length(line)
+        lines.append(line)
     return lines
+
+
+def _words(paragraph: str, style: Style | None, code: Style | None) -> Lines:
+    """A word keeps its punctuation, even across a change of style."""
+    has_code = code and paragraph.count("`") % 2 == 0
+    words: Lines = [[]]
+    for place, part in enumerate(paragraph.split("`") if has_code else [paragraph]):
+        ink = code if place % 2 else style
+        first, *others = part.split(" ")
+        words[-1].append(seg(first, ink))
+        words += [[seg(word, ink)] for word in others]
+    return [word for word in words if length(word)]
+
+
+def indent(lines: Iterable[Line], columns: int = 1) -> Lines:
+    margin = Segment(" " * columns)
+    return [[margin, *line] for line in lines]
 
 
 def beside(blocks: Sequence[Lines], widths: Sequence[int], gap: int = 0) -> Lines:
     """Blocks side by side, each padded to its width."""
     lines: Lines = []
     for row in range(max(map(len, blocks), default=0)):
-        lines.append([])
+        line: Line = []
         for place, (block, width) in enumerate(zip(blocks, widths, strict=True)):
-            lines[-1] += [Segment(" " * gap)] * bool(place and gap)
-            lines[-1] += fit(block[row] if row < len(block) else [], width)
+            if place and gap:
+                line.append(Segment(" " * gap))
+            line += fit(block[row] if row < len(block) else [], width)
+        lines.append(line)
     return lines
 
 
 def bar(share: float, width: int, style: Style) -> Segment:
-    halves = round(min(max(share, 0), 1) * width * 2) if share == share else 0
+    halves = 0 if isnan(share) else round(min(max(share, 0), 1) * width * 2)
     return cell("━" * (halves // 2) + "╸" * (halves % 2), width, style)
 
 

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from ..terminal.palette import Palette
-from .frame import Keys
-from .lines import Line, Lines, fit, over
+from .frame import Keys, Scroll
+from .lines import Line, Lines, clamp, fit, indent, over, wrap
 
 View = TypeVar("View")
 # Commands to run. One that starts with ":" is put on the prompt instead, for the user to finish.
 Action = Sequence[str]
-MOVES = {"up": -1, "down": 1, "home": -(10**9), "end": 10**9}
+FAR = 10**9  # rows: further than any list goes
+MOVES = {"up": -1, "down": 1, "home": -FAR, "end": FAR}
+SIDEWAYS = {"left": -1, "right": 1}
+EXAMPLE_KEYS = {"left": "select -1", "right": "select +1"}
 
 
 class Pane(Generic[View]):
@@ -25,7 +28,7 @@ class Pane(Generic[View]):
     palette: Palette
     focused = False
     page = 1  # how many rows it last had
-    scroll: tuple[int, int, int] | None = None  # `draw` may set this, for a scroll bar
+    scroll: Scroll | None = None  # `draw` may set this, for a scroll bar
 
     def title(self, name: str) -> str:
         return name
@@ -60,11 +63,14 @@ class Pane(Generic[View]):
     def window(self, top: int, cursor: int, height: int, total: int) -> int:
         """The first row to show: as near `top` as keeps the cursor in sight."""
         margin = 1 if height > 4 else 0
-        top = max(
-            0, min(max(min(top, cursor - margin), cursor + margin + 1 - height), total - height)
-        )
+        top = clamp(top, cursor + margin + 1 - height, cursor - margin)
+        top = clamp(top, 0, total - height)
         self.scroll = top, height, total
         return top
+
+    def note(self, text: str, width: int) -> Lines:
+        """A quiet remark, wrapped within the margins. Keys stand between backticks."""
+        return indent(wrap(text, width - 2, self.palette.dim, self.palette.key))
 
 
 class ListPane(Pane[View]):
@@ -85,21 +91,28 @@ class ListPane(Pane[View]):
         self, head: Lines, rows: Lines, width: int, height: int, mark: bool = False
     ) -> Lines:
         """`head` stays put above the rows. The cursor shows with the focus, or with `mark`."""
-        self._count, self._offset = len(rows), len(head)
-        self.cursor = max(0, min(self.cursor, len(rows) - 1))
-        room = max(height - len(head), 1)
-        self._top = top = self.window(self._top, self.cursor, room, len(rows))
-        shown = rows[top : top + room]
-        if rows and (self.focused or mark):
-            shown[self.cursor - top] = over(fit(rows[self.cursor], width), self.palette.selected)
-        return head + shown
+        shown = self.in_sight(len(head), len(rows), height)
+        return head + [self.marked(rows[index], index, width, mark) for index in shown]
+
+    def in_sight(self, head: int, count: int, height: int) -> range:
+        """Which of `count` rows show below a head of so many lines. Only those need be made."""
+        self._count, self._offset = count, head
+        self.cursor = clamp(self.cursor, 0, count - 1)
+        room = max(height - head, 1)
+        self._top = self.window(self._top, self.cursor, room, count)
+        return range(self._top, min(self._top + room, count))
+
+    def marked(self, row: Line, index: int, width: int, always: bool = False) -> Line:
+        if index == self.cursor and (self.focused or always):
+            return over(fit(row, width), self.palette.selected)
+        return row
 
     def press(self, key: str) -> Action | None:
         if key == "enter":
             return self.choose(self.cursor) if self._count else ()
         if (distance := self.moved(key)) is None:
             return None
-        self.cursor = max(0, min(self.cursor + distance, self._count - 1))
+        self.cursor = clamp(self.cursor + distance, 0, self._count - 1)
         return self.arrive(self.cursor) if self._count else ()
 
     def click(self, column: int, row: int) -> Action:
@@ -116,7 +129,7 @@ class ScrollPane(Pane[View]):
     _top = 0
 
     def scrolled(self, lines: Lines, height: int) -> Lines:
-        self._top = max(0, min(self._top, len(lines) - height))
+        self._top = clamp(self._top, 0, len(lines) - height)
         self.scroll = self._top, height, len(lines)
         return lines[self._top : self._top + height]
 
@@ -125,3 +138,12 @@ class ScrollPane(Pane[View]):
             return None
         self._top += distance
         return ()
+
+
+class ExamplePane(ScrollPane[View]):
+    """A pane about the selected example. Left and right select another."""
+
+    KEYS = (("↑↓", "scroll"), ("←→", "example"), ("t", "try your own"))
+
+    def press(self, key: str) -> Action | None:
+        return [EXAMPLE_KEYS[key]] if key in EXAMPLE_KEYS else super().press(key)

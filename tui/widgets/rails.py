@@ -10,24 +10,32 @@ def rails(rows: Sequence[tuple[int, Sequence[int]]]) -> list[str]:
     drawn = []
     for place, (node, inputs) in enumerate(rows):
         used = [lane for lane, held in enumerate(lanes) if held in inputs]
-        ended = [lane for lane in used if last_use[lanes[lane] or 0] == place]
-        again = node in lanes
-        own = lanes.index(node) if again else ended[0] if ended else [*lanes, None].index(None)
-        lanes += [None] * (own + 1 - len(lanes))
-        first, last = min([own, *used]), max([own, *used])
-        text = ""
-        for lane, held in enumerate(lanes):
-            if lane == own:
-                text += "│" if again else "●" if inputs else "○"
-            elif lane in used:
-                shapes = "╰┴╯" if lane in ended else "├┼┤"
-                text += shapes[0 if lane == first else 2 if lane == last else 1]
-            else:
-                text += "│" if held is not None else "─" if first < lane < last else " "
-            text += "─" if first <= lane < last else " "
-        lanes = [
-            node if lane == own else None if lane in ended else held
+        ended = [
+            lane
             for lane, held in enumerate(lanes)
+            if held is not None and last_use.get(held) == place
         ]
-        drawn.append(text.rstrip())
+        if node in lanes:
+            own, glyph = lanes.index(node), "│"
+        else:
+            own = ended[0] if ended else [*lanes, None].index(None)
+            glyph = "●" if inputs else "○"
+        if own == len(lanes):
+            lanes.append(None)
+
+        first, last = min([own, *used]), max([own, *used])
+        glyphs = [" " if held is None else "│" for held in lanes]
+        for lane in range(first, last + 1):
+            if lane in used:
+                at_left, between, at_right = "╰┴╯" if lane in ended else "├┼┤"
+                glyphs[lane] = {last: at_right, first: at_left}.get(lane, between)
+            elif lanes[lane] is None:
+                glyphs[lane] = "─"
+        glyphs[own] = glyph
+        gaps = ("─" if first <= lane < last else " " for lane in range(len(lanes)))
+        drawn.append("".join(map(str.__add__, glyphs, gaps)).rstrip())
+
+        for lane in ended:
+            lanes[lane] = None
+        lanes[own] = node
     return drawn

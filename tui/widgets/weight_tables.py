@@ -1,173 +1,166 @@
-"""Three ways to draw weights: named numbers, lists of the strongest, and heat maps."""
+"""Weights with their names: a layer as a table of numbers, or as lists of the strongest."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 
 import numpy as np
+from rich.cells import cell_len
 from rich.segment import Segment
 
 from ...engine.debugger.views.weights import Matrix
-from ..terminal import picture
 from ..terminal.palette import Palette
 from ..text import number
-from .lines import Line, Lines, beside, cell, length, over, seg
+from .lines import Line, abridged, cell, clamp, over, seg
 
-Spot = tuple[int, int, int]  # a layer, a unit and an input
-NUMBER = 6  # the fewest columns that a number can be written in
-
-
-@dataclass
-class Sheet:
-    """Lines, and which weight is at each (row, column) of them."""
-
-    palette: Palette
-    width: int
-    chosen: Spot | None
-    lines: Lines = field(default_factory=list)
-    spots: dict[tuple[int, int], Spot] = field(default_factory=dict)
-
-    def mark(self, spot: Spot, left: int, size: int) -> None:
-        """Note where a weight stands on the line that is about to be added."""
-        self.spots |= {(len(self.lines), column): spot for column in range(left, left + size)}
-
-    def add_lists(self, layer: Matrix, rows: list[list[Spot]], sides: tuple[str, str]) -> None:
-        """One unit's positive weights on the left, and its negative ones on the right."""
-        palette, half, scale = self.palette, self.width // 2, _scale(layer, 100)
-        positive, negative = sides
-        self.lines.append(
-            [cell(f" {positive}", half, palette.positive), seg(f" {negative}", palette.negative)]
-        )
-        # Where room is short, the commonest prefix, such as the column's name, goes.
-        prefixes = Counter(name.partition(":")[0] for name in layer.inputs if ":" in name)
-        prefix = f"{prefixes.most_common()[0][0]}:" if prefixes and half < 24 else ""
-        for spots in rows:
-            halves = [[cell("", half)], [cell("", half)]]
-            for spot in spots:
-                value, side = layer.values[spot[1:]], int(layer.values[spot[1:]] < 0)
-                text = [
-                    Segment(" "),
-                    cell(number(value, 5, True), 5, palette.heat(value / scale), "right"),
-                    seg(_arrow(layer.moves[spot[1:]]), palette.key),
-                    cell(f" {layer.inputs[spot[2]].removeprefix(prefix)}", half - 7, palette.text),
-                ]
-                halves[side] = over(text, palette.selected) if spot == self.chosen else text
-                self.mark(spot, half * side, half)
-            self.lines.append(halves[0] + halves[1])
-        if not rows:
-            self.lines.append([seg(f" All {layer.shape[0]:,} are 0.", palette.dim)])
-
-    def add_matrix(self, place: int, layer: Matrix, label: int) -> None:
-        """A row for each unit. If numbers do not fit, each weight is one glyph."""
-        palette, scale = self.palette, _scale(layer, 100)
-        roomy = min(max(9, *(len(name) + 2 for name in layer.inputs)), 16)
-        size = min(roomy, (self.width - label) // len(layer.inputs))
-        if size < NUMBER:
-            size = 1
-            self.lines.append([seg(f" {layer.name}, {layer.shape[0]} inputs", palette.dim)])
-        else:
-            names = [cell(f"{name} ", size, palette.dim, "right") for name in layer.inputs]
-            self.lines.append([cell("", label), *names])
-        digits = min(size - 1 if size == NUMBER else size - 2, 7)
-        for unit, name in enumerate(layer.units):
-            line: Line = [cell(f" {name}", label, palette.dim)]
-            for source, value in enumerate(layer.values[unit, : self.width].tolist()):
-                spot = place, unit, source
-                style = palette.badge if spot == self.chosen else palette.heat(value / scale)
-                if size == 1:
-                    line.append(Segment(palette.heat_glyph(value / scale), style))
-                else:
-                    line += [
-                        Segment(" " * (size - digits - 1)),
-                        cell(number(value, min(digits, 6), True), digits, style, "right"),
-                        seg(_arrow(layer.moves[unit, source]), palette.key),
-                    ]
-                self.mark(spot, label + source * size, size)
-            self.lines.append(line)
-
-    def add_pictures(self, layers: list[Matrix], height: int) -> None:
-        """Side by side, with a row for each unit and a column for each input."""
-        rows, room = max(height - 1, 1), self.width - 1 - 2 * (len(layers) - 1)
-        # A lone output unit stands on end, beside the units that it reads.
-        turned = [len(layers) > 1 and len(x.units) == 1 and len(x.inputs) > 3 for x in layers]
-        counts = [1 if turn else len(x.inputs) for x, turn in zip(layers, turned, strict=True)]
-        tall = 2 if max(len(layer.units) for layer in layers) <= rows else 1  # in half rows
-        labels = [
-            0 if turn else max(map(len, x.units)) + 1
-            for x, turn in zip(layers, turned, strict=True)
-        ]
-        if tall == 1 or sum(counts) + sum(labels) + 4 > room:
-            labels = [0] * len(layers)
-        wide = max(1, min(4, (room - sum(labels) - 4) // sum(counts)))
-        # If they cannot all be seen whole, the widest are cut, and scroll with the cursor.
-        fitting = (
-            n for n in range(max(counts), 2, -1) if sum(max(min(c, n), 3) for c in counts) <= room
-        )
-        most, blocks, left = next(fitting, 3), [], 1
-        for place, (layer, turn, label) in enumerate(zip(layers, turned, labels, strict=True)):
-            blocks.append(
-                self._picture(
-                    place, layer, turn, (2 * rows // tall, most), (tall, wide), (left, label)
-                )
-            )
-            left += length(blocks[-1][0]) + 2
-        widths = [length(block[0]) for block in blocks]
-        self.lines = [[Segment(" "), *line] for line in beside(blocks, widths, 2)]
-
-    def _picture(
-        self,
-        place: int,
-        layer: Matrix,
-        turn: bool,
-        most: tuple[int, int],
-        zoom: tuple[int, int],
-        margins: tuple[int, int],
-    ) -> Lines:
-        palette, (tall, wide), (left, label) = self.palette, zoom, margins
-        values, moves = (layer.values.T, layer.moves.T) if turn else (layer.values, layer.moves)
-        cursor = None
-        if self.chosen and self.chosen[0] == place:
-            cursor = self.chosen[:0:-1] if turn else self.chosen[1:]
-        top, start = (
-            max(0, at + 1 - size) for at, size in zip(cursor or (0, 0), most, strict=True)
-        )
-        window = np.s_[top : top + most[0], start : start + most[1]]
-        part = (values[window] / _scale(layer, 97)).repeat(tall, 0).repeat(wide, 1)
-        part = np.vstack((part, np.zeros((len(part) % 2, part.shape[1]))))
-
-        marks, moves = {}, moves[window]
-        for largest in np.argsort(-np.abs(moves), axis=None)[: 1 + moves.size // 100].tolist():
-            y, x = divmod(largest, moves.shape[1])
-            if moves[y, x]:
-                marks[y * tall // 2, x * wide] = _arrow(moves[y, x]), palette.title
-        if cursor:
-            marks[(cursor[0] - top) * tall // 2, (cursor[1] - start) * wide] = "◆", palette.badge
-        lines = picture.signed(palette, part, marks)
-        for row, column in np.ndindex(len(lines), part.shape[1]):
-            y, x = top + row * 2 // tall, start + column // wide
-            self.spots[row + 1, left + label + column] = (place, x, y) if turn else (place, y, x)
-        if label:
-            named = zip(layer.units[top:], lines, strict=False)
-            lines = [[cell(unit, label, palette.dim), *line] for unit, line in named]
-        size, (inputs, units) = max(length(lines[0]), 3), layer.shape
-        names = (
-            f"{layer.name}: {inputs} inputs across, {units} units down",
-            f"{layer.name} {inputs}→{units}",
-            layer.name,
-            layer.name.replace("hidden", "hid"),
-        )
-        name = next((name for name in names if len(name) <= size), layer.name[:3])
-        return [[cell(name, size, palette.dim)], *lines]
+Cell = tuple[int, int]  # a row and a column, as drawn
+NUMBER, ROOMY_NUMBER, WIDEST_COLUMN = 6, 9, 16  # columns for a weight and its arrow
+WIDEST_UNIT = 10  # characters of a name
 
 
-def _arrow(move: float) -> str:
-    return "▲" if move > 0 else "▼" if move < 0 else " "
+def arrow(move: float) -> str:
+    if move > 0:
+        return "▲"
+    return "▼" if move < 0 else " "
 
 
-def _scale(layer: Matrix, percentile: float) -> float:
+def deepest(layer: Matrix, percentile: float = 100) -> float:
     """The size that gets the deepest colour."""
-    sizes = np.sort(np.abs(np.nan_to_num(layer.values)), axis=None)
-    return (
-        float(sizes[round((len(sizes) - 1) * percentile / 100)] or sizes[-1] or 1)
-        if len(sizes)
-        else 1
-    )
+    sizes = np.abs(np.nan_to_num(layer.values)).ravel()
+    if not len(sizes):
+        return 1
+    rank = round((len(sizes) - 1) * percentile / 100)
+    return float(np.partition(sizes, rank)[rank] or sizes.max() or 1)
+
+
+class Grid:
+    """A layer laid out with a row for each unit; or, if it is turned, for each input."""
+
+    def __init__(self, layer: Matrix, turned: bool, palette: Palette) -> None:
+        self.layer, self.turned, self.palette = layer, turned, palette
+        self.values = layer.values.T if turned else layer.values
+        self.moves = layer.moves.T if turned else layer.moves
+        self.row_names = layer.inputs if turned else layer.units
+        self.column_names = layer.units if turned else layer.inputs
+        self.rows, self.columns = self.values.shape
+
+    def weight(self, row: int, column: int) -> tuple[int, int] | None:
+        """The unit and the input."""
+        return (column, row) if self.turned else (row, column)
+
+
+class Table(Grid):
+    """Numbers, if they fit either way round. If not, each weight is one glyph."""
+
+    def __init__(self, layer: Matrix, label: int, width: int, palette: Palette) -> None:
+        longest = max(map(cell_len, layer.inputs))
+        wide_label = min(longest + 2, width - NUMBER * len(layer.units))
+        each = (width - label) // len(layer.inputs)
+        upright, can_turn = each >= NUMBER, wide_label >= min(label, WIDEST_UNIT)
+        names_fit = longest < min(each, WIDEST_COLUMN) - 1
+        turned = layer.is_given or (can_turn and not (upright and names_fit))
+        super().__init__(layer, turned, palette)
+        self.has_numbers = upright or turned
+        self._scale, self._width = deepest(layer), width
+        if turned:
+            roomy = min(ROOMY_NUMBER * self.columns, width * 2 // 3)
+            label = min(wide_label, width - roomy)
+        if layer.is_given:  # several of these stand in one column
+            label = max(label, WIDEST_UNIT)
+        self._label = label
+        self._size = 1
+        if self.has_numbers:
+            wish = clamp(max(map(cell_len, self.column_names)) + 2, ROOMY_NUMBER, WIDEST_COLUMN)
+            self._size = clamp((width - label) // self.columns, NUMBER, wish)
+
+    def head(self) -> Line:
+        """Nothing for the inputs of a [graph], which lead to no unit."""
+        layer, dim = self.layer, self.palette.dim
+        if layer.is_given:
+            return []
+        if not self.has_numbers:
+            return [seg(f" {layer.name}: a mark for each of {layer.shape[0]} inputs", dim)]
+        names = (cell(f" {name}", self._size - 1, dim, "right") for name in self.column_names)
+        return [cell("", self._label), *(part for name in names for part in (name, Segment(" ")))]
+
+    def line(self, row: int, chosen: int | None) -> Line:
+        palette, size = self.palette, self._size
+        line = [
+            cell(f" {abridged(self.row_names[row], self._label - 2)}", self._label, palette.dim)
+        ]
+        fits = max((self._width - self._label) // size, 1)
+        first = max((chosen or 0) + 1 - fits, 0)
+        digits = clamp(size - 2, NUMBER - 1, NUMBER + 1)
+        for column, value in enumerate(self.values[row, first : first + fits].tolist(), first):
+            style = palette.badge if column == chosen else palette.heat(value / self._scale)
+            if self.has_numbers:
+                line += [
+                    Segment(" " * (size - digits - 1)),
+                    cell(number(value, min(digits, NUMBER), sign=True), digits, style, "right"),
+                    Segment(arrow(self.moves[row, column]), palette.key),
+                ]
+            else:
+                line.append(Segment(palette.heat_glyph(value / self._scale), style))
+        return line
+
+    def column_at(self, x: int) -> int:
+        return (x - self._label) // self._size
+
+
+class Lists(Grid):
+    """One unit's strongest weights: the positive on the left, and the negative on the right."""
+
+    FIGURE = 7  # columns before a name
+    ROOMY = 24  # in a narrower list, the names lose their commonest prefix, such as `text:`
+
+    def __init__(
+        self, layer: Matrix, sides: tuple[str, str], most: int, width: int, palette: Palette
+    ) -> None:
+        super().__init__(layer, False, palette)
+        self._sides, self._half, self._scale = sides, width // 2, deepest(layer)
+        values = layer.values[0]
+        order = np.argsort(-np.abs(values), kind="stable")
+        self._inputs = order[values[order] > 0].tolist(), order[values[order] < 0].tolist()
+        self.rows, self.columns = clamp(max(map(len, self._inputs)), 1, most), 2
+        prefixes = Counter(name[: name.index(":") + 1] for name in layer.inputs if ":" in name)
+        self._prefix = prefixes.most_common()[0][0] if prefixes and self._half < self.ROOMY else ""
+
+    def weight(self, row: int, column: int) -> tuple[int, int] | None:
+        """Where one list is the shorter, the other stands in for it."""
+        for inputs in (self._inputs[column], self._inputs[1 - column]):
+            if row < len(inputs):
+                return 0, inputs[row]
+        return None
+
+    def head(self) -> Line:
+        positive, negative = self._sides
+        return [
+            cell(f" {positive}", self._half, self.palette.positive),
+            seg(f" {negative}", self.palette.negative),
+        ]
+
+    def line(self, row: int, chosen: int | None) -> Line:
+        if not any(self._inputs):
+            return [seg(f" All {self.layer.shape[0]:,} are 0.", self.palette.dim)]
+        line: Line = []
+        for inputs in self._inputs:
+            entry = self._entry(inputs[row]) if row < len(inputs) else [cell("", self._half)]
+            if (
+                chosen is not None
+                and row < len(inputs)
+                and self.weight(row, chosen) == (0, inputs[row])
+            ):
+                entry = over(entry, self.palette.selected)
+            line += entry
+        return line
+
+    def column_at(self, x: int) -> int:
+        return int(x >= self._half)
+
+    def _entry(self, source: int) -> Line:
+        layer, palette = self.layer, self.palette
+        value, name = layer.values[0, source], layer.inputs[source].removeprefix(self._prefix)
+        return [
+            Segment(" "),
+            cell(number(value, 5, sign=True), 5, palette.heat(value / self._scale), "right"),
+            Segment(arrow(layer.moves[0, source]), palette.key),
+            cell(f" {name}", self._half - self.FIGURE, palette.text),
+        ]

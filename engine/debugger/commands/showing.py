@@ -14,6 +14,9 @@ from .command import command
 from .editing import run_index
 
 SWITCHES = ("log", "accuracy", "gradients")
+MOST_PANES = 4
+CYCLED_KEYS = 8  # `sort next` leaves out the later columns of a wide table
+VIEW_BY_NUMBER = {str(number): name for number, name in enumerate(layout.VIEWS, 1)}
 
 
 def _one_of(word: str, choices: Sequence[str], what: str) -> str:
@@ -33,9 +36,7 @@ def _cycle(choices: Sequence[str], current: str, word: str) -> str:
 @command("view NAME...", lambda d: [*layout.views(d), *layout.panes(d)], passive=True)
 def view(debugger: Debugger, argument: str) -> None:
     """Switch to a view, or show up to four panes of your choice."""
-    names = argument.split()
-    if argument in ("1", "2", "3", "4", "5", "6"):
-        names = [layout.VIEWS[int(argument) - 1]]
+    names = VIEW_BY_NUMBER.get(argument, argument).split()
     if len(names) == 1 and names[0] in layout.VIEWS:
         if names[0] not in layout.views(debugger):
             raise UserError(f"The {names[0]} view has nothing to show for this model.")
@@ -44,7 +45,7 @@ def view(debugger: Debugger, argument: str) -> None:
     choices = layout.panes(debugger)
     for name in names:
         _one_of(name, choices if len(names) > 1 else [*layout.views(debugger), *choices], "view")
-    if len(set(names)) > 4:
+    if len(set(names)) > MOST_PANES:
         raise UserError("At most four panes fit.")
     debugger.show(panes=tuple(dict.fromkeys(names)), focus=names[0], zoom=False)
 
@@ -52,9 +53,11 @@ def view(debugger: Debugger, argument: str) -> None:
 @command("show PANE|next", layout.panes, passive=True)
 def show(debugger: Debugger, argument: str) -> None:
     """Put another pane in this view's swappable place."""
-    name = _cycle(layout.side_choices(debugger), layout.side(debugger), argument)
-    if name != argument or argument not in ("next", "previous"):
-        layout.swap_in(debugger, _one_of(name, layout.panes(debugger), "pane"))
+    choices = layout.side_choices(debugger)
+    if argument in ("next", "previous") and not choices:
+        return
+    name = _cycle(choices, layout.side(debugger), argument)
+    layout.swap_in(debugger, _one_of(name, layout.panes(debugger), "pane"))
 
 
 @command("focus PANE|next|previous", layout.visible, passive=True)
@@ -67,9 +70,13 @@ def focus(debugger: Debugger, argument: str) -> None:
 @command("zoom [PANE|off]", layout.panes, passive=True)
 def zoom(debugger: Debugger, argument: str) -> None:
     """Let one pane fill the screen, or bring the others back."""
-    if argument not in ("", "off"):
+    if not argument:
+        debugger.show(zoom=not debugger.display.zoom)
+    elif argument == "off":
+        debugger.show(zoom=False)
+    else:
         focus(debugger, argument)
-    debugger.show(zoom=argument != "off" if argument else not debugger.display.zoom)
+        debugger.show(zoom=True)
 
 
 @command("toggle log|accuracy|gradients [on|off]", lambda _: SWITCHES, passive=True)
@@ -107,7 +114,7 @@ def sort(debugger: Debugger, argument: str) -> None:
     """Order the examples: by row, loss (worst first), confidence, label, predicted or a column."""
     keys, way = sort_keys(debugger), argument.rpartition(" ")[2]
     name = argument.removesuffix(way).strip() if way in ("up", "down") else argument
-    name = _cycle(keys[:8], debugger.display.sort, name or debugger.display.sort)
+    name = _cycle(keys[:CYCLED_KEYS], debugger.display.sort, name or debugger.display.sort)
     if name not in keys and debugger.dataset.table.has(name):
         name = debugger.dataset.table.resolve(name)
     descending = way == "down" or (way != "up" and name == "loss")
@@ -119,7 +126,9 @@ def filter_examples(debugger: Debugger, argument: str) -> Work[None]:
     """List only `mistakes`, a split, `LABEL->PREDICTED`, those that `has FEATURE`, or any text."""
     if argument == "next":
         splits = debugger.dataset.splits
-        choices = ["", *(name for name in FILTERS if name not in splits or len(splits[name]))]
+        # Test rows are never come upon by chance: `filter test` has to be typed.
+        skipped = {"test", *(name for name, rows in splits.items() if not len(rows))}
+        choices = ["", *(name for name in FILTERS if name not in skipped)]
         argument = _cycle(choices, debugger.display.filter, argument)
     yield from matching(debugger, argument)
     debugger.show(filter=argument)
@@ -155,5 +164,5 @@ def features(debugger: Debugger, argument: str) -> None:
 def compare(debugger: Debugger, argument: str) -> None:
     """Compare the run in use with run N: the settings, and the examples fixed or broken."""
     debugger.show(compare=run_index(debugger, argument))
-    if "changes" not in layout.visible(debugger):
+    if not {"changes", "curves"} & set(layout.visible(debugger)):
         layout.reveal(debugger, "changes")

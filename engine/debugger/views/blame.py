@@ -4,30 +4,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...dataset import Dataset
 from ...errors import UserError
 from ...models.weights import Weight, find_weight, weight_at
-from ..blame import blame
+from ..blame import Blame, blame
 from ..debugger import Debugger
 from ..work import Work
-from .listing import true_label
-from .pane import Pane, has_examples, has_weights
-from .weights import strongest
+from .listing import Mention, mention
+from .pane import Pane, learns_from_examples
+from .picking import strongest
 
 LISTED = 25  # each way
 
 
 @dataclass(frozen=True)
 class Push:
-    example: int
+    example: Mention
     size: float
     step: int  # from which it pushed hardest
-    label: str
-    caption: str
 
 
 @dataclass(frozen=True)
 class BlameView:
     name: str
+    named: bool  # by the user; if not, it is the largest
     optimizer: str
     exact: bool
     start: float
@@ -40,41 +40,46 @@ class BlameView:
     edits: float
 
 
-def chosen_weight(debugger: Debugger) -> Weight:
-    """The one that the user named, if this run has it; else the largest."""
-    wiring = debugger.network.wiring
-    if name := debugger.display.weight:
-        try:
-            return find_weight(wiring, name)
-        except UserError:
-            pass
-    return weight_at(wiring, int(np.abs(debugger.state.weights[: wiring.penalised]).argmax()))
-
-
 def look(debugger: Debugger) -> Work[BlameView]:
-    network, dataset, weight = debugger.network, debugger.dataset, chosen_weight(debugger)
-    key = debugger.moment, weight
+    network, named = debugger.network, _named_weight(debugger)
+    wiring, weights = network.wiring, debugger.state.weights
+    weight = named or weight_at(wiring, int(np.abs(weights[: wiring.penalised]).argmax()))
+    key = debugger.moment, weight, named
     if known := debugger.kept("blame", key):
         return known
     found = yield from blame(debugger.timeline, network, weight)
-
-    def pushes(sign: int) -> list[Push]:
-        return [
-            Push(
-                row + 1,
-                float(found.pushes[row]),
-                int(found.hardest[row]),
-                true_label(dataset, row),
-                dataset.caption(row)[:200],
-            )
-            for row in strongest(sign * found.pushes, LISTED).tolist()
-        ]
-
+    up = _pushes(debugger.dataset, found, 1)
+    yield 1.0
     view = BlameView(
-        weight.name, network.train.optimizer, found.exact, found.start, found.end, found.curve,
-        pushes(1), pushes(-1), float(found.pushes.sum()), found.penalty, found.edits,
-    )  # fmt: skip
+        name=weight.name,
+        named=named is not None,
+        optimizer=network.train.optimizer,
+        exact=found.exact,
+        start=found.start,
+        end=found.end,
+        curve=found.curve,
+        up=up,
+        down=_pushes(debugger.dataset, found, -1),
+        total=float(found.pushes.sum()),
+        penalty=found.penalty,
+        edits=found.edits,
+    )
     return debugger.keep("blame", key, view)
 
 
-PANE = Pane(look, lambda learner: has_weights(learner) and has_examples(learner))
+def _named_weight(debugger: Debugger) -> Weight | None:
+    name = debugger.display.weight
+    try:
+        return find_weight(debugger.network.wiring, name) if name else None
+    except UserError:  # it was another run's
+        return None
+
+
+def _pushes(dataset: Dataset, found: Blame, sign: int) -> list[Push]:
+    return [
+        Push(mention(dataset, row), float(found.pushes[row]), int(found.hardest[row]))
+        for row in strongest(sign * found.pushes, LISTED).tolist()
+    ]
+
+
+PANE = Pane(look, learns_from_examples)

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...arrays import Rows
 from ...dataset import SPLITS
 from ..debugger import Debugger
 from ..work import Work
-from .listing import listed_rows, scoreboard, true_label
+from .listing import gives_chances, listed_rows, scoreboard, split_named, true_label
 from .pane import Pane, has_examples
 
 REACH = (22, 40, 70)  # rows each side of the selected one, by the room that the terminal has
+COLUMNS, LONGEST = 12, 240  # inputs, and characters of one
 CHEAP = 4000  # microseconds: below this, every row is scored to count the right ones
 
 
@@ -21,7 +23,8 @@ class Example:
     cells: tuple[str, ...]
     label: str
     predicted: str
-    confidence: float | None
+    score: float
+    confidence: float
     loss: float
     right: bool | None
     in_batch: bool
@@ -35,6 +38,9 @@ class ExamplesView:
     selected: int | None  # a place too
     total: int
     right: int | None
+    held_back: int  # test rows
+    chooses: bool
+    has_chances: bool
     has_splits: bool
     has_loss: bool
     sort: str
@@ -46,43 +52,62 @@ def look(debugger: Debugger) -> Work[ExamplesView]:
     dataset, display, learner = debugger.dataset, debugger.display, debugger.learner
     listed = yield from listed_rows(debugger)
     found = np.flatnonzero(listed == debugger.example)
-    place, reach = int(found[0]) if len(found) else None, REACH[display.room]
-    first = max(0, min((place or 0) - reach, len(listed) - 2 * reach))
+    selected, reach = int(found[0]) if len(found) else None, REACH[display.room]
+    first = max(0, min((selected or 0) - reach, len(listed) - 2 * reach))
     rows = listed[first : first + 2 * reach]
-    board = yield from scoreboard(debugger, rows, "window")
-    right = None
-    if board.right is not None and len(dataset.examples) * learner.row_cost < CHEAP:
-        everything = yield from scoreboard(debugger)
-        assert everything.right is not None
-        right = int(everything.right[dataset.examples.searchsorted(listed)].sum())
+    columns = [] if dataset.pipeline.image_shape else dataset.pipeline.reads[:COLUMNS]
+    return ExamplesView(
+        columns=columns,
+        examples=(yield from _examples(debugger, rows, columns)),
+        first=first,
+        selected=selected,
+        total=len(listed),
+        right=(yield from _count_right(debugger, listed)),
+        held_back=0 if split_named(display.filter) == "test" else len(dataset.splits["test"]),
+        chooses=dataset.task.chooses,
+        has_chances=gives_chances(learner),
+        has_splits=len(dataset.splits["train"]) < len(dataset.examples),
+        has_loss=bool(learner.size),
+        sort=display.sort,
+        descending=display.descending,
+        filter=display.filter,
+    )
 
-    columns = [] if dataset.pipeline.image_shape else dataset.pipeline.reads[:12]
+
+def _examples(debugger: Debugger, rows: Rows, columns: list[str]) -> Work[list[Example]]:
+    dataset, step = debugger.dataset, debugger.state.step
+    board = yield from scoreboard(debugger, rows, "window")
     key = dataset, rows.tobytes()
-    if (cells := debugger.kept("cells", key)) is None:
+    if (texts := debugger.kept("cells", key)) is None:
         table = dataset.table.take(rows)
-        texts = [[text[:240] for text in table.texts(name)] for name in columns]
-        cells = debugger.keep("cells", key, [tuple(t[i] for t in texts) for i in range(len(rows))])
-    batch = learner.batches.after(debugger.state.step)
-    in_batch = np.isin(rows, batch) & (debugger.state.step < debugger.timeline.end)
-    examples = [
+        texts = [[text[:LONGEST] for text in table.texts(name)] for name in columns]
+        debugger.keep("cells", key, texts)
+    batch = debugger.learner.batches.after(step)
+    in_batch = np.isin(rows, batch) & (step < debugger.timeline.end)
+    return [
         Example(
-            row + 1,
-            SPLITS[dataset.split_of[row]],
-            cells[i],
-            true_label(dataset, row),
-            dataset.task.name(board.predicted[i]),
-            None if board.right is None else float(board.confidence[i]),
-            float(board.loss[i]),
-            None if board.right is None else bool(board.right[i]),
-            bool(in_batch[i]),
+            number=row + 1,
+            split=SPLITS[dataset.split_of[row]],
+            cells=tuple(column[i] for column in texts),
+            label=true_label(dataset, row),
+            predicted=dataset.task.name(board.predicted[i]),
+            score=float(board.score[i]),
+            confidence=float(board.confidence[i]),
+            loss=float(board.loss[i]),
+            right=None if board.right is None else bool(board.right[i]),
+            in_batch=bool(in_batch[i]),
         )
         for i, row in enumerate(rows.tolist())
     ]
-    return ExamplesView(
-        columns, examples, first, place, len(listed), right,
-        len(dataset.splits["train"]) < len(dataset.examples), bool(learner.size),
-        display.sort, display.descending, display.filter,
-    )  # fmt: skip
+
+
+def _count_right(debugger: Debugger, listed: Rows) -> Work[int | None]:
+    examples = debugger.dataset.examples
+    if not debugger.dataset.task.chooses or len(examples) * debugger.learner.row_cost >= CHEAP:
+        return None
+    board = yield from scoreboard(debugger)
+    assert board.right is not None
+    return int(board.right[examples.searchsorted(listed)].sum())
 
 
 PANE = Pane(look, has_examples)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Rows
+from ...arrays import Array, Rows
 from ...dataset import Dataset
-from ...models.graph import Values
+from ...models.graph import Graph, Values
 from ...models.learner import Learner
 from ...models.network import Network
 from ...models.stages import Stage
@@ -35,6 +35,16 @@ def scored_pass(debugger: Debugger) -> Pass:
         gradients = graph.backward(values, np.eye(1, count, unit))
     towards = task.name(unit if count > 1 else 1) if isinstance(task, Classify) else ""
     return Pass(values, gradients, towards)
+
+
+def state_gradients(graph: Graph, stage: Stage, values: Values, gradients: Values) -> Array:
+    """(tokens, units): at a recurrent layer's states for one row, with what later tokens send."""
+    assert stage.inner is not None
+    node = graph.nodes[stage.inner]
+    assert node.op and node.op.prepare
+    operands = (values[index] for index in (stage.inner, *node.inputs))
+    with np.errstate(all="ignore"):
+        return node.op.prepare(gradients[stage.inner], *operands).states[:, :, 0]
 
 
 def words_of(dataset: Dataset, features: Rows) -> list[str]:

@@ -1,18 +1,26 @@
-"""The examples as the table lists them: scored, filtered and sorted."""
+"""The examples as the table lists them: scored, filtered and sorted.
+
+Test rows are listed only when they are asked for by name. Whoever studies their mistakes will
+tune the model to them, and the test score would then flatter it.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...arrays import Array, Rows
-from ...dataset import Dataset
+from ...dataset import SPLITS, Dataset
 from ...errors import UserError, suggest
 from ...models.learner import Learner, State
+from ...models.network import Network
 from ...tasks import Classify, Metrics
 from ..debugger import Debugger
 from ..work import SLICE, Work
 
 FILTERS = ("mistakes", "train", "validation", "test", "batch")
+CAPTION = 200  # characters
+WORST = 0.9  # a number is never quite right, so its "mistakes" are the losses above this quantile
+SEARCHED = 10_000  # cells between yields
 _BY_MODEL = ("loss", "confidence", "predicted")
 
 
@@ -22,17 +30,32 @@ class Scoreboard:
 
     rows: Rows
     predicted: Array
+    score: Array  # the highest, if there are several
     confidence: Array
     loss: Array  # for a model with no loss, how far it is from the right answer
     right: Array | None  # None in regression
     done: int = 0
 
 
+@dataclass(frozen=True)
+class Mention:
+    """An example, as another pane's list names it."""
+
+    number: int  # counted from 1
+    label: str
+    caption: str
+
+
 def blank_scoreboard(learner: Learner, rows: Rows) -> Scoreboard:
-    chooses, size = "f1" in learner.dataset.task.metric_names, len(rows)
-    predicted = np.zeros(size, np.intp if chooses else float)
-    right = np.zeros(size, bool) if chooses else None
-    return Scoreboard(rows, predicted, np.zeros(size), np.zeros(size), right)
+    chooses, size = learner.dataset.task.chooses, len(rows)
+    return Scoreboard(
+        rows,
+        predicted=np.zeros(size, np.intp if chooses else float),
+        score=np.zeros(size),
+        confidence=np.zeros(size),
+        loss=np.zeros(size),
+        right=np.zeros(size, bool) if chooses else None,
+    )
 
 
 def fill(board: Scoreboard, learner: Learner, state: State) -> Work[Scoreboard]:
@@ -44,6 +67,7 @@ def fill(board: Scoreboard, learner: Learner, state: State) -> Work[Scoreboard]:
         board.predicted[block] = found.predicted
         if board.right is not None:
             board.right[block] = dataset.task.right(found.predicted, truth)
+            board.score[block] = found.scores.max(axis=1)
             board.confidence[block] = learner.chances(found.scores).max(axis=1)
         if found.losses is not None:
             board.loss[block] = found.losses
@@ -76,6 +100,18 @@ def metrics_now(debugger: Debugger, split: str) -> Work[Metrics]:
         return loss | dataset.task.measure(board.predicted, dataset.truth[board.rows])
 
 
+def gives_chances(learner: Learner) -> bool:
+    """A loss such as the hinge trains scores, which are no probabilities."""
+    if not learner.dataset.task.chooses:
+        return False
+    return not isinstance(learner, Network) or learner.loss in ("logistic", "cross-entropy")
+
+
+def class_names(dataset: Dataset) -> list[str]:
+    """None, unless the task is to classify."""
+    return dataset.task.classes if isinstance(dataset.task, Classify) else []
+
+
 def true_label(dataset: Dataset, row: int) -> str:
     truth = dataset.truth[row]
     if dataset.truth.ndim == 1:
@@ -83,10 +119,20 @@ def true_label(dataset: Dataset, row: int) -> str:
     return dataset.task.name(truth.argmax()) if truth[:-1].any() else "far back"
 
 
+def caption(dataset: Dataset, row: int) -> str:
+    """A row's inputs on one line. An image has none, as its pixels say nothing in a list."""
+    return "" if dataset.pipeline.image_shape else dataset.caption(row)[:CAPTION]
+
+
+def mention(dataset: Dataset, row: int) -> Mention:
+    return Mention(row + 1, true_label(dataset, row), caption(dataset, row))
+
+
 def sort_keys(debugger: Debugger) -> list[str]:
     keys = ["row", "loss", "confidence", "label", "predicted", *debugger.dataset.pipeline.reads]
-    chooses = "f1" in debugger.dataset.task.metric_names
-    return [key for key in dict.fromkeys(keys) if chooses or key != "confidence"]
+    if not debugger.dataset.task.chooses:
+        keys.remove("confidence")
+    return list(dict.fromkeys(keys))
 
 
 def listed_rows(debugger: Debugger) -> Work[Rows]:
@@ -96,56 +142,78 @@ def listed_rows(debugger: Debugger) -> Work[Rows]:
     if (known := debugger.kept("listed", key)) is not None:
         return known
     wanted = yield from matching(debugger, display.filter)
-    rows = dataset.examples[wanted]
-    if display.sort in _BY_MODEL:
-        values = getattr((yield from scoreboard(debugger)), display.sort)[wanted]
-    elif display.sort == "label":
-        values = dataset.truth[rows] if dataset.truth.ndim == 1 else dataset.truth[rows].argmax(1)
-    elif display.sort == "row":
-        values = rows
-    else:
-        try:
-            values = dataset.table.numbers(display.sort)[rows]
-        except UserError:
-            texts = dataset.table.texts(display.sort)
-            values = np.argsort(sorted(range(len(texts)), key=texts.__getitem__))[rows]
+    values = (yield from _sort_values(debugger, display.sort))[wanted]
     order = np.argsort(-values if display.descending else values, kind="stable")
-    return debugger.keep("listed", key, rows[order])
+    return debugger.keep("listed", key, dataset.examples[wanted][order])
+
+
+def _sort_values(debugger: Debugger, name: str) -> Work[Array]:
+    """A number for each example."""
+    dataset, rows = debugger.dataset, debugger.dataset.examples
+    if name in _BY_MODEL:
+        return getattr((yield from scoreboard(debugger)), name)
+    if name == "row":
+        return rows
+    if name == "label":
+        return dataset.truth[rows] if dataset.truth.ndim == 1 else dataset.truth[rows].argmax(1)
+    try:
+        return dataset.table.numbers(name)[rows]
+    except UserError:  # it holds text, so each cell's rank stands for it
+        texts = dataset.table.texts(name)
+        return np.argsort(sorted(range(len(texts)), key=texts.__getitem__))[rows]
+
+
+def split_named(which: str) -> str | None:
+    """A split's name may come first in a filter, as in `validation mistakes`."""
+    word = which.partition(" ")[0]
+    return word if word in SPLITS else None
 
 
 def matching(debugger: Debugger, which: str) -> Work[Array]:
-    """A mask over the examples. A split's name may come first, as in `validation mistakes`."""
+    """A mask over the examples."""
+    splits = debugger.dataset.split_of[debugger.dataset.examples]
+    if split := split_named(which):
+        rest = which.removeprefix(split).strip()
+        return (splits == SPLITS.index(split)) & (yield from _having(debugger, rest))
+    return (splits != SPLITS.index("test")) & (yield from _having(debugger, which))
+
+
+def _having(debugger: Debugger, which: str) -> Work[Array]:
     dataset, rows = debugger.dataset, debugger.dataset.examples
-    task, (word, _, rest) = dataset.task, which.partition(" ")
-    if word in dataset.splits:
-        in_split = np.isin(rows, dataset.splits[word], kind="table")
-        return in_split & (yield from matching(debugger, rest))
     if not which:
         return np.ones(len(rows), bool)
     if which == "batch":
         return np.isin(rows, debugger.learner.batches.after(debugger.state.step))
     if which == "mistakes":
         board = yield from scoreboard(debugger)
-        # A number is never quite right, so there it is the worst tenth.
-        return board.loss >= np.quantile(board.loss, 0.9) if board.right is None else ~board.right
-    if word == "has" and rest:
-        names = dataset.pipeline.names
-        if rest not in names:
-            near = [name for name in names if rest[-3:] in name] or names
-            raise UserError(f"There is no feature {rest!r}. {suggest(rest, near)}")
-        return dataset.inputs.column(names.index(rest))[rows] != 0
+        return board.loss >= np.quantile(board.loss, WORST) if board.right is None else ~board.right
+    if which.startswith("has "):
+        return dataset.inputs.column(_feature(dataset, which.removeprefix("has ")))[rows] != 0
+    classes = class_names(dataset)
     label, _, predicted = (part.strip() for part in which.replace("→", "->").partition("->"))
-    if isinstance(task, Classify) and label in task.classes and predicted in task.classes:
-        said = (yield from scoreboard(debugger)).predicted == task.classes.index(predicted)
-        return said & (dataset.truth[rows] == task.classes.index(label))
-    found, needle = np.zeros(len(dataset.truth), bool), which.strip("\"'").casefold()
+    if label in classes and predicted in classes:
+        said = (yield from scoreboard(debugger)).predicted == classes.index(predicted)
+        return said & (dataset.truth[rows] == classes.index(label))
+    return (yield from _containing(dataset, which.strip("\"'").casefold()))[rows]
+
+
+def _feature(dataset: Dataset, name: str) -> int:
+    names = dataset.pipeline.names
+    if name not in names:
+        near = [other for other in names if name[-3:] in other] or names
+        raise UserError(f"There is no feature {name!r}. {suggest(name, near)}")
+    return names.index(name)
+
+
+def _containing(dataset: Dataset, needle: str) -> Work[Array]:
+    found = np.zeros(len(dataset.truth), bool)
     for name in dataset.pipeline.reads:
         texts = dataset.table.texts(name)
-        for start in range(0, len(texts), 10_000):
-            some = texts[start : start + 10_000]
-            found[start : start + 10_000] |= [needle in text.casefold() for text in some]
+        for start in range(0, len(texts), SEARCHED):
+            block = slice(start, start + SEARCHED)
+            found[block] |= [needle in text.casefold() for text in texts[block]]
             yield start / len(texts)
-    return found[rows]
+    return found
 
 
 def _follows_training(which: str) -> bool:

@@ -9,7 +9,7 @@ from ...models.graph import Graph
 from ...models.lstm import PARTS
 from ...models.stages import Stage
 from ..debugger import Debugger
-from .inside import Pass, has, scored_pass, stages_of, written_words
+from .inside import Pass, has, scored_pass, stages_of, state_gradients, written_words
 from .pane import Pane
 from .subject import subject
 
@@ -42,15 +42,12 @@ def look(debugger: Debugger) -> MemoryView:
 
 def _recurrent(graph: Graph, stage: Stage, found: Pass, words: list[str]) -> Recurrent:
     assert stage.inner is not None and stage.weights
-    node, values = graph.nodes[stage.inner], found.values
-    assert node.op and node.op.prepare
+    values = found.values
     count, size = int(values[stage.out.extras[0]][0, 0]), len(stage.out.units)
     shown = slice(max(count - TOKENS, 0), count)
+    at_states = state_gradients(graph, stage, values, found.gradients)[shown]
     with np.errstate(all="ignore"):
-        # The node's own gradient leaves out what comes back from later tokens.
-        operands = (values[index] for index in (stage.inner, *node.inputs))
-        unrolled = node.op.prepare(found.gradients[stage.inner], *operands)
-        gradients = np.hypot.reduce(np.abs(unrolled.states[shown, :, 0]), axis=1)
+        gradients = np.hypot.reduce(np.abs(at_states), axis=1)
     names = PARTS if stage.spec.kind == "lstm" else ("state",)
     columns = np.split(values[stage.inner][0, shown], len(names), axis=1)
     parts = {name: part[:, :UNITS].copy() for name, part in zip(names, columns, strict=True)}

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...models.learner import Learner
 from ...models.network import Network
+from ...tasks import Minimise
 from ..debugger import Debugger
 
 
@@ -28,4 +29,8 @@ def has_weights(learner: Learner) -> bool:
 
 def has_examples(learner: Learner) -> bool:
     """A [graph] has none."""
-    return learner.dataset.task.headline != "loss"
+    return not isinstance(learner.dataset.task, Minimise)
+
+
+def learns_from_examples(learner: Learner) -> bool:
+    return has_weights(learner) and has_examples(learner)

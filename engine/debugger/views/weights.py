@@ -1,17 +1,27 @@
 """The weights or their gradients, layer by layer, with what the last update changed."""
 
+from collections.abc import Generator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ...arrays import Array, Rows
 from ...models.learner import State
+from ...models.network import Network
 from ...models.wiring import Layer, Wiring
+from ...tasks import Rank
 from ..debugger import Debugger
 from ..work import Work
+from .listing import class_names
 from .pane import Pane, has_weights
+from .picking import strongest
 
 MOST = 160  # units, or inputs, of one layer
+LISTED = 60  # of each sign
+# Named features are listed if there are more than this: of a lone unit, and of several.
+TABLE_OF_ONE, TABLE_OF_MANY = 6, 24
+READABLE_SPEED = 20  # updates a second, up to which their arrows can be followed
 
 
 @dataclass(frozen=True)
@@ -22,9 +32,10 @@ class Matrix:
     values: Array  # (units, inputs)
     moves: Array  # how far the last update moved each
     shape: tuple[int, int]  # of the whole layer, which may be larger than what is here
+    is_given: bool  # an input of a [graph], which leads to no unit
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class WeightsView:
     layers: list[Matrix]
     # The first layer has too many inputs for a matrix. It holds one unit's strongest of each sign.
@@ -34,50 +45,54 @@ class WeightsView:
     sides: tuple[str, str]  # what a positive and a negative weight of a listed unit speak for
 
 
-def strongest(values: Array, count: int) -> Rows:
-    """The places of the largest values, largest first."""
-    places = np.flatnonzero(values > 0)
-    if len(places) > count:
-        places = np.sort(places[np.argpartition(-values[places], count)[:count]])
-    return places[np.argsort(-values[places], kind="stable")]
-
-
-def look(debugger: Debugger) -> Work[WeightsView]:
+def look(debugger: Debugger) -> Generator[Any, None, WeightsView]:
     network, state, display = debugger.network, debugger.state, debugger.display
-    wiring, dataset, moves = network.wiring, debugger.dataset, np.zeros(network.size)
     values = network.gradient(network.trace(state)) if display.gradients else state.weights
-    if state.step and not (display.gradients or (display.playing and not 0 < debugger.speed <= 20)):
-        before = yield from _previous(debugger)
-        moves = state.weights - before.weights
+    too_fast = display.playing and not 0 < debugger.speed <= READABLE_SPEED
+    if not state.step or display.gradients or too_fast:
+        return _view(debugger, values, values)
+    before = _previous(debugger)
+    try:
+        next(before)
+    except StopIteration as done:
+        return _view(debugger, values, done.value.weights)
+    yield _view(debugger, values, values)  # the step before is far from any checkpoint
+    return _view(debugger, values, (yield from before).weights)
 
-    first = wiring.layers[0]
-    inputs, units = first.shape
-    plain = not network.model.encoder and not dataset.pipeline.image_shape
-    listed = inputs > MOST or (plain and inputs > (6 if units == 1 else 24))
-    unit = (display.unit or 0) % units
+
+def _view(debugger: Debugger, values: Array, before: Array) -> WeightsView:
+    network, gradients = debugger.network, debugger.display.gradients
+    wiring, listed = network.wiring, _is_listed(network)
+    unit = (debugger.display.unit or 0) % wiring.layers[0].shape[1]
     layers = []
     for layer in wiring.layers:
-        rows, columns = np.arange(min(layer.shape[0], MOST)), np.arange(min(layer.shape[1], MOST))
-        if listed and layer is first:
+        inputs, units = (np.arange(min(size, MOST)) for size in layer.shape)
+        if listed and layer is wiring.layers[0]:
             column = wiring.slots[layer.node].view(values)[:, unit]
-            rows = np.concatenate((strongest(column, 60), strongest(-column, 60)))
-            columns = np.array([unit])
-        layers.append(_matrix(wiring, layer, values, moves, rows, columns))
-    name, classes = first.units[unit], getattr(dataset.task, "classes", [])
-    sides = f"raise {name}", f"lower {name}"
-    if len(wiring.layers) == 1 and classes and not display.gradients:
-        sides = (
-            (f"for {classes[1]}", f"for {classes[0]}")
-            if units == 1
-            else (f"for {name}", f"against {name}")
-        )
-    return WeightsView(
-        layers,
-        listed,
-        unit,
-        display.gradients,
-        ("positive", "negative") if display.gradients else sides,
-    )
+            inputs = np.concatenate((strongest(column, LISTED), strongest(-column, LISTED)))
+            units = np.array([unit])
+        layers.append(_matrix(wiring, layer, values, before, inputs, units))
+    sides = ("positive", "negative") if gradients else _sides(network, unit)
+    return WeightsView(layers, listed=listed, unit=unit, gradients=gradients, sides=sides)
+
+
+def _is_listed(network: Network) -> bool:
+    inputs, units = network.wiring.layers[0].shape
+    if network.model.encoder or network.dataset.pipeline.image_shape:
+        return inputs > MOST
+    return inputs > (TABLE_OF_ONE if units == 1 else TABLE_OF_MANY)
+
+
+def _sides(network: Network, unit: int) -> tuple[str, str]:
+    layers, classes = network.wiring.layers, class_names(network.dataset)
+    name = layers[0].units[unit]
+    if len(layers) == 1 and isinstance(network.dataset.task, Rank):
+        return "likelier parent", "less likely parent"
+    if len(layers) > 1 or not classes:
+        return f"raise {name}", f"lower {name}"
+    if len(layers[0].units) == 1:
+        return f"for {classes[1]}", f"for {classes[0]}"
+    return f"for {name}", f"against {name}"
 
 
 def _previous(debugger: Debugger) -> Work[State]:
@@ -91,17 +106,26 @@ def _previous(debugger: Debugger) -> Work[State]:
 
 
 def _matrix(
-    wiring: Wiring, layer: Layer, values: Array, moves: Array, rows: Rows, columns: Rows
+    wiring: Wiring, layer: Layer, values: Array, before: Array, inputs: Rows, units: Rows
 ) -> Matrix:
     def cut(flat: Array) -> Array:
-        parts = [wiring.slots[layer.node].view(flat)[rows]]
+        parts = [wiring.slots[layer.node].view(flat)[inputs]]
         if layer.bias_node is not None:
             parts.append(wiring.slots[layer.bias_node].view(flat))
-        return np.vstack(parts)[:, columns].T
+        return np.vstack(parts)[:, units].T
 
-    inputs = [layer.inputs[row] for row in rows] + ["bias"] * (layer.bias_node is not None)
+    names = [layer.inputs[source] for source in inputs.tolist()]
+    if layer.bias_node is not None:
+        names.append("bias")
+    now = cut(values)
     return Matrix(
-        layer.name, inputs, [layer.units[c] for c in columns], cut(values), cut(moves), layer.shape
+        name=layer.name,
+        inputs=names,
+        units=[layer.units[unit] for unit in units.tolist()],
+        values=now,
+        moves=now - cut(before),
+        shape=layer.shape,
+        is_given=wiring.y is None,
     )
 
 

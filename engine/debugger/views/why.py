@@ -1,7 +1,7 @@
 """One prediction, explained: its words tinted, its terms in order, and its loss along the run."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,15 +10,19 @@ import numpy as np
 
 from ...arrays import Array
 from ...dataset import SPLITS
+from ...features.template import Span
+from ...models.network import Network
 from ..debugger import Debugger
 from ..why import Explanation, explain
 from ..work import Work, part
-from .listing import true_label
+from .inside import scored_pass
+from .listing import gives_chances, true_label
 from .pane import Pane, has_examples
 from .subject import Subject, subject
 
-TERMS = 150
+TERMS, CELLS = 150, 12
 LONGEST = 3000  # characters of a text
+POINTS = 41  # on the curve of the example's loss
 _PIECES = re.compile(r"\w+(?:['’]\w+)?|\s+|.", re.DOTALL)
 
 Piece = tuple[str, float | None]  # some text and its part of the score; None if it is unseen
@@ -27,54 +31,27 @@ Piece = tuple[str, float | None]  # some text and its part of the score; None if
 @dataclass(frozen=True)
 class WhyView:
     name: str
+    typed: bool
     split: str
     label: str | None
     right: bool | None
+    has_chances: bool
     found: Explanation  # with its largest terms only
-    others: tuple[int, float]  # how many more terms there are, and their sum
+    more_terms: int
+    more_sum: float  # of their parts
     cells: list[tuple[str, str]]  # the inputs that are not tinted
     texts: list[tuple[str, list[Piece]]]
     image: Array | None
     saliency: Array | None  # each pixel's part
+    step: int
     losses: tuple[Array, Array] | None = None  # steps, and the example's loss there
-    step: int = 0
 
 
 def look(debugger: Debugger) -> Generator[Any, None, WhyView]:
-    dataset, which = debugger.dataset, subject(debugger)
+    timeline, which = debugger.timeline, subject(debugger)
     found = explain(debugger.learner, debugger.state, which.inputs, which.row)
-    label = None if which.typed else true_label(dataset, which.row)
-    right = None
-    if label is not None and found.confidence is not None:
-        truth = dataset.truth[[which.row]]
-        answer = dataset.task.predict(
-            debugger.learner.scores(debugger.state, which.inputs, np.array([which.row]))
-        )
-        right = bool(np.all(dataset.task.right(answer, truth)))
-    texts = _tinted(which, found) if found.terms or which.spans else []
-    image = saliency = None
-    if shape := dataset.pipeline.image_shape:
-        image, saliency = which.inputs.row(which.row)[1].reshape(shape), np.zeros(shape)
-        for term in (term for term in found.terms if term.place >= 0):
-            saliency.flat[term.place] = term.part
-    plain = (
-        [] if shape else [name for name in dataset.pipeline.reads[:12] if name not in dict(texts)]
-    )
-    rest = found.terms[TERMS:]
-    view = WhyView(
-        which.name,
-        "" if which.typed else SPLITS[dataset.split_of[which.row]],
-        label,
-        right,
-        replace(found, terms=found.terms[:TERMS], neighbors=found.neighbors[:TERMS]),
-        (len(rest), sum(term.part for term in rest)),
-        [(name, which.table.texts(name)[0][:LONGEST]) for name in plain],
-        texts,
-        image,
-        saliency if found.terms else None,
-        step=debugger.state.step,
-    )
-    timeline = debugger.timeline
+    yield 0.0
+    view = _view(debugger, which, found)
     if which.typed or debugger.display.playing or not (timeline.frontier and debugger.learner.size):
         return view
     key = timeline, which.row, timeline.frontier
@@ -84,11 +61,56 @@ def look(debugger: Debugger) -> Generator[Any, None, WhyView]:
     return replace(view, losses=losses)
 
 
+def _view(debugger: Debugger, which: Subject, found: Explanation) -> WhyView:
+    dataset, rest = debugger.dataset, found.terms[TERMS:]
+    texts = _tinted(which, _span_parts(debugger, which, found))
+    image = saliency = None
+    plain = [name for name in dataset.pipeline.reads[:CELLS] if name not in dict(texts)]
+    if shape := dataset.pipeline.image_shape:
+        image, plain = which.inputs.row(which.row)[1].reshape(shape), []
+        saliency = _saliency(found, shape) if found.terms else None
+    neighbors = found.neighbors[:TERMS]
+    if shape:  # an image's caption is a list of its pixels
+        neighbors = [replace(near, caption="") for near in neighbors]
+    return WhyView(
+        name=which.name,
+        typed=which.typed,
+        split="" if which.typed else SPLITS[dataset.split_of[which.row]],
+        label=None if which.typed else true_label(dataset, which.row),
+        right=_is_right(debugger, which),
+        has_chances=gives_chances(debugger.learner),
+        found=replace(found, terms=found.terms[:TERMS], neighbors=neighbors),
+        more_terms=len(rest),
+        more_sum=sum(term.part for term in rest),
+        cells=[(name, which.table.texts(name)[0][:LONGEST]) for name in plain],
+        texts=texts,
+        image=image,
+        saliency=saliency,
+        step=debugger.state.step,
+    )
+
+
+def _is_right(debugger: Debugger, which: Subject) -> bool | None:
+    dataset, rows = debugger.dataset, np.array([which.row])
+    if which.typed or not dataset.task.chooses:
+        return None
+    answer = dataset.task.predict(debugger.learner.scores(debugger.state, which.inputs, rows))
+    return bool(np.all(dataset.task.right(answer, dataset.truth[rows])))
+
+
+def _saliency(found: Explanation, shape: tuple[int, ...]) -> Array:
+    parts = np.zeros(shape)
+    for term in found.terms:
+        if term.place >= 0:
+            parts.flat[term.place] = term.part
+    return parts
+
+
 def _losses(debugger: Debugger, row: int) -> Work[tuple[Array, Array]]:
     timeline, state, losses = debugger.timeline, None, []
-    steps = np.unique(np.linspace(0, timeline.frontier, 41).astype(int))
+    steps = np.unique(np.linspace(0, timeline.frontier, POINTS).astype(int))
     spacing = timeline.checkpoints.spacing
-    if timeline.frontier > 20 * spacing:  # steps that have a checkpoint need no training
+    if timeline.frontier > POINTS // 2 * spacing:  # steps that have a checkpoint need no training
         steps = np.unique([*(steps - steps % spacing), timeline.frontier])
     for done, step in enumerate(steps.tolist()):
         state = yield from part(timeline.state_at(step, state), done / len(steps), 0)
@@ -97,30 +119,45 @@ def _losses(debugger: Debugger, row: int) -> Work[tuple[Array, Array]]:
     return steps, np.array(losses)
 
 
-def _tinted(which: Subject, found: Explanation) -> list[tuple[str, list[Piece]]]:
-    """Each feature's part is shared evenly among the words that it came from."""
-    parts: Counter[int | None] = Counter()
-    for term in found.terms:
-        parts[term.place] += term.part  # pyright: ignore[reportArgumentType]
+def _span_parts(debugger: Debugger, which: Subject, found: Explanation) -> list[float]:
+    """Each span's part of the score."""
+    learner = debugger.learner
+    if isinstance(learner, Network) and (node := learner.wiring.embedded) is not None:
+        # In a sequence each token has a part of its own, even if its word comes twice.
+        passed = scored_pass(debugger)
+        with np.errstate(all="ignore"):
+            parts = (passed.values[node] * passed.gradients[node])[0].sum(axis=-1)
+        return parts[: len(which.spans)].tolist()
+    # A feature's part is shared evenly among the spans that it came from.
+    by_feature: dict[int | None, float] = {term.place: term.part for term in found.terms}
     uses = Counter(span.feature for span in which.spans)
-    texts = []
-    for column in dict.fromkeys(span.column for span in which.spans):
-        text = which.table.texts(column)[0][:LONGEST]
-        pieces = _PIECES.findall(text)
-        piece_at = [place for place, piece in enumerate(pieces) for _ in piece]
-        shares, unseen = [0.0] * len(pieces), set()
-        for span in (span for span in which.spans if span.column == column):
-            covered = [
-                p for p in dict.fromkeys(piece_at[span.start : span.end]) if not pieces[p].isspace()
-            ]
-            if span.feature is None:
-                unseen.update(covered)
-            for place in covered:
-                shares[place] += parts[span.feature] / uses[span.feature] / len(covered)
-        # A word that is unseen may still count, through its letters or a pattern.
-        marked = [None if p in unseen and not share else share for p, share in enumerate(shares)]
-        texts.append((column, list(zip(pieces, marked, strict=True))))
-    return texts
+    return [by_feature.get(span.feature, 0) / uses[span.feature] for span in which.spans]
+
+
+def _tinted(which: Subject, parts: list[float]) -> list[tuple[str, list[Piece]]]:
+    by_column: dict[str, list[tuple[Span, float]]] = defaultdict(list)
+    for span, size in zip(which.spans, parts, strict=True):
+        by_column[span.column].append((span, size))
+    return [
+        (column, _pieces(which.table.texts(column)[0][:LONGEST], spans))
+        for column, spans in by_column.items()
+    ]
+
+
+def _pieces(text: str, spans: list[tuple[Span, float]]) -> list[Piece]:
+    """A span's part is shared evenly among the words that it covers."""
+    pieces = _PIECES.findall(text)
+    piece_at = [place for place, piece in enumerate(pieces) for _ in piece]
+    shares, unseen = [0.0] * len(pieces), set()
+    for span, size in spans:
+        covered = [p for p in set(piece_at[span.start : span.end]) if not pieces[p].isspace()]
+        if span.feature is None:
+            unseen.update(covered)
+        for place in covered:
+            shares[place] += size / len(covered)
+    # A word that is unseen may still count, through its letters or a pattern.
+    marked = [None if p in unseen and not share else share for p, share in enumerate(shares)]
+    return list(zip(pieces, marked, strict=True))
 
 
 PANE = Pane(look, has_examples)

@@ -1,0 +1,46 @@
+"""How every pane writes a signed number, a verdict and a list of named values."""
+
+from collections.abc import Iterable
+
+from rich.segment import Segment
+from rich.style import Style
+
+from ..terminal.palette import Palette
+from ..text import brief, number
+from .lines import Lines, abridged, cell, flow, seg
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def sign_style(value: float, palette: Palette) -> Style:
+    if value > 0:
+        return palette.positive
+    return palette.negative if value < 0 else palette.dim
+
+
+def signed(value: float, width: int, palette: Palette) -> Segment:
+    """With its sign and the colour of its sign, and a space before it."""
+    return cell(number(value, width - 1, sign=True), width, sign_style(value, palette), "right")
+
+
+def verdict(right: bool | None, palette: Palette) -> Segment:
+    """A tick or a cross. A predicted number gets neither."""
+    if right is None:
+        return seg(" ", palette.text)
+    return seg("✓", palette.good) if right else seg("✗", palette.bad)
+
+
+def named_values(
+    values: Iterable[tuple[str, float]], width: int, most: int, palette: Palette
+) -> Lines:
+    """`name = value`, one after another, on at most so many lines."""
+
+    def pieces() -> Iterable[Segment]:
+        for name, value in values:
+            yield seg(f"{abridged(name, width - 10)} = {brief(value)}", palette.accent)
+            yield Segment("   ")
+
+    lines = flow(pieces(), width, most)
+    return [line for line in lines if line]

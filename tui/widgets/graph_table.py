@@ -1,0 +1,99 @@
+"""The graph's nodes as a table: their edges, formulas, shapes, values and gradients."""
+
+from rich.segment import Segment
+from rich.style import Style
+
+from ...engine.debugger.arithmetic import figure
+from ...engine.debugger.views.graph import GraphView
+from ...engine.debugger.views.graph_rows import REACH, Row
+from ..terminal.palette import Palette
+from ..text import brief, number
+from .lines import Line, cell, clamp, fit, seg
+from .rails import rails
+
+# Columns for one number, with the space before it: with every digit, and with ever fewer.
+EXACT, SIZES = 10, (8, 7, 6)
+WHOLE = 4  # a layer of so few units is shown whole, even if its formulas must be shortened
+SHAPES_FROM = 100  # in a pane this wide, even a plain network's shapes are shown
+NARROWEST_TEXT = 14
+MORE = " …"
+
+
+class GraphTable:
+    def __init__(self, view: GraphView, width: int, palette: Palette) -> None:
+        self.view, self.palette, rows = view, palette, view.rows
+        self._tracks = rails([(row.node, row.inputs) for row in rows])
+        self._rail = max(map(len, self._tracks)) + 1
+        self._shape = 0
+        if view.has_encoder or (width >= SHAPES_FROM and view.example):
+            self._shape = max(len("shape"), *(len(row.shape) for row in rows)) + 1
+
+        # What is left goes to the text and to two columns of numbers, each with a gutter.
+        free, count = width - 3 - self._rail - self._shape, max(row.count for row in rows)
+        needed = SIZES[-1] * count if count <= WHOLE else SIZES[-1] * (WHOLE - 1) + len(MORE)
+        limit = max(free - 2 * needed, NARROWEST_TEXT)
+        self._texts = [row.text if len(row.text) <= limit else row.short_text for row in rows]
+        self._text = min(max(map(len, self._texts)), limit)
+        room = (free - self._text) // 2
+        self._size = self._number_size(room, count)
+        self._room = min(room, self._size * count + 2 * len(MORE))
+
+    def head(self) -> Line:
+        dim = self.palette.dim
+        return [
+            cell("", 1 + self._rail + self._text),
+            cell(" shape", self._shape, dim),
+            cell(" " + "value ↓".rjust(self._size), 1 + self._room, dim),
+            seg(" " + "gradient ↑".rjust(self._size), dim),
+        ]
+
+    def line(self, index: int) -> Line:
+        view, palette, row = self.view, self.palette, self.view.rows[index]
+        ink = palette.accent if row.is_weight else palette.text
+        backward = view.phase == "backward"
+        return [
+            seg({view.source: "↑", view.node: "▶"}.get(row.node, " "), palette.key),
+            cell(self._tracks[index], self._rail, palette.dim),
+            cell(self._texts[index], self._text, palette.dim if row.values is None else ink),
+            cell(f" {row.shape}", self._shape, palette.dim),
+            *self._numbers(row, row.values, palette.text, lit=not backward),
+            *self._numbers(row, row.gradients, palette.warning, lit=backward),
+        ]
+
+    def _number_size(self, room: int, count: int) -> int:
+        """The most digits with which whole rows can be seen."""
+        if count * EXACT <= room:
+            lists = (
+                numbers or () for row in self.view.rows for numbers in (row.values, row.gradients)
+            )
+            exact = max([EXACT, *(len(figure(x)) + 1 for numbers in lists for x in numbers)])
+            if count * exact <= room:
+                return exact
+        return next((size for size in SIZES if count * size <= room), SIZES[-1])
+
+    def _numbers(self, row: Row, numbers: list[float] | None, style: Style, lit: bool) -> Line:
+        """As many as fit. Dots at either end say that there are more."""
+        room, size, dim = self._room, self._size, self.palette.dim
+        if numbers is None:
+            return [cell("", 1 + room)]
+        fits = row.count if row.count * size <= room else (room - len(MORE)) // size
+        fits = clamp(fits, 1, 2 * REACH)
+        start = clamp(row.anchor + 1 - fits, row.first, row.count - fits)
+        line = [Segment("…" if start else " ", dim)]
+        for place, value in enumerate(numbers[start - row.first :][:fits], start):
+            chosen = lit and row.is_focus and place == row.anchor
+            line.append(
+                cell(self._written(value), size, self.palette.badge if chosen else style, "right")
+            )
+        if start + fits < row.count:
+            line.append(Segment(MORE, dim))
+        return fit(line, 1 + room)
+
+    def _written(self, value: float) -> str:
+        if self._size >= EXACT:
+            return figure(value)
+        if float(value).is_integer() and len(whole := brief(value, 6)) < self._size:
+            return whole
+        # The sign has a column of its own, so that the decimal points line up.
+        digits = number(abs(value), self._size - 2)
+        return f"-{digits}" if value < 0 else digits
