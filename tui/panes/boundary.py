@@ -1,16 +1,24 @@
 """The decision boundary over two inputs, or the fitted curve over one."""
 
 import numpy as np
+from rich.style import Style
 
+from ...engine.arrays import Array
 from ...engine.debugger.views.boundary import BoundaryView
 from ..terminal import picture
 from ..text import brief
 from ..widgets.chart import Series, draw_chart
-from ..widgets.fields import cells_of, margin_for, resample, with_axes
+from ..widgets.fields import cells_of, has_halves, margin_for, resample, scale_key, with_axes
 from ..widgets.lines import Line, Lines, joined, seg
 from ..widgets.pane import Pane
 
 CROWDING = 0.2  # the most of the map that examples may cover
+FEW = 12  # examples: so few all show their class, and the colour behind says if it is right
+MANY_MISTAKES = 0.25  # with more than this share, crosses would hide the classes
+HEADROOM = 0.15  # above and below the examples on a fitted curve
+TRIED = "?"  # marks typed input, which has no label
+
+Marks = dict[tuple[int, int], tuple[str, Style]]
 
 
 class Widget(Pane[BoundaryView]):
@@ -20,97 +28,122 @@ class Widget(Pane[BoundaryView]):
     def heading(self, width: int) -> Line:
         view, palette = self.view, self.palette
         if view.classes:
-            parts = [
-                [seg(f"{palette.marker(n)} {name}", palette.series(n))]
-                for n, name in enumerate(view.classes)
-            ]
-            parts += [[seg("✗ wrong", palette.title)]] * self._marks_mistakes
+            parts = [self._class_key(n) for n in range(len(view.classes))]
+            if len(view.names) == 1:
+                parts.append([seg("lines are chances", palette.dim)])
+            elif self._marks_mistakes():
+                parts.append([seg("✗ wrong", palette.title)])
         elif len(view.names) == 2:
-            low, high = (
-                brief(value, 2)
-                for value in (view.truth.min(initial=np.inf), view.truth.max(initial=-np.inf))
-            )
-            parts = [
-                [seg(f"{palette.heat_glyph(-1)} {low}", palette.negative)],
-                [seg(f"{palette.heat_glyph(1)} {high}", palette.positive)],
-            ] * bool(len(view.truth))
+            low, high = (brief(value, 2) for value in self._truth_range())
+            marks = f"examples: {palette.heat_glyph(-1)} low, {palette.heat_glyph(1)} high"
+            parts = [scale_key(palette, low, high), [seg(marks, palette.dim)]]
         else:
             parts = [[seg("━ model", palette.train)], [seg("● examples", palette.validation)]]
+        if view.selected_truth is None:
+            parts.append([seg(TRIED, palette.badge), seg(" yours", palette.dim)])
         return joined(parts, "  ", width)
 
-    @property
-    def _marks_mistakes(self) -> bool:
-        """A few examples show their class, and the colour behind them says whether it is right."""
-        return len(self.view.truth) > 12 and 0 < float(self.view.wrong.mean()) < 0.25
-
     def draw(self, width: int, height: int) -> Lines:
-        view, palette = self.view, self.palette
+        view = self.view
         if len(view.names) == 1:
-            return self._curve(width, height)
+            return self._chances(width, height) if view.classes else self._fit(width, height)
         rows, columns = height - 1, width - margin_for(view.names, view.bounds) - 1
         if rows < 1 or columns < 1:
             return []
-        field, shown = (
-            resample(view.field, 2 * rows, columns),
-            slice(max(12, int(rows * columns * CROWDING))),
-        )
-        places = cells_of(view.points[shown], view.bounds, rows, columns)
-        if view.classes:
-            inks = [(palette.marker(n), palette.series(n)) for n in view.truth[shown].tolist()]
-            wrong = view.wrong[shown] & self._marks_mistakes
-            marks = dict(zip(places, inks, strict=True))
-            marks |= {places[i]: ("✗", inks[i][1]) for i in np.flatnonzero(wrong)}
-        else:
-            low, high = (view.truth.min(), view.truth.max()) if len(view.truth) else (-1, 1)
-            middle, reach = (high + low) / 2, (high - low) / 2 or 1
-            levels = ((view.truth[shown] - middle) / reach).tolist()
-            marks = {
-                place: (palette.heat_glyph(level), palette.text)
-                for place, level in list(zip(places, levels, strict=True))[::2]
-            }
+        field = resample(view.field, 2 * rows, columns)
+        count = max(FEW, int(rows * columns * CROWDING))
+        places = cells_of(view.points[:count], view.bounds, rows, columns)
         (chosen,) = cells_of(view.selected[None], view.bounds, rows, columns)
-        marks[chosen] = marks.get(chosen, ("+",))[0], palette.badge
-        if view.classes:
-            count = len(view.classes)
-            best = field.argmax(axis=2) if count > 2 else field[..., 1] >= field[..., 0]
-            lines = picture.regions(
-                palette, best, (field.max(axis=2) * count - 1) / (count - 1), marks
-            )
-        else:
-            lines = picture.signed(palette, (field[..., 0] - middle) / reach, marks)
-        return with_axes(lines, columns, view.names, view.bounds, palette)
+        paint = self._regions if view.classes else self._levels
+        return with_axes(
+            paint(field, places, chosen), columns, view.names, view.bounds, self.palette
+        )
 
-    def _curve(self, width: int, height: int) -> Lines:
+    def _class_key(self, n: int) -> Line:
+        palette = self.palette
+        key = [seg(f"{palette.marker(n)} {self.view.classes[n]}", palette.series(n))]
+        if has_halves(palette) or len(self.view.names) == 1:
+            return key
+        # Here a region is a fill of some glyph, not a colour.
+        (fill,) = picture.regions(palette, np.full((2, 2), n), np.ones((2, 2)))
+        return [*key, seg(" "), *fill]
+
+    def _marks_mistakes(self) -> bool:
+        return len(self.view.truth) > FEW and 0 < float(self.view.wrong.mean()) < MANY_MISTAKES
+
+    def _truth_range(self) -> tuple[float, float]:
+        truth = self.view.truth
+        return (truth.min(), truth.max()) if len(truth) else (-1, 1)
+
+    def _regions(
+        self, field: Array, places: list[tuple[int, int]], chosen: tuple[int, int]
+    ) -> Lines:
+        view, palette, count = self.view, self.palette, len(self.view.classes)
+        labels = view.truth[: len(places)].tolist()
+        marks: Marks = {
+            place: (palette.marker(n), palette.series(n))
+            for place, n in zip(places, labels, strict=True)
+        }
+        if self._marks_mistakes():
+            for i in np.flatnonzero(view.wrong[: len(places)]).tolist():
+                marks[places[i]] = "✗", palette.series(labels[i])
+        own = view.selected_truth
+        marks[chosen] = TRIED if own is None else palette.marker(int(own)), palette.badge
+        # Of two classes, a tie goes to the second.
+        best = field.argmax(axis=2) if count > 2 else field[..., 1] >= field[..., 0]
+        sureness = (field.max(axis=2) * count - 1) / (count - 1)  # 0 where all are equally likely
+        return picture.regions(palette, best, sureness, marks)
+
+    def _levels(
+        self, field: Array, places: list[tuple[int, int]], chosen: tuple[int, int]
+    ) -> Lines:
+        view, palette, (low, high) = self.view, self.palette, self._truth_range()
+        middle, reach = (high + low) / 2, (high - low) / 2 or 1
+
+        def glyph(value: float) -> str:
+            return palette.heat_glyph((value - middle) / reach)
+
+        # These marks hide the colour that they are compared with, so there are fewer of them.
+        shown = zip(places[: max(FEW, len(places) // 2)], view.truth.tolist(), strict=False)
+        marks: Marks = {place: (glyph(value), palette.text) for place, value in shown}
+        own = view.selected_truth
+        marks[chosen] = TRIED if own is None else glyph(own), palette.badge
+        return picture.signed(palette, (field[..., 0] - middle) / reach, marks)
+
+    def _chances(self, width: int, height: int) -> Lines:
+        """Each class's chance, with its examples along the top; or, of two, top and bottom."""
         view, palette = self.view, self.palette
-        x, curves = np.linspace(*view.bounds[0], view.field.shape[1]), view.field[0].T
-        if view.classes:  # each class's chance, with its examples along the top or the bottom
-            two = len(view.classes) == 2
-            series = [Series(x, curves[n], palette.series(n)) for n in range(two, len(curves))]
-            for n in range(len(curves)):
-                at = view.points[view.truth == n, 0]
-                series.append(
-                    Series(
-                        at,
-                        np.full(len(at), n if two else 1),
-                        palette.series(n),
-                        "points",
-                        palette.marker(n),
-                    )
-                )
-            span = 0.0, 1.0
-        else:
-            dots = Series(
-                view.points[:width, 0], view.truth[:width], palette.validation, "points", "●"
-            )
-            series = [Series(x, curves[0], palette.train), dots]
-            low, high = view.truth.min(initial=0), view.truth.max(initial=0)
-            span = low - 0.15 * (high - low), high + 0.15 * (high - low)
+        curves, two = view.field[0].T, len(view.classes) == 2
+        drawn = [1] if two else range(len(curves))
+        series = [Series(self._axis(), curves[n], palette.series(n)) for n in drawn]
+        for n in range(len(curves)):
+            at = view.points[view.truth == n, 0]
+            heights = np.full(len(at), n if two else 1)
+            series.append(Series(at, heights, palette.series(n), "points", palette.marker(n)))
+        return self._chart(series, (0, 1), width, height)
+
+    def _fit(self, width: int, height: int) -> Lines:
+        view, palette, (low, high) = self.view, self.palette, self._truth_range()
+        low, high = min(low, 0), max(high, 0)
+        span = low - HEADROOM * (high - low), high + HEADROOM * (high - low)
+        curve = Series(self._axis(), view.field[0, :, 0], palette.train)
+        dots = Series(view.points[:width, 0], view.truth[:width], palette.validation, "points", "●")
+        return self._chart([dots, curve], span, width, height)
+
+    def _axis(self) -> Array:
+        return np.linspace(*self.view.bounds[0], self.view.field.shape[1])
+
+    def _chart(
+        self, series: list[Series], span: tuple[float, float], width: int, height: int
+    ) -> Lines:
+        view = self.view
         return draw_chart(
             series,
             width,
             height,
-            palette,
+            self.palette,
             x_range=view.bounds[0],
             y_range=span,
+            cursor=view.selected[0] if view.selected_truth is None else None,
             x_label=view.names[0],
         )

@@ -1,67 +1,65 @@
 """What differs between two runs."""
 
-from rich.segment import Segment
+from itertools import chain, zip_longest
 
 from ...engine.debugger.views.changes import ChangesView
-from ..widgets.lines import Line, Lines, seg, wrap
+from ...engine.debugger.views.listing import Mention
+from ..widgets.figures import verdict
+from ..widgets.lines import Line, Lines, seg
 from ..widgets.pane import Action, ListPane
+
+ALONE = "Choose another run to compare with, or press `m` and change a setting to start one."
 
 
 class Widget(ListPane[ChangesView]):
     KEYS = (("↑↓", "move"), ("enter", "why"))
 
-    def __init__(self) -> None:
-        self._examples: list[int | None] = []
-
     def heading(self, width: int) -> Line:
         old, new = self.view.runs
-        return [seg(f"from run {old} to run {new}", self.palette.text)] * (old != new)
+        return [] if old == new else [seg(f"from run {old} to run {new}", self.palette.text)]
 
     def choose(self, index: int) -> Action:
-        return [f"why {self._examples[index]}"] * bool(self._examples[index])
+        index -= len(self._summary())
+        examples = self._examples()
+        return [f"why {examples[index][1].number}"] if 0 <= index < len(examples) else ()
 
     def draw(self, width: int, height: int) -> Lines:
         view, palette = self.view, self.palette
         if view.runs[0] == view.runs[1]:
-            told = "Choose another run to compare with, or press `m` and change a setting to start one."
-            self._examples = []
-            return self.listed(
-                [[Segment(" "), *line] for line in wrap(told, width - 2, palette.dim, palette.key)],
-                [],
-                width,
-                height,
-            )
-        rows = [
+            return self.listed(self.note(ALONE, width), [], width, height)
+        examples = [
+            [
+                seg(" "),
+                verdict(fixed, palette),
+                seg(f" #{example.number} [{example.label}] ", palette.dim),
+                seg(example.caption, palette.text),
+            ]
+            for fixed, example in self._examples()
+        ]
+        return self.listed([], self._summary() + examples, width, height)
+
+    def _summary(self) -> Lines:
+        view, palette = self.view, self.palette
+        lines = [
             [
                 seg(f" {key} ", palette.dim),
                 seg(f"{old} → ", palette.text),
                 seg(new, palette.warning),
             ]
             for key, old, new in view.settings
-        ]
-        rows = rows or [[seg(" The settings are the same.", palette.dim)]]
+        ] or [[seg(" The settings are the same.", palette.dim)]]
         if view.counts:
             fixed, broken = view.counts
-            rows.append(
-                [
-                    seg(f" {view.split}: ", palette.dim),
-                    seg(f"{fixed} fixed", palette.good),
-                    seg(", ", palette.dim),
-                    seg(f"{broken} broken", palette.bad),
-                ]
-            )
-        self._examples = [None] * len(rows)
-        # In turns, so that both kinds are in sight.
-        marked = [(n, "✓", palette.good, c) for n, c in enumerate(view.fixed)] + [
-            (n, "✗", palette.bad, c) for n, c in enumerate(view.broken)
-        ]
-        for _, mark, style, change in sorted(marked, key=lambda entry: entry[0]):
-            rows.append(
-                [
-                    seg(f" {mark} ", style),
-                    seg(f"#{change.example} {change.label}: ", palette.dim),
-                    seg(change.caption, palette.text),
-                ]
-            )
-            self._examples.append(change.example)
-        return self.listed([], rows, width, height)
+            counts = [
+                seg(f"{fixed} fixed", palette.good),
+                seg(", "),
+                seg(f"{broken} broken", palette.bad),
+            ]
+            lines.append([seg(f" {view.split}: ", palette.dim), *counts])
+        return lines
+
+    def _examples(self) -> list[tuple[bool, Mention]]:
+        """The fixed and the broken in turns, so that both kinds are in sight."""
+        fixed = ((True, example) for example in self.view.fixed)
+        broken = ((False, example) for example in self.view.broken)
+        return [entry for entry in chain(*zip_longest(fixed, broken)) if entry]

@@ -6,10 +6,11 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from ...engine.debugger.views.chat import ChatView, Message
-from ..widgets.lines import Line, Lines, cell, fit, joined, over, seg, wrap
+from ..widgets.lines import Line, Lines, cell, fit, joined, length, over, seg, wrap
 from ..widgets.pane import Action, Pane
 
 _CLOCK = re.compile(r"\d\d?:\d\d")
+_CLOCK_FROM = 70  # the narrowest pane that shows times
 _GUTTER = 11  # columns for the tag and the chance
 
 
@@ -60,9 +61,8 @@ class Widget(Pane[ChatView]):
 
         for back in sorted(by_back.keys() - needed, key=remoteness):
             shown = {*blocks, back}
-            if (
-                1 + sum(b - 1 not in shown for b in shown if b > 0) <= spare
-            ):  # each gap takes a line
+            gaps = sum(other - 1 not in shown for other in shown if other > 0)
+            if 1 + gaps <= spare:  # each gap takes a line
                 blocks[back], spare = self._message(by_back[back], name, width, 1), spare - 1
 
         drawn: list[tuple[Message | None, Line]] = []
@@ -79,12 +79,12 @@ class Widget(Pane[ChatView]):
     def _message(self, message: Message, name: int, width: int, most: int) -> Lines:
         view, palette, back = self.view, self.palette, message.back
         start = self._gutter(message) if back else [cell("  this", _GUTTER, palette.key)]
-        if width >= 70:
+        if width >= _CLOCK_FROM:
             clock = _CLOCK.search(message.time)
             start.append(cell(clock[0] if clock else "", 6, palette.dim))
         colour = palette.key if message.speaker == self._own.speaker else palette.positive
         start += [cell(message.speaker, name, colour), Segment(" ")]
-        indent = _GUTTER + 6 * (width >= 70) + name + 1
+        indent = length(start)
         matters = back in (0, view.predicted, *view.parents)
         style = palette.text if matters else palette.dim
         text, room = " ".join(message.text.split()), width - indent - 1

@@ -1,110 +1,105 @@
 """The confusion matrix, with precision, recall and F1. A cell filters the examples."""
 
-from rich.segment import Segment
+from rich.cells import cell_len
 
 from ...engine.debugger.views.confusion import ConfusionView
-from ..widgets.lines import Line, Lines, cell, seg, wrap
-from ..widgets.pane import Action, Pane
+from ..widgets.lines import Line, Lines, cell, clamp, joined, seg
+from ..widgets.pane import SIDEWAYS, Action, Pane
 
+CORNER = " true↓ said→"
+FEW = 4  # classes, whose table has room for the whole corner
 SHORT = {"precision": "prec", "recall": "rec", "F1": "F1"}
 
 
 class Widget(Pane[ConfusionView]):
     KEYS = (("arrows", "move"), ("enter", "list these"))
-    _row = _column = _top = _left = _label = 0
-    _size = 1
+    _row = _column = 0  # the cursor
+    _top = _left = 0  # the first that are in sight
+    _label, _size = 0, 1  # the widths of the names, and of a count
 
     def heading(self, width: int) -> Line:
-        counts = self.view.counts
-        return [seg(f"{self.view.split} {counts.trace() / counts.sum():.1%}", self.palette.text)]
+        view, palette = self.view, self.palette
+        parts = [[seg(f"{view.split} {view.counts.trace() / view.counts.sum():.1%}", palette.text)]]
+        if view.split == "test":
+            parts.append([seg("do not tune on these", palette.bad)])
+        return joined([*parts, [seg("true ↓  predicted →", palette.dim)]], "  ", width)
 
     def press(self, key: str) -> Action | None:
-        classes = self.view.classes
+        if key == "enter":
+            self._move_to(self._row, self._column)
+            classes = self.view.classes
+            return [f"filter {self.view.split} {classes[self._row]}->{classes[self._column]}"]
         if (distance := self.moved(key)) is not None:
-            self._row += distance
-        elif key in ("left", "right"):
-            self._column += 1 if key == "right" else -1
-        elif key != "enter":
+            self._move_to(self._row + distance, self._column)
+        elif key in SIDEWAYS:
+            self._move_to(self._row, self._column + SIDEWAYS[key])
+        else:
             return None
-        self._row, self._column = (
-            max(0, min(n, len(classes) - 1)) for n in (self._row, self._column)
-        )
-        return [f"filter {self.view.split} {classes[self._row]}->{classes[self._column]}"] * (
-            key == "enter"
-        )
+        return ()
 
     def click(self, column: int, row: int) -> Action:
-        self._row, self._column = (
-            self._top + row - 1,
-            self._left + (column - self._label) // self._size,
-        )
-        inside = (
-            row > 0
-            and column >= self._label
-            and max(self._row, self._column) < len(self.view.classes)
-        )
-        return self.press("enter" if inside else "left") or ()
+        place = self._top + row - 1, self._left + (column - self._label) // self._size
+        if row < 1 or column < self._label or max(place) >= len(self.view.classes):
+            return ()
+        self._move_to(*place)
+        return self.press("enter") or ()
 
     def draw(self, width: int, height: int) -> Lines:
-        view, palette, counts, count = (
-            self.view,
-            self.palette,
-            self.view.counts,
-            len(self.view.classes),
-        )
-        self._row, self._column = (max(0, min(n, count - 1)) for n in (self._row, self._column))
-        longest, digits = max(map(len, view.classes)), len(str(counts.max()))
-        self._label = label = (
-            min(max(longest, 10) + 2, 14) if count < 5 else min(max(longest + 2, 6), 10)
-        )
-        self._size = size = max(digits + 1, min(max(longest + 1, 6), 11, (width - label) // count))
-        columns = max(1, (width - label) // size)
-        self._left = left = max(
-            min(self._left, self._column, max(count - columns, 0)), self._column + 1 - columns
-        )
-        shown = range(left, min(left + columns, count))
-        lines = [
-            [
-                cell(" true↓ said→" if label >= 12 else " true↓"[:label], label, palette.dim),
-                *(cell(f" {view.classes[c]}", size, palette.dim, "right") for c in shown),
-            ]
-        ]
-        for row, name in enumerate(view.classes):
-            line = [cell(f" {name}", label, palette.text)]
-            for column in shown:
-                share = counts[row, column] / max(counts[row].sum(), 1)
-                style = (
-                    palette.heat(share**0.5 * (1 if row == column else -1))
-                    if share
-                    else palette.dim
-                )
-                chosen = self.focused and (row, column) == (self._row, self._column)
-                line.append(
-                    cell(
-                        str(counts[row, column]), size, palette.badge if chosen else style, "right"
-                    )
-                )
-            lines.append(line)
+        view, palette, count = self.view, self.palette, len(self.view.classes)
+        self._move_to(self._row, self._column)
+        shown = self._columns(width)
+        corner = CORNER if self._label >= len(CORNER) else " true↓"
+        head = [cell(corner, self._label, palette.dim)]
+        head += [cell(f" {view.classes[c]}", self._size, palette.dim, "right") for c in shown]
+        foot = self._measures(shown)
+        foot += self.note(f'Always "{view.majority}" gets {view.baseline:.1%}.', width)
+        # On the last class, what stands below it comes into sight too.
+        room, total = max(height - 1, 1), count + len(foot)
+        cursor = min(total - 1, self._row + room - 2) if self._row == count - 1 else self._row
+        self._top = top = self.window(self._top, cursor, room, total)
+        counts = [self._counts(row, shown) for row in range(top, min(top + room, count))]
+        return [head, *counts, *foot[max(top - count, 0) :]]
 
-        hits = counts.diagonal()
-        measures = {
-            "precision": counts.sum(0),
-            "recall": counts.sum(1),
-            "F1": (counts.sum(0) + counts.sum(1)) / 2,
-        }
-        for name, totals in measures.items():
-            shares = [f"{hits[c] / totals[c]:.0%}" if totals[c] else "-" for c in shown]
-            texts = [text if size > 4 else text.rstrip("%") for text in shares]
-            lines.append(
-                [
-                    cell(f" {name if label > len(name) else SHORT[name]}", label, palette.dim),
-                    *(cell(text, size, palette.text, "right") for text in texts),
-                ]
-            )
-        baseline = f'Always "{view.majority}" gets {view.baseline:.1%}.'
-        lines += [[Segment(" "), *line] for line in wrap(baseline, width - 2, palette.dim)]
-        cursor = self._row + 1 if self._row < count - 1 or count < height else len(lines) - 1
-        self._top = self.window(
-            self._top, min(cursor - 1, self._row + height - 3), height - 1, len(lines) - 1
+    def _move_to(self, row: int, column: int) -> None:
+        last = len(self.view.classes) - 1
+        self._row, self._column = clamp(row, 0, last), clamp(column, 0, last)
+
+    def _columns(self, width: int) -> range:
+        """Sets the widths, and gives the predicted classes that are in sight."""
+        view, count = self.view, len(self.view.classes)
+        longest = max(map(cell_len, view.classes))
+        self._label = (
+            clamp(longest + 2, len(CORNER), 14) if count <= FEW else clamp(longest + 2, 6, 10)
         )
-        return lines[:1] + lines[1 + self._top :]
+        room, digits = width - self._label, len(str(view.counts.max()))
+        self._size = clamp(room // count, digits + 1, clamp(longest + 1, 6, 11))
+        fits = max(1, room // self._size)
+        self._left = clamp(
+            self._left, self._column + 1 - fits, min(self._column, max(count - fits, 0))
+        )
+        return range(self._left, min(self._left + fits, count))
+
+    def _counts(self, row: int, shown: range) -> Line:
+        palette, counts = self.palette, self.view.counts[row].tolist()
+        line, total = [cell(f" {self.view.classes[row]}", self._label, palette.text)], sum(counts)
+        for column in shown:
+            style = palette.dim
+            if self.focused and (row, column) == (self._row, self._column):
+                style = palette.badge
+            elif counts[column]:  # the square root lets a rare mistake show
+                depth = (counts[column] / total) ** 0.5
+                style = palette.heat(depth if row == column else -depth)
+            line.append(cell(str(counts[column]), self._size, style, "right"))
+        return line
+
+    def _measures(self, shown: range) -> Lines:
+        palette, counts = self.palette, self.view.counts
+        hits, said, true = counts.diagonal(), counts.sum(axis=0), counts.sum(axis=1)
+        sign = "%" if self._size > len("100%") else ""
+        lines = []
+        for name, totals in (("precision", said), ("recall", true), ("F1", (said + true) / 2)):
+            label = name if self._label > len(name) else SHORT[name]
+            shares = (f"{100 * hits[c] / totals[c]:.0f}{sign}" if totals[c] else "-" for c in shown)
+            cells = (cell(text, self._size, palette.text, "right") for text in shares)
+            lines.append([cell(f" {label}", self._label, palette.dim), *cells])
+        return lines

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from rich.style import Style
 
 from ...engine.debugger.views.contour import ContourView
 from ..terminal import picture
@@ -12,6 +13,7 @@ from ..widgets.lines import Line, Lines, joined, seg
 from ..widgets.pane import Action, Pane
 
 BANDS = 7
+BRIGHTEST = 0.42  # of the bands, so that the path stands out on all of them
 
 
 class Widget(Pane[ContourView]):
@@ -19,14 +21,15 @@ class Widget(Pane[ContourView]):
 
     def heading(self, width: int) -> Line:
         palette, view = self.palette, self.view
-        parts = [
-            [seg("○ start", palette.warning)],
-            [seg("● now", palette.key)],
-            [seg(f"+ lowest {brief(view.losses.min(), 2)}", palette.good)],
-        ]
-        return joined(
-            parts + [[seg("other weights held still", palette.dim)]] * (not view.alone), "  ", width
-        )
+        parts = [seg("● now", palette.key)]
+        if view.lowest is not None:
+            parts.append(seg("+ lowest", palette.good))
+        parts.append(seg("○ start", palette.warning))
+        low, high = (brief(loss, 2) for loss in (view.losses.min(), view.losses.max()))
+        parts.append(seg(f"loss {low} to {high}", palette.dim))
+        if not view.alone:
+            parts.append(seg("other weights held still", palette.dim))
+        return joined(([part] for part in parts), "  ", width)
 
     def press(self, key: str) -> Action | None:
         return [":contour "] if key == "enter" else None
@@ -40,26 +43,19 @@ class Widget(Pane[ContourView]):
         heights = view.losses - view.losses.min()
         field = np.sqrt(resample(heights / (heights.max() or 1), 2 * rows, columns).clip(0, 1))
         bands = np.minimum(np.floor(field * BANDS), BANDS - 1) / (BANDS - 1)
-        corners = cells_of(view.path, view.bounds, rows, columns)
-        marks = {}
+        body = picture.grey(palette, bands * BRIGHTEST, self._marks(rows, columns))
+        return with_axes(body, columns, view.names, view.bounds, palette)
+
+    def _marks(self, rows: int, columns: int) -> dict[tuple[int, int], tuple[str, Style]]:
+        view, palette = self.view, self.palette
+        corners, marks = cells_of(view.path, view.bounds, rows, columns), {}
         for start, end in pairwise(corners):
-            count = max(abs(end[0] - start[0]), abs(end[1] - start[1]))
-            for row, column in (
-                np.linspace(start, end, count + 1).round().astype(int).tolist()[1:-1]
-            ):
-                marks[row, column] = "·", palette.warning
+            if (count := max(abs(end[0] - start[0]), abs(end[1] - start[1]))) > 1:
+                for row, column in np.linspace(start, end, count + 1).round().astype(int).tolist():
+                    marks[row, column] = "·", palette.warning
         marks |= dict.fromkeys(corners, ("•", palette.warning))
-        i, j = np.unravel_index(view.losses.argmin(), view.losses.shape)
-        across, up = (
-            np.linspace(*pair, size)
-            for pair, size in zip(view.bounds, view.losses.shape[::-1], strict=True)
-        )
-        marks[cells_of(np.array([[across[j], up[::-1][i]]]), view.bounds, rows, columns)[0]] = (
-            "+",
-            palette.good,
-        )
+        if view.lowest is not None:
+            marks[cells_of(view.lowest[None], view.bounds, rows, columns)[0]] = "+", palette.good
         marks[corners[0]] = "○", palette.warning
         marks[corners[-1]] = "●", palette.key
-        return with_axes(
-            picture.grey(palette, bands * 0.42, marks), columns, view.names, view.bounds, palette
-        )
+        return marks

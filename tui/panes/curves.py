@@ -1,6 +1,7 @@
 """The runs' curves, overlaid."""
 
 from ...engine.debugger.views.curves import CurvesView
+from ...engine.debugger.views.loss import SHORTEST_AXIS
 from ..widgets.chart import Series, draw_chart
 from ..widgets.lines import Line, Lines, joined, seg
 from ..widgets.pane import Pane
@@ -18,18 +19,13 @@ class Widget(Pane[CurvesView]):
         return joined([[seg(f"{view.split} {view.metric}", palette.text)], *runs], " ", width)
 
     def draw(self, width: int, height: int) -> Lines:
-        view, palette = self.view, self.palette
-        series = [
-            Series(
-                steps,
-                values,
-                palette.series(n + 1),
-                "line" if len(steps) > 1 else "points",
-                palette.marker(n + 1),
+        view, palette, series = self.view, self.palette, []
+        for run, (steps, values) in view.curves.items():
+            kind = "line" if len(steps) > 1 else "points"
+            series.append(
+                Series(steps, values, palette.series(run + 1), kind, palette.marker(run + 1))
             )
-            for n, (steps, values) in view.curves.items()
-        ]
-        reach = max(10, *(steps.max(initial=0) for steps, _ in view.curves.values()))
+        reach = max(SHORTEST_AXIS, *(steps.max(initial=0) for steps, _ in view.curves.values()))
         return draw_chart(
             series,
             width,
@@ -37,6 +33,6 @@ class Widget(Pane[CurvesView]):
             palette,
             log=view.log,
             x_range=(0, reach),
-            cursor=view.step,
+            rule=view.step,
             x_label="step",
         )

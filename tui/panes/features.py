@@ -1,47 +1,65 @@
 """Named features, strongest first."""
 
-from ...engine.debugger.views.features import FeaturesView
+from rich.segment import Segment
+
+from ...engine.debugger.views.features import Feature, FeaturesView
 from ..text import number
-from ..widgets.lines import Line, Lines, cell, seg
+from ..widgets.figures import sign_style
+from ..widgets.lines import Line, Lines, abridged, cell, seg
 from ..widgets.pane import Action, ListPane
+
+WEIGHT, ROWS, LONGEST_NAME = 9, 7, 60  # columns
 
 
 class Widget(ListPane[FeaturesView]):
     KEYS = (("enter", "who has it"), ("/", "search"))
 
     def heading(self, width: int) -> Line:
-        return [
-            seg(f"{self.view.total:,} ", self.palette.text),
-            seg(self.view.heading, self.palette.dim),
-        ]
+        view, palette = self.view, self.palette
+        return [seg(f"{view.total:,} ", palette.text), seg(view.heading, palette.dim)]
 
     def choose(self, index: int) -> Action:
-        return [f"filter has {self.view.features[index].name}"]
+        return [f"filter has {feature.name}" for feature in self.view.features[index : index + 1]]
 
     def press(self, key: str) -> Action | None:
         return [":features "] if key == "/" else super().press(key)
 
     def draw(self, width: int, height: int) -> Lines:
-        view, palette, name = self.view, self.palette, min(width - 17, 48)
-        rows = []
-        for feature in view.features:
-            weight = feature.weight
-            style = (
-                palette.text
-                if not (view.signed and weight)
-                else palette.positive
-                if weight > 0
-                else palette.negative
-            )
-            rows.append([
-                cell(f" {feature.name}", name, palette.text),
-                cell("" if weight is None else number(weight, 6, view.signed), 9, style, "right"),
-                cell("" if feature.rows is None else f"{feature.rows:,}", 7, palette.dim, "right"),
-            ])  # fmt: skip
-        head = [
-            cell(" name", name, palette.dim),
-            seg(f"{'weight' if view.signed else 'strength':>9}{'rows':>7}", palette.dim),
+        view, palette, features = self.view, self.palette, self.view.features
+        if not features:
+            return self.listed(self.note("There are none.", width), [], width, height)
+        # A column that this model has no figures for gets no room.
+        weight = 0 if features[0].weight is None else WEIGHT
+        rows = 0 if features[0].rows is None else ROWS
+        name = min(width - weight - rows - 1, LONGEST_NAME)
+        prefix = self._shared_prefix(name)
+        lines = [
+            [
+                cell(f" {prefix}…" if prefix else " name", name, palette.dim),
+                cell("weight" if view.signed else "strength", weight, palette.dim, "right"),
+                cell("rows", rows, palette.dim, "right"),
+            ]
         ]
-        return self.listed(
-            [head] if rows else [[seg(" There are none.", palette.dim)]], rows, width, height
-        )
+        for index in self.in_sight(1, len(features), height):
+            feature = features[index]
+            line = [
+                cell(
+                    f" {abridged(feature.name.removeprefix(prefix), name - 1)}", name, palette.text
+                ),
+                self._weight(feature, weight),
+                cell(f"{feature.rows or 0:,}", rows, palette.dim, "right"),
+            ]
+            lines.append(self.marked(line, index, width))
+        return lines
+
+    def _shared_prefix(self, width: int) -> str:
+        """Such as `text pattern:`. It is said once, if the names would not fit with it."""
+        names = [feature.name for feature in self.view.features]
+        prefix = names[0][: names[0].find(":") + 1]
+        shared = all(name.startswith(prefix) for name in names)
+        return prefix if shared and max(map(len, names)) >= width else ""
+
+    def _weight(self, feature: Feature, width: int) -> Segment:
+        weight, signed = feature.weight or 0, self.view.signed
+        style = sign_style(weight, self.palette) if signed else self.palette.text
+        return cell(number(weight, sign=signed), width, style, "right")

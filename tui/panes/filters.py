@@ -1,5 +1,6 @@
 """The input image, and beside it each filter's weights and its feature map."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,13 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.debugger.views.filters import Bank, Filter, FiltersView
 from ..terminal import picture
-from ..widgets.fields import enlarge
+from ..widgets.fields import enlarge, has_halves
 from ..widgets.inside import InsidePane
-from ..widgets.lines import Line, Lines, beside, joined, seg
+from ..widgets.lines import Line, Lines, beside, clamp, indent, joined, seg
+
+SIDES = (32, 24, 16, 12)  # of a picture, in pixels
+CAPTIONS_FROM = 10  # rows of the pane
+FLOOR = 0.12  # of the grey scale
 
 
 class Plan(NamedTuple):
@@ -34,9 +39,14 @@ class Widget(InsidePane[FiltersView]):
     def draw(self, width: int, height: int) -> Lines:
         view = self.view
         widest = max(width // 5, min(16 if width > 70 else 12, width // 3))
-        image = self._sized(view.image, min(widest, (height - 1) * (1 + self._halves)))
+        image = self._sized(
+            view.image, min(widest, (height - 1) * (2 if has_halves(self.palette) else 1))
+        )
         left = max(image.shape[1], 5)
-        room, captions = width - left - 3, height > 9
+        room, captions = (
+            width - left - 3,
+            1 if height >= CAPTIONS_FROM else 0,
+        )  # lines for each layer
 
         def planned(side: int) -> tuple[list[Plan], int]:
             plans = [self._plan(bank, side, room) for bank in view.banks]
@@ -44,11 +54,12 @@ class Widget(InsidePane[FiltersView]):
 
         # The largest pictures that let everything be seen; failing that, small ones that scroll.
         small = min(max(8, min(*view.banks[0].filters[0].found.shape, room // 6)), (room - 3) // 4)
-        side = next((n for n in (32, 24, 16, 12) if n > small and planned(n)[1] <= height), small)
+        side = next((n for n in SIDES if n > small and planned(n)[1] <= height), small)
         plans, total = planned(side)
-        lines, top = [], max(0, min(self._top, total - height))
+        lines, top = [], clamp(self._top, 0, total - height)
         for bank, plan in zip(view.banks, plans, strict=True):
-            lines += [self._caption(bank, room)] * captions
+            if captions:
+                lines.append(self._caption(bank, room))
             for start in range(0, len(bank.filters), plan.across):
                 if top - plan.height < len(lines) < top + height:
                     tiles = [self._tile(f, side) for f in bank.filters[start:][: plan.across]]
@@ -57,20 +68,21 @@ class Widget(InsidePane[FiltersView]):
                     lines += [[]] * plan.height
         given = [[seg("input", self.palette.dim)], *self._shaded(image)]
         body = beside([given, self.scrolled(lines, height)], [left, room], 2)
-        return [[seg(" "), *line] for line in body]
+        return indent(body)
 
     def _caption(self, bank: Bank, room: int) -> Line:
         first, palette = bank.filters[0], self.palette
         kernel, found = ("×".join(map(str, each.shape)) for each in (first.weights, first.found))
-        some = f"{len(bank.filters)} of " * (len(bank.filters) < bank.count)
+        some = f"{len(bank.filters)} of " if len(bank.filters) < bank.count else ""
         facts = [f"{some}{bank.count} filters {kernel}", f"maps {found}"]
-        facts += ["← its strongest input"] * bool(first.source)
+        if first.source:
+            facts.append("← its strongest input")
         parts = [[seg(bank.name, palette.title)], *([seg(fact, palette.dim)] for fact in facts)]
         return joined(parts, "  ", room)
 
     def _tile(self, shown: Filter, side: int) -> Lines:
         palette, (weights, found) = self.palette, self._pictures(shown, side)
-        source = f"←{shown.source}" * bool(shown.source)
+        source = f"←{shown.source}" if shown.source else ""
         # The square root lets a faint match be seen beside a strong one.
         pair = picture.signed(palette, weights), self._shaded(np.sign(found) * np.abs(found) ** 0.5)
         label = [seg(shown.name, palette.text), seg(source, palette.dim)]
@@ -80,13 +92,8 @@ class Widget(InsidePane[FiltersView]):
         if values.min() < 0:
             return picture.signed(self.palette, values)
         # Lifted off the background, so that a map where little fires still has an outline.
-        floor = 0.12 * self._halves
+        floor = FLOOR if has_halves(self.palette) else 0
         return picture.grey(self.palette, floor + (1 - floor) * values)
-
-    @property
-    def _halves(self) -> bool:
-        """Whether a line of text can show two rows of pixels."""
-        return not (self.palette.theme.ansi or self.palette.look.ascii)
 
     def _sized(self, values: Array, side: int) -> Array:
         """No longer than `side`. When it must shrink, each patch keeps its strongest value."""
@@ -99,7 +106,7 @@ class Widget(InsidePane[FiltersView]):
                 starts = np.arange(count) * length // count
                 low, high = (end.reduceat(values, starts, axis) for end in (np.minimum, np.maximum))
                 values = np.where(high >= -low, high, low)
-        if not self._halves:
+        if not has_halves(self.palette):
             return values.repeat(2, axis=0)
         return np.vstack((values, np.zeros((len(values) % 2, values.shape[1]))))
 
@@ -113,8 +120,6 @@ class Widget(InsidePane[FiltersView]):
         weights, found = self._pictures(last, side)
         width = max(weights.shape[1] + 1 + found.shape[1], len(last.name + last.source) + 2)
         gap = 1 if room < 30 else 2
-        across, height = (
-            max(1, (room + gap) // (width + gap)),
-            1 + max(len(weights), len(found)) // 2,
-        )
-        return Plan(across, -(-len(bank.filters) // across), width, height, gap)
+        across = max(1, (room + gap) // (width + gap))
+        height = 1 + max(len(weights), len(found)) // 2
+        return Plan(across, ceil(len(bank.filters) / across), width, height, gap)

@@ -1,11 +1,16 @@
 """The training and validation curves."""
 
+import numpy as np
+from rich.style import Style
+
 from ...engine.debugger.views.loss import LossView
 from ..text import metric
 from ..widgets.chart import Series, draw_chart
 from ..widgets.frame import Keys
-from ..widgets.lines import Line, Lines, length, seg
+from ..widgets.lines import Line, Lines, joined, length, seg
 from ..widgets.pane import Action, Pane
+
+SCRUBS = 40  # presses that it takes to cross the axis
 
 
 class Widget(Pane[LossView]):
@@ -13,71 +18,69 @@ class Widget(Pane[LossView]):
         return self.view.metric
 
     def keys(self) -> Keys:
-        other = "accuracy" if self.view.metric == "loss" else "loss"
-        return [
-            ("l", "linear axis" if self.view.log else "log axis"),
-            ("a", other),
-            ("←→", "scrub"),
-        ]
+        view, keys = self.view, []
+        if view.metric == "loss":
+            keys.append(("l", "linear axis" if view.log else "log axis"))
+        if view.other_metric != view.metric:
+            keys.append(("a", view.other_metric))
+        return [*keys, ("←→", "scrub")]
 
     def heading(self, width: int) -> Line:
-        view, palette = self.view, self.palette
-        for short in (False, True):
-            line: Line = []
-            for split, found in view.now.items():
-                style, glyph = (
-                    (palette.train, "━") if split == "train" else (palette.validation, "╍")
-                )
-                name = split[:3] if short and split != "train" else split
-                legend = f"{glyph} " * (len(view.now) > 1 and not short)
-                line.append(
-                    seg(
-                        f"{'  ' * bool(line)}{legend}{name} {metric(view.metric, found[view.metric])}",
-                        style,
-                    )
-                )
-            remarks = ", ".join(["log axis"] * view.log + ["sampled"] * view.sampled)
-            if length(line) <= width:
-                break
-        return line + [seg(f"  {remarks}", palette.dim)] * (
-            0 < len(remarks) <= width - length(line) - 2
-        )
-
-    def draw(self, width: int, height: int) -> Lines:
-        view, palette, series, dots = self.view, self.palette, [], []
-        for split, (steps, values) in view.curves.items():
-            style, past = (
-                palette.train if split == "train" else palette.validation,
-                steps <= view.step,
-            )
-            future = steps >= view.step
-            if future.sum() > 1:
-                series.insert(0, Series(steps[future], values[future], palette.line, "dashed"))
-            if past.sum() > 1:
-                series.append(
-                    Series(
-                        steps[past], values[past], style, "line" if split == "train" else "dashed"
-                    )
-                )
-            dots.append(
-                Series(
-                    [view.step],
-                    [view.now[split][view.metric]],
-                    style,
-                    "points",
-                    "●" if split == "train" else "○",
-                )
-            )
-        top = max(values.max(initial=0, where=values < 1e300) for _, values in view.curves.values())
-        low = min(
-            values.min(initial=0, where=values > -1e300) for _, values in view.curves.values()
-        )
-        span = None if view.log else (min(low, 0), top) if view.metric == "loss" else (0, 1)
-        return draw_chart(
-            series + dots[::-1], width, height, palette,
-            log=view.log, x_range=(0, view.reach), y_range=span, x_label="step",
-        )  # fmt: skip
+        view, parts = self.view, self._legend("validation")
+        if sum(map(length, parts)) + 2 > width:
+            parts = self._legend("val")
+        if view.log:
+            parts.append([seg("log axis", self.palette.dim)])
+        if view.sampled:
+            parts.append([seg("sampled", self.palette.dim)])
+        return joined(parts, "  ", width)
 
     def press(self, key: str) -> Action | None:
-        size = max(1, self.view.reach // 40)
+        size = max(1, self.view.reach // SCRUBS)
         return {"left": [f"back {size}"], "right": [f"next {size}"]}.get(key)
+
+    def draw(self, width: int, height: int) -> Lines:
+        view, palette = self.view, self.palette
+        ahead, behind, dots = [], [], []
+        for split, (steps, values) in view.curves.items():
+            style, glyph = self._ink(split)
+            past, future = steps <= view.step, steps >= view.step
+            if future.sum() > 1:
+                ahead.append(Series(steps[future], values[future], palette.line, "dashed"))
+            if past.sum() > 1:
+                kind = "line" if split == "train" else "dashed"
+                behind.append(Series(steps[past], values[past], style, kind))
+            dots.append(Series([view.step], [view.now[split][view.metric]], style, "points", glyph))
+        return draw_chart(
+            [*ahead, *behind, *reversed(dots)],
+            width,
+            height,
+            palette,
+            log=view.log,
+            x_range=(0, view.reach),
+            y_range=self._span(),
+            x_label="step",
+        )
+
+    def _ink(self, split: str) -> tuple[Style, str]:
+        return (self.palette.train, "●") if split == "train" else (self.palette.validation, "○")
+
+    def _legend(self, validation: str) -> Lines:
+        """Each split's figure, after the mark that its curve ends in."""
+        view, parts = self.view, []
+        for split, found in view.now.items():
+            style, glyph = self._ink(split)
+            name = split if split == "train" else validation
+            mark = f"{glyph} " if len(view.now) > 1 else ""
+            parts.append([seg(f"{mark}{name} {metric(view.metric, found[view.metric])}", style)])
+        return parts
+
+    def _span(self) -> tuple[float, float] | None:
+        view = self.view
+        if view.log:
+            return None
+        if view.metric != "loss":
+            return 0, 1
+        values = np.concatenate([values for _, values in view.curves.values()])
+        values = values[np.isfinite(values)]
+        return values.min(initial=0), values.max(initial=0)

@@ -7,12 +7,14 @@ from ...engine.arrays import Array
 from ...engine.debugger.views.memory import MemoryView, Recurrent
 from ..terminal import picture
 from ..text import brief
+from ..widgets.fields import sparkline
 from ..widgets.inside import EMPTY, InsidePane
-from ..widgets.lines import Line, Lines, bar, beside, cell, joined, seg, wrap
+from ..widgets.lines import Line, Lines, bar, beside, cell, clamp, joined, seg, wrap
 
 ORDER = ("state", "forget", "input", "output", "cell", "new")  # the last are the first to give way
 GATES = ("forget", "input", "output")
-NUMBER = 8
+NUMBER, LONGEST_BAR, WIDEST_CELL = 8, 12, 3  # columns
+BARS_FROM = 50  # the narrowest pane that has room for them
 
 
 class Widget(InsidePane[MemoryView]):
@@ -35,51 +37,47 @@ class Widget(InsidePane[MemoryView]):
         return self.under([], [line for lines in titled for line in lines], height)
 
     def _layer(self, layer: Recurrent, width: int) -> Lines:
-        palette, shares = self.palette, _log_shares(layer.gradients)
-        name = min(max(5, *map(cell_len, layer.tokens)), max(width // 5, 5))
-        bars = 0 if width < 50 else min(width // 10, 12)
-        first = f"{layer.skipped} more…" if layer.skipped else "token"
-        head = [cell(first, name + 1, palette.dim), cell("gradient", NUMBER, palette.dim, "right")]
-        left = [[*head, seg(" (log)" * (bars > 5), palette.dim)]]
-        for token, size, share in zip(layer.tokens, layer.gradients, shares, strict=True):
-            figure = cell(
-                f"{size:.3f}" if 0.01 <= size < 100 else brief(size, 2),
-                NUMBER,
-                palette.text,
-                "right",
-            )
-            left.append(
-                [
-                    cell(token, name, palette.text),
-                    seg(" "),
-                    figure,
-                    seg(" "),
-                    bar(share, bars, palette.train),
-                ]
-            )
-        blocks, widths = [left], [name + 1 + NUMBER + bars + bool(bars)]
-        left[1:] = [line[: 5 if bars else 3] for line in left[1:]]
+        shares = _log_shares(layer.gradients)
+        name = clamp(max(map(cell_len, layer.tokens)), len("token"), width // 5) + 1
+        bars = 0 if width < BARS_FROM else min(width // 10, LONGEST_BAR) + 1
+        blocks, widths = [self._gradients(layer, shares, name, bars)], [name + NUMBER + bars]
 
         room, parts = width - widths[0], [part for part in ORDER if part in layer.parts]
-        units = max(1, min(layer.parts["state"].shape[1], room // min(len(parts), 2) - 1))
-        zoom = max(1, min((room // len(parts) - 1) // units, 3))
-        size = max(units * zoom, 6)
+        units = clamp(layer.parts["state"].shape[1], 1, room // min(len(parts), 2) - 1)
+        zoom = clamp((room // len(parts) - 1) // units, 1, WIDEST_CELL)
+        size = max(units * zoom, len("forget"))
         for part in parts[: max(room // (size + 1), 1)]:
             values = layer.parts[part][:, :units].repeat(2, 0).repeat(zoom, 1)
             paint = picture.grey if part in GATES else picture.signed
-            cut = f" 1-{units}" * (units < layer.size and part == "state")
-            title = cell(part + cut * (len(part + cut) <= size), size, palette.dim)
-            blocks.append([[title], *paint(palette, np.tanh(values) if part == "cell" else values)])
+            title = part
+            if part == "state" and units < layer.size and len(cut := f"state 1-{units}") <= size:
+                title = cut
+            body = paint(self.palette, np.tanh(values) if part == "cell" else values)
+            blocks.append([[cell(title, size, self.palette.dim)], *body])
             widths.append(size)
         return [self._summary(layer, shares, width), *beside(blocks, widths, 1)]
+
+    def _gradients(self, layer: Recurrent, shares: Array, name: int, bars: int) -> Lines:
+        palette = self.palette
+        first = f"{layer.skipped} more…" if layer.skipped else "token"
+        head = [cell(first, name, palette.dim), cell("gradient", NUMBER, palette.dim, "right")]
+        lines = [[*head, seg(" (log)", palette.dim)] if bars > len(" (log)") else head]
+        for token, size, share in zip(layer.tokens, layer.gradients, shares, strict=True):
+            figure = f"{size:.3f}" if 0.01 <= size < 100 else brief(size, 2)
+            line = [
+                cell(token, name - 1, palette.text),
+                cell(figure, NUMBER + 1, palette.text, "right"),
+            ]
+            lines.append([*line, seg(" "), bar(share, bars - 1, palette.train)] if bars else line)
+        return lines
 
     def _summary(self, layer: Recurrent, shares: Array, width: int) -> Line:
         """The gradient at every token on one line, so that its fading shows without scrolling."""
         palette, (first, last) = self.palette, layer.gradients[[0, -1]]
         told = f" first/last {brief(first / last, 2)}" if last else ""
-        count = max(1, min(len(shares), width - 9 - len(told)))
+        count = max(1, min(len(shares), width - len("gradient ") - len(told)))
         picked = shares[np.linspace(0, len(shares) - 1, count).round().astype(int)]
-        spark = "".join("▁▂▃▄▅▆▇█"[round(share * 7)] for share in picked.tolist())
+        spark = sparkline(picked)
         return [seg("gradient ", palette.dim), seg(spark, palette.train), seg(told, palette.text)]
 
 

@@ -1,119 +1,112 @@
 """A small network as a diagram. Solid edges are positive weights, and dotted ones negative."""
 
-from itertools import groupby
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
-from rich.segment import Segment
 from rich.style import Style
 
-from ...engine.debugger.views.network import NetworkView
+from ...engine.arrays import Array
+from ...engine.debugger.views.network import Column, NetworkView
 from ..text import number
-from ..widgets.lines import Line, Lines, cell, joined, seg
+from ..widgets.braille import Sketch
+from ..widgets.figures import sign_style
+from ..widgets.lines import Line, Lines, clamp, joined, seg
 from ..widgets.pane import Pane
 
-_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # a braille character's dots
-_FAINT = Style(dim=True)
+FIGURE, LONGEST_NAME = 5, 10  # columns
+NARROWEST_GAP, WIDEST_GAP = 3, 40
 EDGES = 24  # between two layers; only the strongest are drawn
+WEAK = 0.3  # an edge with less of the strongest weight is drawn faint
+FEW_EDGES = 8  # so few have their weights written on them, if the gap is wide enough
+_FAINT = Style(dim=True)
+
+
+class Place(NamedTuple):
+    """Where a layer's units stand."""
+
+    left: int
+    width: int
+    rows: list[int]
 
 
 class Widget(Pane[NetworkView]):
     def heading(self, width: int) -> Line:
         palette = self.palette
-        parts = [
-            [seg(self.view.name, palette.text)],
-            [seg("━ +", palette.positive), seg("  ┄ −", palette.negative)],
-        ]
-        return joined(parts, "  ", width)
+        edges = [seg("━ +", palette.positive), seg("  ┄ −", palette.negative)]
+        boxes = [seg("boxes are activations", palette.dim)]
+        return joined([[seg(self.view.name, palette.text)], edges, boxes], "  ", width)
 
     def draw(self, width: int, height: int) -> Lines:
-        view, palette, count = self.view, self.palette, len(self.view.columns)
-        named = width >= 13 * count
-        labels = [
-            [
-                (f"{name[:10]} " if named else "") + number(value, 5, True).rjust(5)
-                if width >= 8 * count
-                else palette.heat_glyph(value)
-                for name, value in zip(names, values.tolist(), strict=True)
-            ][:height]
-            for names, values in view.columns
+        columns, sketch = self.view.columns, Sketch(width, height)
+        most = max(len(column.names) for column in columns)
+        # A unit's name stands above its value if there is room; or else beside it, or nowhere.
+        stacked = height >= 2 * most
+        longest = [min(max(map(len, column.names)), LONGEST_NAME) for column in columns]
+        gaps = NARROWEST_GAP * (len(columns) - 1)
+        plans = [
+            [max(size, FIGURE) if stacked else size + 1 + FIGURE for size in longest],
+            [FIGURE] * len(columns),
+            [1] * len(columns),
         ]
-        sizes = [max(map(len, column)) for column in labels]
-        gap = min(max((width - 2 - sum(sizes)) // (count - 1), 1), 40)
-        lefts = np.cumsum(
-            [max((width - sum(sizes) - gap * (count - 1)) // 2, 0), *(size + gap for size in sizes)]
-        ).tolist()
-        rows = [
-            [int((n + 0.5) * height / len(column)) for n in range(len(column))] for column in labels
+        sizes = next((plan for plan in plans if sum(plan) + gaps <= width), plans[-1])
+        gap = clamp((width - 2 - sum(sizes)) // (len(columns) - 1), 1, WIDEST_GAP)
+        margin = max((width - sum(sizes) - gap * (len(columns) - 1)) // 2, 0)
+        lefts = accumulate((size + gap for size in sizes), initial=margin)
+        places = [
+            Place(left, size, _spread(len(column.names), height))
+            for column, left, size in zip(columns, lefts, sizes, strict=False)
         ]
-        cells: dict[tuple[int, int], tuple[str, Style]] = {}
-        for layer, weights in enumerate(view.weights):
-            self._edges(
-                cells,
-                weights[:height, :height],
-                rows[layer],
-                rows[layer + 1],
-                lefts[layer] + sizes[layer],
-                gap,
-            )
-        for place, (column, (_, values)) in enumerate(zip(labels, view.columns, strict=True)):
-            scale = max(float(np.abs(np.nan_to_num(values)).max()), 1)
-            for text, row, value in zip(column, rows[place], values.tolist(), strict=False):
-                name, figure = text[:-5], text[-5:]
-                label = [
-                    (c, palette.badge if place == view.active else palette.title)
-                    for c in cell(name, max(sizes[place] - 5, 0), align="right").text
-                    if c.isascii() or c.isalpha() and ord(c) < 0x1100
-                ]
-                label += [(c, palette.heat(value / scale)) for c in figure]
-                cells |= {(row, lefts[place] + x): ink for x, ink in enumerate(label)}
-        blank = " ", None
-        return [
-            [
-                Segment("".join(c for c, _ in run), style)
-                for style, run in groupby(
-                    (cells.get((y, x), blank) for x in range(width)), lambda ink: ink[1]
-                )
-            ]
-            for y in range(height)
-        ]
+        for index, (column, place) in enumerate(zip(columns, places, strict=True)):
+            self._units(sketch, column, place, stacked, active=index == self.view.active)
+            if height >= 3 * most + 1 and place.width >= FIGURE:
+                self._biases(sketch, column, place)
+        for weights, start, end in zip(self.view.weights, places, places[1:], strict=False):
+            self._edges(sketch, weights[:height, :height], start, end)
+        return sketch.lines()
 
-    def _edges(
-        self,
-        cells: dict[tuple[int, int], tuple[str, Style]],
-        weights: np.ndarray,
-        starts: list[int],
-        ends: list[int],
-        left: int,
-        gap: int,
+    def _units(
+        self, sketch: Sketch, column: Column, place: Place, stacked: bool, active: bool
     ) -> None:
+        palette, ink = self.palette, self.palette.badge if active else self.palette.title
+        scale = max(float(np.abs(np.nan_to_num(column.values)).max()), 1)
+        for name, value, row in zip(column.names, column.values.tolist(), place.rows, strict=False):
+            heat = palette.heat(value / scale)
+            if place.width < FIGURE:
+                sketch.write(row, place.left, palette.heat_glyph(value / scale), heat)
+                continue
+            figure, spare = number(value, FIGURE, sign=True).rjust(FIGURE), place.width - FIGURE
+            if stacked:
+                sketch.write(row - 1, place.left, name[: place.width], ink)
+                sketch.write(row, place.left, figure.center(place.width), heat)
+            else:
+                sketch.write(row, place.left, f"{name[: spare - 1]} ".rjust(spare)[:spare], ink)
+                sketch.write(row, place.left + spare, figure, heat)
+
+    def _biases(self, sketch: Sketch, column: Column, place: Place) -> None:
+        for bias, row in zip(column.biases, place.rows, strict=False):
+            sketch.write(
+                row + 1, place.left - 1, f"b{number(bias, FIGURE, sign=True):>5}", self.palette.dim
+            )
+
+    def _edges(self, sketch: Sketch, weights: Array, start: Place, end: Place) -> None:
         """Weak edges first, so that a cell takes the colour of its strongest."""
-        palette, weights = self.palette, np.nan_to_num(weights)
-        dots: dict[tuple[int, int], int] = {}
-        figures = {}
+        left, weights = start.left + start.width, np.nan_to_num(weights)
+        gap, strongest = end.left - left, np.abs(weights).max()
         for place in np.argsort(np.abs(weights), axis=None)[-EDGES:].tolist():
             source, unit = divmod(place, weights.shape[1])
-            weight = weights[source, unit]
-            style = palette.positive if weight > 0 else palette.negative if weight else palette.line
-            along = np.linspace(0, 1, max(2 * gap, 4 * abs(ends[unit] - starts[source])))
-            along = along if weight > 0 else along[::3]
-            xs = (along * (2 * gap - 1)).round().astype(int).tolist()
-            ys = (
-                (4 * (starts[source] + along * (ends[unit] - starts[source])) + 1.5)
-                .astype(int)
-                .tolist()
-            )
-            weak = abs(weight) < 0.3 * np.abs(weights).max()
-            for x, y in zip(xs, ys, strict=True):
-                spot = y // 4, left + x // 2
-                dots[spot] = dots.get(spot, 0) | int(_BITS[y % 4, x % 2])
-                cells[spot] = chr(0x2800 + dots[spot]), style + _FAINT if weak else style
-            if weights.size <= 8 and gap >= 9:  # there is room to write the weight on its edge
-                at = 0.3 if len(starts) >= len(ends) else 0.7
-                row = round(starts[source] + at * (ends[unit] - starts[source]))
-                spots = [(row, left + int(at * gap) - 2 + x) for x in range(5)]
-                if not figures.keys() & set(spots):
-                    figures |= {
-                        spot: (c, style)
-                        for spot, c in zip(spots, number(weight, 5, True), strict=False)
-                    }
-        cells |= figures
+            weight, rows = float(weights[source, unit]), (start.rows[source], end.rows[unit])
+            style = sign_style(weight, self.palette)
+            ink = style + _FAINT if abs(weight) < WEAK * strongest else style
+            sketch.line(rows, left, gap, ink, dotted=weight <= 0)
+            if weights.size <= FEW_EDGES and gap >= FIGURE + max(weights.size, 4):
+                along = 0.3 if len(start.rows) >= len(end.rows) else 0.7  # where they fan out
+                row = round(rows[0] + along * (rows[1] - rows[0]))
+                column = left + int(along * gap) - FIGURE // 2
+                if sketch.is_free(row, column, FIGURE):
+                    sketch.write(row, column, number(weight, FIGURE, sign=True), style)
+
+
+def _spread(count: int, height: int) -> list[int]:
+    count = min(count, height)
+    return [int((unit + 0.5) * height / count) for unit in range(count)]

@@ -2,8 +2,11 @@
 
 from ...engine.debugger.views.runs import RunsView
 from ..text import metric
-from ..widgets.lines import Line, Lines, cell, seg
+from ..widgets.lines import Line, Lines, cell, clamp, seg
 from ..widgets.pane import Action, ListPane
+
+NUMBER, STEP, FIGURE, NOTE = 6, 8, 12, 24  # columns; a note gets more if there are any to spare
+SHORT = {"validation": "val", "accuracy": "acc"}
 
 
 class Widget(ListPane[RunsView]):
@@ -24,46 +27,46 @@ class Widget(ListPane[RunsView]):
 
     def draw(self, width: int, height: int) -> Lines:
         view, palette, self.cursor = self.view, self.palette, self.view.compared
-        wanted = [
-            ("train", "loss"),
-            ("train", view.headline),
-            ("validation", "loss"),
-            ("validation", view.headline),
-        ]
-        columns = [
-            (s, m)
-            for s, m in dict.fromkeys(wanted)
-            if any(m in run.metrics.get(s, ()) for run in view.runs)
-        ]
-        columns = (
-            columns[-max((width - 40) // 10, 1) :]
-            if width >= 100
-            else [c for c in columns if c != ("validation", "loss")][-max((width - 40) // 10, 1) :]
-        )
-        note = min(
-            width - 15 - 11 * len(columns), max(24, *(len(run.note) + 2 for run in view.runs))
-        )
-        names = [
-            f"{split[: 5 if split == 'train' else 3]} {name[: 4 if name != 'accuracy' else 3]}"
-            for split, name in columns
-        ]
+        columns = self._columns(width)
+        spare = width - NUMBER - STEP - FIGURE * len(columns) - 1
+        note = clamp(max(NOTE, *(len(run.note) + 2 for run in view.runs)), 0, spare)
+
+        def figures(step: object, texts: list[str]) -> str:
+            return f"{step:>{STEP}}" + "".join(f"{text:>{FIGURE}}" for text in texts)
+
+        names = [" ".join(SHORT.get(word, word) for word in column) for column in columns]
         head = [
-            cell("   run", 6 + note, palette.dim),
-            seg(f"{'step':>8}" + "".join(f"{name:>11}" for name in names), palette.dim),
+            cell("   run", NUMBER + note, palette.dim),
+            seg(figures("step", names), palette.dim),
         ]
-        rows = [
-            [
-                seg("▶" if place == view.current else " ", palette.key),
-                cell(f"{palette.marker(place + 1)}{place + 1:>2}", 5, palette.series(place + 1)),
-                cell(run.note, note, palette.text),
-                seg(
-                    f"{run.step:>8}"
-                    + "".join(
-                        f"{metric(m, run.metrics.get(s, {}).get(m)):>11}" for s, m in columns
+        rows = []
+        for number, run in enumerate(view.runs, 1):
+            found = [metric(name, run.metrics.get(split, {}).get(name)) for split, name in columns]
+            rows.append(
+                [
+                    seg("▶" if number - 1 == view.current else " ", palette.key),
+                    cell(
+                        f"{palette.marker(number)}{number:>2}", NUMBER - 1, palette.series(number)
                     ),
-                    palette.text,
-                ),
-            ]
-            for place, run in enumerate(view.runs)
-        ]
+                    cell(run.note, note, palette.text),
+                    seg(figures(run.step, found), palette.text),
+                ]
+            )
         return self.listed([head], rows, width, height)
+
+    def _columns(self, width: int) -> list[tuple[str, str]]:
+        """The splits and metrics that fit, and that some run has."""
+        runs, headline = self.view.runs, self.view.headline
+        by_worth = [
+            ("validation", headline),
+            ("train", headline),
+            ("train", "loss"),
+            ("validation", "loss"),
+        ]
+        known = [
+            (split, name)
+            for split, name in dict.fromkeys(by_worth)
+            if any(name in run.metrics.get(split, ()) for run in runs)
+        ]
+        fitting = known[: max((width - NUMBER - STEP - NOTE) // FIGURE, 1)]
+        return sorted(fitting, key=lambda column: (column[0], column[1] != "loss"))

@@ -1,48 +1,39 @@
 """From an example's text to its named values, through one template."""
 
-from rich.segment import Segment
+import re
 
 from ...engine.debugger.views.stages import StagesView
-from ..text import brief
-from ..widgets.lines import Line, Lines, beside, flow, seg, wrap
-from ..widgets.pane import Action, ScrollPane
+from ..widgets.figures import named_values
+from ..widgets.lines import Line, Lines, beside, clamp, flow, seg
+from ..widgets.pane import ExamplePane
+
+UNLIMITED = 99  # lines: with the focus nothing is cut, since the pane can scroll
+_WORDS_AND_SPACES = re.compile(r"\S+| ")
 
 
-class Widget(ScrollPane[StagesView]):
+class Widget(ExamplePane[StagesView]):
     KEYS = (("←→", "example"), ("t", "try your own"), ("↑↓", "scroll"))
 
     def heading(self, width: int) -> Line:
-        return [
-            seg(self.view.name, self.palette.text),
-            seg(f" through {self.view.template}", self.palette.dim),
-        ]
-
-    def press(self, key: str) -> Action | None:
-        return {"left": ["select -1"], "right": ["select +1"]}.get(key) or super().press(key)
+        view, palette = self.view, self.palette
+        return [seg(view.name, palette.text), seg(f" through {view.template}", palette.dim)]
 
     def draw(self, width: int, height: int) -> Lines:
         view, palette = self.view, self.palette
-        label = min(max([7, *(len(name) for name, _ in view.stages)]), 16) + 2
-        room, lines = width - label - 1, []
-        most = 99 if self.focused else max(1, (height - 2) // (len(view.stages) + 1))
+        label = clamp(max((len(name) for name, _ in view.stages), default=0), len("values"), 16) + 3
+        room = width - label - 1
+
+        def labelled(name: str, body: Lines) -> Lines:
+            return beside([[[seg(f" {name}", palette.dim)]], body], [label, room])
+
+        lines: Lines = []
+        most = UNLIMITED if self.focused else max(1, (height - 2) // (len(view.stages) + 1))
         for name, text in view.stages:
-            words = [
-                piece
-                for line in wrap(" ".join(text.split()), 10_000, palette.text)
-                for piece in line
-            ]
-            lines += beside(
-                [[[seg(f" {name}", palette.dim)]], flow(words, room, most)], [label, room]
-            )
+            words = _WORDS_AND_SPACES.findall(" ".join(text.split()))
+            lines += labelled(name, flow((seg(word, palette.text) for word in words), room, most))
         if view.size:
-            pieces = [
-                piece
-                for name, value in view.values
-                for piece in (seg(f"{name} = {brief(value, 3)}", palette.accent), Segment("   "))
-            ]
-            values = flow(
-                pieces, room, 99 if self.focused else max(1, height - len(lines) - 1)
-            ) * bool(pieces)
-            count = [[seg(f"{view.count:,} of its {view.size:,} features are not 0", palette.dim)]]
-            lines += beside([[[seg(" values", palette.dim)]], values + count], [label, room])
+            most = UNLIMITED if self.focused else max(1, height - len(lines) - 1)
+            count = f"{view.count:,} of {view.size:,} {'is' if view.count == 1 else 'are'} not 0"
+            values = named_values(view.values, room, most, palette)
+            lines += labelled("values", [*values, [seg(count, palette.dim)]])
         return self.scrolled(lines, height)

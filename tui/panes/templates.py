@@ -2,10 +2,13 @@
 
 from rich.segment import Segment
 
-from ...engine.debugger.views.templates import TemplatesView
-from ..text import number
-from ..widgets.lines import Line, Lines, cell, joined, seg, wrap
-from ..widgets.pane import Action, ListPane
+from ...engine.debugger.views.templates import TemplateRow, TemplatesView
+from ..widgets.figures import counted, signed
+from ..widgets.lines import Line, Lines, cell, joined, seg
+from ..widgets.pane import EXAMPLE_KEYS, Action, ListPane
+
+COMMANDS = {"i": ":template add ", "x": "ablate", "/": ":features "} | EXAMPLE_KEYS
+SWITCH, COUNT, STRONGEST = 7, 9, 16  # columns; the last is the least worth showing
 
 
 class Widget(ListPane[TemplatesView]):
@@ -13,9 +16,8 @@ class Widget(ListPane[TemplatesView]):
     GROW = (1.15, 1.2)
 
     def heading(self, width: int) -> Line:
-        return [
-            seg(f"{sum(row.count for row in self.view.templates):,} features", self.palette.text)
-        ]
+        total = sum(row.count for row in self.view.templates)
+        return [seg(counted(total, "feature"), self.palette.text)]
 
     def arrive(self, index: int) -> Action:
         return [f"features {index + 1}"]
@@ -24,44 +26,35 @@ class Widget(ListPane[TemplatesView]):
         return [f"template {'off' if self.view.templates[index].enabled else 'on'} {index + 1}"]
 
     def press(self, key: str) -> Action | None:
-        actions = {
-            "i": ":template add ",
-            "x": "ablate",
-            "/": ":features ",
-            "left": "select -1",
-            "right": "select +1",
-        }
-        return [actions[key]] if key in actions else super().press(key)
+        return [COMMANDS[key]] if key in COMMANDS else super().press(key)
 
     def draw(self, width: int, height: int) -> Lines:
         view, palette, self.cursor = self.view, self.palette, self.view.selected
-        label = min(max(len(row.label) for row in view.templates), width - 16)
-        rest, rows = width - label - 18, []
-        for place, row in enumerate(view.templates, 1):
-            strongest = (
-                [
-                    seg(f"{name} ", palette.dim),
-                    seg(number(w, 5, True), palette.positive if w > 0 else palette.negative),
-                ]
-                for name, w in row.strongest
-            )
-            rows.append([
-                seg(f" {place} ", palette.dim),
-                seg("on  " if row.enabled else "off ", palette.good if row.enabled else palette.bad),
-                cell(row.label, label, palette.text if row.enabled else palette.dim),
-                cell(f"{row.count:,}" * row.enabled, 8, palette.text, "right"),
-                *([Segment("  "), *joined(strongest, "  ", rest)] if rest >= 12 else []),
-            ])  # fmt: skip
+        label = min(max(len(row.label) for row in view.templates), width - SWITCH - COUNT - 1)
+        rest = width - SWITCH - label - COUNT - 3
         head = [
-            [
-                cell("       template", label + 7, palette.dim),
-                seg("features" + "  strongest" * (rest >= 12), palette.dim),
-            ]
+            cell("", SWITCH),
+            cell("template", label, palette.dim),
+            cell("features", COUNT, palette.dim, "right"),
         ]
-        about = [
-            [Segment(" "), *line]
-            for line in wrap(
-                view.templates[self.cursor].about, width - 2, palette.dim, palette.accent
-            )
+        rows = [self._row(number, row, label) for number, row in enumerate(view.templates, 1)]
+        if rest >= STRONGEST and any(row.strongest for row in view.templates):
+            head.append(seg("  strongest", palette.dim))
+            for line, row in zip(rows, view.templates, strict=True):
+                parts = (
+                    [seg(name, palette.dim), signed(w, 6, palette)] for name, w in row.strongest
+                )
+                line += [Segment("  "), *joined(parts, "  ", rest)]
+        lines = self.listed([head], rows, width, height, mark=True)
+        about = self.note(view.templates[self.cursor].about, width)
+        gap: Lines = [[]] if len(lines) + len(about) < height else []
+        return lines + gap + about
+
+    def _row(self, number: int, row: TemplateRow, label: int) -> Line:
+        palette = self.palette
+        return [
+            cell(f" {number}", 3, palette.dim),
+            seg("on  ", palette.good) if row.enabled else seg("off ", palette.bad),
+            cell(row.label, label, palette.text if row.enabled else palette.dim),
+            cell(f"{row.count:,}" if row.enabled else "", COUNT, palette.text, "right"),
         ]
-        return [*self.listed(head, rows, width, height, mark=True), [], *about]

@@ -1,15 +1,16 @@
 """Each hidden unit's own picture, or its range; with flags on those that are of no use."""
 
 from collections import Counter
-
-from rich.segment import Segment
+from math import ceil
 
 from ...engine.debugger.views.units import Unit, UnitsView
 from ..terminal import picture
 from ..text import number
-from ..widgets.fields import enlarge, resample
-from ..widgets.lines import Line, Lines, beside, cell, joined, seg
+from ..widgets.fields import enlarge, resample, scale_key
+from ..widgets.lines import Line, Lines, beside, cell, clamp, indent, joined, seg
 from ..widgets.pane import ScrollPane
+
+TALLEST = 14  # rows of a tile
 
 
 class Widget(ScrollPane[UnitsView]):
@@ -19,72 +20,66 @@ class Widget(ScrollPane[UnitsView]):
         view, palette = self.view, self.palette
         flags = Counter(unit.flag.split()[0] for unit in view.units if unit.flag)
         parts = [[seg(f"{count} {flag}", palette.bad)] for flag, count in flags.items()]
-        told = view.pictured if view.units[0].picture is not None else "activations"
-        return joined([*parts, [seg(told, palette.dim)]], "  ", width)
+        if len(view.units) < view.total:
+            parts.append([seg(f"in the first {len(view.units)}", palette.dim)])
+        if view.over:
+            parts.append(scale_key(palette, "low", "high"))
+            parts.append([seg(f"output over {', '.join(view.over)}", palette.dim)])
+        elif view.units[0].picture is not None:
+            parts += [[seg("weights", palette.dim)], scale_key(palette, "−", "+")]
+        else:
+            parts.append([seg("activations", palette.dim)])
+        return joined(parts, "  ", width)
 
     def draw(self, width: int, height: int) -> Lines:
-        palette, units = self.palette, self.view.units
-        pictured = [unit for unit in units if unit.picture is not None]
-        lines = self._tiles(pictured, width - 1, height) if pictured else []
-        if plain := [unit for unit in units if unit.picture is None]:
-            lines.append([seg(f"{'unit':<6}{'lowest':>7}{'mean':>7}{'highest':>8}", palette.dim)])
-            lines += [
-                [
-                    seg(
-                        f"{u.name:<6}{number(u.low):>7}{number(u.mean):>7}{number(u.high):>8} ",
-                        palette.text,
-                    ),
-                    seg(u.flag, palette.bad),
-                ]
-                for u in plain
-            ]
-        return self.scrolled([[Segment(" "), *line] for line in lines], height)
+        pictured = [unit for unit in self.view.units if unit.picture is not None]
+        ranges = self._ranges([unit for unit in self.view.units if unit.picture is None])
+        tiles = self._tiles(pictured, width - 2, height, len(ranges)) if pictured else []
+        return indent(self.scrolled(tiles + ranges, height))
 
-    def _tiles(self, units: list[Unit], width: int, height: int) -> Lines:
-        # The largest tiles that let them all be seen; below three rows they scroll instead.
+    def _ranges(self, units: list[Unit]) -> Lines:
+        def columns(name: str, low: str, mean: str, high: str) -> str:
+            return f"{name:<6}{low:>7}{mean:>7}{high:>8} "
+
+        palette = self.palette
+        lines = [[seg(columns("unit", "lowest", "mean", "highest"), palette.dim)]] if units else []
+        for unit in units:
+            figures = columns(unit.name, *map(number, (unit.low, unit.mean, unit.high)))
+            lines.append([seg(figures, palette.text), seg(unit.flag, palette.bad)])
+        return lines
+
+    def _tiles(self, units: list[Unit], width: int, height: int, below: int) -> Lines:
+        """The largest that let them all be seen; failing that, small ones that scroll."""
+
         def across(rows: int) -> int:
-            return max(1, (width + 1) // (2 * rows + 1))
+            return clamp((width + 1) // (2 * rows + 1), 1, len(units))
 
-        least = 4 if self.view.pictured == "weights" else 3
-        rows = next(
-            (
-                n
-                for n in range(14, least, -1)
-                if 2 * n <= width and -(-len(units) // across(n)) * (n + 1) <= height
-            ),
-            least,
-        )
-        count = min(across(rows), len(units))
-        size = (
-            2 * rows if self.view.pictured == "weights" else min((width + 1) // count - 1, 3 * rows)
-        )
+        def needed(rows: int) -> int:
+            return ceil(len(units) / across(rows)) * (rows + 1)
+
+        least = 3 if self.view.over else 4
+        sizes = range(min(TALLEST, width // 2), least, -1)
+        rows = next((rows for rows in sizes if needed(rows) <= height), least)
+        count = across(rows)
+        size = min((width + 1) // count - 1, 3 * rows) if self.view.over else 2 * rows
+        top = clamp(self._top, 0, needed(rows) + below - height)
         lines: Lines = []
         for start in range(0, len(units), count):
-            visible = (
-                self._top - rows - 1 <= len(lines) <= self._top + height
-                or self._top > len(units) * rows
-            )
-            some = units[start : start + count]
-            tiles = (
-                [self._tile(unit, rows, size) for unit in some]
-                if visible or start + count * (height // rows + 1) >= len(units)
-                else [[[]] * (rows + 1)] * len(some)
-            )
-            lines += beside(tiles, [size] * len(some), 1)
+            if top - rows <= len(lines) < top + height:
+                tiles = [self._tile(unit, rows, size) for unit in units[start : start + count]]
+                lines += beside(tiles, [size] * len(tiles), 1)
+            else:  # out of sight
+                lines += [[] for _ in range(rows + 1)]
         return lines
 
     def _tile(self, unit: Unit, rows: int, width: int) -> Lines:
-        palette = self.palette
         assert unit.picture is not None
-        stretch = enlarge if self.view.pictured == "weights" else resample
-        flag = (
-            unit.flag
-            if len(unit.name + unit.flag) < width
-            else unit.flag.replace("twin of ", "=")[:4]
-        )
-        label = (
-            [seg(unit.name, palette.text), cell(f" {flag}", width - len(unit.name), palette.bad)]
-            if flag
-            else [seg(unit.name, palette.text)]
-        )
+        palette, flag = self.palette, unit.flag
+        if len(unit.name + flag) >= width:
+            flag = flag.replace("twin of ", "=")[:4]
+        label = [
+            seg(unit.name, palette.text),
+            cell(f" {flag}", width - len(unit.name), palette.bad),
+        ]
+        stretch = resample if self.view.smooth else enlarge
         return [label, *picture.signed(palette, stretch(unit.picture, 2 * rows, width))]

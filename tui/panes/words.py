@@ -5,7 +5,7 @@ from rich.cells import cell_len
 from ...engine.debugger.views.words import Word, WordsView
 from ..text import number
 from ..widgets.inside import EMPTY, InsidePane
-from ..widgets.lines import Line, Lines, cell, joined, seg, wrap
+from ..widgets.lines import Line, Lines, cell, joined, length, seg, wrap
 
 WIDE = 54  # from this width on there is room for numbers
 
@@ -19,8 +19,8 @@ class Widget(InsidePane[WordsView]):
         if not words:
             return self.under([], wrap(EMPTY, width, palette.dim), height)
         name, wide = min(max(4, *(cell_len(w.text) for w in words)), width // 3), width >= WIDE
-        head = [cell("word", name + 2, palette.dim), seg("length  " * wide, palette.dim)]
-        head.append(seg("nearest, and their cosines" if wide else "its nearest", palette.dim))
+        titles = "length  nearest, and their cosines" if wide else "its nearest"
+        head = [cell("word", name + 2, palette.dim), seg(titles, palette.dim)]
         return self.under([head], [self._line(word, name, width) for word in words], height)
 
     def _line(self, word: Word, name: int, width: int) -> Line:
@@ -31,9 +31,9 @@ class Widget(InsidePane[WordsView]):
                 seg("  has no vector of its own", palette.dim),
             ]
         line = [cell(word.text, name, palette.accent), seg("  ")]
-        line += [seg(f"{number(word.length, 5):>6}  " * wide, palette.dim)]
-        near = (
-            [seg(text, palette.text), seg(f" {cosine:.2f}" * wide, palette.dim)]
-            for text, cosine in word.nearest
-        )
-        return line + joined(near, "  ", width - name - 2 - 8 * wide)
+        near = [[seg(text, palette.text)] for text, _ in word.nearest]
+        if wide:
+            line.append(seg(f"{number(word.length, 5):>6}  ", palette.dim))
+            for part, (_, cosine) in zip(near, word.nearest, strict=True):
+                part.append(seg(f" {cosine:.2f}", palette.dim))
+        return line + joined(near, "  ", width - length(line))

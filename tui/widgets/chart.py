@@ -5,10 +5,9 @@ positions inside its canvas. It traces the lines; the axes, labels and colours a
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib import import_module
-from itertools import groupby
 from operator import itemgetter
 from threading import Thread
 from typing import Literal
@@ -21,13 +20,15 @@ from rich.style import Style
 
 from ..terminal.axis import Axis, linear_axis, log_axis
 from ..terminal.palette import Palette
+from .braille import ACROSS, DOWN, merged
 
 Range = tuple[float, float]
 _Grid = list[list[tuple[str, Style]]]
 
 _HUGE = 1e300  # Values stop here, so that their differences stay finite.
-_DOTS_ACROSS, _DOTS_DOWN = 2, 4  # in a braille character
+_MOST_STRETCHES = 4  # of a line that keeps leaving the range
 _GLYPH_SPACING = 9
+_EVEN_BELOW = 16  # rows; with more, a label that is one row out does not show
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,14 @@ def draw_chart(
     x_range: Range | None = None,
     y_range: Range | None = None,
     cursor: float | None = None,
+    rule: float | None = None,
     x_label: str = "",
 ) -> list[list[Segment]]:
     """`height` lines of `width` cells, the last holding the x labels. Later series lie on top.
 
-    Values that are not finite are left out. On a log axis, zero and below lie along the bottom.
+    `rule` is an upright line at some x, and `cursor` is one with a marker below it.
+    Values that are not finite are left out, as is what lies outside a range.
+    On a log axis, zero and below lie along the bottom.
     """
     rows = height - 1
     x_range, y_range = _usable(x_range), _usable(y_range)
@@ -73,26 +77,24 @@ def draw_chart(
     x_axis = _x_axis([x for x, _ in data], x_range, columns)
 
     grid: _Grid = [[(" ", palette.text)] * columns for _ in range(rows)]
-    cursor_column = None
-    if cursor is not None and x_axis.low <= cursor <= x_axis.high:
-        cursor_column = _column(x_axis, cursor, columns)
-        for line in grid:
-            line[cursor_column] = ("┊", palette.line)
+    cursor_column = _upright(grid, x_axis, cursor, palette)
+    _upright(grid, x_axis, rule, palette)
     for index, (one, (x, _), y) in enumerate(zip(series, data, ys, strict=True)):
-        across = x_axis.place(x, columns * _DOTS_ACROSS)
-        up = y_axis.place(y, rows * _DOTS_DOWN)
+        across = x_axis.place(x, columns * ACROSS)
+        up = y_axis.place(y, rows * DOWN)
+        inside = (y >= y_axis.low) & (y <= y_axis.high)
         if one.kind == "points":
-            inside = (y >= y_axis.low) & (y <= y_axis.high)
             _draw_points(grid, across[inside], up[inside], one)
-        elif len(x):
-            _draw_line(grid, across, up, one, index)
+        else:
+            for stretch in _stretches(inside):
+                _draw_line(grid, across[stretch], up[stretch], one, index)
 
     labels = _y_labels(y_axis, rows)
     lines = [
         [
             Segment(labels.get(row, "").rjust(margin), palette.dim),
             Segment("┤" if row in labels else "│", palette.line),
-            *_merge(cells),
+            *merged(cells),
         ]
         for row, cells in enumerate(grid)
     ]
@@ -123,7 +125,11 @@ def _extent(arrays: Sequence[NDArray]) -> Range | None:
 def _x_axis(xs: list[NDArray], limits: Range | None, columns: int) -> Axis:
     low, high = limits or _extent(xs) or (0, 1)
     steps = high - low >= 10 or all((x == np.rint(x)).all() for x in [np.array([low, high]), *xs])
-    return linear_axis(low, high, min(columns // 9, 8), grow=False, whole=steps)
+    spans = min(columns // 9, 8)
+    axis = linear_axis(low, high, spans, grow=False, whole=steps)
+    if len(axis.ticks) < 2:  # one label gives no scale
+        return linear_axis(low, high, max(spans, 2) + 2, grow=False, whole=steps)
+    return axis
 
 
 def _y_axis(
@@ -134,19 +140,54 @@ def _y_axis(
     every = [*ys, np.array(limits or [])]
     positive = _extent([y[y > 0] for y in every]) if log else None
     if positive is None:
-        return ys, linear_axis(*(limits or _extent(ys) or (0, 1)), spans, grow=grow)
+        if limits:
+            return ys, _even_axis(*limits, rows)
+        return ys, linear_axis(*(_extent(ys) or (0, 1)), spans, grow=True)
     floor = max(positive[0] / 10, 1 / _HUGE)
     *ys, ends = (np.log10(np.maximum(y, floor)) for y in every)
     return ys, log_axis(*(_extent([ends]) or _extent(ys) or (0, 1)), spans, grow=grow)
 
 
+def _even_axis(low: float, high: float, rows: int) -> Axis:
+    """With few rows, rounding would space the labels unevenly. So the top is raised a little,
+    until there is a whole number of rows from one label to the next."""
+    most, top_row = min(rows // 2, 6), (rows * DOWN - 1) / DOWN
+    plain, even = linear_axis(low, high, most, grow=False), []
+    for spans in range(most, 1, -1):
+        axis = linear_axis(low, high, spans, grow=False)
+        if len(axis.ticks) > 1:
+            step = axis.ticks[1][0] - axis.ticks[0][0]
+            apart = int(step / (axis.high - axis.low) * top_row)
+            if apart > 1:
+                even.append(replace(axis, high=axis.low + step / apart * top_row))
+    return min(even, key=lambda axis: axis.high, default=plain) if rows < _EVEN_BELOW else plain
+
+
+def _upright(grid: _Grid, axis: Axis, x: float | None, palette: Palette) -> int | None:
+    """Draws a dotted line at x, if that is in sight, and gives its column."""
+    if x is None or not axis.low <= x <= axis.high:
+        return None
+    column = _column(axis, x, len(grid[0]))
+    for line in grid:
+        line[column] = ("┊", palette.line)
+    return column
+
+
+def _stretches(inside: NDArray) -> list[slice]:
+    """The runs of points that are in range, each with its neighbours, which stop at the edge."""
+    edges = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2).tolist()
+    if len(edges) > _MOST_STRETCHES:  # each costs a call of plotext
+        edges = [(edges[0][0], edges[-1][1])]
+    return [slice(max(start - 1, 0), end + 1) for start, end in edges]
+
+
 def _column(axis: Axis, x: float, columns: int) -> int:
-    return int(axis.place(x, columns * _DOTS_ACROSS)) // _DOTS_ACROSS
+    return int(axis.place(x, columns * ACROSS)) // ACROSS
 
 
 def _draw_points(grid: _Grid, across: NDArray, up: NDArray, series: Series) -> None:
     taken = np.zeros((len(grid), len(grid[0])), bool)
-    taken[-1 - up // _DOTS_DOWN, across // _DOTS_ACROSS] = True
+    taken[-1 - up // DOWN, across // ACROSS] = True
     for row, column in np.argwhere(taken).tolist():
         grid[row][column] = (series.glyph or "•", series.style)
 
@@ -174,7 +215,7 @@ def _corners(across: NDArray, up: NDArray) -> tuple[tuple[int, int], ...]:
         order = across.argsort(kind="stable")
         across, up = across[order], up[order]
     count = len(across)
-    starts = np.unique(across.searchsorted(np.arange(0, across[-1] + 1, _DOTS_ACROSS)))
+    starts = np.unique(across.searchsorted(np.arange(0, across[-1] + 1, ACROSS)))
     ranked = up * count + np.arange(count)  # The height, with the index in its low digits.
     extremes = np.minimum.reduceat(ranked, starts), np.maximum.reduceat(ranked, starts)
     keep = np.unique(np.concatenate([*extremes, [0, count - 1]]) % count)
@@ -199,7 +240,7 @@ def _trace(
     figure.clear()
     figure.plot_size(columns, rows)
     figure.axes(False)
-    for name, dots in ("x", columns * _DOTS_ACROSS), ("y", rows * _DOTS_DOWN):
+    for name, dots in ("x", columns * ACROSS), ("y", rows * DOWN):
         ruler = figure.ruler(name)
         ruler.lim(-0.5, dots - 0.5)
         ruler.alignment(lim="edge")
@@ -217,8 +258,8 @@ def _trace(
 def _y_labels(axis: Axis, rows: int) -> dict[int, str]:
     """By row. Where ticks share a row, the outermost wins."""
     ticks = [*axis.ticks[1:-1], *axis.ticks[:1], *axis.ticks[-1:]]
-    ups = axis.place(np.array([at for at, _ in ticks]), rows * _DOTS_DOWN).tolist()
-    return {rows - 1 - up // _DOTS_DOWN: label for up, (_, label) in zip(ups, ticks, strict=True)}
+    ups = axis.place(np.array([at for at, _ in ticks]), rows * DOWN).tolist()
+    return {rows - 1 - up // DOWN: label for up, (_, label) in zip(ups, ticks, strict=True)}
 
 
 def _x_labels(
@@ -242,8 +283,3 @@ def _x_labels(
         line += [Segment(" " * (start - position), palette.dim), segment]
         position = end
     return [*line, Segment(" " * (width - position), palette.dim)]
-
-
-def _merge(cells: list[tuple[str, Style]]) -> list[Segment]:
-    runs = (list(run) for _, run in groupby(cells, lambda cell: id(cell[1])))
-    return [Segment("".join([glyph for glyph, _ in run]), run[0][1]) for run in runs]

@@ -55,15 +55,17 @@ def plan_columns(view: ExamplesView, width: int) -> list[Column]:
 
 def _answers(view: ExamplesView) -> dict[str, Column]:
     examples = view.examples
-    size = max(cell_len(text) for e in examples for text in (e.label, e.predicted))
+    label = max(cell_len(e.label) for e in examples)
+    size = max(cell_len(e.predicted) for e in examples)
     align: Align = "right"
     if view.chooses:  # words line up on the left, but short ones read better in the middle
+        label = size = max(label, size)
         align = "centre" if size <= 2 else "left"
     else:  # a width that holds still while the numbers change
         size = max(size, SHORT_TITLE)
     return {
         "number": Column("number", "#", len(str(max(e.number for e in examples)))),
-        "label": Column("label", "label", clamp(size, len("label"), LONGEST_ANSWER), align),
+        "label": Column("label", "label", clamp(label, len("label"), LONGEST_ANSWER), align),
         "predicted": Column("predicted", "pred", clamp(size, len("pred"), LONGEST_ANSWER), align),
     }
 

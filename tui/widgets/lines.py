@@ -43,7 +43,7 @@ def abridged(name: str, width: int) -> str:
     """Cut in the middle, since names that start alike differ at the end."""
     if len(name) <= width or width < 8:
         return name
-    tail = (width - 1) // 2
+    tail = (width - 1) // 3
     return f"{name[: width - 1 - tail]}…{name[-tail:]}"
 
 

@@ -1,19 +1,25 @@
 """What the model predicts everywhere: a map for two inputs, and a curve for one."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, Rows
+from ...errors import UserError
+from ...models.learner import Learner
 from ...models.neighbors import Neighbors
-from ...tasks import Classify
 from ..debugger import Debugger
 from ..work import SLICE, Work
-from .grid import can_map, grid
+from .grid import Grid, can_map, grid
+from .listing import class_names
 from .pane import Pane
+from .subject import subject
 
 SIZES = ((20, 40), (36, 60), (56, 72), (100, 160))  # by the room that the terminal has
 POINTS = 400
+MOST_CLASSES = 36  # as many as there are markers
+HUGE = 1e30  # a diverged model's numbers stop here, so that they fit in float32
 
 
 @dataclass(frozen=True)
@@ -25,50 +31,60 @@ class BoundaryView:
     points: Array  # (examples, inputs)
     truth: Array
     wrong: Array
-    selected: Array  # the selected example's inputs
+    selected: Array  # the inputs of the selected example, or those that were typed
+    selected_truth: float | None  # None for typed input
 
 
 def look(debugger: Debugger) -> Work[BoundaryView]:
-    learner, dataset, state, display = (
-        debugger.learner,
-        debugger.dataset,
-        debugger.state,
-        debugger.display,
-    )
-    task, lattice = dataset.task, grid(dataset, *SIZES[display.room + display.zoom])
+    learner, dataset, state = debugger.learner, debugger.dataset, debugger.state
+    task, classes, display = dataset.task, class_names(dataset), debugger.display
+    lattice = grid(dataset, *SIZES[display.room + display.zoom])
     assert lattice
     blocks, size = [], max(64, int(SLICE / learner.row_cost))
     for start in range(0, len(lattice.rows), size):
         blocks.append(learner.scores(state, lattice.inputs, lattice.rows[start : start + size]))
         yield start / len(lattice.rows)
-    scores, chooses = np.concatenate(blocks), isinstance(task, Classify)
-    field = learner.chances(scores) if chooses else task.predict(scores)
+    scores = np.concatenate(blocks)
+    field = np.nan_to_num(learner.chances(scores) if classes else task.predict(scores))
 
-    # In the first epoch's order, so that any first few are a fair sample.
-    rows = learner.batches.order(0)
-    if isinstance(learner, Neighbors):
-        rows = rows[: state.step * learner.batches.size]
-    rows = rows[:: -(-len(dataset.splits["train"]) // POINTS)]
-    right = None
-    if chooses and learner.size:
-        right = task.right(
-            task.predict(learner.scores(state, dataset.inputs, rows)), dataset.truth[rows]
-        )
+    rows = _plotted_rows(debugger)
+    wrong = np.zeros(len(rows), bool)
+    if classes and learner.size:
+        wrong = task.predict(learner.scores(state, dataset.inputs, rows)) != dataset.truth[rows]
     return BoundaryView(
-        lattice.names,
-        lattice.bounds,
-        task.classes if isinstance(task, Classify) else [],
-        np.nan_to_num(field).clip(-1e30, 1e30).reshape(*lattice.shape, -1).astype(np.float32),
-        lattice.points[rows],
-        dataset.truth[rows],
-        np.zeros(len(rows), bool) if right is None else ~right,
-        lattice.points[debugger.example],
+        names=lattice.names,
+        bounds=lattice.bounds,
+        classes=classes,
+        field=field.clip(-HUGE, HUGE).reshape(*lattice.shape, -1).astype(np.float32),
+        points=lattice.points[rows],
+        truth=dataset.truth[rows],
+        wrong=wrong,
+        selected=_selected_point(debugger, lattice),
+        selected_truth=dataset.truth.item(debugger.example) if display.tried is None else None,
     )
 
 
-PANE = Pane(
-    look,
-    lambda learner: (
-        can_map(learner.dataset) and len(learner.dataset.task.units("cross-entropy")) <= 36
-    ),
-)
+def _plotted_rows(debugger: Debugger) -> Rows:
+    """In the first epoch's order, so that any first few are a fair sample."""
+    batches = debugger.learner.batches
+    rows = batches.order(0)
+    stride = ceil(len(rows) / POINTS)  # set by them all, so that none goes as more are stored
+    if isinstance(debugger.learner, Neighbors):
+        rows = rows[: debugger.state.step * batches.size]
+    return rows[::stride]
+
+
+def _selected_point(debugger: Debugger, lattice: Grid) -> Array:
+    if debugger.display.tried is None:
+        return lattice.points[debugger.example]
+    try:
+        return np.concatenate([subject(debugger).table.numbers(name) for name in lattice.names])
+    except UserError:
+        return np.full(len(lattice.names), np.nan)
+
+
+def _applies(learner: Learner) -> bool:
+    return can_map(learner.dataset) and len(class_names(learner.dataset)) <= MOST_CLASSES
+
+
+PANE = Pane(look, _applies)

@@ -4,23 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...arrays import Rows
+from ...arrays import Array
 from ..debugger import Debugger
 from ..runs import Run
 from ..typed import show_value
 from ..work import Work
-from .listing import blank_scoreboard, fill, scoreboard, true_label
+from .listing import Mention, Scoreboard, blank_scoreboard, fill, mention, scoreboard
 from .pane import Pane, always, has_examples
 from .runs import compared
 
-LISTED = 60
-
-
-@dataclass(frozen=True)
-class Change:
-    example: int
-    label: str
-    caption: str
+LISTED, LONGEST = 60, 80  # entries, and characters of a setting
+HAIR = 0.05  # of the targets' deviation: a smaller change of an error does not count
 
 
 @dataclass(frozen=True)
@@ -29,8 +23,8 @@ class ChangesView:
     settings: list[tuple[str, str, str]]
     counts: tuple[int, int] | None = None  # fixed and broken; None if the data differ
     split: str = ""
-    fixed: list[Change] = field(default_factory=list)
-    broken: list[Change] = field(default_factory=list)
+    fixed: list[Mention] = field(default_factory=list)
+    broken: list[Mention] = field(default_factory=list)
 
 
 def look(debugger: Debugger) -> Work[ChangesView]:
@@ -50,45 +44,39 @@ def look(debugger: Debugger) -> Work[ChangesView]:
     )
     yield from fill(old, learner, other.timeline.state)
     new = yield from scoreboard(debugger, rows, "changes")
-    if old.right is None or new.right is None:
-        # A number counts as fixed or broken if its error halved or doubled, and not by a hair.
-        was, now = (np.abs(board.predicted - dataset.truth[rows]) for board in (old, new))
-        hair = 0.05 * dataset.truth[rows].std()
-        fixed, broken = (2 * now < was) & (was - now > hair), (2 * was < now) & (now - was > hair)
-    else:
-        fixed, broken = new.right & ~old.right, old.right & ~new.right
+    fixed, broken = (rows[mask] for mask in _fixed_and_broken(old, new, dataset.truth[rows]))
+    lists = []
+    for some in (fixed, broken):
+        yield 1.0
+        lists.append([mention(dataset, row) for row in some[:LISTED].tolist()])
+    return ChangesView(runs, settings, (len(fixed), len(broken)), split, *lists)
 
-    def listed(which: Rows) -> list[Change]:
-        return [
-            Change(r + 1, true_label(dataset, r), dataset.caption(r)[:200])
-            for r in which[:LISTED].tolist()
-        ]
 
-    counts = int(fixed.sum()), int(broken.sum())
-    return ChangesView(runs, settings, counts, split, listed(rows[fixed]), listed(rows[broken]))
+def _fixed_and_broken(old: Scoreboard, new: Scoreboard, truth: Array) -> tuple[Array, Array]:
+    if old.right is not None and new.right is not None:
+        return new.right & ~old.right, old.right & ~new.right
+    # A number counts as fixed or broken if its error halved or doubled.
+    was, now = np.abs(old.predicted - truth), np.abs(new.predicted - truth)
+    counts = np.abs(was - now) > HAIR * truth.std()
+    return counts & (2 * now < was), counts & (2 * was < now)
 
 
 def _differences(old: Run, new: Run) -> list[tuple[str, str, str]]:
-    before, after = _settings(old), _settings(new)
-    # A template that only one run has is named once, not key by key.
-    return [
-        (
-            key.removesuffix(".kind") if key.startswith("features") else key,
-            before.get(key, "none"),
-            after.get(key, "none"),
-        )
-        for key in before | after
-        if before.get(key) != after.get(key)
-        and (
-            (key in before and key in after)
-            or not key.startswith("features")
-            or key.endswith(".kind")
-        )
-    ][:LISTED]
+    before, after, found = _settings(old), _settings(new), []
+    for key in before | after:
+        if before.get(key) == after.get(key):
+            continue
+        name = key
+        if key.startswith("features"):
+            name = key.removesuffix(".kind")
+            if name == key and not (key in before and key in after):
+                continue  # a template that only one run has is named once, not key by key
+        found.append((name, before.get(key, "none"), after.get(key, "none")))
+    return found[:LISTED]
 
 
 def _settings(run: Run) -> dict[str, str]:
-    found = {key: show_value(value)[:80] for key, value in run.settings().items()}
+    found = {key: show_value(value)[:LONGEST] for key, value in run.settings().items()}
     edits = (edit for edit in run.memo().edits if edit.key not in found)
     return found | {f"{edit.key} at {edit.step}": show_value(edit.value) for edit in edits}
 

@@ -8,8 +8,10 @@ from ...arrays import Array
 from ...tasks import Classify
 from ..debugger import Debugger
 from ..work import Work
-from .listing import scoreboard
+from .listing import class_names, scoreboard, split_named
 from .pane import Pane
+
+MOST_CLASSES = 200
 
 
 @dataclass(frozen=True)
@@ -24,18 +26,18 @@ class ConfusionView:
 def look(debugger: Debugger) -> Work[ConfusionView]:
     dataset, task = debugger.dataset, debugger.dataset.task
     assert isinstance(task, Classify)
-    wishes = debugger.display.filter.partition(" ")[0], "validation", "train"
-    split = next(name for name in wishes if len(dataset.splits.get(name, ())))
+    wishes = split_named(debugger.display.filter), "validation", "train"
+    split = next(name for name in wishes if name and len(dataset.splits[name]))
     board = yield from scoreboard(debugger, dataset.splits[split], "confusion")
     truth = dataset.truth[board.rows]
     majority = int(np.bincount(dataset.truth[dataset.splits["train"]]).argmax())
-    counts = task.confusion(board.predicted, truth)
     return ConfusionView(
-        split, task.classes, counts, task.classes[majority], float((truth == majority).mean())
+        split=split,
+        classes=task.classes,
+        counts=task.confusion(board.predicted, truth),
+        majority=task.classes[majority],
+        baseline=float((truth == majority).mean()),
     )
 
 
-PANE = Pane(
-    look,
-    lambda learner: isinstance(task := learner.dataset.task, Classify) and len(task.classes) <= 200,
-)
+PANE = Pane(look, lambda learner: 0 < len(class_names(learner.dataset)) <= MOST_CLASSES)

@@ -1,6 +1,7 @@
 """The training loss over two weights, with the others held still, and the path that they took."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,18 +12,26 @@ from ...models.weights import Weight, find_weight, weight_at
 from ..debugger import Debugger
 from ..work import Work, part
 from .pane import Pane
+from .picking import affordable
 
 SHAPE = 19, 25
-ROWS = 200  # the loss is measured on at most this many
-PATH = 240
+ROWS, MICROSECONDS = 200, 500  # the most that the loss at one point may take
+PATH = 240  # points
+# The least reach each way, across and up. A model of two weights shows its whole bowl at once.
+REACH, REACH_ALONE = (1, 1), (4, 2)
+CLOSE = 1e-3  # a loss within this share of the lowest is as good
+HUGE = 1e15
+
+Bounds = list[tuple[float, float]]
 
 
 @dataclass(frozen=True)
 class ContourView:
     names: list[str]  # across, then up
-    bounds: list[tuple[float, float]]
+    bounds: Bounds
     losses: Array  # the first row is the top one
     path: Array  # (steps, 2), as far as the cursor
+    lowest: Array | None  # the best point of the map; None if the cursor is as good
     alone: bool  # the model has no other weights
 
 
@@ -30,27 +39,38 @@ def look(debugger: Debugger) -> Work[ContourView]:
     network, state, weights = debugger.network, debugger.state, _chosen(debugger)
     places = [weight.place for weight in weights]
     steps, trail = yield from part(_trail(debugger, places), 0, 0.3)
-    here = state.weights[places]
-    bounds = [
-        _bounds(column, 4 if network.size == 2 else 1) for column in np.vstack((trail, here)).T
-    ]
-    others = state.weights.copy()
-    others[places] = 0
-    key = network, tuple(places), tuple(bounds), hash(others.tobytes())
+    here, alone = state.weights[places], network.size == 2
+    visited = np.vstack((trail, here)).T
+    bounds = list(map(_bounds, visited, REACH_ALONE if alone else REACH))
+    across, up = np.linspace(*bounds[0], SHAPE[1]), np.linspace(*bounds[1], SHAPE[0])[::-1]
+    rows, moved = (
+        affordable(network, ROWS, MICROSECONDS),
+        State(state.step, state.weights[None].copy()),
+    )
+
+    def loss_at(point: Any) -> float:
+        moved.weights[places] = point
+        losses = network.assess(moved, rows).losses
+        assert losses is not None
+        return float(np.nan_to_num(losses.clip(-(HUGE**2), HUGE**2).mean()))
+
+    moved.weights[places] = 0  # the map depends only on the other weights
+    key = network, tuple(places), tuple(bounds), hash(moved.weights.tobytes())
     if (losses := debugger.kept("contour", key)) is None:
-        rows = debugger.dataset.splits["train"]
-        rows = rows[:: -(-len(rows) // max(8, min(ROWS, int(500 / network.row_cost))))]
-        moved, losses = State(state.step, others[None]), np.empty(SHAPE)
-        for i, up in enumerate(np.linspace(*bounds[1], SHAPE[0])[::-1]):
-            for j, across in enumerate(np.linspace(*bounds[0], SHAPE[1])):
-                moved.weights[places] = across, up
-                found = network.assess(moved, rows).losses
-                losses[i, j] = 0 if found is None else found.clip(-1e30, 1e30).mean()
-                yield 0.3 + 0.7 * i / SHAPE[0]
+        losses = np.empty(SHAPE)
+        for i, j in np.ndindex(SHAPE):
+            losses[i, j] = loss_at((across[j], up[i]))
+            yield 0.3 + 0.7 * i / SHAPE[0]
         debugger.keep("contour", key, losses)
-    path = np.vstack((trail[steps < state.step], here))
+    i, j = divmod(int(losses.argmin()), SHAPE[1])
+    can_improve = loss_at(here) - losses[i, j] > CLOSE * abs(losses[i, j])
     return ContourView(
-        [w.name for w in weights], bounds, np.nan_to_num(losses), path, network.size == 2
+        names=[weight.name for weight in weights],
+        bounds=bounds,
+        losses=losses,
+        path=np.vstack((trail[steps < state.step], here)),
+        lowest=np.array([across[j], up[i]]) if can_improve else None,
+        alone=alone,
     )
 
 
@@ -79,9 +99,9 @@ def _trail(debugger: Debugger, places: list[int]) -> Work[tuple[Array, Array]]:
 
 def _bounds(values: Array, least: float) -> tuple[float, float]:
     """Round limits, so that the map stays put while the path grows."""
-    low, high = (float(np.clip(v, -1e15, 1e15)) for v in (values.min(), values.max()))
+    low, high = (float(np.clip(v, -HUGE, HUGE)) for v in (values.min(), values.max()))
     size = max(least, 2.0 ** np.ceil(np.log2(max(high - low, 1e-9) * 0.6)))
-    middle = round(float(values[0].clip(-1e15, 1e15)))
+    middle = round(float(values[0].clip(-HUGE, HUGE)))
     if low < middle - 0.95 * size or high > middle + 0.95 * size:
         middle = round((low + high) / 2 / (size / 4)) * size / 4
     return middle - size, middle + size

@@ -22,15 +22,14 @@ class CurvesView:
 
 def look(debugger: Debugger) -> CurvesView:
     split = "validation" if "validation" in debugger.timeline.history.rows else "train"
-    metric, name = metric_shown(debugger, debugger.learner), debugger.run.setup.name
+    metric, name = metric_shown(debugger, debugger.display.accuracy), debugger.run.setup.name
     # Runs of other scenarios have other data, so they appear only when asked for.
     akin = [number for number, run in enumerate(debugger.runs) if run.setup.name == name]
     akin.sort(key=lambda number: abs(number - debugger.current))
     chosen = [*dict.fromkeys([debugger.current, compared(debugger), *akin])][:MOST]
     curves = {n: curve(debugger.runs[n].memo().records, split, metric) for n in reversed(chosen)}
-    return CurvesView(
-        split, metric, curves, debugger.state.step, debugger.display.log and metric == "loss"
-    )
+    log = debugger.display.log and metric == "loss"
+    return CurvesView(split, metric, curves, step=debugger.state.step, log=log)
 
 
 PANE = Pane(look, always)

@@ -1,25 +1,28 @@
 """The named features of one template, or those that match a search, strongest first."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, Rows
+from ...features.template import Fitted, Template
 from ...inputs import Dense, Sparse
 from ...models.network import Network
 from ..debugger import Debugger
 from ..work import Work
 from .pane import Pane, has_examples
+from .picking import by_size
 
 LISTED = 200
+SEARCHED, COUNTED = 20_000, 400_000  # names, and values of the inputs, between yields
 
 
 @dataclass(frozen=True)
 class Feature:
     name: str
     weight: float | None
-    rows: int | None  # how many rows have it
+    rows: int | None  # how many have it, outside the test rows
 
 
 @dataclass(frozen=True)
@@ -30,71 +33,93 @@ class FeaturesView:
     signed: bool  # if not, a weight is the length of the feature's weights to all units
 
 
+class Part(NamedTuple):
+    template: Template
+    fitted: Fitted | None  # None if it is switched off
+    places: slice  # of its features
+
+    @property
+    def size(self) -> int:
+        return self.places.stop - self.places.start
+
+
+def template_parts(debugger: Debugger) -> list[Part]:
+    parts = debugger.dataset.pipeline.parts()
+    return [
+        Part(*next(parts)) if template.enabled else Part(template, None, slice(0, 0))
+        for template in debugger.run.setup.templates
+    ]
+
+
+def selected_part(debugger: Debugger) -> Part:
+    parts = template_parts(debugger)
+    return parts[min(debugger.display.template, len(parts) - 1)]
+
+
 def feature_weights(debugger: Debugger) -> tuple[Array | None, bool]:
     """One number for each feature, if features have weights; and whether it has a sign."""
     learner = debugger.learner
-    if (
-        not isinstance(learner, Network)
-        or learner.wiring.layers[0].shape[0] != debugger.dataset.inputs.width
-    ):
+    if not isinstance(learner, Network):
         return None, False
     matrix = learner.wiring.slots[learner.wiring.layers[0].node].view(debugger.state.weights)
+    if len(matrix) != debugger.dataset.inputs.width:  # a filter's weights are no one pixel's
+        return None, False
     if matrix.shape[1] == 1:
         return matrix[:, 0], True
     with np.errstate(all="ignore"):
         return np.sqrt(np.einsum("ij,ij->i", matrix, matrix)), False
 
 
-def by_strength(places: Array, weights: Array | None, count: int) -> Array:
-    if weights is None:
-        return places[:count]
-    sizes = -np.abs(weights[places])
-    if len(places) > count and sizes.any():
-        kept = np.sort(np.argpartition(sizes, count)[:count])
-        places, sizes = places[kept], sizes[kept]
-    return places[np.argsort(sizes, kind="stable")[:count]]
-
-
-def template_parts(debugger: Debugger) -> list[tuple[Any, Any, slice]]:
-    """Each template of the scenario, what it learned, and its features' places; also those off."""
-    parts = debugger.dataset.pipeline.parts()
-    return [
-        next(parts) if t.enabled else (t, None, slice(0, 0)) for t in debugger.run.setup.templates
-    ]
-
-
 def look(debugger: Debugger) -> Work[FeaturesView]:
-    dataset, search = debugger.dataset, debugger.display.search
-    names, parts = dataset.pipeline.names, template_parts(debugger)
-    template, _, part = parts[min(debugger.display.template, len(parts) - 1)]
-    places, heading = np.arange(part.start, part.stop), template.label
+    names, search = debugger.dataset.pipeline.names, debugger.display.search
     if search:
-        heading, key = f'with "{search}"', (dataset, search)
-        if (places := debugger.kept("search", key)) is None:
-            found, needle = [], search.casefold()
-            for start in range(0, len(names), 30_000):
-                some = enumerate(names[start : start + 30_000], start)
-                found += [place for place, name in some if needle in name.casefold()]
-                yield start / len(names)
-            places = debugger.keep("search", key, np.array(found, np.intp))
+        heading, places = f'with "{search}"', (yield from _search(debugger, search))
+    else:
+        part = selected_part(debugger)
+        heading, places = f"from {part.template.label}", np.arange(part.size) + part.places.start
+    counts = yield from _row_counts(debugger)
     weights, signed = feature_weights(debugger)
-    counts = debugger.kept("counts", dataset)
-    if counts is None and isinstance(inputs := dataset.inputs, Dense | Sparse):
-        counts = (
-            np.bincount(inputs.matrix.indices, minlength=inputs.width)
-            if inputs.sparse
-            else np.count_nonzero(inputs.matrix, axis=0)
-        )
-        debugger.keep("counts", dataset, counts)
+    yield 1.0
+    shown = places[:LISTED] if weights is None else places[by_size(weights[places], LISTED)]
     features = [
         Feature(
-            names[p],
-            None if weights is None else float(weights[p]),
-            None if counts is None else int(counts[p]),
+            names[place],
+            weight=None if weights is None else float(weights[place]),
+            rows=None if counts is None else int(counts[place]),
         )
-        for p in by_strength(places, weights, LISTED).tolist()
+        for place in shown.tolist()
     ]
     return FeaturesView(heading, len(places), features, signed)
+
+
+def _search(debugger: Debugger, text: str) -> Work[Rows]:
+    names, key = debugger.dataset.pipeline.names, (debugger.dataset, text)
+    if (known := debugger.kept("search", key)) is not None:
+        return known
+    found, needle = [], text.casefold()
+    for start in range(0, len(names), SEARCHED):
+        some = enumerate(names[start : start + SEARCHED], start)
+        found += [place for place, name in some if needle in name.casefold()]
+        yield start / len(names)
+    return debugger.keep("search", key, np.array(found, np.intp))
+
+
+def _row_counts(debugger: Debugger) -> Work[Array | None]:
+    dataset, inputs = debugger.dataset, debugger.dataset.inputs
+    if not isinstance(inputs, Dense | Sparse):
+        return None
+    if (known := debugger.kept("counts", dataset)) is not None:
+        return known
+    rows = np.concatenate((dataset.splits["train"], dataset.splits["validation"]))
+    counts, size = np.zeros(inputs.width, np.intp), max(int(COUNTED / max(inputs.active, 1)), 1)
+    for start in range(0, len(rows), size):
+        some = rows[start : start + size]
+        if isinstance(inputs, Sparse):
+            counts += np.bincount(inputs.block(some).indices, minlength=inputs.width)
+        else:
+            counts += np.count_nonzero(inputs.block(some), axis=0)
+        yield start / len(rows)
+    return debugger.keep("counts", dataset, counts)
 
 
 PANE = Pane(look, has_examples)

@@ -127,7 +127,7 @@ def _one_path(
     """The value reaches the loss through one value of the node, so its gradient is a product."""
     graph, values = reader.graph, reader.trace.values
     wanted, above, local = _derivatives(reader, edge, place)
-    (at,) = arithmetic.local_slopes(graph, values, edge, place) or ()
+    at = next(iter(arithmetic.local_slopes(graph, values, edge, place) or {}))
     slope = (
         reader.formula(edge.node, edge.rule.slope),
         filled(graph, values, edge.node, at, edge.rule.slope),

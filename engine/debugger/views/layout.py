@@ -20,17 +20,25 @@ LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
         [["weights", "blame"], [SIDE, SPARE]],
         [["weights", "blame"], [SIDE, SPARE]],
     ),
-    "examples": ([["examples"], ["why", SIDE]],) * 2 + ([["examples"], ["why", SIDE, SPARE]],),
+    "examples": (
+        [["examples"], ["why", SIDE]],
+        [["examples"], ["why", SIDE]],
+        [["examples"], ["why", SIDE, SPARE]],
+    ),
     "features": ([["templates", "features"], ["stages"]],) * 3,
     "runs": ([["runs"], ["curves", "changes"]],) * 3,
 }
 _INSIDE = ("filters", "phrases", "words", "memory")  # what convolution and recurrence do
 SIDES = {
-    "overview": ("boundary", "chat", "why", *_INSIDE, "units", "network", "contour", "plot", "confusion"),
+    "overview": (
+        "boundary", "chat", "why", *_INSIDE, "units", "network", "contour", "plot", "confusion",
+    ),
     "graph": ("graph", "network", *_INSIDE, "plot", "why", "contour"),
-    "weights": ("blame", *_INSIDE, "units", "contour", "network", "why"),
+    "weights": ("blame", *_INSIDE, "units", "contour", "network", "why", "loss"),
     "examples": ("chat", "confusion", "boundary", "loss"),
 }  # fmt: skip
+# Two weights of many say little, and the map is slow, so it fills a spare place only for a few.
+FEW_WEIGHTS = 40
 # Where a pane is found when the view in use has no place for it.
 HOMES = {
     "graph": "graph", "blame": "weights", "why": "examples", "examples": "examples",
@@ -65,7 +73,15 @@ def side_choices(debugger: Debugger) -> list[str]:
 
 def side(debugger: Debugger) -> str:
     choices, chosen = side_choices(debugger), debugger.display.sides.get(view(debugger))
-    return chosen if chosen in choices else choices[0] if choices else ""
+    if chosen in choices:
+        return chosen
+    return _first_choice(debugger, choices)
+
+
+def _first_choice(debugger: Debugger, choices: list[str]) -> str:
+    if debugger.learner.size > FEW_WEIGHTS:
+        choices = sorted(choices, key=lambda pane: pane in ("contour", "plot"))
+    return choices[0] if choices else ""
 
 
 def rows(debugger: Debugger) -> list[list[str]]:
@@ -73,9 +89,10 @@ def rows(debugger: Debugger) -> list[list[str]]:
     if chosen := _chosen_panes(debugger):
         return [chosen[:2], chosen[2:]] if len(chosen) > 2 else [chosen]
     able, here = panes(debugger), side(debugger)
-    spare = next((pane for pane in side_choices(debugger) if pane != here), "")
-    # Nearest neighbours has no weights; its neighbours take their place.
-    places = {SIDE: here, SPARE: spare} | ({} if "weights" in able else {"weights": "why"})
+    spare = _first_choice(debugger, [pane for pane in side_choices(debugger) if pane != here])
+    places = {SIDE: here, SPARE: spare}
+    if "weights" not in able:  # nearest neighbours has none; its neighbours take their place
+        places["weights"] = "why"
     shown: list[list[str]] = []
     for row in LAYOUTS[view(debugger)][debugger.display.room]:
         earlier = [pane for names in shown for pane in names]

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
-from ...models.learner import Learner
 from ...tasks import Metrics
 from ..debugger import Debugger
 from ..history import Record
@@ -14,10 +13,14 @@ from ..work import Work
 from .listing import metrics_now
 from .pane import Pane, always
 
+SHORTEST_AXIS = 10  # steps
+EXPLOSION = 1e4  # a loss that grows so many times over can only be followed on a log axis
+
 
 @dataclass(frozen=True)
 class LossView:
     metric: str
+    other_metric: str  # the one that `toggle accuracy` would show
     curves: dict[str, tuple[Array, Array]]  # by split: steps and values
     now: dict[str, Metrics]
     sampled: bool  # the curves follow only some of the rows
@@ -26,10 +29,9 @@ class LossView:
     log: bool
 
 
-def metric_shown(debugger: Debugger, learner: Learner) -> str:
-    return (
-        learner.dataset.task.headline if debugger.display.accuracy or not learner.size else "loss"
-    )
+def metric_shown(debugger: Debugger, accuracy: bool) -> str:
+    """Nearest neighbours has no loss."""
+    return debugger.dataset.task.headline if accuracy or not debugger.learner.size else "loss"
 
 
 def curve(records: Mapping[int, Record], split: str, metric: str) -> tuple[Array, Array]:
@@ -38,24 +40,32 @@ def curve(records: Mapping[int, Record], split: str, metric: str) -> tuple[Array
 
 
 def look(debugger: Debugger) -> Work[LossView]:
-    timeline, step = debugger.timeline, debugger.state.step
-    history, metric = timeline.history, metric_shown(debugger, debugger.learner)
+    timeline, step, display = debugger.timeline, debugger.state.step, debugger.display
+    history, metric = timeline.history, metric_shown(debugger, display.accuracy)
     now: Record = {}
     for split in history.rows:
         now[split] = yield from metrics_now(debugger, split)
     records = history.records | {step: now}
+    if display.playing:  # what lies ahead would give the outcome away
+        records = {at: record for at, record in records.items() if at <= step}
     # The axis grows by halves, so that the first updates can be seen and the curve seldom jumps.
     reach = max(timeline.planned_end, 1)
-    while reach // 2 >= max(timeline.frontier, 10):
+    while reach // 2 >= max(timeline.frontier, SHORTEST_AXIS):
         reach //= 2
+    curves = {split: curve(records, split, metric) for split in now}
+    _, values = curves["train"]
+    exploded = bool(values[0] > 0 and (values > EXPLOSION * values[0]).any())
     return LossView(
-        metric,
-        {split: curve(records, split, metric) for split in now},
-        now,
-        any(len(rows) < len(debugger.dataset.splits[s]) for s, rows in history.rows.items()),
-        step,
-        reach,
-        debugger.display.log and metric == "loss",
+        metric=metric,
+        other_metric=metric_shown(debugger, not display.accuracy),
+        curves=curves,
+        now=now,
+        sampled=any(
+            len(rows) < len(debugger.dataset.splits[s]) for s, rows in history.rows.items()
+        ),
+        step=step,
+        reach=reach,
+        log=metric == "loss" and display.log != exploded,  # the key switches it either way
     )
 
 

@@ -16,9 +16,18 @@ WIDEST, DEEPEST = 16, 7
 
 
 @dataclass(frozen=True)
+class Column:
+    """The inputs, or one layer's units."""
+
+    names: list[str]
+    values: Array
+    biases: list[float]  # none, if it has none
+
+
+@dataclass(frozen=True)
 class NetworkView:
     name: str
-    columns: list[tuple[list[str], Array]]  # the inputs, then each layer: names and activations
+    columns: list[Column]
     weights: list[Array]  # (inputs, units), between one column and the next
     active: int | None  # the column that the graph view has reached
 
@@ -29,28 +38,28 @@ def look(debugger: Debugger) -> NetworkView:
     nodes, active = [wiring.x, *wiring.hidden, wiring.scores], None
     if debugger.stop:  # it follows the example that is being stepped through
         batch = network.batches.after(debugger.state.step)
-        row = row if row in batch or which.typed else int(batch[0])
-        name = name if which.typed else f"example {row + 1}"
+        if not which.typed and row not in batch:
+            row = int(batch[0])
+            name = f"example {row + 1}"
         if (node := stops(network)[debugger.stop - 1].node) >= 0:
             active = min(int(np.searchsorted(nodes, node)), len(nodes) - 1)
     values = network.look(debugger.state, which.inputs, np.array([row]))
-    if which.inputs.sparse:
-        values[wiring.x] = values[wiring.x].toarray()
-    names = [wiring.layers[0].inputs, *(layer.units for layer in wiring.layers)]
-    columns = [(list(units), values[node][0]) for units, node in zip(names, nodes, strict=True)]
-    return NetworkView(
-        name, columns, [values[layer.node].copy() for layer in wiring.layers], active
-    )
+    x = values[wiring.x].toarray() if which.inputs.sparse else values[wiring.x]
+    columns = [Column(list(wiring.layers[0].inputs), x[0], biases=[])]
+    for layer, node in zip(wiring.layers, nodes[1:], strict=True):
+        biases = [] if layer.bias_node is None else values[layer.bias_node][0].tolist()
+        columns.append(Column(list(layer.units), values[node][0], biases))
+    weights = [values[layer.node].copy() for layer in wiring.layers]
+    return NetworkView(name, columns, weights, active)
 
 
 def _applies(learner: Learner) -> bool:
     if not (isinstance(learner, Network) and has_examples(learner)):
         return False
-    layers, plain = (
-        learner.wiring.layers,
-        learner.dataset.inputs.candidates == 1 and not learner.model.encoder,
-    )
-    return plain and len(layers) <= DEEPEST and all(max(layer.shape) <= WIDEST for layer in layers)
+    if learner.model.encoder or learner.dataset.inputs.candidates > 1:
+        return False
+    layers = learner.wiring.layers
+    return len(layers) <= DEEPEST and all(max(layer.shape) <= WIDEST for layer in layers)
 
 
 PANE = Pane(look, _applies)

@@ -13,6 +13,7 @@ from ..debugger import Debugger
 from ..work import Work
 from .inside import has, scored_pass, stages_of, words_of, written_words
 from .pane import Pane
+from .picking import affordable
 from .subject import subject
 
 MOST = 64  # filters of a layer
@@ -38,9 +39,9 @@ class PhrasesView:
 
 def look(debugger: Debugger) -> Work[PhrasesView]:
     network, dataset = debugger.network, debugger.dataset
-    stages, rows = stages_of(network, "sequence", "conv"), dataset.splits["train"]
-    affordable = int(SEARCH / network.row_cost / (10 if debugger.display.playing else 1))
-    rows = rows[:: -(-len(rows) // max(affordable, 8))]
+    stages = stages_of(network, "sequence", "conv")
+    budget = SEARCH / 10 if debugger.display.playing else SEARCH
+    rows = affordable(network, len(dataset.truth), budget)
     key = debugger.moment, len(rows)
     peaks = debugger.kept("peaks", key) or debugger.keep(
         "peaks", key, (yield from _search(debugger, stages, rows))

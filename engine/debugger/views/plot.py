@@ -7,12 +7,17 @@ import numpy as np
 
 from ...arrays import Array
 from ...models import ops
-from ...models.graph import Graph
+from ...models.graph import Graph, Values
+from ...models.learner import Learner
 from ...models.losses import LOSSES
 from ...models.network import Network
 from ...tasks import Classify, Rank
 from ..debugger import Debugger
 from .pane import Pane, has_weights
+from .picking import evenly
+
+ROWS, MARKS = 100, 200  # the most that are put on the curves
+POINTS = 241  # on a curve; an odd number, so that 0 is one
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,8 @@ def evaluate(name: str, x: Array) -> tuple[Array, Array]:
     else:
         graph.apply(name, ops.ACTIVATIONS[name], leaf)
     # With y = 1 the score is the margin, and with y = 0 it is the residual.
-    values = [x, float(FUNCTIONS[name].axis == "margin"), *[None] * (len(graph.nodes) - 2)]
+    values: Values = [None] * len(graph.nodes)
+    values[leaf], values[y] = x, 1.0 if FUNCTIONS[name].axis == "margin" else 0.0
     with np.errstate(all="ignore"):
         graph.forward(values)
         return values[-1], graph.backward(values, np.ones(len(x)))[leaf]
@@ -81,7 +87,7 @@ def look(debugger: Debugger) -> PlotView:
     examples = _examples(debugger, network, axis)
     examples = examples[np.abs(examples) < 1e100]
     reach = float(np.ceil(max(5 if axis == "input" else 3, np.abs(examples).max(initial=0))))
-    x = np.linspace(-reach, reach, 241)
+    x = np.linspace(-reach, reach, POINTS)
     curves = [Curve(name, *evaluate(name, x), evaluate(name, examples)[0]) for name in names]
     return PlotView(axis, x, curves, examples)
 
@@ -89,17 +95,17 @@ def look(debugger: Debugger) -> PlotView:
 def _examples(debugger: Debugger, network: Network, axis: str) -> Array:
     dataset, wiring = network.dataset, network.wiring
     rows, task = dataset.splits["train"], dataset.task
-    if wiring.y is None or isinstance(task, Rank):
+    if wiring.y is None:
         return np.zeros(0)
-    rows = rows[:: -(-len(rows) // 100)]
+    rows = evenly(rows, ROWS)
     values = network.look(debugger.state, dataset.inputs, rows)
     if axis == "input":
         sums = [values[network.graph.nodes[node].inputs[0]] for node in wiring.hidden]
-        return sums[0].ravel()[:200] if sums else np.zeros(0)
+        return sums[0].ravel()[:MARKS] if sums else np.zeros(0)
     scores, y = values[wiring.scores], task.targets(dataset.truth[rows], network.loss)
     truth = y(np.arange(len(rows)))
     if axis == "residual":
-        return (scores - truth).ravel()[:200]
+        return (scores - truth).ravel()[:MARKS]
     if not isinstance(task, Classify):
         return np.zeros(0)
     if scores.shape[1] == 1:
@@ -108,4 +114,9 @@ def _examples(debugger: Debugger, network: Network, axis: str) -> Array:
     return scores[truth > 0] - np.where(truth > 0, -np.inf, scores).max(axis=1)
 
 
-PANE = Pane(look, has_weights)
+def _applies(learner: Learner) -> bool:
+    """A ranking's loss is no function of one number."""
+    return has_weights(learner) and not isinstance(learner.dataset.task, Rank)
+
+
+PANE = Pane(look, _applies)

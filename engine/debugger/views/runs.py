@@ -8,6 +8,8 @@ from ..work import Work
 from .listing import metrics_now
 from .pane import Pane, always
 
+LONGEST = 300  # characters of a note
+
 
 @dataclass(frozen=True)
 class RunRow:
@@ -35,22 +37,30 @@ def look(debugger: Debugger) -> Work[RunsView]:
     rows = []
     for number, run in enumerate(debugger.runs):
         memo = run.memo()
-        step, metrics = memo.state.step, {}
-        if run is debugger.run:
-            for split in run.timeline.history.rows:
-                metrics[split] = yield from metrics_now(debugger, split)
-        elif not (
-            metrics := memo.records.get(step)
-            or debugger.kept(f"run {number}", (run.timeline, step))
-        ):
-            metrics = debugger.keep(
-                f"run {number}", (run.timeline, step), run.timeline.history.measure(memo.state)
-            )
-            yield number / len(debugger.runs)
+        metrics = yield from _metrics(debugger, number)
         edits = [f"{edit.key} at {edit.step}" for edit in memo.edits if edit.key not in run.note]
-        note = (run.note or run.setup.name) + (f"; edited {', '.join(edits)}" if edits else "")
-        rows.append(RunRow(note[:300], step, metrics))
+        note = run.note or run.setup.name
+        if edits:
+            note += f"; edited {', '.join(edits)}"
+        rows.append(RunRow(note[:LONGEST], memo.state.step, metrics))
     return RunsView(rows, debugger.current, compared(debugger), debugger.dataset.task.headline)
+
+
+def _metrics(debugger: Debugger, number: int) -> Work[Record]:
+    run = debugger.runs[number]
+    if run is debugger.run:
+        now: Record = {}
+        for split in run.timeline.history.rows:
+            now[split] = yield from metrics_now(debugger, split)
+        return now
+    memo = run.memo()
+    if recorded := memo.records.get(memo.state.step):
+        return recorded
+    slot, key = f"run {number}", (run.timeline, memo.state.step)
+    if known := debugger.kept(slot, key):
+        return known
+    yield number / len(debugger.runs)
+    return debugger.keep(slot, key, run.timeline.history.measure(memo.state))
 
 
 PANE = Pane(look, always)

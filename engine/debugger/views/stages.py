@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..debugger import Debugger
-from .features import template_parts
+from .features import selected_part
 from .pane import Pane, has_examples
+from .picking import SHORT, strongest
 from .subject import subject
 
-LISTED = 120
+LISTED, COLUMNS = 120, 6  # values, and inputs
+LONGEST = 2000  # characters of a stage
 
 
 @dataclass(frozen=True)
@@ -23,26 +25,27 @@ class StagesView:
 
 
 def look(debugger: Debugger) -> StagesView:
-    pipeline, which, parts = debugger.dataset.pipeline, subject(debugger), template_parts(debugger)
-    template, fitted, part = parts[min(debugger.display.template, len(parts) - 1)]
-    if fitted is None:
-        return StagesView(
-            which.name, template.label, [("off", "This template is switched off.")], [], 0, 0
-        )
-    stages = template.stages(which.table, fitted, pipeline.supplies) or [
-        (name, which.table.texts(name)[0]) for name in template.reads()[:6]
+    pipeline, which, part = debugger.dataset.pipeline, subject(debugger), selected_part(debugger)
+    template = part.template
+    if part.fitted is None:
+        off = [("off", "This template is switched off.")]
+        return StagesView(which.name, template.label, off, values=[], count=0, size=0)
+    stages = template.stages(which.table, part.fitted, pipeline.supplies) or [
+        (name, which.table.texts(name)[0]) for name in template.reads()[:COLUMNS]
     ]
     places, values = which.inputs.row(which.row)
-    own = (part.start <= places) & (places < part.stop)
-    own = np.flatnonzero(own & ((values != 0) | (part.stop - part.start <= 16)))
-    shown = own[np.argsort(-np.abs(values[own]), kind="stable")[:LISTED]] if len(own) > 16 else own
+    own = (part.places.start <= places) & (places < part.places.stop)
+    if part.size > SHORT:
+        own &= values != 0
+    places, values = places[own], values[own]
+    shown = strongest(np.abs(values), LISTED) if len(values) > SHORT else range(len(values))
     return StagesView(
-        which.name,
-        template.label,
-        [(name, text[:2000]) for name, text in stages],
-        [(pipeline.names[places[i]], float(values[i])) for i in shown],
-        int(np.count_nonzero(values[own])),
-        part.stop - part.start,
+        name=which.name,
+        template=template.label,
+        stages=[(name, text[:LONGEST]) for name, text in stages],
+        values=[(pipeline.names[places[i]], float(values[i])) for i in shown],
+        count=int(np.count_nonzero(values)),
+        size=part.size,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ...models.network import Network
 from ..debugger import Debugger
 from . import layout
+from .pane import has_examples
 
 
 @dataclass(frozen=True)
@@ -35,27 +36,11 @@ class Status:
 
 def status(debugger: Debugger) -> Status:
     timeline, learner, step = debugger.timeline, debugger.learner, debugger.state.step
-    per_epoch, train, focus = (
-        learner.batches.per_epoch,
-        timeline.train_at(step),
-        layout.focused(debugger),
-    )
-    training: list[str] = []
-    if isinstance(learner, Network):
-        training = [learner.loss] * (learner.wiring.y is not None)
-        training += [train.optimizer] * (train.optimizer != "sgd")
-        training += [f"rate {train.rate_at(step, per_epoch):.3g}"]
-        training += [
-            f"{name} {size:g}" for name, size in (("l2", train.l2), ("l1", train.l1)) if size
-        ]
-    records = len(timeline.history.records)
-    best = debugger.kept("best", (timeline, records)) or debugger.keep(
-        "best", (timeline, records), [timeline.history.best()]
-    )
+    per_epoch, focus = learner.batches.per_epoch, layout.focused(debugger)
     return Status(
         name=debugger.run.setup.name,
         model=learner.description,
-        training=tuple(training),
+        training=_training(debugger),
         run=debugger.current + 1,
         runs=len(debugger.runs),
         step=step,
@@ -67,7 +52,7 @@ def status(debugger: Debugger) -> Status:
         speed=debugger.speed,
         edits=tuple(edit.step for edit in timeline.edits),
         hits=tuple(hit for known in debugger.breakpoints for hit in known.hits),
-        best=best[0],
+        best=_best_step(debugger),
         breakpoints=len(debugger.breakpoints),
         view="" if debugger.display.panes else layout.view(debugger),
         views=tuple(layout.views(debugger)),
@@ -76,3 +61,24 @@ def status(debugger: Debugger) -> Status:
         swappable=layout.side(debugger) if len(layout.side_choices(debugger)) > 1 else "",
         inputs=tuple(debugger.dataset.pipeline.reads),
     )
+
+
+def _training(debugger: Debugger) -> tuple[str, ...]:
+    network, step = debugger.learner, debugger.state.step
+    if not isinstance(network, Network):
+        return ()
+    train = debugger.timeline.train_at(step)
+    words = [network.loss] if has_examples(network) else []
+    if train.optimizer != "sgd":
+        words.append(train.optimizer)
+    words.append(f"rate {train.rate_at(step, network.batches.per_epoch):.3g}")
+    words += [f"{name} {size:g}" for name, size in (("l2", train.l2), ("l1", train.l1)) if size]
+    return tuple(words)
+
+
+def _best_step(debugger: Debugger) -> int | None:
+    history = debugger.timeline.history
+    key = debugger.timeline, len(history.records)
+    # In a tuple, since None is an answer worth keeping too.
+    (best,) = debugger.kept("best", key) or debugger.keep("best", key, (history.best(),))
+    return best

@@ -5,8 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..debugger import Debugger
-from .features import by_strength, feature_weights, template_parts
+from ..work import Work
+from .features import feature_weights, template_parts
 from .pane import Pane, has_examples
+from .picking import strongest
+
+LISTED = 6  # features of each
 
 
 @dataclass(frozen=True)
@@ -24,17 +28,19 @@ class TemplatesView:
     selected: int
 
 
-def look(debugger: Debugger) -> TemplatesView:
-    names, (weights, _), rows = debugger.dataset.pipeline.names, feature_weights(debugger), []
-    for template, _, part in template_parts(debugger):
-        top = by_strength(np.arange(part.start, part.stop), weights, 6).tolist()
-        strongest = (
-            [] if weights is None else [(names[p], float(weights[p])) for p in top if weights[p]]
-        )
+def look(debugger: Debugger) -> Work[TemplatesView]:
+    names, parts = debugger.dataset.pipeline.names, template_parts(debugger)
+    weights, _ = feature_weights(debugger)
+    rows = []
+    for part in parts:
+        yield len(rows) / len(parts)
+        top = []
+        if weights is not None:
+            places = part.places.start + strongest(np.abs(weights[part.places]), LISTED)
+            top = [(names[place], float(weights[place])) for place in places.tolist()]
+        template = part.template
         about = (type(template).__doc__ or "").partition("\n")[0]
-        rows.append(
-            TemplateRow(template.label, about, template.enabled, part.stop - part.start, strongest)
-        )
+        rows.append(TemplateRow(template.label, about, template.enabled, part.size, top))
     return TemplatesView(rows, min(debugger.display.template, len(rows) - 1))
 
 

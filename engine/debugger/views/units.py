@@ -1,18 +1,24 @@
 """Inside the hidden layers: what each unit responds to, and which have stopped being of use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...arrays import Array
 from ...models.learner import Learner
-from ...models.network import Network
 from ..debugger import Debugger
+from ..work import SLICE, Work
 from .grid import can_map, grid
-from .pane import Pane, has_examples
+from .pane import Pane, learns_from_examples
+from .picking import affordable
 
 MOST = 64  # units of a layer
+ROWS = 300  # the most that the flags are judged on
 SHAPE = 16, 24
+SAME = 1e-9  # units that never differ by more are twins
+FLAT, MOSTLY = 0.99, 0.95  # saturated is this near its limit, on this share of the rows
+HUGE = 1e30
 
 
 @dataclass(frozen=True)
@@ -28,63 +34,70 @@ class Unit:
 @dataclass(frozen=True)
 class UnitsView:
     units: list[Unit]
-    pictured: str  # what the pictures show
+    total: int
+    over: list[str]  # the inputs that the pictures map; with none, they show weights on an image
+    smooth: bool  # the pictures can be stretched by blending their samples
 
 
-def flags(activations: Array, activation: str, names: list[str]) -> list[str]:
+def flags(activations: Array, activation: str, names: Sequence[str]) -> list[str]:
     """For each column of (rows, units)."""
-    found = []
+    means, found = activations.mean(axis=0), []
     for unit, column in enumerate(activations.T):
-        squashed = {"tanh": np.abs(column), "sigmoid": np.abs(2 * column - 1)}.get(activation)
-        twins = np.abs(activations[:, :unit] - column[:, None]).max(axis=0, initial=0) < 1e-9
+        alike = np.flatnonzero(np.abs(means[:unit] - means[unit]) < SAME).tolist()
+        twin = next((x for x in alike if np.abs(activations[:, x] - column).max() < SAME), None)
         if activation in ("relu", "step") and not column.any():
             found.append("dead")  # it never fires, so no gradient passes
-        elif twins.any():
-            found.append(f"twin of {names[int(twins.argmax())]}")
+        elif twin is not None:
+            found.append(f"twin of {names[twin]}")
+        elif activation in ("tanh", "sigmoid") and _saturated(_centred(column, activation)):
+            found.append("saturated")
         else:
-            flat = squashed is not None and (squashed > 0.99).mean() >= 0.95
-            found.append("saturated" if flat else "")
+            found.append("")
     return found
 
 
-def look(debugger: Debugger) -> UnitsView:
+def look(debugger: Debugger) -> Work[UnitsView]:
     network, dataset, state = debugger.network, debugger.dataset, debugger.state
-    wiring, activation = network.wiring, network.model.activation
-    images = (
-        _weight_pictures(debugger)
-        if dataset.pipeline.image_shape and not network.model.encoder
-        else None
-    )
+    wiring, activation, first = network.wiring, network.model.activation, network.wiring.layers[0]
+    images = _weight_pictures(debugger) if _reads_pixels(network) else None
     if not wiring.hidden:
         assert images is not None
-        return UnitsView(
-            [Unit(n, "", p) for n, p in zip(wiring.layers[0].units, images, strict=False)],
-            "weights",
-        )
-    rows = dataset.splits["train"]
-    rows = rows[:: -(-len(rows) // max(8, min(300, int(2000 / network.row_cost))))]
-    values = network.look(state, dataset.inputs, rows)
+        units = [Unit(name, "", image) for name, image in zip(first.units, images, strict=False)]
+        return UnitsView(units, total=len(first.units), over=[], smooth=False)
+
+    values = network.look(state, dataset.inputs, affordable(network, ROWS, SLICE))
+    yield 0.5
     lattice = grid(dataset, *SHAPE) if can_map(dataset) else None
     mapped = network.look(state, lattice.inputs, lattice.rows) if lattice else None
     units = []
     for node, layer in wiring.hidden.items():
-        seen, names = (
-            np.nan_to_num(values[node][:, :MOST]).clip(-1e30, 1e30),
-            list(layer.units[:MOST]),
-        )
-        pictures = images if layer is wiring.layers[0] else None
+        seen, names = np.nan_to_num(values[node][:, :MOST]).clip(-HUGE, HUGE), layer.units[:MOST]
+        pictures = images if layer is first else None
         if lattice and mapped:
             maps = np.nan_to_num(mapped[node][:, :MOST]).T.reshape(-1, *lattice.shape)
-            pictures = 2 * maps - 1 if activation in ("sigmoid", "step") else maps
-            if activation in ("relu", "linear"):
-                pictures = _scaled(maps)
-        for unit, flag in enumerate(flags(seen, activation, names)):
-            column = seen[:, unit]
-            picture = None if pictures is None else pictures[unit].astype(np.float32)
-            units.append(
-                Unit(names[unit], flag, picture, column.min(), column.mean(), column.max())
+            pictures = (
+                _scaled(maps) if activation in ("relu", "linear") else _centred(maps, activation)
             )
-    return UnitsView(units, f"output over {', '.join(lattice.names)}" if lattice else "weights")
+        lows, means, highs = seen.min(axis=0), seen.mean(axis=0), seen.max(axis=0)
+        for unit, flag in enumerate(flags(seen, activation, names)):
+            picture = None if pictures is None else pictures[unit].astype(np.float32)
+            units.append(Unit(names[unit], flag, picture, lows[unit], means[unit], highs[unit]))
+        yield 0.5 + len(units) / (2 * sum(network.model.hidden))
+    return UnitsView(
+        units,
+        total=sum(network.model.hidden),
+        over=lattice.names if lattice else [],
+        smooth=lattice is not None and activation != "step",
+    )
+
+
+def _centred(activations: Array, activation: str) -> Array:
+    """From -1 to 1, for an activation that has limits."""
+    return activations if activation == "tanh" else 2 * activations - 1
+
+
+def _saturated(centred: Array) -> bool:
+    return bool((np.abs(centred) > FLAT).mean() >= MOSTLY)
 
 
 def _weight_pictures(debugger: Debugger) -> Array:
@@ -97,12 +110,13 @@ def _scaled(pictures: Array) -> Array:
     return pictures / np.maximum(np.abs(pictures).max(axis=(1, 2), keepdims=True), 1e-12)
 
 
+def _reads_pixels(learner: Learner) -> bool:
+    """Its first layer has a weight for each pixel."""
+    return bool(learner.dataset.pipeline.image_shape) and not learner.model.encoder
+
+
 def _applies(learner: Learner) -> bool:
-    if not (isinstance(learner, Network) and has_examples(learner)):
-        return False
-    return bool(
-        learner.model.hidden or (learner.dataset.pipeline.image_shape and not learner.model.encoder)
-    )
+    return learns_from_examples(learner) and (bool(learner.model.hidden) or _reads_pixels(learner))
 
 
 PANE = Pane(look, _applies)

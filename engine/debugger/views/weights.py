@@ -114,14 +114,14 @@ def _matrix(
             parts.append(wiring.slots[layer.bias_node].view(flat))
         return np.vstack(parts)[:, units].T
 
-    names = [layer.inputs[source] for source in inputs.tolist()]
+    names = [layer.inputs[int(source)] for source in inputs]
     if layer.bias_node is not None:
         names.append("bias")
     now = cut(values)
     return Matrix(
         name=layer.name,
         inputs=names,
-        units=[layer.units[unit] for unit in units.tolist()],
+        units=[layer.units[int(unit)] for unit in units],
         values=now,
         moves=now - cut(before),
         shape=layer.shape,
