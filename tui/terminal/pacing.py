@@ -124,5 +124,5 @@ class Pacer:
 
     def _budget_opens(self, now: float) -> float:
         """A key's response may borrow from the frames that follow; less on an unseen link."""
-        loan = 0.0 if not self.responding(now) else 0.5 if self.answered else 0.2
+        loan = 0.0 if not self.responding(now) else 1.0 if self.answered else 0.2
         return self._paid_at - loan

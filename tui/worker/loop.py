@@ -59,7 +59,7 @@ class Worker:
         self._share = 0.0
         self._stale = False  # something has changed since the last frame
         self._urgent = False  # and the user is waiting to see it
-        self._ready = True
+        self._ready, self._was_running = True, False
         self._started = self._next_frame = self._next_send = self._next_loading = 0.0
 
     def serve(self, source: Source) -> None:
@@ -238,6 +238,9 @@ class Worker:
         )
         self._next_send = perf_counter() + (ANSWER if self._urgent else 1)
         self._stale = self._urgent = self._ready = False
+        if running != self._was_running:  # the word on the top line need not wait for the panes
+            self._was_running = running
+            self._send(self._status)
         self._advance_frame()
 
     def _advance_frame(self) -> None:
