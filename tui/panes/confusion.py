@@ -8,6 +8,7 @@ from ..widgets.pane import SIDEWAYS, Action, Pane
 
 CORNER = " true↓ said→"
 FEW = 4  # classes, whose table has room for the whole corner
+TALL, FOOT = 3, 5  # lines: for a class where there is room, and for what stands below them all
 SHORT = {"precision": "prec", "recall": "rec", "F1": "F1"}
 
 
@@ -16,13 +17,16 @@ class Widget(Pane[ConfusionView]):
     _row = _column = 0  # the cursor
     _top = _left = 0  # the first that are in sight
     _label, _size = 0, 1  # the widths of the names, and of a count
+    _tall = 1  # lines for each class
 
     def heading(self, width: int) -> Line:
         view, palette = self.view, self.palette
         parts = [[seg(f"{view.split} {view.counts.trace() / view.counts.sum():.1%}", palette.text)]]
         if view.split == "test":
             parts.append([seg("do not tune on these", palette.bad)])
-        return joined([*parts, [seg("true ↓  predicted →", palette.dim)]], "  ", width)
+        if len(view.classes) > FEW:
+            parts.append([seg("true ↓  predicted →", palette.dim)])
+        return joined(parts, "  ", width)
 
     def press(self, key: str) -> Action | None:
         if key == "enter":
@@ -38,7 +42,10 @@ class Widget(Pane[ConfusionView]):
         return ()
 
     def click(self, column: int, row: int) -> Action:
-        place = self._top + row - 1, self._left + (column - self._label) // self._size
+        place = (
+            (self._top + row - 1) // self._tall,
+            self._left + (column - self._label) // self._size,
+        )
         if row < 1 or column < self._label or max(place) >= len(self.view.classes):
             return ()
         self._move_to(*place)
@@ -47,17 +54,25 @@ class Widget(Pane[ConfusionView]):
     def draw(self, width: int, height: int) -> Lines:
         view, palette, count = self.view, self.palette, len(self.view.classes)
         self._move_to(self._row, self._column)
+        self._tall = TALL if height > count * TALL + FOOT else 1
         shown = self._columns(width)
         corner = CORNER if self._label >= len(CORNER) else " true↓"
         head = [cell(corner, self._label, palette.dim)]
         head += [cell(f" {view.classes[c]}", self._size, palette.dim, "right") for c in shown]
         foot = self._measures(shown)
         foot += self.note(f'Always "{view.majority}" gets {view.baseline:.1%}.', width)
+        if self._tall > 1:
+            self._top = 0
+            return [
+                head,
+                *(line for row in range(count) for line in self._counts(row, shown)),
+                *foot,
+            ]
         # On the last class, what stands below it comes into sight too.
         room, total = max(height - 1, 1), count + len(foot)
         cursor = min(total - 1, self._row + room - 2) if self._row == count - 1 else self._row
         self._top = top = self.window(self._top, cursor, room, total)
-        counts = [self._counts(row, shown) for row in range(top, min(top + room, count))]
+        counts = [self._counts(row, shown)[0] for row in range(top, min(top + room, count))]
         return [head, *counts, *foot[max(top - count, 0) :]]
 
     def _move_to(self, row: int, column: int) -> None:
@@ -72,25 +87,27 @@ class Widget(Pane[ConfusionView]):
             clamp(longest + 2, len(CORNER), 14) if count <= FEW else clamp(longest + 2, 6, 10)
         )
         room, digits = width - self._label, len(str(view.counts.max()))
-        self._size = clamp(room // count, digits + 1, clamp(longest + 1, 6, 11))
+        self._size = clamp(room // count, digits + 1, clamp(longest + 2, 4 * self._tall + 2, 14))
         fits = max(1, room // self._size)
         self._left = clamp(
             self._left, self._column + 1 - fits, min(self._column, max(count - fits, 0))
         )
         return range(self._left, min(self._left + fits, count))
 
-    def _counts(self, row: int, shown: range) -> Line:
+    def _counts(self, row: int, shown: range) -> Lines:
+        """If the cells are tall, each count has its share of the true class below it."""
         palette, counts = self.palette, self.view.counts[row].tolist()
-        line, total = [cell(f" {self.view.classes[row]}", self._label, palette.text)], sum(counts)
+        name, total = f" {self.view.classes[row]}", max(sum(counts), 1)
+        lines = [[cell(text, self._label, palette.text)] for text in ("", name, "")]
         for column in shown:
-            style = palette.dim
+            share, style = counts[column] / total, palette.dim
             if self.focused and (row, column) == (self._row, self._column):
                 style = palette.badge
-            elif counts[column]:  # the square root lets a rare mistake show
-                depth = (counts[column] / total) ** 0.5
-                style = palette.heat(depth if row == column else -depth)
-            line.append(cell(str(counts[column]), self._size, style, "right"))
-        return line
+            elif share:  # the square root lets a rare mistake show
+                style = palette.heat(share**0.5 if row == column else -(share**0.5))
+            for line, text in zip(lines, ("", str(counts[column]), f"{share:.0%}"), strict=True):
+                line.append(cell(text, self._size, style, "right"))
+        return lines if self._tall > 1 else lines[1:2]
 
     def _measures(self, shown: range) -> Lines:
         palette, counts = self.palette, self.view.counts

@@ -4,7 +4,7 @@ import numpy as np
 from rich.style import Style
 
 from ...engine.debugger.views.loss import LossView
-from ..text import metric
+from ..text import metric, number
 from ..widgets.chart import Series, draw_chart
 from ..widgets.frame import Keys
 from ..widgets.lines import Line, Lines, joined, length, seg
@@ -26,9 +26,9 @@ class Widget(Pane[LossView]):
         return [*keys, ("←→", "scrub")]
 
     def heading(self, width: int) -> Line:
-        view, parts = self.view, self._legend("validation")
-        if sum(map(length, parts)) + 2 > width:
-            parts = self._legend("val")
+        view = self.view
+        legends = [self._legend(*form) for form in (("validation", 6), ("val", 6), ("val", 4))]
+        parts = next((x for x in legends if sum(map(length, x)) + 2 <= width), legends[-1])
         if view.log:
             parts.append([seg("log axis", self.palette.dim)])
         if view.sampled:
@@ -65,14 +65,16 @@ class Widget(Pane[LossView]):
     def _ink(self, split: str) -> tuple[Style, str]:
         return (self.palette.train, "●") if split == "train" else (self.palette.validation, "○")
 
-    def _legend(self, validation: str) -> Lines:
+    def _legend(self, validation: str, size: int) -> Lines:
         """Each split's figure, after the mark that its curve ends in."""
         view, parts = self.view, []
         for split, found in view.now.items():
             style, glyph = self._ink(split)
             name = split if split == "train" else validation
             mark = f"{glyph} " if len(view.now) > 1 else ""
-            parts.append([seg(f"{mark}{name} {metric(view.metric, found[view.metric])}", style)])
+            value = found[view.metric]
+            figure = number(value, size) if view.metric == "loss" else metric(view.metric, value)
+            parts.append([seg(f"{mark}{name} {figure}", style)])
         return parts
 
     def _span(self) -> tuple[float, float] | None:

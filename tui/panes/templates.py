@@ -8,7 +8,7 @@ from ..widgets.lines import Line, Lines, cell, joined, seg
 from ..widgets.pane import EXAMPLE_KEYS, Action, ListPane
 
 COMMANDS = {"i": ":template add ", "x": "ablate", "/": ":features "} | EXAMPLE_KEYS
-SWITCH, COUNT, STRONGEST = 7, 9, 16  # columns; the last is the least worth showing
+SWITCH, COUNT, STRONGEST = 7, 9, 12  # columns; the last is the least worth showing
 
 
 class Widget(ListPane[TemplatesView]):

@@ -29,11 +29,11 @@ class Widget(ExamplePane[WhyView]):
         lines = self._verdict(width)
         if view.image is not None:
             lines += why_pictures.images(view, view.image, width, height - len(lines), palette)
-        if view.cells and (view.typed or not view.found.terms or height > TALL):
+        if view.cells and (view.typed or not view.found.terms or height >= TALL):
             lines += self._cells(width)
         lines += self._texts(width, height)
         hidden = why_pictures.activations(
-            view.found.hidden, width, 2 if height > TALL else 1, palette
+            view.found.hidden, width, 2 if height >= TALL else 1, palette
         )
         if view.found.method == "neighbours":
             lines += neighbor_lines(view.found.neighbors, width, palette)
@@ -79,7 +79,7 @@ class Widget(ExamplePane[WhyView]):
         # Where another feature decides the matter, the words must not look as if they did.
         scale = max([*parts, *(abs(term.part) / 2 for term in view.found.terms[:1]), 0]) or 1
         most = max(2, (height - 3) * 2 // 3 // len(view.texts))
-        if self.focused and height > TALL:
+        if self.focused and height >= TALL:
             most = UNLIMITED
         for name, pieces in view.texts:
             words = why_pictures.tinted(pieces, scale, palette)

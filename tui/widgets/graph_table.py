@@ -14,6 +14,7 @@ from .rails import rails
 # Columns for one number, with the space before it: with every digit, and with ever fewer.
 EXACT, SIZES = 10, (8, 7, 6)
 WHOLE = 4  # a layer of so few units is shown whole, even if its formulas must be shortened
+PLENTY = 8  # of a layer that cannot be seen whole, so many values are enough
 SHAPES_FROM = 100  # in a pane this wide, even a plain network's shapes are shown
 NARROWEST_TEXT = 14
 MORE = " …"
@@ -69,7 +70,8 @@ class GraphTable:
             exact = max([EXACT, *(len(figure(x)) + 1 for numbers in lists for x in numbers)])
             if count * exact <= room:
                 return exact
-        return next((size for size in SIZES if count * size <= room), SIZES[-1])
+        otherwise = SIZES[0] if room >= PLENTY * SIZES[0] else SIZES[-1]
+        return next((size for size in SIZES if count * size <= room), otherwise)
 
     def _numbers(self, row: Row, numbers: list[float] | None, style: Style, lit: bool) -> Line:
         """As many as fit. Dots at either end say that there are more."""

@@ -1,5 +1,6 @@
 """Weights with their names: a layer as a table of numbers, or as lists of the strongest."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -13,6 +14,7 @@ from .lines import Line, abridged, cell, clamp, over, seg
 
 Cell = tuple[int, int]  # a row and a column, as drawn
 NUMBER, ROOMY_NUMBER, WIDEST_COLUMN = 6, 9, 16  # columns for a weight and its arrow
+_COLUMN = re.compile(r"([^ :]+)(?::| (?=\w+:))(?=\S)")  # in `text:dull` and `text chars:ull`
 WIDEST_UNIT = 10  # characters of a name
 
 
@@ -29,6 +31,17 @@ def deepest(layer: Matrix, percentile: float = 100) -> float:
         return 1
     rank = round((len(sizes) - 1) * percentile / 100)
     return float(np.partition(sizes, rank)[rank] or sizes.max() or 1)
+
+
+def _without_column(names: list[str]) -> list[str]:
+    """The commonest column's name is left off. Other columns keep theirs, to be told apart."""
+    starts = [_COLUMN.match(name) for name in names]
+    columns = Counter(start[1] for start in starts if start)
+    commonest = max(columns, key=columns.__getitem__, default=None)
+    return [
+        name[start.end() :] if start and start[1] == commonest else name
+        for name, start in zip(names, starts, strict=True)
+    ]
 
 
 class Grid:
@@ -109,7 +122,7 @@ class Lists(Grid):
     """One unit's strongest weights: the positive on the left, and the negative on the right."""
 
     FIGURE = 7  # columns before a name
-    ROOMY = 24  # in a narrower list, the names lose their commonest prefix, such as `text:`
+    ROOMY = 24  # in a narrower list, names lose that of their column
 
     def __init__(
         self, layer: Matrix, sides: tuple[str, str], most: int, width: int, palette: Palette
@@ -120,8 +133,7 @@ class Lists(Grid):
         order = np.argsort(-np.abs(values), kind="stable")
         self._inputs = order[values[order] > 0].tolist(), order[values[order] < 0].tolist()
         self.rows, self.columns = clamp(max(map(len, self._inputs)), 1, most), 2
-        prefixes = Counter(name[: name.index(":") + 1] for name in layer.inputs if ":" in name)
-        self._prefix = prefixes.most_common()[0][0] if prefixes and self._half < self.ROOMY else ""
+        self._names = _without_column(layer.inputs) if self._half < self.ROOMY else layer.inputs
 
     def weight(self, row: int, column: int) -> tuple[int, int] | None:
         """Where one list is the shorter, the other stands in for it."""
@@ -157,7 +169,7 @@ class Lists(Grid):
 
     def _entry(self, source: int) -> Line:
         layer, palette = self.layer, self.palette
-        value, name = layer.values[0, source], layer.inputs[source].removeprefix(self._prefix)
+        value, name = layer.values[0, source], self._names[source]
         return [
             Segment(" "),
             cell(number(value, 5, sign=True), 5, palette.heat(value / self._scale), "right"),

@@ -11,6 +11,7 @@ from .figures import sign_style, signed
 from .lines import Line, Lines, abridged, bar, cell, clamp, fit, seg
 
 PRODUCT, PART, LONGEST_BAR = 16, 7, 24  # columns
+NO_SUM = "  (not their sum)"
 SHORTEST_NAME = 14  # rather than cut names to less than this, the products are left out
 
 
@@ -49,7 +50,10 @@ def term_lines(view: WhyView, count: int, width: int, palette: Palette) -> Lines
     if found.towards:  # in the colour of the parts and the words that speak for it
         total.append(seg(f" for {found.towards}", palette.positive))
     score = cell(number(found.score, PART - 1, sign=True), PART, palette.title, "right")
-    return [*lines, [*fit(total, name + product), score]]
+    lines.append([*fit(total, name + product), score])
+    if not exact and bars >= len(NO_SUM):
+        lines[-1].append(seg(NO_SUM, palette.dim))
+    return lines
 
 
 def _factors(term: Term) -> str:

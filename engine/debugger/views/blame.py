@@ -12,7 +12,7 @@ from ..debugger import Debugger
 from ..work import Work
 from .listing import Mention, mention
 from .pane import Pane, learns_from_examples
-from .picking import strongest
+from .picking import SCANNED, strongest
 
 LISTED = 25  # each way
 
@@ -42,8 +42,7 @@ class BlameView:
 
 def look(debugger: Debugger) -> Work[BlameView]:
     network, named = debugger.network, _named_weight(debugger)
-    wiring, weights = network.wiring, debugger.state.weights
-    weight = named or weight_at(wiring, int(np.abs(weights[: wiring.penalised]).argmax()))
+    weight = named or (yield from _largest_weight(debugger))
     key = debugger.moment, weight, named
     if known := debugger.kept("blame", key):
         return known
@@ -73,6 +72,16 @@ def _named_weight(debugger: Debugger) -> Weight | None:
         return find_weight(debugger.network.wiring, name) if name else None
     except UserError:  # it was another run's
         return None
+
+
+def _largest_weight(debugger: Debugger) -> Work[Weight]:
+    """Biases aside."""
+    wiring = debugger.network.wiring
+    weights, peaks = debugger.state.weights[: wiring.penalised], []
+    for start in range(0, len(weights), SCANNED):
+        peaks.append(start + int(np.abs(weights[start : start + SCANNED]).argmax()))
+        yield 0.0
+    return weight_at(wiring, max(peaks, key=lambda place: abs(weights[place])))
 
 
 def _pushes(dataset: Dataset, found: Blame, sign: int) -> list[Push]:

@@ -43,10 +43,9 @@ def look(debugger: Debugger) -> Work[ContourView]:
     visited = np.vstack((trail, here)).T
     bounds = list(map(_bounds, visited, REACH_ALONE if alone else REACH))
     across, up = np.linspace(*bounds[0], SHAPE[1]), np.linspace(*bounds[1], SHAPE[0])[::-1]
-    rows, moved = (
-        affordable(network, ROWS, MICROSECONDS),
-        State(state.step, state.weights[None].copy()),
-    )
+    rows = affordable(network, ROWS, MICROSECONDS)
+    yield 0.3
+    moved = State(state.step, state.weights[None].copy())
 
     def loss_at(point: Any) -> float:
         moved.weights[places] = point
@@ -54,8 +53,8 @@ def look(debugger: Debugger) -> Work[ContourView]:
         assert losses is not None
         return float(np.nan_to_num(losses.clip(-(HUGE**2), HUGE**2).mean()))
 
-    moved.weights[places] = 0  # the map depends only on the other weights
-    key = network, tuple(places), tuple(bounds), hash(moved.weights.tobytes())
+    # The map depends on the other weights, so with none it lasts through the run.
+    key = network, tuple(places), tuple(bounds), None if alone else debugger.moment
     if (losses := debugger.kept("contour", key)) is None:
         losses = np.empty(SHAPE)
         for i, j in np.ndindex(SHAPE):

@@ -12,10 +12,10 @@ from ...models.network import Network
 from ..debugger import Debugger
 from ..work import Work
 from .pane import Pane, has_examples
-from .picking import by_size
+from .picking import SCANNED, by_size
 
 LISTED = 200
-SEARCHED, COUNTED = 20_000, 400_000  # names, and values of the inputs, between yields
+SEARCHED = 20_000  # names between yields
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def selected_part(debugger: Debugger) -> Part:
     return parts[min(debugger.display.template, len(parts) - 1)]
 
 
-def feature_weights(debugger: Debugger) -> tuple[Array | None, bool]:
+def feature_weights(debugger: Debugger) -> Work[tuple[Array | None, bool]]:
     """One number for each feature, if features have weights; and whether it has a sign."""
     learner = debugger.learner
     if not isinstance(learner, Network):
@@ -66,8 +66,14 @@ def feature_weights(debugger: Debugger) -> tuple[Array | None, bool]:
         return None, False
     if matrix.shape[1] == 1:
         return matrix[:, 0], True
-    with np.errstate(all="ignore"):
-        return np.sqrt(np.einsum("ij,ij->i", matrix, matrix)), False
+    if (known := debugger.kept("strengths", debugger.moment)) is not None:
+        return known, False
+    squares, size = [], max(SCANNED // matrix.shape[1], 1)
+    for start in range(0, len(matrix), size):
+        block = matrix[start : start + size]
+        squares.append(np.einsum("ij,ij->i", block, block))
+        yield start / len(matrix)
+    return debugger.keep("strengths", debugger.moment, np.sqrt(np.concatenate(squares))), False
 
 
 def look(debugger: Debugger) -> Work[FeaturesView]:
@@ -78,8 +84,7 @@ def look(debugger: Debugger) -> Work[FeaturesView]:
         part = selected_part(debugger)
         heading, places = f"from {part.template.label}", np.arange(part.size) + part.places.start
     counts = yield from _row_counts(debugger)
-    weights, signed = feature_weights(debugger)
-    yield 1.0
+    weights, signed = yield from feature_weights(debugger)
     shown = places[:LISTED] if weights is None else places[by_size(weights[places], LISTED)]
     features = [
         Feature(
@@ -111,7 +116,7 @@ def _row_counts(debugger: Debugger) -> Work[Array | None]:
     if (known := debugger.kept("counts", dataset)) is not None:
         return known
     rows = np.concatenate((dataset.splits["train"], dataset.splits["validation"]))
-    counts, size = np.zeros(inputs.width, np.intp), max(int(COUNTED / max(inputs.active, 1)), 1)
+    counts, size = np.zeros(inputs.width, np.intp), max(int(SCANNED / max(inputs.active, 1)), 1)
     for start in range(0, len(rows), size):
         some = rows[start : start + size]
         if isinstance(inputs, Sparse):

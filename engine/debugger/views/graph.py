@@ -48,6 +48,8 @@ def look(debugger: Debugger) -> GraphView:
     phase = [other for other in every if stop and other.phase == stop.phase]
     forward = stop is not None and stop.phase in ("features", "forward")
     reader = Reader(network, network.trace(state, place), display, forward)
+    if stop and stop.node >= 0:
+        reader.follow(stop.node)
     token, word = _token(debugger, row)
     # The inputs of a [graph] are columns, so there the arrow keys walk down them.
     axis = 0 if reader.is_expression else 1

@@ -33,6 +33,16 @@ class Reader:
             states = state_gradients(self.graph, stage, trace.values, trace.gradients)
             self.through_time |= dict.fromkeys((stage.inner, stage.out.node), states)
 
+    def follow(self, node: int) -> None:
+        """In a wide layer, turn to the unit that matters most, unless the user has chosen one."""
+        width = self.trace.values[node].shape[-1]
+        if self.display.unit is not None or width <= NARROW or node == self.wiring.x:
+            return
+        if node not in self.matrices:
+            self.unit = self.focus(node) % width
+        elif (sizes := np.abs(self._importance(node))).size:
+            self.unit = int(sizes.argmax()) % width
+
     def gradient(self, node: int) -> Array | None:
         """By every path. Of an LSTM's gates, cell and state, that is known for the state only."""
         own = self.trace.gradients[node]

@@ -7,6 +7,7 @@ import numpy as np
 from ...arrays import Array, Rows
 from ...models.learner import Learner
 
+SCANNED = 500_000  # values that can be gone through between two yields
 SHORT = 16  # features: so few are all shown, in their own order, zeros too
 FEWEST_ROWS = 8  # however slow the model
 

@@ -30,7 +30,7 @@ class TemplatesView:
 
 def look(debugger: Debugger) -> Work[TemplatesView]:
     names, parts = debugger.dataset.pipeline.names, template_parts(debugger)
-    weights, _ = feature_weights(debugger)
+    weights, _ = yield from feature_weights(debugger)
     rows = []
     for part in parts:
         yield len(rows) / len(parts)

@@ -68,7 +68,7 @@ def _view(debugger: Debugger, values: Array, before: Array) -> WeightsView:
     for layer in wiring.layers:
         inputs, units = (np.arange(min(size, MOST)) for size in layer.shape)
         if listed and layer is wiring.layers[0]:
-            column = wiring.slots[layer.node].view(values)[:, unit]
+            column = np.ascontiguousarray(wiring.slots[layer.node].view(values)[:, unit])
             inputs = np.concatenate((strongest(column, LISTED), strongest(-column, LISTED)))
             units = np.array([unit])
         layers.append(_matrix(wiring, layer, values, before, inputs, units))
