@@ -36,7 +36,7 @@ def launch(
         )
     if source.name and FORKS:  # Both processes need these, and a fork gets them for nothing.
         with _lasting_objects():
-            import_module("..engine.debugger.views.catalog", __package__)
+            import_module("..engine.debugger.debugger", __package__)
     link, opened = Link(source), False
     try:
         with _lasting_objects():

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ..debugger import Debugger
-from .catalog import PANES
 
 VIEWS = ("overview", "graph", "weights", "examples", "features", "runs")
 SIDE, SPARE = "side", "spare"  # places for the chosen pane of SIDES, and for the next after it
@@ -49,6 +48,8 @@ HOMES = {
 
 def panes(debugger: Debugger) -> list[str]:
     """Those that have something to say for this model."""
+    from .catalog import PANES  # here, so that the UI's process loads only the panes that it draws
+
     learner = debugger.learner
     return debugger.kept("panes", learner) or debugger.keep(
         "panes", learner, [name for name, pane in PANES.items() if pane.applies(learner)]
