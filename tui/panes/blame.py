@@ -15,7 +15,7 @@ CHART_FROM, TALLEST_CHART = 10, 12  # rows of the pane, and of its chart
 
 
 class Widget(ListPane[BlameView]):
-    KEYS = (("↑↓", "move"), ("enter", "go to its hardest push"))
+    KEYS = (("↑↓", "move"), ("enter", "its hardest push"))
     _room = 1  # for examples
 
     def heading(self, width: int) -> Line:
@@ -25,15 +25,11 @@ class Widget(ListPane[BlameView]):
         return joined(parts, " ", width)
 
     def choose(self, index: int) -> Action:
-        return [
-            command
-            for push in self._pushes()[index : index + 1]
-            for command in (
-                f"blame {self.view.name}",
-                f"goto {push.step}",
-                f"select {push.example.number}",
-            )
-        ]
+        pushes = self._pushes()
+        if index >= len(pushes):
+            return ()
+        push = pushes[index]
+        return [f"blame {self.view.name}", f"goto {push.step}", f"select {push.example.number}"]
 
     def draw(self, width: int, height: int) -> Lines:
         view, palette = self.view, self.palette
@@ -83,7 +79,10 @@ class Widget(ListPane[BlameView]):
             Series(steps[-1:], values[-1:], style, "points", "●"),
         ]
         rows, reach = min(height * 2 // 5, TALLEST_CHART), max(steps[-1], 1)
-        return draw_chart(series, width, rows, self.palette, x_range=(0, reach), x_label="step")
+        span = min(values), max(values)
+        return draw_chart(
+            series, width, rows, self.palette, x_range=(0, reach), y_range=span, x_label="step"
+        )
 
     def _story(self, width: int) -> Lines:
         view = self.view

@@ -128,7 +128,7 @@ class Widget(Pane[BoundaryView]):
         span = low - HEADROOM * (high - low), high + HEADROOM * (high - low)
         curve = Series(self._axis(), view.field[0, :, 0], palette.train)
         dots = Series(view.points[:width, 0], view.truth[:width], palette.validation, "points", "●")
-        return self._chart([dots, curve], span, width, height)
+        return self._chart([curve, dots], span, width, height)
 
     def _axis(self) -> Array:
         return np.linspace(*self.view.bounds[0], self.view.field.shape[1])

@@ -1,34 +1,30 @@
 """Line and point charts, and the only place that calls plotext.
 
 plotext aborts the process on a NaN or a far-away point, so it only ever gets a few whole
-positions inside its canvas. It traces the lines; the axes, labels and colours are made here.
+positions inside its canvas. It traces the lines; the axes and colours are added to them.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
-from operator import itemgetter
 from threading import Thread
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
-from ..terminal.axis import Axis, linear_axis, log_axis
+from ..terminal.axis import Axis
 from ..terminal.palette import Palette
 from .braille import ACROSS, DOWN, merged
+from .chart_axes import HUGE, Range, across_axis, column_of, upright_axis, x_labels, y_labels
 
-Range = tuple[float, float]
 _Grid = list[list[tuple[str, Style]]]
 
-_HUGE = 1e300  # Values stop here, so that their differences stay finite.
 _MOST_STRETCHES = 4  # of a line that keeps leaving the range
 _GLYPH_SPACING = 9
-_EVEN_BELOW = 16  # rows; with more, a label that is one row out does not show
 
 
 @dataclass(frozen=True)
@@ -69,12 +65,12 @@ def draw_chart(
     rows = height - 1
     x_range, y_range = _usable(x_range), _usable(y_range)
     data = [_finite(one, x_range) for one in series]
-    ys, y_axis = _y_axis([y for _, y in data], y_range, log, rows)
+    ys, y_axis = upright_axis([y for _, y in data], y_range, log, rows)
     margin = max([4, *(len(label) for _, label in y_axis.ticks)])
     columns = width - margin - 1
     if rows < 1 or columns < 2:
         return [[Segment(" " * width, palette.text)] for _ in range(height)]
-    x_axis = _x_axis([x for x, _ in data], x_range, columns)
+    x_axis = across_axis([x for x, _ in data], x_range, columns)
 
     grid: _Grid = [[(" ", palette.text)] * columns for _ in range(rows)]
     cursor_column = _upright(grid, x_axis, cursor, palette)
@@ -89,7 +85,7 @@ def draw_chart(
             for stretch in _stretches(inside):
                 _draw_line(grid, across[stretch], up[stretch], one, index)
 
-    labels = _y_labels(y_axis, rows)
+    labels = y_labels(y_axis, rows)
     lines = [
         [
             Segment(labels.get(row, "").rjust(margin), palette.dim),
@@ -98,76 +94,30 @@ def draw_chart(
         ]
         for row, cells in enumerate(grid)
     ]
-    return [*lines, _x_labels(x_axis, margin + 1, columns, cursor_column, x_label, palette)]
+    return [*lines, x_labels(x_axis, margin + 1, columns, cursor_column, x_label, palette)]
 
 
 def _usable(limits: Range | None) -> Range | None:
     if limits is None or not np.isfinite(limits).all():
         return None
-    low, high = np.clip(sorted(limits), -_HUGE, _HUGE).tolist()
+    low, high = np.clip(sorted(limits), -HUGE, HUGE).tolist()
     return low, high
 
 
 def _finite(series: Series, x_range: Range | None) -> tuple[NDArray, NDArray]:
     x, y = np.asarray(series.x, float), np.asarray(series.y, float)
-    low, high = x_range or (-_HUGE, _HUGE)
+    low, high = x_range or (-HUGE, HUGE)
     keep = np.isfinite(y) & (x >= low) & (x <= high)
     if not keep.all():
         x, y = x[keep], y[keep]
-    return x, y.clip(-_HUGE, _HUGE)
-
-
-def _extent(arrays: Sequence[NDArray]) -> Range | None:
-    ends = [float(end) for values in arrays if len(values) for end in (values.min(), values.max())]
-    return (min(ends), max(ends)) if ends else None
-
-
-def _x_axis(xs: list[NDArray], limits: Range | None, columns: int) -> Axis:
-    low, high = limits or _extent(xs) or (0, 1)
-    steps = high - low >= 10 or all((x == np.rint(x)).all() for x in [np.array([low, high]), *xs])
-    spans = min(columns // 9, 8)
-    axis = linear_axis(low, high, spans, grow=False, whole=steps)
-    if len(axis.ticks) < 2:  # one label gives no scale
-        return linear_axis(low, high, max(spans, 2) + 2, grow=False, whole=steps)
-    return axis
-
-
-def _y_axis(
-    ys: list[NDArray], limits: Range | None, log: bool, rows: int
-) -> tuple[list[NDArray], Axis]:
-    """The values as they are plotted, and their axis."""
-    spans, grow = min(rows // 2, 6), limits is None
-    every = [*ys, np.array(limits or [])]
-    positive = _extent([y[y > 0] for y in every]) if log else None
-    if positive is None:
-        if limits:
-            return ys, _even_axis(*limits, rows)
-        return ys, linear_axis(*(_extent(ys) or (0, 1)), spans, grow=True)
-    floor = max(positive[0] / 10, 1 / _HUGE)
-    *ys, ends = (np.log10(np.maximum(y, floor)) for y in every)
-    return ys, log_axis(*(_extent([ends]) or _extent(ys) or (0, 1)), spans, grow=grow)
-
-
-def _even_axis(low: float, high: float, rows: int) -> Axis:
-    """With few rows, rounding would space the labels unevenly. So the top is raised a little,
-    until there is a whole number of rows from one label to the next."""
-    most, top_row = min(rows // 2, 6), (rows * DOWN - 1) / DOWN
-    plain, even = linear_axis(low, high, most, grow=False), []
-    for spans in range(most, 1, -1):
-        axis = linear_axis(low, high, spans, grow=False)
-        if len(axis.ticks) > 1:
-            step = axis.ticks[1][0] - axis.ticks[0][0]
-            apart = int(step / (axis.high - axis.low) * top_row)
-            if apart > 1:
-                even.append(replace(axis, high=axis.low + step / apart * top_row))
-    return min(even, key=lambda axis: axis.high, default=plain) if rows < _EVEN_BELOW else plain
+    return x, y.clip(-HUGE, HUGE)
 
 
 def _upright(grid: _Grid, axis: Axis, x: float | None, palette: Palette) -> int | None:
     """Draws a dotted line at x, if that is in sight, and gives its column."""
     if x is None or not axis.low <= x <= axis.high:
         return None
-    column = _column(axis, x, len(grid[0]))
+    column = column_of(axis, x, len(grid[0]))
     for line in grid:
         line[column] = ("┊", palette.line)
     return column
@@ -179,10 +129,6 @@ def _stretches(inside: NDArray) -> list[slice]:
     if len(edges) > _MOST_STRETCHES:  # each costs a call of plotext
         edges = [(edges[0][0], edges[-1][1])]
     return [slice(max(start - 1, 0), end + 1) for start, end in edges]
-
-
-def _column(axis: Axis, x: float, columns: int) -> int:
-    return int(axis.place(x, columns * ACROSS)) // ACROSS
 
 
 def _draw_points(grid: _Grid, across: NDArray, up: NDArray, series: Series) -> None:
@@ -253,33 +199,3 @@ def _trace(
         for column, cells in enumerate(zip(*lines, strict=True))
     )
     return [(column, cells) for column, cells in inked if cells]
-
-
-def _y_labels(axis: Axis, rows: int) -> dict[int, str]:
-    """By row. Where ticks share a row, the outermost wins."""
-    ticks = [*axis.ticks[1:-1], *axis.ticks[:1], *axis.ticks[-1:]]
-    ups = axis.place(np.array([at for at, _ in ticks]), rows * DOWN).tolist()
-    return {rows - 1 - up // DOWN: label for up, (_, label) in zip(ups, ticks, strict=True)}
-
-
-def _x_labels(
-    axis: Axis, left: int, columns: int, cursor: int | None, name: str, palette: Palette
-) -> list[Segment]:
-    """The last line. The cursor's marker comes first, then whatever has room beside it."""
-    width = left + columns
-    wanted = [] if cursor is None else [(left + cursor, "▲", palette.accent)]
-    if name:
-        wanted.append((0 if cell_len(name) < left else width - cell_len(name), name, palette.dim))
-    for at, label in axis.ticks:
-        start = left + _column(axis, at, columns) - len(label) // 2
-        wanted.append((min(start, width - len(label)), label, palette.dim))
-    placed: list[tuple[int, int, Segment]] = []
-    for start, text, style in wanted:
-        end = start + cell_len(text)
-        if start >= 0 and all(end < other[0] or start > other[1] for other in placed):
-            placed.append((start, end, Segment(text, style)))
-    line, position = [], 0
-    for start, end, segment in sorted(placed, key=itemgetter(0)):
-        line += [Segment(" " * (start - position), palette.dim), segment]
-        position = end
-    return [*line, Segment(" " * (width - position), palette.dim)]

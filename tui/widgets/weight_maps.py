@@ -34,7 +34,9 @@ class HeatMaps:
         most, lines = max(grid.rows for grid in self.grids), max(height - 1, 1)
         self._per_line = 2 if most > lines and has_halves(palette) else 1  # rows of weights
         spare = lines - ceil(most / self._per_line)
-        self.has_key, self._has_names = spare > 0 or height >= ALWAYS_A_KEY, spare > 1
+        # Glyphs, unlike colours, cannot be read at all without the key.
+        needs_key = height >= (ALWAYS_A_KEY if has_halves(palette) else ALWAYS_A_KEY // 2)
+        self.has_key, self._has_names = spare > 0 or needs_key, spare > 1
         self._rows = (lines - 1 if self.has_key else lines) * self._per_line
 
         room = width - 1 - GAP * (len(layers) - 1)
