@@ -10,6 +10,7 @@ NAMES = [
     "processes",
     "seeking",
     "screen",
+    "survey",
     "layers",
     "ssh",
     "results",
