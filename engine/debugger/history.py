@@ -30,7 +30,7 @@ class History:
     def _plan(self, end: int) -> None:
         """Choose the stride: a smooth curve, for a small share of the time that training takes."""
         learner, per_epoch = self._learner, self._learner.batches.per_epoch
-        cost = sum(40 + len(rows) * learner.row_cost for rows in self.rows.values())
+        cost = sum(90 + len(rows) * learner.row_cost for rows in self.rows.values())
         # Records may take 3% of the training, or 15 ms; or more, if that is what 32 of them need.
         training = end * learner.step_cost
         plenty, needed = max(0.03 * training, 15_000), max(0.06 * training, 50_000)

@@ -183,7 +183,7 @@ def test_sorting_filtering_and_the_confusion_matrix():
         ui.do("focus confusion")
         count = ui.view("confusion").counts[0, 1]
         assert f"0/{count} right" in ui.press("right", "enter")
-        assert "/400 right" in ui.press("escape")
+        assert "/320 right" in ui.press("escape")
 
 
 def test_showing_commands():

@@ -69,7 +69,7 @@ def timeline(snapshot: Snapshot, width: int, palette: Palette) -> Line:
     here, seen = column(status.step), column(status.frontier)
     cells = [("━", palette.accent)] * here + [("─", palette.dim)] * (seen + 1 - here)
     cells += [("┄", palette.line)] * (size - len(cells))
-    marks = [(status.best, "★", palette.good)] if status.best else []
+    marks = [(status.best, "★", palette.good)] if status.best and not snapshot.running else []
     marks += [(step, "▲", palette.warning) for step in status.edits]
     marks += [(step, "◆", palette.bad) for step in status.hits]
     for step, glyph, style in [*marks, (status.step, "●", palette.key)]:

@@ -26,6 +26,7 @@ from ..text import metric
 from .messages import Ask, Do, Narration
 
 SAVE_EVERY = 5.0  # seconds, or 40 times as long as a save takes
+QUIET = 1.0  # seconds with no command
 ENDINGS = {"save": ".run.json", "record": "-script.toml", "screenshot": ".svg"}
 
 
@@ -50,7 +51,7 @@ class Desk:
         self.racing = False  # at full speed, whatever the chosen one
         self.unsaved = False
         self._autosave, self._next_save = Autosave(), perf_counter() + SAVE_EVERY
-        self._next_update = 0.0
+        self._next_update = self._last_key = 0.0
         self._recorder = Recorder(problem)
         # Files that may be replaced without asking.
         self._written = {("save", Path(source.name or "").resolve())} if saved else set()
@@ -76,7 +77,7 @@ class Desk:
 
     def do(self, order: Do, passive: bool) -> Work[None]:
         debugger, words = self.debugger, order.command.lower().split()
-        target, racing = self.target, self.racing
+        target, racing, self._last_key = self.target, self.racing, perf_counter()
         self.say("")
         if not passive:
             self.pause()
@@ -144,7 +145,9 @@ class Desk:
     def save_due(self) -> float | None:
         """Seconds until the next automatic save, if there is anything to save."""
         self.unsaved |= self.target is not None and (not self.tour or self.tour.strayed)
-        return max(0.0, self._next_save - perf_counter()) if self.unsaved else None
+        # A large save would hold up a key, so it waits a while for a gap in the typing.
+        due = min(max(self._next_save, self._last_key + QUIET), self._next_save + 4 * SAVE_EVERY)
+        return max(0.0, due - perf_counter()) if self.unsaved else None
 
     def autosave(self) -> str:
         """Says what went wrong, if anything did."""

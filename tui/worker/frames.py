@@ -18,6 +18,7 @@ class Frames:
         self.progress: dict[str, float] = {}  # of the panes being worked out
         self.held: set[str] = set()
         self.spent = 0.0  # on the quick panes of this frame
+        self.expected = 0.0  # what this frame's panes took the last time
         self._looks: dict[str, Work[Any]] = {}
         self._found: dict[str, Any] = {}
         self._costs: dict[str, float] = {}
@@ -27,6 +28,7 @@ class Frames:
     def begin(self, debugger: Debugger, names: list[str], running: bool, rest: float) -> None:
         """A slow pane is left out until `rest` times its cost has passed since its last turn."""
         self.drop()
+        self.expected = sum(self._costs.get(name, 0) for name in names)
         self._running, self.spent, now = running, 0.0, perf_counter()
         self.held &= set(names) if running else set()
         for name in sorted(names, key=lambda name: self._costs.get(name, 0)):

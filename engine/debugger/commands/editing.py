@@ -166,5 +166,6 @@ def ablate(debugger: Debugger, argument: str) -> Work[Reply]:
         for run, result in zip(runs, results, strict=True)
     ]
     worst = 1 + int(np.argmin(np.nan_to_num(results[1:], nan=np.inf)))
+    debugger.show(compare=debugger.runs.index(runs[worst]))
     message = f"{split}.{metric} changes by {results[worst] - results[0]:+.3f} {runs[worst].note}."
     return Reply(message, output=lambda: "\n".join([f"{split}.{metric}, and its change", *lines]))
