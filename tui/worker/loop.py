@@ -237,7 +237,7 @@ class Worker:
             desk.debugger, [pane for row in self._status.rows for pane in row], running, rest
         )
         self._next_send = perf_counter() + (ANSWER if self._urgent else 1)
-        slow = self._urgent and self._frames.expected > ANSWER
+        slow = self._urgent and (running or self._frames.expected > ANSWER)
         self._stale = self._urgent = self._ready = False
         if slow or running != self._was_running:  # the top line need not wait for the panes
             self._was_running = running
