@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import zlib
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 
@@ -18,3 +19,12 @@ Matrix: TypeAlias = "Array | csr_array"  # (rows, features), float64
 def stream(seed: int, purpose: str, *position: int) -> np.random.Generator:
     """Random numbers that depend on their key alone, so any part of a run can be redone."""
     return np.random.default_rng([seed, zlib.crc32(purpose.encode()), *position])
+
+
+def beside(blocks: Sequence[Matrix]) -> Matrix:
+    """Matrices side by side; sparse if any of them is."""
+    if all(isinstance(block, np.ndarray) for block in blocks):
+        return np.hstack(cast("Sequence[Array]", blocks))
+    from scipy.sparse import csr_array, hstack
+
+    return cast("csr_array", hstack([csr_array(block) for block in blocks], format="csr"))

@@ -64,7 +64,7 @@ class Reading(NamedTuple):
 def cell_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
-    if cell is None or cell != cell:
+    if cell is None or cell != cell:  # only nan and its kin differ from themselves
         return ""
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
@@ -124,7 +124,9 @@ def shown_mark(cells: Column, otherwise: Callable[[], Mark | None] = lambda: Non
             break
     if lead == 0 and doubts:
         return otherwise()
-    return "," if lead < 0 else "." if lead else None
+    if lead == 0:
+        return None
+    return "." if lead > 0 else ","
 
 
 def read_numbers(cells: Column, mark: Mark | None) -> Reading:
@@ -135,7 +137,7 @@ def read_numbers(cells: Column, mark: Mark | None) -> Reading:
             return Reading.of(values)
     read = {cell: _number_in(cell, mark or ".") for cell in dict.fromkeys(cells)}
     faults = {cell: _why_not(cell) for cell, found in read.items() if found is None}
-    numbers = {cell: found for cell, found in read.items() if found and found[0] == found[0]}
+    numbers = {cell: found for cell, found in read.items() if found and not math.isnan(found[0])}
     faults |= _unit_faults({cell: unit for cell, (_, unit) in numbers.items()})
     if mark is None:
         faults |= dict.fromkeys(_ambiguous(list(numbers)), Fault.WHICH_MARK)
@@ -203,6 +205,7 @@ def _missing_keys(labels: list[str]) -> frozenset[str]:
     classes = {"none"}
     if "+" in labels:
         classes.add("-")
-    if all(len(label) in (2, 3, 4) and label.isupper() for label in labels):
-        classes |= {"na"} if any(len(label) == 2 and label != "NO" for label in labels) else set()
+    are_codes = all(2 <= len(label) <= 4 and label.isupper() for label in labels)
+    if are_codes and any(len(label) == 2 and label != "NO" for label in labels):
+        classes.add("na")
     return MISSING - classes

@@ -8,6 +8,7 @@ FEATURES = 5_000_000
 CLASSES = 1_000
 PARAMETERS = 50_000_000
 CELLS = 400_000_000  # stored feature values, and the values in one batch's forward pass
+NEIGHBORS = 100_000_000  # rows × k
 
 
 def require(count: int, limit: int, what: str, cure: str) -> None:

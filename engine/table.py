@@ -11,9 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .arrays import Array, Rows
-from .cells import MISSING as MISSING
-from .cells import Column, Fault, Mark, Reading, read_labels, read_numbers, shown_mark
-from .cells import cell_text as cell_text
+from .cells import Column, Fault, Mark, Reading, cell_text, read_labels, read_numbers, shown_mark
 from .errors import UserError, suggest
 from .times import Order, read_times
 

@@ -71,8 +71,9 @@ def _midnight(date: str, order: Order) -> float:
     if len(first) == 4:
         year, month, day = int(first), second, third
     elif len(third) in (2, 4):
-        century = 0 if len(third) == 4 else 2000 if int(third) < 69 else 1900
-        year = century + int(third)
+        year = int(third)
+        if len(third) == 2:
+            year += 2000 if year < 69 else 1900  # as POSIX reads a short year
         day, month = (first, second) if order == "day-first" else (second, first)
     else:
         raise ValueError("no year")

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..engine.arrays import Array, Rows
+from ..engine.cells import MISSING
 from ..engine.errors import UserError
 from ..engine.features.chat import require_room
 from ..engine.features.chat_log import Layout, Log
-from ..engine.table import MISSING, Table, quoted
+from ..engine.table import Table, quoted
 from .material import Material
 
 LINKS = "reply_to"  # the column of links, unless data.target names another
@@ -21,7 +22,8 @@ def read_chat(table: Table, layout: Layout, target: str, held_out: bool = True) 
     log = Log(table, layout)
     children, parents = _links(table, layout, log, target)
     back = log.places[children] - log.places[parents]
-    for link in np.flatnonzero((back < 0) & (parents != ELSEWHERE))[:1]:
+    if len(forward := np.flatnonzero((back < 0) & (parents != ELSEWHERE))):
+        link = forward[0]
         raise UserError(
             f"{table.where(int(children[link]))}: it replies to a later message "
             f"({table.where(int(parents[link]))}). Correct the link or the time."

@@ -45,6 +45,8 @@ def complaint(message: str, values: dict[str, Any]) -> tuple[list[str], str]:
         given = f'"{value}"' if isinstance(value, str) else show_value(value)
         if isinstance(value, float) and "whole" in wanted:
             given = repr(value)  # 1e3 would otherwise look like the whole number that it is not
+        if wanted == "Expected text" and isinstance(value, int | float):
+            wanted += f""". Put it in quotes; in a shell, as '"{given[:60]}"\'"""
         return path, f"{given[:60]} will not do. {wanted}."
     return path, cause
 

@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all, so that a failure leaves the old one as it was."""
+"""Finds a file by the name that a user gave, and writes one whole or not at all."""
 
 import os
 import secrets
@@ -8,7 +8,15 @@ from pathlib import Path
 from ..engine.errors import UserError
 
 
+def located(name: str, folder: Path = Path()) -> Path:
+    """`~` is the home folder. A name such as `~draft.csv` is left as it is."""
+    if "\0" in name:
+        raise UserError(f"{name!r} cannot be a file's name. Remove the null character.")
+    return folder / os.path.expanduser(name)
+
+
 def write_whole(path: Path, content: bytes, private: bool = False) -> None:
+    """A failure leaves the old file as it was."""
     draft = path.parent / f".{secrets.token_hex(6)}.stepgrad"
     try:
         if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced

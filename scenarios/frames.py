@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.cells import Column
 from ..engine.errors import UserError
-from ..engine.table import Column, Table
+from ..engine.table import Table
 
 
 def as_table(data: Any) -> Table:

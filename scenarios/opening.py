@@ -14,8 +14,10 @@ from ..engine.debugger.typed import show_value
 from ..engine.errors import UserError
 from . import builtin, runfile
 from .document import Document
+from .files import located
 from .frames import as_table, with_target
 from .problem import Problem
+from .schema import FORMAT
 from .supplies import Supplier
 from .workshop import Workshop
 
@@ -29,7 +31,7 @@ def open_problem(
         workshop.table = as_table(source)
         if target is not None and not isinstance(target, str):
             workshop.table, target = with_target(workshop.table, target), "target"
-        document = Document("data", {"format": 1})
+        document = Document("data", {"format": FORMAT})
     elif str(source) in builtin.groups():
         document = Document.built_in(str(source))
     elif runfile.is_run_file(source):
@@ -87,7 +89,7 @@ def reopen(
 def _require_files(problem: Problem, run_file: Path) -> None:
     for key in runfile.FILE_KEYS:
         name = getattr(problem.written.data, key)
-        if name and not os.path.exists(path := problem.document.folder / os.path.expanduser(name)):
+        if name and not os.path.exists(path := located(name, problem.document.folder)):
             raise UserError(
                 f"{run_file} was trained on {path}, which is not there now. Name its new place "
                 f"with --set data.{key}=FILE. `stepgrad predict` and `stepgrad export` still work."
@@ -95,10 +97,13 @@ def _require_files(problem: Problem, run_file: Path) -> None:
 
 
 def _training(problem: Problem) -> tuple[object, ...]:
-    """What decides the weights, apart from the rows themselves."""
+    """What decides the weights, apart from the cells themselves and where they are found."""
     scenario = problem.scenario
     train = replace(scenario.train, keep=None, monitor=None)
-    return scenario.features, scenario.model, scenario.graph, train, scenario.data.scale_target
+    data = replace(
+        scenario.data, file=None, test_file=None, separator=None, sheet=None, columns=[], ignore=[]
+    )
+    return scenario.features, scenario.model, scenario.graph, train, data
 
 
 def _changes(target: Any, settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
@@ -121,4 +126,4 @@ def _for_data_file(path: Path, has_target: bool) -> Document:
     name = path.absolute()
     if name.is_relative_to(Path.cwd()):
         name = name.relative_to(Path.cwd())
-    return Document(path.stem, {"format": 1, "title": path.name, "data": {"file": str(name)}})
+    return Document(path.stem, {"format": FORMAT, "title": path.name, "data": {"file": str(name)}})

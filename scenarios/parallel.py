@@ -16,10 +16,11 @@ from ..engine.debugger.runs import Run
 from ..engine.debugger.work import finish
 from ..engine.errors import UserError
 from ..engine.table import Table
+from .capturing import store_run
 from .document import Document
 from .problem import Problem
 from .report import report
-from .runfile import StoredRun, store_run
+from .runfile import StoredRun
 from .supplies import Function, Supplier
 from .workshop import Workshop
 

@@ -55,6 +55,9 @@ class Predictor:
         table = self.read(rows) if isinstance(rows, str | Path) else as_table(rows)
         if not len(table):
             return Predictions([], None)
+        target = self._data.target
+        if target and table.has(target) and len(table.columns) > 1:
+            table = table.without(target)  # as in training, no template is shown the answer
         inputs = pipeline.transform(table)
         scores = learner.scores(self.state, inputs, np.arange(len(table)))
         found = predictions(learner, scores)
@@ -78,8 +81,10 @@ def load_model(
     settings: Mapping[str, Any] | None = None,
 ) -> Predictor:
     """The model in a run file, at the saved step. `settings` say how new files are to be read."""
-    for key in (key for key in settings or {} if key not in READING):
-        raise UserError(f"{key}: a trained model is fixed. Only {', '.join(READING)} can be set.")
+    if fixed := [key for key in settings or {} if key not in READING]:
+        raise UserError(
+            f"{fixed[0]}: a trained model is fixed. Only {', '.join(READING)} can be set."
+        )
     file = runfile.read(Path(path))
     workshop = file.workshop(Supplier(Path.cwd(), templates or {}), Path(path))
     problem = file.problem(file.run, workshop).changed(settings or {})

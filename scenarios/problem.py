@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -25,8 +25,13 @@ from ..engine.table import Table
 from ..engine.tasks import Classify, Minimise, Regress
 from .document import Document
 from .schema import Data, Scenario
+from .targets import merged_labels
 from .workshop import Examples, Workshop
 
+if TYPE_CHECKING:
+    from .guess import Guess
+
+TOO_LARGE_TO_KEEP = 20_000_000  # feature values; past this, blocks are not held beside their join
 # Guessed for one optimizer, these would mislead another.
 _TUNED_TOGETHER = ("rate", "schedule", "decay", "momentum", "epsilon", "clip", "l1", "l2")
 
@@ -48,7 +53,8 @@ class Problem:
 
     @property
     def name(self) -> str:
-        return self.document.name
+        """`save` makes a file's name of this, so a scene or a run file may put no path in it."""
+        return re.sub(r"[/\\:]|^~", "-", self.document.name)
 
     @property
     def templates(self) -> Sequence[Template]:
@@ -127,6 +133,8 @@ class Problem:
         data = self.written.data
         if not data.generator and (data.size, data.noise) != (Data().size, Data().noise):
             notes.append("data.size and data.noise were not used: only a generator has them.")
+        if isinstance(examples.task, Classify):
+            notes += merged_labels(examples.material.table, data.target or examples.material.target)
         if examples.skipped:
             rows = "row" if examples.skipped == 1 else "rows"
             notes.append(f"Skipped {examples.skipped} {rows} with no target.")
@@ -165,7 +173,7 @@ class Problem:
         return Problem(replace(document, values=values), self.workshop)
 
     @cached_property
-    def _guess(self) -> Any:
+    def _guess(self) -> Guess | None:
         if self.written.features or self.written.graph:
             return None
         from .guess import guess, guess_for_chat
@@ -196,8 +204,8 @@ class Problem:
         inputs = join([matrix for _, matrix in blocks], len(table))
         if not inputs.width:
             raise UserError("features: the training rows give no features. Lower min_count.")
-        if inputs.active * len(table) > 20_000_000:
-            examples.blocks.clear()  # too large to hold twice
+        if inputs.active * len(table) > TOO_LARGE_TO_KEEP:
+            examples.blocks.clear()
         if isinstance(task, Regress) and data.scale_target:
             values = examples.truth[examples.splits["train"]]
             task = Regress(float(values.mean()), float(values.std()) or 1.0)

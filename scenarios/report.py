@@ -3,10 +3,14 @@
 import math
 from typing import Any
 
+from ..engine.debugger.divergence import likely_cause
 from ..engine.debugger.runs import Run
+from ..engine.debugger.timeline import IN_PLACE, Timeline
 from ..engine.models.network import Network
 from ..engine.tasks import Classify
 from .runfile import problem_of
+
+RUNAWAY = 1000  # a loss this many times its first value is on its way to overflowing
 
 
 def report(run: Run) -> dict[str, Any]:
@@ -32,10 +36,23 @@ def report(run: Run) -> dict[str, Any]:
     if timeline.divergence and timeline.divergence.step == state.step:
         diverged = timeline.divergence.message
     elif isinstance(learner, Network) and found["train"]["loss"] is None:
-        diverged = f"Diverged: the loss at step {state.step} overflows. Lower train.rate."
+        cause = likely_cause(timeline.train_at(state.step))
+        diverged = f"Diverged: the loss at step {state.step} overflows. {cause}"
     return found | {
         "fingerprint": learner.fingerprint(state),
         "diverged": diverged,
         "skipped": 0 if problem.scenario.graph else problem.examples.skipped,
-        "notes": problem.notes,
+        "notes": problem.notes + ([] if diverged else _growth(timeline, found["train"]["loss"])),
     }
+
+
+def _growth(timeline: Timeline, loss: float | None) -> list[str]:
+    """A note if the run is diverging, though it has not overflowed yet."""
+    weights_were_set = any(edit.key not in IN_PLACE for edit in timeline.edits)
+    if loss is None or weights_were_set:
+        return []
+    first = timeline.history.records[0]["train"]["loss"]
+    if loss <= RUNAWAY * max(first, 1):
+        return []
+    cause = likely_cause(timeline.train_at(timeline.step))
+    return [f"The training loss has grown from {first:.3g} to {loss:.3g}. {cause}"]

@@ -24,13 +24,11 @@ from ..engine.debugger.timeline import Edit
 from ..engine.errors import UserError
 from ..engine.features.template import Fitted
 from ..engine.models.learner import State
-from ..engine.models.neighbors import Neighbors
-from ..engine.table import Column, Table, cell_text
+from ..engine.table import Table
 from ..engine.tasks import AnyTask
 from .document import Document
 from .problem import Problem
 from .supplies import Supplier
-from .version import VERSION
 from .workshop import Workshop
 
 FORMAT = 1
@@ -43,6 +41,10 @@ class Packed(Struct):
 
     shape: list[int]
     data: bytes
+
+    def __post_init__(self) -> None:
+        if 8 * math.prod(self.shape) != len(self.data):
+            raise ValueError("an array does not have its stated shape")
 
     @classmethod
     def of(cls, array: Array) -> Packed:
@@ -87,6 +89,10 @@ class RunFile(Struct):
     table: dict[str, list[Any]] | None  # rows that came through the Python API
     metrics: StoredRecord  # at the current run's step, which may lie between its records
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.current < len(self.runs):
+            raise ValueError("the current run is not among its runs")
+
     @property
     def run(self) -> StoredRun:
         return self.runs[self.current]
@@ -109,9 +115,6 @@ class RunFile(Struct):
                     data[key] = str(beside)
         return Workshop(supplier, None if self.table is None else Table(self.table))
 
-    def debugger(self, workshop: Workshop) -> Debugger:
-        return self.resume(self.open_runs(workshop), self.current)
-
     def open_runs(self, workshop: Workshop) -> list[Run]:
         return [Run(self.problem(run, workshop), run.note, run.memo()) for run in self.runs]
 
@@ -128,69 +131,11 @@ class RunFile(Struct):
         return {step: _record(stored[step]) for step in sorted(stored) if step <= self.run.step}
 
 
-def capture(debugger: Debugger, path: Path) -> RunFile:
-    problem, dataset, learner = problem_of(debugger.run), debugger.dataset, debugger.learner
-    supplier, table = problem.workshop.supplier, problem.workshop.table
-    stored: dict[str, Array] = {}
-    if isinstance(learner, Neighbors):
-        rows = learner.stored(debugger.state)
-        x = dataset.inputs.block(rows)
-        stored = {"truth": dataset.truth[rows], "values": x}
-        if dataset.inputs.sparse:
-            stored |= {"values": x.data, "features": x.indices, "starts": x.indptr}
-    metrics: Any = debugger.timeline.history.measure(debugger.state)
-    try:
-        relative = os.path.relpath(supplier.folder, path.resolve().parent)
-    except ValueError:  # on another Windows drive
-        relative = str(supplier.folder)
-    return RunFile(
-        format=FORMAT,
-        versions={"stepgrad": VERSION, "numpy": np.__version__},
-        folder=str(supplier.folder),
-        folder_from_here=relative,
-        runs=[store_run(run) for run in debugger.runs],
-        current=debugger.current,
-        breakpoints={known.number: known.text for known in debugger.breakpoints},
-        task=dataset.task,
-        fitted=[fitted for _, fitted in dataset.pipeline.blocks],
-        lexicons={name: dict(words) for name, words in supplier.lexicons.items()},
-        stored={name: Packed.of(array) for name, array in stored.items()},
-        table=None if table is None else {n: _plain(cells) for n, cells in table.columns.items()},
-        metrics=metrics,
-    )
-
-
-def _plain(cells: Column) -> list[Any]:
-    """Cells as JSON can hold them. Numbers stay numbers, for the sake of custom templates."""
-    listed = cells.tolist() if isinstance(cells, np.ndarray) else cells
-    return [c if c is None or type(c) in (bool, int, float) else cell_text(c) for c in listed]
-
-
 def _record(stored: StoredRecord) -> Record:
     return {
         split: {name: math.nan if value is None else value for name, value in found.items()}
         for split, found in stored.items()
     }
-
-
-def store_run(run: Run) -> StoredRun:
-    problem, memo = problem_of(run), run.memo()
-    scenario = dict(problem.resolved.values)
-    if problem.document.overridden:
-        scenario.pop("expect", None)  # it was written for other settings
-    metrics: Any = memo.records
-    return StoredRun(
-        problem.name,
-        run.note,
-        scenario,
-        problem.saved_hash or problem.data_hash,
-        list(memo.edits),
-        memo.state.step,
-        memo.frontier,
-        Packed.of(memo.state.array),
-        metrics,
-        memo.divergence,
-    )
 
 
 def problem_of(run: Run) -> Problem:
@@ -215,7 +160,7 @@ def is_run_file(source: object) -> bool:
         return False
     if str(source).endswith(".run.json"):
         return True
-    if not os.path.isfile(source):
+    if not (os.path.isfile(source) and os.access(source, os.R_OK)):
         return False
     with open(source, "rb") as file:
         return bool(re.match(rb'\{\s*"format":\s*\d+,\s*"versions"', file.read(100)))

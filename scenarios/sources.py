@@ -9,6 +9,7 @@ from ..engine import limits
 from ..engine.errors import UserError, suggest
 from ..engine.table import Table
 from .document import SOURCES
+from .files import located
 from .material import Material
 from .schema import Data
 from .supplies import Supplier
@@ -71,7 +72,7 @@ def read_file(
 
     if "://" in name:
         raise UserError("data.file: a scenario cannot name a URL. Download it, and give its path.")
-    path = folder / Path(name).expanduser()
+    path = located(name, folder)
     return read_table(
         path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path,
         wanted=wanted,

@@ -27,8 +27,9 @@ def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> 
     for part in fixed.values():
         rows = np.setdiff1d(rows, part, assume_unique=True)
     total, usual = len(rows), material.held_out and len(rows) >= TOO_FEW
+    defaults = SHARES if usual else dict.fromkeys(SHARES, 0.0)
     shares = {
-        name: SHARES[name] * usual if share is None else share
+        name: defaults[name] if share is None else share
         for name, share in asked.items()
         if name not in fixed
     }

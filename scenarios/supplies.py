@@ -13,6 +13,7 @@ from typing import Any
 from ..engine.arrays import Array
 from ..engine.errors import UserError, suggest
 from ..engine.features.template import Parsed
+from .files import located
 
 Function = Callable[[dict[str, Any]], Mapping[str, float]]
 Progress = Callable[[str, int, int], None]
@@ -35,7 +36,7 @@ class Supplier:
         if name == "vader":
             return vader()
         if name not in self.lexicons:
-            self.lexicons[name] = read_word_list(self.folder / name)
+            self.lexicons[name] = read_word_list(located(name, self.folder))
         return self.lexicons[name]
 
     def parses(self, texts: Sequence[str]) -> Sequence[Sequence[Parsed]]:

@@ -17,8 +17,9 @@ from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
 from ..engine.table import Table
 from . import runfile
+from .capturing import capture
 from .exporting import weight_arrays
-from .files import write_whole
+from .files import located, write_whole
 from .opening import open_problem, reopen
 from .predicting import Predictions, Predictor
 from .problem import Problem
@@ -87,7 +88,7 @@ class Trainer:
             self.debugger.settle()
             return stopped or ""
         if request and request.name == "save":
-            path = Path(request.argument or f"{self.problem.name}.run.json").expanduser()
+            path = located(request.argument or f"{self.problem.name}.run.json")
             runfile.check_destination(path)
             self.save(path)
             return f"Saved {path}."
@@ -128,7 +129,7 @@ class Trainer:
 
     def save(self, path: str | Path, private: bool = False) -> None:
         """Write a run file. It is replaced whole, or not at all."""
-        write_whole(Path(path), runfile.encode(runfile.capture(self.debugger, Path(path))), private)
+        write_whole(Path(path), runfile.encode(capture(self.debugger, Path(path))), private)
 
     def _drive(self, work: Work[T], what: str) -> T:
         progress, start = self.problem.workshop.supplier.progress, time.perf_counter()

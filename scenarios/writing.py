@@ -11,8 +11,10 @@ import tomli_w
 from ..engine.debugger.script import ScriptStop
 from ..engine.errors import UserError
 from . import builtin
+from .files import located
 from .problem import Problem
 from .runfile import FILE_KEYS
+from .schema import FORMAT
 
 _TABLES = ("data", "features", "graph", "model", "train", "expect", "script", "scenes")
 
@@ -31,7 +33,7 @@ def scenario_text(problem: Problem, script: Sequence[ScriptStop] | None = None) 
         if document.label in builtin.groups() or (portable and not guessed):
             return document.text
 
-    values = _with_whole_paths({"format": 1} | problem.resolved.values, document.folder)
+    values = _with_whole_paths({"format": FORMAT} | problem.resolved.values, document.folder)
     if script is not None:
         values.pop("expect", None)
         values["script"] = msgspec.to_builtins(script)
@@ -54,7 +56,7 @@ def scenario_text(problem: Problem, script: Sequence[ScriptStop] | None = None) 
 def _with_whole_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     def whole(table: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
         names = {key: table[key] for key in keys if table.get(key) not in (None, "vader")}
-        return table | {key: str(folder / Path(name).expanduser()) for key, name in names.items()}
+        return table | {key: str(located(name, folder)) for key, name in names.items()}
 
     values = dict(values)
     if "data" in values:

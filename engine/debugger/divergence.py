@@ -26,15 +26,19 @@ def diagnose(learner: Learner, state: State, train: Train) -> Divergence:
             for edge in graph.edges
         ]
         tensor = next((name for name, x in forward + backward if not np.isfinite(x).all()), tensor)
+    where = f"Diverged after step {state.step}: the next update overflows in {tensor}."
+    return Divergence(state.step, f"{where} {likely_cause(train)}")
+
+
+def likely_cause(train: Train) -> str:
+    """Why the weights grow without bound, and what to do."""
+    # The penalty multiplies each weight by 1 − rate × l2, whose size must stay below 1.
     if train.rate * train.l2 >= 2:
-        cause = (
+        return (
             f"The rate times train.l2 is {train.rate * train.l2:g}, so the penalty overshoots 0 "
             "by more each time. Keep that product below 1."
         )
-    else:
-        cause = (
-            f"The rate, {train.rate:g}, is probably too high, so that each update overshoots by "
-            f"more than the last. Try train.rate {train.rate / 10:g}."
-        )
-    where = f"Diverged after step {state.step}: the next update overflows in {tensor}."
-    return Divergence(state.step, f"{where} {cause}")
+    return (
+        f"The rate, {train.rate:g}, is probably too high, so that each update overshoots by "
+        f"more than the last. Try train.rate {train.rate / 10:g}."
+    )

@@ -10,6 +10,12 @@ from ..tasks import Metrics
 
 Record = dict[str, Metrics]  # by split
 
+# Times are in microseconds, as a learner estimates them.
+SPLIT_TIME = 2000  # for measuring one split; a larger one is followed through a fixed sample
+FEWEST_ROWS = {"train": 400, "validation": 5000}  # in such a sample, whatever it costs
+OVERHEAD = 90  # of measuring a split, however small
+SMOOTH, ROUGH = 400, 32  # records in a curve
+
 
 class History:
     MOST = 4000  # records; past this every other one goes
@@ -18,11 +24,10 @@ class History:
         self._learner = learner
         self.records: dict[int, Record] = {}
         splits = learner.dataset.splits
-        # Large splits are followed through a fixed sample, so the curves cost little.
-        affordable = int(2000 / learner.row_cost)
+        affordable = int(SPLIT_TIME / learner.row_cost)
         self.rows = {
             name: _sample(splits[name], max(least, affordable))
-            for name, least in (("train", 400), ("validation", 5000))
+            for name, least in FEWEST_ROWS.items()
             if len(splits[name])
         }
         self._plan(end)
@@ -30,17 +35,17 @@ class History:
     def _plan(self, end: int) -> None:
         """Choose the stride: a smooth curve, for a small share of the time that training takes."""
         learner, per_epoch = self._learner, self._learner.batches.per_epoch
-        cost = sum(90 + len(rows) * learner.row_cost for rows in self.rows.values())
-        # Records may take 3% of the training, or 15 ms; or more, if that is what 32 of them need.
+        cost = sum(OVERHEAD + len(rows) * learner.row_cost for rows in self.rows.values())
+        # Records may take 3% of the training, or 15 ms; or more, if a rough curve needs that.
         training = end * learner.step_cost
         plenty, needed = max(0.03 * training, 15_000), max(0.06 * training, 50_000)
-        points = min(400, max(plenty / cost, min(32, needed / cost), 1))
+        points = min(SMOOTH, max(plenty / cost, min(ROUGH, needed / cost), 1))
         self._stride = max(1, math.ceil(end / points))
         if self._stride >= per_epoch:
             every_epoch = "validation" in self.rows and end <= 1000 * per_epoch
             self._stride = per_epoch * (1 if every_epoch else math.ceil(self._stride / per_epoch))
         # The first updates change the most, so they get extra records, ever further apart.
-        early = range(0 if points >= 32 else 2, 64, 1 if points >= 32 else 3)
+        early = range(64) if points >= ROUGH else range(2, 64, 3)
         self._early = [2**n for n in early if 2**n < self._stride] if learner.size else []
         self._end = end
 

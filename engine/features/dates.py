@@ -20,6 +20,7 @@ CYCLES = {
     "hour": [f"{hour:02}" for hour in range(24)],
 }
 FARTHEST = 3e11  # seconds from 1970: about the year 11,000
+NEAREST = 1e8  # early in 1973; years, 20240131 and a spreadsheet's count of days are all less
 
 
 def places(seconds: Array, cycle: str) -> Array:
@@ -57,6 +58,17 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
             )
         return seconds
 
+    def require_dates(self, table: Table, seconds: Array) -> None:
+        """Refuse a column of small numbers, which would all be read as moments in 1970."""
+        known = np.flatnonzero(~np.isnan(seconds))
+        if not len(known) or np.abs(seconds[known]).max() >= NEAREST:
+            return
+        if not table.reading("numbers", self.column).faults.any():
+            raise UserError(
+                f"{table.where(int(known[0]))}: {self.column!r} holds numbers, but the model "
+                "learned from dates. Format the column as dates, such as 2024-01-31."
+            )
+
     def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Array]:
         known = self.seconds(table)[training.rows]
         known = known[~np.isnan(known)]
@@ -72,12 +84,16 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
                 seen.append([cycle, found])
         if flagged := len(known) < len(training.rows):
             names.append(f"{self.column} is missing")
-        fitted = Fitted(names, {"trend": trend, "seen": seen, "flagged": flagged})
+        dated = bool((np.abs(known) >= NEAREST).any())
+        state = {"trend": trend, "seen": seen, "flagged": flagged, "dated": dated}
+        fitted = Fitted(names, state)
         return fitted, self.transform(table, fitted, supplies)
 
     def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Array:
         require_room(len(table), len(fitted.names), self.label)
         seconds = self.seconds(table)[:, None]
+        if fitted.state.get("dated"):
+            self.require_dates(table, seconds[:, 0])
         blocks = [np.zeros((len(table), 0))]
         if fitted.state["trend"]:
             mean, deviation = fitted.state["trend"]

@@ -8,13 +8,12 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
-from ..arrays import Matrix
+from ..arrays import Matrix, beside
 from ..table import Table
 from .buckets import Buckets
 from .category import Category
 from .custom import Custom
 from .dates import Date
-from .grams import beside
 from .lexicon import Lexicon
 from .numeric import Log, Number, Sine
 from .patterns import Patterns

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 import numpy as np
 
 from .. import limits
-from ..arrays import Array, Matrix, Rows
+from ..arrays import Array, Rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -50,15 +50,6 @@ def stacked(chunks: Sequence[csr_array]) -> csr_array:
     from scipy.sparse import vstack
 
     return cast("csr_array", vstack(chunks, format="csr")) if len(chunks) > 1 else chunks[0]
-
-
-def beside(blocks: Sequence[Matrix]) -> Matrix:
-    """Matrices side by side; sparse if any of them is."""
-    if all(isinstance(block, np.ndarray) for block in blocks):
-        return np.hstack(cast("Sequence[Array]", blocks))
-    from scipy.sparse import csr_array, hstack
-
-    return cast("csr_array", hstack([csr_array(block) for block in blocks], format="csr"))
 
 
 class Chunk(NamedTuple):

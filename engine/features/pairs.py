@@ -7,9 +7,9 @@ from typing import Annotated, Literal, get_args
 import numpy as np
 from msgspec import Meta, field
 
-from ..arrays import Array, Matrix
+from ..arrays import Array, Matrix, beside
 from ..table import Table
-from .grams import Counts, beside, count_grams, stacked
+from .grams import Counts, count_grams, stacked
 from .measured import Measured, require_distinct
 from .template import Fitted, Span, Supplies, Training
 from .tokens import is_word

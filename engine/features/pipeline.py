@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .. import limits
-from ..arrays import Matrix
+from ..arrays import Matrix, beside
 from ..errors import UserError
 from ..inputs import Inputs, as_inputs
 from ..table import Table
@@ -27,9 +27,9 @@ class Pipeline:
     @cached_property
     def names(self) -> list[str]:
         names = [name for _, fitted in self.blocks for name in fitted.names]
-        if len(self.blocks) > 1 and len(set(names)) < len(names):
-            # Two templates may make the same name, and a weight must have one of its own.
-            seen: dict[str, int] = {}
+        if "bias" in names or (len(self.blocks) > 1 and len(set(names)) < len(names)):
+            # Each weight needs a name of its own, which neither another's nor the bias has.
+            seen = {"bias": 1}
             for place, name in enumerate(names):
                 seen[name] = seen.get(name, 0) + 1
                 if seen[name] > 1:
@@ -70,7 +70,7 @@ class Pipeline:
 
 
 def join(blocks: Sequence[Matrix | Inputs], rows: int) -> Inputs:
-    """Blocks of features side by side: sparse if any of them is."""
+    """The templates' blocks of features as one, if that is within the limits."""
     if not blocks:
         return as_inputs(np.zeros((rows, 0)))
     if len(blocks) > 1 and any(isinstance(block, Inputs) for block in blocks):
@@ -83,12 +83,6 @@ def join(blocks: Sequence[Matrix | Inputs], rows: int) -> Inputs:
         matrices: Any = blocks
         cure = "Use fewer rows or templates."
         limits.require(sum(m.size for m in matrices), limits.CELLS, "feature values", cure)
-        if all(isinstance(matrix, np.ndarray) for matrix in matrices):
-            inputs = as_inputs(np.hstack(matrices))
-        else:
-            from scipy.sparse import csr_array, hstack
-
-            joined: Any = hstack([csr_array(matrix) for matrix in matrices], format="csr")
-            inputs = as_inputs(joined)
+        inputs = as_inputs(beside(matrices))
     limits.require(inputs.width, limits.FEATURES, "features", "Raise a template's min_count.")
     return inputs

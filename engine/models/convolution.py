@@ -32,14 +32,17 @@ def convolve(window: Window, bias: bool, sequence: bool) -> Op:
         windows = window.over(x, rest[-1] if sequence else None)
         return windows, windows.pack(g)
 
-    rules = (
+    formula = "each window of {0} · {1}"
+    rules: list[Rule | None] = [
         Rule("{1}, from each window that covers it", _to_input),
         Rule("{0}, summed over the windows", _to_filters, _to_filters_by_row),
-        *[Rule("1, summed over the windows", _to_bias, _to_bias_by_row)] * bias,
-        *[None] * sequence,
-    )
-    formula = "each window of {0} · {1}" + " + {2}" * bias
-    return Op("conv", formula, forward, rules, elementwise=False, prepare=prepare)
+    ]
+    if bias:
+        formula += " + {2}"
+        rules.append(Rule("1, summed over the windows", _to_bias, _to_bias_by_row))
+    if sequence:
+        rules.append(None)  # the lengths
+    return Op("conv", formula, forward, tuple(rules), elementwise=False, prepare=prepare)
 
 
 def _to_input(packed: Packed, out: Array, x: Array, w: Array, *rest: Array) -> Array:

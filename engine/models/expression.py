@@ -74,8 +74,9 @@ class ExpressionNetwork(Network):
             lengths[node] = len(_column(value))
             return node
 
-        for name in set(spec.fixed) - spec.inputs.keys():
-            raise UserError(f"graph.fixed: no input {name!r}. {suggest(name, spec.inputs)}")
+        for name in spec.fixed:
+            if name not in spec.inputs:
+                raise UserError(f"graph.fixed: no input {name!r}. {suggest(name, spec.inputs)}")
         for name, value in spec.inputs.items():
             size = len(_column(value))
             if not size:
@@ -97,8 +98,9 @@ class ExpressionNetwork(Network):
                 raise UserError(f"{where}: {step.op!r} takes {len(op.rules)} arguments.")
             if step.name in nodes:
                 raise UserError(f"{where}: that name is taken. Choose another.")
-            for name in (arg for arg in step.args if isinstance(arg, str) and arg not in nodes):
-                raise UserError(f"{where}: {name!r} is not defined above. {suggest(name, nodes)}")
+            for arg in step.args:
+                if isinstance(arg, str) and arg not in nodes:
+                    raise UserError(f"{where}: {arg!r} is not defined above. {suggest(arg, nodes)}")
             args = [nodes[a] if isinstance(a, str) else constant(f"{a:g}", a) for a in step.args]
             if len({lengths[arg] for arg in args}) > 1:
                 raise UserError(f"{where}: its arguments must be of the same length.")
@@ -110,8 +112,8 @@ class ExpressionNetwork(Network):
                 "graph: it needs an input that is not fixed, and a last node that is one number."
             )
         reached = {edge.input for edge in graph.edges}
-        for layer in (layer for layer in wiring.layers if layer.node not in reached):
-            raise UserError(f"graph.inputs.{layer.name}: the last node does not use it. Remove it.")
+        if unused := [layer.name for layer in wiring.layers if layer.node not in reached]:
+            raise UserError(f"graph.inputs.{unused[0]}: the last node does not use it. Remove it.")
         return wiring
 
 

@@ -7,6 +7,7 @@ Training and the graph view both use these two lists, so what is shown is what i
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
@@ -38,13 +39,15 @@ class Graph:
 
     def __init__(self) -> None:
         self.nodes: list[Node] = []
+        self._forward_plan = cache(self._plan_forward)
 
     def leaf(self, name: str, learns: bool = False) -> int:
         self.nodes.append(Node(name, learns=learns))
         return len(self.nodes) - 1
 
     def apply(self, name: str, op: Op, *inputs: int) -> int:
-        learns = any(r and self.nodes[i].learns for i, r in zip(inputs, op.rules, strict=True))
+        ruled = zip(inputs, op.rules, strict=True)
+        learns = any(self.nodes[index].learns for index, rule in ruled if rule)
         self.nodes.append(Node(name, op, inputs, learns))
         return len(self.nodes) - 1
 
@@ -90,26 +93,26 @@ class Graph:
                         reached.add(target)
         return edges
 
-    @cached_property
-    def _forward_plan(self) -> Callable[[int, int | None], list[Any]]:
-        @cache
-        def plan(first: int, last: int | None) -> list[Any]:
-            return [
-                (index, node.op.forward, _picker(node.inputs))
-                for index, node in enumerate(self.nodes)
-                if node.op and first <= index and (last is None or index <= last)
-            ]
+    # The plans hold nothing new. They are the nodes and edges, laid out for a quick loop.
 
-        return plan
+    def _plan_forward(self, first: int, last: int | None) -> list[Any]:
+        """For each node to compute: its place, its function, and how to fetch its inputs."""
+        return [
+            (index, node.op.forward, _picker(node.inputs))
+            for index, node in enumerate(self.nodes)
+            if node.op and first <= index and (last is None or index <= last)
+        ]
 
     @cached_property
     def _backward_plan(self) -> list[Any]:
-        return [
-            (index, node.op.prepare, _picker((index, *node.inputs)), pulls)
-            for index, node in reversed(list(enumerate(self.nodes)))
-            if node.op
-            and (pulls := [(e.input, e.rule.pull) for e in self.edges if e.node == index])
-        ]
+        """The edges, grouped by the node that they lead back from."""
+        plan = []
+        for index, edges in groupby(self.edges, lambda edge: edge.node):
+            node = self.nodes[index]
+            assert node.op
+            pulls = [(edge.input, edge.rule.pull) for edge in edges]
+            plan.append((index, node.op.prepare, _picker((index, *node.inputs)), pulls))
+        return plan
 
 
 def _picker(places: Sequence[int]) -> Callable[[Values], Any]:

@@ -44,7 +44,8 @@ def wire_network(dataset: Dataset, model: Model, loss: str) -> Wiring:
     wiring.y = graph.leaf("y")
     last = LOSSES[loss](graph, wiring.scores, wiring.y)
     if not isinstance(task, Rank):
-        for node in range(wiring.y, last + (loss != "cross-entropy")):
+        # Cross-entropy is one number for all the units; any other loss has one for each.
+        for node in range(wiring.y, last if loss == "cross-entropy" else last + 1):
             wiring.labels[node] = task.units(loss)
     return wiring
 
@@ -97,7 +98,8 @@ def initial_weights(wiring: Wiring, model: Model, seed: int) -> Array:
                 biases[:] = layer.bias_start
         elif isinstance(init, list):
             (inputs, units), written = layer.shape, init[number]
-            if [len(unit) for unit in written] != [inputs + (biases is not None)] * units:
+            length = inputs if biases is None else inputs + 1
+            if len(written) != units or any(len(unit) != length for unit in written):
                 raise UserError(
                     f"model.init: layer {number + 1} needs {units} lists of {inputs} weights"
                     f"{'' if biases is None else ' and a bias'}, one list for each unit."
@@ -106,3 +108,12 @@ def initial_weights(wiring: Wiring, model: Model, seed: int) -> Array:
             if biases is not None:
                 biases[:] = np.array(written)[:, -1]
     return weights
+
+
+def describe(wiring: Wiring, model: Model) -> str:
+    """Such as "2-4-1 tanh"."""
+    layers = wiring.layers
+    dense = layers[-1 - len(model.hidden) :]
+    sizes = "-".join(map(str, [dense[0].shape[0], *(layer.shape[1] for layer in dense)]))
+    encoder = "".join(f"{layer.name}, " for layer in layers[: -len(dense)])
+    return f"{encoder}{sizes} {model.activation if model.hidden else 'linear'}"

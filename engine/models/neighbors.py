@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import limits
 from ..arrays import Array, Rows
 from ..dataset import Dataset
 from ..errors import UserError
@@ -29,6 +30,7 @@ class Neighbors(Learner):
                 "model.kind: nearest neighbours needs plain features, and classes or numbers to "
                 'predict. Use "network".'
             )
+        self._require_room(len(dataset.truth))
         self.step_cost = 0.01
         self.row_cost = 1 + len(dataset.splits["train"]) * (0.003 + inputs.active * 0.00005)
 
@@ -54,6 +56,7 @@ class Neighbors(Learner):
 
     def nearest(self, state: State, inputs: Inputs, rows: Rows) -> tuple[Rows, Array]:
         """(rows, k) each: the neighbours, nearest first, and their distances (inf for none)."""
+        self._require_room(len(rows))
         stored = self.stored(state)
         k = min(self.model.k, len(stored))
         found, distances = np.zeros((len(rows), k), np.intp), np.zeros((len(rows), k))
@@ -111,6 +114,10 @@ class Neighbors(Learner):
 
     def chances(self, scores: Array) -> Array:
         return scores
+
+    def _require_room(self, rows: int) -> None:
+        count = rows * min(self.model.k, len(self.dataset.splits["train"]))
+        limits.require(count, limits.NEIGHBORS, "neighbours of all the rows", "Lower model.k.")
 
     def _prepare(self, x: Any, origin: Array | None) -> tuple[Any, Array]:
         """Rows ready to compare, and their squared lengths."""

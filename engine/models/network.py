@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array, Rows, stream
 from ..dataset import Dataset
-from ..errors import UserError, suggest
+from ..errors import UserError
 from ..inputs import Inputs
-from ..tasks import Classify
 from . import ops
 from .costs import Costs, require_room
 from .graph import Values
-from .layers import initial_weights, wire_network
+from .layers import describe, initial_weights, wire_network
 from .learner import Assessment, Learner, State
 from .optimizers import OPTIMIZERS
 from .settings import Model, Train
+from .shares import row_shares
 from .updates import Updater, widened
 from .wiring import Wiring
 
@@ -47,8 +46,8 @@ class Network(Learner):
         self.wiring = self._wire()
         self.graph, self.size = self.wiring.graph, self.wiring.size
         self._targets = task.targets(dataset.truth, self.loss)
-        self._row_weights = _row_weights(dataset, train)
-        self._outputs = 1 if self.loss == "cross-entropy" else len(task.units(self.loss))
+        self._seed = row_shares(dataset, train, self.loss)
+        # One row's forward pass shows the shapes, and so what training will cost.
         inputs, batch = dataset.inputs, self.batches.size
         require_room(self.wiring, inputs, batch)
         values = self.look(State(0, np.zeros((1, self.size))), inputs, np.zeros(1, np.intp))
@@ -60,11 +59,7 @@ class Network(Learner):
 
     @property
     def description(self) -> str:
-        model, layers = self.model, self.wiring.layers
-        dense = layers[-1 - len(model.hidden) :]
-        sizes = "-".join(map(str, [dense[0].shape[0], *(layer.shape[1] for layer in dense)]))
-        encoder = "".join(f"{layer.name}, " for layer in layers[: -len(dense)])
-        return f"{encoder}{sizes} {model.activation if model.hidden else 'linear'}"
+        return describe(self.wiring, self.model)
 
     def start(self) -> State:
         array = np.zeros((1 + OPTIMIZERS[self.train.optimizer].memories, self.size))
@@ -74,14 +69,14 @@ class Network(Learner):
     def advance(
         self, state: State, stop: int, train: Train, watch: Callable[[Trace], None] | None = None
     ) -> None:
-        """`watch` sees each pass just before its update."""
+        """The training loop. `watch` sees each pass just before its update."""
         graph, weights, per_epoch = self.graph, state.weights, self.batches.per_epoch
         values = self.wiring.bind(weights)
         updater = Updater(self.wiring, state.array, train, self.dataset.inputs.sparse)
         # The value of the loss is not needed for its gradient.
         last_op = graph.nodes[-1].op
         last = len(values) - 2 if last_op and last_op.skippable else None
-        rate, steady = np.array(float(train.rate)), train.schedule == "constant"
+        rate, scheduled = np.array(float(train.rate)), train.schedule != "constant"
 
         with np.errstate(over="raise", invalid="raise", divide="raise", under="ignore"):
             for rows in self.batches.between(state.step, stop):
@@ -90,8 +85,8 @@ class Network(Learner):
                 gradients = graph.backward(values, self._seed(rows))
                 if watch:
                     watch(Trace(rows, values, gradients, used))
-                if not steady:
-                    rate[()] = train.rate_at(state.step, per_epoch)
+                if scheduled:
+                    rate[...] = train.rate_at(state.step, per_epoch)
                 updater.apply(values, gradients, used, rate, state.step + 1)
                 state.step += 1
 
@@ -128,7 +123,9 @@ class Network(Learner):
         if len(blocks) <= 1:
             return self.look(state, inputs, rows)[node]
         found = np.concatenate([self.look(state, inputs, rows[block])[node] for block in blocks])
-        return found if inputs.lengths is None else found[np.argsort(np.concatenate(blocks))]
+        if inputs.lengths is None:
+            return found
+        return found[np.argsort(np.concatenate(blocks))]  # sequences were grouped by length
 
     def assess(self, state: State, rows: Rows) -> Assessment:
         wiring = self.wiring
@@ -173,32 +170,3 @@ class Network(Learner):
             draws = random.random(((place + len(rows)) * each, width))[place * each :]
             values[node] = (draws < keep) / keep
         return used
-
-    def _seed(self, rows: Rows) -> Array:
-        """The batch's loss is the mean over its rows, so each row's loss has slope 1/rows."""
-        seed = _even_shares(len(rows), self._outputs)
-        return seed if self._row_weights is None else seed * self._row_weights.take(rows, 0)
-
-
-@lru_cache(maxsize=8)
-def _even_shares(rows: int, outputs: int) -> Array:
-    return np.full((rows, outputs), 1 / rows)
-
-
-def _row_weights(dataset: Dataset, train: Train) -> Array | None:
-    """(rows, 1): how much each row counts, where classes are weighted."""
-    task, chosen = dataset.task, train.class_weights
-    if chosen is None:
-        return None
-    if not isinstance(task, Classify):
-        raise UserError("train.class_weights: this task has no classes. Remove the key.")
-    if chosen == "balanced":
-        counts = np.bincount(dataset.truth[dataset.splits["train"]], minlength=len(task.classes))
-        weights = counts.sum() / max(np.count_nonzero(counts), 1) / np.maximum(counts, 1)
-    else:
-        for name in chosen.keys() - set(task.classes):
-            raise UserError(
-                f"train.class_weights: no class {name!r}. {suggest(name, task.classes)}"
-            )
-        weights = np.array([chosen.get(name, 1.0) for name in task.classes])
-    return weights[dataset.truth][:, None]

@@ -42,8 +42,16 @@ EXP_LIMIT = np.array(700.0)  # exp overflows just above this
 
 
 @lru_cache(maxsize=16)
-def _ones(rows: int) -> Array:
-    return np.ones((1, rows))
+def _ones(count: int) -> Array:
+    """A product with these is a sum, and is quicker than `sum` on small arrays."""
+    return np.ones((1, count))
+
+
+def _column(x: Array, i: int) -> Array:
+    """x[:, i], in a way that suits a sparse x too."""
+    chosen = np.zeros(x.shape[1])
+    chosen[i] = 1
+    return x.dot(chosen)
 
 
 def sigmoid(z: Array) -> Array:
@@ -51,6 +59,7 @@ def sigmoid(z: Array) -> Array:
 
 
 def softmax(scores: Array) -> Array:
+    """exp(score) / Σ exp(scores). Taking off the largest score changes nothing but the overflow."""
     powers = np.exp(scores - np.maximum.reduce(scores, axis=1, keepdims=True))
     powers /= powers.dot(_ones(scores.shape[1]).T)
     return powers
@@ -89,7 +98,7 @@ ABSOLUTE = Op("abs", "|{0}|", np.abs, (Rule("sign({0})", lambda g, out, a: g * n
 DOT = Op("dot", "{0} · {1}", lambda x, w: x.dot(w), (
     Rule("{1}", lambda g, out, x, w: g.dot(w.T)),
     Rule("{0}", lambda g, out, x, w: x.T.dot(g),
-         lambda i, j, g, out, x, w: x.dot(np.eye(1, len(w), i)[0]) * g[:, j]),
+         lambda i, j, g, out, x, w: _column(x, i) * g[:, j]),
 ), elementwise=False)  # fmt: skip
 BIAS = Op("+", "{0} + {1}", np.add, (
     Rule("1", lambda g, out, z, b: g),

@@ -54,6 +54,7 @@ class AdaGrad(Sgd):
 
     formula = "gradient / √(sum of squared gradients)"
     memories = 1
+    epsilon: ClassVar[float] = 1e-10  # so as never to divide by 0
 
     def direction(self, g: Array, memory: Sequence[Array], count: int) -> Array:
         (squares,) = memory
@@ -62,7 +63,7 @@ class AdaGrad(Sgd):
         return g
 
     def gain(self, memory: Sequence[Array], count: int) -> Array | float:
-        return 1 / (np.sqrt(memory[0]) + (self.train.epsilon or 1e-10))
+        return 1 / (np.sqrt(memory[0]) + (self.train.epsilon or self.epsilon))
 
 
 class Adam(Sgd):
@@ -71,12 +72,15 @@ class Adam(Sgd):
     formula = "mean gradient / √(mean squared gradient)"
     memories = 2
     rests = False
-    fade: ClassVar[float] = 0.999
+    fade: ClassVar[float] = 0.999  # β₂
+    epsilon: ClassVar[float] = 1e-8
 
     def direction(self, g: Array, memory: Sequence[Array], count: int) -> Array:
         (mean, squares), beta = memory, self.train.momentum
+        # mean = β₁ × mean + (1 − β₁) × g
         mean *= beta
         mean += (1 - beta) * g
+        # squares = β₂ × squares + (1 − β₂) × g²
         g *= g
         g *= 1 - self.fade
         squares *= self.fade
@@ -88,7 +92,7 @@ class Adam(Sgd):
 
     def gain(self, memory: Sequence[Array], count: int) -> Array | float:
         size = np.sqrt(memory[1] * (1 / (1 - self.fade**count)))
-        size += self.train.epsilon or 1e-8
+        size += self.train.epsilon or self.epsilon
         return np.reciprocal(size, out=size)
 
 

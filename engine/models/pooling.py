@@ -111,7 +111,8 @@ def pool(take: str, window: Window | None, sequence: bool) -> Op:
         forward, pull = (_max_of_all, _to_max_of_all) if is_max else (_mean_of_all, _to_mean_of_all)
     slope = "[{0} is the largest]" if is_max else "1 / how many are averaged"
     formula = f"{take} of {'each window of ' if window else ''}{{0}}"
-    rules = Rule(slope, pull), *[None] * sequence
+    rule = Rule(slope, pull)
+    rules = (rule, None) if sequence else (rule,)  # a sequence comes with its lengths
     return Op(f"{take} pool", formula, forward, rules, elementwise=False)
 
 

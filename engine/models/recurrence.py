@@ -64,14 +64,16 @@ def recurrent(
     bias: bool,
 ) -> Op:
     """Its inputs are x and w; then b, if there is a bias; then the lengths."""
-    rules = (
+    sums = "[{0}, state before] · {1}"
+    rules = [
         Rule("{1}, back through the later tokens", _to_tokens),
         Rule("[{0}, state before], summed over the tokens", _to_weights, _to_weights_by_row),
-        *[Rule("1, summed over the tokens", _to_bias, _to_bias_by_row)] * bias,
-        None,
-    )
-    formula = formula.replace("SUMS", "[{0}, state before] · {1}" + " + {2}" * bias)
-    return Op(name, formula, forward, rules, elementwise=False, prepare=unroll)
+    ]
+    if bias:
+        sums += " + {2}"
+        rules.append(Rule("1, summed over the tokens", _to_bias, _to_bias_by_row))
+    formula = formula.replace("SUMS", sums)
+    return Op(name, formula, forward, (*rules, None), elementwise=False, prepare=unroll)
 
 
 def _to_tokens(found: Unrolled, out: Array, x: Array, w: Array, *rest: Array) -> Array:

@@ -1,4 +1,7 @@
-"""Applies a pass's gradients to the weights, touching no more memory than it must."""
+"""Applies a pass's gradients to the weights, touching no more memory than it must.
+
+The arithmetic is all in `optimizers.descend`. This file only chooses which arrays it is given.
+"""
 
 import numpy as np
 
@@ -15,7 +18,7 @@ class Updater:
     """Small gradients are joined into one vector, so that one call updates every weight."""
 
     def __init__(self, wiring: Wiring, state: Array, train: Train, sparse: bool) -> None:
-        self._optimizer, self._clip = OPTIMIZERS[train.optimizer](train), train.clip
+        self._optimizer, self._longest = OPTIMIZERS[train.optimizer](train), train.clip
         self._first = first = wiring.slots[wiring.layers[0].node]
         # A sparse or large first layer is updated apart from the rest.
         self._apart = sparse or (first.stop > LARGE and wiring.y is not None)
@@ -28,7 +31,7 @@ class Updater:
         ]
         self._matrices = [first.view(array) for array in state]
         self._rest, self._penalised = list(state[:, start:]), wiring.penalised - start
-        self._in_part = rests(train)
+        self._rests = rests(train)
 
     def apply(
         self, values: Values, gradients: Values, used: Rows | None, rate: Array, count: int
@@ -36,27 +39,35 @@ class Updater:
         """Uses up the gradients. With sparse input, the first layer's has only the `used` rows."""
         for node, part in self._parts:
             part[...] = gradients[node]
-        g = gradients[self._first.node] if self._apart else None
-        if self._clip:
-            parts = [self._joined] if g is None else [g, self._joined]
-            if (size := np.sqrt(sum(np.vdot(part, part) for part in parts))) > self._clip:
-                for part in parts:
-                    part *= self._clip / size
+        first = gradients[self._first.node] if self._apart else None
+        if self._longest:
+            clip([self._joined] if first is None else [first, self._joined], self._longest)
         if self._parts:
             descend(self._optimizer, self._rest, self._joined, rate, count, self._penalised)
-        if g is None:
+        if first is None:
             return
-        if used is not None and self._in_part:
-            # The pass has already copied out the rows of weights that it used.
-            rows = [values[self._first.node], *(m.take(used, 0) for m in self._matrices[1:])]
-            descend(self._optimizer, rows, g, rate, count, 0)
-            for matrix, changed in zip(self._matrices, rows, strict=True):
-                if matrix.shape[1] == 1:  # numpy writes to a vector more quickly
-                    matrix, changed = matrix[:, 0], changed[:, 0]
-                matrix[used] = changed
+        if used is not None and self._rests:
+            self._update_rows(values[self._first.node], first, used, rate, count)
         else:
-            g = widened(g, used, self._first.shape)
-            descend(self._optimizer, self._matrices, g, rate, count, len(g))
+            first = widened(first, used, self._first.shape)
+            descend(self._optimizer, self._matrices, first, rate, count, penalised=len(first))
+
+    def _update_rows(self, weights: Array, g: Array, used: Rows, rate: Array, count: int) -> None:
+        """Only the first layer's `used` rows, of which `weights` is the pass's own copy."""
+        rows = [weights, *(memory.take(used, 0) for memory in self._matrices[1:])]
+        descend(self._optimizer, rows, g, rate, count, penalised=0)
+        for matrix, changed in zip(self._matrices, rows, strict=True):
+            if matrix.shape[1] == 1:  # numpy writes to a vector more quickly
+                matrix, changed = matrix[:, 0], changed[:, 0]
+            matrix[used] = changed
+
+
+def clip(parts: list[Array], longest: float) -> None:
+    """Shorten a gradient that is too long, in place, keeping its direction."""
+    length = np.sqrt(sum(np.vdot(part, part) for part in parts))
+    if length > longest:
+        for part in parts:
+            part *= longest / length
 
 
 def rests(train: Train) -> bool:

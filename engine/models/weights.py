@@ -45,7 +45,8 @@ def find_weight(wiring: Wiring, text: str) -> Weight:
         for layer in wiring.layers[max(number - 1, 0) : number]:
             if number > 1 and source.isdecimal() and 0 < int(source[:9]) <= len(layer.inputs):
                 source = layer.inputs[int(source[:9]) - 1]
-            readings += [(layer, source, unit - 1)] * (0 < unit <= len(layer.units))
+            if 0 < unit <= len(layer.units):
+                readings.append((layer, source, unit - 1))
     for layer, source, unit in readings:
         if (place := _place(wiring, layer, source, unit)) is not None:
             return weight_at(wiring, place)
@@ -61,7 +62,9 @@ def some_names(wiring: Wiring, near: str = "", most: int = 300) -> list[str]:
             stem = near.partition("->")[0]
             starts = (stem, stem[: max(len(stem) - 2, 1)], "")
             sources = next(filter(None, ([s for s in sources if s.startswith(x)] for x in starts)))
-        sources = sources[:most] + ["bias"] * (layer.bias_node is not None)
+        sources = sources[:most]
+        if layer.bias_node is not None:
+            sources.append("bias")
         names += [weight_name(source, unit) for source in sources for unit in layer.units[:32]]
     return [name.replace("→", "->") for name in names]
 

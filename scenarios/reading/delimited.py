@@ -190,9 +190,8 @@ def _parse(
     try:
         for row in reader:
             if row and (row[0].strip() or filled(row)):
-                grid.rows.append(
-                    tuple(row)
-                )  # unlike lists, these cost the garbage collector nothing
+                # Unlike lists, tuples of text cost the garbage collector nothing.
+                grid.rows.append(tuple(row))
                 grid.lines.append(line)
                 if len(grid.rows) == most:
                     break

@@ -226,3 +226,28 @@ def test_automatic_saves_are_private_and_bounded(tmp_path, monkeypatch):
         ("xor", 2),
     ]
     assert bits(load(path)) == bits(trainer) and path.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("change", [{"data.validation": 0.5}, {"data.decimal": ","}])
+def test_saved_weights_are_not_kept_when_the_same_cells_are_split_or_read_another_way(change):
+    rows = [{"t": t, "x": f"{1 + t % 7}.125", "y": t % 7 > 3} for t in range(100)]
+    write_rows(Path("data.csv"), rows)
+    load("data.csv", "y", settings={"data.time": "t"}).seek(20).save("my.run.json")
+    reopened = load("my.run.json", settings=change)
+    assert reopened.step == 0 and "a new run" in reopened.notice
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda file: setattr(file, "current", 3), lambda file: file.run.state.shape.append(2)],
+)
+def test_a_run_file_that_contradicts_itself_is_refused(saved, change):
+    rewrite("project/my.run.json", change)
+    with pytest.raises(UserError, match="is damaged"):
+        load_model("project/my.run.json")
+
+
+def test_a_run_file_cannot_choose_the_folder_that_it_is_saved_in(saved):
+    rewrite("project/my.run.json", lambda file: setattr(file.run, "name", "project/other"))
+    load("project/my.run.json").do("save")
+    assert [str(path) for path in Path().rglob("*other*")] == ["project-other.run.json"]

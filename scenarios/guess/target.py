@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..engine.arrays import Array
-from ..engine.cells import label_key
-from .guess_columns import TINY, Column, name_words
+from ...engine.arrays import Array
+from ...engine.cells import label_key
+from .columns import TINY, Column, name_words
 
 _SIDES = ({"first", "second"}, {"left", "right"}, {"a", "b"}, {"1", "2"})
 

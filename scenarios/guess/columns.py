@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from ..engine.arrays import Array, Rows
-from ..engine.cells import Fault, cell_text, is_missing, read_numbers
-from ..engine.table import Kind, Table, quoted
-from ..engine.times import read_times
+from ...engine.arrays import Array, Rows
+from ...engine.cells import Fault, cell_text, is_missing, read_numbers
+from ...engine.table import Kind, Table, quoted
+from ...engine.times import read_times
 
 Holds = Literal["number", "category", "date", "text", "name", "id", "constant", "nothing"]
 SAMPLE = 5_000  # rows enough to tell what a column is

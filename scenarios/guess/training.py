@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .guess_features import Plan
+from .features import Plan
 
 
 def guess_training(plan: Plan, rows: int, classes: int) -> dict[str, Any]:

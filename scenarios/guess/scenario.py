@@ -6,15 +6,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..engine.arrays import Array, Rows
-from ..engine.errors import UserError
-from ..engine.features.catalog import AnyTemplate
-from ..engine.features.chat import Chat
-from ..engine.table import Table
-from .guess_columns import Column, examine, name_words, read_as, sample_of
-from .guess_features import guess_features, listed
-from .guess_target import gives_class_away, gives_number_away, parts_classes
-from .guess_training import guess_training
+from ...engine.arrays import Array, Rows
+from ...engine.errors import UserError
+from ...engine.features.catalog import AnyTemplate
+from ...engine.features.chat import Chat
+from ...engine.table import Table
+from .columns import Column, examine, name_words, read_as, sample_of
+from .features import guess_features, listed
+from .target import gives_class_away, gives_number_away, parts_classes
+from .training import guess_training
 
 Task = Literal["classify", "regress"]
 
@@ -60,9 +60,8 @@ def guess_task(table: Table, target: str) -> Task:
     # Neighbouring values of a quantity are about as common as each other. Classes need not be.
     sizes = np.log(counts) - np.log(counts).mean()
     smooth = counts.min() < counts.max() / 2 and sizes[1:] @ sizes[:-1] > 0.3 * (sizes @ sizes)
-    return (
-        "classify" if distinct[0] in (0, 1) and np.median(counts) >= 5 and not smooth else "regress"
-    )
+    like_classes = distinct[0] in (0, 1) and np.median(counts) >= 5 and not smooth
+    return "classify" if like_classes else "regress"
 
 
 def guess(table: Table, target: str, train_rows: Rows, task: Task, ignore: Sequence[str]) -> Guess:

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array
-from ..engine.features.catalog import AnyTemplate
-from ..engine.features.category import Category
-from ..engine.features.dates import Date
-from ..engine.features.difference import Difference, OneSided
-from ..engine.features.numeric import Log, Number
-from ..engine.features.pairs import Overlap
-from ..engine.features.surface import Surface
-from ..engine.features.words import Characters, Words
-from .guess_columns import Column
-from .guess_target import are_choices, words_matter
+from ...engine.arrays import Array
+from ...engine.features.catalog import AnyTemplate
+from ...engine.features.category import Category
+from ...engine.features.dates import Date
+from ...engine.features.difference import Difference, OneSided
+from ...engine.features.numeric import Log, Number
+from ...engine.features.pairs import Overlap
+from ...engine.features.surface import Surface
+from ...engine.features.words import Characters, Words
+from .columns import Column
+from .target import are_choices, words_matter
 
 WIDE = 1_000  # with more category values than this, updating every weight is too slow
 # Runs of characters are slow to count, and help only where words are few: in short, scarce texts.
