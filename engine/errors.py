@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+SHOWN = 16  # choices in a message
+
 
 class UserError(Exception):
     """Bad input. The message gives the place, the cause and the cure."""
@@ -16,4 +18,5 @@ def suggest(word: str, choices: Iterable[str]) -> str:
         return f"Did you mean {close[0]!r}?"
     if not valid:
         return "There are none to choose from."
-    return f"Choose from: {', '.join(valid[:16])}{', ...' if len(valid) > 16 else ''}."
+    more = f" and {len(valid) - SHOWN:,} more" if len(valid) > SHOWN else ""
+    return f"Choose from: {', '.join(valid[:SHOWN])}{more}."

@@ -48,7 +48,9 @@ def _classes(table: Table, target: str, positive: object) -> tuple[Classify, Arr
     limits.require(len(classes), limits.CLASSES, f"classes in column {target!r}", cure)
     if len(classes) < 2:
         held = f"only {classes[0]!r}" if classes else "no labels"
-        raise UserError(f"data.target: column {target!r} holds {held}. It takes two classes.")
+        raise UserError(
+            f"data.target: column {target!r} holds {held}. It takes two classes. {cure}"
+        )
     if positive is not None:
         name = cell_text(positive)
         same = [label for label in classes if _is_same(label, name)]
@@ -70,9 +72,7 @@ def merged_labels(table: Table, target: str) -> list[str]:
     if not merged:
         return []
     text, label = min(merged)
-    return [
-        f"{quoted(text)} and {quoted(label)} differ only in case, so they are one class."
-    ]
+    return [f"{quoted(text)} and {quoted(label)} differ only in case, so they are one class."]
 
 
 def _value(label: str) -> float | None:

@@ -24,7 +24,7 @@ class Custom(Template, frozen=True, kw_only=True, tag="custom"):
     """Your own Python function, from a row to named values."""
 
     function: str  # its name, as given through --plugin or the Python API
-    columns: list[str] = field(default_factory=list)  # what it is shown; by default, the whole row
+    columns: list[str] = field(default_factory=list)  # what it is shown; else all but the target
     weight: Positive = 1.0
 
     @property
