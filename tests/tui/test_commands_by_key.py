@@ -157,6 +157,12 @@ def test_the_settings_form():
         assert "2-3-2-1" in ui.press("9", "escape")
 
 
+def test_the_settings_form_adds_hidden_units_one_at_a_time():
+    with trainer("xor", "model.hidden=[1]") as ui:
+        assert "2-3-1 tanh" in ui.press("m", "right", "right", "enter")
+        assert "2-8-1 tanh" in ui.press("m", "5", "right", "enter"), "the next after a typed number"
+
+
 def test_templates_can_be_switched_added_and_measured():
     with trainer("xor-linear") as ui:
         ui.do("goto end")
@@ -182,7 +188,7 @@ def test_sorting_filtering_and_the_confusion_matrix():
         assert not any(e.right for e in ui.view("examples").examples)
         ui.do("focus confusion")
         count = ui.view("confusion").counts[0, 1]
-        assert f"0/{count} right" in ui.press("right", "enter")
+        assert f"examples  {count} row" in ui.press("right", "enter")
         assert "/320 right" in ui.press("escape")
 
 
@@ -352,3 +358,60 @@ def test_no_command_is_left_out_of_these_tests():
     source = Path(__file__).read_text()
     by_key = {KEYS[key].command.strip(": ") for key in "tC"}  # pressed above, not spelled out
     assert {name for name in COMMANDS if not re.search(rf'"{name}[ "]', source)} <= by_key
+
+
+def test_a_bare_loss_is_the_one_on_screen():
+    with trainer("xor") as ui:
+        ui.do("break loss < 0.1", "continue")
+        ui.finish()
+        run = load("xor")
+        losses = [run.seek(ui.status.step - back).value("train.loss") for back in (1, 0)]
+        assert losses[1] < 0.1 <= losses[0]
+        ui.do("print loss")
+        assert float(ui.message.split()[-1]) == pytest.approx(losses[1], rel=1e-5)
+
+
+def test_a_filter_selects_a_row_that_it_lists():
+    with trainer("xor") as ui:
+        ui.do("view examples", "select 3")
+        assert ui.view("why").right
+        ui.do("filter mistakes")
+        assert ui.view("why").right is False
+
+
+def test_the_curves_reach_the_cursor_between_two_records():
+    with trainer("xor", LONG) as ui:
+        ui.do("goto 5003", "view runs")
+        steps, losses = ui.view("curves").curves[0]
+        assert steps[-1] == 5003
+        ui.do("print train.loss")
+        assert losses[-1] == pytest.approx(float(ui.message.split()[-1]), rel=1e-5)
+
+
+def test_several_runs_are_told_apart_in_a_narrow_terminal():
+    with trainer("lesson-tour") as ui:
+        ui.do("set model.hidden [8,8,8]", "view runs curves")
+        assert "2-8-8-8-1 tanh" in ui.lines[0]
+        assert "hidden = [8, " in ui.text
+
+
+@pytest.mark.parametrize("others", [1, 200], ids=["table", "lists"])
+def test_words_stay_legible_under_a_long_column_name(others):
+    starts = ["splendid {},yes", "dreadful {},no"]
+    rows = [start.format(f"w{at % others}") for at in range(200) for start in starts]
+    Path("a.csv").write_text("\n".join(["Last customer comment,label", *rows]))
+    Path("a.toml").write_text(
+        'format = 1\n[data]\nfile = "a.csv"\ntarget = "label"\n'
+        '[[features]]\nkind = "words"\ncolumn = "Last customer comment"\n'
+    )
+    with trainer("a.toml") as ui:
+        ui.do("epoch", "view weights loss")
+        for word in ("splendid", "dreadful"):
+            assert f" {word} " in "".join(ui.lines[2:])
+
+
+def test_the_memory_pane_answers_typed_input():
+    with trainer("word-order") as ui:
+        ui.do("next 5", "zoom memory", "print prediction of dull but great")
+        answer = ui.message.split()[-1]
+        assert f"your input  predicts {answer} (" in ui.do("try dull but great")

@@ -29,7 +29,8 @@ class Widget(ListPane[BlameView]):
         if index >= len(pushes):
             return ()
         push = pushes[index]
-        return [f"blame {self.view.name}", f"goto {push.step}", f"select {push.example.number}"]
+        pin = [] if self.view.named else [f"blame {self.view.name}"]  # the largest may change
+        return [*pin, f"goto {push.step}", f"select {push.example.number}"]
 
     def draw(self, width: int, height: int) -> Lines:
         view, palette = self.view, self.palette

@@ -6,7 +6,7 @@ from ...engine.debugger.views.confusion import ConfusionView
 from ..widgets.lines import Line, Lines, cell, clamp, joined, seg
 from ..widgets.pane import SIDEWAYS, Action, Pane
 
-CORNER = " true↓ said→"
+CORNER, TIGHT_CORNER = " true↓ said→", " true\\said"
 FEW = 4  # classes, whose table has room for the whole corner
 TALL, FOOT = 3, 5  # lines: for a class where there is room, and for what stands below them all
 SHORT = {"precision": "prec", "recall": "rec", "F1": "F1"}
@@ -56,7 +56,9 @@ class Widget(Pane[ConfusionView]):
         self._move_to(self._row, self._column)
         self._tall = TALL if height > count * TALL + FOOT else 1
         shown = self._columns(width)
-        corner = CORNER if self._label >= len(CORNER) else " true↓"
+        corner = next(
+            (text for text in (CORNER, TIGHT_CORNER) if len(text) <= self._label), " true↓"
+        )
         head = [cell(corner, self._label, palette.dim)]
         head += [cell(f" {view.classes[c]}", self._size, palette.dim, "right") for c in shown]
         foot = self._measures(shown)
@@ -83,9 +85,10 @@ class Widget(Pane[ConfusionView]):
         """Sets the widths, and gives the predicted classes that are in sight."""
         view, count = self.view, len(self.view.classes)
         longest = max(map(cell_len, view.classes))
-        self._label = (
-            clamp(longest + 2, len(CORNER), 14) if count <= FEW else clamp(longest + 2, 6, 10)
-        )
+        self._label = clamp(longest + 2, 6, 10)
+        if count <= FEW:  # the corner gives way to whole names
+            fits = width - len(CORNER) >= count * (longest + 1)
+            self._label = clamp(longest + 2, len(CORNER if fits else TIGHT_CORNER), 14)
         room, digits = width - self._label, len(str(view.counts.max()))
         self._size = clamp(room // count, digits + 1, clamp(longest + 2, 4 * self._tall + 2, 14))
         fits = max(1, room // self._size)

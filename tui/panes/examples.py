@@ -33,9 +33,9 @@ class Widget(Pane[ExamplesView]):
 
     def heading(self, width: int) -> Line:
         view, palette = self.view, self.palette
-        count = (
-            counted(view.total, "row") if view.right is None else f"{view.right}/{view.total} right"
-        )
+        count = f"{view.right}/{view.total} right"
+        if view.right is None or (view.filter and not view.right):  # such as a list of mistakes
+            count = counted(view.total, "row")
         parts = [seg(count, palette.text)]
         if view.filter:
             parts.append(seg(view.filter, palette.warning))

@@ -4,7 +4,7 @@ from rich.segment import Segment
 
 from ...engine.debugger.views.features import Feature, FeaturesView
 from ..text import number
-from ..widgets.figures import sign_style
+from ..widgets.figures import shared_prefix, sign_style
 from ..widgets.lines import Line, Lines, abridged, cell, seg
 from ..widgets.pane import Action, ListPane
 
@@ -53,11 +53,9 @@ class Widget(ListPane[FeaturesView]):
         return lines
 
     def _shared_prefix(self, width: int) -> str:
-        """Such as `text pattern:`. It is said once, if the names would not fit with it."""
+        """It is said once, if the names would not fit with it."""
         names = [feature.name for feature in self.view.features]
-        prefix = names[0][: names[0].find(":") + 1]
-        shared = all(name.startswith(prefix) for name in names)
-        return prefix if shared and max(map(len, names)) >= width else ""
+        return shared_prefix(names) if max(map(len, names)) >= width else ""
 
     def _weight(self, feature: Feature, width: int) -> Segment:
         weight, signed = feature.weight or 0, self.view.signed

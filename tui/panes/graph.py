@@ -36,7 +36,8 @@ class Widget(Pane[GraphView]):
         view, palette, parts = self.view, self.palette, []
         if view.phase:
             progress = f" {_place(view.progress)}" if view.progress.total > 1 else ""
-            parts.append(seg(view.phase + progress, palette.warning))
+            phase = "inputs" if view.phase == "features" and not view.example else view.phase
+            parts.append(seg(phase + progress, palette.warning))
         if view.token:
             parts.append(seg(f'token {_place(view.token)} "{view.word}"', palette.text))
         if view.example:

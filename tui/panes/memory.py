@@ -19,8 +19,10 @@ BARS_FROM = 50  # the narrowest pane that has room for them
 
 class Widget(InsidePane[MemoryView]):
     def heading(self, width: int) -> Line:
-        palette, layers = self.palette, self.view.layers
-        parts = [[seg(self.view.name, palette.text)]]
+        view, palette, layers = self.view, self.palette, self.view.layers
+        sure = "" if view.confidence is None else f" ({view.confidence:.0%})"
+        answer = [seg("predicts ", palette.dim), seg(view.prediction + sure, palette.title)]
+        parts = [[seg(view.name, palette.text)], answer]
         parts += [[seg(", ".join(f"{each.name} of {each.size}" for each in layers), palette.dim)]]
         if any("forget" in layer.parts for layer in layers):
             parts += [[seg("gates run from 0, faint, to 1", palette.dim)]]

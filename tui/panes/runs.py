@@ -1,12 +1,15 @@
 """Every run, to compare with or return to."""
 
+import re
+
 from ...engine.debugger.views.runs import RunsView
 from ..text import metric
-from ..widgets.lines import Line, Lines, cell, clamp, seg
+from ..widgets.lines import Line, Lines, cell, clamp, joined, seg
 from ..widgets.pane import Action, ListPane
 
 NUMBER, STEP, FIGURE, NOTE = 6, 8, 12, 24  # columns; a note gets more if there are any to spare
 SHORT = {"validation": "val", "accuracy": "acc"}
+_SECTION = re.compile(r"\b(?:model|train|data)\.(?=\w+ = )")  # left out of a note that is too long
 
 
 class Widget(ListPane[RunsView]):
@@ -14,7 +17,10 @@ class Widget(ListPane[RunsView]):
     GROW = (1.0, 0.8)
 
     def heading(self, width: int) -> Line:
-        return [seg("▶ is in use", self.palette.dim)]
+        notes = ["▶ is in use"]
+        if any("loss" not in run.metrics.get("train", ["loss"]) for run in self.view.runs):
+            notes.append("in train, no example is its own neighbour")
+        return joined(([seg(note, self.palette.dim)] for note in notes), "  ", width)
 
     def wanted_height(self, width: int) -> int:
         return len(self.view.runs) + 1
@@ -28,11 +34,12 @@ class Widget(ListPane[RunsView]):
     def draw(self, width: int, height: int) -> Lines:
         view, palette, self.cursor = self.view, self.palette, self.view.compared
         columns = self._columns(width)
-        spare = width - NUMBER - STEP - FIGURE * len(columns) - 1
+        steps = max(len("step"), *(len(str(run.step)) for run in view.runs)) + 1
+        spare = width - NUMBER - steps - FIGURE * len(columns) - 1
         note = clamp(max(NOTE, *(len(run.note) + 2 for run in view.runs)), 0, spare)
 
         def figures(step: object, texts: list[str]) -> str:
-            return f"{step:>{STEP}}" + "".join(f"{text:>{FIGURE}}" for text in texts)
+            return f"{step:>{steps}}" + "".join(f"{text:>{FIGURE}}" for text in texts)
 
         names = [" ".join(SHORT.get(word, word) for word in column) for column in columns]
         head = [
@@ -42,13 +49,14 @@ class Widget(ListPane[RunsView]):
         rows = []
         for number, run in enumerate(view.runs, 1):
             found = [metric(name, run.metrics.get(split, {}).get(name)) for split, name in columns]
+            text = run.note if len(run.note) <= note else _SECTION.sub("", run.note)
             rows.append(
                 [
                     seg("▶" if number - 1 == view.current else " ", palette.key),
                     cell(
                         f"{palette.marker(number)}{number:>2}", NUMBER - 1, palette.series(number)
                     ),
-                    cell(run.note, note, palette.text),
+                    cell(text, note, palette.text),
                     seg(figures(run.step, found), palette.text),
                 ]
             )

@@ -1,14 +1,12 @@
 """From an example's text to its named values, through one template."""
 
-import re
-
 from ...engine.debugger.views.stages import StagesView
-from ..widgets.figures import named_values
-from ..widgets.lines import Line, Lines, beside, clamp, flow, seg
+from ..widgets.figures import named_values, shared_prefix
+from ..widgets.lines import WORDS_AND_SPACES, Line, Lines, beside, clamp, flow, seg
 from ..widgets.pane import ExamplePane
 
 UNLIMITED = 99  # lines: with the focus nothing is cut, since the pane can scroll
-_WORDS_AND_SPACES = re.compile(r"\S+| ")
+LONG_PREFIX = 9  # characters: one so long is said once, and not before every value
 
 
 class Widget(ExamplePane[StagesView]):
@@ -29,11 +27,15 @@ class Widget(ExamplePane[StagesView]):
         lines: Lines = []
         most = UNLIMITED if self.focused else max(1, (height - 2) // (len(view.stages) + 1))
         for name, text in view.stages:
-            words = _WORDS_AND_SPACES.findall(" ".join(text.split()))
+            words = WORDS_AND_SPACES.findall(" ".join(text.split()))
             lines += labelled(name, flow((seg(word, palette.text) for word in words), room, most))
         if view.size:
             most = UNLIMITED if self.focused else max(1, height - len(lines) - 1)
             count = f"{view.count:,} of {view.size:,} {'is' if view.count == 1 else 'are'} not 0"
-            values = named_values(view.values, room, most, palette)
+            named, prefix = view.values, shared_prefix([name for name, _ in view.values])
+            if len(prefix) >= LONG_PREFIX:
+                named = [(name.removeprefix(prefix), value) for name, value in named]
+                count += f'; their names start "{prefix}"'
+            values = named_values(named, room, most, palette)
             lines += labelled("values", [*values, [seg(count, palette.dim)]])
         return self.scrolled(lines, height)

@@ -4,7 +4,7 @@ from rich.segment import Segment
 
 from ...engine.debugger.views.templates import TemplateRow, TemplatesView
 from ..widgets.figures import counted, signed
-from ..widgets.lines import Line, Lines, cell, joined, seg
+from ..widgets.lines import Line, Lines, abridged, cell, joined, seg
 from ..widgets.pane import EXAMPLE_KEYS, Action, ListPane
 
 COMMANDS = {"i": ":template add ", "x": "ablate", "/": ":features "} | EXAMPLE_KEYS
@@ -42,7 +42,8 @@ class Widget(ListPane[TemplatesView]):
             head.append(seg("  strongest", palette.dim))
             for line, row in zip(rows, view.templates, strict=True):
                 parts = (
-                    [seg(name, palette.dim), signed(w, 6, palette)] for name, w in row.strongest
+                    [seg(abridged(name, rest - 6), palette.dim), signed(w, 6, palette)]
+                    for name, w in row.strongest
                 )
                 line += [Segment("  "), *joined(parts, "  ", rest)]
         lines = self.listed([head], rows, width, height, mark=True)

@@ -5,7 +5,7 @@ from rich.segment import Segment
 from ...engine.debugger.views.why import WhyView
 from ..widgets import why_pictures
 from ..widgets.figures import verdict
-from ..widgets.lines import Line, Lines, flow, indent, joined, length, seg
+from ..widgets.lines import WORDS_AND_SPACES, Line, Lines, flow, indent, joined, length, seg
 from ..widgets.pane import ExamplePane
 from ..widgets.why_reasons import neighbor_lines, term_lines
 
@@ -64,11 +64,8 @@ class Widget(ExamplePane[WhyView]):
     def _cells(self, width: int) -> Lines:
         pieces: Line = []
         for name, text in self.view.cells:
-            pieces += [
-                seg(f"{name} ", self.palette.dim),
-                seg(text, self.palette.text),
-                Segment("  "),
-            ]
+            words = (seg(word, self.palette.text) for word in WORDS_AND_SPACES.findall(text))
+            pieces += [seg(f"{name} ", self.palette.dim), *words, Segment("  ")]
         return [line for line in flow(pieces, width, CELL_LINES) if line]
 
     def _texts(self, width: int, height: int) -> Lines:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from os.path import commonprefix
 from typing import TYPE_CHECKING
 
@@ -97,14 +98,25 @@ class CommandScreen(Screen):
             )
             prompt.put(lines[self._choice])
 
+    def _columns(self, names: Sequence[str], place: int, width: int) -> Line:
+        """The values that `try` needs, with the one being typed lit."""
+        palette, first = self.app.palette, max(place - 2, 0)
+        line = [seg("… " if first else "type ", palette.dim)]
+        for index, name in enumerate(names[first : first + width], first):
+            if index > first:
+                line.append(seg(" | ", palette.dim))
+            line.append(seg(name, palette.key if index == place else palette.dim))
+        return joined([line, [seg("; the answer follows as you type", palette.dim)]], "", width)
+
     def _hint(self, width: int) -> Line:
         palette, snapshot = self.app.palette, self.app.trainer.snapshot
         name, space, argument = self._prompt.text.lstrip().partition(" ")
         if name == "try" and space and snapshot:
-            if snapshot.tone == "hint" and argument:
+            columns = snapshot.status.inputs
+            place = argument.count("|" if "|" in argument else ",") if len(columns) > 1 else 0
+            if snapshot.tone == "hint" and argument and place >= len(columns) - 1:
                 return [seg(snapshot.message, palette.dim)]
-            columns = " | ".join(snapshot.status.inputs[:8])
-            return [seg(f"type {columns}; the answer follows as you type", palette.dim)]
+            return self._columns(columns, min(place, len(columns) - 1), width)
         if name in EXAMPLES and space and not argument:
             return [seg(EXAMPLES[name], palette.dim)]
         lines, chosen = self._offered.lines, self._choice

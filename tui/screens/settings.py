@@ -29,13 +29,13 @@ def _choices(text: str) -> list[str]:
     return text.split(", ")
 
 
-_LAYERS = _choices("none, 2, 4, 8, 8 8, 16 16, 64")
+_LAYERS = _choices("none, 1, 2, 3, 4, 8, 8 8, 16 16, 64")
 _RATES = _choices("0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10")
 _PENALTIES = _choices("0, 0.0001, 0.001, 0.01, 0.1")
 _NOISES = _choices("0, 0.05, 0.1, 0.2, 0.4, 0.8")
 _COUNTS = _choices("1, 4, 10, 32, 100")
 NETWORK = [
-    Field("model.hidden", "hidden layers", "The units in each layer. None is linear.", _LAYERS),
+    Field("model.hidden", "hidden layers", "Units per layer; none makes it linear.", _LAYERS),
     Field("model.activation", "activation", "What bends a unit's sum.", get_args(Activation)),
     Field("train.loss", "loss", "How wrong a score is held to be.", []),
     Field("train.optimizer", "optimizer", "What turns gradients to updates.", get_args(Optimizer)),
@@ -148,4 +148,6 @@ def _next_choice(choices: Sequence[str], value: str, way: int) -> str:
 
 
 def _number(text: str) -> float:
+    if text == "none":
+        return 0
     return float(text) if re.fullmatch(r"\d+(\.\d+)?", text) else float("nan")

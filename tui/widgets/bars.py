@@ -31,19 +31,32 @@ def state_word(snapshot: Snapshot) -> str:
 def top_line(snapshot: Snapshot, width: int, palette: Palette) -> Line:
     status, word = snapshot.status, state_word(snapshot)
     inks = {"running": palette.good, "diverged": palette.bad, "done": palette.accent}
-    right = [seg(f"  step {status.step}", palette.title)]
-    if width >= 70:
-        right.append(seg(f"  epoch {status.epoch}/{status.epochs}", palette.dim))
-    right.append(cell(f"{word} ", 10, inks.get(word, palette.warning), "right"))
     name = cell(f" {status.name} ", min(len(status.name) + 2, 24), palette.badge)
+    state = cell(f"{word} ", 10, inks.get(word, palette.warning), "right")
+    # Room is kept for the last step, so that nothing comes and goes as the numbers grow.
+    room = width - length([name, state]) - len(f"   step {status.end}")
+    epoch_room = len(f"  epoch {status.epochs}/{status.epochs}")
+    facts, has_epoch = _facts(status, room - epoch_room), width >= 70
+    # Among several runs, the model is what tells them apart, so the epoch gives way to it.
+    if status.runs > 1 and status.model not in facts and status.model in _facts(status, room):
+        has_epoch = False
+    right = [seg(f"  step {status.step}", palette.title)]
+    if has_epoch:
+        right.append(seg(f"  epoch {status.epoch}/{status.epochs}", palette.dim))
+    else:
+        facts = _facts(status, room)
+    return apart([name, seg(" " + "  ".join(facts), palette.text)], [*right, state], width)
+
+
+def _facts(status: Status, room: int) -> list[str]:
     facts = [status.model, *status.training]
     if status.runs > 1:
         facts.insert(0, f"run {status.run}/{status.runs}")
     # The rate is the one most often edited, so it is the last to give way.
-    while len("  ".join(facts)) > width - length([name, *right]) - 1 and len(facts) > 1:
+    while len("  ".join(facts)) > room and len(facts) > 1:
         spare = [fact for fact in facts[1:] if not fact.startswith("rate")]
         facts.remove((spare or facts)[-1])
-    return apart([name, seg(" " + "  ".join(facts), palette.text)], right, width)
+    return facts
 
 
 def timeline_label(snapshot: Snapshot) -> str:

@@ -32,6 +32,12 @@ def verdict(right: bool | None, palette: Palette) -> Segment:
     return seg("✓", palette.good) if right else seg("✗", palette.bad)
 
 
+def shared_prefix(names: list[str]) -> str:
+    """Such as `text pattern:`, if all the names start with it."""
+    prefix = names[0][: names[0].find(":") + 1] if names else ""
+    return prefix if all(name.startswith(prefix) for name in names) else ""
+
+
 def named_values(
     values: Iterable[tuple[str, float]], width: int, most: int, palette: Palette
 ) -> Lines:

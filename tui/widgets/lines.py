@@ -1,5 +1,6 @@
 """Everything is drawn as lines of styled segments. Text enters only here, and never as markup."""
 
+import re
 from collections.abc import Iterable, Sequence
 from math import isnan
 from typing import Literal
@@ -13,6 +14,7 @@ from ..text import printable
 Line = list[Segment]
 Lines = list[Line]
 Align = Literal["left", "right", "centre"]
+WORDS_AND_SPACES = re.compile(r"\S+|\s")  # the pieces in which a text can flow
 
 
 def clamp(value: int, low: int, high: int) -> int:

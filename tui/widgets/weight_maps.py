@@ -135,6 +135,6 @@ def _title(grid: Grid, place: int, shown: int, width: int) -> str:
         f"{name} {inputs}→{units}{part}",
         f"{name}{part}",
         f"{name}{dots}",
-        f"L{place + 1}" if name.startswith("hidden") else name[:NARROWEST],
+        f"h{place + 1}" if name.startswith("hidden") else name[:NARROWEST],
     )
     return next((title for title in titles if len(title) <= width), titles[-1])

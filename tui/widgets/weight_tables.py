@@ -14,8 +14,8 @@ from .lines import Line, abridged, cell, clamp, over, seg
 
 Cell = tuple[int, int]  # a row and a column, as drawn
 NUMBER, ROOMY_NUMBER, WIDEST_COLUMN = 6, 9, 16  # columns for a weight and its arrow
-_COLUMN = re.compile(r"([^ :]+)(?::| (?=\w+:))(?=\S)")  # in `text:dull` and `text chars:ull`
-WIDEST_UNIT = 10  # characters of a name
+_HEAD = re.compile(r"([^:=]+):\S")  # in `text:dull` and `last comment chars:ull`
+WIDEST_UNIT, ROOMY_NAME = 10, 20  # characters of a name
 
 
 def arrow(move: float) -> str:
@@ -33,14 +33,21 @@ def deepest(layer: Matrix, percentile: float = 100) -> float:
     return float(np.partition(sizes, rank)[rank] or sizes.max() or 1)
 
 
-def _without_column(names: list[str]) -> list[str]:
-    """The commonest column's name is left off. Other columns keep theirs, to be told apart."""
-    starts = [_COLUMN.match(name) for name in names]
-    columns = Counter(start[1] for start in starts if start)
-    commonest = max(columns, key=columns.__getitem__, default=None)
+def _without_column(names: list[str], room: int) -> list[str]:
+    """Where it crowds out the words, the commonest column's name is left off."""
+    heads = [found[1] if (found := _HEAD.match(name)) else "" for name in names]
+    known = set(heads)
+    # `text chars:ull` is of the same column as `text:dull`.
+    columns = [
+        first if (first := head.rpartition(" ")[0]) in known and first else head for head in heads
+    ]
+    counts = Counter(filter(None, columns))
+    commonest = max(counts, key=counts.__getitem__, default="")
+    if not commonest or room - len(commonest) > ROOMY_NAME:
+        return names
     return [
-        name[start.end() :] if start and start[1] == commonest else name
-        for name, start in zip(names, starts, strict=True)
+        name[len(commonest) + 1 :] if column == commonest else name
+        for name, column in zip(names, columns, strict=True)
     ]
 
 
@@ -78,6 +85,8 @@ class Table(Grid):
             label = min(wide_label, width - roomy)
         if layer.is_given:  # several of these stand in one column
             label = max(label, WIDEST_UNIT)
+        if turned and longest > label - 2:
+            self.row_names = _without_column(self.row_names, label - 2)
         self._label = label
         self._size = 1
         if self.has_numbers:
@@ -122,7 +131,6 @@ class Lists(Grid):
     """One unit's strongest weights: the positive on the left, and the negative on the right."""
 
     FIGURE = 7  # columns before a name
-    ROOMY = 24  # in a narrower list, names lose that of their column
 
     def __init__(
         self, layer: Matrix, sides: tuple[str, str], most: int, width: int, palette: Palette
@@ -133,7 +141,7 @@ class Lists(Grid):
         order = np.argsort(-np.abs(values), kind="stable")
         self._inputs = order[values[order] > 0].tolist(), order[values[order] < 0].tolist()
         self.rows, self.columns = clamp(max(map(len, self._inputs)), 1, most), 2
-        self._names = _without_column(layer.inputs) if self._half < self.ROOMY else layer.inputs
+        self._names = _without_column(layer.inputs, self._half - self.FIGURE - 1)
 
     def weight(self, row: int, column: int) -> tuple[int, int] | None:
         """Where one list is the shorter, the other stands in for it."""
@@ -170,6 +178,8 @@ class Lists(Grid):
     def _entry(self, source: int) -> Line:
         layer, palette = self.layer, self.palette
         value, name = layer.values[0, source], self._names[source]
+        if "=" in name:  # a category's value stands last
+            name = abridged(name, self._half - self.FIGURE - 1)
         return [
             Segment(" "),
             cell(number(value, 5, sign=True), 5, palette.heat(value / self._scale), "right"),

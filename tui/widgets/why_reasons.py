@@ -8,9 +8,9 @@ from ...engine.debugger.why import Neighbor, Term
 from ..terminal.palette import Palette
 from ..text import brief, number
 from .figures import sign_style, signed
-from .lines import Line, Lines, abridged, bar, cell, clamp, fit, seg
+from .lines import Line, Lines, abridged, bar, cell, clamp, fit, joined, seg
 
-PRODUCT, PART, LONGEST_BAR = 16, 7, 24  # columns
+PART, LONGEST_BAR = 7, 24  # columns
 NO_SUM = "  (not their sum)"
 SHORTEST_NAME = 14  # rather than cut names to less than this, the products are left out
 
@@ -20,7 +20,9 @@ def term_lines(view: WhyView, count: int, width: int, palette: Palette) -> Lines
     found, terms = view.found, view.found.terms[:count]
     exact = found.method == "value × weight"
     longest = max((cell_len(term.feature) + 1 for term in terms), default=0)
-    product = PRODUCT if width - PRODUCT - PART >= min(longest * 2 // 3, SHORTEST_NAME + 10) else 0
+    method = "value × weight" if exact else "input × gradient"
+    fits = width - len(method) - PART >= min(longest * 2 // 3, SHORTEST_NAME + 10)
+    product = len(method) if fits else 0
     name = min(width - product - PART, max(longest + 1, SHORTEST_NAME))
     bars = min(width - name - product - PART - 1, LONGEST_BAR)
     scale = max((abs(term.part) for term in terms), default=0) or 1
@@ -32,7 +34,6 @@ def term_lines(view: WhyView, count: int, width: int, palette: Palette) -> Lines
             signed(part, PART, palette),
         ]
 
-    method = "value × weight" if exact else "input × gradient"
     if product:
         head = f"{'feature':<{name}}{method:>{product}}{'part':>{PART}}"
     else:
@@ -49,9 +50,12 @@ def term_lines(view: WhyView, count: int, width: int, palette: Palette) -> Lines
     total = [seg("sum: score" if exact else "score", palette.title)]
     if found.towards:  # in the colour of the parts and the words that speak for it
         total.append(seg(f" for {found.towards}", palette.positive))
+    note_follows = bars >= len(NO_SUM)
+    if not exact and not note_follows:
+        total = joined([total, [seg("(not a sum)", palette.dim)]], " ", name + product)
     score = cell(number(found.score, PART - 1, sign=True), PART, palette.title, "right")
     lines.append([*fit(total, name + product), score])
-    if not exact and bars >= len(NO_SUM):
+    if not exact and note_follows:
         lines[-1].append(seg(NO_SUM, palette.dim))
     return lines
 

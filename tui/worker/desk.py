@@ -229,7 +229,10 @@ class Desk:
             self.pause()
             write_whole(path, self._recorder.text().encode())
         self._written.add((kind, path.resolve()))
-        self.say(f"Wrote {path}. `stepgrad replay {path}` plays it.")
+        use = f"`stepgrad replay {path}` plays it."
+        if kind == "save":
+            use = f"`stepgrad {path}` opens it again; `predict`, `export` and `replay` take it too."
+        self.say(f"Wrote {path}. {use}")
 
     def _go_to_stop(self, argument: str) -> Work[None]:
         if not (tour := self.tour):

@@ -1,5 +1,7 @@
 """Commands that ask about the model. In the UI a pane answers; elsewhere, text does."""
 
+import re
+
 import numpy as np
 
 from ...errors import UserError, suggest
@@ -11,6 +13,7 @@ from ..debugger import Debugger
 from ..quantities import quantity, quantity_names
 from ..typed import read_inputs, show_value
 from ..views.layout import reveal, visible
+from ..views.pane import has_examples
 from ..views.plot import FUNCTIONS, describe_plot
 from ..why import explain
 from ..work import Work
@@ -19,15 +22,28 @@ from .command import Reply, command
 DIGITS = 15  # printed answers are for scripts too
 FOLLOW_INPUT = {"stages", "filters", "words", "memory"}  # like `why`, they show typed input
 LISTED = 10  # examples each way
+_BARE_METRIC = re.compile(r"(loss|accuracy)\s*(?:$|[<>=!~]|passes |crosses )")
 
 
 def _weights(debugger: Debugger) -> list[str]:
     return some_names(debugger.network.wiring) if debugger.learner.size else []
 
 
+def with_split(debugger: Debugger, text: str) -> str:
+    """A bare `loss` means the one on screen, not the graph's node for one example."""
+    found = _BARE_METRIC.match(text)
+    if not found or not has_examples(debugger.learner):
+        return text
+    is_metric = f"train.{found[1]}" in quantity_names(debugger.run)
+    return (
+        f"train.{text}" if is_metric and found[1] not in debugger.dataset.pipeline.reads else text
+    )
+
+
 @command("print X", lambda debugger: quantity_names(debugger.run), passive=True)
 def print_value(debugger: Debugger, argument: str) -> Reply:
     """Show a value: a metric, a weight, a scenario key, `score 3` or `gradient x1->h1`."""
+    argument = with_split(debugger, argument)
     value = quantity(debugger.run, argument).read(debugger.state)
     return Reply(
         f"{argument} = {show_value(value)}",

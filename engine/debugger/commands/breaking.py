@@ -7,6 +7,7 @@ from ..quantities import quantity_names
 from ..search import run_until
 from ..typed import read_count
 from ..work import Work
+from .asking import with_split
 from .command import Reply, command
 
 MARKED = 3000  # the most checks that are made just to mark a new breakpoint on the timeline
@@ -18,7 +19,7 @@ def add_breakpoint(debugger: Debugger, argument: str) -> Work[Reply]:
     if not argument:
         listed = "; ".join(map(describe, debugger.breakpoints))
         return Reply(listed or f"There are no breakpoints. Set one such as {FORMS}.")
-    condition = parse_condition(debugger.run, argument)
+    condition = parse_condition(debugger.run, with_split(debugger, argument))
     holds = condition.read(debugger.state) and condition.trigger == "becomes true"
     number = max((known.number for known in debugger.breakpoints), default=0) + 1
     breakpoint = Breakpoint(number, condition.text, condition)

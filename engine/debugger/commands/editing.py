@@ -167,5 +167,8 @@ def ablate(debugger: Debugger, argument: str) -> Work[Reply]:
     ]
     worst = 1 + int(np.argmin(np.nan_to_num(results[1:], nan=np.inf)))
     debugger.show(compare=debugger.runs.index(runs[worst]))
-    message = f"{split}.{metric} changes by {results[worst] - results[0]:+.3f} {runs[worst].note}."
+    message = (
+        f"{split}.{metric} is {results[0]:.3f} with every template. "
+        f"The lowest of the others is {results[worst]:.3f}, {runs[worst].note}."
+    )
     return Reply(message, output=lambda: "\n".join([f"{split}.{metric}, and its change", *lines]))

@@ -132,6 +132,9 @@ def filter_examples(debugger: Debugger, argument: str) -> Work[None]:
         argument = _cycle(choices, debugger.display.filter, argument)
     yield from matching(debugger, argument)
     debugger.show(filter=argument)
+    listed = yield from listed_rows(debugger)
+    if argument and len(listed) and debugger.example not in listed:
+        debugger.show(example=int(listed[0]))  # so that the other panes explain a listed row
     layout.reveal(debugger, "examples")
 
 

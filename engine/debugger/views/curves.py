@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from ...arrays import Array
 from ..debugger import Debugger
+from ..work import Work
+from .listing import metrics_now
 from .loss import curve, metric_shown
 from .pane import Pane, always
 from .runs import compared
@@ -20,14 +22,17 @@ class CurvesView:
     log: bool
 
 
-def look(debugger: Debugger) -> CurvesView:
+def look(debugger: Debugger) -> Work[CurvesView]:
     split = "validation" if "validation" in debugger.timeline.history.rows else "train"
     metric, name = metric_shown(debugger, debugger.display.accuracy), debugger.run.setup.name
     # Runs of other scenarios have other data, so they appear only when asked for.
     akin = [number for number, run in enumerate(debugger.runs) if run.setup.name == name]
     akin.sort(key=lambda number: abs(number - debugger.current))
     chosen = [*dict.fromkeys([debugger.current, compared(debugger), *akin])][:MOST]
-    curves = {n: curve(debugger.runs[n].memo().records, split, metric) for n in reversed(chosen)}
+    records = {number: debugger.runs[number].memo().records for number in reversed(chosen)}
+    now = {debugger.state.step: {split: (yield from metrics_now(debugger, split))}}
+    records[debugger.current] = now | records[debugger.current]  # it may lie between two records
+    curves = {number: curve(found, split, metric) for number, found in records.items()}
     log = debugger.display.log and metric == "loss"
     return CurvesView(split, metric, curves, step=debugger.state.step, log=log)
 

@@ -10,6 +10,7 @@ from ...models.lstm import PARTS
 from ...models.stages import Stage
 from ..debugger import Debugger
 from .inside import Pass, has, scored_pass, stages_of, state_gradients, written_words
+from .listing import gives_chances
 from .pane import Pane
 from .subject import subject
 
@@ -30,6 +31,8 @@ class Recurrent:
 @dataclass(frozen=True)
 class MemoryView:
     name: str
+    prediction: str
+    confidence: float | None
     layers: list[Recurrent]
 
 
@@ -37,7 +40,10 @@ def look(debugger: Debugger) -> MemoryView:
     network, found, words = debugger.network, scored_pass(debugger), written_words(debugger)
     stages = stages_of(network, "sequence", "rnn", "lstm")
     layers = [_recurrent(network.graph, stage, found, words) for stage in stages]
-    return MemoryView(subject(debugger).name, layers)
+    which, task = subject(debugger), network.dataset.task
+    scores = network.scores(debugger.state, which.inputs, np.array([which.row]))
+    confidence = float(network.chances(scores).max()) if gives_chances(network) else None
+    return MemoryView(which.name, task.name(task.predict(scores)[0]), confidence, layers)
 
 
 def _recurrent(graph: Graph, stage: Stage, found: Pass, words: list[str]) -> Recurrent:
