@@ -52,5 +52,5 @@ class Dataset:
     def caption(self, row: int) -> str:
         """A row's inputs on one line."""
         one = self.table.take(np.array([row]))
-        cells = (one.texts(name)[0][:400] for name in self.pipeline.reads[:8])
-        return ", ".join(" ".join(cell.split()) for cell in cells)
+        cells = [" ".join(one.texts(name)[0][:400].split()) for name in self.pipeline.reads[:8]]
+        return (" | " if any("," in cell for cell in cells) else ", ").join(cells)

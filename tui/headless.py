@@ -214,7 +214,7 @@ def _keep(trainer: Trainer, save: str | None) -> str:
 
 def _choices(text: str) -> list[Any]:
     """`a,b`, `[4],[8,8]` or `1..5`."""
-    if span := re.fullmatch(r"(\d{1,9})\.\.(\d{1,9})", text.strip()):
+    if span := re.fullmatch(r"(\d{1,18})\.\.(\d{1,18})", text.strip()):
         values: Any = range(int(span[1]), int(span[2]) + 1)
     else:
         values = read_value(f"[{text}]")

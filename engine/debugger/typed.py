@@ -56,7 +56,9 @@ def read_inputs(dataset: Dataset, text: str) -> Inputs:
     try:
         return dataset.pipeline.transform(row)
     except UserError as error:
-        raise UserError(f"{error} {_order(names)}" if len(names) > 1 else str(error)) from None
+        # The cause alone: the row and the cure in such a message are meant for files.
+        cause = str(error).removeprefix(f"{row.where(0)}: ").partition(". ")[0].rstrip(".")
+        raise UserError(f"{cause}. {_order(names)}" if len(names) > 1 else f"{cause}.") from None
 
 
 def _order(names: list[str]) -> str:

@@ -43,6 +43,10 @@ class EachColumn(Measured, frozen=True, kw_only=True):
 class Number(EachColumn, frozen=True, kw_only=True, tag="number"):
     """Numbers, as they are or standardised."""
 
+    @property
+    def label(self) -> str:
+        return f"number{'s' if len(self.columns) > 1 else ''} {', '.join(self.columns)}"
+
     def names(self) -> list[str]:
         return self.columns
 

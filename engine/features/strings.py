@@ -35,6 +35,12 @@ class Strings(OneHot, frozen=True, kw_only=True, tag="strings"):
             require_distinct(getattr(self, key), key)
         require_distinct(map(self.normal, self.contains), "contains")
 
+    @property
+    def label(self) -> str:
+        names = {"longer_than": "length", "first": "start", "last": "end", "contains": "parts"}
+        asked = [name for key, name in names.items() if getattr(self, key)]
+        return f"{asked[0] if len(asked) == 1 else 'strings'} of {self.column}"
+
     def reads(self) -> list[str]:
         return [self.column]
 

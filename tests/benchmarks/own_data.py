@@ -2,20 +2,16 @@
 
     python tests/benchmarks/own_data.py public    the sets in STEPGRAD_DATA
     python tests/benchmarks/own_data.py unseen    sets never used to choose the defaults
-    python tests/benchmarks/own_data.py speed     whole processes, on sarcasm-v2
 
 `unseen` reads files shipped in scikit-learn, statsmodels and vega_datasets. stepgrad is given only
 the target. The peer is told which columns are IDs, text or dates, and it chooses its penalty and
 its text features on the validation rows.
 """
 
-import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
-import time
 import warnings
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -36,19 +32,6 @@ from stepgrad.scenarios import load
 
 TOKEN = r"[#@]?\w+(?:'\w+)?|[^\w\s]"
 STRENGTHS = (1, 3, 0.3, 10, 0.1, 30, 0.03, 100, 0.01)  # a tie goes to the earlier
-PEER_SCRIPT = """
-import sys
-import pandas as pd
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import train_test_split
-from sklearn.pipeline import make_pipeline
-
-words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
-train, test = train_test_split(pd.read_csv(sys.argv[1]), test_size=0.3, random_state=0)
-model = make_pipeline(words, LogisticRegression()).fit(train.text, train["class"])
-print(model.score(test.text, test["class"]))
-"""
 
 
 @dataclass
@@ -222,30 +205,9 @@ def compare(case):
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def speed(root):
-    file = str(root / "sarcasm-v2/GEN-sarc-notsarc.csv")
-    command = str(Path(sys.executable).with_name("stepgrad"))
-    commands = {
-        "stepgrad": [command, "train", file, "--target", "class", "--json"],
-        "scikit-learn": [sys.executable, "-c", PEER_SCRIPT, file],
-    }
-    seconds = {name: [] for name in commands}
-    with tempfile.TemporaryDirectory() as cache:
-        # Both sides run from compiled bytecode, as an installed package does.
-        env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
-        for _ in range(6):
-            for name, arguments in commands.items():
-                start = time.perf_counter()
-                subprocess.run(arguments, check=True, capture_output=True, env=env)
-                seconds[name].append(time.perf_counter() - start)
-    print(json.dumps({name: round(min(times), 2) for name, times in seconds.items()}, indent=1))
-
-
 def main(which, *names):
     warnings.simplefilter("ignore")  # the peer's weakest penalties do not always converge
     root = Path(os.environ.get("STEPGRAD_DATA", "data"))
-    if which == "speed":
-        return speed(root)
     print("| Set | Rows | Splits | stepgrad | scikit-learn | Target |\n|---|--:|--:|--:|--:|---|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -255,6 +217,6 @@ def main(which, *names):
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] not in (["public"], ["unseen"], ["speed"]):
+    if sys.argv[1:2] not in (["public"], ["unseen"]):
         sys.exit(__doc__)
     main(*sys.argv[1:])

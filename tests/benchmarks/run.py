@@ -14,7 +14,8 @@ NAMES = [
     "layers",
     "ssh",
     "results",
-    "own_data",
+    "own_data public",
+    "own_data unseen",
     "seeds",
 ]
 
@@ -25,6 +26,8 @@ if __name__ == "__main__":
     failed = []
     for name in sys.argv[1:] or NAMES:
         print(f"\n## {name}\n", flush=True)
-        if subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")]).returncode:
+        script, *arguments = name.split()
+        command = [sys.executable, Path(__file__).with_name(f"{script}.py"), *arguments]
+        if subprocess.run(command).returncode:
             failed.append(name)
     sys.exit(f"These failed: {', '.join(failed)}" if failed else 0)

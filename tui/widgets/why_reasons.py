@@ -61,7 +61,7 @@ def term_lines(view: WhyView, count: int, width: int, palette: Palette) -> Lines
 
 
 def _factors(term: Term) -> str:
-    value = brief(term.value) if len(brief(term.value)) <= 5 else brief(term.value, 2)
+    value = brief(term.value) if len(brief(term.value)) <= 5 else number(term.value, 5)
     return f"{value} × {number(term.weight):>6}"
 
 

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from ..debugger import Debugger
 
 VIEWS = ("overview", "graph", "weights", "examples", "features", "runs")
-SIDE, SPARE = "side", "spare"  # places for the chosen pane of SIDES, and for the next after it
+# Places for the chosen pane of SIDES, for the next after it, and for a look inside.
+SIDE, SPARE, LAST = "side", "spare", "last"
 # Rows of panes, for a small, a medium and a large terminal.
 LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
     "overview": (
         [["loss", SIDE], ["weights", "examples"]],
         [["loss", SIDE], ["weights", "examples"]],
-        [["loss", SIDE, SPARE], ["weights", "examples"]],
+        [["loss", SIDE, SPARE], ["weights", LAST, "examples"]],
     ),
     "graph": ([[SIDE]], [["graph"], [SIDE, "weights"]], [["graph"], [SIDE, "weights", "loss"]]),
     "weights": (
@@ -91,7 +92,8 @@ def rows(debugger: Debugger) -> list[list[str]]:
         return [chosen[:2], chosen[2:]] if len(chosen) > 2 else [chosen]
     able, here = panes(debugger), side(debugger)
     spare = _first_choice(debugger, [pane for pane in side_choices(debugger) if pane != here])
-    places = {SIDE: here, SPARE: spare}
+    inside = [pane for pane in ("units", "network") if pane in able and pane not in (here, spare)]
+    places = {SIDE: here, SPARE: spare, LAST: inside[0] if inside else ""}
     if "weights" not in able:  # nearest neighbours has none; its neighbours take their place
         places["weights"] = "why"
     shown: list[list[str]] = []
