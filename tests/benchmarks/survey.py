@@ -1,7 +1,6 @@
-"""Every template, command and pane, on a small and a large input that nothing was tuned to.
+"""Every template, command and pane, on a small and a large input of spliced tweets.
 
-The text is tweets, which no template was tuned on for speed. The large input has 20 times the rows,
-so a ratio well over 20 is a cost that grows too fast.
+The large input has 20 times the rows, so a ratio well over 20 is a cost that may grow too fast.
 """
 
 import os
