@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from textual import events
 from textual.app import ComposeResult
 
@@ -244,7 +245,8 @@ class TrainerApp(TerminalApp):
 
     def _draw(self) -> None:
         self._drawing = False
-        self.canvas.show(self._lines(*self.size))
+        with np.errstate(all="ignore"):  # a diverged run's inf and nan are drawn like any value
+            self.canvas.show(self._lines(*self.size))
 
     def _lines(self, width: int, height: int) -> Lines:
         if width >= SMALLEST[0] and height >= SMALLEST[1]:
