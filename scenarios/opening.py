@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.runs import Run
 from ..engine.debugger.timeline import IN_PLACE
-from ..engine.debugger.typed import show_value
+from ..engine.debugger.typed import show_changes
 from ..engine.errors import UserError
 from . import builtin, runfile
 from .document import Document
@@ -68,7 +68,7 @@ def reopen(
     if lasting := {key: value for key, value in changes.items() if key not in IN_PLACE}:
         new = old.changed(lasting)
         if _training(new) != _training(old) or new.data_hash != old.saved_hash:
-            note = ", ".join(f"{key} = {show_value(value)}" for key, value in changes.items())
+            note = show_changes(changes)
             runs.append(Run(old.changed(saved.edited_settings() | changes), note))
             notice = (
                 f"The saved weights do not fit a change of {', '.join(lasting)}, so a new run "

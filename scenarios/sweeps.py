@@ -14,7 +14,7 @@ from typing import Any
 from ..engine import limits
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.runs import Run
-from ..engine.debugger.typed import show_value
+from ..engine.debugger.typed import show_changes
 from ..engine.errors import UserError
 from .document import Document
 from .parallel import train_each
@@ -56,7 +56,7 @@ class Sweep:
         for outcome in (outcome for standing in self.ranking for outcome in standing.runs):
             stored, base = outcome.run, self.problem
             document = Document(stored.name, stored.scenario, base.document.folder)
-            note = ", ".join(f"{key} = {show_value(v)}" for key, v in outcome.settings.items())
+            note = show_changes(outcome.settings)
             problem = Problem(document, base.workshop, None, stored.data_hash)
             runs.append(Run(problem, note, stored.memo()))
         if not runs:

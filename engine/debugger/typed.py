@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from typing import Any
 
 from ..dataset import Dataset
@@ -63,6 +64,11 @@ def read_inputs(dataset: Dataset, text: str) -> Inputs:
 
 def _order(names: list[str]) -> str:
     return f"Type {len(names)} values: {' | '.join(names[:8])}{' | ...' if len(names) > 8 else ''}"
+
+
+def show_changes(changes: Mapping[str, Any]) -> str:
+    """As a run's note has them."""
+    return ", ".join(f"{key} = {show_value(value)}" for key, value in changes.items())
 
 
 def show_value(value: Any, digits: int = 6) -> str:

@@ -14,13 +14,11 @@ from ..widgets.board import Board
 from ..widgets.frame import key_hints
 from ..widgets.lines import Line, Lines, bar, cell, fit, length, seg, wrap
 from ..widgets.pane import Action
-from ..worker.messages import Do, Loading, Snapshot
+from ..worker.messages import LONG, Do, Loading, Snapshot
 from .screen import Screen
 
 if TYPE_CHECKING:
     from ..app import TrainerApp
-
-LONG = 0.3  # seconds: keys typed during a shorter command wait for it, rather than interrupt it
 
 
 class TrainerScreen(Screen):

@@ -16,7 +16,7 @@ from ...engine.debugger.work import Work
 from ...engine.errors import UserError
 from ...engine.models.network import Network
 from ...scenarios.autosave import Autosave
-from ...scenarios.files import write_whole
+from ...scenarios.files import located, write_whole
 from ...scenarios.recording import Recorder
 from ...scenarios.replay import run_tour, scenario_tour
 from ...scenarios.supplies import Progress
@@ -118,8 +118,7 @@ class Desk:
             count = 1 + int((now - self._next_update) * speed)
             stop = min(target, timeline.step + count)
             self._next_update += count / speed
-        # What a script plays can be played again, so only the user's own runs are saved.
-        scripted = self.tour is not None and not self.tour.strayed
+        scripted = self._scripted
         try:
             hit = yield from debugger.run_to(stop)
         except UserError as error:  # a breakpoint's condition cannot be read here
@@ -144,7 +143,7 @@ class Desk:
 
     def save_due(self) -> float | None:
         """Seconds until the next automatic save, if there is anything to save."""
-        self.unsaved |= self.target is not None and (not self.tour or self.tour.strayed)
+        self.unsaved |= self.target is not None and not self._scripted
         # A large save would hold up a key, so it waits a while for a gap in the typing.
         due = min(max(self._next_save, self._last_key + QUIET), self._next_save + 4 * SAVE_EVERY)
         return max(0.0, due - perf_counter()) if self.unsaved else None
@@ -162,6 +161,11 @@ class Desk:
         self._next_save = perf_counter() + max(SAVE_EVERY, 40 * (perf_counter() - start))
         self.unsaved = False
         return ""
+
+    @property
+    def _scripted(self) -> bool:
+        """What a script plays can be played again, so only the user's own runs are saved."""
+        return self.tour is not None and not self.tour.strayed
 
     def _progress(self) -> object:
         """Changes whenever there is something new to save."""
@@ -216,7 +220,7 @@ class Desk:
 
     def _write(self, kind: str, argument: str, confirmed: bool) -> None:
         name = argument.strip("\"'") or self.trainer.problem.name + ENDINGS[kind]
-        path = Path(os.path.expanduser(name))
+        path = located(name)
         if os.path.exists(path) and not (confirmed or (kind, path.resolve()) in self._written):
             self._ask(Ask("confirm", (f"{path} exists. Replace it?", f"{kind} {name}")))
             return

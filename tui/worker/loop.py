@@ -21,6 +21,7 @@ from .completion import complete
 from .desk import Desk
 from .frames import Frames
 from .messages import (
+    LONG,
     Complete,
     Completions,
     Do,
@@ -37,7 +38,6 @@ from .messages import (
 
 SLICE = 0.002  # seconds of work between looks at the pipe
 ANSWER = 0.010  # seconds: panes that take longer are sent after the rest
-LONG = 0.3  # a command that takes longer shows its progress, and a key interrupts it
 TRAINING_SHARE = 20  # at full speed, training gets this many times the time that frames do
 
 

@@ -10,6 +10,8 @@ from ..source import Source
 if TYPE_CHECKING:
     from ...engine.debugger.views.status import Status
 
+LONG = 0.3  # seconds: a key interrupts a command that takes longer, and waits for a shorter one
+
 # To the worker
 
 

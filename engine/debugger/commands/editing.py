@@ -12,7 +12,7 @@ from ...models.weights import find_weight, some_names
 from ..debugger import Debugger
 from ..runs import Run
 from ..timeline import IN_PLACE, Edit
-from ..typed import read_count, read_value, show_value
+from ..typed import read_count, read_value, show_changes
 from ..views.layout import reveal
 from ..work import Work, part
 from .command import Reply, command
@@ -59,7 +59,7 @@ def change(debugger: Debugger, changes: Mapping[str, Any], note: str = "") -> Re
     if all(key in IN_PLACE for key in changes):
         checked = debugger.run.setup.changed(changes).settings()
         return _edit(debugger, {key: checked[key] for key in changes})
-    debugger.switch(_variant(debugger.run, changes, note or _spell(changes)))
+    debugger.switch(_variant(debugger.run, changes, note or show_changes(changes)))
     return _started(debugger)
 
 
@@ -70,7 +70,7 @@ def _variant(run: Run, changes: Mapping[str, Any], note: str) -> Run:
 def _edit(debugger: Debugger, changes: Mapping[str, Any]) -> Reply:
     run, timeline, step = debugger.run, debugger.timeline, debugger.state.step
     edited = timeline.edited([Edit(step, key, value) for key, value in changes.items()])
-    said = f"{_spell(changes)} from step {step}"
+    said = f"{show_changes(changes)} from step {step}"
     keeps_future = changes.keys() == {"train.epochs"} and edited.frontier == timeline.frontier
     if keeps_future or (step == timeline.frontier and not timeline.divergence):
         run.timeline = edited
@@ -79,10 +79,6 @@ def _edit(debugger: Debugger, changes: Mapping[str, Any]) -> Reply:
     kept = debugger.current + 1
     debugger.switch(Run(run.setup, said, edited))
     return Reply(f"{said}, as run {len(debugger.runs)}. Run {kept} keeps the old future.")
-
-
-def _spell(changes: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {show_value(value)}" for key, value in changes.items())
 
 
 def _started(debugger: Debugger) -> Reply:

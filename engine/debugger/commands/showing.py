@@ -8,7 +8,7 @@ from ...errors import UserError, suggest
 from ..debugger import Debugger
 from ..typed import read_count
 from ..views import layout
-from ..views.listing import FILTERS, listed_rows, matching, sort_keys
+from ..views.listing import FILTERS, listed_rows, sort_keys
 from ..work import Work
 from .command import command
 from .editing import run_index
@@ -130,9 +130,8 @@ def filter_examples(debugger: Debugger, argument: str) -> Work[None]:
         skipped = {"test", *(name for name, rows in splits.items() if not len(rows))}
         choices = ["", *(name for name in FILTERS if name not in skipped)]
         argument = _cycle(choices, debugger.display.filter, argument)
-    yield from matching(debugger, argument)
+    listed = yield from listed_rows(debugger, argument)
     debugger.show(filter=argument)
-    listed = yield from listed_rows(debugger)
     if argument and len(listed) and debugger.example not in listed:
         debugger.show(example=int(listed[0]))  # so that the other panes explain a listed row
     layout.reveal(debugger, "examples")

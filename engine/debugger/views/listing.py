@@ -135,13 +135,15 @@ def sort_keys(debugger: Debugger) -> list[str]:
     return list(dict.fromkeys(keys))
 
 
-def listed_rows(debugger: Debugger) -> Work[Rows]:
+def listed_rows(debugger: Debugger, which: str | None = None) -> Work[Rows]:
+    """Under the filter in force, or under `which`."""
     display, dataset = debugger.display, debugger.dataset
-    steady = display.sort not in _BY_MODEL and not _follows_training(display.filter)
-    key = dataset if steady else debugger.moment, display.filter, display.sort, display.descending
+    which = display.filter if which is None else which
+    steady = display.sort not in _BY_MODEL and not _follows_training(which)
+    key = dataset if steady else debugger.moment, which, display.sort, display.descending
     if (known := debugger.kept("listed", key)) is not None:
         return known
-    wanted = yield from matching(debugger, display.filter)
+    wanted = yield from matching(debugger, which)
     values = (yield from _sort_values(debugger, display.sort))[wanted]
     order = np.argsort(-values if display.descending else values, kind="stable")
     return debugger.keep("listed", key, dataset.examples[wanted][order])
