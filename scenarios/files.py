@@ -15,6 +15,13 @@ def located(name: str, folder: Path = Path()) -> Path:
     return folder / os.path.expanduser(name)
 
 
+def write_cache(path: Path, content: bytes) -> None:
+    """Private, since it comes from the user's text. A failure to write it only costs time."""
+    with suppress(OSError, UserError):
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        write_whole(path, content, private=True)
+
+
 def write_whole(path: Path, content: bytes, private: bool = False) -> None:
     """A failure leaves the old file as it was."""
     draft = path.parent / f".{secrets.token_hex(6)}.stepgrad"

@@ -16,6 +16,7 @@ import platformdirs
 from ..engine import limits
 from ..engine.errors import UserError
 from ..engine.features.template import Parsed
+from .files import write_cache
 
 MODEL = "en_core_web_sm"
 LONGEST_TEXT = 100_000  # characters; the parser needs about 1 GB for that many
@@ -67,10 +68,8 @@ def stored(texts: Sequence[str]) -> list[list[Parsed]]:
     """The parses of a batch, by way of a file named after its content and the model."""
     key = hashlib.sha256(ascii((MODEL, model_version(), texts)).encode()).hexdigest()
     path = Path(platformdirs.user_cache_dir("stepgrad"), "parses", f"{key}.json")
-    with suppress(OSError, msgspec.DecodeError):  # absent or half written
+    with suppress(OSError, msgspec.DecodeError):  # absent or damaged
         return msgspec.json.decode(path.read_bytes(), type=list[list[Parsed]])
     parses = parse_now(texts)
-    with suppress(OSError):  # a cache that cannot be written only costs time
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(msgspec.json.encode(parses))
+    write_cache(path, msgspec.json.encode(parses))
     return parses

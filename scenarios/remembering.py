@@ -11,8 +11,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from ..engine.arrays import Array
-from ..engine.errors import UserError
-from .files import write_whole
+from .files import write_cache
 
 MOST = 8  # results; those used longest ago go
 _TEMPLATES = Path(__file__).parents[1] / "engine" / "features"
@@ -30,9 +29,8 @@ def remembered(content: object, make: Callable[[], dict[str, Array]]) -> dict[st
         return arrays
     arrays, buffer = make(), io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
-    with suppress(OSError, UserError):  # a cache that cannot be written only costs time
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        write_whole(path, buffer.getvalue(), private=True)
+    write_cache(path, buffer.getvalue())
+    with suppress(OSError):  # another copy may be clearing them too
         for old in sorted(folder.glob("*.npz"), key=lambda kept: kept.stat().st_mtime)[:-MOST]:
             old.unlink()
     return arrays

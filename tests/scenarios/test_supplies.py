@@ -79,6 +79,7 @@ def test_parses_are_cached_by_content(tmp_path, monkeypatch):
     first = supplier.parses(texts)
     assert reports == [("parsing", 20, 20)]
     (stored,) = tmp_path.glob("parses/*.json")
+    assert stored.stat().st_mode & 0o077 == 0
     stored.write_text('[[["half')
     assert supplier.parses(texts) == first
     assert supplier.parses(texts[::-1]) == first[::-1]
