@@ -25,6 +25,7 @@ class Dataset:
     task: AnyTask
     truth: Array
     splits: dict[str, Rows]  # every name in SPLITS, some perhaps with no rows
+    row_weights: Array | None = None  # how much each row counts; the training rows' mean is 1
 
     @cached_property
     def split_of(self) -> Array:

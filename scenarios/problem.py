@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -122,6 +122,8 @@ class Problem:
                 digest.update("\0".join(table.texts(name)).encode("utf-8", "replace"))
             for array in (examples.truth, *examples.splits.values()):
                 digest.update(array.astype("<f8" if array.ndim == 1 else "u1").tobytes())
+            if examples.row_weights is not None:
+                digest.update(examples.row_weights.astype("<f8").tobytes())
         return digest.hexdigest()
 
     @property
@@ -181,7 +183,7 @@ class Problem:
         data, examples = self.written.data, self.examples
         if examples.material.links is not None:
             return guess_for_chat()
-        ignore = [*data.ignore, *filter(None, (data.group, data.time))]
+        ignore = [*data.ignore, *filter(None, (data.group, data.time, data.weight))]
         if (key := repr(ignore)) not in examples.guesses:
             task = "regress" if isinstance(examples.task, Regress) else "classify"
             material, rows = examples.material, examples.splits["train"]
@@ -210,7 +212,9 @@ class Problem:
             values = examples.truth[examples.splits["train"]]
             task = Regress(float(values.mean()), float(values.std()) or 1.0)
         pipeline = Pipeline(list(zip(templates, (f for f, _ in blocks), strict=True)), supplier)
-        dataset = Dataset(table, pipeline, inputs, task, examples.truth, examples.splits)
+        dataset = Dataset(
+            table, pipeline, inputs, task, examples.truth, examples.splits, examples.row_weights
+        )
         examples.datasets[key] = dataset
         return dataset
 
@@ -219,15 +223,17 @@ class Problem:
         material, rows = examples.material, examples.splits["train"]
         if (key := repr(template)) in examples.blocks:
             return examples.blocks[key]
-        table, target = material.table, self.scenario.data.target or material.target
+        table, data = material.table, self.scenario.data
+        roles = {"the target": data.target or material.target, "the row weight": data.weight}
+        hidden = {table.resolve(n): role for role, n in roles.items() if n and table.has(n)}
         try:
             for name in template.reads():
                 for part in material.parts:
                     part.resolve(name)
-                if table.has(target) and table.resolve(name) == table.resolve(target):
-                    raise UserError(f"{name!r} is the target, so it cannot be a feature too.")
-            if not template.reads() and table.has(target):
-                table = table.without(target)  # it takes whatever columns it is shown
+                if table.has(name) and (role := hidden.get(table.resolve(name))):
+                    raise UserError(f"{name!r} is {role}, so it cannot be a feature too.")
+            if not template.reads():  # it takes whatever columns it is shown
+                table = reduce(Table.without, hidden, table)
             if self._fitted:
                 fitted = self._fitted[place]
                 block = fitted, template.transform(table, fitted, supplier)

@@ -28,9 +28,11 @@ class Data(Spec, frozen=True, kw_only=True):
     positive: str | bool | int | float | None = None
     scale_target: bool = False  # learn a number in standard deviations from its mean
     ignore: list[str] = []  # columns to leave out of guessed features
+    weight: str | None = None  # a column that says how much each row counts in training
 
     # How to read a file.
     columns: list[str] = []
+    encoding: str | None = None
     separator: str | None = None
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
@@ -45,6 +47,7 @@ class Data(Spec, frozen=True, kw_only=True):
     # How the rows are split.
     validation: Share | None = None
     test: Share | None = None
+    validation_file: str | None = None
     test_file: str | None = None
     group: str | None = None  # rows that agree in this column stay together
     time: str | None = None  # train on the earliest rows by this column, and test on the latest

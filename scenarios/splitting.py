@@ -18,11 +18,16 @@ def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> 
     if data.fold > (data.folds or 1):
         raise UserError(f"data.fold: there is no fold {data.fold}. Raise data.folds.")
     asked = {"validation": data.validation, "test": 0.0 if data.folds else data.test}
+    files = {"validation": data.validation_file, "test": data.test_file}
+    if data.validation_file and data.validation:
+        raise UserError(
+            "data.validation_file: the validation rows are chosen by data.validation too. Use one."
+        )
     # A source's own split holds unless the scenario gives a share for it.
     fixed = {
         name: np.intersect1d(part, rows, assume_unique=True)
         for name, part in material.splits.items()
-        if asked[name] is None or (name == "test" and data.test_file)
+        if asked[name] is None or files[name]
     }
     for part in fixed.values():
         rows = np.setdiff1d(rows, part, assume_unique=True)
@@ -36,8 +41,8 @@ def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> 
     if sum(shares.values()) >= 1:
         key = "validation" if data.test is None else "test"
         raise UserError(
-            f"data.{key}: a validation share of {shares['validation']:g} and a test share of "
-            f"{shares['test']:g} leave no rows to train on. Lower one."
+            f"data.{key}: a validation share of {shares.get('validation', 0):g} and a test share "
+            f"of {shares.get('test', 0):g} leave no rows to train on. Lower one."
         )
     units = _units(material, data, rows, classes)
 

@@ -13,6 +13,7 @@ from ..engine.features.template import Fitted
 from ..engine.table import Table
 from ..engine.tasks import AnyTask, Classify
 from .material import Material
+from .row_weights import read_row_weights
 from .schema import Data
 from .sources import gather
 from .splitting import split
@@ -29,6 +30,7 @@ class Examples:
     truth: Array
     splits: dict[str, Rows]
     skipped: int  # rows with no target
+    row_weights: Array | None
     guesses: dict[str, Any] = field(default_factory=dict)
     blocks: dict[str, tuple[Fitted, Any]] = field(default_factory=dict)
     datasets: WeakValueDictionary[str, Dataset] = field(default_factory=WeakValueDictionary)
@@ -46,12 +48,17 @@ class Workshop:
     def prepare(self, data: Data) -> Examples:
         key = repr(replace(data, scale_target=False, ignore=[]))
         if (examples := self.examples.get(key)) is None:
-            source = repr(replace(data, fold=1, validation=None, group=None, time=None))
+            source = repr(
+                replace(data, fold=1, validation=None, group=None, time=None, weight=None)
+            )
             material = self.materials.get(source) or gather(data, self.supplier, self.table)
             task, truth, labelled = read_targets(material, data)
             classes = truth if isinstance(task, Classify) else None
             splits = split(material, data, np.flatnonzero(labelled), classes)
             skipped = 0 if material.links is not None else int((~labelled).sum())
             self.materials[source] = material
-            self.examples[key] = examples = Examples(material, task, truth, splits, skipped)
+            weights = read_row_weights(material, data, splits)
+            self.examples[key] = examples = Examples(
+                material, task, truth, splits, skipped, weights
+            )
         return examples

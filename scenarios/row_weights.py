@@ -1,0 +1,35 @@
+"""Reads the column that says how much each row counts in training."""
+
+import numpy as np
+
+from ..engine.arrays import Array, Rows
+from ..engine.errors import UserError, suggest
+from .material import Material
+from .schema import Data
+
+
+def read_row_weights(material: Material, data: Data, splits: dict[str, Rows]) -> Array | None:
+    """A weight for each row of the table. Their mean is 1, so the learning rate still suits."""
+    if data.weight is None:
+        return None
+    table, name = material.table, data.weight
+    if not table.has(name):
+        raise UserError(f"data.weight: no column {name!r}. {suggest(name, table.columns)}")
+    target = data.target or material.target
+    if table.has(target) and table.resolve(target) == table.resolve(name):
+        raise UserError(f"data.weight: {name!r} is the target. Name another column.")
+    weights = table.numbers(name)
+    # Rows that are never trained on, such as those of a test file, need no weight.
+    needed = np.concatenate([rows for part, rows in splits.items() if part not in material.splits])
+    needed = np.sort(needed)
+    if len(wrong := needed[~(weights[needed] >= 0)]):
+        fault = "missing" if np.isnan(weights[wrong[0]]) else "negative"
+        raise UserError(
+            f"{table.where(int(wrong[0]))}: the weight in column {name!r} is {fault}. "
+            "Give a number, 0 or more."
+        )
+    largest = weights[splits["train"]].max()
+    if not largest:
+        raise UserError(f"data.weight: {name!r} is 0 in every training row. Name another column.")
+    weights /= largest  # first, so that the sum of huge weights cannot overflow
+    return np.nan_to_num(weights / weights[splits["train"]].mean(), nan=1.0)
