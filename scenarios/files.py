@@ -23,7 +23,7 @@ def write_cache(path: Path, content: bytes) -> None:
 
 
 def write_whole(path: Path, content: bytes, private: bool = False) -> None:
-    """A failure leaves the old file as it was."""
+    """A failure leaves the old file as it was. Files that users name go through a `Writer`."""
     draft = path.parent / f".{secrets.token_hex(6)}.stepgrad"
     try:
         if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
@@ -33,7 +33,7 @@ def write_whole(path: Path, content: bytes, private: bool = False) -> None:
         draft = path.with_name(draft.name)
         mode = 0o600 if private else 0o666
         if path.exists():
-            mode = path.stat().st_mode & 0o777
+            mode = path.stat().st_mode & (0o700 if private else 0o777)
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
             file.flush()

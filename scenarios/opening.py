@@ -100,9 +100,8 @@ def _training(problem: Problem) -> tuple[object, ...]:
     """What decides the weights, apart from the cells themselves and where they are found."""
     scenario = problem.scenario
     train = replace(scenario.train, keep=None, monitor=None)
-    data = replace(
-        scenario.data, file=None, test_file=None, separator=None, sheet=None, columns=[], ignore=[]
-    )
+    reading = dict.fromkeys([*runfile.FILE_KEYS, "encoding", "separator", "sheet"])
+    data = replace(scenario.data, **reading, columns=[], ignore=[])
     return scenario.features, scenario.model, scenario.graph, train, data
 
 

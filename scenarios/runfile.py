@@ -6,7 +6,6 @@ import hashlib
 import json
 import math
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -30,9 +29,10 @@ from .document import Document
 from .problem import Problem
 from .supplies import Supplier
 from .workshop import Workshop
+from .writer import starts_as_run
 
 FORMAT = 1
-FILE_KEYS = ("file", "test_file")  # of [data]
+FILE_KEYS = ("file", "validation_file", "test_file")  # of [data]
 StoredRecord = dict[str, dict[str, float | None]]  # JSON has null for what is not finite
 
 
@@ -160,18 +160,7 @@ def is_run_file(source: object) -> bool:
         return False
     if str(source).endswith(".run.json"):
         return True
-    if not (os.path.isfile(source) and os.access(source, os.R_OK)):
-        return False
-    with open(source, "rb") as file:
-        return bool(re.match(rb'\{\s*"format":\s*\d+,\s*"versions"', file.read(100)))
-
-
-def check_destination(path: Path) -> None:
-    """Refuse to save over anything but a run file, or where nothing can be written."""
-    if path.is_dir() or not path.absolute().parent.is_dir():
-        raise UserError(f"Cannot write {path}: give a file's name, in a folder that exists.")
-    if path.is_file() and path.stat().st_size and not is_run_file(path):
-        raise UserError(f"{path} exists, and is not a run file. Choose another name.")
+    return os.path.isfile(source) and os.access(source, os.R_OK) and starts_as_run(Path(source))
 
 
 def read(path: Path) -> RunFile:

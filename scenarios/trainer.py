@@ -19,13 +19,14 @@ from ..engine.table import Table
 from . import runfile
 from .capturing import capture
 from .exporting import weight_arrays
-from .files import located, write_whole
+from .files import located
 from .opening import open_problem, reopen
 from .predicting import Predictions, Predictor
 from .problem import Problem
 from .report import report
 from .runfile import is_run_file
 from .supplies import Function, Progress, Supplier
+from .writer import RUN, Writer
 
 
 def load(
@@ -46,16 +47,19 @@ def load(
     """
     supplier = Supplier(Path.cwd(), templates or {}, progress)
     if is_run_file(source):
-        return Trainer(*reopen(Path(source), target, settings or {}, supplier))
+        writer = Writer()
+        writer.remember(Path(source), RUN)
+        return Trainer(*reopen(Path(source), target, settings or {}, supplier), writer)
     return Trainer(Debugger([Run(open_problem(source, target, settings or {}, supplier))]))
 
 
 class Trainer:
     """A run with a cursor. Everything that it reports is of the step that the cursor is on."""
 
-    def __init__(self, debugger: Debugger, notice: str = "") -> None:
+    def __init__(self, debugger: Debugger, notice: str = "", writer: Writer | None = None) -> None:
         self.debugger = debugger
         self.notice = notice  # something about how it was opened that the user must be told
+        self.writer = writer or Writer()
         self.seconds = 0.0  # spent on training and commands
 
     @property
@@ -89,7 +93,6 @@ class Trainer:
             return stopped or ""
         if request and request.name == "save":
             path = located(request.argument or f"{self.problem.name}.run.json")
-            runfile.check_destination(path)
             self.save(path)
             return f"Saved {path}."
         if request and request.name in ("screenshot", "record", "say", "stop", "settings", "open"):
@@ -127,9 +130,15 @@ class Trainer:
         debugger = self.debugger
         return Predictor(debugger.learner, debugger.state, self.problem.scenario.data).predict(rows)
 
-    def save(self, path: str | Path, private: bool = False) -> None:
-        """Write a run file. It is replaced whole, or not at all."""
-        write_whole(Path(path), runfile.encode(capture(self.debugger, Path(path))), private)
+    def save(self, path: str | Path, private: bool = False, replace: bool = False) -> None:
+        """Write a run file, whole or not at all.
+
+        Without `replace`, it takes the place of nothing but a run file, and not of one that has
+        changed since this trainer read or wrote it.
+        """
+        path = located(str(path))
+        content = runfile.encode(capture(self.debugger, path))
+        self.writer.write(path, RUN, content, private, replace)
 
     def _drive(self, work: Work[T], what: str) -> T:
         progress, start = self.problem.workshop.supplier.progress, time.perf_counter()

@@ -16,11 +16,12 @@ import click
 from ..engine.debugger.typed import read_value
 from ..engine.errors import UserError
 from ..scenarios import exporting, runfile
-from ..scenarios.files import write_whole
+from ..scenarios.files import located
 from ..scenarios.opening import open_problem, reopen
 from ..scenarios.predicting import load_model
 from ..scenarios.supplies import Progress, Supplier
 from ..scenarios.trainer import Trainer
+from ..scenarios.writer import RUN, WEIGHTS, Writer
 from .source import Source, split_setting
 from .summaries import ranking_table, summary
 from .text import printable
@@ -85,7 +86,7 @@ def train(
 
         parse(command)
     if save:
-        runfile.check_destination(Path(save))
+        Writer().check(located(save), RUN)
     with _working() as progress:
         trainer = source.load(progress)
         output = [said for command in commands if (said := _do(trainer, command))]
@@ -137,8 +138,8 @@ def predict(source: Source, file: str) -> None:
 
 def export(source: Source, metrics: bool, predictions: bool, npz: str | None) -> None:
     path = Path(source.name or "")
-    if npz and Path(npz).is_file() and not npz.endswith(".npz"):
-        raise UserError(f"{npz} exists, and is not an .npz file. Choose another name.")
+    if npz:
+        Writer().check(located(npz), WEIGHTS)
     with _working() as progress:
         if metrics:
             rows = exporting.metric_rows(runfile.read(path).records())
@@ -149,7 +150,8 @@ def export(source: Source, metrics: bool, predictions: bool, npz: str | None) ->
         else:
             model = load_model(path, source.functions())
             if npz:
-                return write_whole(Path(npz), exporting.npz_bytes(model.learner, model.state))
+                content = exporting.npz_bytes(model.learner, model.state)
+                return Writer().write(located(npz), WEIGHTS, content)
             rows = exporting.weight_rows(model.learner, model.state)
     exporting.write_csv(rows, sys.stdout)
 
@@ -168,7 +170,7 @@ def sweep(
     if len(grid) < len(vary):
         raise UserError("--vary: a key is given twice. List all of its values in one.")
     if save:
-        runfile.check_destination(Path(save))
+        Writer().check(located(save), RUN)
     with _working() as progress:
         result = sweeps.sweep(source.load(progress), grid, jobs=jobs)
         if not result.ranking:

@@ -176,7 +176,7 @@ def test_a_file_named_by_set_is_the_one_in_this_folder():
         ("sweep xor --vary train.seed=1 --vary train.seed=2", "given twice"),
         ("export xor", "--save RUN"),
         ("export a --metrics --predictions", "only one"),
-        ("export a --npz data.csv", "not an .npz file"),
+        ("export a --npz data.csv", "not an archive of weights"),
     ],
 )
 def test_bad_usage(line, said):
