@@ -7,16 +7,15 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module, metadata
-from pathlib import Path
 from typing import Any
 
 import msgspec
-import platformdirs
 
 from ..engine import limits
 from ..engine.errors import UserError
 from ..engine.features.template import Parsed
 from .files import write_cache
+from .folders import cache_folder
 
 MODEL = "en_core_web_sm"
 LONGEST_TEXT = 100_000  # characters; the parser needs about 1 GB for that many
@@ -67,7 +66,7 @@ def parse_now(texts: Sequence[str]) -> list[list[Parsed]]:
 def stored(texts: Sequence[str]) -> list[list[Parsed]]:
     """The parses of a batch, by way of a file named after its content and the model."""
     key = hashlib.sha256(ascii((MODEL, model_version(), texts)).encode()).hexdigest()
-    path = Path(platformdirs.user_cache_dir("stepgrad"), "parses", f"{key}.json")
+    path = cache_folder() / "parses" / f"{key}.json"
     with suppress(OSError, msgspec.DecodeError):  # absent or damaged
         return msgspec.json.decode(path.read_bytes(), type=list[list[Parsed]])
     parses = parse_now(texts)

@@ -3,16 +3,7 @@
 import math
 import re
 
-# Control characters, and those that reverse the direction of what follows them.
-_UNSAFE = re.compile(
-    "[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-)
-
-
-def printable(text: str, lines: bool = False) -> str:
-    """The same length, with nothing that a terminal would act on."""
-    text = _UNSAFE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
-    return text if lines else text.replace("\n", " ")
+from ..scenarios.printable import printable as printable
 
 
 def number(value: float, width: int = 6, sign: bool = False) -> str:

@@ -31,7 +31,7 @@ def server(tmp_path, monkeypatch):
         server.asked, server.content, server.status = [], CONTENT, 200
         monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setattr(downloads, "remotes", lambda folder: [FILE])
-        monkeypatch.setattr(downloads, "user_cache_path", lambda name: tmp_path / "cache")
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
         monkeypatch.delenv("STEPGRAD_DATA", raising=False)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -79,7 +79,7 @@ def test_offline_it_says_which_file_to_put_where(server, tmp_path, monkeypatch):
         closed.bind(("127.0.0.1", 0))  # ours, and not listening
         monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{closed.getsockname()[1]}")
         ran = stepgrad("train", "xor", "--set", "data.dataset=penguins")
-    place = tmp_path / "cache" / "data" / FILE.name
+    place = tmp_path / "stepgrad" / "data" / FILE.name
     assert ran.status == 2 and all(s in ran.err for s in (FILE.url, str(place), "STEPGRAD_DATA"))
     place.write_bytes(CONTENT)
     assert fetch() == place
