@@ -1,7 +1,7 @@
 """What a source of data gives, before it is split and turned into features."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from ..engine.arrays import Array, Rows
 from ..engine.table import Table
@@ -17,3 +17,5 @@ class Material:
     links: Array | None = None  # for ranking: Rank's truth. A row with no link is only context.
     credit: str = ""
     parts: list[Table] = field(default_factory=list)  # other files, which need the same columns
+    settled: dict[str, Any] = field(default_factory=dict)  # keys of [data] that reading worked out
+    replaced: tuple[str, ...] = ()  # columns that reading turned into others, unless data.raw
