@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,6 +14,7 @@ import msgspec
 
 from ..engine.debugger.script import check_script
 from ..engine.errors import UserError, suggest
+from ..engine.toml_text import check_key, check_values, parse_toml
 from . import builtin
 from .complaints import complaint
 from .schema import FORMAT, Scenario
@@ -38,8 +38,10 @@ class Document:
 
         text = path.read_text("utf-8") if path.parent == builtin.LIBRARY else read_text(path)
         try:
-            values = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
+            values = parse_toml(text)
+        except UserError as error:
+            raise UserError(f"{label}: {error}") from None
+        except ValueError as error:
             raise UserError(
                 f"{label}: this is not valid TOML: {error}. Check the quotes and brackets there."
             ) from None
@@ -63,6 +65,7 @@ class Document:
         rows = data.get("rows") if isinstance(data, dict) else None
         values = copy.deepcopy(self.values, {id(rows): rows})
         for key, value in changes.items():
+            check_key(key)
             _put(values, key, _plain(key, value))
         return replace(self, values=values, overridden=self.overridden | changes.keys())
 
@@ -107,8 +110,11 @@ def _plain(key: str, value: Any) -> Any:
 
     try:
         plain = msgspec.to_builtins(value, enc_hook=convert)
+        check_values([plain])
         msgspec.json.encode({key: plain})
-    except (TypeError, UnicodeError):
+    except UserError as error:
+        raise UserError(f"{key}: {error}") from None
+    except (TypeError, UnicodeError, RecursionError):
         raise UserError(f"{key}: give numbers, valid text, lists and tables only.") from None
     return plain
 
