@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..errors import UserError
-from .commands import execute, parse
+from .commands import parse
 from .conditions import failure
 from .debugger import Debugger
+from .playback import perform
 from .quantities import quantity
-from .script import ScriptStop
+from .script import ScriptStop, route
 from .typed import show_value
 from .work import Work
 
@@ -26,13 +27,14 @@ class Tour:
 
     def go(self, debugger: Debugger, place: int) -> Work[Debugger]:
         """Reach a stop. Unless it simply follows, the script is run afresh from its start."""
-        first = self.place + 1
-        if self.strayed or place < first:
-            room, first = debugger.display.room, 0
-            debugger = self._fresh()
+        numbers = route(self.script, place)
+        if not self.strayed and self.place in numbers[:-1]:
+            numbers = numbers[numbers.index(self.place) + 1 :]
+        else:
+            room, debugger = debugger.display.room, self._fresh()
             debugger.show(room=room)
         self.strayed = True  # should this be cut short
-        for number in range(first, place + 1):
+        for number in numbers:
             try:
                 yield from self._perform(debugger, self.script[number])
                 if number == place:
@@ -50,11 +52,10 @@ class Tour:
     def _perform(self, debugger: Debugger, stop: ScriptStop) -> Work[None]:
         self.played_from = None
         for line in stop.do:
-            request = (yield from execute(debugger, line)).request
+            step = debugger.state.step
+            request = (yield from perform(debugger, line)).request
             if request and request.name == "play":
-                self.played_from = debugger.state.step
-                yield from debugger.run_to(int(request.argument))
-                debugger.settle()
+                self.played_from = step
             elif not parse(line)[0].passive:
                 self.played_from = None
 
