@@ -14,6 +14,7 @@ from ..engine.models.settings import Model, Train
 from ..engine.spec import Count, Natural, Share, Spec
 
 FORMAT = 1
+ColumnKind = Literal["number", "category", "date", "text"]
 
 
 class Data(Spec, frozen=True, kw_only=True):
@@ -28,6 +29,7 @@ class Data(Spec, frozen=True, kw_only=True):
     positive: str | bool | int | float | None = None
     scale_target: bool = False  # learn a number in standard deviations from its mean
     ignore: list[str] = []  # columns to leave out of guessed features
+    kinds: dict[str, ColumnKind] = {}  # columns that guessed features are to use, and as what
     weight: str | None = None  # a column that says how much each row counts in training
 
     # How to read a file.
@@ -37,6 +39,10 @@ class Data(Spec, frozen=True, kw_only=True):
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     sheet: str | None = None
+    header: Natural | None = None  # the header's line, or 0 if there is none
+    keep_rows: bool = False  # keep a row of totals, and repeats of the header
+    raw: bool = False  # leave lists, merged cells, durations and row names as they are written
+    spelling: Literal["auto", "loose", "exact"] | None = None
 
     chat: Layout | None = None  # the rows are messages, and the target links them to their parents
 
@@ -50,6 +56,7 @@ class Data(Spec, frozen=True, kw_only=True):
     validation_file: str | None = None
     test_file: str | None = None
     group: str | None = None  # rows that agree in this column stay together
+    copies: list[list[str]] | None = None  # so do rows that agree in all of one list's columns
     time: str | None = None  # train on the earliest rows by this column, and test on the latest
     folds: Annotated[int, Meta(ge=2, le=1000)] | None = None
     fold: Count = 1  # which of the folds is the test rows
