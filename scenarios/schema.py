@@ -9,6 +9,7 @@ from ..engine.debugger.script import ScriptStop
 from ..engine.features.catalog import AnyTemplate
 from ..engine.features.chat import Chat
 from ..engine.features.chat_log import Layout
+from ..engine.features.measured import Columns
 from ..engine.models.expression import Expression
 from ..engine.models.settings import Model, Train
 from ..engine.spec import Count, Natural, Share, Spec
@@ -56,7 +57,7 @@ class Data(Spec, frozen=True, kw_only=True):
     validation_file: str | None = None
     test_file: str | None = None
     group: str | None = None  # rows that agree in this column stay together
-    copies: list[list[str]] | None = None  # so do rows that agree in all of one list's columns
+    copies: list[Columns] | None = None  # so do rows that agree in all of one list's columns
     time: str | None = None  # train on the earliest rows by this column, and test on the latest
     folds: Annotated[int, Meta(ge=2, le=1000)] | None = None
     fold: Count = 1  # which of the folds is the test rows

@@ -1,9 +1,13 @@
-"""Sets rows aside for validation and testing: by strata, by group or in time order."""
+"""Sets rows aside for validation and testing: by strata, by group or in time order.
+
+Stored runs are split anew when they are opened, so no rule here may change for keys that exist.
+"""
 
 import numpy as np
 
 from ..engine.arrays import Array, Rows, stream
-from ..engine.errors import UserError
+from ..engine.errors import UserError, suggest
+from .copies import copy_groups
 from .material import Material
 from .schema import Data
 
@@ -44,14 +48,18 @@ def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> 
             f"data.{key}: a validation share of {shares.get('validation', 0):g} and a test share "
             f"of {shares.get('test', 0):g} leave no rows to train on. Lower one."
         )
-    units = _units(material, data, rows, classes)
+    units, copies = _units(material, data, rows, classes), _copies(material, data, rows)
 
     found = dict(fixed)
     if data.folds:
-        found["test"], rows, units = _fold(data, rows, units)
+        found["test"], rows, units = _fold(data, rows, units, copies)
     for name in ("test", "validation"):
         if name not in found:
-            taken = _take(data, units, shares[name] * total / max(len(rows), 1))
+            share = shares[name] * total / max(len(rows), 1)
+            if copies is None:
+                taken = _take(data, units, share)
+            else:
+                taken = _take_whole(data, units, copies[rows], share)
             found[name], rows, units = rows[taken], rows[~taken], units[~taken]
     if not len(rows):
         raise UserError("data: no rows are left to train on. Check the target column and shares.")
@@ -79,6 +87,39 @@ def _units(material: Material, data: Data, rows: Rows, classes: Array | None) ->
     return first[inverse]
 
 
+def _copies(material: Material, data: Data, rows: Rows) -> Array | None:
+    """For each row of the table, a number that its copies share. Groups and times overrule it."""
+    if not data.copies or data.group or data.time or not len(rows):
+        return None
+    table = material.table
+    if absent := [name for names in data.copies for name in names if not table.has(name)]:
+        raise UserError(
+            f"data.copies: no column {absent[0]!r}. {suggest(absent[0], table.columns)}"
+        )
+    copies = np.zeros(len(table), np.intp)
+    copies[rows] = copy_groups(table, data.copies, rows)
+    return copies
+
+
+def _take_whole(data: Data, strata: Array, copies: Array, share: float) -> Array:
+    """As `_take` by strata, but each row goes with all of its copies."""
+    if not share or not len(copies):
+        return np.zeros(len(copies), bool)
+    _, first, inverse, sizes = np.unique(copies, True, True, True)
+    order, taken, owed = _by_stratum(data, strata[first]), np.zeros(len(first), bool), 0.0
+    for members in np.split(order, np.flatnonzero(np.diff(strata[first][order])) + 1):
+        wanted = share * sizes[members].sum() + owed
+        # One stays to train on, as do any that would fill most of the split by themselves.
+        members = members[:-1]
+        if (fitting := sizes[members] <= share * len(copies) / 2).any():
+            members = members[fitting]
+        chosen = members[sizes[members].cumsum() - sizes[members] / 2 <= wanted]
+        taken[chosen] = True
+        # What rounding leaves over goes to the next stratum, so that small ones give rows too.
+        owed = float(np.clip(wanted - sizes[chosen].sum(), -np.median(sizes), np.median(sizes)))
+    return taken[inverse]
+
+
 def _take(data: Data, units: Array, share: float) -> Array:
     """A mask that picks about this share of the rows, and leaves something of each stratum."""
     if not share or not len(units):
@@ -94,7 +135,7 @@ def _take(data: Data, units: Array, share: float) -> Array:
     return taken
 
 
-def _fold(data: Data, rows: Rows, units: Array) -> tuple[Rows, Rows, Array]:
+def _fold(data: Data, rows: Rows, units: Array, copies: Array | None) -> tuple[Rows, Rows, Array]:
     """The test rows of one fold; the other rows; and their units."""
     folds, fold = data.folds or 0, data.fold
     if data.time:  # each fold tests on one stretch of time, and trains on all before it
@@ -104,6 +145,10 @@ def _fold(data: Data, rows: Rows, units: Array) -> tuple[Rows, Rows, Array]:
         block = np.empty(len(rows), np.intp)
         if data.group:
             block[:] = np.unique(_position(data, units), return_inverse=True)[1] % folds
+        elif copies is not None:  # the first copy is dealt to a fold, and the others follow it
+            _, first, inverse = np.unique(copies[rows], return_index=True, return_inverse=True)
+            block[first[_by_stratum(data, units[first])]] = np.arange(len(first)) % folds
+            block = block[first][inverse]
         else:
             block[_by_stratum(data, units)] = np.arange(len(rows)) % folds
         held, kept = block == fold - 1, block != fold - 1

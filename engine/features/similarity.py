@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import field
@@ -79,7 +79,7 @@ class Similarity(Template, frozen=True, kw_only=True, tag="similarity"):
 
 def _cosines(counts: Counts, idf: Array) -> Array:
     """Between each row in the first half of `counts` and its partner in the second."""
-    vectors = stacked(counts.chunks).astype(float)
+    vectors: Any = stacked(counts.chunks).astype(float)
     vectors.sort_indices()  # so that a row's sums do not depend on the other rows
     vectors.data = (1 + np.log(vectors.data)) * idf[vectors.indices]
     lengths = np.sqrt(vectors.multiply(vectors).sum(axis=1))
