@@ -37,6 +37,10 @@ class Task(Spec, frozen=True, tag_field="kind"):
     def predict(self, scores: Array) -> Array:
         return scores[:, 0]
 
+    def constant_answer(self, truth: Array) -> float:
+        """The best answer to give without looking at a row: the mean, or the commonest."""
+        return float(truth.mean())
+
     def right(self, predicted: Array, truth: Array) -> Array | None:
         """Which answers are right, where an answer can be."""
         return None
@@ -77,6 +81,9 @@ class Classify(Task, frozen=True, tag="classify"):
 
     def predict(self, scores: Array) -> Array:
         return (scores[:, 0] >= 0).astype(np.intp) if scores.shape[1] == 1 else scores.argmax(1)
+
+    def constant_answer(self, truth: Array) -> int:
+        return int(np.bincount(truth).argmax())
 
     def right(self, predicted: Array, truth: Array) -> Array:
         return predicted == truth
@@ -141,6 +148,9 @@ class Rank(Task, frozen=True, tag="rank"):
 
     def predict(self, scores: Array) -> Array:
         return scores.argmax(1)
+
+    def constant_answer(self, truth: Array) -> int:
+        return int(truth[:, :-1].sum(axis=0).argmax())
 
     def right(self, predicted: Array, truth: Array) -> Array:
         return truth[np.arange(len(truth)), predicted] > 0

@@ -3,6 +3,9 @@
 import math
 from typing import Any
 
+import numpy as np
+
+from ..engine.dataset import SPLITS, Dataset
 from ..engine.debugger.divergence import likely_cause
 from ..engine.debugger.runs import Run
 from ..engine.debugger.timeline import IN_PLACE, Timeline
@@ -32,6 +35,7 @@ def report(run: Run) -> dict[str, Any]:
             metrics = learner.measure(state, rows).items()
             finite = {key: value if math.isfinite(value) else None for key, value in metrics}
             found[name] = {"rows": len(rows), "loss": None} | finite
+    found["baseline"] = _baseline(dataset)
     diverged = None
     if timeline.divergence and timeline.divergence.step == state.step:
         diverged = timeline.divergence.message
@@ -44,6 +48,17 @@ def report(run: Run) -> dict[str, Any]:
         "skipped": 0 if problem.scenario.graph else problem.examples.skipped,
         "notes": problem.notes + ([] if diverged else _growth(timeline, found["train"]["loss"])),
     }
+
+
+def _baseline(dataset: Dataset) -> dict[str, Any] | None:
+    """What always giving one answer scores, on the test rows or the last split that has rows."""
+    task, splits = dataset.task, dataset.splits
+    if not task.metric_names:
+        return None
+    rows = next(splits[name] for name in reversed(SPLITS) if len(splits[name]))
+    answer = task.constant_answer(dataset.truth[splits["train"]])
+    metrics = task.measure(np.full(len(rows), answer), dataset.truth[rows])
+    return {"rows": len(rows), "loss": None} | metrics
 
 
 def _growth(timeline: Timeline, loss: float | None) -> list[str]:

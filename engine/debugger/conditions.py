@@ -35,6 +35,7 @@ _SPACED = re.compile(rf"(.+) ({_SIGNS}) (.+)")
 _TIGHT = re.compile(rf"(.*[^-<>=!~]) ?({_SIGNS}) ?([^<>=]+)")
 FORMS = "`train.loss < 0.1`, `mistake`, `example 3 flips` or `x1->h1 passes 2`"
 SMALL = 1500  # microseconds: a check that costs less is made after every update
+PATIENCE = 5_000_000  # microseconds that a search may spend on checking every update
 
 
 @dataclass(frozen=True)
@@ -43,46 +44,51 @@ class Condition:
     read: Callable[[State], Any]
     subject: Callable[[State], Any]  # the value to quote when it stops a run or fails a check
     trigger: Literal["becomes true", "changes", "is true"]
-    every: int  # updates between checks
+    cost: float = 0.0  # of one check, in microseconds
+    every: int = 1  # updates between checks, once a search has run out of patience
 
     def fires(self, before: Any, now: Any) -> bool:
         if self.trigger == "changes":
             return before is not None and now != before
         return bool(now) and (self.trigger == "is true" or not before)
 
-    def fires_in_reverse(self, before: Any, now: Any, later: Any) -> bool:
-        """Going backward, a comparison stops at both ends of a stretch over which it holds."""
-        return self.fires(before, now) or (self.trigger == "becomes true" and now and not later)
-
     @property
-    def how_often(self) -> str:
-        if self.every == 1:
+    def affordable(self) -> float:
+        """For how many updates a search can check it at every one."""
+        return math.inf if self.every == 1 else PATIENCE // max(self.cost, 1)
+
+    def how_often(self, steps: int) -> str:
+        """In a search through so many steps."""
+        if steps <= self.affordable:
             return "checked at every update"
-        return f"checked every {self.every} updates"
+        return (
+            f"checked at each of the next {self.affordable:,.0f} updates, then every {self.every}"
+        )
 
 
 def parse_condition(run: Run, text: str) -> Condition:
     text, learner = " ".join(text.split()), run.timeline.learner
     if text in ("mistake", "mistakes"):
         wrong = _mistakes(learner)
-        return Condition(text, wrong, wrong, "is true", 1)
+        return Condition(text, wrong, wrong, "is true")
     if flip := re.fullmatch(r"(?:example )?(\S+) flips|flips? (\S+)", text):
         found = quantity(run, f"prediction {flip[1] or flip[2]}")
         if not found.is_label:
             raise UserError("Only a class can flip. Try `prediction 3 passes 0.5`.")
-        return Condition(text, found.read, found.read, "changes", 1)
+        return Condition(text, found.read, found.read, "changes", found.cost)
     if passing := re.fullmatch(r"(?:weight )?(.+) (?:passes|crosses) (\S+)", text):
         found, level = quantity(run, passing[1]), _number(passing[2])
         if level is None:
             raise UserError(f"{passing[2]!r} is not a number. Write one like `x1->h1 passes 2`.")
         above = _comparison(text, found.read, operator.ge, lambda state: level)
-        return Condition(text, above, found.read, "changes", _interval(learner, found.cost))
+        every = _interval(learner, found.cost)
+        return Condition(text, above, found.read, "changes", found.cost, every)
     if parts := _SPACED.fullmatch(text) or _TIGHT.fullmatch(text):
         left = quantity(run, parts[1].removeprefix("weight "))
         compare, right = _right_side(run, left, parts[2], parts[3].strip())
         holds = _comparison(text, left.read, compare, right.read)
-        every = _interval(learner, left.cost + right.cost)
-        return Condition(text, holds, left.read, "becomes true", every)
+        cost = left.cost + right.cost
+        return Condition(text, holds, left.read, "becomes true", cost, _interval(learner, cost))
     hint = suggest(text, ["mistake"]) if text.startswith("mis") else f"Write one like {FORMS}."
     raise UserError(f"{text!r} is not a condition. {hint}")
 

@@ -12,7 +12,7 @@ from ..models.network import Network
 from .conditions import Condition, parse_condition
 from .display import Display
 from .runs import Run
-from .search import run_until
+from .search import Search
 from .timeline import Timeline
 from .typed import show_value
 from .work import Work
@@ -35,6 +35,7 @@ class Debugger:
         self.display = Display()
         self.stop = 0  # how far `step` has gone into the next update; 0 is outside it
         self._followed = 0
+        self._search: Search | None = None
         self._kept: dict[str, tuple[Any, Any]] = {}
         self.settle()
 
@@ -110,13 +111,35 @@ class Debugger:
             breakpoint.condition = None
 
     def run_to(self, step: int) -> Work[str | None]:
-        """Go forward, stopping at breakpoints. Says why it stopped, if that was a breakpoint."""
-        active = {b.condition: b for b in self.breakpoints if b.condition}
+        """Go forward, stopping at breakpoints. Says why it stopped, if there is more to say."""
+        timeline, active = self.timeline, {b.condition: b for b in self.breakpoints if b.condition}
         self.stop = 0
         if not active:
-            return (yield from self.timeline.seek(step))
-        fired = yield from run_until(self.timeline, self.state, step, list(active))
-        return " ".join(self.report_hit(active[condition]) for condition in fired) or None
+            return (yield from timeline.seek(step))
+        # `play` comes in many short stretches, which together make one search.
+        search = self._search
+        if not (search and search.continues(timeline, list(active))):
+            search = self._search = Search(timeline, timeline.state, list(active))
+        fired = yield from search.run_until(step)
+        if not fired and timeline.step < timeline.end:
+            return None
+        said = [self.report_hit(active[condition]) for condition in fired]
+        said += [
+            self.report_gaps(known, timeline.step - search.origin) for known in active.values()
+        ]
+        self._search = None
+        return " ".join(filter(None, said)) or None
+
+    def report_gaps(self, breakpoint: Breakpoint, steps: int) -> str:
+        """A warning, if a search through so many steps could not check all of them."""
+        condition = breakpoint.condition
+        if not condition or steps <= condition.affordable + 1:
+            return ""
+        return (
+            f"Breakpoint {breakpoint.number} is slow to check, so after "
+            f"{condition.affordable:,.0f} updates it was checked every {condition.every}: "
+            "a briefer event may have been missed."
+        )
 
     def report_hit(self, breakpoint: Breakpoint) -> str:
         assert breakpoint.condition

@@ -1,10 +1,16 @@
-"""The metrics along a run. Which steps get them depends on the scenario alone, never on a clock."""
+"""The metrics along a run.
 
+Which steps get them depends on how far the run has come, and on the shapes of the model and the
+data. It never depends on a clock, or on how long the run is planned to be.
+"""
+
+import copy
 import math
+from bisect import bisect_right
 
 import numpy as np
 
-from ..arrays import Rows, stream
+from ..arrays import Array, Rows, stream
 from ..models.learner import Learner, State
 from ..tasks import Metrics
 
@@ -14,15 +20,19 @@ Record = dict[str, Metrics]  # by split
 SPLIT_TIME = 2000  # for measuring one split; a larger one is followed through a fixed sample
 FEWEST_ROWS = {"train": 400, "validation": 5000}  # in such a sample, whatever it costs
 OVERHEAD = 90  # of measuring a split, however small
-SMOOTH, ROUGH = 400, 32  # records in a curve
+SHARE = 0.03  # of the training's time, which records may take
+EARLY_TIME = 20_000  # for extra records of the first updates, which change the most
+SMOOTH = 200  # a gap of this fraction of the run so far is too small to see on a curve
+EVERY_EPOCH = 1000  # with validation rows, the end of each of the first so many is recorded
 
 
 class History:
-    MOST = 4000  # records; past this every other one goes
-
-    def __init__(self, learner: Learner, end: int) -> None:
+    def __init__(self, learner: Learner) -> None:
         self._learner = learner
         self.records: dict[int, Record] = {}
+        # A record is of one moment, so a spike between two would pass unseen. Each stretch's
+        # highest batch loss is therefore kept too, by the step that its update started from.
+        self.worst_batches: dict[int, float] = {}
         splits = learner.dataset.splits
         affordable = int(SPLIT_TIME / learner.row_cost)
         self.rows = {
@@ -30,45 +40,76 @@ class History:
             for name, least in FEWEST_ROWS.items()
             if len(splits[name])
         }
-        self._plan(end)
-
-    def _plan(self, end: int) -> None:
-        """Choose the stride: a smooth curve, for a small share of the time that training takes."""
-        learner, per_epoch = self._learner, self._learner.batches.per_epoch
         cost = sum(OVERHEAD + len(rows) * learner.row_cost for rows in self.rows.values())
-        # Records may take 3% of the training, or 15 ms; or more, if a rough curve needs that.
-        training = end * learner.step_cost
-        plenty, needed = max(0.03 * training, 15_000), max(0.06 * training, 50_000)
-        points = min(SMOOTH, max(plenty / cost, min(ROUGH, needed / cost), 1))
-        self._stride = max(1, math.ceil(end / points))
-        if self._stride >= per_epoch:
-            every_epoch = "validation" in self.rows and end <= 1000 * per_epoch
-            self._stride = per_epoch * (1 if every_epoch else math.ceil(self._stride / per_epoch))
-        # The first updates change the most, so they get extra records, ever further apart.
-        early = range(64) if points >= ROUGH else range(2, 64, 3)
-        self._early = [2**n for n in early if 2**n < self._stride] if learner.size else []
-        self._end = end
+        self._affordable_gap = cost / (SHARE * learner.step_cost)
+        # Early gaps are a fixed fraction of the step, so it takes about log(gap) / fraction
+        # records to reach the affordable gap. The fraction is chosen to fit the time for them.
+        doublings = 1 + math.log(min(max(self._affordable_gap, 1), 10_000))
+        self._early_fraction = min(doublings * cost / EARLY_TIME, 7)
+        self._due = [0]
 
     def next_due(self, step: int) -> int:
         """The first step after this one that gets a record."""
-        # A stride shorter than an epoch starts afresh with each one, so that its end is recorded.
-        period = max(self._stride, self._learner.batches.per_epoch)
-        start = step - step % period
-        next_stride = step + self._stride - (step - start) % self._stride
-        early = (known for known in self._early if known > step)
-        return min(start + period, next_stride, self._end, *early)
+        while self._due[-1] <= step:
+            self._due.append(self._following(self._due[-1]))
+        return self._due[bisect_right(self._due, step)]
+
+    def last_due(self, step: int) -> int:
+        """The latest step that gets a record, up to and including this one."""
+        self.next_due(step)
+        return self._due[bisect_right(self._due, step) - 1]
+
+    def _following(self, step: int) -> int:
+        per_epoch = self._learner.batches.per_epoch
+        gap = int(max(1, min(step * self._early_fraction, self._affordable_gap), step / SMOOTH))
+        epoch_end = step - step % per_epoch + per_epoch
+        if "validation" in self.rows and step < EVERY_EPOCH * per_epoch:
+            return min(step + gap, epoch_end)
+        # The best epoch is chosen among the records, so they fall on epochs' ends where they can.
+        reach = step + gap
+        return reach if reach < epoch_end else reach - reach % per_epoch
 
     def measure(self, state: State) -> Record:
         if state.step in self.records:
             return self.records[state.step]
         return {name: self._learner.measure(state, rows) for name, rows in self.rows.items()}
 
-    def note(self, state: State) -> None:
+    def note_losses(self, state: State, losses: Array) -> None:
+        """Take in the batch losses of the updates that have just led to a state."""
+        if len(losses):
+            worst = int(losses.argmax())
+            if state.worst_batch is None or losses[worst] > state.worst_batch[1]:
+                state.worst_batch = state.step - len(losses) + worst, float(losses[worst])
+
+    def note(self, state: State, is_end: bool) -> None:
         """Record the metrics, if this step is due."""
-        if state.step == 0 or self.next_due(state.step - 1) == state.step:
+        due = self.last_due(state.step) == state.step
+        if due or is_end:
             self.records[state.step] = self.measure(state)
-            if len(self.records) > self.MOST:
-                self.records = dict(sorted(self.records.items())[::2])
+            self.worst_batches.update([state.worst_batch] if state.worst_batch else [])
+        if due:
+            state.worst_batch = None
+
+    def worst_batches_with(self, state: State) -> dict[int, float]:
+        """Also that of the stretch that the state is in, as far as it has come."""
+        return self.worst_batches | dict([state.worst_batch] if state.worst_batch else [])
+
+    def restore(
+        self, records: dict[int, Record], worst_batches: dict[int, float], state: State
+    ) -> None:
+        """Take up a saved run's history, and the stretch in which its state lies."""
+        self.records |= records
+        self.worst_batches |= worst_batches
+        start = self.last_due(state.step)
+        within = [pair for pair in worst_batches.items() if start <= pair[0] < state.step]
+        state.worst_batch = max(within, key=lambda pair: pair[1], default=None)
+
+    def before(self, step: int) -> "History":
+        """What still holds after an edit at this step."""
+        kept = copy.copy(self)
+        kept.records = {at: record for at, record in self.records.items() if at < step}
+        kept.worst_batches = {at: loss for at, loss in self.worst_batches.items() if at < step}
+        return kept
 
     def best(self) -> int | None:
         """The end of the best validation epoch so far. The lower loss settles a tie."""
@@ -84,6 +125,22 @@ class History:
         per_epoch = learner.batches.per_epoch
         ends = [step for step in sorted(self.records) if step and step % per_epoch == 0]
         return max(ends, key=merit) if ends and "validation" in self.rows else None
+
+
+def with_worst_batches(
+    records: dict[int, Record], worst_batches: dict[int, float]
+) -> dict[int, Record]:
+    """Each record with `train.worst_batch_loss`: the highest since the record before, if known."""
+    steps, worst = sorted(records), dict.fromkeys(records, math.nan)
+    for start, loss in worst_batches.items():
+        if (index := bisect_right(steps, start)) < len(steps):
+            worst[steps[index]] = float(np.fmax(loss, worst[steps[index]]))
+    if "loss" not in records[steps[0]]["train"]:
+        return records
+    return {
+        step: records[step] | {"train": records[step]["train"] | {"worst_batch_loss": worst[step]}}
+        for step in steps
+    }
 
 
 def _sample(rows: Rows, most: int) -> Rows:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -48,6 +48,7 @@ class Memo:
     frontier: int
     records: dict[int, Record]
     divergence: Divergence | None = None
+    worst_batches: dict[int, float] = field(default_factory=dict)
 
 
 class Run:
@@ -64,7 +65,7 @@ class Run:
         if memo:
             timeline.state, timeline.frontier = memo.state, memo.frontier
             timeline.divergence = memo.divergence
-            timeline.history.records |= memo.records
+            timeline.history.restore(memo.records, memo.worst_batches, memo.state)
             timeline.checkpoints.keep_near(memo.state)
         return timeline
 
@@ -76,8 +77,15 @@ class Run:
         if isinstance(self._progress, Memo):
             return self._progress
         timeline = self.timeline
-        records = timeline.history.records
-        return Memo(timeline.edits, timeline.state, timeline.frontier, records, timeline.divergence)
+        state, history = timeline.state, timeline.history
+        return Memo(
+            timeline.edits,
+            state,
+            timeline.frontier,
+            history.records,
+            timeline.divergence,
+            history.worst_batches_with(state),
+        )
 
     def edited_settings(self) -> dict[str, Any]:
         """The keys that edits have changed, as they stand at the cursor."""

@@ -7,33 +7,21 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 from msgspec.structs import replace
 
+from ..arrays import Array
 from ..errors import UserError
-from ..models.learner import Learner, State
+from ..models.learner import Diverged, Learner, State
 from ..models.network import Network, Trace
 from ..models.settings import Train
-from ..models.weights import find_weight
 from .checkpoints import Checkpoints
 from .divergence import Divergence, diagnose
+from .edits import IN_PLACE, Edit, Edits
 from .history import History
 from .work import SLICE, Work, finish, part
 
-# These keys can change in the middle of a run. Any other starts a new one.
-IN_PLACE = tuple(
-    f"train.{key}"
-    for key in ("rate", "l2", "l1", "clip", "momentum", "schedule", "decay", "epochs")
-)
-
-
-@dataclass(frozen=True)
-class Edit:
-    step: int
-    key: str  # one of IN_PLACE, or a weight's name
-    value: Any  # already checked
+__all__ = ["IN_PLACE", "Edit", "Timeline"]
 
 
 class Timeline:
@@ -42,8 +30,8 @@ class Timeline:
         self.divergence: Divergence | None = None
         self.frontier = 0  # the furthest step visited
         self._slice = max(1, int(SLICE / learner.step_cost))
-        self._take(edits)
-        self.history = History(learner, self.planned_end)
+        self._take(Edits(learner, edits))
+        self.history = History(learner)
         self.state = self._first()  # at the cursor
         self.checkpoints = Checkpoints(self.state.array.nbytes, self._spacing())
         self._arrive(self.state)
@@ -58,7 +46,7 @@ class Timeline:
 
     def train_at(self, step: int) -> Train:
         """The settings of the update that follows a step."""
-        return next(train for since, train in reversed(self._trains) if since <= step)
+        return self._edits.train_at(step)
 
     def seek(self, step: int) -> Work[None]:
         """Move the cursor. If stopped early, it is on the way forward, or has not gone back."""
@@ -92,30 +80,47 @@ class Timeline:
         self, state: State, stop: int, watch: Callable[[Trace], None] | None = None
     ) -> Work[None]:
         """Run a state forward in place, to `stop` or the end of the run."""
-        learner, origin = self.learner, state.step
+        origin = state.step
         while state.step < min(stop, self.end):
             step, spacing = state.step, self.checkpoints.spacing
             pause = min(
                 stop,
+                self.end,
                 step + self._slice,
                 step + spacing - step % spacing,
                 self.history.next_due(step),
-                *(edit.step for edit in self.edits if edit.step > step),
+                self._edits.next_after(step),
             )
             try:
-                if watch and isinstance(learner, Network):
-                    learner.advance(state, pause, self.train_at(step), watch)
-                else:
-                    learner.advance(state, pause, self.train_at(step))
-            except FloatingPointError:
-                # The failed update may be half made, so the state before it is worked out again.
-                state.array = finish(self.state_at(state.step)).array
-                self.divergence = diagnose(learner, state, self.train_at(state.step))
-                self.frontier = state.step
+                losses = self._advance(state, int(pause), watch)
+            except Diverged:
+                self._find_divergence(state, step, int(pause))
                 return
-            self._edit_weights(state)
+            self.history.note_losses(state, losses)
+            self._edits.set_weights(state)
             self._arrive(state)
             yield (state.step - origin) / (stop - origin)
+
+    def _advance(
+        self, state: State, stop: int, watch: Callable[[Trace], None] | None = None
+    ) -> Array:
+        if watch and isinstance(self.learner, Network):
+            return self.learner.advance(state, stop, self.train_at(state.step), watch)
+        return self.learner.advance(state, stop, self.train_at(state.step))
+
+    def _find_divergence(self, state: State, start: int, stop: int) -> None:
+        """One of the updates between two steps failed. Make them singly, to learn which."""
+        sound = finish(self.state_at(start))
+        while sound.step < stop - 1:
+            trial = sound.copy()
+            try:
+                self.history.note_losses(trial, self._advance(trial, trial.step + 1))
+            except Diverged:
+                break
+            sound = trial
+        state.become(sound)
+        self.divergence = diagnose(self.learner, state, self.train_at(state.step))
+        self.frontier = state.step
 
     def recover(self) -> None:
         """After an exception that may have left an update half made, go back to a sound state."""
@@ -127,8 +132,7 @@ class Timeline:
         step, other = self.step, copy.copy(self)
         # A change of length touches no update, so what lies ahead still holds.
         longer = all(edit.key == "train.epochs" for edit in edits)
-        kept = [e for e in self.edits if longer or e.step <= step or e.key == "train.epochs"]
-        other._take([*kept, *edits])
+        other._take(self._edits.extended(edits, keep_future=longer))
         if other.planned_end < step:
             raise UserError(
                 f"train.epochs: that ends the run at step {other.planned_end}, and it is at step "
@@ -139,29 +143,15 @@ class Timeline:
             other.divergence = None
         valid = other.frontier + 1 if longer else step
         other.checkpoints = self.checkpoints.before(valid)
-        other.history = History(self.learner, other.planned_end)
-        other.history.records = {s: r for s, r in self.history.records.items() if s < valid}
+        other.history = self.history.before(valid)
         other.state = self.state.copy()
-        other._edit_weights(other.state)
+        other._edits.set_weights(other.state)
         other._arrive(other.state)
         return other
 
-    def _take(self, edits: Sequence[Edit]) -> None:
-        self.edits = tuple(edits)
-        learner, train = self.learner, self.learner.train
-        self._trains = [(0, train)]
-        self._weight_edits: dict[int, dict[int, float]] = {}
-        for edit in sorted(edits, key=lambda edit: edit.step):
-            if edit.key in IN_PLACE:
-                train = replace(train, **{edit.key.removeprefix("train."): edit.value})
-                self._trains.append((edit.step, train))
-            elif isinstance(learner, Network):
-                place = find_weight(learner.wiring, edit.key).place
-                self._weight_edits.setdefault(edit.step, {})[place] = edit.value
-        # The length is the whole run's, so the edit made last holds, whatever its step.
-        lengths = [edit.value for edit in edits if edit.key == "train.epochs"]
-        self.epochs: int = lengths[-1] if lengths else train.epochs
-        self.planned_end = learner.last_step(replace(train, epochs=self.epochs))
+    def _take(self, edits: Edits) -> None:
+        self._edits, self.edits, self.epochs = edits, edits.made, edits.epochs
+        self.planned_end = self.learner.last_step(replace(self.learner.train, epochs=self.epochs))
 
     def _spacing(self) -> int:
         """Close enough for a quick step back, and far enough that copying costs little."""
@@ -171,14 +161,10 @@ class Timeline:
 
     def _first(self) -> State:
         state = self.learner.start()
-        self._edit_weights(state)
+        self._edits.set_weights(state)
         return state
-
-    def _edit_weights(self, state: State) -> None:
-        for place, value in self._weight_edits.get(state.step, {}).items():
-            state.weights[place] = value
 
     def _arrive(self, state: State) -> None:
         self.frontier = max(self.frontier, state.step)
+        self.history.note(state, is_end=state.step == self.planned_end)
         self.checkpoints.offer(state)
-        self.history.note(state)

@@ -20,13 +20,22 @@ from .settings import Model, Train
 class State:
     step: int  # how many updates have been made
     array: Array  # (1 + memories, parameters): the weights, then the optimizer's memory
+    # Since the metrics were last recorded: the highest batch loss, after its step.
+    worst_batch: tuple[int, float] | None = None
 
     @property
     def weights(self) -> Array:
         return self.array[0]
 
     def copy(self) -> State:
-        return State(self.step, self.array.copy())
+        return State(self.step, self.array.copy(), self.worst_batch)
+
+    def become(self, other: State) -> None:
+        self.step, self.array, self.worst_batch = other.step, other.array, other.worst_batch
+
+
+class Diverged(ArithmeticError):
+    """An update's loss, or a weight that it left, is infinite or not a number."""
 
 
 @dataclass(frozen=True)
@@ -62,11 +71,11 @@ class Learner:
     def start(self) -> State:
         raise NotImplementedError
 
-    def advance(self, state: State, stop: int, train: Train) -> None:
-        """Make updates in place. `train` may differ from `self.train` by edits to the run.
+    def advance(self, state: State, stop: int, train: Train) -> Array:
+        """Make updates in place, and give each one's batch loss, if there is a loss.
 
-        On overflow this raises FloatingPointError, with `state.step` at the last good step
-        and the array spoilt.
+        `train` may differ from `self.train` by edits to the run. If a value stops being finite,
+        this raises Diverged, and the state is spoilt.
         """
         raise NotImplementedError
 

@@ -30,6 +30,8 @@ class Neighbors(Learner):
                 "model.kind: nearest neighbours needs plain features, and classes or numbers to "
                 'predict. Use "network".'
             )
+        if dataset.row_weights is not None:
+            raise UserError("data.weight: nearest neighbours cannot weigh rows. Remove the key.")
         self._require_room(len(dataset.truth))
         self.step_cost = 0.01
         self.row_cost = 1 + len(dataset.splits["train"]) * (0.003 + inputs.active * 0.00005)
@@ -44,8 +46,9 @@ class Neighbors(Learner):
     def start(self) -> State:
         return State(0, np.zeros((1, 0)))
 
-    def advance(self, state: State, stop: int, train: Train) -> None:
+    def advance(self, state: State, stop: int, train: Train) -> Array:
         state.step = stop
+        return np.zeros(0)
 
     def stored(self, state: State) -> Rows:
         """In the table's order, so that equal distances go to the earlier row."""
@@ -54,6 +57,7 @@ class Neighbors(Learner):
     def fingerprint(self, state: State) -> str:
         return hashlib.sha256(self.stored(state).astype("<i8").tobytes()).hexdigest()
 
+    @np.errstate(all="ignore")  # Some BLAS libraries report overflows that never happened.
     def nearest(self, state: State, inputs: Inputs, rows: Rows) -> tuple[Rows, Array]:
         """(rows, k) each: the neighbours, nearest first, and their distances (inf for none)."""
         self._require_room(len(rows))

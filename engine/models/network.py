@@ -15,7 +15,7 @@ from . import ops
 from .costs import Costs, require_room
 from .graph import Values
 from .layers import describe, initial_weights, wire_network
-from .learner import Assessment, Learner, State
+from .learner import Assessment, Diverged, Learner, State
 from .optimizers import OPTIMIZERS
 from .settings import Model, Train
 from .shares import row_shares
@@ -68,27 +68,37 @@ class Network(Learner):
 
     def advance(
         self, state: State, stop: int, train: Train, watch: Callable[[Trace], None] | None = None
-    ) -> None:
+    ) -> Array:
         """The training loop. `watch` sees each pass just before its update."""
         graph, weights, per_epoch = self.graph, state.weights, self.batches.per_epoch
         values = self.wiring.bind(weights)
         updater = Updater(self.wiring, state.array, train, self.dataset.inputs.sparse)
         # The value of the loss is not needed for its gradient.
         last_op = graph.nodes[-1].op
-        last = len(values) - 2 if last_op and last_op.skippable else None
+        last = len(values) - 2 if last_op and last_op.skippable and self.wiring.y else None
         rate, scheduled = np.array(float(train.rate)), train.schedule != "constant"
+        batches, scores = [], []
 
-        with np.errstate(over="raise", invalid="raise", divide="raise", under="ignore"):
+        # Divergence is judged by the values. Some BLAS libraries drop the processor's
+        # floating-point flags, and others raise false ones.
+        with np.errstate(all="ignore"):
             for rows in self.batches.between(state.step, stop):
                 used = self._load(values, weights, rows, state.step)
                 graph.forward(values, 0, last)
                 gradients = graph.backward(values, self._seed(rows))
+                batches.append(rows)
+                scores.append(values[self.wiring.scores].copy())
                 if watch:
                     watch(Trace(rows, values, gradients, used))
                 if scheduled:
                     rate[...] = train.rate_at(state.step, per_epoch)
                 updater.apply(values, gradients, used, rate, state.step + 1)
                 state.step += 1
+            sizes = np.array([len(rows) for rows in batches])
+            losses = self._losses(np.concatenate(scores), np.concatenate(batches))
+            if not (np.isfinite(losses).all() and updater.is_finite()):
+                raise Diverged
+            return np.add.reduceat(losses / sizes.repeat(sizes), sizes.cumsum() - sizes)
 
     def trace(self, state: State, place: int | None = None) -> Trace:
         """The pass that the next update will make; or that of one row of its batch, alone."""
@@ -128,14 +138,18 @@ class Network(Learner):
         return found[np.argsort(np.concatenate(blocks))]  # sequences were grouped by length
 
     def assess(self, state: State, rows: Rows) -> Assessment:
+        scores = self.scores(state, self.dataset.inputs, rows)
+        with np.errstate(all="ignore"):
+            return Assessment(scores, self.dataset.task.predict(scores), self._losses(scores, rows))
+
+    def _losses(self, scores: Array, rows: Rows) -> Array:
         wiring = self.wiring
         values: Values = [None] * len(self.graph.nodes)
-        values[wiring.scores] = scores = self.scores(state, self.dataset.inputs, rows)
+        values[wiring.scores] = scores
         if wiring.y is not None:
             values[wiring.y] = self._targets(rows)
-        with np.errstate(all="ignore"):
-            self.graph.forward(values, wiring.scores + 1)
-            return Assessment(scores, self.dataset.task.predict(scores), values[-1].sum(axis=1))
+        self.graph.forward(values, wiring.scores + 1)
+        return values[-1].sum(axis=1)
 
     def chances(self, scores: Array) -> Array:
         with np.errstate(all="ignore"):

@@ -18,10 +18,14 @@ from .settings import Train
 def row_shares(dataset: Dataset, train: Train, loss: str) -> Callable[[Rows], Array]:
     """How to get the gradient at the last node, for a batch's rows."""
     outputs = 1 if loss == "cross-entropy" else len(dataset.task.units(loss))
-    if train.class_weights is None:
+    weights = dataset.row_weights
+    if train.class_weights is not None:
+        by_class = _class_weights(dataset, train.class_weights)[dataset.truth]
+        weights = by_class if weights is None else weights * by_class
+    if weights is None:
         return lambda rows: _even(len(rows), outputs)
-    weights = _class_weights(dataset, train.class_weights)[dataset.truth][:, None]
-    return lambda rows: _even(len(rows), outputs) * weights.take(rows, 0)
+    column = weights[:, None]
+    return lambda rows: _even(len(rows), outputs) * column.take(rows, 0)
 
 
 @lru_cache(maxsize=8)

@@ -32,6 +32,15 @@ class Updater:
         self._matrices = [first.view(array) for array in state]
         self._rest, self._penalised = list(state[:, start:]), wiring.penalised - start
         self._rests = rests(train)
+        self._state, self._used = state, []
+
+    def is_finite(self) -> bool:
+        """Whether all that has been updated is. A value that is not finite never recovers."""
+        changed = [self._state]
+        if self._used:
+            used = np.concatenate(self._used)
+            changed = [*self._rest, *(matrix.take(used, 0) for matrix in self._matrices)]
+        return all(np.isfinite(part).all() for part in changed)
 
     def apply(
         self, values: Values, gradients: Values, used: Rows | None, rate: Array, count: int
@@ -54,6 +63,7 @@ class Updater:
 
     def _update_rows(self, weights: Array, g: Array, used: Rows, rate: Array, count: int) -> None:
         """Only the first layer's `used` rows, of which `weights` is the pass's own copy."""
+        self._used.append(used)
         rows = [weights, *(memory.take(used, 0) for memory in self._matrices[1:])]
         descend(self._optimizer, rows, g, rate, count, penalised=0)
         for matrix, changed in zip(self._matrices, rows, strict=True):

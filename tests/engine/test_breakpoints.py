@@ -58,17 +58,53 @@ def test_mistakes():
     assert stops(trainer, "reverse-continue") == [step for step in wrong[::-1] if step < END]
 
 
-@pytest.mark.parametrize("every", [1, 5])
-def test_a_comparison_stops_where_it_comes_true_in_the_direction_of_travel(every, monkeypatch):
-    monkeypatch.setattr(conditions, "_interval", lambda learner, cost: every)
+def test_a_comparison_stops_where_it_comes_true_in_the_direction_of_travel():
     holds, trainer = scan(lambda t: t.report()["train"]["loss"] < 0.45), noisy()
-    checks = range(every, END, every)
-    rises = [step for step in checks if holds[step] and not holds[step - every]]
-    falls = [step for step in checks if holds[step] and not holds[step + every]]
-    said = trainer.do("break train.loss < 0.45")
-    assert ("at every update" if every == 1 else "every 5 updates") in said
+    rises = [step for step in range(1, END) if holds[step] and not holds[step - 1]]
+    falls = [step for step in range(1, END) if holds[step] and not holds[step + 1]]
+    assert "at every update" in trainer.do("break train.loss < 0.45")
     assert len(rises) > 3 and [step for step in stops(trainer, "continue") if step < END] == rises
     assert stops(trainer, "reverse-continue") == sorted({*rises, *falls}, reverse=True)
+
+
+def steady():
+    """Its loss falls at every update, and is costly to measure beside an update."""
+    return load("gaussians", settings=dotted(data={"size": 60_000}, train={"rate": 0.0005}))
+
+
+@pytest.mark.parametrize("patience", [None, 0, 20_000])
+def test_a_costly_condition_stops_at_the_very_update(patience, monkeypatch):
+    if patience is not None:
+        monkeypatch.setattr(conditions, "PATIENCE", patience)
+    trainer = steady()
+    level = (trainer.seek(72).value("train.loss") + trainer.seek(73).value("train.loss")) / 2
+    trainer = steady()
+    trainer.do(f"break train.loss < {level}")
+    said = trainer.do("continue")
+    assert trainer.step == 73 and ("may have been missed" in said) == (patience is not None)
+    said = trainer.seek(300).do("reverse-continue")
+    assert trainer.step == 73 and ("may have been missed" in said) == (patience is not None)
+
+
+def test_a_brief_event_is_caught_though_it_is_costly_to_check():
+    trainer = steady()
+    loss = trainer.seek(13).value("train.loss")
+    trainer.seek(0).do(f"break train.loss ~= {loss:.9f}")
+    assert trainer.do("continue").startswith("Breakpoint") and trainer.step == 13
+
+
+def test_a_search_that_is_put_down_between_samples_misses_nothing(monkeypatch):
+    monkeypatch.setattr(conditions, "PATIENCE", 0)
+    trainer = steady()
+    level = trainer.seek(3).value("train.loss")
+    trainer = steady()
+    trainer.do(f"break train.loss <= {level!r}")
+    work = trainer.debugger.run_to(500)
+    while trainer.step <= 3:
+        next(work)
+    work.close()  # The UI does this whenever a key changes the view.
+    assert trainer.do("continue").startswith("Breakpoint")
+    assert trainer.step == 3
 
 
 def test_the_nearest_of_several_breakpoints_wins():
@@ -89,7 +125,7 @@ def test_a_new_breakpoint_is_marked_in_the_past():
 
 def test_a_costly_condition_says_that_it_is_checked_less_often():
     trainer = load("spiral", settings={"data.size": 20_000})
-    assert "checked every" in trainer.do("break train.loss < 0.1")
+    assert "then every" in trainer.do("break train.loss < 0.1")
 
 
 def test_a_breakpoint_rests_in_a_run_that_lacks_its_weight():

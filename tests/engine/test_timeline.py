@@ -202,7 +202,7 @@ def test_ctrl_c_inside_an_update_leaves_a_sound_state(monkeypatch):
         if state.step > 600:
             state.weights[0] += 1
             raise KeyboardInterrupt
-        advance(self, state, stop, train)
+        return advance(self, state, stop, train)
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
         patched.setattr(Network, "advance", interrupted)

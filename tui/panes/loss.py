@@ -7,7 +7,7 @@ from ...engine.debugger.views.loss import LossView
 from ..text import metric, number
 from ..widgets.chart import Series, draw_chart
 from ..widgets.frame import Keys
-from ..widgets.lines import Line, Lines, joined, length, seg
+from ..widgets.lines import Line, Lines, cell, joined, length, seg
 from ..widgets.pane import Action, Pane
 
 SCRUBS = 40  # presses that it takes to cross the axis
@@ -51,16 +51,43 @@ class Widget(Pane[LossView]):
                 kind = "line" if split == "train" else "dashed"
                 behind.append(Series(steps[past], values[past], style, kind))
             dots.append(Series([view.step], [view.now[split][view.metric]], style, "points", glyph))
-        return draw_chart(
-            [*ahead, *behind, *reversed(dots)],
+        span = self._span()
+        legend = self._worst_legend(width, span) if height > 4 else []
+        return legend + draw_chart(
+            [*self._worst_batches(span), *ahead, *behind, *reversed(dots)],
             width,
-            height,
+            height - len(legend),
             palette,
             log=view.log,
             x_range=(0, view.reach),
-            y_range=self._span(),
+            y_range=span,
             x_label="step",
         )
+
+    def _worst_batches(self, span: tuple[float, float] | None) -> list[Series]:
+        """Single batches are noisy, so they are faint, and only a spike may stretch the axis."""
+        (steps, losses), palette = self.view.worst_batches, self.palette
+        if self.view.spiked:
+            return [Series(steps, losses, palette.warning, "points", "▲")]
+        top = span[1] if span else np.inf
+        above = losses > top
+        return [
+            Series(steps[~above], losses[~above], palette.dim, "points", "·"),
+            Series(steps[above], np.minimum(losses[above], top), palette.dim, "points", "↑"),
+        ]
+
+    def _worst_legend(self, width: int, span: tuple[float, float] | None) -> Lines:
+        view, palette = self.view, self.palette
+        steps, losses = view.worst_batches
+        if not len(steps):
+            return []
+        mark, style = "·↑" if span and losses.max() > span[1] else "·", palette.dim
+        if view.spiked:
+            mark, style = "▲", palette.warning
+        worst = f"{number(float(losses.max()), 5)} at step {steps[losses.argmax()]}"
+        forms = (f"{mark} worst batch of each stretch; {worst}", f"{mark} worst batch {worst}")
+        text = next((form for form in forms if len(form) <= width), f"{mark} worst batch")
+        return [[cell(text, width, style, "right")]]
 
     def _ink(self, split: str) -> tuple[Style, str]:
         return (self.palette.train, "●") if split == "train" else (self.palette.validation, "○")
@@ -83,6 +110,7 @@ class Widget(Pane[LossView]):
             return None
         if view.metric != "loss":
             return 0, 1
-        values = np.concatenate([values for _, values in view.curves.values()])
+        shown = [*view.curves.values(), *[view.worst_batches] * view.spiked]
+        values = np.concatenate([values for _, values in shown])
         values = values[np.isfinite(values)]
         return values.min(initial=0), values.max(initial=0)

@@ -4,20 +4,21 @@ from ...errors import UserError
 from ..conditions import FORMS, Condition, parse_condition
 from ..debugger import Breakpoint, Debugger
 from ..quantities import quantity_names
-from ..search import run_until
+from ..search import Search
 from ..typed import read_count
 from ..work import Work
 from .asking import with_split
 from .command import Reply, command
 
-MARKED = 3000  # the most checks that are made just to mark a new breakpoint on the timeline
+# Microseconds of training, and of checks, that are spent on marking a new breakpoint's past.
+MARK_TRAINING, MARK_CHECKS = 100_000, 3_000_000
 
 
 @command("break [CONDITION]", lambda d: ["mistake", "example 1 flips", *quantity_names(d.run)])
 def add_breakpoint(debugger: Debugger, argument: str) -> Work[Reply]:
     """Stop when a condition comes true. With no condition, list the breakpoints."""
     if not argument:
-        listed = "; ".join(map(describe, debugger.breakpoints))
+        listed = "; ".join(describe(debugger, known) for known in debugger.breakpoints)
         return Reply(listed or f"There are no breakpoints. Set one such as {FORMS}.")
     condition = parse_condition(debugger.run, with_split(debugger, argument))
     holds = condition.read(debugger.state) and condition.trigger == "becomes true"
@@ -26,7 +27,7 @@ def add_breakpoint(debugger: Debugger, argument: str) -> Work[Reply]:
     debugger.breakpoints.append(breakpoint)
     yield from _mark_past(debugger, breakpoint, condition)
     already = " It holds here already." if holds else ""
-    return Reply(f"Breakpoint {describe(breakpoint)}.{already}")
+    return Reply(f"Breakpoint {describe(debugger, breakpoint)}.{already}")
 
 
 @command("delete [N]", lambda debugger: [str(known.number) for known in debugger.breakpoints])
@@ -40,9 +41,9 @@ def delete(debugger: Debugger, argument: str) -> Reply:
     return Reply(f"Removed {len(gone)} breakpoint{'s' * (len(gone) != 1)}.")
 
 
-def describe(breakpoint: Breakpoint) -> str:
-    condition = breakpoint.condition
-    often = condition.how_often if condition else "which does not apply to this run"
+def describe(debugger: Debugger, breakpoint: Breakpoint) -> str:
+    condition, ahead = breakpoint.condition, debugger.timeline.end - debugger.state.step
+    often = condition.how_often(ahead) if condition else "which does not apply to this run"
     return f"{breakpoint.number}: {breakpoint.text}, {often}"
 
 
@@ -50,7 +51,8 @@ def _mark_past(debugger: Debugger, breakpoint: Breakpoint, condition: Condition)
     """Find where it fires in the part of the run seen so far, if that is quick."""
     timeline = debugger.timeline
     stop = timeline.frontier
-    if stop <= MARKED * condition.every and stop * timeline.learner.step_cost < 100_000:
+    if stop * condition.cost < MARK_CHECKS and stop * timeline.learner.step_cost < MARK_TRAINING:
         state = yield from timeline.state_at(0)
-        while (yield from run_until(timeline, state, stop, [condition])):
+        search = Search(timeline, state, [condition])
+        while (yield from search.run_until(stop)):
             breakpoint.hits.add(state.step)

@@ -108,11 +108,13 @@ def run_back(debugger: Debugger, argument: str) -> Work[Reply]:
             step = yield from last_firing(timeline, breakpoint.condition, target)
             if step is not None:
                 target, found = step, breakpoint
+    gaps = [debugger.report_gaps(known, timeline.step - target) for known in debugger.breakpoints]
     yield from part(timeline.seek(target), 1, 0)
     debugger.settle()
-    if found:
-        return Reply(debugger.report_hit(found))
-    return Reply("No breakpoint fires before this." if debugger.breakpoints else "")
+    if not debugger.breakpoints:
+        return Reply()
+    said = debugger.report_hit(found) if found else "No breakpoint fires before this."
+    return Reply(" ".join(filter(None, [said, *gaps])))
 
 
 def end_note(debugger: Debugger) -> str:

@@ -15,6 +15,10 @@ from .pane import Pane, always
 
 SHORTEST_AXIS = 10  # steps
 EXPLOSION = 1e4  # a loss that grows so many times over can only be followed on a log axis
+NOTABLE = 3  # a batch loss is drawn if it is so many times the curve's value beside it
+SPIKE = (
+    30  # and if it is so many times the first loss and the usual one, the axis makes room for it
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class LossView:
     metric: str
     other_metric: str  # the one that `toggle accuracy` would show
     curves: dict[str, tuple[Array, Array]]  # by split: steps and values
+    worst_batches: tuple[Array, Array]  # steps and losses, where they stand out from the curve
+    spiked: bool
     now: dict[str, Metrics]
     sampled: bool  # the curves follow only some of the rows
     step: int
@@ -55,18 +61,33 @@ def look(debugger: Debugger) -> Work[LossView]:
     curves = {split: curve(records, split, metric) for split in now}
     _, values = curves["train"]
     exploded = bool(values[0] > 0 and (values > EXPLOSION * values[0]).any())
+    worst = history.worst_batches_with(debugger.state) if metric == "loss" else {}
+    worst_batches = _notable(worst, *curves["train"])
+    spiked = bool((worst_batches[1] > SPIKE * max(values[0], np.median(values))).any())
     return LossView(
         metric=metric,
         other_metric=metric_shown(debugger, not display.accuracy),
         curves=curves,
+        worst_batches=worst_batches,
+        spiked=spiked,
         now=now,
         sampled=any(
             len(rows) < len(debugger.dataset.splits[s]) for s, rows in history.rows.items()
         ),
         step=step,
         reach=reach,
-        log=metric == "loss" and display.log != exploded,  # the key switches it either way
+        # The key switches it either way.
+        log=metric == "loss" and display.log != (exploded or spiked),
     )
+
+
+def _notable(worst: dict[int, float], steps: Array, values: Array) -> tuple[Array, Array]:
+    """The worst batches that the curve does not account for, at either end of their stretch."""
+    at, losses = np.array(list(worst), np.intp), np.array(list(worst.values()))
+    at, losses = at[at < steps[-1]], losses[at < steps[-1]]
+    after = steps.searchsorted(at, "right")
+    notable = losses > NOTABLE * np.maximum(values[after - 1], values[after])
+    return at[notable], losses[notable]
 
 
 PANE = Pane(look, always)
