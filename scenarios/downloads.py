@@ -2,11 +2,14 @@
 
 import hashlib
 import os
+from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..engine.errors import UserError
 from .builtin import LIBRARY
+from .connection import Connection, DownloadError
+from .files import write_whole
 from .folders import cache_folder
 from .supplies import Progress
 
@@ -50,58 +53,63 @@ def remotes(folder: str) -> list[Remote]:
 
 def fetch(folder: str, credit: str, progress: Progress) -> dict[str, Path]:
     """Every file of a data set, by its name inside the folder."""
-    files, own = remotes(folder), os.environ.get("STEPGRAD_DATA")
-    bar = _Bar(f"Downloading {folder}. {credit}", sum(file.size for file in files), progress)
-    found = {}
-    for file in files:
-        cached = cache_folder() / "data" / file.name
-        if own and (path := Path(own) / file.name).is_file():
-            if not _intact(path, file):
-                raise UserError(f"{path} is not the published file. Replace it from {file.url}")
-        elif not ((path := cached).is_file() and _intact(path, file)):
-            _download(file, path, bar, len(files) - len(found) - 1)
-        found[file.name.partition("/")[2]] = path
-        bar.base += file.size
-    return found
+    files = remotes(folder)
+    places = {file: _copy_of(file) for file in files}
+    missing = [file for file, path in places.items() if path is None]
+    if missing:
+        _download(missing, len(files), f"Downloading {folder}. {credit}", progress)
+    return {file.name.partition("/")[2]: path or _cached(file) for file, path in places.items()}
 
 
-def _intact(path: Path, file: Remote) -> bool:
-    return hashlib.sha256(path.read_bytes()).hexdigest() == file.sha256
+def _cached(file: Remote) -> Path:
+    return cache_folder() / "data" / file.name
 
 
-def _download(file: Remote, path: Path, bar: Any, more: int) -> None:
-    import pooch
-
-    pooch.get_logger().setLevel("ERROR")
-    # Unpacked sizes are known, so small chunks give a smooth bar.
-    downloader: Any = pooch.HTTPDownloader(progressbar=bar, chunk_size=32_768, timeout=20)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        pooch.retrieve(file.url, f"sha256:{file.sha256}", path.name, path.parent, None, downloader)
-    except (OSError, ValueError) as error:
-        cause = "it does not match its published hash"
-        if isinstance(error, OSError):
-            cause = error.strerror or "there is no connection, or the server refused"
-        others = f" The same goes for up to {more} more files beside it." if more else ""
-        raise UserError(
-            f"Cannot download {file.name}: {cause}.\nGet it from {file.url}\nand put it at {path}\n"
-            f"or at {file.name} in the folder that STEPGRAD_DATA names.{others}"
-        ) from None
+def _copy_of(file: Remote) -> Path | None:
+    if (own := os.environ.get("STEPGRAD_DATA")) and (path := Path(own) / file.name).is_file():
+        if not _intact(path.read_bytes(), file):
+            raise UserError(f"{path} is not the published file. Replace it from {file.url}")
+        return path
+    path = _cached(file)
+    return path if path.is_file() and _intact(path.read_bytes(), file) else None
 
 
-class _Bar:
-    """What pooch asks of a progress bar. It is reset for each file; `base` is the bytes before."""
+def _intact(content: bytes, file: Remote) -> bool:
+    return hashlib.sha256(content).hexdigest() == file.sha256
 
-    def __init__(self, what: str, size: int, progress: Progress) -> None:
-        self._what, self._size, self._progress = what, size, progress
-        self.total = self.base = self._done = 0
 
-    def update(self, count: int) -> None:
-        self._done += count
-        self._progress(self._what, min(self.base + self._done, self._size), self._size)
+def _download(missing: list[Remote], count: int, what: str, progress: Progress) -> None:
+    """Each file is kept as soon as it is whole, so that a later attempt goes on from there."""
+    done, total = 0, sum(file.size for file in missing)
 
-    def reset(self) -> None:
-        self._done = 0
+    def report(received: int) -> None:
+        progress(what, min(done + received, total), total)
 
-    def close(self) -> None:
-        self._done = 0
+    with closing(Connection(progress)) as connection:
+        for number, file in enumerate(missing):
+            try:
+                _cached(file).parent.mkdir(parents=True, exist_ok=True)
+                content = connection.get(file.url, file.size, report)
+                if not _intact(content, file):
+                    raise DownloadError("it does not match its published hash", temporary=False)
+            except OSError as error:
+                raise UserError(f"Cannot write in {cache_folder()}: {error.strerror}.") from None
+            except DownloadError as error:
+                raise UserError(_advice(file, error, len(missing) - number, count)) from None
+            write_whole(_cached(file), content)
+            done += file.size
+
+
+def _advice(file: Remote, error: DownloadError, missing: int, count: int) -> str:
+    kept = f"{count - missing} of its {count} files are here, and a rerun resumes from there."
+    lines = [f"Cannot download {file.name}: {error}."]
+    if error.temporary:
+        lines.append(f"Run the same command again later. {kept if count > 1 else ''}".rstrip())
+        lines.append(f"Or get it from {file.url}")
+    else:
+        lines.append(f"Trying again is unlikely to help. Find a copy of {file.url}")
+    lines.append(f"and put it at {_cached(file)}")
+    lines.append(f"or at {file.name} in the folder that STEPGRAD_DATA names.")
+    if count > 1 and not error.temporary:
+        lines.append(kept)
+    return "\n".join(lines)
