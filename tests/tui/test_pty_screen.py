@@ -8,9 +8,6 @@ import subprocess
 import time
 
 import pytest
-
-pytest.importorskip("termios")
-
 from ptydrive import PLAIN, Pty, stepgrad
 
 TRUECOLOR = {"COLORTERM": "truecolor"}
@@ -121,7 +118,7 @@ def test_every_view_sends_only_what_the_terminal_has(name, env, kinds):
             codes, found = re.subn(pattern, "", codes)
             seen |= {kind} if found else set()
         assert seen == kinds
-        assert term.raw.isascii() == (env.get("LANG") == "C")
+        assert term.raw.isascii() == (env.get("LANG") == "C" or env.get("TERM") == "linux")
         if kinds & {"24-bit", "8-bit"}:
             assert all(cell.bg != "default" for line in term.cells for cell in line)
 
@@ -165,3 +162,34 @@ def test_ctrl_z_suspends_and_fg_redraws():
         term.press("n", "step 2 ")
         term.send("q")
         term.wait_for_bytes(b"\x1b[?1049l")
+
+
+def test_a_key_right_after_escape_follows_it():
+    with Pty(stepgrad("xor")) as term:
+        term.wait_for("step 0 ")
+        term.press("?", "┏ help")
+        term.send("escape", "n")
+        term.wait_for(r"(?s)\A(?!.*┏ help).*step 1 ")
+
+
+def test_an_old_style_click_far_to_the_right_is_a_click():
+    with Pty(stepgrad("xor"), cols=200, rows=40) as term:
+        term.wait_for("╭ boundary")
+        place = bytes([32 + 150, 32 + 2])  # on that pane's top border
+        term.write(b"\x1b[M " + place + b"\x1b[M#" + place + b"n")
+        term.wait_for(r"(?s)step 1 .*┏ boundary")
+
+
+@pytest.mark.skipif(not shutil.which("screen"), reason="needs GNU screen")
+def test_quitting_in_gnu_screen_leaves_nothing_behind(tmp_path):
+    (tmp_path / "sockets").mkdir(0o700)
+    (tmp_path / "screenrc").write_text("autodetach off\n")  # so that it ends with the terminal
+    script = f"{shlex.join(stepgrad('xor'))}; echo back in the shell; read line"
+    command = ["screen", "-c", str(tmp_path / "screenrc"), "-S", "t", "sh", "-c", script]
+    with Pty(command, env={"SCREENDIR": "sockets"}, cwd=tmp_path) as term:
+        term.wait_for(r"(?s)step 0 .*q quit", 30)
+        term.press("q", "back in the shell")
+        left = term.text
+        term.send("enter")
+        assert term.wait_exit() == 0
+    assert left.split() == ["back", "in", "the", "shell"]

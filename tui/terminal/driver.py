@@ -7,7 +7,6 @@ driver API is used.
 from __future__ import annotations
 
 import asyncio
-import codecs
 import os
 import signal
 import termios
@@ -15,12 +14,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from textual import constants, events
-from textual._xterm_parser import XTermParser
+from textual import events
 from textual.driver import Driver
 from textual.geometry import Size
 from textual.message import Message
 
+from .keyboard import Keyboard
 from .pacing import Pacer, in_multiplexer, is_local
 from .port import QUESTION, Port
 from .shadow import Shadow, is_frame
@@ -41,8 +40,7 @@ class DiffDriver(Driver):
         self._shadow = Shadow()
         budget = not (app.fps or is_local(os.environ))
         self._pacer = Pacer(ask=not in_multiplexer(os.environ), budget=budget)
-        self._parser = XTermParser()
-        self._decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
+        self._keyboard = Keyboard()
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._handlers: dict[signal.Signals, Any] = {}
         self._running = self._has_terminal = self._told_to_end = False
@@ -159,11 +157,10 @@ class DiffDriver(Driver):
             self._feed(self._port.read())
 
     def _feed(self, data: bytes) -> None:
-        if text := self._decode(data):
-            self._dispatch(self._parser.feed(text))
-            # Only the silence after it tells the Escape key from the start of a sequence.
-            delay = constants.ESCAPE_DELAY + 0.005
-            self._later("escape", delay, lambda: self._dispatch(self._parser.tick()))
+        if data:
+            keyboard = self._keyboard
+            self._dispatch(keyboard.feed(data))
+            self._later("escape", keyboard.patience, lambda: self._dispatch(keyboard.silence()))
 
     def _dispatch(self, messages: Iterable[Message]) -> None:
         now, replied = self._loop.time(), False

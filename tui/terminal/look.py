@@ -1,5 +1,6 @@
 """What the user's terminal can show, read from the environment."""
 
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ Depth = Literal["truecolor", "256", "16", "none"]
 
 # SSH drops COLORTERM but keeps TERM, and these terminals all have 24-bit colour.
 _TRUECOLOR_TERMS = ("alacritty", "foot", "ghostty", "kitty", "wezterm", "-direct")
+# The Linux console's font has at most 512 characters: no braille, and few blocks, lines or marks.
+_SMALL_FONT_TERMS = re.compile(r"\b(linux|vt\d+)\b")
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ def detect(
     return Look(
         depth=_depth(environ),
         light=_has_light_background(environ) if theme is None else theme == "light",
-        ascii=not _speaks_utf8(environ) if ascii is None else ascii,
+        ascii=not _shows_unicode(environ) if ascii is None else ascii,
     )
 
 
@@ -50,7 +53,9 @@ def _has_light_background(environ: Mapping[str, str]) -> bool:
     return background in ("7", "9", "10", "11", "12", "13", "14", "15")
 
 
-def _speaks_utf8(environ: Mapping[str, str]) -> bool:
+def _shows_unicode(environ: Mapping[str, str]) -> bool:
+    if _SMALL_FONT_TERMS.search(environ.get("TERM", "")):
+        return False
     if sys.platform == "win32":
         return True
     ctype = environ.get("LC_CTYPE")

@@ -12,7 +12,11 @@ QUESTION = b"\x1b[6n"  # Where is the cursor?
 # The alternate screen, mouse reports and bracketed paste on; the cursor and wrapping off.
 _TAKE = b"\x1b[?1049h\x1b[m\x1b[?25l\x1b[?7l\x1b[?2004h"
 _MOUSE = b"\x1b[?1000h\x1b[?1006h"  # clicks and the wheel, but no movement
-_GIVE_BACK = b"\x1b[?2026l\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[m\x1b[?1049l\x1b[?25h"
+_GIVE_BACK = (
+    b"\x1b[?2026l\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[m"
+    b"\x1b[H\x1b[J"  # GNU screen has no alternate screen by default, so erase what was drawn.
+    b"\x1b[?1049l\x1b[?25h"
+)
 
 
 class Port:
