@@ -2,11 +2,10 @@
 
 import re
 
-from rich.cells import cell_len
 from rich.segment import Segment
 
 from ...engine.debugger.views.chat import ChatView, Message
-from ..widgets.lines import Line, Lines, cell, fit, joined, length, over, seg, wrap
+from ..widgets.lines import Line, Lines, cell, fit, joined, length, over, seg, width_of, wrap
 from ..widgets.pane import Action, Pane
 
 _CLOCK = re.compile(r"\d\d?:\d\d")
@@ -49,7 +48,7 @@ class Widget(Pane[ChatView]):
         view, palette = self.view, self.palette
         by_back = {message.back: message for message in view.messages}
         needed = {0, view.predicted, *view.parents}
-        name = min(max(cell_len(m.speaker) for m in view.messages), 6 + width // 16)
+        name = min(max(width_of(m.speaker) for m in view.messages), 6 + width // 16)
         # The messages that matter are wrapped if there is room. Then come their neighbours.
         most = min(1 + height // 9, 4)
         blocks = {back: self._message(by_back[back], name, width, most) for back in needed}

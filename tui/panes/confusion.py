@@ -1,9 +1,7 @@
 """The confusion matrix, with precision, recall and F1. A cell filters the examples."""
 
-from rich.cells import cell_len
-
 from ...engine.debugger.views.confusion import ConfusionView
-from ..widgets.lines import Line, Lines, cell, clamp, joined, seg
+from ..widgets.lines import Line, Lines, cell, clamp, joined, seg, width_of
 from ..widgets.pane import SIDEWAYS, Action, Pane
 
 CORNER, TIGHT_CORNER = " true↓ said→", " true\\said"
@@ -84,7 +82,7 @@ class Widget(Pane[ConfusionView]):
     def _columns(self, width: int) -> range:
         """Sets the widths, and gives the predicted classes that are in sight."""
         view, count = self.view, len(self.view.classes)
-        longest = max(map(cell_len, view.classes))
+        longest = max(map(width_of, view.classes))
         self._label = clamp(longest + 2, 6, 10)
         if count <= FEW:  # the corner gives way to whole names
             fits = width - len(CORNER) >= count * (longest + 1)

@@ -1,7 +1,6 @@
 """A line for each token: how large the gradient is there, and the state and gates after it."""
 
 import numpy as np
-from rich.cells import cell_len
 
 from ...engine.arrays import Array
 from ...engine.debugger.views.memory import MemoryView, Recurrent
@@ -9,7 +8,7 @@ from ..terminal import picture
 from ..text import brief
 from ..widgets.fields import sparkline
 from ..widgets.inside import EMPTY, InsidePane
-from ..widgets.lines import Line, Lines, bar, beside, cell, clamp, joined, seg, wrap
+from ..widgets.lines import Line, Lines, bar, beside, cell, clamp, joined, seg, width_of, wrap
 
 ORDER = ("state", "forget", "input", "output", "cell", "new")  # the last are the first to give way
 GATES = ("forget", "input", "output")
@@ -40,7 +39,7 @@ class Widget(InsidePane[MemoryView]):
 
     def _layer(self, layer: Recurrent, width: int) -> Lines:
         shares = _log_shares(layer.gradients)
-        name = clamp(max(map(cell_len, layer.tokens)), len("token"), width // 5) + 1
+        name = clamp(max(map(width_of, layer.tokens)), len("token"), width // 5) + 1
         bars = 0 if width < BARS_FROM else min(width // 10, LONGEST_BAR) + 1
         blocks, widths = [self._gradients(layer, shares, name, bars)], [name + NUMBER + bars]
 

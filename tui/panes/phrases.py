@@ -1,11 +1,9 @@
 """The text filters, by their part in this prediction, each with the phrases that fire it."""
 
-from rich.cells import cell_len
-
 from ...engine.debugger.views.phrases import PhrasesView, TextFilter
 from ..widgets.figures import sign_style, signed
 from ..widgets.inside import InsidePane
-from ..widgets.lines import Line, Lines, cell, joined, seg
+from ..widgets.lines import Line, Lines, cell, joined, seg, width_of
 
 PART = 7  # columns
 WIDE = 76  # from this width on, a filter takes one line
@@ -31,7 +29,7 @@ class Widget(InsidePane[PhrasesView]):
                 body.append(self._start(each, name, width - name - PART - 2))
                 body.append([arrow, *self._best(each, width - name - 2)])
             return self.under([head], body, height)
-        here = min(max(16, *(cell_len(each.here) for each in view.filters)) + 2, width // 3)
+        here = min(max(16, *(width_of(each.here) for each in view.filters)) + 2, width // 3)
         head += [cell("fires here on", here, palette.dim)]
         head += [seg(f"and most, in {view.searched:,} training rows, on", palette.dim)]
         room = width - name - PART - 2 - here

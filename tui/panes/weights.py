@@ -1,12 +1,10 @@
 """The weights: as numbers where they fit, as heat maps where they do not, and as lists for text."""
 
-from rich.cells import cell_len
-
 from ...engine.debugger.views.weights import WeightsView
 from ...engine.models.weights import weight_name
 from ..text import number
 from ..widgets.frame import Keys
-from ..widgets.lines import Line, Lines, clamp, seg
+from ..widgets.lines import Line, Lines, clamp, seg, width_of
 from ..widgets.pane import SIDEWAYS, Action, Pane
 from ..widgets.weight_maps import HeatMaps
 from ..widgets.weight_tables import WIDEST_UNIT, Grid, Lists, Table
@@ -119,7 +117,7 @@ class Widget(Pane[WeightsView]):
 
     def _as_tables(self, width: int) -> list[Table | Lists]:
         view, palette = self.view, self.palette
-        label = min(max(cell_len(u) for layer in view.layers for u in layer.units), WIDEST_UNIT) + 2
+        label = min(max(width_of(u) for layer in view.layers for u in layer.units), WIDEST_UNIT) + 2
         if not view.listed:
             return [Table(layer, label, width, palette) for layer in view.layers]
         first, *above = view.layers

@@ -1,11 +1,9 @@
 """Each word of the selected example, with its nearest words in the embedding."""
 
-from rich.cells import cell_len
-
 from ...engine.debugger.views.words import Word, WordsView
 from ..text import number
 from ..widgets.inside import EMPTY, InsidePane
-from ..widgets.lines import Line, Lines, cell, joined, length, seg, wrap
+from ..widgets.lines import Line, Lines, cell, joined, length, seg, width_of, wrap
 
 WIDE = 54  # from this width on there is room for numbers
 
@@ -18,7 +16,7 @@ class Widget(InsidePane[WordsView]):
         words, palette, width = self.view.words, self.palette, width - 2
         if not words:
             return self.under([], wrap(EMPTY, width, palette.dim), height)
-        name, wide = min(max(4, *(cell_len(w.text) for w in words)), width // 3), width >= WIDE
+        name, wide = min(max(4, *(width_of(w.text) for w in words)), width // 3), width >= WIDE
         titles = "length  nearest, and their cosines" if wide else "its nearest"
         head = [cell("word", name + 2, palette.dim), seg(titles, palette.dim)]
         return self.under([head], [self._line(word, name, width) for word in words], height)

@@ -15,6 +15,7 @@ Line = list[Segment]
 Lines = list[Line]
 Align = Literal["left", "right", "centre"]
 WORDS_AND_SPACES = re.compile(r"\S+|\s")  # the pieces in which a text can flow
+LONGEST = 4000  # characters in one segment
 
 
 def clamp(value: int, low: int, high: int) -> int:
@@ -23,7 +24,15 @@ def clamp(value: int, low: int, high: int) -> int:
 
 
 def seg(text: str, style: Style | None = None) -> Segment:
+    """A text too long for any screen is cut here, before time goes into measuring it."""
+    if len(text) > LONGEST:
+        text = text[: LONGEST - 1] + "…"
     return Segment(text if text.isprintable() else printable(text), style)
+
+
+def width_of(text: str) -> int:
+    """In columns, as it would be drawn."""
+    return cell_len(seg(text).text)
 
 
 def length(line: Iterable[Segment]) -> int:

@@ -3,13 +3,12 @@
 from math import ceil
 
 import numpy as np
-from rich.cells import cell_len
 
 from ...engine.debugger.views.weights import Matrix
 from ..terminal import picture
 from ..terminal.palette import Palette
 from .fields import has_halves, scale_key
-from .lines import Line, Lines, apart, beside, cell, indent, joined, seg
+from .lines import Line, Lines, apart, beside, cell, indent, joined, seg, width_of
 from .weight_tables import Cell, Grid, arrow, deepest
 
 GAP = 2
@@ -40,7 +39,7 @@ class HeatMaps:
         self._rows = (lines - 1 if self.has_key else lines) * self._per_line
 
         room = width - 1 - GAP * (len(layers) - 1)
-        self._labels = [0 if g.turned else max(map(cell_len, g.row_names)) + 1 for g in self.grids]
+        self._labels = [0 if g.turned else max(map(width_of, g.row_names)) + 1 for g in self.grids]
         if self._per_line > 1 or self._total(1) > room:
             self._labels = [0] * len(layers)
         self._zoom = next((n for n in range(WIDEST_CELL, 1, -1) if self._total(n) <= room), 1)
@@ -113,9 +112,9 @@ class HeatMaps:
     def _column_names(self, names: list[str]) -> Line:
         """All of them, or the first and the last, or none."""
         dim, width = self.palette.dim, len(names) * self._zoom
-        if max(map(cell_len, names[:-1]), default=0) < self._zoom >= cell_len(names[-1]):
+        if max(map(width_of, names[:-1]), default=0) < self._zoom >= width_of(names[-1]):
             return [cell(name, self._zoom, dim, "centre") for name in names]
-        if cell_len(f"{names[0]} … {names[-1]}") <= width:
+        if width_of(f"{names[0]} … {names[-1]}") <= width:
             return apart([seg(f"{names[0]} …", dim)], [seg(names[-1], dim)], width)
         return []
 

@@ -4,13 +4,12 @@ import re
 from collections import Counter
 
 import numpy as np
-from rich.cells import cell_len
 from rich.segment import Segment
 
 from ...engine.debugger.views.weights import Matrix
 from ..terminal.palette import Palette
 from ..text import number
-from .lines import Line, abridged, cell, clamp, over, seg
+from .lines import Line, abridged, cell, clamp, over, seg, width_of
 
 Cell = tuple[int, int]  # a row and a column, as drawn
 NUMBER, ROOMY_NUMBER, WIDEST_COLUMN = 6, 9, 16  # columns for a weight and its arrow
@@ -71,7 +70,7 @@ class Table(Grid):
     """Numbers, if they fit either way round. If not, each weight is one glyph."""
 
     def __init__(self, layer: Matrix, label: int, width: int, palette: Palette) -> None:
-        longest = max(map(cell_len, layer.inputs))
+        longest = max(map(width_of, layer.inputs))
         wide_label = min(longest + 2, width - NUMBER * len(layer.units))
         each = (width - label) // len(layer.inputs)
         upright, can_turn = each >= NUMBER, wide_label >= min(label, WIDEST_UNIT)
@@ -90,7 +89,7 @@ class Table(Grid):
         self._label = label
         self._size = 1
         if self.has_numbers:
-            wish = clamp(max(map(cell_len, self.column_names)) + 2, ROOMY_NUMBER, WIDEST_COLUMN)
+            wish = clamp(max(map(width_of, self.column_names)) + 2, ROOMY_NUMBER, WIDEST_COLUMN)
             self._size = clamp((width - label) // self.columns, NUMBER, wish)
 
     def head(self) -> Line:

@@ -1,6 +1,5 @@
 """The reasons for a prediction, as a table: each feature's part, or the neighbours that voted."""
 
-from rich.cells import cell_len
 from rich.segment import Segment
 
 from ...engine.debugger.views.why import WhyView
@@ -8,7 +7,7 @@ from ...engine.debugger.why import Neighbor, Term
 from ..terminal.palette import Palette
 from ..text import brief, number
 from .figures import sign_style, signed
-from .lines import Line, Lines, abridged, bar, cell, clamp, fit, joined, seg
+from .lines import Line, Lines, abridged, bar, cell, clamp, fit, joined, seg, width_of
 
 PART, LONGEST_BAR = 7, 24  # columns
 NO_SUM = "  (not their sum)"
@@ -19,7 +18,7 @@ def term_lines(view: WhyView, count: int, width: int, palette: Palette) -> Lines
     """The first `count` terms. The rest are summed into one row, so that the column adds up."""
     found, terms = view.found, view.found.terms[:count]
     exact = found.method == "value × weight"
-    longest = max((cell_len(term.feature) + 1 for term in terms), default=0)
+    longest = max((width_of(term.feature) + 1 for term in terms), default=0)
     method = "value × weight" if exact else "input × gradient"
     fits = width - len(method) - PART >= min(longest * 2 // 3, SHORTEST_NAME + 10)
     product = len(method) if fits else 0
@@ -68,7 +67,7 @@ def _factors(term: Term) -> str:
 def neighbor_lines(neighbors: list[Neighbor], width: int, palette: Palette) -> Lines:
     if not neighbors:
         return [[seg("Nothing is stored yet. Press n.", palette.dim)]]
-    label = clamp(max(cell_len(near.label) for near in neighbors), len("label"), 12)
+    label = clamp(max(width_of(near.label) for near in neighbors), len("label"), 12)
     head = f"{'near':>5} {'label':<{label}} distance  vote"
     rest = width - len(head)
     lines = [[seg(head, palette.dim)]]

@@ -8,7 +8,7 @@ from ...arrays import Rows
 from ...dataset import SPLITS
 from ..debugger import Debugger
 from ..work import Work
-from .listing import gives_chances, listed_rows, scoreboard, split_named, true_label
+from .listing import CAPTION, gives_chances, listed_rows, scoreboard, split_named, true_label
 from .pane import Pane, has_examples
 
 REACH = (22, 40, 70)  # rows each side of the selected one, by the room that the terminal has
@@ -57,7 +57,7 @@ def look(debugger: Debugger) -> Work[ExamplesView]:
     rows = listed[first : first + 2 * reach]
     columns = [] if dataset.pipeline.image_shape else dataset.pipeline.reads[:COLUMNS]
     return ExamplesView(
-        columns=columns,
+        columns=[name[:LONGEST] for name in columns],
         examples=(yield from _examples(debugger, rows, columns)),
         first=first,
         selected=selected,
@@ -90,7 +90,7 @@ def _examples(debugger: Debugger, rows: Rows, columns: list[str]) -> Work[list[E
             split=SPLITS[dataset.split_of[row]],
             cells=tuple(column[i] for column in texts),
             label=true_label(dataset, row),
-            predicted=dataset.task.name(board.predicted[i]),
+            predicted=dataset.task.name(board.predicted[i])[:CAPTION],
             score=float(board.score[i]),
             confidence=float(board.confidence[i]),
             loss=float(board.loss[i]),

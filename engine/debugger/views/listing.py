@@ -115,7 +115,7 @@ def class_names(dataset: Dataset) -> list[str]:
 def true_label(dataset: Dataset, row: int) -> str:
     truth = dataset.truth[row]
     if dataset.truth.ndim == 1:
-        return dataset.task.name(truth)
+        return dataset.task.name(truth)[:CAPTION]
     return dataset.task.name(truth.argmax()) if truth[:-1].any() else "far back"
 
 
