@@ -10,14 +10,28 @@ from ..engine.arrays import Array
 from ..engine.cells import Column, cell_text
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.runs import Run
+from ..engine.features.pixels import Pixels
 from ..engine.models.neighbors import Neighbors
-from .runfile import FORMAT, Packed, RunFile, StoredRun, problem_of
+from ..engine.table import Table
+from . import builtin
+from .access import STANDARD_INPUT, named_files
+from .document import SOURCES, Document
+from .files import located
+from .migrations import FORMAT
+from .problem import Problem
+from .runfile import Packed, RunFile, StoredRun, problem_of, sealed_text
+from .saved_problem import custom_sum, function_names
 from .version import VERSION
+from .workshop import Workshop
 
 
 def capture(debugger: Debugger, path: Path) -> RunFile:
     problem, dataset, learner = problem_of(debugger.run), debugger.dataset, debugger.learner
-    supplier, table = problem.workshop.supplier, problem.workshop.table
+    supplier, runs = problem.workshop.supplier, [store_run(run) for run in debugger.runs]
+    table = _needed_table([problem_of(run) for run in debugger.runs], runs)
+    names = named_files([run.scenario for run in runs])
+    paths = [located(name, supplier.folder) for name in names if name != STANDARD_INPUT]
+    shown = table if table is not None and _uses_given_rows(problem) else dataset.table
     stored: dict[str, Array] = {}
     if isinstance(learner, Neighbors):
         rows = learner.stored(debugger.state)
@@ -35,7 +49,7 @@ def capture(debugger: Debugger, path: Path) -> RunFile:
         versions={"stepgrad": VERSION, "numpy": np.__version__},
         folder=str(supplier.folder),
         folder_from_here=relative,
-        runs=[store_run(run) for run in debugger.runs],
+        runs=runs,
         current=debugger.current,
         breakpoints={known.number: known.text for known in debugger.breakpoints},
         task=dataset.task,
@@ -44,7 +58,30 @@ def capture(debugger: Debugger, path: Path) -> RunFile:
         stored={name: Packed.of(array) for name, array in stored.items()},
         table=None if table is None else {n: _plain(cells) for n, cells in table.columns.items()},
         metrics=metrics,
+        columns=list(shown.columns),
+        view="runs" if debugger.display.view == "runs" else "overview",
+        functions={name: supplier.function_hashes[name] for name in function_names(problem)},
+        seals=supplier.access.seal(paths, sealed_text(runs)),
     )
+
+
+def holds_rows(file: RunFile) -> bool:
+    """Whether it holds any of the user's own, so that others should not be able to read it."""
+    data = file.run.scenario.get("data", {})
+    public = data.keys() & {"generator", "dataset"} and not any(named_files(data))
+    if file.table is not None or (file.stored and not public):
+        return True
+    for run in file.runs:
+        if own := _written_rows(run.scenario):
+            known = run.name in builtin.groups()
+            if not known or own != _written_rows(Document.built_in(run.name).values):
+                return True
+    return False
+
+
+def _written_rows(scenario: dict[str, Any]) -> list[Any]:
+    tables = (each.get("data") for each in [scenario, *scenario.get("scenes", {}).values()])
+    return [data["rows"] for data in tables if isinstance(data, dict) and "rows" in data]
 
 
 def store_run(run: Run) -> StoredRun:
@@ -64,10 +101,52 @@ def store_run(run: Run) -> StoredRun:
         Packed.of(memo.state.array),
         metrics,
         memo.divergence,
+        custom_sum(problem),
+        memo.worst_batches,
     )
+
+
+def _needed_table(problems: list[Problem], runs: list[StoredRun]) -> Table | None:
+    """Of rows that came with no file, only the columns that some run reads."""
+    workshop = problems[0].workshop
+    users = [pair for pair in zip(problems, runs, strict=True) if _uses_given_rows(pair[0])]
+    if (whole := workshop.table) is None or not users:
+        return None
+    names = (name for problem, _ in users for name in _columns_read(problem, whole))
+    needed = {whole.resolve(name) for name in names if name and whole.has(name)}
+    table = Table({name: cells for name, cells in whole.columns.items() if name in needed})
+    for problem, run in users:
+        # The hash of a template that finds its own columns covers every one that is there.
+        finds_own = any(t.enabled and not t.reads() for t in problem.templates)
+        if finds_own and len(needed) < len(whole.columns):
+            run.data_hash = Problem(problem.resolved, Workshop(workshop.supplier, table)).data_hash
+    return table
+
+
+def _uses_given_rows(problem: Problem) -> bool:
+    data = problem.written.data
+    named = any(getattr(data, key) is not None for key in SOURCES)
+    return data.file == STANDARD_INPUT or not (named or problem.written.graph)
+
+
+def _columns_read(problem: Problem, table: Table) -> list[str | None]:
+    data = problem.scenario.data
+    names = [data.target, data.group, data.time, data.weight]
+    names += [name for columns in data.copies or [] for name in columns]
+    if data.is_chat:
+        from .chats import LINKS
+
+        names += [LINKS, data.layout.log_column(table), data.layout.id_column(table)]
+    for template in (template for template in problem.templates if template.enabled):
+        if isinstance(template, Pixels):
+            names += template.columns or template.numbered_columns(table)
+        else:
+            names += template.reads() or table.columns
+    return names
 
 
 def _plain(cells: Column) -> list[Any]:
     """Cells as JSON can hold them. Numbers stay numbers, for the sake of custom templates."""
     listed = cells.tolist() if isinstance(cells, np.ndarray) else cells
+    listed = [c.item() if isinstance(c, np.integer | np.bool_ | np.float64) else c for c in listed]
     return [c if c is None or type(c) in (bool, int, float) else cell_text(c) for c in listed]

@@ -13,10 +13,14 @@ from ..engine.debugger.timeline import IN_PLACE
 from ..engine.debugger.typed import show_changes
 from ..engine.errors import UserError
 from . import builtin, runfile
+from .access import FILE_KEYS, STANDARD_INPUT, named_files
+from .consent import seals_in
 from .document import Document
 from .files import located
 from .frames import as_table, with_target
+from .matching import allow_matching
 from .problem import Problem
+from .saved_problem import FunctionChanged, SavedProblem, require_same_functions
 from .schema import FORMAT
 from .supplies import Supplier
 from .workshop import Workshop
@@ -37,17 +41,20 @@ def open_problem(
     elif runfile.is_run_file(source):
         file = runfile.read(Path(source))
         workshop = file.workshop(supplier, Path(source))
+        allow_matching(file, workshop)
         saved = file.open_runs(workshop)[file.current]
         document = runfile.problem_of(saved).document.changed(saved.edited_settings())
     elif Path(source).suffix.lower() == ".toml":
         document = Document.read(Path(source), str(source))
         supplier.folder = document.folder
+        supplier.access.opened(Path(source), seals_in(document.text))
     elif os.path.exists(source) or Path(source).suffix:
         document = _for_data_file(Path(source), target is not None or "data.target" in settings)
+        supplier.access.allow(named_files(document.values))
     else:
         document = Document.built_in(str(source))
 
-    changes = _changes(target, settings, document.folder)
+    changes = _changes(target, settings, supplier)
     if document.values.get("features") or changes.keys() & {"features", "features.1.kind"}:
         return Problem(document.changed(changes), workshop)
     # The templates are to be guessed, so a change to one of them has to wait for the guess.
@@ -62,22 +69,28 @@ def reopen(
     """A run file, with settings applied as `set` would; and a notice, if that starts a new run."""
     file = runfile.read(path)
     workshop = file.workshop(supplier, path)
-    runs, changes = file.open_runs(workshop), _changes(target, settings, supplier.folder)
+    changes = _changes(target, settings, supplier)
+    allow_matching(file, workshop)
+    runs = file.open_runs(workshop)
     saved = runs[file.current]
-    old = runfile.problem_of(saved)
+    saved.setup = old = file.problem(file.run, workshop)
     if lasting := {key: value for key, value in changes.items() if key not in IN_PLACE}:
         new = old.changed(lasting)
-        if _training(new) != _training(old) or new.data_hash != old.saved_hash:
+        # Such as a data file that has moved.
+        same = SavedProblem(new.document, workshop, file.fitted, old.saved_hash, old.saved_sum)
+        if _training(new) != _training(old) or not _still_fits(same, file):
             note = show_changes(changes)
             runs.append(Run(old.changed(saved.edited_settings() | changes), note))
             notice = (
                 f"The saved weights do not fit a change of {', '.join(lasting)}, so a new run "
                 f"starts from step 0. The saved one is kept as run {file.current + 1}."
             )
-            return file.resume(runs, len(runs) - 1), notice
-        # Such as a data file that has moved.
-        saved.setup = Problem(new.document, workshop, file.fitted, old.saved_hash)
-    _require_files(runfile.problem_of(saved), path)
+            debugger = file.resume(runs, len(runs) - 1)
+            debugger.show(view="overview")
+            return debugger, notice
+        saved.setup = old = same
+    _require_files(old, path)
+    require_same_functions(old, file)
     debugger = file.resume(runs, file.current)
     if edits := {key: value for key, value in changes.items() if key in IN_PLACE}:
         from ..engine.debugger.commands.editing import change
@@ -86,10 +99,26 @@ def reopen(
     return debugger, ""
 
 
+def _still_fits(problem: SavedProblem, file: runfile.RunFile) -> bool:
+    """Whether the saved weights were trained on these cells, through these functions."""
+    if problem.data_hash != problem.saved_hash:
+        return False
+    try:
+        require_same_functions(problem, file)
+    except FunctionChanged:
+        problem.workshop.examples.clear()  # they hold features that were made with the old names
+        return False
+    return True
+
+
 def _require_files(problem: Problem, run_file: Path) -> None:
-    for key in runfile.FILE_KEYS:
+    for key in FILE_KEYS:
         name = getattr(problem.written.data, key)
-        if name and not os.path.exists(path := located(name, problem.document.folder)):
+        if (
+            name
+            and name != STANDARD_INPUT
+            and not os.path.exists(path := located(name, problem.document.folder))
+        ):
             raise UserError(
                 f"{run_file} was trained on {path}, which is not there now. Name its new place "
                 f"with --set data.{key}=FILE. `stepgrad predict` and `stepgrad export` still work."
@@ -100,18 +129,22 @@ def _training(problem: Problem) -> tuple[object, ...]:
     """What decides the weights, apart from the cells themselves and where they are found."""
     scenario = problem.scenario
     train = replace(scenario.train, keep=None, monitor=None)
-    reading = dict.fromkeys([*runfile.FILE_KEYS, "encoding", "separator", "sheet"])
-    data = replace(scenario.data, **reading, columns=[], ignore=[])
+    reading = dict.fromkeys([*FILE_KEYS, "encoding", "separator", "sheet", "header"])
+    data = replace(
+        scenario.data, **reading, columns=[], ignore=[], kinds={}, keep_rows=False, raw=False
+    )
     return scenario.features, scenario.model, scenario.graph, train, data
 
 
-def _changes(target: Any, settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+def _changes(target: Any, settings: Mapping[str, Any], supplier: Supplier) -> dict[str, Any]:
     changes = ({} if target is None else {"data.target": target}) | dict(settings)
+    folder = supplier.folder
     # Who types a file's name means the one in the folder that they are in, if it is there.
-    for key in (f"data.{name}" for name in runfile.FILE_KEYS):
+    for key in (f"data.{name}" for name in FILE_KEYS):
         name = changes.get(key)
-        if isinstance(name, str | Path) and folder != Path.cwd() and os.path.isfile(name):
-            changes[key] = os.path.abspath(name)
+        if isinstance(name, str | Path) and folder != Path.cwd() and os.path.exists(name):
+            changes[key] = name if name == STANDARD_INPUT else os.path.abspath(name)
+    supplier.access.allow(named_files(changes), folder)
     return changes
 
 

@@ -4,27 +4,58 @@ from __future__ import annotations
 
 import multiprocessing
 import os
+import pickle
 import signal
+import sys
 import threading
 import time
-from collections.abc import Generator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, as_completed
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from functools import cached_property
+from types import ModuleType
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 from ..engine.debugger.runs import Run
 from ..engine.debugger.work import finish
 from ..engine.errors import UserError
-from ..engine.table import Table
 from .capturing import store_run
 from .document import Document
 from .problem import Problem
 from .report import report
 from .runfile import StoredRun
-from .supplies import Function, Supplier
+from .supplies import Supplier
 from .workshop import Workshop
 
 Result = tuple[dict[str, Any], StoredRun]  # the report, and the run
+
+
+class _Inputs:
+    """The rows and functions of a workshop. They reach another process as bytes."""
+
+    def __init__(self, workshop: Workshop) -> None:
+        self._workshop = workshop
+
+    @cached_property
+    def pickled(self) -> bytes:
+        import cloudpickle  # plain pickle cannot send a lambda, or a function from a notebook
+
+        supplier = self._workshop.supplier
+        access = replace(supplier.access, ask=None)
+        try:
+            return cloudpickle.dumps(
+                (self._workshop.table, dict(supplier.functions), supplier.lexicons, access)
+            )
+        except (pickle.PicklingError, TypeError) as error:
+            raise UserError(
+                f"A template function cannot be sent to another process: {error}. "
+                "Pass executor=ThreadPoolExecutor(1) to train in this one."
+            ) from None
+
+    def __reduce__(self) -> tuple[type[bytes], tuple[bytes]]:
+        return bytes, (self.pickled,)
 
 
 class _Job(NamedTuple):
@@ -32,9 +63,7 @@ class _Job(NamedTuple):
 
     batch: str
     document: Document
-    table: Table | None
-    functions: Mapping[str, Function]
-    lexicons: Mapping[str, Mapping[str, float]]
+    inputs: Any  # _Inputs, or their bytes
 
 
 class _Bench:
@@ -52,16 +81,13 @@ def train_each(
     documents: Sequence[Document], workshop: Workshop, executor: Executor | None, cores: int | None
 ) -> Generator[tuple[int, Result]]:
     """Each one's place and result, as they finish. Closing it stops the rest."""
-    batch, supplier = uuid4().hex, workshop.supplier
+    batch, inputs = uuid4().hex, _Inputs(workshop)
     cores = min(len(documents), cores or _cores())
-    needs: Any = workshop.table, supplier.functions, supplier.lexicons
-    if executor is None and multiprocessing.get_start_method() == "fork":
-        needs = None, {}, {}  # a forked process starts with the bench, and its features made
-    jobs = [_Job(batch, document, *needs) for document in documents]
+    jobs = [_Job(batch, document, inputs) for document in documents]
     _BENCHES[batch] = _Bench(workshop)
     try:
         if executor:
-            yield from _gather(executor, jobs, cancel=True)
+            yield from _through(executor, jobs)
         elif cores == 1:
             yield from enumerate(map(_train, jobs))
         else:
@@ -76,39 +102,64 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _gather(executor: Executor, jobs: list[_Job], cancel: bool) -> Generator[tuple[int, Result]]:
-    futures = {executor.submit(_train, job): place for place, job in enumerate(jobs)}
+def _gather(futures: list[Future[Result]], cure: str) -> Generator[tuple[int, Result]]:
+    places = {future: place for place, future in enumerate(futures)}
     try:
         for future in as_completed(futures):
-            yield futures[future], future.result()
+            yield places[future], future.result()
     except BrokenExecutor:
         raise UserError(
-            "A process ended while it was training, perhaps for lack of memory. Try --jobs 1."
+            f"A process ended before its run did, perhaps for lack of memory. {cure}"
         ) from None
+
+
+def _through(executor: Executor, jobs: list[_Job]) -> Generator[tuple[int, Result]]:
+    futures = [executor.submit(_train, job) for job in jobs]
+    cure = 'A script that starts its own processes also needs `if __name__ == "__main__":`.'
+    try:
+        yield from _gather(futures, cure)
     finally:
-        # A pool of our own is stopped outright, and Python 3.11 trips over futures cancelled then.
-        if cancel:
-            for future in futures:
-                future.cancel()
+        for future in futures:
+            future.cancel()
 
 
 def _in_processes(jobs: list[_Job], cores: int) -> Generator[tuple[int, Result]]:
-    pool = ProcessPoolExecutor(cores, initializer=_start_process)
+    context = multiprocessing.get_context()
+    forks = context.get_start_method() == "fork"
+    # A forked process starts with the bench, and its features made.
+    inputs = b"" if forks else jobs[0].inputs.pickled
+    pool = ProcessPoolExecutor(cores, context, _start_process)
     try:
-        yield from _gather(pool, jobs, cancel=False)
+        with nullcontext() if forks else _script_hidden():
+            futures = [pool.submit(_train, job._replace(inputs=inputs)) for job in jobs]
+        yield from _gather(futures, "Try --jobs 1.")
     except BaseException:
         # Before Python 3.14 there is no public way to stop a job that has started.
         for process in list(getattr(pool, "_processes", {}).values()):
-            process.terminate()
+            process.kill()
         raise
     finally:
         pool.shutdown()
 
 
+@contextmanager
+def _script_hidden() -> Iterator[None]:
+    """A process that is not forked would first run the user's script again, sweep and all."""
+    script = sys.modules["__main__"]
+    sys.modules["__main__"] = ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = script
+
+
 def _start_process() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to handle
+    # These often go to a whole group of processes, and are for the parent to handle.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
     for bench in _BENCHES.values():
-        bench.workshop.supplier.on_progress = None
+        bench.workshop.supplier.on_progress = bench.workshop.supplier.access.ask = None
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 
@@ -121,8 +172,9 @@ def _leave_with_parent() -> None:
 def _train(job: _Job) -> Result:
     if (bench := _BENCHES.get(job.batch)) is None:
         _BENCHES.clear()  # on another machine, nothing says when the last batch ended
-        supplier = Supplier(job.document.folder, job.functions, None, job.lexicons)
-        bench = _BENCHES[job.batch] = _Bench(Workshop(supplier, job.table))
+        table, functions, lexicons, access = pickle.loads(job.inputs)
+        supplier = Supplier(job.document.folder, functions, None, lexicons, access)
+        bench = _BENCHES[job.batch] = _Bench(Workshop(supplier, table))
     problem = Problem(job.document, bench.workshop)
     run = Run(problem)
     timeline, start = run.timeline, time.perf_counter()

@@ -20,8 +20,12 @@ class _Named:
     path: Path
     name: str
 
+    @property
+    def __wrapped__(self) -> Function:
+        return _run(self.path)[self.name]
+
     def __call__(self, row: dict[str, Any]) -> Mapping[str, float]:
-        return _run(self.path)[self.name](row)
+        return self.__wrapped__(row)
 
 
 def read_plugin(path: Path) -> dict[str, Function]:

@@ -8,10 +8,10 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from ..engine.arrays import Array
 from .files import write_cache
+from .folders import cache_folder
 
 MOST = 8  # results; those used longest ago go
 _TEMPLATES = Path(__file__).parents[1] / "engine" / "features"
@@ -21,7 +21,7 @@ def remembered(content: object, make: Callable[[], dict[str, Array]]) -> dict[st
     digest = hashlib.sha256(ascii(content).encode())
     for source in sorted(_TEMPLATES.glob("*.py")):  # other code may make another result
         digest.update(source.read_bytes())
-    folder = user_cache_path("stepgrad") / "features"
+    folder = cache_folder() / "features"
     path = folder / f"{digest.hexdigest()}.npz"
     with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file:
         arrays = dict(np.load(file, allow_pickle=False))

@@ -9,7 +9,7 @@ import numpy as np
 from ..engine.debugger.conditions import failure
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.runs import Run
-from ..engine.debugger.script import ScriptStop
+from ..engine.debugger.script import ScriptStop, literal
 from ..engine.debugger.timeline import Timeline
 from ..engine.debugger.tour import Tour
 from ..engine.debugger.typed import show_value
@@ -31,7 +31,7 @@ def scenario_tour(problem: Problem) -> Tour:
     """Its script; or, if it has none, its description and then its training."""
     scenario = problem.scenario
     script = scenario.script or [
-        ScriptStop(say=_literal(scenario.description or scenario.title or problem.name)),
+        ScriptStop(say=literal(scenario.description or scenario.title or problem.name)),
         ScriptStop(do=["play"], say="This is the whole run. N goes back, and n forward."),
     ]
     return Tour(script, lambda: Debugger([Run(problem)]))
@@ -40,14 +40,17 @@ def scenario_tour(problem: Problem) -> Tour:
 def run_tour(saved: Run) -> Tour:
     """A stop at the start, at each edit, and at the saved step."""
     memo, problem = saved.memo(), problem_of(saved)
-    script = [ScriptStop(say=_literal(f"A saved run of {problem.name}, from its start."))]
+    script = [ScriptStop(say=literal(f"A saved run of {problem.name}, from its start."))]
     here, end = 0, memo.state.step
-    for step in sorted({edit.step for edit in memo.edits if edit.step <= end} | {end}):
-        made = ", ".join(f"{e.key} = {show_value(e.value)}" for e in memo.edits if e.step == step)
+    changes: dict[int, list[str]] = {end: []}
+    for edit in memo.edits:
+        changes.setdefault(edit.step, []).append(f"{edit.key} = {show_value(edit.value)}")
+    for step in sorted(step for step in changes if step <= end):
+        made = ", ".join(changes[step])
         said = f"At step {step} the run was edited: {made}." if made else ""
         if step == end:
             said = f"{said} It was saved here, at step {step}.".lstrip()
-        script.append(ScriptStop(do=[f"play {step - here}"], say=_literal(said)))
+        script.append(ScriptStop(do=[f"play {step - here}"], say=literal(said)))
         here = step
 
     def fresh() -> Debugger:
@@ -115,7 +118,3 @@ def _unmet(run: Run, problem: Problem) -> list[str]:
     if divergence and not any(text.startswith("diverged") for text in conditions):
         failures.insert(0, divergence.message)
     return failures
-
-
-def _literal(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")

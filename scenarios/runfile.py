@@ -7,7 +7,7 @@ import json
 import math
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -17,7 +17,7 @@ from ..engine import limits
 from ..engine.arrays import Array
 from ..engine.debugger.debugger import Breakpoint, Debugger
 from ..engine.debugger.divergence import Divergence
-from ..engine.debugger.history import Record
+from ..engine.debugger.history import Record, with_worst_batches
 from ..engine.debugger.runs import Memo, Run
 from ..engine.debugger.timeline import Edit
 from ..engine.errors import UserError
@@ -25,14 +25,16 @@ from ..engine.features.template import Fitted
 from ..engine.models.learner import State
 from ..engine.table import Table
 from ..engine.tasks import AnyTask
+from .access import FILE_KEYS, STANDARD_INPUT, real
 from .document import Document
+from .files import located
+from .migrations import FORMAT, migrate
 from .problem import Problem
+from .saved_problem import SavedProblem
 from .supplies import Supplier
 from .workshop import Workshop
 from .writer import starts_as_run
 
-FORMAT = 1
-FILE_KEYS = ("file", "validation_file", "test_file")  # of [data]
 StoredRecord = dict[str, dict[str, float | None]]  # JSON has null for what is not finite
 
 
@@ -66,11 +68,19 @@ class StoredRun(Struct):
     # By step and split. They draw the curves, and a replay is checked against them.
     metrics: dict[int, StoredRecord]
     divergence: Divergence | None = None
+    custom_sum: float | None = None  # tells whether custom templates still give the same values
+    worst_batches: dict[int, float] = {}  # each stretch's highest batch loss, by its step
 
     def memo(self) -> Memo:
         records = {step: _record(stored) for step, stored in self.metrics.items()}
         state = State(self.step, self.state.unpack())
-        return Memo(tuple(self.edits), state, self.frontier, records, self.divergence)
+        return Memo(
+            tuple(self.edits), state, self.frontier, records, self.divergence, self.worst_batches
+        )
+
+    def problem(self, workshop: Workshop, fitted: list[Fitted] | None = None) -> SavedProblem:
+        document = Document(self.name, self.scenario, workshop.supplier.folder, self.name)
+        return SavedProblem(document, workshop, fitted, self.data_hash, self.custom_sum)
 
 
 class RunFile(Struct):
@@ -88,6 +98,10 @@ class RunFile(Struct):
     stored: dict[str, Packed]  # the examples that nearest neighbours has stored
     table: dict[str, list[Any]] | None  # rows that came through the Python API
     metrics: StoredRecord  # at the current run's step, which may lie between its records
+    columns: list[str] = []  # the data's, in its order, which typed input follows
+    view: Literal["overview", "runs"] = "overview"  # a sweep opens on its list of runs
+    functions: dict[str, str] = {}  # a hash of the code of each custom template's function
+    seals: list[str] = []  # for the files that its author could read; see `consent`
 
     def __post_init__(self) -> None:
         if not 0 <= self.current < len(self.runs):
@@ -97,21 +111,21 @@ class RunFile(Struct):
     def run(self) -> StoredRun:
         return self.runs[self.current]
 
-    def problem(self, stored: StoredRun, workshop: Workshop) -> Problem:
-        document = Document(stored.name, stored.scenario, workshop.supplier.folder, stored.name)
-        fitted = self.fitted if stored is self.run else None
-        return Problem(document, workshop, fitted, stored.data_hash)
+    def problem(self, stored: StoredRun, workshop: Workshop) -> SavedProblem:
+        return stored.problem(workshop, self.fitted if stored is self.run else None)
 
     def workshop(self, supplier: Supplier, path: Path) -> Workshop:
         """Data files are looked for from the run file at `path`, then where they were."""
-        folders = [(path.parent / self.folder_from_here).resolve(), Path(self.folder)]
+        supplier.access.opened(path, self.seals, sealed_text(self.runs))
+        folders = [real(path.parent / self.folder_from_here), Path(self.folder)]
         name = self.run.scenario.get("data", {}).get("file", "")
-        supplier.folder = next((f for f in folders if (f / name).exists()), folders[0])
+        supplier.folder = next((f for f in folders if os.path.exists(f / name)), folders[0])
         supplier.lexicons |= self.lexicons
         for data in (run.scenario.get("data", {}) for run in self.runs):
             for key in data.keys() & FILE_KEYS:  # failing that, beside the run file
                 beside = path.absolute().parent / Path(data[key]).name
-                if beside.is_file() and not (supplier.folder / data[key]).exists():
+                found = os.path.exists(located(data[key], supplier.folder))
+                if os.path.exists(beside) and not found and data[key] != STANDARD_INPUT:
                     data[key] = str(beside)
         return Workshop(supplier, None if self.table is None else Table(self.table))
 
@@ -123,12 +137,14 @@ class RunFile(Struct):
         debugger = Debugger(runs, current)
         debugger.breakpoints = [Breakpoint(n, text) for n, text in self.breakpoints.items()]
         debugger.switch(debugger.run)
+        debugger.show(view=self.view)
         return debugger
 
     def records(self) -> dict[int, Record]:
         """The current run's metrics, as far as its step."""
         stored = self.run.metrics | {self.run.step: self.metrics}
-        return {step: _record(stored[step]) for step in sorted(stored) if step <= self.run.step}
+        records = {step: _record(stored[step]) for step in sorted(stored) if step <= self.run.step}
+        return with_worst_batches(records, self.run.worst_batches)
 
 
 def _record(stored: StoredRecord) -> Record:
@@ -136,6 +152,11 @@ def _record(stored: StoredRecord) -> Record:
         split: {name: math.nan if value is None else value for name, value in found.items()}
         for split, found in stored.items()
     }
+
+
+def sealed_text(runs: list[StoredRun]) -> bytes:
+    """A seal holds for these scenarios alone, so it is of no use in a file that reads more."""
+    return msgspec.json.encode([run.scenario for run in runs])
 
 
 def problem_of(run: Run) -> Problem:
@@ -192,8 +213,8 @@ def decode(content: bytes, label: str) -> RunFile:
     if values.pop("checksum") != _checksum(values):
         raise UserError(f"{label} has been altered since it was saved: its checksum fails. {cure}")
     try:
-        return msgspec.convert(values, RunFile, str_keys=True)
-    except msgspec.ValidationError as error:
+        return msgspec.convert(migrate(values), RunFile, str_keys=True)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise UserError(f"{label} is damaged: {error}. {cure}") from None
 
 

@@ -13,7 +13,9 @@ from typing import Any
 from ..engine.arrays import Array
 from ..engine.errors import UserError, suggest
 from ..engine.features.template import Parsed
+from .access import Access
 from .files import located
+from .function_hashes import function_hash
 
 Function = Callable[[dict[str, Any]], Mapping[str, float]]
 Progress = Callable[[str, int, int], None]
@@ -26,16 +28,25 @@ class Supplier:
         functions: Mapping[str, Function] = {},
         progress: Progress | None = None,
         lexicons: Mapping[str, Mapping[str, float]] = {},
+        access: Access | None = None,
     ) -> None:
         self.folder = folder
         self.functions = functions
         self.on_progress = progress
         self.lexicons = dict(lexicons)  # the user's lists; run files store them and pass them back
+        self.access = access or Access()
+        # Taken before any call, since a function that keeps a cache is not the same afterwards.
+        self.function_hashes: dict[str, str] = {}
+
+    def permit(self, name: str) -> None:
+        """Call before opening any file that a scenario names."""
+        self.access.require(name, self.folder)
 
     def lexicon(self, name: str) -> Mapping[str, float]:
         if name == "vader":
             return vader()
         if name not in self.lexicons:
+            self.permit(name)
             self.lexicons[name] = read_word_list(located(name, self.folder))
         return self.lexicons[name]
 
@@ -50,6 +61,8 @@ class Supplier:
                 f"There is no template function {name!r}. {suggest(name, self.functions)} "
                 "Give it with --plugin FILE.py, or through the Python API."
             )
+        if name not in self.function_hashes:
+            self.function_hashes[name] = function_hash(self.functions[name])
         return self.functions[name]
 
     def remembered(self, content: object, make: Callable[[], dict[str, Array]]) -> dict[str, Array]:

@@ -16,7 +16,7 @@ from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.runs import Run
 from ..engine.debugger.typed import show_changes
 from ..engine.errors import UserError
-from .document import Document
+from .access import named_files
 from .parallel import train_each
 from .problem import Problem
 from .runfile import StoredRun
@@ -54,11 +54,8 @@ class Sweep:
         """Every finished run in one trainer, with the best in use."""
         runs = []
         for outcome in (outcome for standing in self.ranking for outcome in standing.runs):
-            stored, base = outcome.run, self.problem
-            document = Document(stored.name, stored.scenario, base.document.folder)
-            note = show_changes(outcome.settings)
-            problem = Problem(document, base.workshop, None, stored.data_hash)
-            runs.append(Run(problem, note, stored.memo()))
+            problem = outcome.run.problem(self.problem.workshop)
+            runs.append(Run(problem, show_changes(outcome.settings), outcome.run.memo()))
         if not runs:
             raise UserError("No run finished.")
         debugger = Debugger(runs)
@@ -103,13 +100,14 @@ def cross_validate(
     with closing(_train_all(trainer, grid, executor)) as results:
         reports = [outcome.report for _, outcome in sorted(results, key=lambda pair: pair[0])]
     found = dict(reports[0])
-    for split in ("train", "validation", "test"):
+    for split in ("train", "validation", "test", "baseline"):
         if parts := [each[split] for each in reports if each[split]]:
             found[split] = {name: _mean([part[name] for part in parts]) for name in parts[0]}
             found[split]["rows"] = round(statistics.fmean(part["rows"] for part in parts))
     return found | {
         "diverged": next(filter(None, (each["diverged"] for each in reports)), None),
         "train_seconds": sum(each["train_seconds"] for each in reports),
+        "files": trainer.access.names(),
         "folds": [each["test"] for each in reports],
     }
 
@@ -148,6 +146,7 @@ def _train_all(
 ) -> Generator[tuple[int, Outcome]]:
     """Each variant's place in the grid and its outcome, as they finish."""
     problem, edited = trainer.problem, trainer.debugger.run.edited_settings()
+    trainer.access.allow(named_files(grid), problem.document.folder)
     # Every variant's keys are checked before any is trained.
     documents = [problem.changed(edited | changes).document for changes in grid]
     with closing(train_each(documents, problem.workshop, executor, jobs)) as results:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,8 @@ from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
 from ..engine.table import Table
 from . import runfile
-from .capturing import capture
+from .access import Access, Ask
+from .capturing import capture, holds_rows
 from .exporting import weight_arrays
 from .files import located
 from .opening import open_problem, reopen
@@ -36,16 +37,22 @@ def load(
     settings: Mapping[str, Any] | None = None,
     templates: Mapping[str, Function] | None = None,
     progress: Progress | None = None,
+    allow: Iterable[str | Path] | str | Path = (),
+    ask: Ask | None = None,
 ) -> Trainer:
     """Open a scenario's name, a scenario, run or data file, or rows, an array or a data frame.
 
     `target` is a column's name, or the answers themselves. `settings` has dotted scenario keys.
     `templates` has the functions that `kind = "custom"` may name.
 
+    A scenario or run file reads freely only what is in its own folder. `allow` has other files and
+    folders that it may read, and `ask` is called about any more.
+
     A run file keeps its weights where the settings allow it. Otherwise a new run starts beside the
     saved one, and `Trainer.notice` says so.
     """
-    supplier = Supplier(Path.cwd(), templates or {}, progress)
+    supplier = Supplier(Path.cwd(), templates or {}, progress, access=Access(ask=ask))
+    supplier.access.allow([allow] if isinstance(allow, str | Path) else allow)
     if is_run_file(source):
         writer = Writer()
         writer.remember(Path(source), RUN)
@@ -67,6 +74,10 @@ class Trainer:
         return runfile.problem_of(self.debugger.run)
 
     @property
+    def access(self) -> Access:
+        return self.problem.workshop.supplier.access
+
+    @property
     def step(self) -> int:
         return self.debugger.state.step
 
@@ -83,14 +94,11 @@ class Trainer:
 
     def do(self, command: str) -> str:
         """Run a command, such as "break train.loss < 0.1", and give what it prints."""
-        from ..engine.debugger.commands import execute  # plain training need not wait for it
+        from ..engine.debugger.playback import perform  # plain training need not wait for it
 
-        reply = self._drive(execute(self.debugger, command), command)
+        self.access.typed(command)
+        reply = self._drive(perform(self.debugger, command), command)
         request = reply.request
-        if request and request.name == "play":
-            stopped = self._drive(self.debugger.run_to(int(request.argument)), command)
-            self.debugger.settle()
-            return stopped or ""
         if request and request.name == "save":
             path = located(request.argument or f"{self.problem.name}.run.json")
             self.save(path)
@@ -108,7 +116,7 @@ class Trainer:
         found = report(self.debugger.run)
         if self.notice:
             found["notes"].append(self.notice)
-        return found | {"train_seconds": self.seconds}
+        return found | {"files": self.access.names(), "train_seconds": self.seconds}
 
     def weights(self) -> dict[str, Array]:
         """Copies: `layer1.weights` is (inputs, units), and `layer1.bias` is (units,)."""
@@ -137,8 +145,8 @@ class Trainer:
         changed since this trainer read or wrote it.
         """
         path = located(str(path))
-        content = runfile.encode(capture(self.debugger, path))
-        self.writer.write(path, RUN, content, private, replace)
+        file = capture(self.debugger, path)
+        self.writer.write(path, RUN, runfile.encode(file), private or holds_rows(file), replace)
 
     def _drive(self, work: Work[T], what: str) -> T:
         progress, start = self.problem.workshop.supplier.progress, time.perf_counter()

@@ -11,9 +11,10 @@ import tomli_w
 from ..engine.debugger.script import ScriptStop
 from ..engine.errors import UserError
 from . import builtin
+from .access import STANDARD_INPUT, named_files
+from .consent import with_seals
 from .files import located
 from .problem import Problem
-from .runfile import FILE_KEYS
 from .schema import FORMAT
 
 _TABLES = ("data", "features", "graph", "model", "train", "expect", "script", "scenes")
@@ -22,11 +23,20 @@ _TABLES = ("data", "features", "graph", "model", "train", "expect", "script", "s
 def scenario_text(problem: Problem, script: Sequence[ScriptStop] | None = None) -> str:
     """As it was written, comments and all; or, if changed or guessed, as it now stands.
 
-    Either way it works wherever it is saved: files get their whole paths.
+    Either way it works wherever it is saved: files get their whole paths, and a seal each.
     """
-    document, written = problem.document, problem.written
     if problem.workshop.table is not None:
-        raise UserError("These rows came from Python, so no scenario file can name them.")
+        source = "standard input" if problem.written.data.file == STANDARD_INPUT else "Python"
+        raise UserError(f"These rows came from {source}, so no scenario file can name them.")
+    access, document = problem.workshop.supplier.access, problem.document
+    text = _toml(problem, script)
+    # A recorded script's commands name files too.
+    paths = [located(name, document.folder) for name in named_files(document.values)]
+    return with_seals(text, access.seal([*paths, *(access.read if script else [])]))
+
+
+def _toml(problem: Problem, script: Sequence[ScriptStop] | None) -> str:
+    document, written = problem.document, problem.written
     guessed = not (written.features or written.graph)
     if document.text and not document.overridden and script is None:
         portable = _with_whole_paths(document.values, document.folder) == document.values
@@ -54,16 +64,14 @@ def scenario_text(problem: Problem, script: Sequence[ScriptStop] | None = None) 
 
 
 def _with_whole_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    def whole(table: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
-        names = {key: table[key] for key in keys if table.get(key) not in (None, "vader")}
-        return table | {key: str(located(name, folder)) for key, name in names.items()}
+    def whole(value: Any, key: str) -> Any:
+        if isinstance(value, dict):
+            return {k: item if k == "rows" else whole(item, k) for k, item in value.items()}
+        if isinstance(value, list):
+            return [whole(item, key) for item in value]
+        return str(located(value, folder)) if any(named_files(value, key)) else value
 
-    values = dict(values)
-    if "data" in values:
-        values["data"] = whole(values["data"], FILE_KEYS)
-    if "features" in values:
-        values["features"] = [whole(template, ["lexicon"]) for template in values["features"]]
-    return values
+    return whole(values, "")
 
 
 def _lines(table: dict[str, Any]) -> str:

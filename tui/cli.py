@@ -13,6 +13,7 @@ from ..engine.errors import UserError, suggest
 from ..scenarios import builtin
 from ..scenarios.version import VERSION
 from .options import (
+    allow_option,
     complete_source,
     json_option,
     plugin_option,
@@ -147,18 +148,18 @@ def replay(
 
 
 @cli.command()
+@set_option
 @plugin_option
+@allow_option
 @screen_options
-def resume(
-    plugins: tuple[str, ...], theme: str | None, ascii: bool | None, fps: float | None
-) -> int:
+def resume(theme: str | None, ascii: bool | None, fps: float | None, **source: Any) -> int:
     """Reopen the latest automatically saved run."""
     from ..scenarios.autosave import recent
     from .launch import launch
 
     if not (saves := recent()):
         raise UserError("No run has been saved yet. `stepgrad xor` starts one.")
-    return launch(Source(str(saves[0].path), plugins=plugins), theme, ascii, fps)
+    return launch(Source(str(saves[0].path), **source), theme, ascii, fps)
 
 
 @cli.command()
@@ -178,16 +179,16 @@ def predict(run: str, file: str, settings: tuple[str, ...], plugins: tuple[str, 
 @click.option("--metrics", is_flag=True, help="The loss and accuracy along the run.")
 @click.option("--predictions", is_flag=True, help="Every example, with its split and prediction.")
 @click.option("--npz", metavar="FILE", help="Write the weights to a NumPy archive.")
+@set_option
 @plugin_option
-def export(
-    run: str, metrics: bool, predictions: bool, npz: str | None, plugins: tuple[str, ...]
-) -> None:
+@allow_option
+def export(run: str, metrics: bool, predictions: bool, npz: str | None, **source: Any) -> None:
     """Print a saved run's weights, metrics or predictions as CSV."""
     from . import headless
 
     if metrics + predictions + bool(npz) > 1:
         raise UserError("Give only one of --metrics, --predictions and --npz.")
-    headless.export(Source(run, plugins=plugins), metrics, predictions, npz)
+    headless.export(Source(run, **source), metrics, predictions, npz)
 
 
 @cli.command()

@@ -16,14 +16,16 @@ import click
 from ..engine.debugger.typed import read_value
 from ..engine.errors import UserError
 from ..scenarios import exporting, runfile
+from ..scenarios.access import Access, Question
+from ..scenarios.csv_output import write_csv
 from ..scenarios.files import located
-from ..scenarios.opening import open_problem, reopen
+from ..scenarios.opening import open_problem
 from ..scenarios.predicting import load_model
 from ..scenarios.supplies import Progress, Supplier
 from ..scenarios.trainer import Trainer
 from ..scenarios.writer import RUN, WEIGHTS, Writer
 from .source import Source, split_setting
-from .summaries import ranking_table, summary
+from .summaries import files_read, ranking_table, summary
 from .text import printable
 
 if TYPE_CHECKING:
@@ -60,6 +62,13 @@ def _say(text: str) -> None:
     click.echo(printable(text, lines=True))
 
 
+def _ask(question: Question) -> bool:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    click.echo(f"\r\x1b[K{printable(question.text)} Let it? [y/N] ", err=True, nl=False)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 @contextmanager
 def _working() -> Iterator[Progress | None]:
     """Whatever a plugin prints goes to stderr, so that stdout holds the result alone."""
@@ -71,7 +80,8 @@ def show(source: Source) -> None:
     from ..scenarios.writing import scenario_text
 
     with _working() as progress:
-        supplier = Supplier(Path.cwd(), source.functions(), progress)
+        supplier = Supplier(Path.cwd(), source.functions(), progress, access=Access(ask=_ask))
+        supplier.access.allow(source.allow)
         text = scenario_text(open_problem(source.name, source.target, source.changes(), supplier))
     text = text.rstrip("\n")
     click.echo(printable(text, lines=True) if sys.stdout.isatty() else text)
@@ -88,7 +98,7 @@ def train(
     if save:
         Writer().check(located(save), RUN)
     with _working() as progress:
-        trainer = source.load(progress)
+        trainer = source.load(progress, _ask)
         output = [said for command in commands if (said := _do(trainer, command))]
         if folds:
             from ..scenarios.sweeps import cross_validate
@@ -120,10 +130,12 @@ def check(source: Source) -> int:
     from ..scenarios.replay import check_run, check_scenario
 
     with _working() as progress:
-        trainer = source.load(progress)
+        trainer = source.load(progress, _ask)
         saved = runfile.is_run_file(source.name) and not trainer.notice
         verdict = check_run(trainer.debugger.run) if saved else check_scenario(trainer.debugger)
     lines = filter(None, [trainer.notice, *verdict.lines])
+    if read := files_read(trainer.access.names()):
+        click.echo(printable(read), err=True)
     _say("\n".join(f"{trainer.problem.name}: {line}" for line in lines))
     return 0 if verdict.passed else 1
 
@@ -133,19 +145,25 @@ def predict(source: Source, file: str) -> None:
         model = load_model(source.name or "", source.functions(), source.changes())
         table = model.read(file)
         found = model.predict(table)
-    exporting.write_csv(exporting.predicted_rows(table, found), sys.stdout)
+    write_csv(exporting.predicted_rows(table, found), sys.stdout)
 
 
 def export(source: Source, metrics: bool, predictions: bool, npz: str | None) -> None:
     path = Path(source.name or "")
+    if source.settings and not predictions:
+        raise UserError("--set says where the training data is, which only --predictions needs.")
     if npz:
         Writer().check(located(npz), WEIGHTS)
     with _working() as progress:
         if metrics:
             rows = exporting.metric_rows(runfile.read(path).records())
         elif predictions:
-            supplier = Supplier(Path.cwd(), source.functions(), progress)
-            debugger, _ = reopen(path, None, source.changes(), supplier)
+            if not runfile.is_run_file(path):
+                runfile.read(path)  # it says what is wrong
+            trainer = source.load(progress, _ask)
+            if trainer.notice:
+                raise UserError("With that --set, the saved weights do not fit. Leave it out.")
+            debugger = trainer.debugger
             rows = exporting.example_rows(debugger.learner, debugger.state)
         else:
             model = load_model(path, source.functions())
@@ -153,7 +171,7 @@ def export(source: Source, metrics: bool, predictions: bool, npz: str | None) ->
                 content = exporting.npz_bytes(model.learner, model.state)
                 return Writer().write(located(npz), WEIGHTS, content)
             rows = exporting.weight_rows(model.learner, model.state)
-    exporting.write_csv(rows, sys.stdout)
+    write_csv(rows, sys.stdout)
 
 
 def sweep(
@@ -172,7 +190,7 @@ def sweep(
     if save:
         Writer().check(located(save), RUN)
     with _working() as progress:
-        result = sweeps.sweep(source.load(progress), grid, jobs=jobs)
+        result = sweeps.sweep(source.load(progress, _ask), grid, jobs=jobs)
         if not result.ranking:
             raise KeyboardInterrupt
         trainer = result.open()
@@ -197,7 +215,13 @@ def _sweep_json(result: Sweep) -> dict[str, Any]:
         vars(standing) | {"runs": [{"settings": r.settings, **r.report} for r in standing.runs]}
         for standing in result.ranking
     ]
-    return {"metric": result.metric, "interrupted": result.interrupted, "ranking": ranking}
+    files = result.problem.workshop.supplier.access.names()
+    return {
+        "metric": result.metric,
+        "interrupted": result.interrupted,
+        "ranking": ranking,
+        "files": files,
+    }
 
 
 def _keep(trainer: Trainer, save: str | None) -> str:

@@ -38,7 +38,14 @@ set_option = click.option(
     "settings",
     multiple=True,
     metavar="KEY=VALUE",
-    help="Change a scenario key, as in --set model.hidden=[8,8]. Repeatable.",
+    help='Change a scenario key, as in --set "model.hidden=[8,8]". Repeatable.',
+)
+allow_option = click.option(
+    "--allow",
+    multiple=True,
+    type=click.Path(),
+    metavar="PATH",
+    help="Let a scenario read this file or folder, outside its own. Repeatable.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 save_option = click.option("--save", metavar="RUN", help="Write a run file, such as my.run.json.")
@@ -57,4 +64,5 @@ def source_options(required: bool = True) -> Decorator:
         click.option("--target", metavar="COLUMN", help="The column of a data file to predict."),
         set_option,
         plugin_option,
+        allow_option,
     )

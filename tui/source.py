@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..engine.errors import UserError
 
 if TYPE_CHECKING:
+    from ..scenarios.access import Ask
     from ..scenarios.supplies import Function, Progress
     from ..scenarios.trainer import Trainer
 
@@ -19,13 +20,19 @@ class Source(NamedTuple):
     plugins: tuple[str, ...] = ()
     replay: bool = False
     given: dict[str, Function] | None = None  # template functions from the Python API
+    allow: tuple[str, ...] = ()  # files and folders that it may read, outside its own
 
-    def load(self, progress: Progress | None = None) -> Trainer:
+    def load(self, progress: Progress | None = None, ask: Ask | None = None) -> Trainer:
         from ..scenarios.trainer import load
 
-        settings, functions = self.changes(), self.functions()
         return load(
-            self.name, self.target, settings=settings, templates=functions, progress=progress
+            self.name,
+            self.target,
+            settings=self.changes(),
+            templates=self.functions(),
+            progress=progress,
+            allow=self.allow,
+            ask=ask,
         )
 
     def changes(self) -> dict[str, Any]:

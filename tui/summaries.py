@@ -25,15 +25,23 @@ def summary(report: dict[str, Any], trainer: Trainer) -> str:
         f"{report['train_seconds']:.2f} s\n{_sizes(report)}"
     )
     names = [name for name in report["train"] if name != "rows"]
+    baseline = report["baseline"] and (report["validation"] or report["test"])
     table = [["", "rows", *names]] + [
-        [split, f"{found['rows']:,}", *(metric(name, found[name]) for name in names)]
-        for split in SPLITS
+        [split, f"{found['rows']:,}", *(metric(name, found.get(name)) for name in names)]
+        for split in [*SPLITS, *(["baseline"] if baseline else [])]
         if (found := report[split])
     ]
+    always = "commonest class" if report["classes"] else "mean"
+    legend = f"\nThe baseline always gives the training rows' {always}." if baseline else ""
     # With other settings, a scenario's description may no longer be true.
     description = "" if problem.document.overridden else problem.scenario.description
     remarks = "\n".join(filter(None, [description, *report["notes"], problem.credit]))
-    return "\n\n".join(filter(None, [heading, _aligned(table), remarks]))
+    heading = "\n".join(filter(None, [heading, files_read(report["files"])]))
+    return "\n\n".join(filter(None, [heading, _aligned(table) + legend, remarks]))
+
+
+def files_read(names: list[str]) -> str:
+    return f"Read {', '.join(names)}" if names else ""
 
 
 def ranking_table(result: Sweep) -> str:
@@ -44,7 +52,8 @@ def ranking_table(result: Sweep) -> str:
         mean = "diverged" if standing.mean is None else metric(name, standing.mean)
         spread = metric(name, standing.spread)
         table.append([chosen or "all seeds", mean, spread, str(len(standing.runs))])
-    return _aligned(table)
+    read = files_read(result.problem.workshop.supplier.access.names())
+    return "\n\n".join(filter(None, [read, _aligned(table)]))
 
 
 def _sizes(report: dict[str, Any]) -> str:

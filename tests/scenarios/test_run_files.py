@@ -112,7 +112,7 @@ def test_a_file_in_format_1_always_opens():
         (lambda text: text[: len(text) // 2], "cut short"),
         (lambda text: "", "cut short"),
         (lambda text: text.replace('"step":20', '"step":21'), "altered"),
-        (lambda text: text.replace('"format":1', '"format":2', 1), "newer stepgrad"),
+        (lambda text: text.replace('"format":2', '"format":3', 1), "newer stepgrad"),
         (lambda text: "[1, 2]", "not a run file"),
         (lambda text: '{"a": 1}', "not a run file"),
     ],

@@ -73,12 +73,12 @@ def test_tags_and_arcs_from_the_real_model(tmp_path):
 
 @needs_spacy
 def test_parses_are_cached_by_content(tmp_path, monkeypatch):
-    monkeypatch.setattr(parses.platformdirs, "user_cache_dir", lambda name: tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     texts, reports = [f"I read {n} books." for n in range(20)], []
     supplier = Supplier(tmp_path, progress=lambda *report: reports.append(report))
     first = supplier.parses(texts)
     assert reports == [("parsing", 20, 20)]
-    (stored,) = tmp_path.glob("parses/*.json")
+    (stored,) = tmp_path.glob("stepgrad/parses/*.json")
     assert stored.stat().st_mode & 0o077 == 0
     stored.write_text('[[["half')
     assert supplier.parses(texts) == first

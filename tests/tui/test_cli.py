@@ -54,11 +54,13 @@ def test_the_json_report():
     ran = stepgrad("train", "reviews.toml", "--do", "next 2", "--do", "print text:dull", "--json")
     report = ran.json
     assert len(report.pop("fingerprint")) == 64 and report.pop("train_seconds") > 0
+    assert report.pop("baseline")["accuracy"] == 0.5
     assert ran.err == "" and report == {
         **{"scenario": "reviews", "step": 2, "epoch": 1, "parameters": 3, "features": 3},
         "classes": ["bad", "good"],
         "train": {"rows": 2, "loss": pytest.approx(0.9), "accuracy": 1, "f1": 1},
         **{"validation": None, "test": None, "diverged": None, "skipped": 0, "notes": []},
+        "files": [],
         "output": ["text:dull = -0.1"],
     }
 
