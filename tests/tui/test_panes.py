@@ -5,7 +5,6 @@ import re
 
 import numpy as np
 import pytest
-from rich.cells import cell_len
 from stepgrad.engine.debugger import arithmetic
 from stepgrad.engine.debugger.stops import stops
 from stepgrad.engine.debugger.views import layout
@@ -15,7 +14,7 @@ from stepgrad.engine.debugger.work import as_work, finish
 from stepgrad.scenarios import load
 from stepgrad.tui.terminal.look import Look
 from stepgrad.tui.terminal.palette import palette_for
-from stepgrad.tui.widgets.board import Board
+from stepgrad.tui.widgets.board import BORDER, LOWEST, Board
 from stepgrad.tui.widgets.chart import Series, draw_chart
 from stepgrad.tui.widgets.rails import rails
 
@@ -40,7 +39,7 @@ MODELS = {
     "convolution": ("shapes", SMALL),
     "sequence": ("word-order", SMALL),
 }
-SIZES = [(14, 1), (22, 3), (38, 8), (78, 19), (198, 55)]
+SIZES = [(14, 1), (14, 3), (22, 3), (38, 8), (78, 19), (198, 55)]
 
 
 def look(debugger, name):
@@ -79,12 +78,14 @@ def test_every_pane_draws(model):
             for place, (width, height) in enumerate(SIZES):
                 pane.focused, pane.page = place % 2 == (depth == "256"), height
                 with np.errstate(all="ignore"):
-                    lines = [pane.heading(width), *pane.draw(width, height)]
-                assert all(segment.text.isprintable() for line in lines for segment in line)
+                    heading, *body = text([pane.heading(width), *pane.draw(width, height)])
+                where = name, command, width, height
+                assert all(line.isprintable() for line in [heading, *body]), where
+                if height >= LOWEST - BORDER:  # the board gives no pane less
+                    assert "".join(body[:height]).strip(), where
                 for key in ("end", "right", "enter", "up"):
                     pane.press(key)
                 pane.click(width // 2, height // 2)
-            assert any(cell_len(segment.text.strip()) for line in lines for segment in line)
         assert trainer.value("fingerprint") == before
 
 

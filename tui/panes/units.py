@@ -57,7 +57,7 @@ class Widget(ScrollPane[UnitsView]):
         def needed(rows: int) -> int:
             return ceil(len(units) / across(rows)) * (rows + 1)
 
-        least = 3 if self.view.over else 4
+        least = clamp(height - 1, 1, 3 if self.view.over else 4)  # a tile fits beneath its name
         sizes = range(min(TALLEST, width // 2), least, -1)
         rows = next((rows for rows in sizes if needed(rows) <= height), least)
         count = across(rows)
