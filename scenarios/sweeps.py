@@ -63,6 +63,14 @@ class Sweep:
         return Trainer(debugger)
 
 
+class SweepFailed(UserError):
+    """One run could not be trained. `finished` has those that were."""
+
+    def __init__(self, message: str, finished: Sweep) -> None:
+        super().__init__(message)
+        self.finished = finished
+
+
 def sweep(
     trainer: Trainer,
     vary: Mapping[str, Sequence[Any]],
@@ -80,9 +88,19 @@ def sweep(
     limits.require(count, MOST_RUNS, "runs", "Vary fewer values.")
     grid = [dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values())]
     outcomes: dict[int, Outcome] = {}
-    with suppress(KeyboardInterrupt), closing(_train_all(trainer, grid, executor, jobs)) as results:
-        for place, outcome in results:
-            outcomes[place] = outcome
+    try:
+        with (
+            suppress(KeyboardInterrupt),
+            closing(_train_all(trainer, grid, executor, jobs)) as runs,
+        ):
+            for place, outcome in runs:
+                outcomes[place] = outcome
+    except UserError as error:
+        raise SweepFailed(str(error), _ranked(trainer, outcomes, count)) from None
+    return _ranked(trainer, outcomes, count)
+
+
+def _ranked(trainer: Trainer, outcomes: dict[int, Outcome], count: int) -> Sweep:
     done = [outcomes[place] for place in sorted(outcomes)]
     learner = trainer.debugger.learner
     split = "validation" if all(outcome.report["validation"] for outcome in done) else "train"

@@ -152,11 +152,16 @@ class Trainer:
         progress, start = self.problem.workshop.supplier.progress, time.perf_counter()
         try:
             while True:
-                progress(what, int(next(work) * 1000), 1000)
+                try:
+                    share = next(work)
+                except KeyboardInterrupt:  # it may have come in the middle of an update
+                    self.debugger.timeline.recover()
+                    raise
+                progress(what, int(share * 1000), 1000)
         except StopIteration as stop:
             return stop.value
-        except KeyboardInterrupt:  # in a notebook, the trainer is used again afterwards
-            self.debugger.timeline.recover()
+        except KeyboardInterrupt:  # the trainer may be saved, or used again in a notebook
+            work.close()
             self.debugger.settle()
             raise
         finally:

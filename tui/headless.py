@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import re
+import signal
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -16,63 +16,33 @@ import click
 from ..engine.debugger.typed import read_value
 from ..engine.errors import UserError
 from ..scenarios import exporting, runfile
-from ..scenarios.access import Access, Question
+from ..scenarios.access import Access
 from ..scenarios.csv_output import write_csv
 from ..scenarios.files import located
 from ..scenarios.opening import open_problem
 from ..scenarios.predicting import load_model
 from ..scenarios.supplies import Progress, Supplier
 from ..scenarios.trainer import Trainer
-from ..scenarios.writer import RUN, WEIGHTS, Writer
+from ..scenarios.writer import WEIGHTS, Writer
+from .endings import Ending
+from .keeping import Keeper
 from .source import Source, split_setting
 from .summaries import files_read, ranking_table, summary
+from .telling import ask, progress_bar, tell
 from .text import printable
 
 if TYPE_CHECKING:
     from ..scenarios.sweeps import Sweep
 
 
-@contextmanager
-def progress_bar() -> Iterator[Progress | None]:
-    """On stderr if that is a terminal, and only for work that takes a while."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    due, shown = time.monotonic() + 0.3, ""
-
-    def show(what: str, done: int, total: int) -> None:
-        nonlocal due, shown
-        label, _, credit = what.partition(". ")
-        if credit and what != shown:
-            click.echo(f"\r\x1b[K{credit}", err=True)
-        elif time.monotonic() < due:
-            return
-        due, shown, share = time.monotonic() + 0.1, what, min(done / max(total, 1), 1)
-        bar = f"[{'#' * int(share * 24):.<24}] {share:4.0%}"
-        click.echo(f"\r\x1b[K{printable(label)[:40]} {bar}", err=True, nl=False)
-
-    try:
-        yield show
-    finally:
-        if shown:
-            click.echo("\r\x1b[K", err=True, nl=False)
-
-
 def _say(text: str) -> None:
     click.echo(printable(text, lines=True))
-
-
-def _ask(question: Question) -> bool:
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
-        return False
-    click.echo(f"\r\x1b[K{printable(question.text)} Let it? [y/N] ", err=True, nl=False)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 @contextmanager
 def _working() -> Iterator[Progress | None]:
     """Whatever a plugin prints goes to stderr, so that stdout holds the result alone."""
-    with progress_bar() as progress, redirect_stdout(sys.stderr):
+    with Ending(), progress_bar() as progress, redirect_stdout(sys.stderr):
         yield progress
 
 
@@ -80,7 +50,7 @@ def show(source: Source) -> None:
     from ..scenarios.writing import scenario_text
 
     with _working() as progress:
-        supplier = Supplier(Path.cwd(), source.functions(), progress, access=Access(ask=_ask))
+        supplier = Supplier(Path.cwd(), source.functions(), progress, access=Access(ask=ask))
         supplier.access.allow(source.allow)
         text = scenario_text(open_problem(source.name, source.target, source.changes(), supplier))
     text = text.rstrip("\n")
@@ -95,19 +65,16 @@ def train(
         from ..engine.debugger.commands import parse
 
         parse(command)
-    if save:
-        Writer().check(located(save), RUN)
+    keeper = Keeper(save, source) if save else None
     with _working() as progress:
-        trainer = source.load(progress, _ask)
-        output = [said for command in commands if (said := _do(trainer, command))]
+        trainer = source.load(progress, ask)
         if folds:
             from ..scenarios.sweeps import cross_validate
 
-            report = cross_validate(trainer, folds)
+            _prefer_forks()
+            output, report = [], cross_validate(trainer, folds)
         else:
-            report = (trainer if commands else trainer.train()).report()
-        if save:
-            trainer.save(save)
+            output, report = _train_and_keep(trainer, commands, keeper)
     if as_json:
         click.echo(json.dumps(report | {"output": output}))
     else:
@@ -115,8 +82,47 @@ def train(
         if save:
             _say(f"Saved {save}.")
     if report["diverged"]:
-        click.echo(f"stepgrad: {printable(report['diverged'])}", err=True)
+        tell(report["diverged"])
     return 1 if report["diverged"] else 0
+
+
+def _train_and_keep(
+    trainer: Trainer, commands: Sequence[str], keeper: Keeper | None
+) -> tuple[list[str], dict[str, Any]]:
+    """What the commands printed, and the report. However it ends, the run is saved first."""
+    supplier, output = trainer.problem.workshop.supplier, []
+    show_progress = supplier.on_progress
+
+    def between_updates(what: str, done: int, total: int) -> None:
+        ending.check()
+        if show_progress:
+            show_progress(what, done, total)
+
+    with Ending() as ending:
+        try:
+            ending.when, supplier.on_progress = "at a check", between_updates
+            for command in commands:
+                ending.check()
+                output += filter(None, [_do(trainer, command)])
+            if not commands:
+                trainer.train()
+        except BaseException:
+            ending.when, supplier.on_progress = "on leaving", None
+            if keeper:
+                keeper.rescue(trainer, f"Stopped at step {trainer.step}.")
+            raise
+        ending.when, supplier.on_progress = "on leaving", None
+        if keeper:
+            keeper.keep(trainer)
+    return output, trainer.report()
+
+
+def _prefer_forks() -> None:
+    """A fork starts with the features made, and is safe here, where there are no other threads."""
+    if sys.platform == "linux":
+        import multiprocessing
+
+        multiprocessing.set_start_method("fork", force=True)
 
 
 def _do(trainer: Trainer, command: str) -> str:
@@ -130,12 +136,12 @@ def check(source: Source) -> int:
     from ..scenarios.replay import check_run, check_scenario
 
     with _working() as progress:
-        trainer = source.load(progress, _ask)
+        trainer = source.load(progress, ask)
         saved = runfile.is_run_file(source.name) and not trainer.notice
         verdict = check_run(trainer.debugger.run) if saved else check_scenario(trainer.debugger)
     lines = filter(None, [trainer.notice, *verdict.lines])
     if read := files_read(trainer.access.names()):
-        click.echo(printable(read), err=True)
+        tell(read, prefix="")
     _say("\n".join(f"{trainer.problem.name}: {line}" for line in lines))
     return 0 if verdict.passed else 1
 
@@ -160,7 +166,7 @@ def export(source: Source, metrics: bool, predictions: bool, npz: str | None) ->
         elif predictions:
             if not runfile.is_run_file(path):
                 runfile.read(path)  # it says what is wrong
-            trainer = source.load(progress, _ask)
+            trainer = source.load(progress, ask)
             if trainer.notice:
                 raise UserError("With that --set, the saved weights do not fit. Leave it out.")
             debugger = trainer.debugger
@@ -187,26 +193,37 @@ def sweep(
     grid = {key: _choices(values) for key, values in map(split_setting, vary)}
     if len(grid) < len(vary):
         raise UserError("--vary: a key is given twice. List all of its values in one.")
-    if save:
-        Writer().check(located(save), RUN)
-    with _working() as progress:
-        result = sweeps.sweep(source.load(progress, _ask), grid, jobs=jobs)
-        if not result.ranking:
-            raise KeyboardInterrupt
-        trainer = result.open()
-    if as_json:
-        click.echo(json.dumps(_sweep_json(result), default=str))
-    else:
-        _say(ranking_table(result))
-    hint = _keep(trainer, save)
-    if not as_json:
-        _say(f"\nInterrupted; these had finished. {hint}" if result.interrupted else f"\n{hint}")
-    if result.interrupted:
-        return 130
+    keeper = Keeper(save, source)
+    _prefer_forks()
+    with Ending() as ending:
+        with progress_bar() as progress, redirect_stdout(sys.stderr):
+            base = source.load(progress, ask)
+            try:
+                result, failure = sweeps.sweep(base, grid, jobs=jobs), None
+            except sweeps.SweepFailed as error:
+                result, failure = error.finished, error
+            ending.when = "on leaving"
+            if not result.ranking:
+                raise failure or KeyboardInterrupt
+            trainer = result.open()
+        if result.interrupted:
+            keeper.rescue(trainer, "The sweep was cut short; some runs had finished.")
+        else:
+            keeper.keep(trainer)
+        if failure:
+            raise failure
+        if as_json:
+            click.echo(json.dumps(_sweep_json(result), default=str))
+        else:
+            _say(ranking_table(result))
+        if result.interrupted:
+            return 128 + (ending.settle() or signal.SIGINT)
+    if keeper.path and not as_json:
+        _say(f"\n`{keeper.command}` opens these runs.")
     if then_open:
-        from .launch import open_ui
-
-        open_ui(trainer)
+        saved = Source(str(keeper.path), plugins=source.plugins, allow=source.allow)
+        if keeper.path and (status := saved.launch()):
+            return status
     return 1 if all(standing.mean is None for standing in result.ranking) else 0
 
 
@@ -222,20 +239,6 @@ def _sweep_json(result: Sweep) -> dict[str, Any]:
         "ranking": ranking,
         "files": files,
     }
-
-
-def _keep(trainer: Trainer, save: str | None) -> str:
-    """Save a sweep's runs, and say how to open them."""
-    from ..scenarios.autosave import Autosave
-
-    if save:
-        trainer.save(save)
-        return f"`stepgrad {save}` opens these runs."
-    try:
-        Autosave().write(trainer)
-    except UserError as error:
-        return f"The runs were not saved. {error}"
-    return "`stepgrad resume` opens these runs."
 
 
 def _choices(text: str) -> list[Any]:

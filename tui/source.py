@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -34,6 +35,19 @@ class Source(NamedTuple):
             allow=self.allow,
             ask=ask,
         )
+
+    def launch(self, theme: Any = None, ascii: bool | None = None, fps: float | None = None) -> int:
+        """Open it in the UI, and give the exit status."""
+        if self.name == "-" or any(split_setting(s) == ("data.file", "-") for s in self.settings):
+            raise UserError(
+                "The UI needs standard input for its keys. Run `stepgrad train - --target COLUMN "
+                "--save RUN`, and then `stepgrad RUN`."
+            )
+        from .launch import launch
+
+        if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:  # as `cli.main` left it
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        return launch(self, theme, ascii, fps)
 
     def changes(self) -> dict[str, Any]:
         from ..engine.debugger.typed import read_value

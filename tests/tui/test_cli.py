@@ -1,7 +1,6 @@
 """The command line, as an outside script uses it."""
 
 import os
-import pty
 import random
 import select
 import signal
@@ -14,7 +13,7 @@ import pytest
 from setups import points, stepgrad, write_rows
 from stepgrad.scenarios import builtin, load
 from stepgrad.scenarios.version import VERSION
-from stepgrad.tui import cli, text
+from stepgrad.tui import cli, commands, text
 
 PROGRAM = [sys.executable, "-c", "from stepgrad.tui.cli import main; main()"]
 REVIEWS = """format = 1
@@ -82,7 +81,7 @@ def test_list_version_and_help():
         stepgrad("help") == stepgrad("--help")
         and "...\n" not in stepgrad("-h").out.partition("Commands:")[2]
     )
-    assert all(stepgrad(name, "--help").status == 0 for name in cli.cli.commands)
+    assert all(stepgrad(name, "--help").status == 0 for name in commands.cli.commands)
 
 
 def test_exit_status_1():
@@ -315,6 +314,7 @@ assert not {"textual", "rich", "plotext", "scipy"} & sys.modules.keys()"""
     subprocess.run([sys.executable, "-c", code], check=True, stdout=subprocess.DEVNULL)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 def test_a_closed_pipe_ends_it_quietly():
     reader, writer = os.pipe()
     os.close(reader)
@@ -324,7 +324,7 @@ def test_a_closed_pipe_ends_it_quietly():
 
 
 def test_progress_shows_on_a_terminal_and_ctrl_c_ends_it_quietly():
-    screen, terminal = pty.openpty()
+    screen, terminal = pytest.importorskip("pty").openpty()
     arguments = ["train", "xor", "--set", "train.epochs=1000000000"]
     with subprocess.Popen(
         [*PROGRAM, *arguments], stdout=subprocess.PIPE, stderr=terminal
