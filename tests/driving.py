@@ -17,6 +17,9 @@ class Driver:
 
     def post(self, *keys):
         for key in keys:
+            if isinstance(key, events.Paste):
+                self.app.post_message(key)
+                continue
             character = " " if key in (" ", "space") else key if len(key) == 1 else None
             self.app.post_message(events.Key("space" if key == " " else key, character))
 
@@ -78,7 +81,8 @@ class Driver:
 
 
 @contextmanager
-def trainer(name=None, *settings, size=(80, 24), look=None, **options):
+def trainer(name=None, *settings, size=(80, 24), look=None, faults=False, status=0, **options):
+    """A pane, key or command that fails is a failed test, unless `faults` are expected."""
     source = Source(name and str(name), settings=settings, **options)
     link = Link(source, in_process=True)
     app = TrainerApp(link, source, look or Look())
@@ -94,4 +98,6 @@ def trainer(name=None, *settings, size=(80, 24), look=None, **options):
                 runner.run(running.__aexit__(None, None, None))
             finally:
                 last = link.close()
-                assert not last.status, last.message
+                assert last.status == status, last.message
+        driver.last_words = last.message
+        assert faults or not app.faults, [f.trace or f.message for f in app.faults.values()]

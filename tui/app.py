@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import asyncio
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
+from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from textual import events
 from textual.app import ComposeResult
 
-from ..engine.errors import UserError
+from .keys import KEYS
 from .screens.screen import Screen
 from .screens.trainer import TrainerScreen
 from .source import Source
@@ -29,12 +30,21 @@ SMALLEST = 50, 14
 ROOMS = (110, 32), (170, 48)  # at these sizes the views get more panes
 DIALOGS = {
     "command": ("command", "CommandScreen"),
-    "confirm": ("command", "ConfirmScreen"),
+    "confirm": ("questions", "ConfirmScreen"),
+    "allow": ("questions", "AllowScreen"),
+    "unsaved": ("questions", "UnsavedScreen"),
     "help": ("help", "HelpScreen"),
     "palette": ("palette", "PaletteScreen"),
     "settings": ("settings", "SettingsScreen"),
     "open": ("picker", "PickerScreen"),
 }
+# These may be answered with a dialog, which the next keys are meant for.
+ASKING = ("settings", "save", "record", "screenshot", "quit")
+MOST_FAULTS = 20  # different ones, kept for the report on exit
+
+
+class Pasted(NamedTuple):
+    text: str
 
 
 class TrainerApp(TerminalApp):
@@ -59,14 +69,16 @@ class TrainerApp(TerminalApp):
         self.about = self.failure = ""
         self.has_opened = False
         self.sent = 0  # how many commands have gone to the worker
-        self._keys: deque[str] = deque()
+        self.faults: dict[str, messages.Fault] = {}  # what has failed, by its message
+        self._keys: deque[str | Pasted] = deque()
+        # What was typed, and the dialog that was open, when the worker asked about a file.
+        self._set_aside: tuple[deque[str | Pasted], Screen | None] | None = None
         self._news: deque[Any] = deque()
         self._awaited = 0  # keys wait until the worker has answered this many commands
         self._left_behind: TrainerScreen | None = None
-        self._told: tuple[str, str] | None = None  # our own message, which outlasts snapshots
-        self._picture: Path | None = None
+        self._picture: messages.Picture | None = None
         self._room = 0
-        self._drawing = self._asking = self._preloaded = False
+        self._drawing = self._asking = self._preloaded = self._quitting = False
 
     def compose(self) -> ComposeResult:
         yield self.canvas
@@ -89,31 +101,15 @@ class TrainerApp(TerminalApp):
 
     async def on_event(self, event: events.Event) -> None:
         """Input is taken here, ahead of Textual's focus, so that no key can overtake another."""
-        if isinstance(event, events.Key) and event.key not in ("ctrl+c", "ctrl+z"):
-            printed = event.character if event.is_printable and event.key != "space" else None
-            self._keys.append(printed or event.key)
-            if self.trainer.interruptible and printed != "q" and not self.dialog:
-                self._keys.clear()
-                self.do(messages.Do("pause"))
-            if (
-                printed == "q"
-                and not self.trainer.snapshot
-                and not self.dialog
-                and ":" not in self._keys
-            ):
-                self.exit()  # loading need not finish first
-        elif isinstance(event, events.Paste):
-            self._top.paste(event.text)
-        elif isinstance(event, events.MouseDown):
-            self._top.click(int(event.screen_x), int(event.screen_y))
-        elif isinstance(event, events.MouseScrollUp | events.MouseScrollDown):
-            way = "up" if isinstance(event, events.MouseScrollUp) else "down"
-            self._top.wheel(int(event.screen_x), int(event.screen_y), way)
-        else:
-            if not isinstance(event, events.MouseEvent):
-                await super().on_event(event)
+        is_key = isinstance(event, events.Key) and event.key not in ("ctrl+c", "ctrl+z")
+        if not (is_key or isinstance(event, events.Paste | events.MouseEvent)):
+            await super().on_event(event)
+            return
+        if isinstance(event, events.MouseMove | events.MouseUp):
             return
         before = self.sent
+        with self._guarded():
+            self._take_input(event)
         self._take_keys()
         # If the worker is about to answer, one frame will do for both.
         if self.sent == before or self.dialog:
@@ -123,15 +119,42 @@ class TrainerApp(TerminalApp):
     def settled(self) -> bool:
         """Every key has had its effect, and every pane is drawn."""
         snapshot = self.trainer.snapshot
-        if self._keys or self._drawing or not snapshot:
-            return not (self._keys or self._drawing) and self.dialog is not None
+        if self._keys or self._drawing or self._quitting:
+            return False
+        if not snapshot or self._set_aside:
+            return self.dialog is not None
         return self.trainer.caught_up and not snapshot.pending
 
+    @property
+    def top(self) -> Screen:
+        return self.dialog or self.trainer
+
     def do(self, order: messages.Do) -> None:
-        self.sent, self._told = self.sent + 1, None
-        if order.command.split()[:1] in (["settings"], ["save"], ["record"], ["screenshot"]):
-            self._awaited = self.sent  # these may open a dialog, which the next keys are meant for
+        self.sent += 1
+        if order.command.lower().partition(" ")[0] in ASKING:
+            self._awaited = self.sent
         self.link.send(order)
+
+    def quit(self, save_as: str = "") -> None:
+        """The screen stays until the worker has saved, since it may have to offer another place."""
+        if self.trainer.snapshot:
+            self._quitting = True
+            self.link.send(messages.Quit(save_as))
+        else:
+            self.exit()
+
+    def answer(self, answer: messages.Answer, then_quit: bool = False) -> None:
+        """Tell the worker whether it may read a file, and take up what the question interrupted."""
+        assert self._set_aside
+        (typed_ahead, self.dialog), self._set_aside = self._set_aside, None
+        self._keys.extendleft(reversed(typed_ahead))
+        self.link.send(answer)
+        if then_quit:
+            self.quit()
+
+    def note_fault(self, fault: messages.Fault) -> None:
+        if len(self.faults) < MOST_FAULTS:
+            self.faults.setdefault(fault.message, fault)
 
     def open_dialog(self, name: str, *arguments: Any) -> None:
         module, kind = DIALOGS[name]
@@ -148,26 +171,69 @@ class TrainerApp(TerminalApp):
             TrainerScreen(self, source.name or ""),
             None,
         )
-        self.link.send(messages.Open(source._replace(plugins=self._source.plugins)))
+        given = self._source
+        self.link.send(messages.Open(source._replace(plugins=given.plugins, allow=given.allow)))
 
-    @property
-    def _top(self) -> Screen:
-        return self.dialog or self.trainer
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """Panes answer for themselves. This is for a fault in a dialog, a bar or a key."""
+        try:
+            yield
+        except Exception as error:
+            self.note_fault(fault := messages.Fault.of(error))
+            if self._set_aside:
+                self.answer(messages.Answer(False))
+            if not self.trainer.snapshot:  # there is nothing to go back to, and nothing to lose
+                raise
+            self.dialog = None
+            self.trainer.say(fault.message, "error")
+
+    def _take_input(self, event: events.Event) -> None:
+        if isinstance(event, events.Key):
+            printed = event.character if event.is_printable and event.key != "space" else None
+            self._queue_key(printed or event.key)
+        elif isinstance(event, events.Paste):
+            self._keys.append(Pasted(event.text))
+        elif isinstance(event, events.MouseDown):
+            self.top.click(int(event.screen_x), int(event.screen_y))
+        elif isinstance(event, events.MouseScrollUp | events.MouseScrollDown):
+            way = "up" if isinstance(event, events.MouseScrollUp) else "down"
+            self.top.wheel(int(event.screen_x), int(event.screen_y), way)
+
+    def _queue_key(self, key: str) -> None:
+        if self.dialog or (key != "q" and not self.trainer.interruptible):
+            self._keys.append(key)
+        elif key != "q":
+            self._keys.clear()
+            self.do(messages.Do("pause"))
+        elif self.trainer.snapshot or any(map(_starts_typing, self._keys)):
+            self._keys.append(key)
+        else:
+            self.exit()  # loading need not finish first
 
     def _take_keys(self) -> None:
-        while self._keys and self._top.can_take(self._keys[0]):
-            if (
-                (snapshot := self.trainer.snapshot)
-                and snapshot.handled < self._awaited
-                and not self.trainer.loading
-            ):
-                return
-            self._top.press(self._keys.popleft())
+        while self._keys and self._is_ready_for(self._keys[0]):
+            key = self._keys.popleft()
+            with self._guarded():
+                if isinstance(key, Pasted):
+                    self.top.paste(key.text)
+                else:
+                    self.top.press(key)
+
+    def _is_ready_for(self, key: str | Pasted) -> bool:
+        if self._set_aside:
+            return True
+        snapshot = self.trainer.snapshot
+        awaiting = snapshot and snapshot.handled < self._awaited and not self.trainer.loading
+        if self._quitting or awaiting:
+            return False
+        return self.top.can_take(":" if isinstance(key, Pasted) else key)
 
     def _take_news(self) -> None:
         try:
             while self._news:
-                self._hear(self._news.popleft())
+                with self._guarded():
+                    self._hear(self._news.popleft())
             self._take_keys()
             self._redraw()
         except Exception as error:  # or asyncio would only log it
@@ -175,51 +241,54 @@ class TrainerApp(TerminalApp):
 
     def _hear(self, news: Any) -> None:
         if isinstance(news, messages.Snapshot):
-            (self._left_behind or self.trainer).update(news)
-            if self._picture and self.trainer.caught_up and not news.pending:
-                self._write_picture(self._picture)
-            if self._told:
-                self.trainer.say(*self._told)
             if not self._asking:
                 self._asking = True
                 asyncio.get_running_loop().call_later(self.frame_delay(), self._ask_for_frame)
+            (self._left_behind or self.trainer).update(news)
+            if self._picture and self.trainer.caught_up and not news.pending:
+                self._send_picture(self._picture)
         elif isinstance(news, messages.Loading):
             self.trainer.loading = news
         elif isinstance(news, messages.Opened):
             self.about, self.commands = news.about, news.commands
             self.has_opened, self._left_behind = True, None
         elif isinstance(news, messages.Completions):
-            getattr(self.dialog, "offer", lambda _: None)(news)
+            dialog = self._set_aside[1] if self._set_aside else self.dialog
+            getattr(dialog, "offer", lambda _: None)(news)
         elif isinstance(news, messages.Ask):
             self._carry_out(news.name, news.argument)
+        elif isinstance(news, messages.Fault):
+            self.note_fault(news)
         elif isinstance(news, messages.Failed) and self._left_behind:
             self.trainer, self._left_behind = self._left_behind, None
             self._keys.clear()
             self.open_dialog("open", news.message)
         else:
             self.failure = news.message if isinstance(news, messages.Failed) else ""
-            self.exit()
+            self.exit(return_code=self.return_code or 0)
 
     def _carry_out(self, name: str, argument: Any) -> None:
         if name == "quit":
-            self.exit()
+            self.quit()
         elif name == "theme":
             self.set_light(argument == "light" if argument else not self.palette.look.light)
         elif name == "screenshot":
-            self._picture = argument  # written once the panes have caught up
+            self._picture = argument  # it is taken once the panes have caught up
         else:
+            if name == "allow":  # keys typed ahead were not meant as the answer
+                self._set_aside, self._keys = (self._keys, self.dialog), deque()
+            elif name == "unsaved":
+                self._keys.clear()
+                self._quitting = False
             self.open_dialog(name, *[argument] * bool(argument))
 
-    def _write_picture(self, path: Path) -> None:
-        from ..scenarios.files import write_whole
+    def _send_picture(self, picture: messages.Picture) -> None:
         from .widgets.svg import as_svg
 
         self._picture = None
-        try:
-            write_whole(path, as_svg(self.trainer.draw(*self.size), self.palette).encode())
-            self._told = f"Wrote {path}.", ""
-        except UserError as error:
-            self._told = str(error), "error"
+        svg = as_svg(self.trainer.draw(*self.size), self.palette).encode()
+        self.sent += 1
+        self.link.send(replace(picture, svg=svg))
 
     def _ask_for_frame(self) -> None:
         self._asking = False
@@ -250,9 +319,21 @@ class TrainerApp(TerminalApp):
 
     def _lines(self, width: int, height: int) -> Lines:
         if width >= SMALLEST[0] and height >= SMALLEST[1]:
-            return self._top.draw(width, height)
-        notice = (
-            f"The terminal is too small: {width}x{height}. "
-            f"stepgrad needs {SMALLEST[0]}x{SMALLEST[1]}. Nothing is lost; q quits."
-        )
+            for _ in range(2):  # a dialog that fails is closed, and then the trainer is tried
+                with self._guarded():
+                    return self.top.draw(width, height)
+            notice = f"The screen cannot be drawn. {list(self.faults)[-1]}"
+        else:
+            notice = (
+                f"The terminal is too small: {width}x{height}. "
+                f"stepgrad needs {SMALLEST[0]}x{SMALLEST[1]}."
+            )
+        notice += " Nothing is lost; q quits."
         return (wrap(notice, width, self.palette.warning) + [[]] * height)[:height]
+
+
+def _starts_typing(key: str | Pasted) -> bool:
+    """Whether the letters that follow it are text, not keys."""
+    if isinstance(key, Pasted) or key in ("ctrl+p", "ctrl+o"):
+        return True
+    return key in KEYS and KEYS[key].command.startswith(":")

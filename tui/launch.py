@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 import gc
 import os
+import shlex
+import signal
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..engine.errors import UserError
 from .source import Source
@@ -19,6 +20,13 @@ from .worker.link import FORKS, Link
 
 if TYPE_CHECKING:
     from ..scenarios.trainer import Trainer
+
+SIGNALLED = 128  # an exit status above this names a signal
+
+
+class Ending(NamedTuple):
+    status: int
+    messages: list[str]
 
 
 def launch(
@@ -29,15 +37,71 @@ def launch(
     plain_driver: bool = False,
 ) -> int:
     """Gives the exit status. `plain_driver` is Textual's own, for comparison."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
-        raise UserError(
-            "The trainer needs a terminal that can draw. Over SSH, connect with `ssh -t`.\n"
-            f"To train with no screen, run `stepgrad train {source.name or 'SOURCE'}`."
-        )
+    if source.name == "-":
+        raise UserError("Standard input is for commands with no UI. Name a file to open.")
+    name = shlex.quote(source.name or "SOURCE")
+    _require_terminal(f"To train with no screen, run `stepgrad train {name}`.")
     if source.name and FORKS:  # Both processes need these, and a fork gets them for nothing.
         with _lasting_objects():
             import_module("..engine.debugger.debugger", __package__)
-    link, opened = Link(source), False
+    ending = _run(Link(source), source, theme, ascii, fps, plain_driver)
+    _print(ending.messages)
+    return ending.status
+
+
+def open_ui(trainer: Trainer, theme: str | None = None) -> None:
+    """Open the UI on a copy of a trainer's runs. What is done there is saved for `resume`.
+
+    It raises UserError if the UI fails or the work cannot be saved. Ctrl+C raises
+    KeyboardInterrupt, and SIGTERM or a hang-up SystemExit.
+    """
+    _require_terminal("Without one, `Trainer.do` takes the same commands.")
+    source, supplier = Source(trainer.problem.name), trainer.problem.workshop.supplier
+    hooks = supplier.on_progress, trainer.access.ask  # a worker in a thread puts in its own
+    try:
+        status, messages = _run(Link(source, trainer=_copy_of(trainer)), source, theme)
+    finally:
+        supplier.on_progress, trainer.access.ask = hooks
+        gc.unfreeze()
+    if 0 < status < SIGNALLED:
+        raise UserError("\n".join(messages) or "The UI ended before its work was saved.")
+    _print(messages)
+    if status == SIGNALLED + signal.SIGINT:
+        raise KeyboardInterrupt
+    if status:
+        raise SystemExit(status)
+
+
+def _copy_of(trainer: Trainer) -> Trainer:
+    """With its own runs and cursor. The rows and features never change, so they are shared."""
+    from ..engine.debugger.debugger import Breakpoint, Debugger
+    from ..engine.debugger.runs import Run
+
+    old, other = trainer.debugger, copy.copy(trainer)
+    runs = [Run(run.setup, run.note, copy.deepcopy(run.memo())) for run in old.runs]
+    other.debugger = debugger = Debugger(runs, old.current)
+    debugger.breakpoints = [Breakpoint(known.number, known.text) for known in old.breakpoints]
+    debugger.switch(debugger.run)
+    debugger.display = old.display
+    return other
+
+
+def _require_terminal(cure: str) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+        raise UserError(
+            f"The trainer needs a terminal that can draw. Over SSH, connect with `ssh -t`.\n{cure}"
+        )
+
+
+def _run(
+    link: Link,
+    source: Source,
+    theme: Any = None,
+    ascii: bool | None = None,
+    fps: float | None = None,
+    plain_driver: bool = False,
+) -> Ending:
+    opened = False
     try:
         with _lasting_objects():
             from .app import TrainerApp
@@ -52,25 +116,20 @@ def launch(
             opened = app.has_opened
     finally:
         last = link.close(wait=opened)
+    trace = next((fault.trace for fault in app.faults.values() if fault.trace), "")
     if app.failure:
-        raise UserError(app.failure)
-    crash = app.fault and f"The screen failed, which is a fault in stepgrad.\n{app.fault}"
-    for message in filter(None, (crash, last.message)):
+        raise UserError(f"{app.failure}\n{trace}".rstrip())
+    if app.fault:
+        trace = f"The screen failed, which is a fault in stepgrad.\n{app.fault}"
+    elif trace:
+        trace = f"Something failed along the way, which is a fault in stepgrad.\n{trace}"
+    return Ending(app.return_code or last.status, list(filter(None, (trace, last.message))))
+
+
+def _print(messages: list[str]) -> None:
+    for message in messages:
         with suppress(OSError):  # the terminal may have gone
             print(f"stepgrad: {printable(message, lines=True)}", file=sys.stderr, flush=True)
-    return app.return_code or last.status
-
-
-def open_ui(trainer: Trainer, theme: str | None = None) -> None:
-    """Open the UI on a copy of a trainer's runs. What is done there is saved for `resume`."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "opened.run.json"
-        trainer.save(path)
-        functions = dict(trainer.problem.workshop.supplier.functions)
-        try:
-            launch(Source(str(path), given=functions), theme)
-        finally:
-            gc.unfreeze()
 
 
 @contextmanager

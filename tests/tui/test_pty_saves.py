@@ -18,18 +18,30 @@ from stepgrad.scenarios import load
 from stepgrad.scenarios.autosave import MOST, Autosave, folder, recent
 
 ENDLESS = "xor", "--set", "train.epochs=1000000"
-OFTEN = "import stepgrad.tui.worker.desk as desk; desk.SAVE_EVERY = 0.1"
+OFTEN = "import stepgrad.tui.worker.keeper as keeper; keeper.SAVE_EVERY = 0.1"
 # One periodic save as soon as may be, and no other in time to hide a missing last one.
 ONCE = f"""{OFTEN}
-real = desk.Desk.autosave
-desk.Desk.autosave = lambda self: setattr(desk, "SAVE_EVERY", 60) or real(self)"""
-# With either of these, `e` meets a fault.
-ENGINE_FAULT = """from stepgrad.tui.worker import desk
+real = keeper.Keeper.save
+keeper.Keeper.save = lambda self: setattr(keeper, "SAVE_EVERY", 60) or real(self)"""
+# The worker names a file after its step, in thousands, so that a test can see it with no screen.
+TELLS_STEP = """import os, pathlib
+from stepgrad.tui.worker.loop import Worker
+turn = Worker._turn
+def telling(self):
+    turn(self)
+    step = self._desk.debugger.state.step
+    pathlib.Path(os.environ["XDG_STATE_HOME"], f"reached-{step // 1000}").touch()
+Worker._turn = telling"""
+# With any of these, `e` meets a fault. The first two are outside every guard.
+ENGINE_FAULT = """from stepgrad.tui.worker.loop import Worker
+real = Worker._start
+Worker._start = lambda self, line, *rest: 1 / 0 if line == "epoch" else real(self, line, *rest)"""
+SCREEN_FAULT = """from stepgrad.tui.app import TrainerApp as App
+real = App._is_ready_for
+App._is_ready_for = lambda self, key: 1 / 0 if key == "e" else real(self, key)"""
+COMMAND_FAULT = """from stepgrad.tui.worker import desk
 real = desk.execute
 desk.execute = lambda debugger, line: 1 / 0 if line == "epoch" else real(debugger, line)"""
-SCREEN_FAULT = """from stepgrad.tui.screens.trainer import TrainerScreen as Screen
-real = Screen.press
-Screen.press = lambda self, key: 1 / 0 if key == "e" else real(self, key)"""
 FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
 
 
@@ -81,22 +93,27 @@ def test_resume_is_where_each_ending_left_off():
             end(term)
             assert term.wait_exit() == status
             assert status == 129 or (term.is_restored and b";1R" not in term.raw)
-    assert saved_steps()[0] == 8
+    assert saved_steps() == [8]
 
 
 @pytest.mark.parametrize(("command", "env"), [("continue", {}), ("goto 9999999", {"TMUX": "1"})])
-def test_training_carries_on_past_a_stalled_client_and_its_hang_up_loses_nothing(command, env):
+def test_training_carries_on_past_a_stalled_client_and_its_hang_up_loses_nothing(
+    command, env, tmp_path
+):
+    def reached():
+        return 1000 * max(int(path.name.split("-")[1]) for path in tmp_path.glob("reached-*"))
+
     busy = "spiral", "--set", "train.epochs=1000000", "--fps", "60"
-    with session(*busy, first=ONCE, env=env, cols=160, rows=50) as (term, _):
+    with session(*busy, first=f"{ONCE}\n{TELLS_STEP}", env=env, cols=160, rows=50) as (term, _):
         term.command(command)
         until(recent, term)
-        term.pump(0.1)
         seen = max(step_on(term), *(saved.step for saved in recent()))
-        time.sleep(0.6)
+        until(lambda: reached() > seen + 5000)  # Meanwhile nothing reads the screen.
+        last = reached()
         term.hangup()
         term.process.send_signal(signal.SIGHUP)  # A shell sends one too.
         assert term.wait_exit() == 129
-    assert recent()[0].step > seen + 100
+    assert recent()[0].step >= last
 
 
 @pytest.mark.parametrize("fault", [ENGINE_FAULT, SCREEN_FAULT], ids=["engine", "screen"])
@@ -106,6 +123,23 @@ def test_a_crash_saves(fault):
         assert term.wait_exit() == 1 and term.is_restored
         assert b"ZeroDivisionError" in term.raw.rpartition(b"\x1b[?1049l")[2]
     assert saved_steps() == [2]
+
+
+def test_a_command_that_fails_is_reported_again_on_exit():
+    with session("xor", first=COMMAND_FAULT) as (term, _):
+        term.press("e", "`?epoch`? failed")
+        term.send("n", "q")
+        assert term.wait_exit() == 0
+        assert b"Traceback" in term.raw.rpartition(b"\x1b[?1049l")[2]
+    assert saved_steps() == [1]
+
+
+def test_a_hang_up_keeps_what_was_said():
+    with session("xor") as (term, _):
+        term.command("say My own words.")
+        term.wait_for("is noted")
+        term.hangup()
+    assert any(b"My own words." in path.read_bytes() for path in folder().iterdir())
 
 
 def test_a_killed_screen_saves():
@@ -143,8 +177,9 @@ def test_a_full_disk_is_reported_and_leaves_older_saves_whole():
     with session("resume", first=f"{OFTEN}\n{FULL_DISK}") as (term, _):
         term.press("n", "could not be saved")
         term.press("n", "step 7 ")
-        term.send("q")
-        term.wait_exit()
+        term.press("q", "quit without saving")
+        term.send("ctrl+x")
+        assert term.wait_exit() == 1
         assert b"could not be saved" in term.raw.rpartition(b"\x1b[?1049l")[2]
     assert list(folder().iterdir()) == [older] and saved_steps() == [5]
 
@@ -153,6 +188,8 @@ def test_a_state_folder_that_cannot_be_made_is_reported(tmp_path):
     (tmp_path / "stepgrad").write_text("in the way")
     with session("xor") as (term, _):
         term.send("n", "q")
-        term.wait_exit()
+        term.wait_for("quit without saving")
+        term.send("ctrl+c")
+        assert term.wait_exit() == 130
         said = term.raw.rpartition(b"\x1b[?1049l")[2].decode()
         assert "could not be saved" in said and str(tmp_path) in said

@@ -134,28 +134,3 @@ class CommandScreen(Screen):
             if usage.split()[0] == name:
                 return [seg(f"{usage}  ", palette.text), seg(summary.replace("`", ""), palette.dim)]
         return []
-
-
-class ConfirmScreen(Screen):
-    def __init__(self, app: TrainerApp, asked: tuple[str, str]) -> None:
-        super().__init__(app)
-        self._question, self._command = asked
-
-    def press(self, key: str) -> None:
-        self.app.close_dialog()
-        if key in ("y", "Y"):
-            self.app.do(Do(self._command, confirmed=True))
-        else:
-            self.app.trainer.say("Nothing was written.")
-
-    def draw(self, width: int, height: int) -> Lines:
-        palette = self.app.palette
-        answers = [
-            seg(" y", palette.key),
-            seg(" replace  ", palette.dim),
-            seg("n", palette.key),
-            seg(" keep it", palette.dim),
-        ]
-        return self.app.trainer.draw(
-            width, height, [[seg(f" {self._question[-width + 2 :]}", palette.warning)], answers]
-        )

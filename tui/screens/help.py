@@ -37,6 +37,9 @@ class HelpScreen(Dialog):
         else:
             self.app.close_dialog()
 
+    def paste(self, text: str) -> None:
+        self.app.trainer.paste(text)
+
     def box(self, width: int, height: int) -> Lines:
         width = min(width, 100)
         lines = [[Segment(" "), *line] for line in self._lines(width - 4)]
@@ -86,6 +89,9 @@ class HelpScreen(Dialog):
                 [seg("This scenario", palette.title)],
                 *wrap(self.app.about, width, palette.text),
             ]
+        if (snapshot := self.app.trainer.snapshot) and snapshot.files:
+            lines += [[], [seg("Files read", palette.title)]]
+            lines += wrap("\n".join(snapshot.files), width, palette.text)
         lines += [[], [seg("Commands", palette.title), seg("  typed after :", palette.dim)]]
         for usage, summary in self.app.commands:
             lines.append([seg(usage, palette.key)])

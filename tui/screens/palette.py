@@ -59,6 +59,10 @@ class PaletteScreen(Dialog):
             self._prompt.press(key)
             self._cursor = 0
 
+    def paste(self, text: str) -> None:
+        self._prompt.insert(text)
+        self._cursor = 0
+
     def click(self, column: int, row: int) -> None:
         place = row - self.top - 2
         if 0 <= place < ROWS and self._first + place < len(self._found()):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.segment import Segment
@@ -38,7 +37,7 @@ def choices() -> list[Choice]:
         Choice(
             "Recent runs",
             saved.name,
-            f"step {saved.step}, {time.strftime('%d %b %H:%M', time.localtime(saved.when))}",
+            saved.label,
             "Saved automatically, with its position, edits and breakpoints.",
             Source(str(saved.path)),
         )
@@ -74,11 +73,15 @@ class PickerScreen(Screen):
         elif key == "escape":
             self._search, self._cursor = None, 0
         elif key == "q" and not self._search:
-            self.app.exit()
+            self.app.quit()
         elif self._search or len(key) == 1:
             self._search, self._cursor = self._search or Prompt(), 0
             if key != "/":
                 self._search.press(key)
+
+    def paste(self, text: str) -> None:
+        self._search, self._cursor, self._fault = self._search or Prompt(), 0, ""
+        self._search.insert(text)
 
     def click(self, column: int, row: int) -> None:
         if 0 <= row - 2 < len(self._rows) and (place := self._rows[row - 2]) is not None:

@@ -25,7 +25,7 @@ class Screen:
         """A character, or a name such as "space", "up" or "ctrl+p"."""
 
     def paste(self, text: str) -> None:
-        pass
+        """It comes in its turn among the keys, and is only ever text."""
 
     def click(self, column: int, row: int) -> None:
         pass

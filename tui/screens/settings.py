@@ -97,6 +97,11 @@ class SettingsScreen(Dialog):
             self._typing.press(key)
             self._values[field.key] = self._typing.text
 
+    def paste(self, text: str) -> None:
+        self._typing = self._typing or Prompt()
+        self._typing.insert(text)
+        self._values[self._fields[self._cursor].key] = self._typing.text
+
     def click(self, column: int, row: int) -> None:
         if 0 <= row - self.top - 1 < len(self._fields):
             self._cursor = row - self.top - 1

@@ -6,6 +6,7 @@ from dataclasses import replace
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from rich.segment import Segment
 
 from ..keys import KEYS
@@ -26,7 +27,7 @@ class TrainerScreen(Screen):
         super().__init__(app)
         self.snapshot: Snapshot | None = None
         self.loading: Loading | None = Loading(f"Opening {name}", 0)
-        self.board = Board()
+        self.board = Board(app.note_fault)
         self._board_height = 0
         self._seeking_since: float | None = None
 
@@ -60,12 +61,12 @@ class TrainerScreen(Screen):
         # What a pane's keys do depends on what it shows, unless that is going to take long.
         focus = snapshot.status.focus
         slow = focus in snapshot.held or snapshot.pending.get(focus, 0) > 0
-        return key in KEYS or (self.caught_up and (self.board.has_view(focus) or slow))
+        return key in KEYS or (self.caught_up and (self.board.has_news(focus) or slow))
 
     def press(self, key: str) -> None:
         snapshot = self.snapshot
         if key == "q" or not snapshot:
-            self.app.exit()
+            self.app.quit()
         elif key == "ctrl+p":
             self.app.open_dialog("palette")
         elif key == "space" and snapshot.running:
@@ -79,6 +80,11 @@ class TrainerScreen(Screen):
         elif len(key) == 1:  # another pane's letter works without a trip to that pane
             offers = (self._press_in(name, key) for name in self.board.places)
             self.act(next((action for action in offers if action is not None), ()))
+
+    def paste(self, text: str) -> None:
+        """Onto the prompt, since pasted letters must never act as keys."""
+        self.app.open_dialog("command")
+        self.app.top.paste(text)
 
     def act(self, action: Action) -> None:
         for command in action:
@@ -96,7 +102,8 @@ class TrainerScreen(Screen):
         if name := self._pane_at(column, row):
             self._click_pane(name, column, row - 1, snapshot)
         elif row == self._board_height + 1:
-            size = self.app.size.width - len(bars.timeline_label(snapshot)) - 2
+            width = self.app.size.width
+            size = width - cell_len(bars.timeline_label(snapshot, width)) - 2
             share = min(max(column - 1, 0) / max(size, 1), 1)
             self.act([f"goto {round(share * snapshot.status.end)}"])
         elif row < len(lines := self.app.canvas.lines):
@@ -164,13 +171,11 @@ class TrainerScreen(Screen):
             return
         if name != status.focus:
             self.act([f"focus {name}"])
-        if self.board.has_view(name) and 0 < row < place.height - 1:
-            self.board.touch(name)
-            self.act(self.board.pane(name).click(column - 1, row - 1))
+        if 0 < row < place.height - 1:
+            self.act(self.board.use(name, lambda pane: pane.click(column - 1, row - 1)) or ())
 
     def _press_in(self, name: str, key: str) -> Action | None:
-        self.board.touch(name)
-        return self.board.pane(name).press(key) if self.board.has_view(name) else None
+        return self.board.use(name, lambda pane: pane.press(key))
 
     def _pane_at(self, column: int, row: int) -> str | None:
         for name, place in self.board.places.items():

@@ -5,13 +5,15 @@ from __future__ import annotations
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from rich.segment import Segment
 
 from ..keys import FOOTER, KEYS
 from ..terminal.palette import Palette
+from ..text import printable
 from ..worker.messages import Narration, Snapshot
 from .frame import framed, key_hints
-from .lines import Line, Lines, apart, cell, fit, joined, length, seg, wrap
+from .lines import Line, Lines, abridged, apart, cell, fit, joined, length, seg, wrap
 
 if TYPE_CHECKING:
     from ...engine.debugger.views.status import Status
@@ -59,7 +61,7 @@ def _facts(status: Status, room: int) -> list[str]:
     return facts
 
 
-def timeline_label(snapshot: Snapshot) -> str:
+def timeline_label(snapshot: Snapshot, width: int) -> str:
     status = snapshot.status
     parts = [f"{status.step:>{len(str(status.end))}}/{status.end}"]
     if snapshot.seeking is not None:
@@ -68,13 +70,16 @@ def timeline_label(snapshot: Snapshot) -> str:
         parts.append(f"{status.speed}/s" if status.speed else "full speed")
     if status.breakpoints:
         parts.append(f"◆{status.breakpoints}")
+    if files := snapshot.files:  # here, since this line is never covered or left out
+        more = f" +{len(files) - 1}" * (len(files) > 1)
+        parts.append(f"read {abridged(printable(files[-1]), width // 4)}{more}")
     return f" {'  '.join(parts)} "
 
 
 def timeline(snapshot: Snapshot, width: int, palette: Palette) -> Line:
     """Heavy up to the cursor, light as far as the run has been, and dotted beyond."""
-    status, label = snapshot.status, timeline_label(snapshot)
-    size = max(width - len(label) - 1, 2)
+    status, label = snapshot.status, timeline_label(snapshot, width)
+    size = max(width - cell_len(label) - 1, 2)
 
     def column(step: int) -> int:
         return min(size - 1, round(step * (size - 1) / max(status.end, 1)))

@@ -1,18 +1,25 @@
-"""Lays the panes of a view out in rows, and redraws only those that have changed."""
+"""Lays the panes of a view out in rows, and redraws only those that have changed.
+
+Whatever a pane is asked goes through `Board._guarded`. If it fails, it says why in its own frame
+until it is next worked out, and the others go on.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..terminal.palette import Palette
-from ..worker.messages import Snapshot
+from ..worker.messages import Fault, Snapshot
 from .frame import framed
-from .lines import Line, Lines, seg
+from .lines import Line, Lines, indent, seg, wrap
 from .pane import Pane
 
+T = TypeVar("T")
 BORDER = 2  # rows, or columns, that a pane's frame takes
 LOWEST = 5  # rows of a pane, with its frame
 TITLE_SPACE = 6  # the corners, and the gaps round the title and the heading
@@ -26,27 +33,49 @@ class Place(NamedTuple):
 
 
 class Board:
-    def __init__(self) -> None:
+    def __init__(self, note_fault: Callable[[Fault], None] = lambda fault: None) -> None:
+        self._note_fault = note_fault
+        self._faults: dict[str, Fault] = {}
         self.places: dict[str, Place] = {}
         self._panes: dict[str, Pane[Any]] = {}
         self._drawn: dict[str, tuple[tuple[Any, ...], Lines]] = {}
 
     def pane(self, name: str) -> Pane[Any]:
         if name not in self._panes:
-            self._panes[name] = import_module(f"..panes.{name}", __package__).Widget()
+            self._panes[name] = Pane()  # which stays, to hold its place, if the import fails
+            with self._guarded(name):
+                self._panes[name] = import_module(f"..panes.{name}", __package__).Widget()
         return self._panes[name]
 
     def has_view(self, name: str) -> bool:
-        return hasattr(self.pane(name), "view")
+        return hasattr(self.pane(name), "view") and name not in self._faults
+
+    def has_news(self, name: str) -> bool:
+        """Whether the worker has answered for this pane, with a view or with a fault."""
+        return self.has_view(name) or name in self._faults
+
+    def use(self, name: str, action: Callable[[Pane[Any]], T]) -> T | None:
+        """Give a pane a key or a click."""
+        self.touch(name)
+        if self.has_view(name):
+            with self._guarded(name):
+                return action(self.pane(name))
+        return None
 
     def update(self, snapshot: Snapshot) -> None:
-        for name, view in snapshot.panes.items():
-            self.pane(name).view = view
+        for name, packed in snapshot.panes.items():
+            self._faults.pop(name, None)
             self.touch(name)
+            with self._guarded(name):
+                if isinstance(view := pickle.loads(packed), Fault):
+                    self._fail(name, view)
+                else:
+                    self.pane(name).view = view
         # A pane that comes back must not show what it knew of another step or run.
         shown = {name for row in snapshot.status.rows for name in row}
         for name in self._panes.keys() - shown:
             vars(self._panes[name]).pop("view", None)
+            self._faults.pop(name, None)
             self.touch(name)
 
     def touch(self, name: str) -> None:
@@ -69,6 +98,18 @@ class Board:
             lines += [[segment for block in blocks for segment in block[y]] for y in range(tall)]
         return lines
 
+    @contextmanager
+    def _guarded(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._fail(name, Fault.of(error))
+
+    def _fail(self, name: str, fault: Fault) -> None:
+        self._faults[name] = fault
+        self._note_fault(fault)
+        self.touch(name)
+
     def _heights(
         self, rows: Sequence[Sequence[str]], widths: list[list[int]], height: int
     ) -> list[int]:
@@ -87,7 +128,10 @@ class Board:
         """The most that a row can use, if all its panes know."""
         most = LOWEST
         for name, width in zip(row, widths, strict=True):
-            wish = self.pane(name).wanted_height(width - BORDER) if self.has_view(name) else None
+            wish = None
+            if self.has_view(name):
+                with self._guarded(name):
+                    wish = self.pane(name).wanted_height(width - BORDER)
             if wish is None:
                 return None
             most = max(most, wish + BORDER)
@@ -101,25 +145,34 @@ class Board:
         key = width, height, palette, pane.focused, tuple(corner)
         if name in self._drawn and self._drawn[name][0] == key:
             return self._drawn[name][1]
+        lines = None
         if self.has_view(name):
-            pane.scroll = None
-            body, title = pane.draw(width - BORDER, height - BORDER), pane.title(name)
-            lines = framed(
-                body,
-                width,
-                height,
-                palette,
-                title,
-                heading=pane.heading(width - len(title) - TITLE_SPACE),
-                corner=corner,
-                keys=pane.keys() if pane.focused else (),
-                lit=pane.focused,
-                scroll=pane.scroll,
-            )
-        else:
-            lines = framed([], width, height, palette, name, corner=corner, lit=pane.focused)
+            with self._guarded(name):
+                lines = _drawn(pane, name, width, height, corner)
+        if lines is None:
+            fault = self._faults.get(name)
+            said = f"This pane cannot be shown. {fault.message}" if fault else ""
+            body = indent(wrap(said, width - 2 * BORDER, palette.bad, palette.key))
+            lines = framed(body, width, height, palette, name, corner=corner, lit=pane.focused)
         self._drawn[name] = key, lines
         return lines
+
+
+def _drawn(pane: Pane[Any], name: str, width: int, height: int, corner: Line) -> Lines:
+    pane.scroll = None
+    body, title = pane.draw(width - BORDER, height - BORDER), pane.title(name)
+    return framed(
+        body,
+        width,
+        height,
+        pane.palette,
+        title,
+        heading=pane.heading(width - len(title) - TITLE_SPACE),
+        corner=corner,
+        keys=pane.keys() if pane.focused else (),
+        lit=pane.focused,
+        scroll=pane.scroll,
+    )
 
 
 def _corner(snapshot: Snapshot, name: str, palette: Palette) -> Line:

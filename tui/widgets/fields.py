@@ -10,7 +10,7 @@ from ...engine.arrays import Array
 from ..terminal import picture
 from ..terminal.palette import Palette
 from ..text import brief
-from .lines import Line, Lines, cell, seg
+from .lines import Line, Lines, cell, seg, width_of
 
 Bounds = Sequence[tuple[float, float]]
 LONGEST_NAME = 7  # of the upright axis; a longer one goes below, with the other
@@ -91,7 +91,7 @@ def with_axes(
 
 
 def _side_name(names: Sequence[str]) -> str:
-    return names[1] if cell_len(names[1]) <= LONGEST_NAME else ""
+    return names[1] if width_of(names[1]) <= LONGEST_NAME else ""
 
 
 def _end(value: float) -> str:

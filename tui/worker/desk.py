@@ -1,13 +1,13 @@
-"""Carries out commands for the UI, with all that the engine may not touch: clocks and files."""
+"""Carries out the UI's commands on one open scenario or run."""
 
 from __future__ import annotations
 
-import os
+import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from time import perf_counter
 
-from ...engine.debugger.commands import Request, execute
+from ...engine.debugger.commands import Request, execute, parse
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.tour import Tour
 from ...engine.debugger.typed import read_count
@@ -15,54 +15,50 @@ from ...engine.debugger.views.listing import metrics_now
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
 from ...engine.models.network import Network
-from ...scenarios.autosave import Autosave
-from ...scenarios.files import located, write_whole
-from ...scenarios.recording import Recorder
 from ...scenarios.replay import run_tour, scenario_tour
-from ...scenarios.supplies import Progress
-from ...scenarios.trainer import is_run_file
-from ..source import Source
+from ...scenarios.trainer import Trainer
 from ..text import metric
+from .keeper import Keeper, progress
 from .messages import Ask, Do, Narration
-
-SAVE_EVERY = 5.0  # seconds, or 40 times as long as a save takes
-QUIET = 1.0  # seconds with no command
-ENDINGS = {"save": ".run.json", "record": "-script.toml", "screenshot": ".svg"}
+from .outputs import KINDS, Outputs
+from .player import Player
 
 
 class Desk:
-    """One open scenario or run."""
-
-    def __init__(self, source: Source, progress: Progress, ask: Callable[[Ask], None]) -> None:
-        self.trainer, self._ask = source.load(progress), ask
-        problem, saved = self.trainer.problem, is_run_file(source.name)
+    def __init__(
+        self,
+        trainer: Trainer,
+        ask: Callable[[Ask], None],
+        *,
+        begun: bool,
+        replay: bool = False,
+        path: Path | None = None,
+    ) -> None:
+        """`begun` is for runs from a file, at `path`, or from Python. Their script is not shown."""
+        self.trainer, self._ask, self._begun = trainer, ask, begun
+        self._from_python = begun and not path
+        problem = trainer.problem
         scenario = problem.scenario
         self.title = scenario.title or problem.name
         self.about = " ".join(filter(None, [scenario.description, *problem.notes, problem.credit]))
+        # A replay holds only one of the file's runs, so it must not take that file's slot.
+        self.keeper = Keeper(trainer, None if replay else path)
+        self.outputs = Outputs(trainer, self.keeper, ask)
+        self.player: Player | None = None  # while training is running
         self.tour: Tour | None = None
+        self.files: tuple[str, ...] = ()  # those read, as far as the user has been told
         self.message = self.tone = ""
-        if source.replay or (scenario.script and not saved):
-            self.tour = run_tour(self.debugger.run) if saved else scenario_tour(problem)
-        elif self.debugger.runs[0].note:  # only in a sweep is the first run a variant too
-            self.debugger.show(view="runs")
-        else:
-            self.message = self.trainer.notice or self.about
-        self.target: int | None = None  # the step that `play` is heading for
-        self.racing = False  # at full speed, whatever the chosen one
-        self.unsaved = False
-        self._autosave, self._next_save = Autosave(), perf_counter() + SAVE_EVERY
-        self._next_update = self._last_key = 0.0
-        self._recorder = Recorder(problem)
-        # Files that may be replaced without asking.
-        self._written = {("save", Path(source.name or "").resolve())} if saved else set()
+        if replay or (scenario.script and not begun):
+            self.tour = run_tour(self.debugger.run) if begun else scenario_tour(problem)
+        elif self.keeper.recorder.said:
+            self.message = "The stops that you narrated are kept. `record` writes the script."
+        elif self.debugger.display.view != "runs":
+            self.message = self.about
+        self.message = trainer.notice or self.message
 
     @property
     def debugger(self) -> Debugger:
         return self.trainer.debugger
-
-    @property
-    def speed(self) -> int:
-        return 0 if self.racing else self.debugger.speed
 
     @property
     def narration(self) -> Narration | None:
@@ -75,111 +71,148 @@ class Desk:
     def say(self, message: str, tone: str = "") -> None:
         self.message, self.tone = message, tone
 
-    def do(self, order: Do, passive: bool) -> Work[None]:
-        debugger, words = self.debugger, order.command.lower().split()
-        target, racing, self._last_key = self.target, self.racing, perf_counter()
+    def add(self, message: str) -> None:
+        """Say this too. It goes first, where a lack of room cannot cut it off."""
+        self.message = f"{message} {self.message}".strip()
+
+    def name_new_files(self) -> None:
+        files = tuple(self.trainer.access.names())
+        if new := files[len(self.files) :]:
+            self.add(f"Read {', '.join(new)}.")
+            self.files = files
+
+    def begin(self, replay: bool, news: str) -> Work[None]:
+        """`news` is about the work that was open before."""
+        if replay:
+            yield from self._go_to_stop("1")
+        self.add(news)
+
+    def parting_words(self) -> list[str]:
+        """What the user should know on closing this, once it has been saved for the last time."""
+        keeper, words = self.keeper, list(self.keeper.pruned)
+        path = shlex.quote(str(keeper.slot.path))
+        if keeper.unrecorded and keeper.unsaved:
+            words.append("You had said:\n" + "\n".join(keeper.unrecorded))
+        elif keeper.unrecorded:
+            words.append(
+                f"What you narrated is kept with the recent run of {self.trainer.problem.name}. "
+                f"Open it, and `record` writes the script: stepgrad {path}"
+            )
+        if keeper.has_written and self._from_python and self._uses_functions:
+            words.append(
+                "This run has template functions from Python, so `stepgrad resume` needs "
+                "--plugin FILE.py to define them. Or go on from Python, with "
+                f"open_ui(load({str(keeper.slot.path)!r}, templates=...))."
+            )
+        return words
+
+    def keep_words(self, order: Do) -> None:
+        """A command that was typed ahead is being dropped. If it is a `say`, it still counts."""
+        with suppress(UserError):
+            command, argument = parse(order.command)
+            if command.name == "say":
+                self._end_stop(argument)
+
+    def do(self, order: Do) -> Work[None]:
+        command, _ = parse(order.command)
+        debugger, player = self.debugger, self.player
+        self.keeper.note_key()
         self.say("")
-        if not passive:
+        if not command.passive:
             self.pause()
-        if words == ["continue"] and debugger.state.step < debugger.timeline.end:
-            self._play(debugger.timeline.end, racing=True)  # so that the views stay live
-            self._note(order.command)
+        if command.name == "continue" and debugger.state.step < debugger.timeline.end:
+            self._stray()
+            self._play(Player(debugger, debugger.timeline.end, racing=True))  # with live views
             return
-        before = self._progress()
+        self.trainer.access.typed(order.command)
+        before = progress(debugger)
         try:
             reply = yield from execute(debugger, order.command)
-        except UserError:
-            if target is not None and not passive:  # a faulty command changes nothing
-                self._play(target, racing)
-                self._note("continue" if racing else "play")
+        except BaseException as error:
+            if before != progress(debugger):  # it was cut short, as a long `goto` may be
+                self._stray()
+                self.keeper.recorder.catch_up(debugger)
+            elif player and isinstance(error, UserError):  # a faulty command changes nothing
+                self._play(player)
             raise
         finally:
-            self.unsaved |= before != self._progress()
+            self.keeper.unsaved |= before != progress(debugger)
         divergence = debugger.timeline.divergence
         self.say(
             reply.message, "error" if divergence and divergence.message == reply.message else ""
         )
         if reply.request:
             yield from self._carry_out(reply.request, order)
-        if (not reply.request or reply.request.name == "play") and words != ["pause"]:
-            self._note(order.command)
-
-    def wait(self) -> float:
-        """Seconds until `play` is due to make an update."""
-        return max(0.0, self._next_update - perf_counter()) if self.speed else 0.0
+        elif command.name != "pause":
+            self._stray()
+            self.keeper.recorder.note(order.command, debugger)
 
     def play_on(self) -> Work[None]:
         """Make the updates that are due. At full speed, that is all of them."""
-        debugger, timeline, speed = self.debugger, self.debugger.timeline, self.speed
-        stop = target = self.target or 0
-        if speed:
-            now = perf_counter()
-            self._next_update = max(self._next_update, now - 0.2)  # a slow model is not hurried
-            count = 1 + int((now - self._next_update) * speed)
-            stop = min(target, timeline.step + count)
-            self._next_update += count / speed
-        scripted = self._scripted
+        player, timeline, scripted = self.player, self.debugger.timeline, self._scripted
+        assert player
         try:
-            hit = yield from debugger.run_to(stop)
+            for share in player.make_due_updates():
+                self.keeper.unsaved |= not scripted
+                yield share
         except UserError as error:  # a breakpoint's condition cannot be read here
-            hit = str(error)
-        self.unsaved |= not scripted
-        if hit or timeline.step >= min(target, timeline.end):
+            player.hit = str(error)
+        self.keeper.unsaved |= not scripted
+        if player.finished:
             self.pause()
-            if timeline.divergence and timeline.step == timeline.end and not (hit or scripted):
+            if scripted:
+                return
+            if timeline.divergence and timeline.step == timeline.end:
                 self.say(timeline.divergence.message, "error")
-            elif not scripted:
-                self.say(hit or (yield from self._verdict()))
+            else:
+                self.say((yield from self._verdict()))
+            self.add(player.hit)
 
     def pause(self) -> None:
-        if self.target is None:
+        if not (player := self.player):
             return
-        if self.tour and self.debugger.state.step < min(self.target, self.debugger.timeline.end):
-            self.tour.strayed = True  # the stop was not reached, so the next cannot build on it
-        self.target, self.racing = None, False
+        if not player.arrived:
+            self._stray()  # the stop was not reached, so the next cannot build on it
+        self.player = None
         self.debugger.show(playing=False)
         self.debugger.settle()
-        self._recorder.reached(self.debugger.state.step)
+        self.keeper.recorder.catch_up(self.debugger, "next" if player.racing else "play")
 
-    def save_due(self) -> float | None:
-        """Seconds until the next automatic save, if there is anything to save."""
-        self.unsaved |= self.target is not None and not self._scripted
-        # A large save would hold up a key, so it waits a while for a gap in the typing.
-        due = min(max(self._next_save, self._last_key + QUIET), self._next_save + 4 * SAVE_EVERY)
-        return max(0.0, due - perf_counter()) if self.unsaved else None
-
-    def autosave(self) -> str:
-        """Says what went wrong, if anything did."""
-        if self.save_due() is None:
-            return ""
-        start = perf_counter()
+    def recover(self) -> Work[None]:
+        """After an unforeseen exception the last update may be half made, so it is made again."""
+        self.pause()
+        timeline = self.debugger.timeline
+        step = timeline.step
+        timeline.recover()
         try:
-            self._autosave.write(self.trainer)
-        except UserError as error:
-            self._next_save = perf_counter() + 8 * SAVE_EVERY
-            return f"The run could not be saved automatically. {error}"
-        self._next_save = perf_counter() + max(SAVE_EVERY, 40 * (perf_counter() - start))
-        self.unsaved = False
-        return ""
+            yield from timeline.seek(step)
+        finally:
+            self.debugger.settle()
+            self.keeper.recorder.catch_up(self.debugger)
+
+    def autosave(self) -> None:
+        told = self.keeper.save()
+        if self.keeper.fault:
+            self.say(told, "error")
+        else:
+            self.add(told)
 
     @property
     def _scripted(self) -> bool:
         """What a script plays can be played again, so only the user's own runs are saved."""
         return self.tour is not None and not self.tour.strayed
 
-    def _progress(self) -> object:
-        """Changes whenever there is something new to save."""
-        debugger = self.debugger
-        return debugger.moment, len(debugger.runs), list(debugger.breakpoints)
+    @property
+    def _uses_functions(self) -> bool:
+        return any(template.kind == "custom" for template in self.trainer.problem.templates)
 
-    def _play(self, stop: int, racing: bool = False) -> None:
-        self.target, self.racing, self._next_update = stop, racing, perf_counter()
-        self.debugger.show(playing=True)
-
-    def _note(self, command: str) -> None:
-        self._recorder.note(command, self.debugger.state.step)
+    def _stray(self) -> None:
         if self.tour:
             self.tour.strayed = True
+
+    def _play(self, player: Player) -> None:
+        self.player = player
+        self.debugger.show(playing=True)
 
     def _verdict(self) -> Work[str]:
         debugger, timeline, problem = self.debugger, self.debugger.timeline, self.trainer.problem
@@ -200,16 +233,16 @@ class Desk:
     def _carry_out(self, request: Request, order: Do) -> Work[None]:
         name, argument = request.name, request.argument
         if name == "play":
-            self._play(int(argument))
+            self._stray()
+            self._play(Player(self.debugger, int(argument)))
         elif name == "stop":
             yield from self._go_to_stop(argument)
         elif name == "say":
-            self.pause()
-            self.say(
-                f"Stop {self._recorder.end_stop(argument)} is noted. `record` writes the script."
-            )
-        elif name in ENDINGS:
-            self._write(name, argument, order.confirmed)
+            self._end_stop(argument)
+        elif name in KINDS:
+            if name == "record":
+                self.pause()
+            self.say(self.outputs.write(name, argument, order.confirmed))
         elif name == "settings":
             learner, settings = self.debugger.learner, self.debugger.run.settings()
             if isinstance(learner, Network):
@@ -218,25 +251,15 @@ class Desk:
         else:
             self._ask(Ask(name, argument))
 
-    def _write(self, kind: str, argument: str, confirmed: bool) -> None:
-        name = argument.strip("\"'") or self.trainer.problem.name + ENDINGS[kind]
-        path = located(name)
-        if os.path.exists(path) and not (confirmed or (kind, path.resolve()) in self._written):
-            self._ask(Ask("confirm", (f"{path} exists. Replace it?", f"{kind} {name}")))
-            return
-        if kind == "screenshot":
-            self._ask(Ask("screenshot", path))
-            return
-        if kind == "save":
-            self.trainer.save(path)
-        else:
-            self.pause()
-            write_whole(path, self._recorder.text().encode())
-        self._written.add((kind, path.resolve()))
-        use = f"`stepgrad replay {path}` plays it."
-        if kind == "save":
-            use = f"`stepgrad {path}` opens it again; `predict`, `export` and `replay` take it too."
-        self.say(f"Wrote {path}. {use}")
+    def _end_stop(self, narration: str) -> None:
+        self.pause()
+        keeper = self.keeper
+        self.say(
+            f"Stop {keeper.recorder.end_stop(narration)} is noted. `record` writes the script."
+        )
+        keeper.unrecorded.append(narration)
+        keeper.unsaved = True
+        self.autosave()  # at once, since words cannot be worked out again as weights can
 
     def _go_to_stop(self, argument: str) -> Work[None]:
         if not (tour := self.tour):
@@ -248,15 +271,22 @@ class Desk:
         if place >= len(tour.script):
             self.say("That was the last stop. Explore freely, or press `ctrl+o` for the list.")
             return
-        if self.unsaved:  # the user's own detour is kept among the recent runs
-            self.say(self.autosave(), "error")
-            self._autosave, self.unsaved = Autosave(), False
-        forward = place == tour.place + 1
-        self.trainer.debugger = debugger = yield from tour.go(self.debugger, place)
-        self._recorder = Recorder(self._recorder.problem, tour.script[: place + 1])
-        if forward and tour.played_from is not None:
+        keeper, left, number = self.keeper, self.debugger, tour.place + 1
+        if keeper.unsaved:  # so that `resume` opens the user's own detour, not the lesson's stop
+            self.autosave()
+        try:
+            self.trainer.debugger = debugger = yield from tour.go(left, place)
+        except BaseException:
+            keeper.recorder.catch_up(left)
+            raise
+        keeper.note_stop(left, number)
+        if self._begun:  # the stops of a saved run do not spell out its edits
+            keeper.recorder.start_afresh(debugger)
+        else:
+            keeper.recorder.follow(debugger, tour.script, place)
+        if place == number and tour.played_from is not None:
             # The narration needed the outcome. Now that it is known, the user can watch it happen.
             end, tour.strayed = debugger.state.step, True
             yield from debugger.timeline.seek(tour.played_from)
-            self._play(end)
+            self._play(Player(debugger, end))
             tour.strayed = False

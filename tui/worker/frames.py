@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import pickle
 from time import perf_counter
 from typing import Any
 
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.views.catalog import PANES
 from ...engine.debugger.work import Work, as_work
+from .messages import Fault
 
 PATIENCE = 0.25  # seconds: while running, a pane that needs longer waits for a pause
 QUICK = 0.004  # a pane that takes less is part of every frame
@@ -51,6 +53,8 @@ class Frames:
             news = next(self._looks[name])
         except StopIteration as stop:
             news, finished = stop.value, True
+        except Exception as error:
+            news, finished = Fault.of(error), True
         self._last[name] = now = perf_counter()
         self._costs[name] += now - start
         if isinstance(news, int | float):
@@ -63,10 +67,17 @@ class Frames:
             del self._looks[name], self.progress[name]
             self.spent += self._costs[name] * (self._costs[name] <= QUICK)
 
-    def take(self) -> dict[str, Any]:
+    def take(self) -> dict[str, bytes]:
         found, self._found = self._found, {}
-        return found
+        return {name: _packed(view) for name, view in found.items()}
 
     @staticmethod
     def _look(debugger: Debugger, name: str) -> Work[Any]:
         return (yield from as_work(PANES[name].look(debugger)))
+
+
+def _packed(view: Any) -> bytes:
+    try:
+        return pickle.dumps(view)
+    except Exception as error:
+        return pickle.dumps(Fault.of(error))

@@ -9,10 +9,13 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..source import Source
 from .messages import Leave, Left
+
+if TYPE_CHECKING:
+    from ...scenarios.trainer import Trainer
 
 # A fork starts at once and can take along any Python function, but is safe only on Linux.
 FORKS = sys.platform == "linux"
@@ -20,18 +23,27 @@ _STOPPED = Left("The engine stopped. `stepgrad resume` reopens the last automati
 
 
 class Link:
-    def __init__(self, source: Source, in_process: bool = False) -> None:
-        """`in_process` runs the worker in a thread, which is slower to answer but easy to test."""
+    def __init__(
+        self, source: Source, in_process: bool = False, trainer: Trainer | None = None
+    ) -> None:
+        """`in_process` runs the worker in a thread, which is slower to answer.
+
+        A `trainer` that is already loaded takes the place of the source. A spawned process could
+        not be given its lambdas, and would run the caller's script again, so a thread serves.
+        """
         context: Any = multiprocessing.get_context("fork" if FORKS else "spawn")
         self._pipe, far_end = context.Pipe()
         self._last: Left | None = None
         self._reader: threading.Thread | None = None
         self._deliver: Callable[[Any], object] | None = None
-        if in_process:
-            self.worker = threading.Thread(target=_serve, args=(far_end, None, source), daemon=True)
+        if in_process or (trainer and not FORKS):
+            arguments = far_end, None, source, trainer
+            self.worker = threading.Thread(target=_serve, args=arguments, daemon=True)
             self.worker.start()
         else:
-            self.worker = context.Process(target=_serve, args=(far_end, self._pipe, source))
+            self.worker = context.Process(
+                target=_serve, args=(far_end, self._pipe, source, trainer)
+            )
             self.worker.start()
             far_end.close()
 
@@ -71,7 +83,7 @@ class Link:
                 self._deliver(message)
 
 
-def _serve(pipe: Any, near_end: Any, source: Source) -> None:
+def _serve(pipe: Any, near_end: Any, source: Source, trainer: Trainer | None) -> None:
     ending = threading.Event()
     if near_end:
         near_end.close()  # or this process would never see the UI's end close
@@ -84,6 +96,7 @@ def _serve(pipe: Any, near_end: Any, source: Source) -> None:
         with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), 1)
             os.dup2(nowhere.fileno(), 2)
-    from .loop import Worker
+    with pipe:  # so that the UI notices even a thread that dies
+        from .loop import Worker
 
-    Worker(pipe, ending).serve(source)
+        Worker(pipe, ending).serve(source, trainer)

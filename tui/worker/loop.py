@@ -1,276 +1,353 @@
-"""The worker's one loop. Each turn does a few milliseconds of whatever matters most."""
+"""The worker's one loop. Each turn finds its state, and does a few milliseconds of work in it."""
 
 from __future__ import annotations
 
 import signal
 import threading
 import traceback
-from collections import deque
 from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from inspect import GEN_RUNNING, getgeneratorstate
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from ...engine.debugger.commands import COMMANDS, parse
-from ...engine.debugger.views.status import Status, status
+from ...engine.debugger.commands import COMMANDS
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
+from ...scenarios.access import Question
+from ...scenarios.autosave import latest
+from ...scenarios.trainer import Trainer, is_run_file
 from ..source import Source
 from .completion import complete
 from .desk import Desk
-from .frames import Frames
+from .feed import NEWS_EVERY, SLICE, Feed, Shown
+from .inbox import LONGEST_WAIT, Inbox, Leaving
 from .messages import (
     LONG,
+    Ask,
     Complete,
     Completions,
     Do,
     Failed,
+    Fault,
     Leave,
     Left,
     Loading,
     Open,
     Opened,
-    Ready,
+    Picture,
+    Quit,
     Room,
-    Snapshot,
 )
 
-SLICE = 0.002  # seconds of work between looks at the pipe
-ANSWER = 0.010  # seconds: panes that take longer are sent after the rest
-TRAINING_SHARE = 20  # at full speed, training gets this many times the time that frames do
+
+class State(Enum):
+    """What the worker is doing, from the most pressing to the least."""
+
+    INTERRUPTING = auto()  # a slow command gives way to a key
+    COMMANDING = auto()  # a command is under way
+    LISTENING = auto()  # a message from the UI is waiting
+    DRAWING = auto()  # the panes of a frame are being worked out
+    FRAME_DUE = auto()  # the screen is behind
+    SAVING = auto()  # an automatic save is due
+    PLAYING = auto()  # training is running, and an update is due
+    IDLE = auto()
 
 
-class _Leaving(BaseException):
-    """Unwinds whatever is going on, even from inside a template."""
+@dataclass
+class Job:
+    """A command that is under way."""
+
+    command: str
+    work: Work[None]
+    started: float = field(default_factory=perf_counter)
+
+
+class _Interrupted(BaseException):
+    """Unwinds a command that does not yield, such as one that is extracting features."""
 
 
 class Worker:
-    def __init__(self, pipe: Any, ending: threading.Event) -> None:
-        self._pipe, self._ending = pipe, ending
-        self._desk: Desk | None = None
-        self._queue: deque[tuple[float, Any]] = deque()  # messages, with when they came
-        self._command: Work[None] | None = None
-        self._playing: Work[None] | None = None
-        self._frames = Frames()
-        self._status: Status | None = None  # of the frame being made
-        self._order = Do("")
-        self._room = self._handled = 0
-        self._share = 0.0
-        self._stale = False  # something has changed since the last frame
-        self._urgent = False  # and the user is waiting to see it
-        self._ready, self._was_running = True, False
-        self._started = self._next_frame = self._next_send = self._next_loading = 0.0
+    _desk: Desk
+    _feed: Feed
 
-    def serve(self, source: Source) -> None:
-        if source.name:
-            self._queue.append((0, Open(source)))
+    def __init__(self, pipe: Any, ending: threading.Event) -> None:
+        self._inbox, self._ending = Inbox(pipe, ending), ending
+        self._job: Job | None = None
+        self._updates: Work[None] | None = None  # those of `play` that are under way
+        self._room = 0
+        self._next_news = 0.0
+        self._refused: set[Path] = set()  # files not to ask about again until the next command
+        self._warned_of: Source | None = None  # opening this would drop work that is not saved
+        self._last_words: list[str] = []  # to print once the screen has gone
+        self._closing = False  # the UI has gone, so it cannot be asked or told anything
+
+    def serve(self, source: Source, trainer: Trainer | None = None) -> None:
+        status = 0
         try:
             with np.errstate(all="ignore"):
+                if source.name:
+                    self._open(source, trainer)
                 while True:
                     self._turn()
-        except (_Leaving, EOFError, ConnectionError):
-            last = Left(status=128 + signal.SIGTERM if self._ending.is_set() else 0)
-        except Exception:
-            last = Left(
-                f"The engine failed, which is a fault in stepgrad.\n{traceback.format_exc()}", 1
-            )
-        if self._command:
-            self._command.close()  # so that the desk learns how far it got
-        if self._desk:
-            fault = self._desk.autosave()
-            last = Left("\n".join(filter(None, (last.message, fault))), last.status)
-        with suppress(OSError):
-            self._pipe.send(last)
+        except Leaving:
+            status = 128 + signal.SIGTERM if self._ending.is_set() else 0
+        except (Exception, SystemExit):
+            status, trace = 1, traceback.format_exc()
+            self._last_words.append(f"The engine failed, which is a fault in stepgrad.\n{trace}")
+        if self._has_desk and not self._close():
+            status = status or 1
+        with suppress(Leaving):
+            self._inbox.send(Left("\n".join(self._last_words), status))
+
+    def _state(self) -> State:
+        inbox = self._inbox
+        if self._job:
+            return State.INTERRUPTING if inbox.interrupts(self._job.started) else State.COMMANDING
+        if not self._has_desk:
+            return State.LISTENING if inbox else State.IDLE
+        feed, player = self._feed, self._desk.player
+        if inbox and not feed.overdue:
+            return State.LISTENING
+        if feed.frames.progress and feed.shown is not Shown.AWAITED:
+            return State.DRAWING
+        if feed.due() == 0:
+            return State.FRAME_DUE
+        if self._desk.keeper.due() == 0:
+            return State.SAVING
+        if self._updates or (player and not player.wait()):
+            return State.PLAYING
+        return State.IDLE
 
     def _turn(self) -> None:
-        self._receive(self._idle_time())
-        desk, now = self._desk, perf_counter()
-        if self._command:
-            if now > self._started + LONG and any(
-                isinstance(m, Open) or (isinstance(m, Do) and came > self._started + LONG)
-                for came, m in self._queue
-            ):
+        self._inbox.receive()
+        match self._state():
+            case State.INTERRUPTING:
                 self._interrupt()
-            else:
+            case State.COMMANDING:
                 self._advance_command()
-        elif self._queue and not (self._urgent and self._next_send and now > self._next_send + 0.1):
-            self._take(self._queue.popleft()[1])
-        elif not desk:
-            return
-        elif self._frames.progress and not self._urgent:
-            self._advance_frame()
-        elif self._urgent or (self._stale and self._ready and now >= self._next_frame):
-            self._begin_frame(desk)
-        elif desk.save_due() == 0:
-            self._save(desk)
-        elif self._playing or (desk.target is not None and not desk.wait()):
-            self._advance_play(desk)
+            case State.LISTENING:
+                self._take(self._inbox.take())
+            case State.DRAWING:
+                self._feed.advance_frame()
+            case State.FRAME_DUE:
+                self._feed.begin_frame()
+            case State.SAVING:
+                self._save()
+            case State.PLAYING:
+                self._advance_play()
+            case State.IDLE:
+                self._inbox.receive(self._time_to_spare())
 
-    def _save(self, desk: Desk) -> None:
-        if fault := desk.autosave():
-            desk.say(fault, "error")
-            self._stale = True
-
-    def _idle_time(self) -> float:
-        desk = self._desk
-        if self._command or self._queue or self._frames.progress or self._urgent or self._playing:
-            return 0
-        waits = [0.5]  # to notice SIGTERM
-        if desk:
-            waits += [due for due in [desk.save_due()] if due is not None]
-            waits += [max(desk.wait(), 0.002 * bool(desk.speed))] * (desk.target is not None)
-            waits += [max(0, self._next_frame - perf_counter())] * (self._stale and self._ready)
-        return min(waits)
-
-    def _receive(self, wait: float) -> None:
-        while self._pipe.poll(wait):
-            message, wait = self._pipe.recv(), 0
-            if isinstance(message, Ready):
-                self._ready = True
-            else:
-                self._queue.append((perf_counter(), message))
-        # Keys typed just before `q` still count, unless something slow stands in their way.
-        left = next((came for came, m in self._queue if isinstance(m, Leave)), None)
-        if self._ending.is_set() or (left and perf_counter() > left + 0.2):
-            raise _Leaving
+    def _time_to_spare(self) -> float:
+        if not self._has_desk:
+            return LONGEST_WAIT
+        player = self._desk.player
+        waits = [self._feed.due(), self._desk.keeper.due(), player and max(player.wait(), SLICE)]
+        return min((wait for wait in waits if wait is not None), default=LONGEST_WAIT)
 
     def _take(self, message: Any) -> None:
-        desk = self._desk
-        if isinstance(message, Leave):
-            raise _Leaving
-        if isinstance(message, Open):
-            self._open(message.source)
-        elif isinstance(message, Room):
-            self._room = message.size
-            if desk:
-                desk.debugger.show(room=message.size)
-                self._changed()
-        elif isinstance(message, Complete) and desk:
-            self._pipe.send(Completions(message.line, complete(desk.debugger, message.line)))
-        elif isinstance(message, Do):
-            self._handled += 1
-            if desk:
-                self._order, self._started, self._share = message, perf_counter(), 0
-                self._command = self._do(desk, message)
+        match message:
+            case Leave():
+                raise Leaving
+            case Open(source):
+                self._open(source)
+            case Room(size):
+                self._room = size
+                if self._has_desk:
+                    self._desk.debugger.show(room=size)
+                    self._feed.mark(Shown.AWAITED)
+            case _ if not self._has_desk:
+                pass
+            case Do():
+                self._feed.handled += 1
+                self._refused.clear()
+                self._start(message.command, self._desk.do(message), message.quiet)
+            case Complete(line):
+                self._inbox.send(Completions(line, self._complete(line)))
+            case Picture():
+                self._write_picture(message)
+            case Quit(save_as):
+                self._quit(save_as)
 
-    def _open(self, source: Source) -> None:
-        if self._desk and (fault := self._desk.autosave()):
-            self._desk.unsaved = False  # said once; the user may then go ahead
-            self._pipe.send(Failed(f"{fault} Save it with w, or choose again to leave it."))
-            return
+    # Commands and training
+
+    def _start(self, command: str, work: Work[None], quiet: bool = False) -> None:
+        self._feed.frames.drop()
+        self._updates = None  # `play` picks up again from the cursor, if the command lets it
+        self._job = Job(command, self._guarded(work, f"`{command[:40]}` failed.", quiet))
+
+    def _guarded(self, work: Work[None], failed: str, quiet: bool = False) -> Work[None]:
+        """Whatever goes wrong in it is said on the screen, and the session goes on."""
         try:
-            desk = Desk(source, self._report, self._pipe.send)
-        except (UserError, MemoryError) as error:
-            self._pipe.send(Failed(str(error) or "There is not enough memory for this."))
-            return
-        self._desk, self._playing, self._frames = desk, None, Frames()
-        desk.debugger.show(room=self._room)
-        self._pipe.send(Opened(desk.about, [(c.usage, c.summary) for c in COMMANDS.values()]))
-        if source.replay:
-            self._started, self._command = perf_counter(), self._do(desk, Do("stop 1"))
-        self._changed()
-
-    def _report(self, what: str, done: int, total: int) -> None:
-        """Called from deep inside loading, which is where a request to leave must reach too."""
-        if perf_counter() >= self._next_loading:
-            self._next_loading = perf_counter() + 0.1
-            self._pipe.send(Loading(what, done / max(total, 1)))
-            self._receive(0)
-
-    def _do(self, desk: Desk, order: Do) -> Work[None]:
-        self._frames.drop()
-        self._playing = None  # it picks up again from the cursor, if the command lets it
-        try:
-            yield from desk.do(order, parse(order.command)[0].passive)
+            yield from work
         except UserError as error:
-            desk.say(str(error), "hint" if order.quiet else "error")
+            self._desk.say(str(error), "hint" if quiet else "error")
+        except Exception as error:
+            said = f"{failed} {self._report_fault(error)}"
+            with suppress(Exception):  # the same fault may be met again on the way
+                yield from self._desk.recover()
+            self._desk.say(said, "error")
+
+    def _report_fault(self, error: Exception) -> str:
+        self._inbox.send(fault := Fault.of(error))
+        return fault.message
 
     def _advance_command(self) -> None:
-        desk = self._desk
-        assert self._command and desk
+        job, desk = self._job, self._desk
+        assert job
         step, until = desk.debugger.state.step, perf_counter() + SLICE
-        for self._share in self._command:  # noqa: B020
-            if (now := perf_counter()) > until:
-                if now > max(self._started + 0.03, self._next_loading):
-                    self._next_loading = now + 0.1
-                    self._send()
-                if now > self._started + LONG and desk.debugger.state.step != step:
-                    desk.unsaved = True  # a far `goto` is training too
-                    if desk.save_due() == 0:
-                        self._save(desk)
-                return
-        self._command = None
-        self._changed()
+        try:
+            share = next((share for share in job.work if perf_counter() > until), None)
+        except _Interrupted:
+            return self._interrupt()
+        if share is None:
+            self._job = None
+            return self._feed.mark(Shown.AWAITED)
+        if (now := perf_counter()) > max(job.started + 0.03, self._next_news):
+            self._next_news = now + NEWS_EVERY
+            self._feed.send_progress(share)
+        if now > job.started + LONG and desk.debugger.state.step != step:
+            desk.keeper.unsaved = True  # a far `goto` is training too
+            if desk.keeper.due() == 0:
+                self._save()
 
     def _interrupt(self) -> None:
-        assert self._command and self._desk
-        self._command.close()
-        self._command = None
+        job, self._job = self._job, None
+        assert job
+        job.work.close()
         # The key that interrupts does nothing else, unless it was a request to leave or open.
-        for entry in [entry for entry in self._queue if isinstance(entry[1], Do)]:
-            self._queue.remove(entry)
-            self._handled += 1
-        self._desk.say(f"`{self._order.command}` was interrupted.")
-        self._changed()
+        dropped = self._inbox.take_all(Do)
+        self._feed.handled += len(dropped)
+        for order in dropped:
+            self._desk.keep_words(order)
+        self._desk.say(f"`{job.command}` was interrupted.")
+        self._feed.mark(Shown.AWAITED)
 
-    def _advance_play(self, desk: Desk) -> None:
-        self._playing, self._stale = self._playing or desk.play_on(), True
-        until = perf_counter() + SLICE
-        for _ in self._playing:
-            if perf_counter() > until:
-                return
-        self._playing = None
-        if desk.target is None:
-            self._changed()
+    def _advance_play(self) -> None:
+        desk, until = self._desk, perf_counter() + SLICE
+        self._updates = self._updates or self._guarded(desk.play_on(), "Training has stopped.")
+        if not any(perf_counter() > until for _ in self._updates):
+            self._updates = None
+        if desk.player:
+            self._feed.mark(Shown.STALE)
+        elif not self._updates:  # it has stopped, and has said why
+            self._feed.mark(Shown.AWAITED)
 
-    def _changed(self) -> None:
-        if not self._urgent:
-            self._next_send = perf_counter()
-        self._stale = self._urgent = True
+    def _complete(self, line: str) -> list[str]:
+        try:
+            return complete(self._desk.debugger, line)
+        except Exception as error:
+            self._report_fault(error)
+            return []
 
-    def _begin_frame(self, desk: Desk) -> None:
-        running = desk.target is not None
-        rest = 0 if self._urgent else 2 if desk.speed else 2 * TRAINING_SHARE
-        self._status = status(desk.debugger)
-        self._frames.begin(
-            desk.debugger, [pane for row in self._status.rows for pane in row], running, rest
-        )
-        self._next_send = perf_counter() + (ANSWER if self._urgent else 1)
-        slow = self._urgent and (running or self._frames.expected > ANSWER)
-        self._stale = self._urgent = self._ready = False
-        if slow or running != self._was_running:  # the top line need not wait for the panes
-            self._was_running = running
-            self._send(self._status)
-        self._advance_frame()
+    # Files
 
-    def _advance_frame(self) -> None:
-        frames, desk = self._frames, self._desk
-        assert desk
-        until = perf_counter() + SLICE
-        while frames.progress and perf_counter() < until:
-            frames.advance()
-        if not frames.progress or (now := perf_counter()) >= self._next_send:
-            start = perf_counter()
-            self._send(self._status)
-            now = perf_counter()
-            self._next_send = now + 0.1
-            racing = desk.target is not None and not desk.speed
-            self._next_frame = now + (frames.spent + now - start) * TRAINING_SHARE * racing
+    def _save(self) -> None:
+        before = self._desk.message
+        self._desk.autosave()
+        if self._desk.message != before:
+            self._feed.mark(Shown.STALE)
 
-    def _send(self, known: Status | None = None) -> None:
-        desk, frames = self._desk, self._frames
-        assert desk
-        snapshot = Snapshot(
-            known or status(desk.debugger),
-            desk.target is not None,
-            self._share if self._command else None,
-            self._handled,
-            desk.message,
-            desk.tone,
-            desk.narration,
-            frames.take(),
-            dict(frames.progress),
-            tuple(frames.held),
-        )
-        self._pipe.send(snapshot)
+    def _write_picture(self, picture: Picture) -> None:
+        self._feed.handled += 1
+        try:
+            self._desk.say(self._desk.outputs.write_picture(picture))
+        except UserError as error:
+            self._desk.say(str(error), "error")
+        self._feed.mark(Shown.AWAITED)
+
+    def _may_read(self, question: Question) -> bool:
+        """Called from deep inside loading, which waits there for the user's answer."""
+        if self._closing or question.path in self._refused:
+            return False
+        self._inbox.send(Ask("allow", question.text))
+        if not (yes := self._inbox.wait_for_answer()):
+            self._refused.add(question.path)
+        if self._job:
+            self._job.started = perf_counter()
+        return yes
+
+    def _report_progress(self, what: str, done: int, total: int) -> None:
+        """Called from deep inside loading, which is where a request to leave must reach too."""
+        if perf_counter() >= self._next_news and not self._closing:
+            self._next_news = perf_counter() + NEWS_EVERY
+            self._inbox.send(Loading(what, done / max(total, 1)))
+            self._inbox.receive()
+            job = self._job
+            if (
+                job
+                and getgeneratorstate(job.work) == GEN_RUNNING
+                and self._inbox.has_waited(Quit, job.started)
+            ):
+                raise _Interrupted
+
+    # Opening and closing
+
+    def _open(self, source: Source, trainer: Trainer | None = None) -> None:
+        self._refused.clear()
+        if self._has_desk and (fault := self._desk.keeper.secure()) and source != self._warned_of:
+            self._warned_of = source
+            self._inbox.send(Failed(f"{fault} Save it with w, or choose again to leave it."))
+            return
+        try:
+            desk = self._load(source, trainer)
+            desk.debugger.show(room=self._room)
+            feed = Feed(desk, self._inbox, self._feed.handled if self._has_desk else 0)
+        except Exception as error:
+            fault = Fault.of(error)
+            if fault.trace:
+                self._inbox.send(fault)
+            self._inbox.send(Failed(fault.message))
+            return
+        parting = self._desk.parting_words() if self._has_desk else []
+        self._last_words += parting
+        self._desk, self._feed, self._updates, self._warned_of = desk, feed, None, None
+        self._inbox.send(Opened(desk.about, [(c.usage, c.summary) for c in COMMANDS.values()]))
+        self._start("open", desk.begin(source.replay, " ".join(parting)))
+
+    def _load(self, source: Source, trainer: Trainer | None) -> Desk:
+        if trainer:
+            supplier = trainer.problem.workshop.supplier
+            supplier.on_progress, trainer.access.ask = self._report_progress, self._may_read
+            return Desk(trainer, self._inbox.send, begun=True)
+        path = None
+        if is_run_file(source.name):
+            path = latest(Path(source.name or ""))
+            source = source._replace(name=str(path))
+        trainer = source.load(self._report_progress, self._may_read)
+        return Desk(trainer, self._inbox.send, begun=bool(path), replay=source.replay, path=path)
+
+    def _quit(self, save_as: str) -> None:
+        desk, self._updates = self._desk, None
+        desk.pause()
+        try:
+            if save_as:
+                self._last_words.append(desk.outputs.rescue(save_as))
+            fault = desk.keeper.secure()
+        except Exception as error:
+            fault = Fault.of(error).message
+        if not fault:
+            raise Leaving
+        self._inbox.send(Ask("unsaved", (fault, save_as or desk.outputs.usual_name("save"))))
+        self._feed.mark(Shown.AWAITED)
+
+    def _close(self) -> bool:
+        """Save for the last time, and say whether all is safe."""
+        self._closing = True
+        if self._job:
+            self._job.work.close()  # so that the desk learns how far it got
+        for order in self._inbox.take_all(Do):
+            self._desk.keep_words(order)
+        fault = self._desk.keeper.secure()
+        self._last_words += filter(None, [fault, *self._desk.parting_words()])
+        return not fault
+
+    @property
+    def _has_desk(self) -> bool:
+        """Nothing is open at first, while the picker is shown."""
+        return hasattr(self, "_desk")

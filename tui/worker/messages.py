@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import traceback
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...engine.errors import UserError
 from ..source import Source
 
 if TYPE_CHECKING:
@@ -43,8 +46,31 @@ class Complete:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """The screenshot that the worker asked for, to be written."""
+
+    path: Path
+    replace: bool
+    svg: bytes = b""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """To the question whether a file may be read."""
+
+    yes: bool
+
+
+@dataclass(frozen=True)
+class Quit:
+    """Leave if the work can be saved; otherwise stay, and say why."""
+
+    save_as: str = ""  # the place that the user chose after the automatic save failed
+
+
+@dataclass(frozen=True)
 class Leave:
-    pass
+    """The UI has gone."""
 
 
 # To the UI
@@ -68,7 +94,9 @@ class Snapshot:
     message: str
     tone: str  # "", "error" or "hint"
     narration: Narration | None
-    panes: dict[str, Any] = field(default_factory=dict)  # only those that are newly worked out
+    files: tuple[str, ...]  # those that have been read
+    # Only those that are newly worked out. Each is pickled by itself, so that it fails by itself.
+    panes: dict[str, bytes] = field(default_factory=dict)
     pending: dict[str, float] = field(default_factory=dict)  # those to come, and their progress
     held: tuple[str, ...] = ()  # too slow to follow while running
 
@@ -97,6 +125,23 @@ class Ask:
 class Completions:
     line: str
     lines: list[str]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A pane, a key or a command has failed, and the rest goes on."""
+
+    message: str
+    trace: str = ""  # for a bug report; there is none if the cause was bad input
+
+    @classmethod
+    def of(cls, error: Exception) -> Fault:
+        if isinstance(error, UserError):
+            return cls(str(error))
+        if isinstance(error, MemoryError):
+            return cls("There is not enough memory for this.")
+        message = f"This is a fault in stepgrad: {type(error).__name__}: {str(error)[:300]}"
+        return cls(message, "".join(traceback.format_exception(error)))
 
 
 @dataclass(frozen=True)

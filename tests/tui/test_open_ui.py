@@ -1,0 +1,64 @@
+"""`open_ui`, called from a script with no guard, in a real terminal."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+if sys.platform == "win32":
+    pytest.skip("there is no pty", allow_module_level=True)
+
+from ptydrive import Pty
+from stepgrad.scenarios import load
+from stepgrad.scenarios.autosave import recent
+
+SCRIPT = """import stepgrad.tui.worker.link as link
+from stepgrad.scenarios import load
+from stepgrad.tui import open_ui
+{first}
+rows = [dict(x=n, y=n > 20) for n in range(40)]
+features = [dict(kind="custom", function="half")]
+half = lambda row: dict(half=float(row["x"]) / 2)
+trainer = load(rows, "y", settings=dict(features=features), templates=dict(half=half)).seek(2)
+open_ui(trainer)
+print("returned at step", trainer.step)
+"""
+BROKEN = "from stepgrad.tui.worker.loop import Worker; Worker._turn = lambda self: 1 / 0"
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+def script(first=""):
+    Path("mine.py").write_text(SCRIPT.format(first=first))
+    return Pty([sys.executable, str(Path("mine.py").absolute())])
+
+
+@pytest.mark.parametrize("first", ["", "link.FORKS = False"], ids=["as here", "with no fork"])
+def test_a_lambda_template_works_and_the_work_can_be_resumed(first):
+    with script(first) as term:
+        term.wait_for("step 2 ")
+        term.send("n", "q")
+        assert term.wait_exit() == 0
+    (saved,) = recent()
+    assert b"returned at step 2" in term.raw and saved.path.name.encode() in term.raw
+    half = {"half": lambda row: {"half": float(row["x"]) / 2}}
+    assert load(saved.path, templates=half).seek(4).step == 4
+
+
+def test_a_failure_is_raised():
+    with script(BROKEN) as term:
+        assert term.wait_exit(20) == 1
+    assert b"ZeroDivisionError" in term.raw and b"returned at step 2" not in term.raw
+
+
+def test_ctrl_c_interrupts_the_script_too():
+    with script() as term:
+        term.wait_for("step 2 ")
+        term.press("n", "step 3 ")
+        term.send("ctrl+c")
+        assert term.wait_exit() != 0
+    assert b"KeyboardInterrupt" in term.raw and recent()[0].step == 3

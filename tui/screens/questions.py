@@ -1,0 +1,105 @@
+"""Dialogs that ask before something is replaced, read or lost."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..widgets.frame import Keys, framed, key_hints
+from ..widgets.lines import Line, Lines, fit, indent, seg, wrap
+from ..widgets.prompt import Prompt
+from ..worker.messages import Answer, Do
+from .screen import Dialog, Screen
+
+if TYPE_CHECKING:
+    from ..app import TrainerApp
+
+WIDTH = 76
+
+
+class ConfirmScreen(Screen):
+    def __init__(self, app: TrainerApp, asked: tuple[str, str]) -> None:
+        super().__init__(app)
+        self._question, self._command = asked
+
+    def press(self, key: str) -> None:
+        self.app.close_dialog()
+        if key in ("y", "Y"):
+            self.app.do(Do(self._command, confirmed=True))
+        else:
+            self.app.trainer.say("Nothing was written.")
+
+    def draw(self, width: int, height: int) -> Lines:
+        palette = self.app.palette
+        question = wrap(self._question, width - 2, palette.warning)[-(height // 4) :]
+        answers = key_hints([("y", "replace"), ("n", "keep it")], palette, width - 1)
+        return self.app.trainer.draw(width, height, indent([*question, answers]))
+
+
+class _TypedAnswer(Dialog):
+    """Some text, which scrolls if it must, above a line to type on."""
+
+    TITLE = LABEL = ""
+    KEYS: Keys = ()
+
+    def __init__(self, app: TrainerApp, text: str, answer: str = "") -> None:
+        super().__init__(app)
+        self._text, self._prompt, self._first = text, Prompt(answer), 0
+
+    def press(self, key: str) -> None:
+        if key in ("up", "down"):
+            self._first += 1 if key == "down" else -1
+        else:
+            self._prompt.press(key)
+
+    def paste(self, text: str) -> None:
+        self._prompt.insert(text)
+
+    def box(self, width: int, height: int) -> Lines:
+        palette, width = self.app.palette, min(width, WIDTH)
+        lines = wrap(self._text, width - 4, palette.text)
+        room = min(len(lines), height - 4)
+        self._first = max(0, min(self._first, len(lines) - room))
+        typed: Line = [
+            seg(f"{self.LABEL} ", palette.key),
+            *self._prompt.draw(width - 5 - len(self.LABEL), palette.text),
+        ]
+        body = indent([*lines[self._first :][:room], [], fit(typed, width - 4)])
+        scroll = self._first, room, len(lines)
+        return framed(
+            body, width, room + 4, palette, self.TITLE, keys=self.KEYS, lit=True, scroll=scroll
+        )
+
+
+class AllowScreen(_TypedAnswer):
+    """It takes a whole word and Enter, so that keys meant for something else cannot answer."""
+
+    TITLE, LABEL = "read this file?", "Type yes or no:"
+    KEYS = (("enter", "answer"), ("esc", "no"), ("q", "quit"))
+
+    def press(self, key: str) -> None:
+        word = self._prompt.text.strip().lower()
+        if key == "enter" and word not in ("yes", "no"):
+            self._prompt.put("")
+        elif key in ("enter", "escape") or (key == "q" and not word):
+            self.app.answer(Answer(key == "enter" and word == "yes"), then_quit=key == "q")
+        else:
+            super().press(key)
+
+
+class UnsavedScreen(_TypedAnswer):
+    TITLE, LABEL = "the run is not saved", "Save it as:"
+    KEYS = (("enter", "save and quit"), ("esc", "stay"), ("ctrl+x", "quit without saving"))
+
+    def __init__(self, app: TrainerApp, asked: tuple[str, str]) -> None:
+        super().__init__(app, *asked)
+
+    def press(self, key: str) -> None:
+        if key == "ctrl+x":
+            self.app.exit(return_code=1)
+        elif key == "escape":
+            self.app.close_dialog()
+        elif key == "enter" and (name := self._prompt.text.strip()):
+            self.app.close_dialog()
+            self.app.quit(name)
+        else:
+            super().press(key)

@@ -1,0 +1,117 @@
+"""Decides when the UI gets a snapshot, so that keys are answered at once and training is fast."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from enum import Enum, auto
+from time import perf_counter
+
+from ...engine.debugger.views.status import status
+from .desk import Desk
+from .frames import Frames
+from .inbox import Inbox
+from .messages import Fault, Snapshot
+
+SLICE = 0.002  # seconds of work between looks at the pipe
+ANSWER = 0.010  # seconds: panes that take longer are sent after the rest
+NEWS_EVERY = 0.1  # seconds between snapshots of slow work
+TRAINING_SHARE = 20  # at full speed, training gets this many times the time that frames do
+
+
+class Shown(Enum):
+    """How the last frame stands to the debugger."""
+
+    CURRENT = auto()
+    STALE = auto()  # training has moved on, and the next frame may wait for its turn
+    AWAITED = auto()  # the user has done something, and is waiting to see it
+
+
+class Feed:
+    def __init__(self, desk: Desk, inbox: Inbox, handled: int) -> None:
+        self._desk, self._inbox = desk, inbox
+        self.frames, self.shown = Frames(), Shown.CURRENT
+        self.handled = handled  # how many commands have been taken up
+        self._status = status(desk.debugger)
+        self._was_running = False
+        self._next_frame = self._next_send = 0.0
+
+    def mark(self, shown: Shown) -> None:
+        if self.shown is not Shown.AWAITED:
+            self.shown = shown
+            if shown is Shown.AWAITED:
+                self._next_send = perf_counter()
+
+    @property
+    def overdue(self) -> bool:
+        """Keys typed ahead have kept the user waiting for long enough."""
+        return self.shown is Shown.AWAITED and perf_counter() > self._next_send + NEWS_EVERY
+
+    def due(self) -> float | None:
+        """Seconds until the next frame should begin, if one is wanted."""
+        if self.shown is Shown.AWAITED:
+            return 0
+        if self.shown is Shown.STALE and self._inbox.ui_is_ready:
+            return max(0, self._next_frame - perf_counter())
+        return None
+
+    def begin_frame(self) -> None:
+        player, awaited = self._desk.player, self.shown is Shown.AWAITED
+        running = player is not None
+        rest = 0 if awaited else 2 * TRAINING_SHARE if self._racing else 2
+        self._update_status()
+        panes = [pane for row in self._status.rows for pane in row]
+        self.frames.begin(self._desk.debugger, panes, running, rest)
+        self._next_send = perf_counter() + (ANSWER if awaited else 1)
+        slow = awaited and (running or self.frames.expected > ANSWER)
+        self.shown, self._inbox.ui_is_ready = Shown.CURRENT, False
+        if slow or running != self._was_running:  # the top line need not wait for the panes
+            self._was_running = running
+            self._send_snapshot()
+        self.advance_frame()
+
+    def advance_frame(self) -> None:
+        frames, until = self.frames, perf_counter() + SLICE
+        while frames.progress and perf_counter() < until:
+            frames.advance()
+        if not frames.progress or perf_counter() >= self._next_send:
+            start = perf_counter()
+            self._send_snapshot()
+            now = perf_counter()
+            self._next_send = now + NEWS_EVERY
+            self._next_frame = now + (frames.spent + now - start) * TRAINING_SHARE * self._racing
+
+    def send_progress(self, share: float) -> None:
+        """Of a command that is taking a while."""
+        self._update_status()
+        self._send_snapshot(share)
+
+    @property
+    def _racing(self) -> bool:
+        return self._desk.player is not None and not self._desk.player.speed
+
+    def _update_status(self) -> None:
+        debugger = self._desk.debugger
+        try:
+            self._status = status(debugger)
+        except Exception as error:  # the last one keeps the screen and its keys working
+            self._status, fault = replace(self._status, step=debugger.state.step), Fault.of(error)
+            self._inbox.send(fault)
+            self._desk.say(f"The top line is out of date. {fault.message}", "error")
+
+    def _send_snapshot(self, seeking: float | None = None) -> None:
+        desk, frames = self._desk, self.frames
+        desk.name_new_files()
+        snapshot = Snapshot(
+            self._status,
+            desk.player is not None,
+            seeking,
+            self.handled,
+            desk.message,
+            desk.tone,
+            desk.narration,
+            desk.files,
+            frames.take(),
+            dict(frames.progress),
+            tuple(frames.held),
+        )
+        self._inbox.send(snapshot)
