@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
+from ..errors import UserError
 from ..features.template import Template
 from ..models.learner import Learner, State
 from .divergence import Divergence
@@ -72,6 +73,15 @@ class Run:
     @timeline.setter
     def timeline(self, timeline: Timeline) -> None:
         self._progress = timeline
+
+    @cached_property
+    def fault(self) -> str:
+        """Why a saved run cannot be opened, as when its data has changed. Empty if it can."""
+        try:
+            _ = self.timeline
+        except UserError as error:
+            return str(error)
+        return ""
 
     def memo(self) -> Memo:
         if isinstance(self._progress, Memo):

@@ -30,7 +30,10 @@ class ChangesView:
 def look(debugger: Debugger) -> Work[ChangesView]:
     number, dataset = compared(debugger), debugger.dataset
     other, runs = debugger.runs[number], (number + 1, debugger.current + 1)
-    settings, learner = _differences(other, debugger.run), other.timeline.learner
+    settings = _differences(other, debugger.run)
+    if other.fault:
+        return ChangesView(runs, settings)
+    learner = other.timeline.learner
     same = (
         learner.dataset.table is dataset.table
         and learner.dataset.task.headline == dataset.task.headline

@@ -56,6 +56,9 @@ def _metrics(debugger: Debugger, number: int) -> Work[Record]:
     memo = run.memo()
     if recorded := memo.records.get(memo.state.step):
         return recorded
+    if run.fault:  # Its last record is the best that is known of it.
+        earlier = (step for step in memo.records if step <= memo.state.step)
+        return memo.records.get(max(earlier, default=0), {})
     slot, key = f"run {number}", (run.timeline, memo.state.step)
     if known := debugger.kept(slot, key):
         return known
