@@ -9,7 +9,7 @@ from setups import stepgrad, texts, write_rows
 from stepgrad import tui
 from stepgrad.engine.models import expression, losses, settings
 from stepgrad.scenarios import Trainer, builtin, corpora, generators, runfile, schema
-from stepgrad.tui.cli import cli
+from stepgrad.tui.commands import cli
 
 DOCS = Path(__file__).parents[1] / "docs"
 
