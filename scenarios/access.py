@@ -4,6 +4,7 @@ Either may come from someone else, and what it reads can end up in a run file th
 So it reads freely only the unhidden files in or below its own folder, once links are resolved.
 """
 
+import errno
 import os
 import re
 import shlex
@@ -62,8 +63,9 @@ class Access:
 
     def require(self, name: str, folder: Path) -> None:
         """Refuse a file or folder that a scenario names, unless the rule or the user allows it."""
-        if name == STANDARD_INPUT or not os.path.exists(path := real(located(name, folder))):
+        if name == STANDARD_INPUT or not os.path.exists(located(name, folder)):
             return  # whoever tries to read it says what is wrong
+        path = real(located(name, folder))
         as_typed = rf"""(file|lexicon)["']?[\s=]+["']?{re.escape(name)}(["'\s,}}]|$)"""
         if any(re.search(as_typed, command) for command in self.commands):
             self.allowed.append(path)
@@ -115,7 +117,13 @@ class Access:
 
 
 def real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
+    """The whole path, with links resolved. It need not exist."""
+    try:
+        return Path(os.path.realpath(path, strict=True))
+    except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:  # the system may follow it further than Python can
+            raise UserError(f"{path} leads to a path that is too long. Move the file.") from None
+        return Path(os.path.realpath(path))
 
 
 def named_files(value: Any, key: str = "") -> Iterator[str]:

@@ -165,6 +165,8 @@ def _train_all(
     """Each variant's place in the grid and its outcome, as they finish."""
     problem, edited = trainer.problem, trainer.debugger.run.edited_settings()
     trainer.access.allow(named_files(grid), problem.document.folder)
+    for name in named_files(grid):  # so that the report names those that other processes read
+        problem.workshop.supplier.permit(name)
     # Every variant's keys are checked before any is trained.
     documents = [problem.changed(edited | changes).document for changes in grid]
     with closing(train_each(documents, problem.workshop, executor, jobs)) as results:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import sys
 from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 from stepgrad.scenarios import load
 from stepgrad.tui import cli
 
+PROGRAM = [sys.executable, "-c", "from stepgrad.tui.cli import main; main()"]
 NUMBERS = [{"kind": "number", "columns": ["x1", "x2"]}]
 WORDS = [{"kind": "words", "column": "text", "n": [1], "value": "count"}]
 OPTIMIZERS = ["sgd", "momentum", "adagrad", "adam"]

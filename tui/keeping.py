@@ -59,5 +59,5 @@ class Keeper:
             self.path, self.command = place.write(trainer), "stepgrad resume"
         except UserError as error:
             tell(f"The work could not be saved automatically. {error}")
-        if notice := getattr(place, "notice", ""):
-            tell(notice)
+        if place.notice:
+            tell(place.notice)

@@ -20,7 +20,6 @@ class Source(NamedTuple):
     settings: tuple[str, ...] = ()  # KEY=VALUE
     plugins: tuple[str, ...] = ()
     replay: bool = False
-    given: dict[str, Function] | None = None  # template functions from the Python API
     allow: tuple[str, ...] = ()  # files and folders that it may read, outside its own
 
     def load(self, progress: Progress | None = None, ask: Ask | None = None) -> Trainer:
@@ -38,11 +37,6 @@ class Source(NamedTuple):
 
     def launch(self, theme: Any = None, ascii: bool | None = None, fps: float | None = None) -> int:
         """Open it in the UI, and give the exit status."""
-        if self.name == "-" or any(split_setting(s) == ("data.file", "-") for s in self.settings):
-            raise UserError(
-                "The UI needs standard input for its keys. Run `stepgrad train - --target COLUMN "
-                "--save RUN`, and then `stepgrad RUN`."
-            )
         from .launch import launch
 
         if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:  # as `cli.main` left it
@@ -57,7 +51,7 @@ class Source(NamedTuple):
     def functions(self) -> dict[str, Function]:
         from ..scenarios.plugins import read_plugin
 
-        found = dict(self.given or {})
+        found: dict[str, Function] = {}
         for plugin in self.plugins:
             found |= read_plugin(Path(plugin))
         return found

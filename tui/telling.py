@@ -20,18 +20,18 @@ if TYPE_CHECKING:
     from ..scenarios.access import Question
     from ..scenarios.supplies import Progress
 
-_CLEAR = "\r\x1b[K"  # the line, which may hold a progress bar
+_bar_is_shown = False
 
 
 def tell(message: str, prefix: str = "stepgrad: ") -> None:
     shortened = re.sub(r"(\S{1000})\S+", r"\1...", message)  # a huge word that was echoed
-    _write(f"{_CLEAR * sys.stderr.isatty()}{prefix}{printable(shortened, lines=True)}\n")
+    _write(f"{prefix}{printable(shortened, lines=True)}\n")
 
 
 def ask(question: Question) -> bool:
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
-    _write(f"{_CLEAR}{printable(question.text)} Let it? [y/N] ")
+    _write(f"{printable(question.text)} Let it? [y/N] ")
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
@@ -47,19 +47,21 @@ def progress_bar() -> Iterator[Progress | None]:
         nonlocal due, shown
         label, _, credit = printable(what).partition(". ")
         if credit and what != shown:
-            _write(f"{_CLEAR}{credit}\n")
+            _write(f"{credit}\n")
         elif time.monotonic() < due:
             return
         due, shown, share = time.monotonic() + 0.1, what, min(done / max(total, 1), 1)
-        _write(f"{_CLEAR}{label[:40]} [{'#' * int(share * 24):.<24}] {share:4.0%}")
+        _write(f"{label[:40]} [{'#' * int(share * 24):.<24}] {share:4.0%}", is_bar=True)
 
     try:
         yield show
     finally:
-        if shown:
-            _write(_CLEAR)
+        _write("")
 
 
-def _write(text: str) -> None:
+def _write(text: str, is_bar: bool = False) -> None:
+    """It takes the place of the progress bar."""
+    global _bar_is_shown
+    text, _bar_is_shown = "\r\x1b[K" * _bar_is_shown + text, is_bar
     with suppress(OSError):
         click.echo(text, err=True, nl=False)

@@ -2,7 +2,9 @@
 
 import os
 import random
+import re
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,12 +12,11 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from setups import points, stepgrad, write_rows
+from setups import PROGRAM, points, stepgrad, write_rows
 from stepgrad.scenarios import builtin, load
 from stepgrad.scenarios.version import VERSION
 from stepgrad.tui import cli, commands, text
 
-PROGRAM = [sys.executable, "-c", "from stepgrad.tui.cli import main; main()"]
 REVIEWS = """format = 1
 [data]
 rows = [{ text = "dull film", label = "bad" }, { text = "fine film", label = "good" }]
@@ -268,6 +269,30 @@ def test_text_from_a_file_cannot_act_on_the_terminal():
     write_rows(Path("data.csv"), [row | {"y": f"\x1b[2J{row['y']}\u202e"} for row in points(40)])
     ran = stepgrad("train", "data.csv", "--target", "y", "--do", "why 1")
     assert "[2J" in ran.out and not {"\x1b", "\u202e"} & set(ran.out)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train xor TEXT",
+        "train xor --TEXT",
+        "TEXT",
+        "xor --theme TEXT",
+        "train xor --do next --save TEXT",
+        "train xor --set TEXT=1",
+        "sweep and --vary title=TEXT --save TEXT",
+    ],
+)
+def test_text_from_the_command_line_cannot_act_on_the_terminal(line):
+    ran = stepgrad(*line.replace("TEXT", "a\x1b]0;b\x07\u202e\x9b").split(" "))
+    assert "]0;b" in ran.out + ran.err and not set("\x1b\x07\u202e\x9b") & set(ran.out + ran.err)
+
+
+@pytest.mark.skipif(not shutil.which("zsh"), reason="needs zsh")
+def test_the_example_in_the_help_works_in_zsh():
+    (example,) = re.findall(r"as in (--set \S+)\.", " ".join(stepgrad("train", "-h").out.split()))
+    words = subprocess.check_output(["zsh", "-fc", f"print -rl -- {example}"], text=True).split()
+    assert stepgrad("train", "xor", *words, "--do", "next", "--json").json["parameters"] == 105
 
 
 @pytest.mark.parametrize("value", [0.5, -0.99999, 123.456, 99999.7, 999999.7, -1e-5, 3e-12, -2e30])
