@@ -88,7 +88,7 @@ class Autosave:
             return _narration_of(self.path).read_bytes() if self.path else b""
         return b""
 
-    def write(self, trainer: "Trainer", narration: bytes = b"") -> Path:
+    def write(self, trainer: "Trainer", narration: bytes = b"", prune: bool = True) -> Path:
         """`narration` is the script being recorded, for which a run file has no place."""
         name = re.sub(r"[^\w-]+", "-", trainer.problem.name)[:40]
         own = bool(narration) or _is_own(trainer)
@@ -108,7 +108,7 @@ class Autosave:
             raise
         if self.path:  # only now that the new one is whole
             _remove(self.path)
-        self.path, self.notice = path, _prune(path, own)
+        self.path, self.notice = path, _prune(path, own) if prune else ""
         return path
 
 

@@ -137,7 +137,7 @@ class TrainerApp(TerminalApp):
 
     def quit(self, save_as: str = "") -> None:
         """The screen stays until the worker has saved, since it may have to offer another place."""
-        if self.trainer.snapshot:
+        if self._has_work:
             self._quitting = True
             self.link.send(messages.Quit(save_as))
         else:
@@ -174,6 +174,11 @@ class TrainerApp(TerminalApp):
         given = self._source
         self.link.send(messages.Open(source._replace(plugins=given.plugins, allow=given.allow)))
 
+    @property
+    def _has_work(self) -> bool:
+        """Something is open, or was until the user chose what is now loading."""
+        return bool(self.trainer.snapshot or (self._left_behind and self._left_behind.snapshot))
+
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         """Panes answer for themselves. This is for a fault in a dialog, a bar or a key."""
@@ -209,7 +214,7 @@ class TrainerApp(TerminalApp):
         elif self.trainer.snapshot or any(map(_starts_typing, self._keys)):
             self._keys.append(key)
         else:
-            self.exit()  # loading need not finish first
+            self.quit()  # loading need not finish first
 
     def _take_keys(self) -> None:
         while self._keys and self._is_ready_for(self._keys[0]):
@@ -272,6 +277,8 @@ class TrainerApp(TerminalApp):
             self.quit()
         elif name == "theme":
             self.set_light(argument == "light" if argument else not self.palette.look.light)
+        elif name == "allow" and self._quitting:
+            self.link.send(messages.Answer(False))
         elif name == "screenshot":
             self._picture = argument  # it is taken once the panes have caught up
         else:
@@ -328,7 +335,8 @@ class TrainerApp(TerminalApp):
                 f"The terminal is too small: {width}x{height}. "
                 f"stepgrad needs {SMALLEST[0]}x{SMALLEST[1]}."
             )
-        notice += " Nothing is lost; q quits."
+        hidden = self.dialog and self.trainer.snapshot  # it would take the q
+        notice += " Enlarge it to go on." if hidden else " Nothing is lost; q quits."
         return (wrap(notice, width, self.palette.warning) + [[]] * height)[:height]
 
 

@@ -165,3 +165,18 @@ def test_a_warning_that_was_not_acted_on_does_not_count_as_a_save():
     with trainer("xor", status=1) as ui:
         assert "choose again" in ui.press("n", "ctrl+o", "enter").replace("\n", "")
         assert "not saved" in ui.press("escape", "q")
+
+
+def test_q_while_another_scenario_opens_still_offers_a_place():
+    block_saves()
+    with trainer("xor", status=1) as ui:
+        ui.press("n", "ctrl+o")
+        assert "not saved" in ui.press("enter", "q")
+
+
+def test_nothing_is_pruned_when_nobody_is_there_to_be_told(monkeypatch):
+    monkeypatch.setattr(autosave, "MOST", 1)
+    older = Autosave().write(load("and"))
+    with trainer("xor") as ui:  # it ends as on a hang-up, with no `q`
+        ui.press("n")
+    assert len(recent()) == 2 and older.exists()

@@ -109,3 +109,10 @@ def test_a_file_that_was_changed_meanwhile_is_replaced_only_after_a_yes(command)
         ui.press("y")
         ui.until(lambda: "Wrote" in ui.text)
     assert Path("out").read_bytes() != theirs
+
+
+def test_a_q_typed_ahead_of_the_question_quits_and_reads_nothing():
+    with trainer(scenario(PLAIN + SCRIPT + SCENE)) as ui:
+        ui.press("n", "]", "q")
+        assert ui.app.return_code == 0
+    assert not any(b"decoyword" in path.read_bytes() for path in Path("state").rglob("*.json"))

@@ -8,7 +8,7 @@ import pytest
 if sys.platform == "win32":
     pytest.skip("there is no pty", allow_module_level=True)
 
-from ptydrive import Pty
+from ptydrive import Pty, stepgrad
 from stepgrad.scenarios import load
 from stepgrad.scenarios.autosave import recent
 
@@ -62,3 +62,19 @@ def test_ctrl_c_interrupts_the_script_too():
         term.send("ctrl+c")
         assert term.wait_exit() != 0
     assert b"KeyboardInterrupt" in term.raw and recent()[0].step == 3
+
+
+@pytest.mark.parametrize("source", ['"sub/d.csv"', "[dict(x=n, y=n % 2) for n in range(40)]"])
+def test_resume_goes_on_from_there_in_any_folder(source, monkeypatch):
+    Path("sub").mkdir()
+    Path("sub/d.csv").write_text("x,y\n" + "".join(f"{n},{n % 2}\n" for n in range(40)))
+    code = f"from stepgrad import scenarios, tui; tui.open_ui(scenarios.load({source}, 'y'))"
+    with Pty([sys.executable, "-c", code]) as term:
+        term.wait_for("step 0 ")
+        term.send("n", "q")
+        assert term.wait_exit() == 0
+    monkeypatch.chdir("state")
+    spawns = "import stepgrad.tui.worker.link as link; link.FORKS = False"
+    with Pty(stepgrad("resume", first=spawns)) as term:
+        term.wait_for("step 1 ")
+        term.press("n", "step 2 ")

@@ -28,3 +28,9 @@ def test_pasted_text_is_never_run_or_taken_for_keys():
     with trainer("xor") as ui:
         assert ":next q" in ui.press(Paste("next\nq\n"))
         assert ui.status.step == 0 and ui.app.return_code is None
+
+
+def test_a_long_paste_is_taken_whole_or_refused():
+    with trainer("xor") as ui:
+        assert "step 12 " in ui.press(":", Paste(f"next{' ' * 50_000}12"), "enter")
+        assert "at most" in ui.press(":", Paste(f"say {'a' * 500_000}"), "enter")

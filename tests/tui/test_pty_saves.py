@@ -22,7 +22,7 @@ OFTEN = "import stepgrad.tui.worker.keeper as keeper; keeper.SAVE_EVERY = 0.1"
 # One periodic save as soon as may be, and no other in time to hide a missing last one.
 ONCE = f"""{OFTEN}
 real = keeper.Keeper.save
-keeper.Keeper.save = lambda self: setattr(keeper, "SAVE_EVERY", 60) or real(self)"""
+keeper.Keeper.save = lambda *given: setattr(keeper, "SAVE_EVERY", 60) or real(*given)"""
 # The worker names a file after its step, in thousands, so that a test can see it with no screen.
 TELLS_STEP = """import os, pathlib
 from stepgrad.tui.worker.loop import Worker

@@ -13,7 +13,7 @@ from .screen import Dialog, Screen
 if TYPE_CHECKING:
     from ..app import TrainerApp
 
-WIDTH = 76
+WIDTH = 80
 
 
 class ConfirmScreen(Screen):
@@ -88,7 +88,7 @@ class AllowScreen(_TypedAnswer):
 
 class UnsavedScreen(_TypedAnswer):
     TITLE, LABEL = "the run is not saved", "Save it as:"
-    KEYS = (("enter", "save and quit"), ("esc", "stay"), ("ctrl+x", "quit without saving"))
+    KEYS = (("enter", "save"), ("esc", "stay"), ("ctrl+x", "quit without saving"))
 
     def __init__(self, app: TrainerApp, asked: tuple[str, str]) -> None:
         super().__init__(app, *asked)

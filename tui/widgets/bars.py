@@ -72,7 +72,7 @@ def timeline_label(snapshot: Snapshot, width: int) -> str:
         parts.append(f"◆{status.breakpoints}")
     if files := snapshot.files:  # here, since this line is never covered or left out
         more = f" +{len(files) - 1}" * (len(files) > 1)
-        parts.append(f"read {abridged(printable(files[-1]), width // 4)}{more}")
+        parts.append(f"reads {abridged(printable(files[-1]), width // 4)}{more}")
     return f" {'  '.join(parts)} "
 
 

@@ -4,7 +4,7 @@ from rich.style import Style
 
 from .lines import Line, cell, length, seg
 
-LONGEST = 10_000
+LONGEST = 200_000  # more than a command may have, so that too long a paste is refused, not cut
 _CURSOR = Style(reverse=True)
 
 

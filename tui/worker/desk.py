@@ -78,7 +78,7 @@ class Desk:
     def name_new_files(self) -> None:
         files = tuple(self.trainer.access.names())
         if new := files[len(self.files) :]:
-            self.add(f"Read {', '.join(new)}.")
+            self.add(f"Files read: {', '.join(new)}.")
             self.files = files
 
     def begin(self, replay: bool, news: str) -> Work[None]:
@@ -254,9 +254,8 @@ class Desk:
     def _end_stop(self, narration: str) -> None:
         self.pause()
         keeper = self.keeper
-        self.say(
-            f"Stop {keeper.recorder.end_stop(narration)} is noted. `record` writes the script."
-        )
+        number = keeper.recorder.end_stop(narration)
+        self.say(f"Stop {number} is noted. `record` writes the script.")
         keeper.unrecorded.append(narration)
         keeper.unsaved = True
         self.autosave()  # at once, since words cannot be worked out again as weights can

@@ -61,11 +61,11 @@ class Keeper:
         due = min(max(self._next_save, self._last_key + QUIET), self._next_save + 4 * SAVE_EVERY)
         return max(0.0, due - perf_counter()) if self.unsaved else None
 
-    def save(self) -> str:
+    def save(self, prune: bool = True) -> str:
         """Gives what the user must be told: that it failed, or that older saves were removed."""
         start = perf_counter()
         try:
-            self.slot.write(self.everything(), self.recorder.stored())
+            self.slot.write(self.everything(), self.recorder.stored(), prune)
         except Exception as error:
             self._next_save, self.fault = perf_counter() + 8 * SAVE_EVERY, Fault.of(error)
             return self._failure
@@ -74,12 +74,12 @@ class Keeper:
         self.pruned += filter(None, [self.slot.notice])
         return self.slot.notice
 
-    def secure(self) -> str:
+    def secure(self, prune: bool = True) -> str:
         """Save before this work is closed. If any of it would be lost, this says why."""
         # Another copy may have resumed this one's save and moved on from it.
         self.unsaved |= self.has_written and not os.path.exists(self.slot.path or "")
         if self.unsaved:
-            self.save()
+            self.save(prune)
         by_hand = self._saved_by_hand == progress(self._trainer.debugger)
         safe = not self.unsaved or (by_hand and not (self.unrecorded or self._detours))
         return "" if safe else self._failure

@@ -279,12 +279,15 @@ class Worker:
             self._inbox.send(Loading(what, done / max(total, 1)))
             self._inbox.receive()
             job = self._job
-            if (
-                job
-                and getgeneratorstate(job.work) == GEN_RUNNING
-                and self._inbox.has_waited(Quit, job.started)
-            ):
+            in_command = job and getgeneratorstate(job.work) == GEN_RUNNING
+            if job and in_command and self._inbox.has_waited(Quit, job.started):
                 raise _Interrupted
+
+    def _report_opening(self, what: str, done: int, total: int) -> None:
+        """What was open before has been saved by now, so there is nothing to stay for."""
+        self._report_progress(what, done, total)
+        if self._inbox.has_waited(Quit, 0):
+            raise Leaving
 
     # Opening and closing
 
@@ -311,16 +314,15 @@ class Worker:
         self._start("open", desk.begin(source.replay, " ".join(parting)))
 
     def _load(self, source: Source, trainer: Trainer | None) -> Desk:
-        if trainer:
-            supplier = trainer.problem.workshop.supplier
-            supplier.on_progress, trainer.access.ask = self._report_progress, self._may_read
-            return Desk(trainer, self._inbox.send, begun=True)
-        path = None
-        if is_run_file(source.name):
-            path = latest(Path(source.name or ""))
-            source = source._replace(name=str(path))
-        trainer = source.load(self._report_progress, self._may_read)
-        return Desk(trainer, self._inbox.send, begun=bool(path), replay=source.replay, path=path)
+        begun, path = trainer is not None, None
+        if trainer is None:
+            if begun := is_run_file(source.name):
+                path = latest(Path(source.name or ""))
+                source = source._replace(name=str(path))
+            trainer = source.load(self._report_opening, self._may_read)
+        trainer.problem.workshop.supplier.on_progress = self._report_progress
+        trainer.access.ask = self._may_read
+        return Desk(trainer, self._inbox.send, begun=begun, replay=source.replay, path=path)
 
     def _quit(self, save_as: str) -> None:
         desk, self._updates = self._desk, None
@@ -343,7 +345,8 @@ class Worker:
             self._job.work.close()  # so that the desk learns how far it got
         for order in self._inbox.take_all(Do):
             self._desk.keep_words(order)
-        fault = self._desk.keeper.secure()
+        # After a hang-up nobody could be told what was removed, so that waits for the next save.
+        fault = self._desk.keeper.secure(prune=False)
         self._last_words += filter(None, [fault, *self._desk.parting_words()])
         return not fault
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -74,7 +75,10 @@ class Outputs:
 
     def _record(self, path: Path, confirmed: bool) -> str:
         trainer, keeper = self._trainer, self._keeper
-        text, holds_rows = keeper.recorder.text(), bool(trainer.problem.written.data.rows)
+        text = keeper.recorder.text()
+        values = tomllib.loads(text)
+        scenarios = [values, *values.get("scenes", {}).values()]
+        holds_rows = any("rows" in scenario.get("data", {}) for scenario in scenarios)
         trainer.writer.write(path, SCRIPT, text.encode(), private=holds_rows, replace=confirmed)
         keeper.unrecorded = []
         return f"Wrote {path}. `stepgrad replay {shlex.quote(str(path))}` plays it."
