@@ -1,4 +1,4 @@
-"""How people spell numbers and labels in the cells of a table."""
+"""How people spell numbers in the cells of a table."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple
@@ -18,7 +18,10 @@ from .arrays import Array
 Column = Sequence[Any] | Array  # cells are text, numbers, booleans, dates or None
 Mark = Literal[".", ","]
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "–", "—"})
+# Among numbers these mean "missing" too, as statistics packages print it. As labels they are words.
+PLACEHOLDERS = frozenset({".", "..", "...", "…", "--", "---", "n.a.", "n.d.", "missing"})
 
+_BOUND = re.compile(r"\s*[<>≤≥＜＞]=?\s*")  # as a laboratory reports what it cannot measure
 _CURRENCY = "[$€£¥₹₩₽₺₪฿]"
 _DECORATED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}?) ?(?P<inner>-?)"
@@ -69,8 +72,42 @@ def cell_text(cell: Any) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
+def hashable(cells: Column) -> Column:
+    """With each list or table among the cells as its text, so that cells can be looked up."""
+    kinds = {kind for kind in set(map(type, cells)) if kind.__hash__ is None or kind is tuple}
+    return [str(cell) if type(cell) in kinds else cell for cell in cells] if kinds else cells
+
+
 def is_missing(text: str) -> bool:
     return text.strip().casefold() in MISSING
+
+
+def is_placeholder(cell: Any) -> bool:
+    return isinstance(cell, str) and cell.strip().casefold() in PLACEHOLDERS
+
+
+def is_bound(cell: Any) -> bool:
+    """Whether a cell starts as <0.6 and >=100 do."""
+    return isinstance(cell, str) and _BOUND.match(cell) is not None
+
+
+def is_currency(unit: str) -> bool:
+    return re.fullmatch(_CURRENCY, unit) is not None
+
+
+def is_constant(values: Array) -> bool:
+    """Whether numbers are all the same, but for the rounding of arithmetic."""
+    if not len(values) or (low := values.min()) == (high := values.max()):
+        return True
+    size = max(abs(low), abs(high))
+    if size < 1e-12:
+        # What is left of 0.1 + 0.2 - 0.3 has only a few binary digits. A tiny measurement has many.
+        return bool((values * 2.0**64 % 1 == 0).all())
+    if high / size - low / size > 2e-7 or (values % 1 == 0).all():
+        return False
+    # 0.3 that has once been a float32 comes back as 0.30000001192.
+    widened = size < 1e6 and any(float(np.float32(a)) == b for a, b in ((low, high), (high, low)))
+    return bool(high - low <= 1e-14 * size or (widened and np.isin(values, (low, high)).all()))
 
 
 def number(text: str, mark: Mark) -> tuple[float, str] | None:
@@ -112,9 +149,9 @@ def _marked(cells: Column) -> list[str]:
     return [cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell)]
 
 
-def shown_mark(cells: Column, otherwise: Callable[[], Mark | None] = lambda: None) -> Mark | None:
-    """The decimal mark that most cells prove: 12,5 and 1.234,5 prove a comma, 1,234 nothing."""
-    lead, doubts = 0, 0  # how far the point leads the comma; cells that either would suit
+def mark_votes(cells: Column) -> tuple[int, int]:
+    """How far the point leads the comma among cells that prove one; and how many suit either."""
+    lead, doubts = 0, 0
     for start in range(0, len(cells), 200):
         for cell in _marked(cells[start : start + 200]):
             point, comma = number(cell, "."), number(cell, ",")
@@ -122,30 +159,48 @@ def shown_mark(cells: Column, otherwise: Callable[[], Mark | None] = lambda: Non
             doubts += point is not None and comma is not None
         if abs(lead) >= 20:
             break
-    if lead == 0 and doubts:
-        return otherwise()
-    if lead == 0:
-        return None
-    return "." if lead > 0 else ","
+    return lead, doubts
+
+
+def shown_mark(cells: Column) -> Mark | None:
+    """The decimal mark that most cells prove: 12,5 and 1.234,5 prove a comma, 1,234 nothing."""
+    lead, _ = mark_votes(cells)
+    return None if lead == 0 else "." if lead > 0 else ","
 
 
 def read_numbers(cells: Column, mark: Mark | None) -> Reading:
     """With no `mark`, cells that might hold either decimals or thousands are faults."""
+    return numbers_and_units(cells, mark)[0]
+
+
+def numbers_and_units(
+    cells: Column, mark: Mark | None, expected: str | None = None, exact: bool = False
+) -> tuple[Reading, dict[Any, str]]:
+    """Also the unit of each different cell, unless all are plain numbers.
+
+    A caller that gives the `expected` unit judges the units itself. Otherwise the commonest holds.
+    Bounds and placeholders are read, unless the reading is to be `exact`.
+    """
     with suppress(ValueError, TypeError, OverflowError):
         values, written = np.fromiter(map(float, cells), float, len(cells)), _written(cells)
         if "_" not in written and (mark == "." or "." not in written):  # Python would read 1_0
-            return Reading.of(values)
+            return Reading.of(values), {}
+    cells = hashable(cells)
     read = {cell: _number_in(cell, mark or ".") for cell in dict.fromkeys(cells)}
+    for cell in [] if exact else [cell for cell, found in read.items() if found is None]:
+        read[cell] = _marked_number(cell, mark or ".", expected)
     faults = {cell: _why_not(cell) for cell, found in read.items() if found is None}
     numbers = {cell: found for cell, found in read.items() if found and not math.isnan(found[0])}
-    faults |= _unit_faults({cell: unit for cell, (_, unit) in numbers.items()})
+    units = {cell: unit for cell, (_, unit) in numbers.items()}
+    if expected is None:
+        faults |= _unit_faults(units)
     if mark is None:
         faults |= dict.fromkeys(_ambiguous(list(numbers)), Fault.WHICH_MARK)
     value = {cell: found[0] for cell, found in numbers.items() if cell not in faults}
     reading = Reading.of(np.array([value.get(cell, math.nan) for cell in cells], dtype=float))
     if faults:
         reading.faults[:] += np.array([faults.get(cell, 0) for cell in cells], dtype=np.int8)
-    return reading
+    return reading, units
 
 
 def _number_in(cell: Any, mark: Mark) -> tuple[float, str] | None:
@@ -154,21 +209,34 @@ def _number_in(cell: Any, mark: Mark) -> tuple[float, str] | None:
     return number(cell_text(cell) or "nan", ".")
 
 
+def _marked_number(cell: Any, mark: Mark, unit: str | None) -> tuple[float, str] | None:
+    """A placeholder, a bound, or the column's known unit with no space before it."""
+    if is_placeholder(cell):
+        return math.nan, ""
+    if is_bound(cell):
+        return number(_BOUND.sub("", cell, count=1), mark)
+    if unit and isinstance(cell, str) and cell.strip().endswith(unit):
+        return number(f"{cell.strip().removesuffix(unit)} {unit}", mark)
+    return None
+
+
 def _why_not(cell: Any) -> Fault:
     text = cell_text(cell)
     return Fault.OTHER_MARK if number(text, ".") or number(text, ",") else Fault.NOT_A_NUMBER
 
 
-def _unit_faults(units: dict[Any, str]) -> dict[Any, Fault]:
-    """A column has one unit. Only a currency sign may be left off."""
+def usual_unit(units: dict[Any, str]) -> str:
+    """The commonest. A currency sign may be left off, so it wins over any number of bare cells."""
     counts = Counter(units.values())
-    if any(re.fullmatch(_CURRENCY, unit) for unit in counts):
+    if any(map(is_currency, counts)):
         del counts[""]
-    if len(counts) < 2:
-        return {}
-    usual = max(sorted(counts), key=counts.__getitem__)
-    others = counts.keys() - {usual}
-    return {cell: Fault.OTHER_UNIT for cell, unit in units.items() if unit in others}
+    return max(sorted(counts), key=counts.__getitem__, default="")
+
+
+def _unit_faults(units: dict[Any, str]) -> dict[Any, Fault]:
+    usual = usual_unit(units)
+    fitting = (usual, "") if is_currency(usual) else (usual,)
+    return {cell: Fault.OTHER_UNIT for cell, unit in units.items() if unit not in fitting}
 
 
 def _ambiguous(cells: list[Any]) -> list[str]:
@@ -181,31 +249,9 @@ def _ambiguous(cells: list[Any]) -> list[str]:
 
 def label_key(text: str) -> str:
     """What is left of a label without its case, its spaces and the .0 of a whole number."""
-    key = "".join(unicodedata.normalize("NFC", text).split()).casefold()
-    return whole[1] if (whole := _WHOLE.fullmatch(key)) else key
+    return as_whole("".join(unicodedata.normalize("NFC", text).split()).casefold())
 
 
-def read_labels(texts: Sequence[str]) -> list[str | None]:
-    """Each label in its commonest spelling, or None where it is missing."""
-    counts = Counter(texts)
-    keys = {text: label_key(text) for text in counts}
-    spellings: dict[str, str | None] = {}
-    for text in sorted(counts, key=lambda text: (-counts[text], len(text), text)):
-        spellings.setdefault(keys[text], unicodedata.normalize("NFC", " ".join(text.split())))
-    for key in _missing_keys([text or "" for key, text in spellings.items() if key not in MISSING]):
-        spellings[key] = None
-    spelled = {text: spellings[key] for text, key in keys.items()}
-    return [spelled[text] for text in texts]
-
-
-def _missing_keys(labels: list[str]) -> frozenset[str]:
-    """None is a class beside Mild and Severe, - beside +, and NA beside EU; not beside numbers."""
-    if all(number(label, ".") or number(label, ",") for label in labels):
-        return MISSING
-    classes = {"none"}
-    if "+" in labels:
-        classes.add("-")
-    are_codes = all(2 <= len(label) <= 4 and label.isupper() for label in labels)
-    if are_codes and any(len(label) == 2 and label != "NO" for label in labels):
-        classes.add("na")
-    return MISSING - classes
+def as_whole(text: str) -> str:
+    """1.0 and +1 as 1. Any other text stays as it is."""
+    return whole[1] if (whole := _WHOLE.fullmatch(text)) else text

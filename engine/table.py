@@ -4,41 +4,28 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import chain
-from typing import Any, Literal
+from typing import Any, NoReturn
 
 import numpy as np
 
+from . import limits
 from .arrays import Array, Rows
-from .cells import Column, Fault, Mark, Reading, cell_text, read_labels, read_numbers, shown_mark
+from .cells import Column, Mark, Reading, cell_text, read_numbers, shown_mark
 from .errors import UserError, suggest
-from .times import Order, read_times
+from .formats import ASKING, Format, Kind, Parsed, Reader, complaint
+from .labels import read_labels
+from .spelling import Spelling, quoted
+from .times import Order
 
-Kind = Literal["numbers", "times"]
-_COMPLAINTS = {
-    Fault.NOT_A_NUMBER: "is not a number. Correct the cell, or empty it if the value is missing.",
-    Fault.INFINITE: "is infinite. Correct the cell, or empty it if the value is missing.",
-    Fault.OTHER_UNIT: "does not have the unit of the column's other numbers. Use one unit.",
-    Fault.OTHER_MARK: "does not use the column's decimal mark. "
-    "Correct the cell, or name the mark with --set data.decimal=, or --set data.decimal=.",
-    Fault.WHICH_MARK: "could hold decimals or thousands. "
-    "Name the decimal mark with --set data.decimal=, or --set data.decimal=.",
-    Fault.NOT_A_TIME: "is not a date or time like the column's others. Write it as 2024-01-31.",
-    Fault.WHICH_ORDER: "could start with the day or the month. "
-    "Say which with --set data.dates=day-first or --set data.dates=month-first.",
-}
+__all__ = ["Kind", "Table", "plain_name", "quoted"]
 
 
 def plain_name(name: str) -> str:
     """Column names match whatever their case, spaces and quotes."""
     return unicodedata.normalize("NFC", "".join(name.strip().strip("\"'").split()).casefold())
-
-
-def quoted(cell: Any) -> str:
-    """A cell as a message shows it: short, and with no control characters."""
-    text = cell_text(cell)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 class Table:
@@ -52,6 +39,7 @@ class Table:
         *,
         decimal: Mark | None = None,
         dates: Order | None = None,
+        spelling: Spelling | None = None,
         notes: Sequence[str] = (),
     ) -> None:
         self.columns = dict(columns)
@@ -59,15 +47,21 @@ class Table:
         self.lines = lines  # each row's line in its file, for messages
         self.decimal: Mark | None = decimal
         self.dates: Order | None = dates
+        self.spelling: Spelling | None = spelling
+        self.aliases: dict[str, str] = {}  # other names for columns, such as "last"
         self.notes = list(notes)  # what the reader passed over, to tell the user
         # Rows taken from other tables are read by those tables, each in its own spelling.
         self._parts: list[tuple[Table, Rows]] = []
-        self._readings: dict[tuple[Kind, str], Reading] = {}
+        self._readings: dict[tuple[Kind, str, Format | None], Parsed] = {}
+        self._learned: dict[str, Format] = {}  # how a model's training rows had each column
         self._labels: dict[str, list[str | None]] = {}
 
     @classmethod
     def from_rows(cls, rows: Sequence[Mapping[str, Any]], source: str = "the data") -> Table:
         names = dict.fromkeys(name for row in rows for name in row)
+        if (cells := len(rows) * len(names)) > 10_000_000:  # and over 99% of them absent
+            cure = "Give every row the same columns."
+            limits.require(cells, 100 * sum(map(len, rows)), f"cells in {source}", cure)
         return cls({name: [row.get(name) for row in rows] for name in names}, source)
 
     @classmethod
@@ -99,8 +93,25 @@ class Table:
         columns = {known: cells for known, cells in self.columns.items() if known != hidden}
         return self._derive(columns, [(self, np.arange(len(self)))])
 
+    def with_settings(
+        self, decimal: Mark | None, dates: Order | None, spelling: Spelling | None
+    ) -> Table:
+        """The same cells, to be read afresh under a scenario's settings."""
+        table = copy(self)
+        table.decimal, table.dates = decimal or self.decimal, dates or self.dates
+        table.spelling, table._readings, table._labels = spelling, {}, {}
+        table._parts = [(p.with_settings(decimal, dates, spelling), at) for p, at in self._parts]
+        return table
+
+    def read_as(self, formats: Mapping[str, Format]) -> Table:
+        """The same cells, with these columns read as a model's training rows were."""
+        table = copy(self)
+        table._learned = {self.resolve(name): format for name, format in formats.items()}
+        return table
+
     def _derive(self, columns: Mapping[str, Column], parts: list[tuple[Table, Rows]]) -> Table:
         table = Table(columns, self.source, decimal=self.decimal, dates=self.dates)
+        table.spelling, table.aliases = self.spelling, self.aliases
         table.notes, table._parts = self.notes, parts
         lines = [part.lines[rows] for part, rows in parts if part.lines is not None]
         table.lines = np.concatenate(lines) if len(lines) == len(parts) else None
@@ -122,7 +133,8 @@ class Table:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        return {plain_name(name): name for name in reversed(self.columns)}
+        aliases = {alias: name for alias, name in self.aliases.items() if name in self.columns}
+        return aliases | {plain_name(name): name for name in reversed(self.columns)}
 
     def column(self, name: str) -> Column:
         return self.columns[self.resolve(name)]
@@ -144,6 +156,12 @@ class Table:
         """A column as text; a missing cell is empty."""
         return [cell if type(cell) is str else cell_text(cell) for cell in self.column(name)]
 
+    def blanks(self, name: str) -> Array:
+        """A mask of the rows in which a column holds nothing, or only spaces."""
+        cells = self.column(name)
+        blank = (not c or c.isspace() if type(c) is str else c is None or c != c for c in cells)
+        return np.fromiter(blank, bool, len(cells))
+
     def labels(self, name: str) -> list[str | None]:
         """A column as class names, each in one spelling; a missing cell is None."""
         name = self.resolve(name)
@@ -153,7 +171,7 @@ class Table:
                 part.labels(name)
                 self._labels[name] = [part._labels[name][row] for row in rows.tolist()]
             else:
-                self._labels[name] = read_labels(self.texts(name))
+                self._labels[name] = read_labels(self, name)
         return self._labels[name]
 
     def numbers(self, name: str) -> Array:
@@ -167,37 +185,59 @@ class Table:
     def _checked(self, kind: Kind, name: str) -> Array:
         values, faults = self.reading(kind, name)
         if faults.any():
-            row = int(np.flatnonzero(faults)[0])
-            cell, complaint = quoted(self.column(name)[row]), _COMPLAINTS[Fault(faults[row])]
-            raise UserError(f"{self.where(row)}: {cell} in column {name!r} {complaint}")
+            self.refuse(name, int(np.flatnonzero(faults)[0]), faults)
         return values.copy()
+
+    def refuse(self, name: str, row: int, faults: Array) -> NoReturn:
+        """Raise the error that says what is wrong with one cell, and what to do."""
+        cell, learned = self.column(name)[row], self._learned.get(self.resolve(name))
+        said = complaint(int(faults[row]), cell, learned)
+        raise UserError(f"{self.where(row)}: {quoted(cell)} in column {name!r} {said}")
 
     def reading(self, kind: Kind, name: str) -> Reading:
         """A column's values with each cell's fault, for callers that can do without a few."""
-        key = (kind, self.resolve(name))
-        if key not in self._readings:
+        return self.parsed(kind, name).reading
+
+    def parsed(self, kind: Kind, name: str) -> Parsed:
+        """A column's reading, with the format that it was found in and what was assumed."""
+        name = self.resolve(name)
+        return self._parse(kind, name, self._learned.get(name))
+
+    def _parse(self, kind: Kind, name: str, learned: Format | None) -> Parsed:
+        if self._parts and learned:
+            return self._gather(kind, name, learned)
+        own = self._readings.get((kind, name, None))
+        if own and learned and own.format.agrees_with(learned):
+            return own  # as the training file does, which need not be read twice
+        if (key := (kind, name, learned)) not in self._readings:
             self._readings[key] = self._gather(*key) if self._parts else self._read(*key)
         return self._readings[key]
 
-    def _gather(self, kind: Kind, name: str) -> Reading:
-        values, faults = [], []
+    def _gather(self, kind: Kind, name: str, learned: Format | None) -> Parsed:
+        found: list[Parsed] = []
         for part, rows in self._parts:
-            absent = not part.has(name)
-            whole = Reading.of(np.full(len(part), np.nan)) if absent else part.reading(kind, name)
-            values.append(whole.values[rows])
-            faults.append(whole.faults[rows])
-        return Reading(np.concatenate(values), np.concatenate(faults))
+            if part.has(name):
+                whole = part._parse(kind, part.resolve(name), learned)
+                if found and not learned and np.isin(whole.reading.faults, ASKING).any():
+                    # The first file answers what a later one leaves open.
+                    whole = part._parse(kind, part.resolve(name), found[0].format)
+            else:
+                whole = Parsed(Reading.of(np.full(len(part), np.nan)), Format())
+            found.append(whole._replace(reading=Reading(*(a[rows] for a in whole.reading))))
+        values, faults = map(np.concatenate, zip(*(each.reading for each in found), strict=True))
+        notes = tuple(note for each in found for note in each.notes)
+        return Parsed(Reading(values, faults), found[0].format, notes)
 
-    def _read(self, kind: Kind, name: str) -> Reading:
+    def _read(self, kind: Kind, name: str, learned: Format | None) -> Parsed:
         cells = self.columns[name]
-        if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub":
-            return Reading.of(cells.astype(float))
+        reader = Reader(cells, f"column {name!r} of {self.source}", learned)
         if kind == "numbers":
-            return read_numbers(cells, self.decimal or shown_mark(cells, self._mark))
-        sample = read_numbers(cells[:200], ".")
-        if np.isfinite(sample.values).sum() > np.count_nonzero(sample.faults):
-            return self.reading("numbers", name)
-        return read_times(cells, self.dates)
+            return reader.numbers(self.decimal, self._mark, exact=self.spelling == "exact")
+        if kind == "times":
+            sample = read_numbers(cells[:200], ".")
+            if np.isfinite(sample.values).sum() > np.count_nonzero(sample.faults):
+                return self._parse("numbers", name, learned)
+        return reader.dates(self.dates)
 
     def _mark(self) -> Mark | None:
         """The decimal mark of the table as a whole, for a column that does not prove its own."""

@@ -10,9 +10,12 @@ from typing import Literal
 
 import numpy as np
 
+from .arrays import Array
 from .cells import Column, Fault, Reading, cell_text, is_missing
 
 Order = Literal["day-first", "month-first"]
+Numbering = Literal["seconds", "days", "yyyymmdd"]  # how a plain number can stand for a date
+SHEET_EPOCH = 25_569  # a spreadsheet's number for the first day of 1970
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH = {name[:n]: i for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
@@ -82,6 +85,13 @@ def _midnight(date: str, order: Order) -> float:
 
 def read_times(cells: Column, order: Order | None) -> Reading:
     """With no `order`, a cell such as 31/01/2024 decides it for the whole column."""
+    return times_and_order(cells, order)[0]
+
+
+def times_and_order(
+    cells: Column, order: Order | None, usual: Order | None = None
+) -> tuple[Reading, Order | None]:
+    """The `usual` order holds unless more cells prove the other than could be read either way."""
     texts = [cell if type(cell) is str else cell_text(cell) for cell in cells]
     distinct = [text for text in dict.fromkeys(texts) if not is_missing(text)]
     read = {text: moment(text, order or "day-first") for text in distinct}
@@ -89,14 +99,42 @@ def read_times(cells: Column, order: Order | None) -> Reading:
     if order is None:
         other = {text: moment(text, "month-first") for text in distinct if not text[:4].isdigit()}
         lead = sum((when is None) - (read[text] is None) for text, when in other.items())
-        if lead < 0:
+        differing = [text for text, when in other.items() if when != read[text]]
+        doubts = sum(None not in (read[text], other[text]) for text in differing)
+        order = usual
+        if abs(lead) > (doubts if usual else 0):
+            order = "day-first" if lead > 0 else "month-first"
+        if order == "month-first":
             read |= other
-        elif lead == 0:
-            differing = (text for text, when in other.items() if when != read[text])
+        elif order is None:
             faults = dict.fromkeys(differing, Fault.WHICH_ORDER)
     faults = {text: Fault.NOT_A_TIME for text, when in read.items() if when is None} | faults
     value = {text: when for text, when in read.items() if text not in faults}
-    return Reading(
+    reading = Reading(
         np.array([value.get(text, math.nan) for text in texts], dtype=float),
         np.array([faults.get(text, 0) for text in texts], dtype=np.int8),
     )
+    return reading, order
+
+
+def numbered_seconds(values: Array, numbering: Numbering) -> Array:
+    """Seconds since 1970 for dates that are written as numbers; nan for one that is no date."""
+    if numbering == "seconds":
+        return values
+    if numbering == "days":
+        return np.where((values >= 1) & (values < 3e6), (values - SHEET_EPOCH) * 86_400, np.nan)
+    distinct, inverse = np.unique(values, return_inverse=True)
+    return np.array([_compact(value) for value in distinct.tolist()], float)[inverse]
+
+
+def _compact(value: float) -> float:
+    """202401, 20240131, 202401310930 or 20240131093000."""
+    digits = f"{value:.0f}"
+    if value % 1 or len(digits) not in (6, 8, 12, 14):
+        return math.nan
+    digits = digits if len(digits) > 6 else digits + "01"
+    try:
+        when = datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}Z")
+    except ValueError:
+        return math.nan
+    return when.timestamp()

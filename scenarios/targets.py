@@ -1,11 +1,15 @@
 """Reads the target column into a task and the right answers."""
 
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from ..engine import limits
 from ..engine.arrays import Array
-from ..engine.cells import cell_text
+from ..engine.cells import cell_text, label_key
 from ..engine.errors import UserError, suggest
+from ..engine.spelling import counted, loose_key, spaced, spelling_notes
 from ..engine.table import Table, plain_name, quoted
 from ..engine.tasks import AnyTask, Classify, Rank, Regress
 from .material import Material
@@ -30,14 +34,19 @@ def read_targets(material: Material, data: Data) -> tuple[AnyTask, Array, Array]
         from .guess import guess_task
 
         kind = "classify" if data.positive is not None else guess_task(table, target)
+    # A scenario from before data.spelling must still open, so it is told in a note instead.
+    strict = table.spelling is not None and bool(material.parts)
     if kind == "regress":
-        values = table.numbers(target)
+        values = (_as_in_training(material, target) if strict else table).numbers(target)
         if len(huge := np.flatnonzero(np.abs(values) > LARGEST_TARGET)):
             raise UserError(
                 f"{table.where(int(huge[0]))}: {values[huge[0]]:g} in column {target!r} is too "
                 "large to square. Correct it, or use larger units."
             )
         return Regress(), np.nan_to_num(values), ~np.isnan(values)
+    for message, most in _new_labels(material, target) if strict else ():
+        if most:
+            raise UserError(message)
     return _classes(table, target, data.positive)
 
 
@@ -65,14 +74,69 @@ def _classes(table: Table, target: str, positive: object) -> tuple[Classify, Arr
 
 
 def merged_labels(table: Table, target: str) -> list[str]:
-    """A note if A and a were read as one class, since in some data they are two."""
-    spelled = set(zip(table.texts(target), table.labels(target), strict=True))
-    pairs = ((text.strip(), label) for text, label in spelled if label)
-    merged = [(a, b) for a, b in pairs if a != b and a.casefold() == b.casefold()]
-    if not merged:
+    """Notes on spellings that were read as one class, since in some data they are two."""
+    pairs = zip(table.texts(target), table.labels(target), strict=True)
+    read = {text: label for text, label in set(pairs) if label}
+    return spelling_notes(table.resolve(target), read, "classes", table.spelling)
+
+
+def target_notes(material: Material, data: Data, task: AnyTask) -> list[str]:
+    """What was merged or reinterpreted in the target, and what a test file holds that is new."""
+    if material.links is not None:
         return []
-    text, label = min(merged)
-    return [f"{quoted(text)} and {quoted(label)} differ only in case, so they are one class."]
+    table, target = material.table, material.table.resolve(data.target or material.target)
+    if isinstance(task, Classify):
+        return merged_labels(table, target) + [n for n, _ in _new_labels(material, target)]
+    table = _as_in_training(material, target)
+    notes = list(table.parsed("numbers", target).notes)
+    try:
+        table.numbers(target)
+    except UserError as error:
+        notes.append(str(error))
+    return notes
+
+
+def _own_rows(material: Material) -> int:
+    """How many rows come before those of the validation and test files."""
+    return len(material.table) - sum(map(len, material.parts))
+
+
+def _as_in_training(material: Material, target: str) -> Table:
+    (values, _), format, _ = material.table.parsed("numbers", target)
+    return material.table.read_as({target: format.over(values[: _own_rows(material)])})
+
+
+def _new_labels(material: Material, target: str) -> Iterator[tuple[str, bool]]:
+    """For each file with labels that training lacks: a message, and whether most rows have one."""
+    if not material.parts:
+        return
+    table, end = material.table, _own_rows(material)
+    texts, labels = table.texts(target), table.labels(target)
+    classes = set(filter(None, labels[:end]))
+    # A stray full stop is forgiven. A file that has one throughout is labelled in its own way.
+    key = loose_key if table.spelling == "loose" else label_key
+    spellings = set(map(key, set(texts[:end])))
+    for part in material.parts:
+        start, end = end, end + len(part)
+        rows = Counter((texts[row], labels[row]) for row in range(start, end) if labels[row])
+        unseen = sum(count for (_, label), count in rows.items() if label not in classes)
+        unlike = sum(count for (text, _), count in rows.items() if key(text) not in spellings)
+        most = max(unseen, unlike if unlike > 1 else 0) > rows.total() / 2
+        both = (
+            f"{part.source} has the labels {_listed(spaced(text) for text, _ in rows)}, "
+            f"but the training rows have {_listed(classes)}."
+        )
+        if most:
+            cure = "" if unseen else ', or set data.spelling to "loose"'
+            yield f"{both} Write them alike in both files{cure}.", True
+        elif unseen:
+            yield f"{both} So {counted(unseen, 'row')} cannot be predicted rightly.", False
+
+
+def _listed(labels: Iterable[str]) -> str:
+    ordered = sorted(set(labels), key=_order)
+    more = f" and {len(ordered) - 8:,} more" if len(ordered) > 8 else ""
+    return ", ".join(map(quoted, ordered[:8])) + more
 
 
 def _value(label: str) -> float | None:

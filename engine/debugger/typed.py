@@ -1,7 +1,6 @@
 """Reads what users type: values, counts, and examples to try."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,14 +8,15 @@ from ..dataset import Dataset
 from ..errors import UserError
 from ..inputs import Inputs
 from ..table import Table
+from ..toml_text import parse_toml
 
 
 def read_value(text: str) -> Any:
     """A TOML value. A bare word is a string, and so is each word of a list such as [a, b]."""
     text = text.strip()
     try:
-        parsed = tomllib.loads(f"value = {text}")
-    except (ValueError, RecursionError):
+        parsed = parse_toml(f"value = {text}")
+    except ValueError:
         if re.fullmatch(r"-?\.\d+", text):
             return float(text)
         if re.fullmatch(r"\[[^\[\]{}\"']*\]", text):

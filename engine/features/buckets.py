@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Annotated
 
@@ -10,11 +11,13 @@ import numpy as np
 from msgspec import Meta, field
 
 from ..arrays import Array
+from ..errors import UserError
+from ..formats import Format, Kind
 from ..spec import Finite
 from ..table import Table
 from .measured import Measured, require_room
 from .numeric import signed_log
-from .template import Fitted, Supplies, Training
+from .template import Fitted, Supplies, Surprise, Training
 
 SECONDS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
 BucketCount = Annotated[int, Meta(ge=2, le=1_000)]
@@ -73,10 +76,10 @@ class Bucketed(Measured, frozen=True, kw_only=True):
         spaced = np.geomspace(positive.min(), positive.max(), (self.count or 8) + 1)[1:-1]
         return sorted({rounded(edge, self.duration) for edge in spaced.tolist()})
 
-    def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Array]:
+    def learn(self, values: Array, training: Training) -> Fitted:
         if not self.bucketed:
-            return super().fit(table, training, supplies)
-        values, name = self.measurements(table, supplies), self.names()[0]
+            return super().learn(values, training)
+        name = self.names()[0]
         known = values[training.rows, 0]
         edges = self.choose_edges(known)
         duration = self.duration or any(isinstance(edge, str) for edge in self.edges)
@@ -85,8 +88,7 @@ class Bucketed(Measured, frozen=True, kw_only=True):
         names = [f"{name}<{texts[0]}", *middle, f"{name}>={texts[-1]}"]
         if np.isnan(known).any():
             names.append(f"{name} is missing")
-        fitted = Fitted(names, {"edges": edges})
-        return fitted, self.finish(values, fitted)
+        return Fitted(names, {"edges": edges})
 
     def finish(self, values: Array, fitted: Fitted) -> Array:
         if not self.bucketed:
@@ -108,6 +110,9 @@ class Buckets(Bucketed, frozen=True, kw_only=True, tag="buckets"):
 
     def reads(self) -> list[str]:
         return [self.column]
+
+    def parses(self) -> dict[str, Kind]:
+        return dict.fromkeys(self.reads(), "numbers")
 
     def names(self) -> list[str]:
         return [self.column]
@@ -132,9 +137,37 @@ class Gap(Bucketed, frozen=True, kw_only=True, tag="gap"):
     def reads(self) -> list[str]:
         return [self.first, self.second]
 
+    def parses(self) -> dict[str, Kind]:
+        return dict.fromkeys(self.reads(), "times")
+
     def names(self) -> list[str]:
         return [f"log(1+{self.name})" if self.log else self.name]
 
     def measure(self, table: Table, supplies: Supplies) -> list[Array]:
         gap = table.times(self.second) - table.times(self.first)
         return [signed_log(gap) if self.log else gap]
+
+    def learn(self, values: Array, training: Training) -> Fitted:
+        fitted, span = super().learn(values, training), Format().over(values[training.rows, 0])
+        return Fitted(fitted.names, fitted.state | {"range": [span.low, span.high]})
+
+    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Array:
+        for name, learned in (formats := fitted.formats).items():
+            reading, found, _ = table.read_as(formats).parsed("times", name)
+            known = np.flatnonzero(~np.isnan(reading.values))
+            if len(known) and learned.low is not None and found.dated != learned.dated:
+                has, had = ("dates", "numbers") if found.dated else ("numbers", "dates")
+                raise UserError(
+                    f"{table.where(int(known[0]))}: {name!r} holds {has}, but the model learned "
+                    f"from {had}. Write the column as {had}."
+                )
+        return super().transform(table, fitted, supplies)
+
+    def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
+        """Later dates are no surprise, so long as the gap between them is a usual one."""
+        yield from (each for each in super().surprises(table, fitted) if each.what == "missing")
+        low, high = fitted.state.get("range", [None, None])
+        first, second = (table.read_as(fitted.formats).times(name) for name in self.reads())
+        gap = signed_log(second - first) if self.log else second - first
+        far = Format(low=low, high=high).far(gap)
+        yield Surprise(f"{self.second} - {self.first}", "far outside the training range", far)

@@ -11,9 +11,12 @@ from .difference import Difference, OneSided
 from .pairs import Mentions, Overlap, Same
 from .pixels import Pixels
 from .sequences import TokenSequence
+from .similarity import Similarity
+from .sparse import SparseNumbers
 from .template import Template
 
 AnyTemplate = (
-    OneSided | Pixels | TokenSequence | Gap | Overlap | Same | Mentions | Difference | Chat
-)
+    OneSided | Pixels | SparseNumbers | TokenSequence
+    | Gap | Overlap | Similarity | Same | Mentions | Difference | Chat
+)  # fmt: skip
 TEMPLATES: tuple[type[Template], ...] = get_args(AnyTemplate)

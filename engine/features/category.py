@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from .. import limits
-from ..arrays import Matrix
-from ..cells import label_key
+from ..arrays import Array, Matrix
 from ..spec import Count, Positive
+from ..spelling import CHANCE, KEYS, Rivals, chance_of, choose_match, counted, spelling_notes
 from ..table import Table
 from .grams import offsets, sparse
 from .measured import Columns, require_distinct, require_room
-from .template import Fitted, Supplies, Template, Training
+from .template import Fitted, Supplies, Surprise, Template, Training
 from .vocabulary import position
 
 DENSE_FEATURES = 64
@@ -47,13 +48,17 @@ class OneHot(Template, frozen=True, kw_only=True):
             found = {name: position(names, name) for name in set(answers)}
             code = {name: -1 if place is None else place for name, place in found.items()}
             codes[:, at] = [code[name] for name in answers]
+        return self.one_hot(codes, len(names))
+
+    def one_hot(self, codes: Array, width: int) -> Matrix:
+        """`codes` has each row's feature for each question, or -1 for none."""
         codes.sort(axis=1)
         known = codes >= 0
-        if len(names) > DENSE_FEATURES:
+        if width > DENSE_FEATURES:
             values = np.full(known.sum(), float(self.weight))
-            return sparse(values, codes[known], offsets(known.sum(axis=1)), len(names))
-        require_room(len(codes), len(names), self.label)
-        matrix = np.zeros((len(codes), len(names)))
+            return sparse(values, codes[known], offsets(known.sum(axis=1)), width)
+        require_room(len(codes), width, self.label)
+        matrix = np.zeros((len(codes), width))
         matrix[np.nonzero(known)[0], codes[known]] = self.weight
         return matrix
 
@@ -69,27 +74,75 @@ class Category(OneHot, frozen=True, kw_only=True, tag="category"):
     def reads(self) -> list[str]:
         return self.columns
 
-    def held(self, table: Table) -> list[list[str]]:
-        """Values that differ only in case or spaces are one value."""
-        held = []
-        for column in self.columns:
-            texts = table.texts(column)
-            keys = {text: _name(column, label_key(text)) for text in set(texts)}
-            held.append([keys[text] for text in texts])
-        return held
-
     def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Matrix]:
-        by_key, matrix = super().fit(table, training, supplies)
-        spellings: dict[str, str] = {}  # the commonest among the training rows
+        rows: list[int] = training.rows.tolist()
+        seen: Counter[str] = Counter()
+        matches, spellings, rare = {}, {}, {}
         for column in self.columns:
-            texts = table.texts(column)
-            for text, _ in Counter(texts[row] for row in training.rows.tolist()).most_common():
-                spelled = _name(column, " ".join(text.split()))
-                spellings.setdefault(_name(column, label_key(text)), spelled)
-        return Fitted([spellings[key] for key in by_key.names], {"keys": by_key.names}), matrix
+            every = table.texts(column)
+            texts = [every[row] for row in rows]
+            matches[column] = choose_match(texts, table.spelling, partial(_differ, training))
+            counts: Counter[str] = Counter()
+            for text, count in Counter(texts).most_common():
+                key = _name(column, value := KEYS[matches[column]](text))
+                spellings.setdefault(key, _name(column, value and " ".join(text.split())))
+                counts[key] += count
+            rare[column] = sum(count < self.min_count for count in counts.values())
+            seen.update(counts)
+        keys = sorted(key for key, count in seen.items() if count >= self.min_count)
+        limits.require(len(keys), limits.FEATURES, "features", f"Raise min_count in {self.label}.")
+        state = {"keys": keys, "match": matches, "rare": rare}
+        fitted = Fitted([spellings[key] for key in keys], state)
+        return fitted, self.transform(table, fitted, supplies)
 
     def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Matrix:
-        return self.encode(self.held(table), fitted.state["keys"])
+        codes = np.empty((len(table), len(self.columns)), np.int32)
+        for at, column in enumerate(self.columns):
+            texts = table.texts(column)
+            found = _features(column, texts, fitted)
+            codes[:, at] = [found[text] for text in texts]
+        return self.one_hot(codes, len(fitted.names))
+
+    def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
+        notes = []
+        for column in self.columns:
+            found = _features(column, table.texts(column), fitted)
+            read = {
+                text: fitted.names[feature][len(column) + 1 :]
+                for text, feature in found.items()
+                if feature >= 0 and fitted.names[feature] != _name(column, "")
+            }
+            notes += spelling_notes(column, read, "categories", table.spelling)
+            if (rare := fitted.state.get("rare", {}).get(column)) and -1 in found.values():
+                notes.append(
+                    f"Left out of {column}: {counted(rare, 'value')} that under {self.min_count} "
+                    f"training rows hold. To keep every value, set {key}.min_count to 1."
+                )
+        return notes
+
+    def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
+        for column in self.columns:
+            texts = table.texts(column)
+            found = _features(column, texts, fitted)
+            blank = {text for text in found if not text.strip()}
+            unseen = {text for text, feature in found.items() if feature < 0} - blank
+            if blank:
+                yield Surprise(column, "missing", np.array([text in blank for text in texts]))
+            if unseen:
+                yield Surprise(column, "unseen", np.array([text in unseen for text in texts]))
+
+
+def _differ(training: Training, rivals: Rivals) -> bool:
+    """Whether the target tells apart spellings such as m and M."""
+    targets = training.values if training.labels is None else training.labels
+    return targets is not None and chance_of(rivals, targets, training.labels is not None) < CHANCE
+
+
+def _features(column: str, texts: list[str], fitted: Fitted) -> dict[str, int]:
+    """The feature of each different text, or -1 if it has none."""
+    key, keys = KEYS[fitted.state.get("match", {}).get(column, "caseless")], fitted.state["keys"]
+    found = {text: position(keys, _name(column, key(text))) for text in set(texts)}
+    return {text: -1 if feature is None else feature for text, feature in found.items()}
 
 
 def _name(column: str, value: str) -> str:

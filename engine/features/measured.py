@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from .. import limits
 from ..arrays import Array
+from ..cells import is_constant
 from ..errors import UserError
 from ..spec import Positive
 from ..table import Table
@@ -65,28 +66,32 @@ class Measured(Template, frozen=True, kw_only=True):
         return values
 
     def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Array]:
-        values, names = self.measurements(table, supplies), self.names()
-        means, deviations, flagged = [], [], []
+        formats = self.learn_formats(table, training)
+        values = self.measurements(table.read_as(formats), supplies)
+        fitted = self.learn(values, training).with_formats(formats)
+        return fitted, self.finish(values, fitted)
+
+    def learn(self, values: Array, training: Training) -> Fitted:
+        names, means, deviations, flagged = self.names(), [], [], []
         for at, column in enumerate(values.T):
             known = column[training.rows]
             known = known[~np.isnan(known)]
             if len(known) < len(training.rows):
                 flagged.append(at)
-            if len(known) and known.min() < known.max():
+            if not is_constant(known):
                 unit = 2.0 ** (int(np.frexp(np.abs(known).max())[1]) - 1)  # avoids overflow
                 means.append(float((known / unit).mean() * unit))
                 deviations.append(float((known / unit).std() * unit) or 1.0)
             else:
                 means.append(float(known[0]) if len(known) else 0.0)
                 deviations.append(1.0)
-        fitted = Fitted(
+        return Fitted(
             names + [f"{names[at]} is missing" for at in flagged],
             {"mean": means, "deviation": deviations, "flagged": flagged},
         )
-        return fitted, self.finish(values, fitted)
 
     def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Array:
-        return self.finish(self.measurements(table, supplies), fitted)
+        return self.finish(self.measurements(table.read_as(fitted.formats), supplies), fitted)
 
     def finish(self, values: Array, fitted: Fitted) -> Array:
         missing, mean = np.isnan(values), np.array(fitted.state["mean"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Array
+from ..formats import Kind
 from ..spec import Positive
 from ..table import Table
 from .measured import Columns, Measured, require_distinct, require_finite
@@ -32,6 +33,9 @@ class EachColumn(Measured, frozen=True, kw_only=True):
 
     def reads(self) -> list[str]:
         return self.columns
+
+    def parses(self) -> dict[str, Kind]:
+        return dict.fromkeys(self.reads(), "numbers")
 
     def bend(self, values: Array) -> Array:
         return values

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from .. import limits
-from ..arrays import Matrix, beside
+from ..arrays import Array, Matrix, beside
 from ..errors import UserError
 from ..inputs import Inputs, as_inputs
 from ..table import Table
-from .template import Fitted, Span, Supplies, Template
+from .surprises import at_most, summarise
+from .template import Fitted, Span, Supplies, Surprise, Template
 
 Block = tuple[Template, Fitted]
 
@@ -23,6 +24,7 @@ Block = tuple[Template, Fitted]
 class Pipeline:
     blocks: Sequence[Block]
     supplies: Supplies
+    written: Sequence[Template] = ()  # the scenario's templates, with those switched off
 
     @cached_property
     def names(self) -> list[str]:
@@ -57,6 +59,31 @@ class Pipeline:
         blocks = [t.transform(table, fitted, self.supplies) for t, fitted in self.blocks]
         return join(blocks, len(table))
 
+    def read(self, table: Table) -> tuple[Inputs, list[str]]:
+        """The features of new rows, and all that the user should know about how they were read."""
+        blocks = [t.transform(table, fitted, self.supplies) for t, fitted in self.blocks]
+        found = self._surprises(table)
+        for (template, _), block in zip(self.blocks, blocks, strict=True):
+            if template.kind == "words" and (empty := _empty_rows(block)).any():
+                (column,) = template.reads()
+                found.append(Surprise(column, "with no known word", empty & ~table.blanks(column)))
+        return join(blocks, len(table)), self.notes(table) + summarise(table, found)
+
+    def notes(self, table: Table, files: Sequence[Table] = ()) -> list[str]:
+        """What the templates drop, merge, cut or reinterpret; and what is odd in test `files`."""
+        written = list(self.written or (template for template, _ in self.blocks))
+        notes = [
+            note
+            for template, fitted in self.blocks
+            for note in template.notes(table, fitted, f"features.{written.index(template) + 1}")
+        ]
+        for file in files:
+            notes += [f"In {file.source}, {n}" for n in summarise(file, self._surprises(file))]
+        return at_most(list(dict.fromkeys(notes)))
+
+    def _surprises(self, table: Table) -> list[Surprise]:
+        return [each for t, fitted in self.blocks for each in t.surprises(table, fitted)]
+
     def blank_row(self) -> Inputs:
         """Stands in for the data when a stored model is rebuilt without it."""
         return join([template.blank_row(fitted) for template, fitted in self.blocks], 1)
@@ -67,6 +94,10 @@ class Pipeline:
             for template, fitted, part in self.parts()
             for span in template.spans(row, fitted, self.supplies)
         ]
+
+
+def _empty_rows(block: Any) -> Array:
+    return ~block.any(axis=1) if isinstance(block, np.ndarray) else np.diff(block.indptr) == 0
 
 
 def join(blocks: Sequence[Matrix | Inputs], rows: int) -> Inputs:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 from msgspec import field
 
 from ..arrays import Array
 from ..errors import UserError
+from ..formats import Format
 from ..spec import Count, Positive
 from ..table import Table, plain_name
 from .measured import require_finite, require_room
-from .template import Fitted, Supplies, Template, Training
+from .template import Fitted, Supplies, Surprise, Template, Training, number_surprises
 
 
 class Pixels(Template, frozen=True, kw_only=True, tag="pixels"):
@@ -66,12 +68,27 @@ class Pixels(Template, frozen=True, kw_only=True, tag="pixels"):
     def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Array]:
         columns = self.columns or self.numbered_columns(table)
         names = [f"pixel {row + 1},{column + 1}" for row, column in np.ndindex(*self.shape)]
+        found = [table.parsed("numbers", column) for column in columns]
+        # A corner that was always blank may well be bright one day, so all share one range.
+        span = Format().over(np.concatenate([p.reading.values[training.rows] for p in found]))
+        formats = [p.format._replace(low=span.low, high=span.high) for p in found]
         fitted = Fitted(names, {"columns": columns})
+        fitted = fitted.with_formats(dict(zip(columns, formats, strict=True)))
         return fitted, self.transform(table, fitted, supplies)
 
     def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Array:
-        columns = fitted.state["columns"]
+        columns, table = fitted.state["columns"], table.read_as(fitted.formats)
         require_room(len(table), self.size, self.label)
         values = np.column_stack([table.numbers(column) for column in columns])
         require_finite(values, columns, table)
         return np.nan_to_num(values, copy=False) / self.divide  # a missing pixel is blank
+
+    def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
+        table = table.read_as(fitted.formats)
+        return [n for name in fitted.state["columns"] for n in table.parsed("numbers", name).notes]
+
+    def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
+        formats = fitted.formats
+        table = table.read_as(formats)
+        for name in fitted.state["columns"]:
+            yield from number_surprises(name, table.reading("numbers", name).values, formats)

@@ -12,6 +12,7 @@ import numpy as np
 from msgspec import Meta, field
 
 from ..arrays import Array
+from ..formats import Kind
 from ..table import Table
 from .measured import Measured, require_distinct
 from .numeric import finite_numbers
@@ -97,6 +98,9 @@ class Product(Measured, frozen=True, kw_only=True, tag="product"):
             return self.columns
         sums = self.formulas().values()
         return list({name: 0 for parts in sums for _, factors in parts for name, _ in factors})
+
+    def parses(self) -> dict[str, Kind]:
+        return dict.fromkeys(self.reads(), "numbers")
 
     def measure(self, table: Table, supplies: Supplies) -> list[Array]:
         numbers = {name: finite_numbers(table, name) for name in self.reads()}

@@ -11,6 +11,7 @@ from .. import limits
 from ..arrays import Array, Rows
 from ..inputs import Inputs, distinct, spread
 from ..spec import Count
+from ..spelling import counted
 from ..table import Table
 from .grams import Chunk, Tokens, offsets
 from .template import Fitted, Span, Supplies, Template, Training
@@ -93,6 +94,19 @@ class TokenSequence(Template, frozen=True, kw_only=True, tag="tokens"):
 
     def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Inputs:
         return self._numbered(self._read(table, supplies), fitted)
+
+    def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
+        # A text has no more tokens than characters, so only the long ones need counting.
+        long = [text for text in table.texts(self.column) if len(text) > self.max_length]
+        if not long:
+            return []
+        lengths = np.concatenate([np.diff(chunk.starts) for chunk in self.tokenizer(long).chunks])
+        if not (cut := int((lengths > self.max_length).sum())):
+            return []
+        return [
+            f"Tokens past the first {self.max_length:,} are not read: {counted(cut, 'text')} in "
+            f"{self.column}. To read them all, train with {key}.max_length set to {lengths.max()}."
+        ]
 
     def stages(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[tuple[str, str]]:
         text = row.texts(self.column)[0]

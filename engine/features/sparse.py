@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..errors import UserError
 from ..spec import Positive
 from ..table import Table, quoted
 from ..vectors import Vector, join_rows
-from .template import Fitted, Supplies, Template, Training
+from .template import Fitted, Supplies, Surprise, Template, Training
 
 
 class SparseNumbers(Template, frozen=True, kw_only=True, tag="sparse"):
@@ -42,6 +43,11 @@ class SparseNumbers(Template, frozen=True, kw_only=True, tag="sparse"):
 
     def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Matrix:
         return self._matrix(self._entries(table), len(table), fitted)
+
+    def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
+        rows, indices, values = self._entries(table)
+        unseen = rows[~np.isin(indices, fitted.state["indices"]) & (values != 0)]
+        yield Surprise(self.column, "unseen", np.bincount(unseen, minlength=len(table)) > 0)
 
     def blank_row(self, fitted: Fitted) -> Matrix:
         return self._matrix(join_rows([]), 1, fitted)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from msgspec import Struct
 
 from ..arrays import Array, Matrix, Rows
+from ..formats import Format, Kind
 from ..spec import Spec
 from ..table import Table
 
@@ -23,6 +24,15 @@ class Fitted(Struct, frozen=True):
     names: list[str]
     state: dict[str, Any] = {}
 
+    @property
+    def formats(self) -> dict[str, Format]:
+        """How the training rows wrote each column of numbers or dates, and its range."""
+        return {name: Format(**kept) for name, kept in self.state.get("formats", {}).items()}
+
+    def with_formats(self, formats: Mapping[str, Format]) -> Fitted:
+        kept = {name: format._asdict() for name, format in formats.items()}
+        return Fitted(self.names, self.state | {"formats": kept}) if kept else self
+
 
 @dataclass(frozen=True)
 class Training:
@@ -30,6 +40,7 @@ class Training:
 
     rows: Rows
     labels: Array | None = None  # their class numbers, where the task has classes
+    values: Array | None = None  # their targets, in a regression
 
 
 class Span(NamedTuple):
@@ -39,6 +50,14 @@ class Span(NamedTuple):
     start: int
     end: int
     feature: int | None  # a position in Fitted.names; None for a word unseen in training
+
+
+class Surprise(NamedTuple):
+    """The new rows in which a column holds what the model cannot make good use of."""
+
+    column: str
+    what: Literal["unseen", "missing", "far outside the training range", "with no known word"]
+    rows: Array  # a mask
 
 
 class Parsed(NamedTuple):
@@ -93,6 +112,33 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
         """The features of new rows: bit for bit what `fit` gives for the same rows."""
         raise NotImplementedError
 
+    def parses(self) -> dict[str, Kind]:
+        """The columns that it reads as numbers or times, and not as text."""
+        return {}
+
+    def learn_formats(self, table: Table, training: Training) -> dict[str, Format]:
+        """`table.read_as` then holds a test file, and every later one, to these."""
+        found = ((name, table.parsed(kind, name)) for name, kind in self.parses().items())
+        return {name: p.format.over(p.reading.values[training.rows]) for name, p in found}
+
+    def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
+        """What it drops, merges, cuts or reinterprets in these rows, and the setting to undo that.
+
+        `key` is its own place in the scenario, such as "features.2".
+        """
+        table = table.read_as(fitted.formats)
+        return [n for name, kind in self.parses().items() for n in table.parsed(kind, name).notes]
+
+    def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
+        """Where new rows are unlike the training rows."""
+        formats, kinds = fitted.formats, self.parses()
+        table = table.read_as(formats)
+        for name in self.reads():
+            if name in kinds:
+                yield from number_surprises(name, table.reading(kinds[name], name).values, formats)
+            else:
+                yield Surprise(name, "missing", table.blanks(name))
+
     def stages(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[tuple[str, str]]:
         """What one row becomes on the way to its values, such as ("tokens", "a | b")."""
         return []
@@ -108,3 +154,9 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
     def image_shape(self) -> tuple[int, int] | None:
         """(height, width), if the features are an image's pixels, row by row."""
         return None
+
+
+def number_surprises(name: str, values: Array, formats: Mapping[str, Format]) -> Iterator[Surprise]:
+    yield Surprise(name, "missing", np.isnan(values))
+    if name in formats:
+        yield Surprise(name, "far outside the training range", formats[name].far(values))

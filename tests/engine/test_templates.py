@@ -49,6 +49,9 @@ CASES = {
     "gap in buckets": {"first": "sent", "second": "seen", "edges": ["1m", "1h"]},
     "overlap": {"value": "tfidf", **PAIR},
     "overlap in total": {"measures": ["cosine"], **PAIR},
+    "similarity": PAIR,
+    "similarity in characters": {"of": "characters", "n": [2, 3], **PAIR},
+    "sparse": {"column": "vector", "scale": "unit"},
     "same": PAIR,
     "mentions": {"who": "who", **TEXT},
     "difference": {"templates": INNER, **PAIR},
@@ -106,7 +109,9 @@ def build(case):
 
 
 def table(rows):
-    return Table({name: [row[at] for row in rows] for at, name in enumerate(COLUMNS)})
+    columns = {name: [row[at] for row in rows] for at, name in enumerate(COLUMNS)}
+    vectors = [f"1:0.5 {len(row[0]) + 1}:2" if row[0] else "" for row in rows]
+    return Table(columns | {"vector": vectors})
 
 
 def fit(case, rows, first=0, count=None):

@@ -1,0 +1,37 @@
+"""Counts, column by column, of what new rows hold that the training rows did not."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..arrays import Array
+from ..spelling import counted, quoted
+from ..table import Table
+from .template import Surprise
+
+MOST_NOTES = 40  # a wide table could give thousands
+
+
+def summarise(table: Table, surprises: Iterable[Surprise]) -> list[str]:
+    """A note for each column. A row counts once, however many templates read it."""
+    columns: dict[str, dict[str, Array]] = defaultdict(dict)
+    for column, what, rows in surprises:
+        if rows.any():
+            columns[column][what] = rows | columns[column].get(what, False)
+    notes = []
+    for column, found in columns.items():
+        parts = []
+        for what, rows in found.items():
+            first = int(np.argmax(rows))
+            shown = what != "missing" and table.has(column)
+            example = f" (such as {quoted(table.column(column)[first])})" if shown else ""
+            parts.append(f"{counted(int(rows.sum()), 'value')} {what}{example}")
+        notes.append(f"{column}: {', '.join(parts)}, in {counted(len(table), 'row')}.")
+    return at_most(notes)
+
+
+def at_most(notes: list[str]) -> list[str]:
+    if len(notes) <= MOST_NOTES:
+        return notes
+    return [*notes[:MOST_NOTES], f"There are {len(notes) - MOST_NOTES:,} more such notes."]
