@@ -40,11 +40,23 @@ def test_the_tables_match_the_code():
     assert PAGE.read_text("utf-8") == current_page()
 
 
+def panes_described(text):
+    """A pane is described by a row of a table of panes: its name as code, then a sentence."""
+    tables = re.findall(r"^\| Pane \| Shows \|\n((?:\|.*\n)+)", text, re.MULTILINE)
+    return set(re.findall(r"^\| `(\w+)` \| \S+ \S+ \S.* \|$", "".join(tables), re.MULTILINE))
+
+
 def test_every_pane_has_a_widget_and_is_documented():
-    docs = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    for name in PANES:
-        assert (ROOT / f"tui/panes/{name}.py").is_file()
-        assert re.search(rf"[|,`] ?{name} ?[|,`]", docs), name
+    docs = "\n".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    assert panes_described(docs) == set(PANES)
+    assert not [name for name in PANES if not (ROOT / f"tui/panes/{name}.py").is_file()]
+
+
+def test_a_mention_does_not_describe_a_pane():
+    elsewhere = (
+        "The `loss`, weights, and so on.\n\n| Key | Holds |\n| `loss` | The loss to use. |\n"
+    )
+    assert not panes_described(f"| Pane | Shows |\n| `why` | |\n\n{elsewhere}")
 
 
 def test_links_between_pages_lead_somewhere():

@@ -8,7 +8,7 @@ from ..debugger import Debugger
 from .features import selected_part
 from .pane import Pane, has_examples
 from .picking import SHORT, strongest
-from .subject import subject
+from .subject import EXCERPT, subject
 
 LISTED, COLUMNS = 120, 6  # values, and inputs
 LONGEST = 2000  # characters of a stage
@@ -30,9 +30,11 @@ def look(debugger: Debugger) -> StagesView:
     if part.fitted is None:
         off = [("off", "This template is switched off.")]
         return StagesView(which.name, template.label, off, values=[], count=0, size=0)
-    stages = template.stages(which.table, part.fitted, pipeline.supplies) or [
+    stages = template.stages(which.excerpt, part.fitted, pipeline.supplies) or [
         (name, which.table.texts(name)[0]) for name in template.reads()[:COLUMNS]
     ]
+    if any(len(which.table.texts(name)[0]) > EXCERPT for name in template.reads()):
+        stages = [("shown", f"The first {EXCERPT:,} characters. The values count all."), *stages]
     places, values = which.inputs.row(which.row)
     own = (part.places.start <= places) & (places < part.places.stop)
     if part.size > SHORT:

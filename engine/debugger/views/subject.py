@@ -6,11 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from ...dataset import Dataset
+from ...features.sequences import Sequences
 from ...features.template import Span
 from ...inputs import Inputs
 from ...table import Table
 from ..debugger import Debugger
 from ..typed import read_example
+
+EXCERPT = 20_000  # characters of a cell: far more than a pane shows, and quick to split into words
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,22 @@ class Subject:
         return "your input" if self.typed else f"example {self.row + 1}"
 
     @cached_property
+    def excerpt(self) -> Table:
+        """The row for display, with only the start of a very long text."""
+        row = self.table.take(np.array([0]))
+        for name, (cell,) in self.table.columns.items():
+            if isinstance(cell, str) and len(cell) > EXCERPT:
+                row.columns[name] = [cell[:EXCERPT]]
+        return row
+
+    @cached_property
     def spans(self) -> list[Span]:
-        return self.dataset.pipeline.spans(self.table)
+        pipeline, inputs = self.dataset.pipeline, self.inputs
+        spans = pipeline.spans(self.excerpt)
+        # The panes of a sequence model need a span for every token that it reads.
+        if isinstance(inputs, Sequences) and len(spans) < len(inputs.row(self.row)[0]):
+            return pipeline.spans(self.table)
+        return spans
 
 
 def subject(debugger: Debugger) -> Subject:

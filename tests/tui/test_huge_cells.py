@@ -1,0 +1,63 @@
+"""A pane's work depends on what it can show, and never on the length of a cell or a name."""
+
+import pytest
+import rich.cells
+from setups import scenario
+from stepgrad.engine.debugger.views import layout
+from stepgrad.engine.debugger.views.catalog import PANES
+from stepgrad.engine.debugger.work import as_work, finish
+from stepgrad.engine.features.tokens import Tokenizer
+from stepgrad.tui.terminal.look import Look
+from stepgrad.tui.terminal.palette import palette_for
+from stepgrad.tui.widgets.board import Board
+
+HUGE = 100_000  # characters
+WORD, PROSE = "漢" * HUGE, "some é words " * (HUGE // 13 + 1)
+WORDS = {"kind": "words", "column": "text", "n": [1]}
+SEQUENCE = {"encoder": [{"kind": "embedding", "size": 2}, {"kind": "pool"}]}
+CASES = {
+    "prose": ({"text": PROSE}, WORDS, {}),
+    "category": ({"text": WORD}, {"kind": "category", "columns": ["text"]}, {}),
+    "label": ({"y": WORD}, WORDS, {}),
+    "column": ({WORD: 1}, {"kind": "number", "columns": [WORD]}, {"hidden": [2]}),
+    "neighbors": ({"text": PROSE, "y": WORD}, WORDS, {"kind": "neighbors"}),
+    "sequence": ({"text": PROSE}, {"kind": "tokens", "column": "text", "max_length": 9}, SEQUENCE),
+}
+
+
+def opened(first, template, model):
+    rows = [{"text": f"w{n % 3} cue{n % 2}", "y": "pq"[n % 2]} for n in range(6)]
+    trainer = scenario([rows[0] | first, *rows], [template], model=model)
+    trainer.do("next 3")
+    trainer.do("select 1")
+    return trainer
+
+
+def drawn(trainer, name):
+    pane = Board().pane(name)
+    pane.view = finish(as_work(PANES[name].look(trainer.debugger)))
+    pane.palette, pane.focused = palette_for(Look()), True
+    return "".join(part.text for line in [pane.heading(80), *pane.draw(80, 20)] for part in line)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_no_pane_splits_or_measures_all_of_a_huge_text(case, monkeypatch):
+    trainer, sizes = opened(*CASES[case]), []
+    located, measured = Tokenizer.located, rich.cells._cell_len
+    monkeypatch.setattr(Tokenizer, "located", lambda t, x: sizes.append(len(x)) or located(t, x))
+    monkeypatch.setattr(
+        rich.cells, "_cell_len", lambda x, v: sizes.append(len(x)) or measured(x, v)
+    )
+    for name in layout.panes(trainer.debugger):
+        assert drawn(trainer, name).strip()
+        assert max(sizes, default=0) < HUGE / 2, name
+    assert sizes
+
+
+def test_the_stages_of_a_huge_text_say_that_they_are_cut():
+    assert "first 20,000 characters" in drawn(opened(*CASES["prose"]), "stages")
+
+
+def test_a_sequence_keeps_the_tokens_that_follow_a_huge_one():
+    trainer = opened({"text": f"{'a' * HUGE} then more"}, *CASES["sequence"][1:])
+    assert "more" in drawn(trainer, "words")
