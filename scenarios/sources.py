@@ -1,16 +1,21 @@
 """From a `[data]` table to rows: written out, read from a file, generated or downloaded."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..engine import limits
 from ..engine.errors import UserError, suggest
 from ..engine.table import Table
+from .access import STANDARD_INPUT
+from .chats import LINKS, read_chat
 from .document import SOURCES
 from .files import located
 from .material import Material
+from .reading.request import Request
 from .schema import Data
 from .supplies import Supplier
 
@@ -20,6 +25,8 @@ def gather(data: Data, supplier: Supplier, given: Table | None) -> Material:
     named = [key for key in SOURCES if getattr(data, key) is not None]
     if len(named) > 1 or not (named or given is not None):
         raise UserError("data: give exactly one of rows, file, generator and dataset.")
+    for name in filter(None, (data.file, data.validation_file, data.test_file)):
+        supplier.permit(name)
     if data.is_chat and data.dataset is None and data.generator is None:
         return _chat(data, supplier.folder, given)
     if data.generator is not None:
@@ -38,11 +45,47 @@ def gather(data: Data, supplier: Supplier, given: Table | None) -> Material:
         material = read_corpus(data, supplier)
     elif data.target is None:
         raise UserError("data.target: name the column to predict, as in --target label.")
-    elif data.file is not None:
-        material = Material(read_file(data, supplier.folder, data.file, [data.target]))
     else:
-        material = Material(_written(data, given), held_out=data.rows is None)
-    return material if data.test_file is None else _with_test_file(material, data, supplier.folder)
+        table, request = _own_table(data, supplier.folder, given, data.target)
+        found = request.found
+        material = Material(
+            table,
+            task=found.task,
+            held_out=data.rows is None,
+            settled=found.settled,
+            replaced=tuple(found.replaced),
+        )
+    return _with_other_files(material, data, supplier.folder)
+
+
+def _own_table(data: Data, folder: Path, given: Table | None, target: str) -> tuple[Table, Request]:
+    from .reading.files import finish, read
+    from .reading.grid import numbered
+
+    if data.file not in (None, STANDARD_INPUT):
+        path = _path(data.file or "", folder)
+        request = _request(data, str(path), wanted=[target], target=target)
+        return read(path, request), request
+    if data.file and given is None:
+        raise UserError(
+            'data.file: "-" is standard input, which only a command can name, as in '
+            "`stepgrad train - --target label`."
+        )
+    table = _written(data, given)
+    request = _request(data, table.source, target=target)
+    if data.file and list(table.columns) == numbered(len(table.columns)):
+        request.found.settled["columns"] = list(table.columns)  # it came with no header
+    return finish(table, request), request
+
+
+def read_standard_input(data: Data) -> Table:
+    """It can be read only once, so the caller keeps the table, and gives it to `gather`."""
+    from .reading.files import read
+
+    target = data.target or (LINKS if data.is_chat else None)
+    if target is None:
+        raise UserError("data.target: name the column to predict, as in --target label.")
+    return read(None, _request(data, "standard input", wanted=[target], target=target))
 
 
 def _written(data: Data, given: Table | None) -> Table:
@@ -53,43 +96,71 @@ def _written(data: Data, given: Table | None) -> Table:
 
 
 def _chat(data: Data, folder: Path, given: Table | None) -> Material:
-    from .chats import LINKS, read_chat
-
-    if data.test_file is not None:
+    if data.test_file is not None or data.validation_file is not None:
+        key = "validation_file" if data.test_file is None else "test_file"
         raise UserError(
-            "data.test_file: a chat is one table. Put both logs in it, with a column that tells "
+            f"data.{key}: a chat is one table. Put both logs in it, with a column that tells "
             "them apart, and name that column in data.chat.log and data.group."
         )
     target = data.target or LINKS
-    table = read_file(data, folder, data.file, [target]) if data.file else _written(data, given)
-    return read_chat(table, data.layout, target, held_out=data.rows is None)
+    table, request = _own_table(data, folder, given, target)
+    material = read_chat(table, data.layout, target, held_out=data.rows is None)
+    return replace(material, settled=request.found.settled)
 
 
 def read_file(
     data: Data, folder: Path, name: str, wanted: Sequence[str], labelled: bool = True
 ) -> Table:
-    from .reading.files import read_table
+    """A file of new rows for a model that reads the `wanted` columns. "-" is standard input."""
+    from .reading.files import read
 
+    path = None if name == STANDARD_INPUT else _path(name, folder)
+    known = {"wanted": wanted, "like": wanted, "target": data.target, "labelled": labelled}
+    return read(path, _request(data, str(path or "standard input"), **known))
+
+
+def _path(name: str, folder: Path) -> Path:
     if "://" in name:
         raise UserError("data.file: a scenario cannot name a URL. Download it, and give its path.")
     path = located(name, folder)
-    return read_table(
-        path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path,
-        wanted=wanted,
-        columns=data.columns,
-        separator=data.separator,
-        decimal=data.decimal,
-        dates=data.dates,
-        sheet=data.sheet,
-        labelled=labelled,
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _request(data: Data, source: str, **known: Any) -> Request:
+    keys = ("columns", "encoding", "separator", "decimal", "dates", "sheet", "header", "keep_rows")
+    whole = [*data.ignore, *data.kinds, *filter(None, (data.group, data.time, data.weight))]
+    settings = {key: getattr(data, key) for key in keys}
+    # A chat's links may be lists, and its own reader understands them.
+    return Request(source, whole=whole, raw=data.raw or data.is_chat, **settings | known)
+
+
+def _with_other_files(material: Material, data: Data, folder: Path) -> Material:
+    """Adds the rows of the validation file and of the test file, read as the first file was."""
+    if data.validation_file is None and data.test_file is None:
+        return material
+    from .reading.files import read
+
+    target = material.settled.get("target", data.target or material.target)
+    parts, splits, size = [], dict(material.splits), len(material.table)
+    for split, name in (("validation", data.validation_file), ("test", data.test_file)):
+        if name is None:
+            continue
+        if name == STANDARD_INPUT:
+            raise UserError(
+                f"data.{split}_file: only data.file can be standard input. Name a file."
+            )
+        if split in splits or (split == "test" and (data.test or data.folds or material.splits)):
+            raise UserError(
+                f"data.{split}_file: the {split} rows are chosen in another way too. Use one."
+            )
+        path = _path(name, folder)
+        known = material.settled | {"target": target, "header": None}
+        like = list(material.table.columns)
+        part = read(path, _request(data, str(path), wanted=[target], like=like, **known))
+        if extra := [column for column in part.columns if not material.table.has(column)]:
+            part.notes.append(f"Only {path} has the column {extra[0]!r}, so it is not used.")
+        splits[split] = np.arange(size, size := size + len(part))
+        parts.append(part)
+    return replace(
+        material, table=Table.stack([material.table, *parts]), splits=splits, parts=parts
     )
-
-
-def _with_test_file(material: Material, data: Data, folder: Path) -> Material:
-    assert data.test_file is not None
-    if data.test or data.folds or material.splits:
-        raise UserError("data.test_file: the test rows are chosen in another way too. Use one.")
-    test = read_file(data, folder, data.test_file, [data.target or material.target])
-    table = Table.stack([material.table, test])
-    splits = {"test": np.arange(len(material.table), len(table))}
-    return Material(table, material.target, material.task, splits, material.held_out, parts=[test])

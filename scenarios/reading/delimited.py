@@ -4,24 +4,29 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 from pathlib import PurePath
 
 from ...engine import limits
+from ...engine.cells import is_missing, number
 from ...engine.errors import UserError
 from ...engine.table import Table, plain_name
 from .grid import (
     HEAD,
     Cells,
     Grid,
-    Request,
     build,
+    by_place,
     filled,
     find_header,
+    has_row_names,
     misfit,
     no_header,
-    require_rows,
     under_header,
+    usual_width,
 )
+from .request import Request
 
 SEPARATORS = ("\t", ";", ",", "|")
 SPACES = " "  # any run of white space; the last column takes the rest of the line
@@ -29,10 +34,9 @@ _NAMED = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": 
 _PLAIN_LABEL = re.compile(r"[-+]?\d+|__label__\S+")
 
 
-def read_delimited(text: str, request: Request, separator: str | None) -> Table:
+def read_delimited(lines: list[str], request: Request) -> Table:
     csv.field_size_limit(limits.FILE_BYTES)
-    require_rows(text.count("\n") - 1, request.source)
-    lines = text.split("\n")
+    separator = request.separator
     if lines[0].startswith("```"):  # copied from a README, with its fence
         lines = ["" if line.startswith("```") else line for line in lines]
     if declared := re.fullmatch(r'"?sep=([^"])"?', lines[0]):  # Excel's way to name the separator
@@ -44,16 +48,67 @@ def read_delimited(text: str, request: Request, separator: str | None) -> Table:
     names = request.columns or ("label", "text")
     known = set(map(plain_name, request.wanted)) <= set(map(plain_name, names))
     if known and len(names) == 2 and SPACES in separators and _are_label_lines(head, request):
-        return build(names, _split_on_spaces(lines, 2), request.source)
-    heads = {mark: _split_head(lines, mark) for mark in separators}
+        return _label_lines(lines, head, request)
+    lines = _without_header_mark(lines, request)
+    heads = {mark: _split_head(lines, mark, request) for mark in separators}
     if found := _best_header(heads, request):
         mark, at = found
         grid = heads[mark]
-        body = _split(lines, grid.lines[at] - 1, mark, len(grid.rows[at]), request.source)
+        body = _split(lines, grid.lines[at] - 1, mark, _width(grid, at), request)
         return under_header(
-            Grid(grid.rows[:at] + body.rows, grid.lines[:at] + body.lines), at, request.source
+            Grid(grid.rows[:at] + body.rows, grid.lines[:at] + body.lines), at, request
         )
+    if request.place == 0 and SPACES in separators and _are_label_lines(head, request):
+        words = [word for line in head for word in line.split()[1:]]
+        if 4 * sum(map(_is_number, words)) < len(words):
+            return _label_lines(lines, head, request)
     return _headerless(lines, heads, request)
+
+
+def _label_lines(lines: list[str], head: list[str], request: Request) -> Table:
+    """A label and a text on each line; or a label and numbers, if each has as many."""
+    rows = [line.split()[1:] for line in head]
+    width = usual_width(rows)
+    steady = width > 1 and sum(len(row) == width for row in rows) > 0.9 * len(rows)
+    if request.columns or request.raw or not steady or not all(map(_is_number, chain(*rows))):
+        names = request.columns or ("label", "text")
+        return build(names, _split_on_spaces(lines, 2), request)
+    names = ["label", *(f"x{place}" for place in range(1, width + 1))]
+    request.found.settled["columns"] = names
+    request.found.replaced.append("text")
+    table = build(names, Grid.of(line.split() for line in lines), request)
+    table.notes.append(
+        f"{request.source} has no header, so each line is read as a label and the numbers x1 to "
+        f"x{width}. If the label comes last, use --target last. data.raw=true reads them as text."
+    )
+    return table
+
+
+def _is_number(word: str) -> bool:
+    return number(word, ".") is not None or is_missing(word)
+
+
+def _without_header_mark(lines: list[str], request: Request) -> list[str]:
+    """numpy.savetxt writes the header as a comment: `# a b y`. But `# of rooms` is a name."""
+    at = next((at for at, line in enumerate(lines[:HEAD]) if not line.startswith("#")), 0) - 1
+    if at < 0:
+        return lines
+    bare, row = lines[at].lstrip("# "), lines[at + 1]
+    mark = next((mark for mark in SEPARATORS if mark in row), None)
+    names, cells = bare.split(mark), row.split(mark)
+    named = request.is_met_by(names) and not request.is_met_by(lines[at].split(mark))
+    numpy = mark is None or re.search(r"\d\.\d{18}e", row)
+    if len(names) == len(cells) and names[0] and (named or (numpy and not request.raw)):
+        return [*lines[:at], bare, *lines[at + 1 :]]
+    return lines
+
+
+def _width(grid: Grid, at: int) -> int:
+    """How many cells the rows under this header have."""
+    header, rows = grid.rows[at], grid.rows[at + 1 :]
+    # Split at spaces, a text of two words would also make a row one cell longer.
+    texts = not all(_is_number(row[0]) or _is_number(row[-1]) for row in rows)
+    return len(header) + (has_row_names(header, rows) and not (texts and len(header) < 3))
 
 
 def _checked(separator: str) -> str:
@@ -76,10 +131,21 @@ def _are_label_lines(head: list[str], request: Request) -> bool:
     return counts[pairs[0][0]] > 1 and len(counts) <= max(2, len(pairs) // 8)
 
 
-def _split_head(lines: list[str], mark: str) -> Grid:
+def _split_head(lines: list[str], mark: str, request: Request) -> Grid:
     if mark == SPACES:
-        return Grid.of(line.split() for line in lines[: 2 * HEAD])
+        words = _quoted_words if _is_quoted(lines, request) else str.split
+        return Grid.of(map(words, lines[: 2 * HEAD]))
     return _parse(lines[: 10 * HEAD], 0, mark, spaced=True, strict=False, most=HEAD)[0]
+
+
+def _is_quoted(lines: list[str], request: Request) -> bool:
+    """Whether the first line is quoted names between spaces, as R writes them."""
+    return not request.raw and bool(re.fullmatch(r'"[^"]*"( +"[^"]*")+\s*', lines[0]))
+
+
+def _quoted_words(line: str) -> list[str]:
+    words = re.findall(r'"((?:[^"\\]|\\.|"")*+)"|(\S+)', line)
+    return [plain or re.sub(r'[\\"]"', '"', inner) for inner, plain in words]
 
 
 def _agreement(rows: Sequence[Cells], width: int) -> float:
@@ -91,9 +157,9 @@ def _best_header(heads: dict[str, Grid], request: Request) -> tuple[str, int] | 
     """The separator under which a row is the header, and that row."""
     ranked = []
     for mark, grid in heads.items():
-        if (at := find_header(grid.rows, request)) is None:
+        if (at := find_header(grid, request)) is None:
             continue
-        width = filled(grid.rows[at])
+        width = filled(grid.rows[at]) + _width(grid, at) - len(grid.rows[at])
         fits = _agreement(grid.rows[at + 1 :], width) > 0.5
         if mark == SPACES and len(heads) > 1:
             # Spaces also part the words of a sentence, so they need more evidence.
@@ -113,21 +179,35 @@ def _best_header(heads: dict[str, Grid], request: Request) -> tuple[str, int] | 
 
 def _headerless(lines: list[str], heads: dict[str, Grid], request: Request) -> Table:
     source = request.source
-    usual = {mark: _usual_width(grid.rows) for mark, grid in heads.items()}
+    if request.header and request.labelled:
+        raise no_header(heads[next(iter(heads))].rows, request)
+    start = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)
+    if start and not request.raw and not any(line[:1] == "#" for line in lines[start:HEAD]):
+        heads = {mark: _split_head(lines[start:], mark, request) for mark in heads}
+    else:
+        start = 0
+    usual = {mark: usual_width(grid.rows) for mark, grid in heads.items()}
     steady = [mark for mark, grid in heads.items() if _agreement(grid.rows, usual[mark]) > 0.8]
     mark = next((mark for mark in steady if usual[mark] > 1), None)
     namings = request.namings()
     for names in namings:
         for other in steady:
             if usual[other] == len(names) > 1:
-                return build(names, _split(lines, 0, other, len(names), source), source)
+                grid = _split(lines, start, other, len(names), request)
+                return _below_comments(build(names, grid, request), start)
+    if mark and not namings and request.place is not None and request.place < usual[mark]:
+        grid = _split(lines, start, mark, usual[mark] + (mark == SPACES), request)
+        return _below_comments(by_place(grid, usual[mark], request), start)
     prose = not request.labelled and PurePath(source).suffix.lower() not in (".csv", ".tsv")
     if prose and not namings and tuple(map(plain_name, request.wanted)) == ("text",):
-        namings = [request.wanted]
+        namings = [tuple(request.wanted)]
     if namings and mark in (None, SPACES):
         names = namings[-1]
         if len(names) == 1 or SPACES in heads:
-            return build(names, _split_on_spaces(lines, len(names)), source)
+            grid = _split_on_spaces(lines, len(names))
+            if len(names) == 1 and not request.labelled:
+                grid = _with_blank_lines(grid)
+            return build(names, grid, request)
     mark = mark or max(heads, key=lambda mark: (mark != SPACES, usual[mark]))
     if request.columns:
         raise UserError(
@@ -137,8 +217,23 @@ def _headerless(lines: list[str], heads: dict[str, Grid], request: Request) -> T
     raise no_header(heads[mark].rows, request)
 
 
-def _usual_width(rows: Sequence[Cells]) -> int:
-    return Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+def _below_comments(table: Table, count: int) -> Table:
+    if count:
+        table.notes.append(
+            f"Lines at the top of {table.source} that start with # are skipped: {count:,}. "
+            "data.raw=true keeps them."
+        )
+    return table
+
+
+def _with_blank_lines(grid: Grid) -> Grid:
+    """In a file of one column, a blank line between rows is an empty cell."""
+    ends = [at + "".join(row).count("\n") for at, row in zip(grid.lines, grid.rows, strict=True)]
+    gaps = [range(end + 1, start) for end, start in zip(ends, grid.lines[1:], strict=False)]
+    if len(gaps) > 2 and all(gaps):  # the file is double-spaced
+        return grid
+    rows = dict(zip(grid.lines, grid.rows, strict=True)) | dict.fromkeys(chain(*gaps), ("",))
+    return Grid([rows[line] for line in sorted(rows)], sorted(rows))
 
 
 def _split_on_spaces(lines: list[str], width: int, start: int = 0) -> Grid:
@@ -150,13 +245,26 @@ def _split_on_spaces(lines: list[str], width: int, start: int = 0) -> Grid:
     return grid
 
 
-def _split(lines: list[str], start: int, mark: str, width: int, source: str) -> Grid:
-    """The rows from `start` on. Quotes are the writer's own where CSV's rules cannot hold."""
-    if mark == SPACES:
-        return _split_on_spaces(lines, width, start)
+def _split(lines: list[str], start: int, mark: str, width: int, request: Request) -> Grid:
+    """The rows from `start` on."""
+    if mark != SPACES:
+        grid = _split_at_marks(lines, start, mark, width, request)
+    elif not start and _is_quoted(lines, request):
+        grid = Grid.of(map(_quoted_words, lines))
+    else:
+        grid = _split_on_spaces(lines, width, start)
+    return _with_blank_lines(grid) if width == 1 and not request.labelled else grid
+
+
+def _split_at_marks(lines: list[str], start: int, mark: str, width: int, request: Request) -> Grid:
+    """Quotes are the writer's own where CSV's rules cannot hold."""
+    source = request.source
+    parse = partial(_parse, lines, start, empty_rows=not request.labelled)
     spaced = f"{mark} " in lines[start]
-    grid, broken = _parse(lines, start, "," if width == 1 else mark, spaced=spaced, strict=True)
-    sound = broken is None and misfit(grid.rows[0], grid.rows) is None
+    grid, broken = parse("," if width == 1 else mark, spaced=spaced, strict=True)
+    # The header is one name short if the rows have names.
+    header = (*[" "] * (width - len(grid.rows[0])), *grid.rows[0]) if grid.rows else ()
+    sound = broken is None and misfit(header, grid.rows[1:]) is None
     if sound and (mark != "\t" or width == 1 or not _spans_lines(grid)):
         return grid
     if width == 1:
@@ -167,7 +275,7 @@ def _split(lines: list[str], start: int, mark: str, width: int, source: str) -> 
         return literal
     if broken is None:
         return grid
-    lenient, _ = _parse(lines, start, mark, spaced=True, strict=False)
+    lenient, _ = parse(mark, spaced=True, strict=False)
     if not _spans_lines(lenient):
         return lenient
     raise UserError(
@@ -181,7 +289,14 @@ def _spans_lines(grid: Grid) -> bool:
 
 
 def _parse(
-    lines: list[str], start: int, mark: str, *, spaced: bool, strict: bool, most: int = -1
+    lines: list[str],
+    start: int,
+    mark: str,
+    *,
+    spaced: bool,
+    strict: bool,
+    most: int = -1,
+    empty_rows: bool = False,
 ) -> tuple[Grid, int | None]:
     """Rows by CSV's rules, and the line of the row that broke them, if one did."""
     ended = (line + "\n" for line in lines[start:])
@@ -189,7 +304,9 @@ def _parse(
     grid, line = Grid([], []), start + 1
     try:
         for row in reader:
-            if row and (row[0].strip() or filled(row)):
+            if row and (
+                row[0].strip() or filled(row) or (empty_rows and lines[line - 1].strip(" "))
+            ):
                 # Unlike lists, tuples of text cost the garbage collector nothing.
                 grid.rows.append(tuple(row))
                 grid.lines.append(line)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...engine import limits
 from ...engine.errors import UserError
 from ...engine.table import Table, plain_name
-from .grid import Grid, Request, from_grid, require_distinct, require_rows
+from .grid import Grid, from_grid, require_cells, require_distinct, require_rows
+from .request import Request, whole_of
 
 _OPENING = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{])')
 _NEXT = re.compile(r"\S")
@@ -66,18 +66,22 @@ def _from_value(value: Any, request: Request) -> Table:
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         return _from_rows([value["columns"], *value["data"]], request)
     wanted = set(map(plain_name, request.wanted))
-    if not wanted or not wanted <= set(map(plain_name, value)):
+    if not wanted or not request.is_met_by(value):
         inner = [rows for rows in value.values() if rows and isinstance(rows, list)]
         inner = [rows for rows in inner if isinstance(rows[0], dict)]
         if len(inner) == 1:  # {"rows": [...], "count": 3}
             return _from_rows(inner[0], request)
     if all(isinstance(cells, dict) for cells in value.values()):
-        if not wanted <= set(map(plain_name, value)):  # rows by their keys
+        if not request.is_met_by(value):  # rows by their keys
             return _from_rows(list(value.values()), request)
         keys = dict.fromkeys(key for cells in value.values() for key in cells)
         return _from_rows([{n: cells.get(k) for n, cells in value.items()} for k in keys], request)
     lists = {name: cells for name, cells in value.items() if isinstance(cells, list)}
-    if lists and wanted.isdisjoint(map(plain_name, value.keys() - lists.keys())):
+    # Here is one row, not columns, if a wanted value stands alone or a wanted list is of numbers.
+    wholes = set(map(whole_of, wanted))
+    flat = [name for name, cells in lists.items() if cells and not isinstance(cells[0], list)]
+    alone = wanted.intersection(map(plain_name, value.keys() - lists.keys()))
+    if lists and not alone and wholes.isdisjoint(map(plain_name, flat)):
         return _from_lists(lists, request.source)
     return _from_rows([value], request)
 
@@ -94,7 +98,7 @@ def _from_lists(
                 f"{source}: {name!r} has {len(cells):,} values, but {first!r} has "
                 f"{len(columns[first]):,}. Make them equally long, with null for a missing value."
             )
-    flat = {_cell(name).strip(): list(map(_cell, cells)) for name, cells in columns.items()}
+    flat = {flat_cell(name).strip(): list(map(flat_cell, cells)) for name, cells in columns.items()}
     return Table(flat, source, None if lines is None else np.array(lines))
 
 
@@ -102,7 +106,7 @@ def _from_rows(rows: list[Any], request: Request, lines: list[int] | None = None
     source = request.source
     require_rows(len(rows), source)
     if rows and all(isinstance(row, list) for row in rows):
-        return from_grid(Grid.of([_cell(cell) for cell in row] for row in rows), request)
+        return from_grid(Grid.of([flat_cell(cell) for cell in row] for row in rows), request)
     for at, row in enumerate(rows):
         if not isinstance(row, dict):
             place = f"line {lines[at]}" if lines else f"row {at + 1}"
@@ -112,7 +116,7 @@ def _from_rows(rows: list[Any], request: Request, lines: list[int] | None = None
     spellings: dict[str, list[str]] = {}
     for name in dict.fromkeys(name for row in rows for name in row):
         spellings.setdefault(plain_name(name), []).append(name)
-    limits.require(len(rows) * len(spellings), limits.CELLS, f"cells in {source}", _SHAPES)
+    require_cells(len(rows) * len(spellings), source)
     columns = {}
     for name, *others in spellings.values():
         columns[name] = [row.get(name) for row in rows]
@@ -124,10 +128,12 @@ def _from_rows(rows: list[Any], request: Request, lines: list[int] | None = None
     return _from_lists(columns, source, lines)
 
 
-def _cell(value: Any) -> Any:
+def flat_cell(value: Any) -> Any:
     """A nested value stays as its JSON text. Half of a cut emoji cannot be printed, so is a ?."""
     if isinstance(value, list | dict):
-        value = json.dumps(value, ensure_ascii=False)
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    elif isinstance(value, bytes):
+        value = value.decode(errors="replace")
     if isinstance(value, str) and not value.isascii():
         return value.encode(errors="replace").decode()
     return value
