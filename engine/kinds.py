@@ -83,7 +83,7 @@ def _are_codes(table: Table, name: str, rows: Rows) -> bool:
     """Whether whole numbers keep their leading zeros, as 010 and 00501 do."""
     column, values = table.column(name), table.reading("numbers", name).values[rows]
     known = ~np.isnan(values)
-    if isinstance(column, np.ndarray) or (values[known] % 1).any() or values[known].min() < 0:
+    if isinstance(column, np.ndarray) or (values[known] % 1).any() or (values[known] < 0).any():
         return False
     # Only the smallest numbers of a padded column need show a zero.
     smallest = rows[np.argsort(values)[: min(known.sum(), 10 * SAMPLE)]]

@@ -1,10 +1,10 @@
 """Weights, metrics and predictions as CSV or arrays."""
 
-import csv
 import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TextIO
+import math
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
+from typing import Any
 
 import numpy as np
 
@@ -14,27 +14,10 @@ from ..engine.debugger.history import Record
 from ..engine.errors import UserError
 from ..engine.models.learner import Learner, State
 from ..engine.models.network import Network
-from ..engine.table import Table
+from ..engine.table import Table, plain_name
 from .predicting import Predictions, predictions
 
 Row = Sequence[Any]
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"\s*[+-]?(\d[\d., ]*|[.,]\d+)([eE][+-]?\d+)?%?")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def write_csv(rows: Iterable[Row], out: TextIO) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    terminal = out.isatty()
-
-    def inert(cell: Any) -> Any:
-        if type(cell) is not str:
-            return cell
-        if terminal:
-            cell = _CONTROL.sub("\ufffd", cell)
-        return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
-
-    csv.writer(out, lineterminator="\n").writerows(map(inert, row) for row in rows)
 
 
 def weight_rows(learner: Learner, state: State) -> Iterator[Row]:
@@ -75,9 +58,11 @@ def npz_bytes(learner: Learner, state: State) -> bytes:
 
 def metric_rows(records: dict[int, Record]) -> Iterator[Row]:
     columns = [(split, name) for split, found in records[min(records)].items() for name in found]
+    columns.sort(key=lambda column: column[1] == "worst_batch_loss")  # which goes last
     yield "step", *(f"{split}.{name}" for split, name in columns)
     for step, record in records.items():
-        yield step, *(record[split][name] for split, name in columns)
+        values = [(name, record[split].get(name, math.nan)) for split, name in columns]
+        yield step, *("" if n == "worst_batch_loss" and math.isnan(v) else v for n, v in values)
 
 
 def example_rows(learner: Learner, state: State) -> Iterator[Row]:
@@ -95,11 +80,23 @@ def example_rows(learner: Learner, state: State) -> Iterator[Row]:
 def predicted_rows(
     table: Table, found: Predictions, leading: Sequence[tuple[str, Row]] = ()
 ) -> Iterator[Row]:
-    columns = [*leading, *((name, table.texts(name)) for name in table.columns)]
     if found.confidence is None:
-        columns.append(("prediction", [float(f"{value:.12g}") for value in found.labels]))
+        answers = [("prediction", [float(f"{value:.12g}") for value in found.labels])]
     else:
-        columns.append(("prediction", found.labels))
-        columns.append(("confidence", found.confidence.round(6).tolist()))
+        answers = [("prediction", found.labels), ("confidence", found.confidence.round(6).tolist())]
+    names = _distinct_from(list(table.columns), [name for name, _ in (*leading, *answers)])
+    columns = [*leading, *zip(names, map(table.texts, table.columns), strict=True), *answers]
     yield [name for name, _ in columns]
     yield from zip(*(cells for _, cells in columns), strict=True)
+
+
+def _distinct_from(names: list[str], added: list[str]) -> list[str]:
+    """The added columns keep their names, for scripts to rely on, so the input's give way."""
+    clashing, taken = set(map(plain_name, added)), set(map(plain_name, names))
+    renamed = []
+    for name in names:
+        if plain_name(name) in clashing:
+            choices = chain([f"{name} (input)"], (f"{name} (input {n})" for n in count(2)))
+            name = next(choice for choice in choices if plain_name(choice) not in taken)
+        renamed.append(name)
+    return renamed

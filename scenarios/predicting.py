@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..engine.arrays import Array
+from ..engine.cells import cell_text, hashable
 from ..engine.dataset import Dataset
+from ..engine.debugger.typed import read_example
 from ..engine.errors import UserError
 from ..engine.features.chat import Candidates
 from ..engine.features.pipeline import Pipeline
@@ -20,27 +26,39 @@ from ..engine.models.learner import Learner, State
 from ..engine.models.neighbors import Neighbors
 from ..engine.models.network import Network
 from ..engine.models.settings import Train
+from ..engine.spelling import spaced
 from ..engine.table import Table
-from ..engine.tasks import AnyTask, Regress
+from ..engine.tasks import AnyTask, Classify, Regress
 from . import runfile
 from .chats import parent_names
+from .document import SOURCES
 from .frames import as_table
+from .saved_problem import check_model
 from .schema import Data
 from .sources import read_file
 from .supplies import Function, Supplier
 
-READING = ("data.columns", "data.separator", "data.decimal", "data.dates", "data.sheet")
+_READING = ("columns", "encoding", "separator", "decimal", "dates", "sheet", "header", "keep_rows")
+READING = tuple(f"data.{key}" for key in (*_READING, "raw"))
+# A string that names no file is typed input, unless it is plainly meant for a file.
+_FILE_NAME = re.compile(
+    r"(~|\.\.?)?[/\\]\S+|.*\S\.(csv|tsv|txt|jsonl?|xlsx?|ods|parquet|arff|gz|bz2|xz|zip)", re.I
+)
 
 
 @dataclass(frozen=True)
 class Predictions:
-    labels: list[str] | list[float]  # class names, numbers, or the ids of chat messages
+    labels: list[Any]  # classes, numbers, or the ids of chat messages
     confidence: Array | None  # None in regression
+    notes: list[str] = field(default_factory=list)  # what was assumed, unseen, missing or far out
 
 
 class Predictor:
-    def __init__(self, learner: Learner, state: State, data: Data) -> None:
-        self.learner, self.state, self._data = learner, state, data
+    def __init__(
+        self, learner: Learner, state: State, data: Data, given: Table | None = None
+    ) -> None:
+        """`given` is the training table if it came from Python, whose labels keep their type."""
+        self.learner, self.state, self._data, self._given = learner, state, data, given
 
     def read(self, path: str | Path) -> Table:
         """A data file, read as the training file was."""
@@ -48,23 +66,69 @@ class Predictor:
         return read_file(self._data, Path.cwd(), str(path), wanted, labelled=False)
 
     def predict(self, rows: Any) -> Predictions:
-        """For a data file's path, a list of dicts, a dict of columns, an array or a data frame."""
-        learner, pipeline = self.learner, self.learner.dataset.pipeline
-        if not pipeline.blocks:
+        """For an example's number, typed text, a data file's path, a dict, or a table of rows."""
+        learner, dataset, data = self.learner, self.learner.dataset, self._data
+        if not dataset.pipeline.blocks:
             raise UserError("A [graph] has no inputs to predict from.")
-        table = self.read(rows) if isinstance(rows, str | Path) else as_table(rows)
-        if not len(table):
-            return Predictions([], None)
-        target = self._data.target
-        if target and table.has(target) and len(table.columns) > 1:
-            table = table.without(target)  # as in training, no template is shown the answer
-        inputs = pipeline.transform(table)
-        scores = learner.scores(self.state, inputs, np.arange(len(table)))
+        if isinstance(rows, Integral):
+            if not len(dataset.table):
+                raise UserError("A saved model holds no examples. Give the row's values instead.")
+            table, inputs, notes = dataset.table, dataset.inputs, []
+            chosen = np.array([dataset.example(str(rows))])
+        else:
+            table = self._table(rows).with_settings(data.decimal, data.dates, data.spelling)
+            if not len(table):
+                return Predictions([], None)
+            if data.target and table.has(data.target) and len(table.columns) > 1:
+                table = self._without_target(table, data.target)
+            inputs, notes = dataset.pipeline.read(table)
+            chosen, notes = np.arange(len(table)), [*table.notes, *notes]
+        scores = learner.scores(self.state, inputs, chosen)
         found = predictions(learner, scores)
         if isinstance(inputs, Candidates):
-            parents = parent_names(table, self._data.layout, inputs.log, scores.argmax(axis=1))
-            return replace(found, labels=parents)
-        return found
+            places = np.zeros(len(table), np.intp)
+            places[chosen] = scores.argmax(axis=1)
+            parents = parent_names(table, data.layout, inputs.log, places)
+            return replace(found, labels=[parents[row] for row in chosen], notes=notes)
+        return replace(found, labels=self.as_given(found.labels), notes=notes)
+
+    def as_given(self, names: list[Any]) -> list[Any]:
+        """Classes, which the engine knows by name, as the values that were given from Python."""
+        given, data = self._given, self._data
+        from_python = all(getattr(data, key) is None for key in SOURCES)
+        if given is None or not from_python or not isinstance(self.learner.dataset.task, Classify):
+            return names
+        column = given.column(data.target or "")
+        cells = column.tolist() if isinstance(column, np.ndarray) else hashable(column)
+        values: dict[str, Any] = {}
+        for cell, _ in Counter(cells).most_common():
+            value = cell.item() if isinstance(cell, np.generic) else cell
+            values.setdefault(spaced(cell_text(cell)), value)
+        return [values.get(name, name) for name in names]
+
+    def _table(self, rows: Any) -> Table:
+        dataset = self.learner.dataset
+        if isinstance(rows, Path) or (isinstance(rows, str) and _is_path(rows)):
+            return self.read(rows)
+        if isinstance(rows, str):
+            return read_example(dataset, rows)
+        if isinstance(rows, Mapping) and any(map(_is_one_value, rows.values())):
+            rows = [rows]
+        return as_table(rows)
+
+    def _without_target(self, table: Table, target: str) -> Table:
+        """As in training, no template is shown the answer."""
+        inputs = map(table.resolve, self.learner.dataset.pipeline.reads)
+        # A target that was picked by its place may now name an input.
+        return table if table.resolve(target) in inputs else table.without(target)
+
+
+def _is_path(text: str) -> bool:
+    return os.path.isfile(text) or _FILE_NAME.fullmatch(text) is not None
+
+
+def _is_one_value(cell: Any) -> bool:
+    return isinstance(cell, str) or not isinstance(cell, Iterable)
 
 
 def predictions(learner: Learner, scores: Array) -> Predictions:
@@ -87,13 +151,15 @@ def load_model(
         )
     file = runfile.read(Path(path))
     workshop = file.workshop(Supplier(Path.cwd(), templates or {}), Path(path))
+    check_model(file, workshop)
     problem = file.problem(file.run, workshop).changed(settings or {})
     scenario, state = problem.written, file.run.memo().state
     if scenario.graph:
         assert isinstance(problem.learner, ExpressionNetwork)
         return Predictor(problem.learner, state, scenario.data)
     enabled = [template for template in scenario.features if template.enabled]
-    pipeline = Pipeline(list(zip(enabled, file.fitted, strict=True)), workshop.supplier)
+    blocks = list(zip(enabled, file.fitted, strict=True))
+    pipeline = Pipeline(blocks, workshop.supplier, scenario.features, file.columns)
     if scenario.model.kind == "neighbors":
         stored = {name: packed.unpack() for name, packed in file.stored.items()}
         dataset = _dataset(pipeline, file.task, _stored_inputs(stored, pipeline), stored["truth"])
@@ -101,12 +167,16 @@ def load_model(
             Neighbors(dataset, scenario.model, Train(batch="all")),
             State(1, state.array),
             scenario.data,
+            workshop.table,
         )
     # A network takes its shape from its inputs, so one blank row stands in for the data.
     blank = pipeline.blank_row()
     dataset = _dataset(pipeline, file.task, blank, np.zeros(1))
     return Predictor(
-        Network(dataset, scenario.model, Train(loss=scenario.train.loss)), state, scenario.data
+        Network(dataset, scenario.model, Train(loss=scenario.train.loss)),
+        state,
+        scenario.data,
+        workshop.table,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from ..dataset import Dataset
 from ..errors import UserError
 from ..inputs import Inputs
-from ..table import Table
+from ..table import Table, plain_name
 from ..toml_text import parse_toml
 
 
@@ -37,18 +37,31 @@ def read_count(text: str, default: int | None = 1) -> int:
 
 
 def read_example(dataset: Dataset, text: str) -> Table:
-    """One row: a value for each column that the model reads, in order."""
+    """One row: a value for each column that the model reads, in the data's order or by name."""
     names = dataset.pipeline.reads
     if not names or dataset.inputs.candidates > 1:
         raise UserError("This model has no inputs that can be typed.")
     if len(names) == 1:
-        cells = [text]
-    else:
-        separator = next((mark for mark in "|," if mark in text), None)
-        cells = [cell.strip() for cell in text.split(separator)]
-    if len(cells) != len(names):
-        raise UserError(_order(names))
-    return Table({name: [cell] for name, cell in zip(names, cells, strict=True)}, "the input")
+        return Table({names[0]: [text]}, "the input")
+    separator = next((mark for mark in "|\t" if mark in text), None)
+    for mark in [separator] if separator else [mark for mark in ";," if mark in text] or [None]:
+        cells = [cell.strip() for cell in text.split(mark)]
+        if len(cells) == len(names):
+            row = _by_name(cells, names) or dict(zip(names, cells, strict=True))
+            return Table({name: [cell] for name, cell in row.items()}, "the input")
+    raise UserError(_order(names))
+
+
+def _by_name(cells: list[str], names: list[str]) -> dict[str, str] | None:
+    """The row, if each cell is written as name=value."""
+    pairs = [cell.split("=", 1) for cell in cells]
+    given = {plain_name(pair[0]): pair[1].strip() for pair in pairs if len(pair) == 2}
+    known = given.keys() & set(map(plain_name, names))
+    if len(known) == len(names):
+        return {name: given[plain_name(name)] for name in names}
+    if known:  # read by position, it would put a value in another's column
+        raise UserError(f"Name every value, or none. {_order(names)}")
+    return None
 
 
 def read_inputs(dataset: Dataset, text: str) -> Inputs:
@@ -60,6 +73,13 @@ def read_inputs(dataset: Dataset, text: str) -> Inputs:
         # The cause alone: the row and the cure in such a message are meant for files.
         cause = str(error).removeprefix(f"{row.where(0)}: ").partition(". ")[0].rstrip(".")
         raise UserError(f"{cause}. {_order(names)}" if len(names) > 1 else f"{cause}.") from None
+
+
+def echo(dataset: Dataset, text: str) -> str:
+    """A typed example as it was understood: each value by name, then a line for each note."""
+    row = read_example(dataset, text)
+    named = ", ".join(f"{name} = {cell}" for name, cell in row.row(0).items())
+    return "\n".join([named if len(row.columns) > 1 else text, *dataset.pipeline.read(row)[1]])
 
 
 def _order(names: list[str]) -> str:

@@ -13,7 +13,7 @@ from .. import limits
 from ..arrays import Array, Matrix, beside
 from ..errors import UserError
 from ..inputs import Inputs, as_inputs
-from ..table import Table
+from ..table import Table, plain_name
 from .surprises import at_most, summarise
 from .template import Fitted, Span, Supplies, Surprise, Template
 
@@ -25,6 +25,7 @@ class Pipeline:
     blocks: Sequence[Block]
     supplies: Supplies
     written: Sequence[Template] = ()  # the scenario's templates, with those switched off
+    columns: Sequence[str] = ()  # the data's, in its own order
 
     @cached_property
     def names(self) -> list[str]:
@@ -40,9 +41,12 @@ class Pipeline:
 
     @cached_property
     def reads(self) -> list[str]:
+        """The columns that it needs, in the data's order, which is how users see and type them."""
         # A template that names no columns finds its own, when it is fitted.
         named = (t.reads() or fitted.state.get("columns", []) for t, fitted in self.blocks)
-        return list(dict.fromkeys(name for names in named for name in names))
+        places = {plain_name(name): place for place, name in enumerate(self.columns)}
+        needed = dict.fromkeys(name for names in named for name in names)
+        return sorted(needed, key=lambda name: places.get(plain_name(name), len(places)))
 
     @property
     def image_shape(self) -> tuple[int, int] | None:

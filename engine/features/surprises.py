@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-import numpy as np
-
 from ..arrays import Array
 from ..spelling import counted, quoted
 from ..table import Table
@@ -23,11 +21,10 @@ def summarise(table: Table, surprises: Iterable[Surprise]) -> list[str]:
     for column, found in columns.items():
         parts = []
         for what, rows in found.items():
-            first = int(np.argmax(rows))
             shown = what != "missing" and table.has(column)
-            example = f" (such as {quoted(table.column(column)[first])})" if shown else ""
+            example = f" (such as {quoted(table.column(column)[rows.argmax()])})" if shown else ""
             parts.append(f"{counted(int(rows.sum()), 'value')} {what}{example}")
-        notes.append(f"{column}: {', '.join(parts)}, in {counted(len(table), 'row')}.")
+        notes.append(f"{column}: {', '.join(parts)}.")
     return at_most(notes)
 
 
