@@ -22,6 +22,7 @@ from .matching import allow_matching
 from .problem import Problem
 from .saved_problem import FunctionChanged, SavedProblem, require_same_functions
 from .schema import FORMAT
+from .sources import read_standard_input
 from .supplies import Supplier
 from .workshop import Workshop
 
@@ -30,13 +31,18 @@ def open_problem(
     source: Any, target: Any, settings: Mapping[str, Any], supplier: Supplier
 ) -> Problem:
     """Of a run file, this is the scenario as it stood at the saved step."""
-    workshop = Workshop(supplier)
+    workshop, has_target = Workshop(supplier), target is not None or "data.target" in settings
+    if isinstance(source, str | Path) and isinstance(target, int):
+        target = str(target)  # a column's place
     if not isinstance(source, str | Path):
         workshop.table = as_table(source)
         if target is not None and not isinstance(target, str):
             workshop.table, target = with_target(workshop.table, target), "target"
         document = Document("data", {"format": FORMAT})
-    elif str(source) in builtin.groups():
+    elif source == STANDARD_INPUT:
+        document = _for_standard_input(has_target)
+    # With a target, a folder called `emails` is the user's own, and not the built-in scenario.
+    elif str(source) in builtin.groups() and not (has_target and os.path.exists(source)):
         document = Document.built_in(str(source))
     elif runfile.is_run_file(source):
         file = runfile.read(Path(source))
@@ -49,17 +55,21 @@ def open_problem(
         supplier.folder = document.folder
         supplier.access.opened(Path(source), seals_in(document.text))
     elif os.path.exists(source) or Path(source).suffix:
-        document = _for_data_file(Path(source), target is not None or "data.target" in settings)
+        document = _for_data_file(Path(source), has_target)
         supplier.access.allow(named_files(document.values))
     else:
         document = Document.built_in(str(source))
 
     changes = _changes(target, settings, supplier)
-    if document.values.get("features") or changes.keys() & {"features", "features.1.kind"}:
-        return Problem(document.changed(changes), workshop)
-    # The templates are to be guessed, so a change to one of them has to wait for the guess.
-    later = {key: changes.pop(key) for key in list(changes) if key.startswith("features.")}
+    later = {}
+    if not (document.values.get("features") or changes.keys() & {"features", "features.1.kind"}):
+        # The templates are to be guessed, so a change to one of them has to wait for the guess.
+        later = {key: changes.pop(key) for key in list(changes) if key.startswith("features.")}
     problem = Problem(document.changed(changes), workshop)
+    typed = isinstance(source, str) and STANDARD_INPUT in (source, changes.get("data.file"))
+    if typed and problem.written.data.file == STANDARD_INPUT:
+        # It can be read only once, so its rows stay with the run, as those from Python do.
+        workshop.table = read_standard_input(problem.written.data)
     return problem.changed(later) if later else problem
 
 
@@ -70,6 +80,10 @@ def reopen(
     file = runfile.read(path)
     workshop = file.workshop(supplier, path)
     changes = _changes(target, settings, supplier)
+    if changes.get("data.file") == STANDARD_INPUT:
+        raise UserError(
+            f"{path}: a saved run cannot take new rows from standard input. Name a file."
+        )
     allow_matching(file, workshop)
     runs = file.open_runs(workshop)
     saved = runs[file.current]
@@ -151,11 +165,23 @@ def _changes(target: Any, settings: Mapping[str, Any], supplier: Supplier) -> di
 def _for_data_file(path: Path, has_target: bool) -> Document:
     if not os.path.exists(path):
         raise UserError(f"There is no file {path}. Check the path.")
-    if path.is_dir():
-        raise UserError(f"{path} is a folder. Name a scenario, a run file or a data file.")
+    if path.is_dir() and not has_target:
+        raise UserError(
+            f"{path} is a folder. If it has a subfolder of text files for each class, "
+            "add --target label."
+        )
     if not has_target:
         raise UserError(f"{path}: say which column to predict, with --target COLUMN.")
     name = path.absolute()
     if name.is_relative_to(Path.cwd()):
         name = name.relative_to(Path.cwd())
-    return Document(path.stem, {"format": FORMAT, "title": path.name, "data": {"file": str(name)}})
+    file = f"./{name}" if str(name) == STANDARD_INPUT else str(name)
+    whole = Path(os.path.abspath(path))  # the folder `.` has a name too
+    return Document(whole.stem, {"format": FORMAT, "title": whole.name, "data": {"file": file}})
+
+
+def _for_standard_input(has_target: bool) -> Document:
+    if not has_target:
+        raise UserError("Standard input: say which column to predict, with --target COLUMN.")
+    values = {"format": FORMAT, "title": "standard input", "data": {"file": STANDARD_INPUT}}
+    return Document("stdin", values)

@@ -128,6 +128,29 @@ def test_a_plugin_serves_every_command_and_cannot_spoil_the_output():
     assert "bad.py, line 2: ZeroDivisionError" in stepgrad("train", "xor", "--plugin", "bad.py").err
 
 
+def test_standard_input_trains_as_its_file_does_and_the_run_reopens():
+    def piped(*arguments):
+        given = Path("data.csv").read_bytes()
+        return subprocess.check_output([*PROGRAM, *arguments], input=given).decode()
+
+    expected = stepgrad("train", "data.csv", "--target", "y", "--json").json["fingerprint"]
+    assert expected in piped("train", "-", "--target", "y", "--save", "a", "--json")
+    assert expected in piped("sweep", "-", "--target", "y", "--vary", "train.seed=0,1", "--json")
+    assert stepgrad("replay", "a", "--check").status == 0
+    assert piped("predict", "a", "-") == stepgrad("predict", "a", "data.csv").out
+    assert "standard input" in stepgrad("train", "a", "--set", "data.file=-").err
+
+
+def test_a_folder_of_classes_is_data_even_under_a_scenarios_name():
+    for number in range(12):
+        Path(f"emails/c{number % 2}").mkdir(parents=True, exist_ok=True)
+        Path(f"emails/c{number % 2}/{number}.txt").write_text(f"cue{number % 2} word{number}")
+    assert stepgrad("train", "emails", "--target", "label", "--json").json["classes"] == [
+        "c0",
+        "c1",
+    ]
+
+
 def test_a_file_named_by_set_is_the_one_in_this_folder():
     Path("sub").mkdir()
     Path("sub/s.toml").write_text('[data]\nfile = "gone.csv"\ntarget = "y"')
@@ -145,7 +168,7 @@ def test_a_file_named_by_set_is_the_one_in_this_folder():
         ("train gone.toml", "gone.toml"),
         ("train gone.csv --target y", "There is no file gone.csv"),
         ("train gone.run.json", "Cannot read gone.run.json"),
-        ("train . --target y", "is a folder"),
+        ("train .", "is a folder"),
         ("train data.csv", "--target COLUMN"),
         ("train data.csv --target x3", "'x3'"),
         ("train xor --set rate", "KEY=VALUE"),
