@@ -114,7 +114,7 @@ class Predictor:
             return read_example(dataset, rows)
         if isinstance(rows, Mapping) and any(map(_is_one_value, rows.values())):
             rows = [rows]
-        return as_table(rows)
+        return as_table(rows, dataset.pipeline.reads)
 
     def _without_target(self, table: Table, target: str) -> Table:
         """As in training, no template is shown the answer."""
@@ -157,6 +157,8 @@ def load_model(
     if scenario.graph:
         assert isinstance(problem.learner, ExpressionNetwork)
         return Predictor(problem.learner, state, scenario.data)
+    # A file in format 1, which lists no columns, goes on naming its classes as strings.
+    given = workshop.table if file.columns else None
     enabled = [template for template in scenario.features if template.enabled]
     blocks = list(zip(enabled, file.fitted, strict=True))
     pipeline = Pipeline(blocks, workshop.supplier, scenario.features, file.columns)
@@ -167,7 +169,7 @@ def load_model(
             Neighbors(dataset, scenario.model, Train(batch="all")),
             State(1, state.array),
             scenario.data,
-            workshop.table,
+            given,
         )
     # A network takes its shape from its inputs, so one blank row stands in for the data.
     blank = pipeline.blank_row()
@@ -176,7 +178,7 @@ def load_model(
         Network(dataset, scenario.model, Train(loss=scenario.train.loss)),
         state,
         scenario.data,
-        workshop.table,
+        given,
     )
 
 

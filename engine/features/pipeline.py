@@ -101,7 +101,7 @@ class Pipeline:
 
 
 def _empty_rows(block: Any) -> Array:
-    return ~block.any(axis=1) if isinstance(block, np.ndarray) else np.diff(block.indptr) == 0
+    return np.diff(block.indptr) == 0 if hasattr(block, "indptr") else ~block.any(axis=1)
 
 
 def join(blocks: Sequence[Matrix | Inputs], rows: int) -> Inputs:

@@ -22,7 +22,9 @@ def summarise(table: Table, surprises: Iterable[Surprise]) -> list[str]:
         parts = []
         for what, rows in found.items():
             shown = what != "missing" and table.has(column)
-            example = f" (such as {quoted(table.column(column)[rows.argmax()])})" if shown else ""
+            example = (
+                f" (such as {quoted(table.column(column)[int(rows.argmax())])})" if shown else ""
+            )
             parts.append(f"{counted(int(rows.sum()), 'value')} {what}{example}")
         notes.append(f"{column}: {', '.join(parts)}.")
     return at_most(notes)
