@@ -31,7 +31,6 @@ def capture(debugger: Debugger, path: Path) -> RunFile:
     table = _needed_table([problem_of(run) for run in debugger.runs], runs)
     names = named_files([run.scenario for run in runs])
     paths = [located(name, supplier.folder) for name in names if name != STANDARD_INPUT]
-    shown = table if table is not None and _uses_given_rows(problem) else dataset.table
     stored: dict[str, Array] = {}
     if isinstance(learner, Neighbors):
         rows = learner.stored(debugger.state)
@@ -58,7 +57,7 @@ def capture(debugger: Debugger, path: Path) -> RunFile:
         stored={name: Packed.of(array) for name, array in stored.items()},
         table=None if table is None else {n: _plain(cells) for n, cells in table.columns.items()},
         metrics=metrics,
-        columns=list(shown.columns),
+        columns=dataset.pipeline.reads,
         view="runs" if debugger.display.view == "runs" else "overview",
         functions={name: supplier.function_hashes[name] for name in function_names(problem)},
         seals=supplier.access.seal(paths, sealed_text(runs)),

@@ -64,5 +64,7 @@ def _matches(file: RunFile, run: StoredRun, workshop: Workshop, paths: set[Path]
             return False
     except UserError:  # its message may quote the file, so it goes no further
         return False
+    if "target" in problem.examples.material.settled:  # a save would name the column at that place
+        return None
     classes = getattr(problem.examples.task, "classes", [])
     return set(classes) <= set(getattr(file.task, "classes", [])) or None

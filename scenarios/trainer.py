@@ -134,9 +134,10 @@ class Trainer:
         return explain(debugger.learner, debugger.state, inputs, row)
 
     def predict(self, rows: Any) -> Predictions:
-        """For a data file's path, a list of dicts, a dict of columns, an array or a data frame."""
-        debugger = self.debugger
-        return Predictor(debugger.learner, debugger.state, self.problem.scenario.data).predict(rows)
+        """For whatever `explain` takes, a data file's path, rows, an array or a data frame."""
+        debugger, problem = self.debugger, self.problem
+        data, given = problem.scenario.data, problem.workshop.table
+        return Predictor(debugger.learner, debugger.state, data, given).predict(rows)
 
     def save(self, path: str | Path, private: bool = False, replace: bool = False) -> None:
         """Write a run file, whole or not at all.

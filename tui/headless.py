@@ -152,6 +152,8 @@ def predict(source: Source, file: str) -> None:
         table = model.read(file)
         found = model.predict(table)
     write_csv(exporting.predicted_rows(table, found), sys.stdout)
+    for note in found.notes:
+        tell(note)
 
 
 def export(source: Source, metrics: bool, predictions: bool, npz: str | None) -> None:
