@@ -19,6 +19,7 @@ from .document import SOURCES, Document
 from .files import located
 from .migrations import FORMAT
 from .problem import Problem
+from .reading.request import whole_of
 from .runfile import Packed, RunFile, StoredRun, problem_of, sealed_text
 from .saved_problem import custom_sum, function_names
 from .version import VERSION
@@ -112,7 +113,9 @@ def _needed_table(problems: list[Problem], runs: list[StoredRun]) -> Table | Non
     if (whole := workshop.table) is None or not users:
         return None
     names = (name for problem, _ in users for name in _columns_read(problem, whole))
-    needed = {whole.resolve(name) for name in names if name and whole.has(name)}
+    # A column of lists is read as one column for each place in them.
+    given = (name if whole.has(name) else whole_of(name) for name in names if name)
+    needed = {whole.resolve(name) for name in given if name and whole.has(name)}
     table = Table({name: cells for name, cells in whole.columns.items() if name in needed})
     for problem, run in users:
         # The hash of a template that finds its own columns covers every one that is there.
@@ -138,7 +141,7 @@ def _columns_read(problem: Problem, table: Table) -> list[str | None]:
         names += [LINKS, data.layout.log_column(table), data.layout.id_column(table)]
     for template in (template for template in problem.templates if template.enabled):
         if isinstance(template, Pixels):
-            names += template.columns or template.numbered_columns(table)
+            names += template.columns or template.numbered_columns(problem.examples.material.table)
         else:
             names += template.reads() or table.columns
     return names
