@@ -15,12 +15,12 @@ from ..engine.debugger.typed import read_inputs
 from ..engine.debugger.why import Explanation, explain
 from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
-from ..engine.table import Table
 from . import runfile
 from .access import Access, Ask
 from .capturing import capture, holds_rows
 from .exporting import weight_arrays
 from .files import located
+from .frames import as_table
 from .opening import open_problem, reopen
 from .predicting import Predictions, Predictor
 from .problem import Problem
@@ -128,7 +128,8 @@ class Trainer:
         if isinstance(example, str):
             inputs, row = read_inputs(dataset, example), 0
         elif isinstance(example, Mapping):
-            inputs, row = dataset.pipeline.transform(Table.from_rows([example])), 0
+            table = as_table([example], dataset.pipeline.reads)
+            inputs, row = dataset.pipeline.transform(table), 0
         else:
             inputs, row = dataset.inputs, dataset.example(str(example))
         return explain(debugger.learner, debugger.state, inputs, row)

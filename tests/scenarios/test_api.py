@@ -37,6 +37,13 @@ def test_every_form_of_data_trains_alike(data, target):
     assert trainer.predict(data).labels == plain.predict(ROWS).labels
 
 
+def test_predict_takes_what_explain_takes_and_gives_labels_in_their_own_type():
+    trainer = load([{"v": [row["x1"], row["x2"]], "y": row["y"]} for row in ROWS], "y").train()
+    for example in (3, "2,-2", {"v": [2, -2]}):
+        (label,) = trainer.predict(example).labels
+        assert type(label) is int and str(label) == trainer.explain(example).prediction
+
+
 def test_a_column_of_targets_is_never_broadcast():
     values = X @ [1.5, -2]
     flat, column = (load(X, y).train() for y in (values, values[:, None]))

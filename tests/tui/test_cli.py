@@ -151,6 +151,13 @@ def test_a_folder_of_classes_is_data_even_under_a_scenarios_name():
     ]
 
 
+def test_predict_says_on_stderr_what_did_not_fit():
+    stepgrad("train", "data.csv", "--target", "y", "--save", "a")
+    Path("new.csv").write_text("x1,x2\n1,\n0,1\n")
+    ran = stepgrad("predict", "a", "new.csv")
+    assert len(ran.rows) == 2 and "x2" in ran.err and "missing" in ran.err
+
+
 def test_a_file_named_by_set_is_the_one_in_this_folder():
     Path("sub").mkdir()
     Path("sub/s.toml").write_text('[data]\nfile = "gone.csv"\ntarget = "y"')
