@@ -39,7 +39,7 @@ def test_every_form_of_data_trains_alike(data, target):
 
 def test_predict_takes_what_explain_takes_and_gives_labels_in_their_own_type():
     trainer = load([{"v": [row["x1"], row["x2"]], "y": row["y"]} for row in ROWS], "y").train()
-    for example in (3, "2,-2", {"v": [2, -2]}):
+    for example in (3, "2,-2", {"v": [2, -2], "y": 0}):
         (label,) = trainer.predict(example).labels
         assert type(label) is int and str(label) == trainer.explain(example).prediction
 
