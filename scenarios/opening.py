@@ -38,7 +38,8 @@ def open_problem(
         workshop.table = as_table(source)
         if target is not None and not isinstance(target, str):
             workshop.table, target = with_target(workshop.table, target), "target"
-        document = Document("data", {"format": FORMAT})
+        is_graph = any(key.partition(".")[0] == "graph" for key in settings)
+        document = Document("data", {"format": FORMAT}) if is_graph else _for_data("data")
     elif source == STANDARD_INPUT:
         document = _for_standard_input(has_target)
     # With a target, a folder called `emails` is the user's own, and not the built-in scenario.
@@ -177,11 +178,15 @@ def _for_data_file(path: Path, has_target: bool) -> Document:
         name = name.relative_to(Path.cwd())
     file = f"./{name}" if str(name) == STANDARD_INPUT else str(name)
     whole = Path(os.path.abspath(path))  # the folder `.` has a name too
-    return Document(whole.stem, {"format": FORMAT, "title": whole.name, "data": {"file": file}})
+    return _for_data(whole.stem, whole.name, file=file)
 
 
 def _for_standard_input(has_target: bool) -> Document:
     if not has_target:
         raise UserError("Standard input: say which column to predict, with --target COLUMN.")
-    values = {"format": FORMAT, "title": "standard input", "data": {"file": STANDARD_INPUT}}
-    return Document("stdin", values)
+    return _for_data("stdin", "standard input", file=STANDARD_INPUT)
+
+
+def _for_data(name: str, title: str = "", **data: str) -> Document:
+    # The key's default keeps the meaning of stored scenarios, and a new one can do better.
+    return Document(name, {"format": FORMAT, "title": title, "data": data | {"spelling": "auto"}})
