@@ -98,9 +98,10 @@ def test_a_run_saved_by_another_copy_during_the_training_is_kept_and_so_is_this_
 @pytest.mark.parametrize("module", ["click", "numpy"])
 def test_ctrl_c_during_the_first_imports_is_quiet(module):
     code = f"""import os, signal, sys
-sys.addaudithook(
-    lambda event, a: event == "import" and a[0] == {module!r} and os.kill(os.getpid(), signal.SIGINT)
-)
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == {module!r}:
+        os.kill(os.getpid(), signal.SIGINT)
+sys.addaudithook(interrupt)
 {PROGRAM[-1]}"""
     ran = subprocess.run([sys.executable, "-c", code, "train", "xor"], capture_output=True)
     assert (ran.returncode, ran.stderr) == (-signal.SIGINT, b"")
