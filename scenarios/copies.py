@@ -30,7 +30,7 @@ def copy_groups(table: Table, lists: Sequence[Sequence[str]], rows: Rows) -> Arr
 
 
 def cell_codes(column: Column, rows: Rows, numbers: dict[str, int]) -> Array:
-    """A number for each cell, the same whatever its case and spaces. `numbers` holds those given."""
+    """A number for each cell, whatever its case and spaces. `numbers` holds those given so far."""
     if isinstance(column, np.ndarray) and column.dtype.kind in "fiub":
         distinct, inverse = np.unique(column[rows], return_inverse=True)
         return cell_codes(distinct.tolist(), np.arange(len(distinct)), numbers)[inverse]

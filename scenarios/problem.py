@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property, reduce
@@ -25,8 +26,8 @@ from ..engine.table import Table
 from ..engine.tasks import Classify, Minimise, Regress
 from .document import Document
 from .schema import Data, Scenario
-from .targets import merged_labels
-from .workshop import Examples, Workshop
+from .targets import target_notes
+from .workshop import DataGuess, Examples, Workshop
 
 if TYPE_CHECKING:
     from .guess import Guess
@@ -70,10 +71,15 @@ class Problem:
             if optimizer == "sgd" or optimizer not in (None, kept.get("optimizer")):
                 kept = {key: value for key, value in kept.items() if key not in _TUNED_TOGETHER}
             task = {"task": self.examples.task.__struct_config__.tag}
-            values["data"] = task | guess.data | values.get("data", {})
+            values["data"] = task | self._read[1].keys | guess.data | values.get("data", {})
             values["features"] = msgspec.to_builtins(guess.features)
             values["model"] = guess.model | values.get("model", {})
             values["train"] = train = kept | train
+        # A saved run has these already. Any fault in the data is told when the data is needed.
+        is_read = written.data.file or self.workshop.table is not None
+        if is_read and not self.saved_hash:
+            with suppress(UserError):
+                values["data"] = values.get("data", {}) | self.examples.material.settled
         if written.train.optimizer in ("adam", "momentum"):
             values["train"] = {"rate": 0.01} | train  # their steps are longer than SGD's
         return replace(self.document, values=msgspec.to_builtins(values))
@@ -82,10 +88,29 @@ class Problem:
     def scenario(self) -> Scenario:
         return self.resolved.scenario()
 
-    @cached_property
+    @property
     def examples(self) -> Examples:
+        return self._read[0]
+
+    @cached_property
+    def _read(self) -> tuple[Examples, DataGuess]:
+        """Only a scenario with no features has its split guessed, so stored ones keep theirs."""
+        data, workshop, guessed = self.written.data, self.workshop, DataGuess({}, [])
         try:
-            return self.workshop.prepare(self.written.data)
+            if not self.written.features:
+                spelling = {} if data.is_chat else {"spelling": data.spelling or "auto"}
+                data = msgspec.structs.replace(data, **spelling)
+                material = workshop.material(data)
+                guessed = workshop.guess_data(material, data)
+                data = msgspec.structs.replace(data, **guessed.keys)
+                guessed = replace(guessed, keys=spelling | guessed.keys)
+            else:
+                material = workshop.material(data)
+                # Reading may spread a column over several. A template that wants it gets it whole.
+                named = (t.reads() or material.replaced for t in self.written.features)
+                if any(name in material.replaced for names in named for name in names):
+                    data = msgspec.structs.replace(data, raw=True)
+            return workshop.prepare(data), guessed
         except UserError as error:
             raise self.document.locate(error) from None
 
@@ -126,21 +151,28 @@ class Problem:
                 digest.update(examples.row_weights.astype("<f8").tobytes())
         return digest.hexdigest()
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
-        """What was assumed or passed over, for the user to see."""
+        """What was assumed, merged or passed over, for the user to see."""
+        if self.scenario.graph:
+            return []
+        material, pipeline = self.examples.material, self.learner.dataset.pipeline
+        return self.assumptions + pipeline.notes(material.table, material.parts)
+
+    @property
+    def assumptions(self) -> list[str]:
+        """The notes that are known before any feature is made."""
         if self.scenario.graph:
             return []
         examples, notes = self.examples, list(self.examples.material.table.notes)
         data = self.written.data
         if not data.generator and (data.size, data.noise) != (Data().size, Data().noise):
             notes.append("data.size and data.noise were not used: only a generator has them.")
-        if isinstance(examples.task, Classify):
-            notes += merged_labels(examples.material.table, data.target or examples.material.target)
+        notes += target_notes(examples.material, self.scenario.data, examples.task)
         if examples.skipped:
             rows = "row" if examples.skipped == 1 else "rows"
             notes.append(f"Skipped {examples.skipped} {rows} with no target.")
-        return notes + (self._guess.notes if self._guess else [])
+        return notes + self._read[1].notes + (self._guess.notes if self._guess else [])
 
     @property
     def credit(self) -> str:
@@ -180,15 +212,14 @@ class Problem:
             return None
         from .guess import guess, guess_for_chat
 
-        data, examples = self.written.data, self.examples
-        if examples.material.links is not None:
+        (examples, guessed), material = self._read, self.examples.material
+        if material.links is not None:
             return guess_for_chat()
-        ignore = [*data.ignore, *filter(None, (data.group, data.time, data.weight))]
-        if (key := repr(ignore)) not in examples.guesses:
+        data = msgspec.structs.replace(self.written.data, **guessed.keys, **material.settled)
+        if (key := repr([data.ignore, data.kinds])) not in examples.guesses:
             task = "regress" if isinstance(examples.task, Regress) else "classify"
-            material, rows = examples.material, examples.splits["train"]
             target = data.target or material.target
-            examples.guesses[key] = guess(material.table, target, rows, task, ignore)
+            examples.guesses[key] = guess(material.table, target, examples.splits, task, data)
         return examples.guesses[key]
 
     def _enabled(self) -> list[Template]:
@@ -211,7 +242,9 @@ class Problem:
         if isinstance(task, Regress) and data.scale_target:
             values = examples.truth[examples.splits["train"]]
             task = Regress(float(values.mean()), float(values.std()) or 1.0)
-        pipeline = Pipeline(list(zip(templates, (f for f, _ in blocks), strict=True)), supplier)
+        pipeline = Pipeline(
+            list(zip(templates, (f for f, _ in blocks), strict=True)), supplier, self.templates
+        )
         dataset = Dataset(
             table, pipeline, inputs, task, examples.truth, examples.splits, examples.row_weights
         )
@@ -239,7 +272,8 @@ class Problem:
                 block = fitted, template.transform(table, fitted, supplier)
             else:
                 labels = examples.truth[rows] if isinstance(examples.task, Classify) else None
-                block = template.fit(table, Training(rows, labels), supplier)
+                values = examples.truth[rows] if isinstance(examples.task, Regress) else None
+                block = template.fit(table, Training(rows, labels, values), supplier)
         except UserError as error:
             if re.match(r".*, (line|row) \d+:", str(error)):  # the fault is in the data
                 raise

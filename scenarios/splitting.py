@@ -103,31 +103,23 @@ def _copies(material: Material, data: Data, rows: Rows) -> Array | None:
 
 def _take_whole(data: Data, strata: Array, copies: Array, share: float) -> Array:
     """As `_take` by strata, but each row goes with all of its copies."""
-    if not share or not len(copies):
-        return np.zeros(len(copies), bool)
     _, first, inverse, sizes = np.unique(copies, True, True, True)
-    order, taken, owed = _by_stratum(data, strata[first]), np.zeros(len(first), bool), 0.0
-    for members in np.split(order, np.flatnonzero(np.diff(strata[first][order])) + 1):
-        wanted = share * sizes[members].sum() + owed
-        # One stays to train on, as do any that would fill most of the split by themselves.
-        members = members[:-1]
-        if (fitting := sizes[members] <= share * len(copies) / 2).any():
-            members = members[fitting]
-        chosen = members[sizes[members].cumsum() - sizes[members] / 2 <= wanted]
-        taken[chosen] = True
-        # What rounding leaves over goes to the next stratum, so that small ones give rows too.
-        owed = float(np.clip(wanted - sizes[chosen].sum(), -np.median(sizes), np.median(sizes)))
+    # A row whose copies would fill most of the split by themselves stays to train on.
+    fitting = sizes <= max(share * len(copies) / 2, np.median(sizes)) if len(sizes) else sizes > 0
+    share = min(share * len(copies) / max(sizes[fitting].sum(), 1), max(share, 0.5))
+    taken = np.zeros(len(first), bool)
+    taken[fitting] = _take(data, strata[first[fitting]], share, sizes[fitting])
     return taken[inverse]
 
 
-def _take(data: Data, units: Array, share: float) -> Array:
+def _take(data: Data, units: Array, share: float, sizes: Array | None = None) -> Array:
     """A mask that picks about this share of the rows, and leaves something of each stratum."""
     if not share or not len(units):
         return np.zeros(len(units), bool)
     if data.time or data.group:
         position = _position(data, units)
         return (position >= min(1 - share, position.max())) & (position > position.min())
-    order, taken = _by_stratum(data, units), np.zeros(len(units), bool)
+    order, taken = _by_stratum(data, units, sizes), np.zeros(len(units), bool)
     # Evenly along the rows, which are in order of stratum, so each gives its share.
     taken[order] = np.diff(np.floor(np.arange(len(units) + 1) * share + 0.5)) > 0
     for stratum in np.setdiff1d(units, units[~taken]):
@@ -146,8 +138,8 @@ def _fold(data: Data, rows: Rows, units: Array, copies: Array | None) -> tuple[R
         if data.group:
             block[:] = np.unique(_position(data, units), return_inverse=True)[1] % folds
         elif copies is not None:  # the first copy is dealt to a fold, and the others follow it
-            _, first, inverse = np.unique(copies[rows], return_index=True, return_inverse=True)
-            block[first[_by_stratum(data, units[first])]] = np.arange(len(first)) % folds
+            _, first, inverse, sizes = np.unique(copies[rows], True, True, True)
+            block[first[_by_stratum(data, units[first], sizes)]] = np.arange(len(first)) % folds
             block = block[first][inverse]
         else:
             block[_by_stratum(data, units)] = np.arange(len(rows)) % folds
@@ -168,5 +160,7 @@ def _position(data: Data, units: Array) -> Array:
     return middles[inverse] / len(units)
 
 
-def _by_stratum(data: Data, units: Array) -> Rows:
-    return np.lexsort((stream(data.seed, "split", len(units)).random(len(units)), units))
+def _by_stratum(data: Data, units: Array, sizes: Array | None = None) -> Rows:
+    """Then by the number of copies, so that each split gets its share of much-copied rows."""
+    chance = stream(data.seed, "split", len(units)).random(len(units))
+    return np.lexsort((chance, units) if sizes is None else (chance, sizes, units))

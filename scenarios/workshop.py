@@ -1,8 +1,9 @@
 """Rows and features that the variants of one scenario share, for as long as any uses them."""
 
+import dataclasses
 from dataclasses import dataclass, field
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 from msgspec.structs import replace
@@ -20,6 +21,11 @@ from .splitting import split
 from .supplies import Supplier
 from .targets import read_targets
 
+# These keys have no bearing on the rows that a source gives.
+_SPLITTING = ("validation", "fold", "group", "copies", "time")
+_LEARNING = ("weight", "positive", "scale_target", "ignore", "kinds")
+_AFTER_READING: dict[str, Any] = {key: getattr(Data(), key) for key in _SPLITTING + _LEARNING}
+
 
 @dataclass(eq=False)
 class Examples:
@@ -36,6 +42,14 @@ class Examples:
     datasets: WeakValueDictionary[str, Dataset] = field(default_factory=WeakValueDictionary)
 
 
+@dataclass(frozen=True)
+class DataGuess:
+    """The keys of `[data]` that have to be guessed before the rows are split."""
+
+    keys: dict[str, Any]
+    notes: list[str]
+
+
 @dataclass(eq=False)
 class Workshop:
     """Remembers what has been made, so that a change redoes only what it touches."""
@@ -44,21 +58,38 @@ class Workshop:
     table: Table | None = None  # from the Python API
     materials: WeakValueDictionary[str, Material] = field(default_factory=WeakValueDictionary)
     examples: WeakValueDictionary[str, Examples] = field(default_factory=WeakValueDictionary)
+    guesses: WeakKeyDictionary[Material, dict[str, DataGuess]] = field(
+        default_factory=WeakKeyDictionary
+    )
+
+    def material(self, data: Data) -> Material:
+        """It is remembered only while the caller, or some Examples, holds it."""
+        key = repr(replace(data, **_AFTER_READING))
+        if (material := self.materials.get(key)) is None:
+            material = gather(data, self.supplier, self.table)
+            table = material.table.with_settings(data.decimal, data.dates, data.spelling)
+            self.materials[key] = material = dataclasses.replace(material, table=table)
+        return material
 
     def prepare(self, data: Data) -> Examples:
-        key = repr(replace(data, scale_target=False, ignore=[]))
+        key = repr(replace(data, scale_target=False, ignore=[], kinds={}))
         if (examples := self.examples.get(key)) is None:
-            source = repr(
-                replace(data, fold=1, validation=None, group=None, time=None, weight=None)
-            )
-            material = self.materials.get(source) or gather(data, self.supplier, self.table)
+            material = self.material(data)
+            data = replace(data, **material.settled)
             task, truth, labelled = read_targets(material, data)
             classes = truth if isinstance(task, Classify) else None
             splits = split(material, data, np.flatnonzero(labelled), classes)
             skipped = 0 if material.links is not None else int((~labelled).sum())
-            self.materials[source] = material
             weights = read_row_weights(material, data, splits)
-            self.examples[key] = examples = Examples(
-                material, task, truth, splits, skipped, weights
-            )
+            examples = Examples(material, task, truth, splits, skipped, weights)
+            self.examples[key] = examples
         return examples
+
+    def guess_data(self, material: Material, data: Data) -> DataGuess:
+        """Every fold and seed gets the same guess, so that they can be compared."""
+        known, key = self.guesses.setdefault(material, {}), repr(replace(data, fold=1, seed=0))
+        if key not in known:
+            from .guess import guess_split
+
+            known[key] = DataGuess(*guess_split(material, replace(data, **material.settled)))
+        return known[key]

@@ -74,7 +74,8 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
 
     def side(self, table: Table, name: str) -> Table:
         cells = {self.column: table.column(name)}
-        return Table(cells, table.source, table.lines, decimal=table.decimal, dates=table.dates)
+        side = Table(cells, table.source, table.lines)
+        return side.with_settings(table.decimal, table.dates, table.spelling)
 
     def sides(self, table: Table) -> Table:
         """Every first side, then every second side, so that the two share one vocabulary."""
@@ -102,6 +103,16 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
         sides = self.sides(table)
         blocks = [inner.transform(sides, own, supplies) for inner, own, _ in self.parts(fitted)]
         return self.subtract(blocks, len(table))
+
+    def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
+        sides, both = self.sides(table), f"In {self.first} and {self.second},"
+        return [
+            note.replace(f"In {self.column},", both)
+            for inner, own, _ in self.parts(fitted)
+            for note in inner.notes(
+                sides, own, f"{key}.templates.{self.templates.index(inner) + 1}"
+            )
+        ]
 
     def stages(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[tuple[str, str]]:
         stages = [

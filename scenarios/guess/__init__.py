@@ -1,5 +1,6 @@
-"""Guesses what a scenario leaves out: the task, the features and the training settings."""
+"""Guesses what a scenario leaves out: the task, the split, the features and the training."""
 
 from .scenario import Guess, guess, guess_for_chat, guess_task
+from .split import guess_split
 
-__all__ = ["Guess", "guess", "guess_for_chat", "guess_task"]
+__all__ = ["Guess", "guess", "guess_for_chat", "guess_split", "guess_task"]

@@ -1,34 +1,31 @@
 """The templates that suit each kind of column."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.features.catalog import AnyTemplate
 from ...engine.features.category import Category
-from ...engine.features.dates import Date
-from ...engine.features.difference import Difference, OneSided
+from ...engine.features.dates import Date, Part
 from ...engine.features.numeric import Log, Number
-from ...engine.features.pairs import Overlap
-from ...engine.features.surface import Surface
-from ...engine.features.words import Characters, Words
+from ...engine.features.sparse import SparseNumbers
+from ...engine.features.words import Words
 from .columns import Column
-from .target import are_choices, words_matter
+from .doubts import date_parts, plain_features
+from .target import words_matter
+from .texts import Pair, Vocabularies
+from .trial import Trial
 
 WIDE = 1_000  # with more category values than this, updating every weight is too slow
-# Runs of characters are slow to count, and help only where words are few: in short, scarce texts.
-SHORT, LETTERS = 200, 5_000_000
-WEIGHTS = 5_000_000  # for one vocabulary, over all classes
+_NUMBERED = {"yyyymmdd": "year, month and day", "days": "a spreadsheet's count of days"}
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], joiner: str = "and") -> str:
     if len(names) > 6:
-        return f"{', '.join(names[:4])} and {len(names) - 4:,} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+        return f"{', '.join(names[:4])} {joiner} {len(names) - 4:,} more"
+    return f" {joiner} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 @dataclass
@@ -61,81 +58,76 @@ class Plan:
             self.notes.append(f"Missing values take the mean, with a flag: {listed(gaps)}.")
         self.width += len(names) + len(tailed)
 
-    def add_categories(self, columns: list[Column]) -> None:
-        names = [column.name for column in columns]
-        many = any(len(set(column.texts)) > 50 for column in columns)
-        self.features.append(Category(columns=names, min_count=2 if many else 1))
-        self.notes.append(f"Categories: {listed(names)}.")
-        self.notes += [f"{c.name} is a category because {c.remark}." for c in columns if c.remark]
-        self.width += len(names)
+    def add_vector(self, column: Column) -> None:
+        self.features.append(SparseNumbers(column=column.name, scale="unit"))
+        self.notes.append(f"Sparse numbers, scaled to rows of about length 1: {column.name}.")
 
-    def add_date(self, column: Column) -> None:
-        if self.rows < 200:  # too few to learn a weight for each month, weekday and hour
-            self.features.append(Date(column=column.name, parts=["trend"]))
-            self.notes.append(f"A date, as a trend: {column.name}.")
-        else:
-            self.features.append(Date(column=column.name))
-            self.notes.append(f"A date, as its trend, month, weekday and hour: {column.name}.")
+    def add_categories(self, columns: list[Column]) -> None:
+        if usual := [column for column in columns if not column.rare_values_tell]:
+            least = 2 if any(column.distinct > 50 for column in usual) else 1
+            self.features.append(Category(columns=[c.name for c in usual], min_count=least))
+        if rare := [column.name for column in columns if column.rare_values_tell]:
+            # A weight that is updated only a few times in a run needs a larger value to matter.
+            self.features.append(Category(columns=rare, weight=3.0 if self.sparse else 1.0))
+        self.notes.append(f"Categories: {listed([column.name for column in columns])}.")
+        for remark in dict.fromkeys(column.remark for column in columns if column.remark):
+            alike = [column for column in columns if column.remark == remark]
+            names = listed([column.name for column in alike])
+            self.notes.append(
+                f"{names} {'is' if len(alike) == 1 else 'are each'} a category, as {remark}. "
+                f"For a quantity: {alike[0].setting('number')}"
+            )
+        self.width += len(columns)
+
+    def add_date(self, column: Column, parts: list[Part]) -> None:
+        self.features.append(Date(column=column.name, parts=parts, numbers=column.numbering))
+        self.notes.append(f"A date, as its {listed(parts)}: {column.name}.")
+        if column.numbering:
+            self.notes.append(
+                f"The numbers in {column.name} are read as {_NUMBERED[column.numbering]}. "
+                f"For a quantity: {column.setting('number')}"
+            )
         self.width += 4
 
     def add_faint_text(self, column: Column) -> None:
-        options = self._vocabulary() | {"min_count": 2, "max_features": WIDE, "weight": 0.1}
+        options = self._vocabularies().options()
+        options |= {"min_count": 2, "max_features": WIDE, "weight": 0.1}
         self.features.append(Words(column=column.name, **options))
         self.notes.append(f"Text, faintly, as its words say little of the target: {column.name}.")
 
-    def add_texts(self, columns: list[Column], truth: Array) -> None:
-        prose = [column for column in columns if column.holds == "text"]
-        longest = sorted(prose, key=_mean_length)[-2:]
-        pair = [column for column in prose if any(column is other for other in longest)]
-        if len(pair) == 2 and are_choices(pair[0], pair[1], self.classes, truth):
-            self._add_choice(pair[0], pair[1], truth)
-            columns = [column for column in columns if all(column is not side for side in pair)]
-        elif len(pair) == 2:
-            first, second = (column.name for column in pair)
-            self.features.append(Overlap(first=first, second=second, measures=["cosine"], weight=5))
-            self.features.append(
-                Overlap(first=first, second=second, measures=["words"], **self._vocabulary())
+    def add_text(self, column: Column, share: float = 1.0, paired: bool = False) -> None:
+        templates = self._vocabularies(paired).grams(column, column.name, share)
+        self.features += templates
+        kinds = listed([template.kind for template in templates])
+        faintly = ", faintly" if share < 1 else ""
+        self.notes.append(f"Text{faintly}, as TF-IDF of {kinds}: {column.name}.")
+
+    def add_pair(self, pair: Pair, truth: Array) -> None:
+        both = f"{pair.first.name} and {pair.second.name}"
+        if pair.is_contest(self.classes):
+            self.features.append(pair.contest(self._vocabularies()))
+            self.notes.append(
+                f"The class seems to say which of {both} wins, "
+                "so the features are those of the first minus those of the second."
             )
-            self.notes.append(f"Overlap: the words that {first} and {second} share.")
-        for column in columns:
-            templates = self._grams(column, column.name)
-            self.features += templates
-            kinds = listed([template.kind for template in templates])
-            self.notes.append(f"Text, as TF-IDF of {kinds}: {column.name}.")
+            self.bias = bool(abs(truth.mean() - 0.5) > 0.05)  # only if one side wins more often
+            return
+        vocabularies, (first, second, shared) = self._vocabularies(paired=True), pair.shares
+        self.features += pair.likeness(vocabularies, 0.3 if self.sparse else 1.0)
+        self.features.append(pair.shared_words(vocabularies.options(shared)))
+        self.notes.append(f"Overlap: how alike {both} are, and the words that they share.")
+        self.add_text(pair.first, first, paired=True)
+        self.add_text(pair.second, second, paired=True)
 
-    def _add_choice(self, first: Column, second: Column, truth: Array) -> None:
-        templates = self._grams(first, "text", masks=["url"])
-        templates.append(Surface(column="text", measures="all", weight=0.15))
-        self.features.append(Difference(first=first.name, second=second.name, templates=templates))
-        self.notes.append(
-            f"The class seems to say which of {first.name} and {second.name} wins, "
-            "so the features are those of the first minus those of the second."
-        )
-        self.bias = bool(abs(truth.mean() - 0.5) > 0.05)  # only if one side wins more often
-
-    def _grams(self, column: Column, name: str, **options: Any) -> list[OneSided]:
-        options |= self._vocabulary()
-        if column.holds == "name":  # one word has only its spelling
-            return [Characters(column=name, n=[2, 3, 4], **options)]
-        templates: list[OneSided] = [Words(column=name, n=[1, 2], **options)]
-        length = _mean_length(column)
-        if self.rows >= 50 and length <= SHORT and self.rows * length <= LETTERS:
-            templates.append(Characters(column=name, n=[4], lower=False, **options))
-        return templates
-
-    def _vocabulary(self) -> dict[str, Any]:
-        most = min(WEIGHTS // max(len(self.classes), 1), 500_000)
-        return {
-            "value": "tfidf",
-            "sublinear": True,
-            "normalize": True,
-            "weight": 1.0 if self.sparse else 0.4,  # a smaller value feels the penalty more
-            "min_count": 1 if self.rows < 500 else 2,
-            "max_features": most if self.rows * 30 > most else None,
-        }
+    def _vocabularies(self, paired: bool = False) -> Vocabularies:
+        # The squared loss takes long steps, and words would fit the noise before likeness is heard.
+        slowed = not self.sparse or (paired and not self.classes)
+        return Vocabularies(self.rows, len(self.classes), 0.4 if slowed else 1.0)
 
 
-def guess_features(columns: list[Column], rows: int, classes: list[str], truth: Array) -> Plan:
+def guess_features(
+    columns: list[Column], rows: int, classes: list[str], truth: Array, trial: Trial
+) -> Plan:
     def holding(*kinds: str) -> list[Column]:
         return [column for column in columns if column.holds in kinds]
 
@@ -145,25 +137,31 @@ def guess_features(columns: list[Column], rows: int, classes: list[str], truth: 
         texts, categories = holding("text"), holding("category", "name")
         if len(texts) == 1 and rows >= 50 and not words_matter(texts[0], truth, len(classes)):
             texts, faint = [], texts
-    values = sum(count > 1 for column in categories for count in Counter(column.texts).values())
+    values = sum(c.distinct if c.rare_values_tell else c.repeated for c in categories)
     # Stopping early suits text alone. Beside numbers, which need longer, a penalty does better.
     weights = rows * len(texts) * (len(classes) if len(classes) > 2 else 1)
     penalised = len(texts) < len(columns) and weights <= 150_000 and values <= WIDE
-    plan = Plan(rows, classes, sparse=not penalised, texts=len(texts))
+    plan = Plan(rows, classes, sparse=bool(holding("vector")) or not penalised, texts=len(texts))
     if numbers := holding("number"):
         plan.add_numbers(numbers)
+    for column in holding("vector"):
+        plan.add_vector(column)
     if categories:
         plan.add_categories(categories)
+    base = plain_features(columns)
     for column in holding("date"):
-        plan.add_date(column)
+        plan.add_date(column, date_parts(column, base, trial))
     for column in faint:
         plan.add_faint_text(column)
-    plan.add_texts(texts, truth)
+    prose = [column for column in texts if column.holds == "text"]
+    longest = {column.name for column in sorted(prose, key=lambda column: column.length)[-2:]}
+    if len(longest) == 2:
+        first, second = (column for column in prose if column.name in longest)
+        plan.add_pair(Pair(first, second, base, trial), truth)
+        texts = [column for column in texts if column.name not in longest]
+    for column in texts:
+        plan.add_text(column)
     return plan
-
-
-def _mean_length(column: Column) -> float:
-    return sum(map(len, column.texts)) / len(column.texts)
 
 
 def _has_long_tail(column: Column) -> bool:

@@ -1,20 +1,25 @@
 """A scenario for a table that came with nothing but the name of its target."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
 from ...engine.arrays import Array, Rows
-from ...engine.errors import UserError
+from ...engine.errors import UserError, suggest
 from ...engine.features.catalog import AnyTemplate
 from ...engine.features.chat import Chat
+from ...engine.kinds import column_kind, date_numbers
 from ...engine.table import Table
-from .columns import Column, examine, name_words, read_as, sample_of
+from ..copies import copy_groups
+from ..schema import ColumnKind, Data
+from .columns import Column, examine, name_words, sample_of
+from .doubts import settle
 from .features import guess_features, listed
 from .target import gives_class_away, gives_number_away, parts_classes
 from .training import guess_training
+from .trial import Trial
 
 Task = Literal["classify", "regress"]
 
@@ -42,7 +47,7 @@ class Guess:
 
 def guess_task(table: Table, target: str) -> Task:
     """Numbers are regressed, unless they are few or are plainly the names of classes."""
-    if not read_as("numbers", table, target, np.arange(len(table))):
+    if not _holds_numbers(table, target, np.arange(len(table))):
         return "classify"
     values = table.reading("numbers", target).values
     values = values[~np.isnan(values)]
@@ -64,35 +69,72 @@ def guess_task(table: Table, target: str) -> Task:
     return "classify" if like_classes else "regress"
 
 
-def guess(table: Table, target: str, train_rows: Rows, task: Task, ignore: Sequence[str]) -> Guess:
-    """Features and settings, judged by the training rows alone."""
-    skipped = {table.resolve(name) for name in (target, *ignore)}
+def _holds_numbers(table: Table, target: str, rows: Rows) -> bool:
+    """Whatever they may stand for, such as codes or dates."""
+    kind = column_kind(table, target, rows)
+    if kind == "times":
+        return date_numbers(table, target, rows) is not None
+    return kind in ("numbers", "codes")
+
+
+def input_columns(table: Table, target: str, data: Data) -> dict[str, ColumnKind | None]:
+    """The columns that features may come from, each with the kind that the user gave it."""
+    barred = {table.resolve(name): "is in data.ignore" for name in data.ignore}
+    barred[table.resolve(target)] = "is the target"
+    if data.weight and table.has(data.weight):
+        barred[table.resolve(data.weight)] = "is the row weight"
+    asked: dict[str, ColumnKind] = {}
+    for name, kind in data.kinds.items():
+        if not table.has(name):
+            raise UserError(f"data.kinds: no column {name!r}. {suggest(name, table.columns)}")
+        if why := barred.get(table.resolve(name)):
+            raise UserError(f"data.kinds: {name!r} {why}, so it cannot be a feature. Remove it.")
+        asked[table.resolve(name)] = kind
+    return {name: asked.get(name) for name in table.columns if name not in barred}
+
+
+def guess(table: Table, target: str, splits: Mapping[str, Rows], task: Task, data: Data) -> Guess:
+    """Features and settings. The training rows suggest them, and validation rows settle doubts."""
+    rows = len(splits["train"])
+    train_rows, validation = (_originals(table, data, splits[n]) for n in ("train", "validation"))
     sample = sample_of(train_rows)
     if task == "classify":
         labels = table.labels(target)
-        sampled = np.array([labels[row] or "" for row in sample.tolist()], dtype=object)
-        classes, truth = np.unique(sampled, return_inverse=True)
+        classes = sorted({labels[row] or "" for row in train_rows.tolist()})
+        numbers: dict[str | None, int] = {label: number for number, label in enumerate(classes)}
+        answers = np.fromiter((numbers.get(label, len(classes)) for label in labels), np.intp)
     else:
-        classes, truth = np.array([]), table.reading("numbers", target).values[sample]
+        classes, answers = [], table.reading("numbers", target).values
+    truth = answers[sample]
+    trial = Trial(table, answers, bool(classes), train_rows, validation, bool(data.time))
 
-    names = [name for name in table.columns if name not in skipped]
-    columns, notes = _usable([examine(table, n, train_rows, sample) for n in names], truth, task)
+    inputs = input_columns(table, target, data)
+    columns = [examine(table, name, train_rows, sample, kind) for name, kind in inputs.items()]
+    asked = {name for name, kind in inputs.items() if kind}
+    group = table.resolve(data.group) if data.group else None
+    columns, notes = _usable(columns, asked, group, truth, trial)
     if not columns:
         raise UserError(
-            " ".join([f"{table.source} has no column to predict {target!r} from.", *notes])
-            + " Add a column, or list [[features]] in a scenario file."
+            " ".join([f"{table.source} has no column to predict {target!r} from. Add one.", *notes])
         )
-    plan = guess_features(columns, len(train_rows), classes.tolist(), truth)
+    plan = guess_features(columns, rows, classes, truth, trial)
     model = {} if plan.bias else {"bias": False}
-    train = guess_training(plan, len(train_rows), len(classes))
-    data = {"scale_target": True} if task == "regress" else {}
+    train = guess_training(plan, rows, len(classes))
+    keys = {"scale_target": True} if task == "regress" else {}
     notes = [*_task_notes(table, target, train_rows, len(classes)), *plan.notes, *notes]
-    return Guess(plan.features, model, train, data, notes)
+    return Guess(plan.features, model, train, keys, notes)
+
+
+def _originals(table: Table, data: Data, rows: Rows) -> Rows:
+    """Without their copies, which would pass for evidence: an ID would seem to repeat."""
+    if not data.copies or data.group or data.time:
+        return rows
+    return rows[copy_groups(table, data.copies, rows) == np.arange(len(rows))]
 
 
 def _task_notes(table: Table, target: str, rows: Rows, classes: int) -> list[str]:
     """Whole numbers can be classes or a quantity, so say which was assumed."""
-    if classes in (1, 2) or not read_as("numbers", table, target, rows):
+    if classes in (1, 2) or not _holds_numbers(table, target, rows):
         return []
     if classes:
         return [f"The numbers in {target} are classes. For a quantity, set data.task to regress."]
@@ -107,26 +149,35 @@ def guess_for_chat() -> Guess:
     return Guess([Chat()], {}, {"optimizer": "adam", "rate": 0.01, "batch": 16}, {}, [note])
 
 
-def _usable(columns: list[Column], truth: Array, task: Task) -> tuple[list[Column], list[str]]:
+def _usable(
+    columns: list[Column], asked: set[str], group: str | None, truth: Array, trial: Trial
+) -> tuple[list[Column], list[str]]:
     """The columns worth learning from, and why each of the others is not."""
-    reasons = {c.name: _USELESS[c.holds] for c in columns if c.holds in _USELESS}
-    gives_away = gives_class_away if task == "classify" else gives_number_away
-    leaks = {
-        c.name: why for c in columns if c.name not in reasons and (why := gives_away(c, truth))
-    }
-    if len(leaks) + len(reasons) == len(columns) and len(leaks) == 1:
-        leaks = {}  # y = 2x, or a lookup table: the one column is the whole lesson
+    free = [column for column in columns if column.name not in asked and column.holds != "vector"]
+    reasons = {c.name: "the group that decides the split" for c in free if c.name == group}
+    gives_away = gives_class_away if trial.classify else gives_number_away
+    suspects = [c for c in free if c.holds not in _USELESS and c.name != group]
+    leaks = {c.name: why for c in suspects if (why := gives_away(c, truth, len(suspects)))}
+    others = [c for c in columns if c.name not in leaks and c.name not in reasons]
+    others = settle(others, asked, trial)
+    reasons |= {c.name: _USELESS[c.holds] for c in others if c.holds in _USELESS}
+    kept = [column for column in others if column.name not in reasons]
+    if not kept and len(leaks) == 1:  # y = 2x, or a lookup table: the column is the whole lesson
+        kept = [column for column in columns if column.name in leaks]
+    elif not kept:  # a count or a code is better than nothing
+        kept = [column for column in others if column.holds == "id"][:1]
+    kept = [c.as_input() if c.holds in ("id", "serial") else c for c in kept]
     reasons |= {name: f"giving the answer away ({why})" for name, why in leaks.items()}
-    kept = [column for column in columns if column.name not in reasons]
-    if not kept:  # a count or a code is better than nothing
-        kept = [column.as_input() for column in columns if column.holds == "id"][:1]
-        reasons = {name: why for name, why in reasons.items() if not kept or name != kept[0].name}
+    for column in kept:
+        reasons.pop(column.name, None)
 
-    notes = [
-        f"Left out, as {why}: {listed([name for name in reasons if reasons[name] == why])}."
-        for why in dict.fromkeys(reasons.values())
-    ]
-    if task == "classify" and len(kept) > 1:
+    notes = []
+    for why in dict.fromkeys(reasons.values()):
+        alike = [column for column in columns if reasons.get(column.name) == why]
+        which = "it" if len(alike) == 1 else "one"
+        names = listed([column.name for column in alike])
+        notes.append(f"Left out, as {why}: {names}. To use {which}: {alike[0].setting()}")
+    if trial.classify and len(kept) > 1:
         notes += [
             f"{column.name} alone tells the classes apart. If it is only known after the answer, "
             "add it to data.ignore."

@@ -1,23 +1,22 @@
-"""How columns bear on the target: some give it away, and two texts may be its two choices."""
+"""How a column bears on the target: it may give the answer away, or say nothing of it."""
 
-import re
+import math
 from collections import Counter
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.cells import label_key
-from .columns import TINY, Column, name_words
+from ...engine.features.grams import count_grams, stacked
+from ...engine.features.tokens import Tokenizer
+from .columns import TINY, Column
 
-_SIDES = ({"first", "second"}, {"left", "right"}, {"a", "b"}, {"1", "2"})
+BY_LUCK = 0.05  # a match is no coincidence if luck gives it to fewer tables than this
 
 
-def gives_class_away(column: Column, classes: Array) -> str | None:
-    """Why a column could only have been filled in by someone who knew the class."""
-    if len(classes) < TINY:
-        return None
+def gives_class_away(column: Column, classes: Array, columns: int) -> str | None:
+    """Why one of so many columns could only have been filled in by someone who knew the class."""
     present = column.present
     for side, state in ((present, "filled"), (~present, "empty")):
         if side.any() and (classes[side] == classes[side][0]).all():
@@ -36,7 +35,8 @@ def gives_class_away(column: Column, classes: Array) -> str | None:
     wrong = len(classes) - sum(commonest.values())
     wrong_without = len(classes) - np.bincount(classes).max()
     kinds = len(set(classes.tolist()))
-    if len(commonest) == kinds and wrong_without >= 5 and wrong <= 0.005 * wrong_without:
+    matches = len(commonest) == kinds and wrong <= 0.005 * wrong_without
+    if matches and _chance_of_a_match(classes) * columns < BY_LUCK:
         return "the target under other names"
     # A measurement may part the classes honestly. A few codes that do so are the classes' sources.
     coded = column.holds == "category" or len(commonest) <= 10
@@ -45,14 +45,24 @@ def gives_class_away(column: Column, classes: Array) -> str | None:
     return None
 
 
-def gives_number_away(column: Column, target: Array) -> str | None:
+def _chance_of_a_match(classes: Array, renamed: bool = True) -> float:
+    """That the classes, once shuffled, would be as they were, if perhaps under other names."""
+    counts = [count for count in np.bincount(classes).tolist() if count]
+    # Rows may move within a class, and classes of one size may swap names.
+    swaps = Counter(counts).values() if renamed else [2]  # a line may rise or fall
+    same = sum(math.lgamma(size + 1) for size in (*counts, *swaps))
+    return math.exp(same - math.lgamma(len(classes) + 1))
+
+
+def gives_number_away(column: Column, target: Array, columns: int) -> str | None:
     """Why a column is the target over again: in other units, or as its logarithm."""
-    if column.values is None or column.holds != "number":
+    if column.values is None or column.holds not in ("number", "serial"):
         return None
     both = column.present & np.isfinite(target)
-    if both.sum() < TINY:
-        return None
     x, y = column.values[both], target[both]
+    # Any two values lie on a line, so it is their order that has to be more than luck.
+    if _chance_of_a_match(np.unique(y, return_inverse=True)[1], renamed=False) * columns >= BY_LUCK:
+        return None
     with np.errstate(all="ignore"):
         forms = [(x, y), (np.log(x), y), (x, np.log(y)), (np.log1p(x), y), (x, np.log1p(y))]
         if any(abs(np.corrcoef(*form)[0, 1]) > 0.99999 for form in forms):
@@ -71,53 +81,19 @@ def parts_classes(column: Column, classes: Array) -> bool:
 
 def words_matter(column: Column, truth: Array, classes: int) -> bool:
     """Whether a text's words go with the target more than chance explains, one or all together."""
-    rows_with: dict[str, list[int]] = {}
-    for row, text in enumerate(column.texts):
-        for word in _words(text):
-            rows_with.setdefault(word, []).append(row)
+    counts = stacked(count_grams(Tokenizer()(column.texts), [1]).chunks)
+    counts.data[:] = 1
+    words = counts.T  # (words, rows): 1 where the row holds the word
+    rows_with = words.sum(axis=1)
     answers = np.eye(classes)[truth] if classes else truth.argsort().argsort()[:, None] * 1.0
     answers = (answers - answers.mean(0)) / np.maximum(answers.std(0), 1e-9)
     covariance = answers.T @ answers / len(answers)
     usual, spread = np.trace(covariance), np.sqrt(2 * np.square(covariance).sum())
     # A chi-squared for each word, in deviations from what it would be with no link.
-    common = [rows for _, rows in sorted(rows_with.items()) if len(rows) >= 3]
-    squares = np.array([np.square(answers[rows].sum(0)).sum() / len(rows) for rows in common])
-    if not common or not spread:
+    common = np.flatnonzero(rows_with >= 3)
+    if not len(common) or not spread:
         return False
+    squares = np.square(words[common] @ answers).sum(axis=1) / rows_with[common]
     surprise = (squares - usual) / spread
-    frequent = surprise[[len(rows) >= 10 for rows in common]]
+    frequent = surprise[rows_with[common] >= 10]
     return bool(surprise.sum() > 4 * len(common) ** 0.5 or frequent.max(initial=0) > 15)
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+|\S", text.casefold()))
-
-
-def are_choices(first: Column, second: Column, labels: Sequence[str], classes: Array) -> bool:
-    """Whether the class says which of two texts won."""
-    if len(labels) != 2:
-        return False
-    one, other = set(name_words(first.name)), set(name_words(second.name))
-    sides = one ^ other
-    # The labels point at the columns: first and second, or "Headline 1 won" and "Headline 2 won".
-    pointed = [next((w for w in name_words(label) if w in sides), None) for label in labels]
-    if None not in pointed and set(pointed) != {"0", "1"} and pointed[0] != pointed[1]:
-        return True
-    if len(sides) == 2 and {label.casefold() for label in labels} in _SIDES[:3]:
-        return True
-    return _opposition(first.texts, second.texts, classes) > (1.5 if len(sides) == 2 else 4)
-
-
-def _opposition(first: Sequence[str], second: Sequence[str], classes: Array) -> float:
-    """How surely, in standard errors, a word counts one way in one text and back in the other."""
-    leans: tuple[dict[str, float], ...] = ({}, {})
-    seen: Counter[str] = Counter()
-    for a, b, sign in zip(first, second, (classes - classes.mean()).tolist(), strict=True):
-        left, right = _words(a), _words(b)
-        seen.update(left ^ right)
-        for lean, words in zip(leans, (left - right, right - left), strict=True):
-            for word in words:
-                lean[word] = lean.get(word, 0.0) + sign
-    shared = sorted(leans[0].keys() & leans[1].keys())
-    products = np.array([leans[0][word] * leans[1][word] / seen[word] for word in shared])
-    return float(-products.sum() / max(np.linalg.norm(products), 1e-9))

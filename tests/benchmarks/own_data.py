@@ -2,12 +2,23 @@
 
     python tests/benchmarks/own_data.py public    the sets in STEPGRAD_DATA
     python tests/benchmarks/own_data.py unseen    sets never used to choose the defaults
+    python tests/benchmarks/own_data.py pairs     two texts in a row, from STEPGRAD_DATA/pairs
 
 `unseen` reads files shipped in scikit-learn, statsmodels and vega_datasets. stepgrad is given only
 the target. The peer is told which columns are IDs, text or dates, and it chooses its penalty and
-its text features on the validation rows.
+its text features on the validation rows. For `pairs` it has each text's TF-IDF and their cosine.
+
+The folder `pairs` holds these files, under their own names, from these GitHub repositories:
+
+    PhilipMay/stsb-multi-mt             data/stsb-{en,zh}-{train,test}.csv
+    a389965626/msrp-                    msr_paraphrase_{train,test}.txt
+    brmson/dataset-sts                  data/sts/sick2014/SICK_train.txt
+    Chriszhangmw/LCQMC                  dev.tsv of lcqmc, bq_corpus and oppo, as NAME-dev.tsv
+    EducationalTestingService/sarcasm   the training and testing files of reddit and twitter,
+                                        as NAME-training.jsonl and NAME-testing.jsonl
 """
 
+import csv
 import os
 import re
 import sys
@@ -42,6 +53,7 @@ class Case:
     test_file: Path | None = None
     texts: tuple[str, ...] = ()
     pair: tuple[str, ...] = ()
+    compared: tuple[str, ...] = ()
     dates: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
 
@@ -116,6 +128,47 @@ def unseen_cases(folder):
     yield Case("airports", vega / "airports.csv", "state", texts=("name",), drop=("iata",))
 
 
+def pair_cases(root, folder):
+    def case(name, train, test=None):
+        files = [
+            save(frame.set_axis(["a", "b", "y"], axis=1), folder, f"{name}-{number}.csv")
+            for number, frame in enumerate([train] if test is None else [train, test])
+        ]
+        return Case(name, files[0], "y", *files[1:], compared=("a", "b"))
+
+    def tabbed(name, header=None):
+        return pd.read_csv(root / name, sep="\t", quoting=csv.QUOTE_NONE, header=header)
+
+    for name in ("pair-overlap-drowned", "cjk-pairs-no-overlap"):
+        yield case(name, pd.read_csv(Path(__file__).parents[1] / "faults" / name / "d.csv"))
+    parts = ("train", "test")
+    for name in ("stsb-en", "stsb-zh"):
+        yield case(name, *(pd.read_csv(root / f"{name}-{part}.csv", header=None) for part in parts))
+    yield case("mrpc", *(tabbed(f"msr_paraphrase_{part}.txt")[[3, 4, 0]] for part in parts))
+    sick = tabbed("SICK_train.txt", header=0)
+    yield case("sick relatedness", sick.iloc[:, [1, 2, 3]])
+    yield case("sick entailment", sick.iloc[:, [1, 2, 4]])
+    for name in ("lcqmc", "bq_corpus", "oppo"):
+        yield case(name, tabbed(f"{name}-dev.tsv"))
+    for name in ("reddit", "twitter"):
+        train, test = (root / f"{name}-{part}.jsonl" for part in ("training", "testing"))
+        yield Case(f"{name} sarcasm", train, "label", test, compared=("response", "context"))
+
+
+def compared_features(first, second, train):
+    """Each text's TF-IDF, and their cosine at two weights; of words, or of characters."""
+    if first.str.contains(" ").mean() < 0.5:  # Chinese
+        kinds = [{"analyzer": "char", "ngram_range": (1, n)} for n in (1, 2)]
+    else:
+        kinds = [{}, {"ngram_range": (1, 2)}, {"analyzer": "char_wb", "ngram_range": (2, 4)}]
+    for kind in kinds:
+        tfidf = TfidfVectorizer(sublinear_tf=True, **kind)
+        tfidf.fit(pd.concat([first.iloc[train], second.iloc[train]]))
+        a, b = tfidf.transform(first), tfidf.transform(second)
+        cosine = csr_array(a.multiply(b).sum(axis=1))
+        yield from (hstack([a, b, weight * cosine], format="csr") for weight in (1, 5))
+
+
 def text_blocks(texts, train):
     options = {"sublinear_tf": True}
     words = TfidfVectorizer(token_pattern=TOKEN, ngram_range=(1, 2), **options)
@@ -135,6 +188,8 @@ def surface(text):
 
 def peer_features(case, frame, train):
     """The feature sets among which the peer chooses."""
+    if case.compared:
+        return compared_features(*(frame[name] for name in case.compared), train)
     if case.pair:
         texts = pd.concat([frame[name] for name in case.pair]).str.replace(
             r"https?://\S+", "URL", regex=True
@@ -198,7 +253,8 @@ def compare(case):
         theirs.append(peer_score(case, examples, metric))
         seeds = 20 if len(examples.truth) < 2000 else 3  # a small split is mostly luck
     gap = np.mean(ours) - np.mean(theirs)
-    verdict = "met" if gap >= (-0.03 if metric == "r2" else -0.015) else "missed"
+    allowed = 0.03 if metric == "r2" else 0.01 if case.compared else 0.015
+    verdict = "met" if gap >= -allowed else "missed"
     shown = "R² {:.3f}" if metric == "r2" else "{:.1%}"
     cells = [case.name, f"{len(examples.truth):,}", str(seeds)]
     cells += [shown.format(np.mean(ours)), shown.format(np.mean(theirs)), verdict]
@@ -211,12 +267,17 @@ def main(which, *names):
     print("| Set | Rows | Splits | stepgrad | scikit-learn | Target |\n|---|--:|--:|--:|--:|---|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        for case in public_cases(root, folder) if which == "public" else unseen_cases(folder):
+        cases = {
+            "public": public_cases(root, folder),
+            "unseen": unseen_cases(folder),
+            "pairs": pair_cases(root / "pairs", folder),
+        }
+        for case in cases[which]:
             if not names or case.name in names:
                 compare(case)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] not in (["public"], ["unseen"]):
+    if sys.argv[1:2] not in (["public"], ["unseen"], ["pairs"]):
         sys.exit(__doc__)
     main(*sys.argv[1:])

@@ -9,6 +9,7 @@ from stepgrad.engine.table import Table
 from stepgrad.scenarios import load
 from stepgrad.scenarios.guess import guess, guess_task
 from stepgrad.scenarios.reading.files import read_table
+from stepgrad.scenarios.schema import Data
 
 N = 300
 WORDS = [first + second for first in ("ka", "lo", "mi", "nu", "pe") for second in "abcdefghijkl"]
@@ -26,7 +27,8 @@ def sentences(rng, count=N):
 def guessed(columns, target="y", rows=None, ignore=()):
     table = columns if isinstance(columns, Table) else Table(columns)
     rows = np.arange(len(table)) if rows is None else rows
-    return guess(table, target, rows, guess_task(table, target), ignore)
+    splits = {"train": rows, "validation": rows[:0]}
+    return guess(table, target, splits, guess_task(table, target), Data(ignore=list(ignore)))
 
 
 def kinds(found):
@@ -138,7 +140,7 @@ def test_two_texts_that_match_get_overlap(rng):
     y, first, other = rng.integers(2, size=N), sentences(rng), sentences(rng)
     second = [a[:15] + b[15:] if same else b for a, b, same in zip(first, other, y, strict=True)]
     columns = {"question1": first, "question2": second, "y": y}
-    assert kinds(guessed(columns))["question1"] == "overlap"
+    assert kinds(guessed(columns))["question1"] == "similarity"
     assert score(columns) > 0.9
 
 

@@ -165,3 +165,34 @@ def test_a_process_that_dies_gets_a_message():
 def test_a_faulty_grid_is_refused_before_any_training(vary, said):
     with pytest.raises(UserError, match=said):
         sweep(load("xor", settings={"train.epochs": 10**9}), vary)
+
+
+def test_a_validation_file_holds_the_validation_rows(tmp_path):
+    path = write_rows(tmp_path / "a.csv", ROWS)
+    settings = {"data.validation_file": write_rows(tmp_path / "b.csv", ROWS[:7])}
+    for more, sizes in (({}, [80, 7, 20]), ({"data.folds": 4}, [75, 7, 25])):
+        splits = load(path, "y", settings=settings | more).debugger.dataset.splits
+        assert [len(rows) for rows in splits.values()] == sizes
+        assert splits["validation"].tolist() == list(range(100, 107))
+
+
+def test_row_weights_are_scaled_hashed_and_no_feature():
+    def weighted(weights, **settings):
+        rows = [row | {"w": weight} for row, weight in zip(ROWS, weights, strict=True)]
+        return load(rows, "y", settings={"data.weight": "w"} | settings)
+
+    trainer = weighted([10, 30] * 50)
+    dataset = trainer.debugger.dataset
+    assert dataset.row_weights[dataset.splits["train"]].mean() == pytest.approx(1)
+    assert dataset.row_weights[1] == pytest.approx(3 * dataset.row_weights[0])
+    assert "w" not in dataset.pipeline.reads
+    assert trainer.problem.data_hash != weighted([30, 10] * 50).problem.data_hash
+    for weights, said in (
+        ([1, -1] * 50, "row 2: the weight in column 'w' is negative"),
+        ([1, 1, None, 1] * 25, "row 3: the weight in column 'w' is missing"),
+        ([0] * 100, "0 in every training row"),
+    ):
+        with pytest.raises(UserError, match=said):
+            weighted(weights)
+    with pytest.raises(UserError, match="'w' is the row weight"):
+        weighted([1, 2] * 50, features=[{"kind": "number", "columns": ["w"]}])
