@@ -47,7 +47,7 @@ def _toml(problem: Problem, script: Sequence[ScriptStop] | None) -> str:
     if script is not None:
         values.pop("expect", None)
         values["script"] = msgspec.to_builtins(script)
-    notes = problem.notes if guessed else []
+    notes = problem.assumptions if guessed else []
     comments = "".join(f"# {line}\n" for note in notes for line in textwrap.wrap(note, 98))
     parts = [tomli_w.dumps({key: value for key, value in values.items() if key not in _TABLES})]
     for name in _TABLES:
