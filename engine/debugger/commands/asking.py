@@ -11,7 +11,7 @@ from ...tasks import Regress
 from ..blame import blame
 from ..debugger import Debugger
 from ..quantities import quantity, quantity_names
-from ..typed import read_inputs, show_value
+from ..typed import echo, read_inputs, show_value
 from ..views.layout import reveal, visible
 from ..views.pane import has_examples
 from ..views.plot import FUNCTIONS, describe_plot
@@ -74,7 +74,7 @@ def try_input(debugger: Debugger, argument: str) -> Reply:
     debugger.show(tried=argument)
     if not FOLLOW_INPUT.intersection(visible(debugger)):
         reveal(debugger, "why")
-    return Reply(output=lambda: _why_text(debugger, argument, inputs, 0))
+    return Reply(output=lambda: _why_text(debugger, echo(debugger.dataset, argument), inputs, 0))
 
 
 def _why_text(debugger: Debugger, heading: str, inputs: Inputs, row: int) -> str:
