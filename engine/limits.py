@@ -4,7 +4,6 @@ from .errors import UserError
 
 FILE_BYTES = 2**30
 ROWS = 5_000_000
-TABLE_CELLS = 100_000_000  # rows × columns, as read from a file
 FEATURES = 5_000_000
 CLASSES = 1_000
 PARAMETERS = 50_000_000

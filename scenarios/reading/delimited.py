@@ -23,6 +23,7 @@ from .grid import (
     has_row_names,
     misfit,
     no_header,
+    require_cells,
     under_header,
     usual_width,
 )
@@ -247,6 +248,7 @@ def _split_on_spaces(lines: list[str], width: int, start: int = 0) -> Grid:
 
 def _split(lines: list[str], start: int, mark: str, width: int, request: Request) -> Grid:
     """The rows from `start` on."""
+    require_cells(len(lines) * width, request.source)
     if mark != SPACES:
         grid = _split_at_marks(lines, start, mark, width, request)
     elif not start and _is_quoted(lines, request):

@@ -51,7 +51,7 @@ def require_rows(count: int, source: str) -> None:
 
 
 def require_cells(count: int, source: str) -> None:
-    limits.require(count, limits.TABLE_CELLS, f"cells in {source}", "Use fewer rows or columns.")
+    limits.require(count, limits.CELLS, f"cells in {source}", "Use fewer rows or columns.")
 
 
 def several_labels(where: str, labels: Sequence[str]) -> UserError:

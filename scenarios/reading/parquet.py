@@ -9,7 +9,7 @@ import numpy as np
 from ...engine import limits
 from ...engine.errors import UserError
 from ...engine.table import Table
-from .grid import require_cells, require_distinct, require_rows
+from .grid import require_distinct, require_rows
 from .records import flat_cell
 from .request import Request
 from .unpacking import SAMPLE
@@ -52,9 +52,8 @@ def _measure(data: bytes, source: str) -> tuple[list[str], int]:
     rows = unpacked = 0
     for batch in _batches(data, size):
         rows += len(batch[0])
-        unpacked += sum(array.nbytes for array in batch)
+        unpacked += sum(max(array.nbytes, 8 * len(array)) for array in batch)  # even a bit takes 8
         require_rows(rows, source)
-        require_cells(rows * len(names), source)
         limits.require(unpacked, limits.FILE_BYTES, f"unpacked bytes in {source}", SAMPLE)
     return names, size
 

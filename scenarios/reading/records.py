@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ...engine import limits
 from ...engine.errors import UserError
 from ...engine.table import Table, plain_name
-from .grid import Grid, from_grid, require_cells, require_distinct, require_rows
+from .grid import Grid, from_grid, require_distinct, require_rows
 from .request import Request, whole_of
 
 _OPENING = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{])')
@@ -116,7 +117,9 @@ def _from_rows(rows: list[Any], request: Request, lines: list[int] | None = None
     spellings: dict[str, list[str]] = {}
     for name in dict.fromkeys(name for row in rows for name in row):
         spellings.setdefault(plain_name(name), []).append(name)
-    require_cells(len(rows) * len(spellings), source)
+    gaps = len(rows) * len(spellings) - sum(map(len, rows))
+    cure = "Give the rows the same keys, or write sparse numbers as libsvm lines."
+    limits.require(gaps, limits.CELLS // 10, f"keys missing from the rows of {source}", cure)
     columns = {}
     for name, *others in spellings.values():
         columns[name] = [row.get(name) for row in rows]

@@ -9,11 +9,13 @@ from typing import IO, Any
 
 from ...engine import limits
 from ...engine.errors import UserError
+from .grid import require_rows
 
 SAMPLE = "Use a sample of its rows."
 _CHUNK = 2**20
 _KEPT = 64 * _CHUNK  # a file that unpacks to more is measured before any of it is held
 _BZ2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)")
+_MANY_LINES = re.compile(rb"\s*(\[|\{\s*\n)")  # indented JSON has many lines for each row
 _ABOUT = re.compile(r"(read_?me|licen[cs]e|index)(\.(txt|md))?|.*\.(names|md|pdf)", re.IGNORECASE)
 
 
@@ -47,18 +49,25 @@ def unpack(data: bytes, source: str) -> tuple[bytes, list[str]]:
         opener = _opener(data, source, notes)
         if opener is None:
             return data, notes
-        kept: list[bytes] = []
-        count = 0
-        for count, chunk in enumerate(_chunks(opener(), f"unpacked bytes in {source}"), 1):
-            if count * _CHUNK <= _KEPT:
-                kept.append(chunk)
-        return (b"".join(kept) if count == len(kept) else opener().read()), notes
-    except UserError:
+        return _unpacked(opener, source), notes
+    except (UserError, MemoryError):
         raise
     except Exception as error:  # each decompressor has its own ways to fail
         raise UserError(
             f"{source} cannot be unpacked ({error}). Copy it again, or unpack it yourself."
         ) from None
+
+
+def _unpacked(opener: Callable[[], IO[bytes]], source: str) -> bytes:
+    kept: list[bytes] = []
+    count = lines = 0
+    for count, chunk in enumerate(_chunks(opener(), f"unpacked bytes in {source}"), 1):
+        if count == 1 or count * _CHUNK <= _KEPT:
+            kept.append(chunk)
+        lines += chunk.count(b"\n")
+        if lines > limits.ROWS and not _MANY_LINES.match(kept[0]):
+            require_rows(lines - 1, source)
+    return b"".join(kept) if count == len(kept) else opener().read()
 
 
 def _opener(data: bytes, source: str, notes: list[str]) -> Callable[[], Any] | None:

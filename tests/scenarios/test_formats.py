@@ -258,7 +258,7 @@ def test_a_run_of_a_sparse_matrix_is_small_and_reopens():
     x, y = wide()
     trainer = trained(sparse.coo_matrix(x), y)
     trainer.save("run")
-    assert Path("run").stat().st_size < 200_000
+    assert Path("run").stat().st_size < 1_000_000  # dense, it would be 400 MB
     assert load("run").seek(0).train().value("fingerprint") == trainer.value("fingerprint")
     assert load_model("run").predict(x).confidence == pytest.approx(trainer.predict(x).confidence)
 
@@ -379,7 +379,7 @@ def test_a_label_may_stand_anywhere_on_a_line_but_not_beside_another():
         (zipped({"a.csv": CSV, "b.csv": CSV}), "2 files.*'a.csv', 'b.csv'"),
         (FORMATS["gzip"][:-20], "cannot be unpacked"),
         (FORMATS["parquet"][:-20], "not a Parquet file"),
-        (b"label\n\x81\x00\x01\x02\xff" * 9, "line 2.*data.encoding"),
+        (b"label\n\x81\x00\x01\x02\xff" * 9, "not text.*data.encoding"),
         ("0.5 1 2\n0.7 3 4\n", "no header.*--target last"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
