@@ -217,7 +217,7 @@ def build(header: Cells, grid: Grid, request: Request) -> Table:
     source = request.source
     require_rows(len(grid.rows), source)
     require_cells(len(grid.rows) * len(header), source)
-    grid, notes = (grid, []) if request.keep_rows else _without_extras(header, grid, source)
+    grid, notes = (grid, []) if request.keep_rows else _without_extras(header, grid, request)
     rows, width = grid.rows, len(header)
     if (at := misfit(header, rows)) is not None:
         cure = "Quote any cell that holds the separator" if len(rows[at]) > width else "Complete it"
@@ -254,12 +254,14 @@ def require_distinct(names: Iterable[str], source: str) -> None:
         seen.add(plain_name(name))
 
 
-def _without_extras(header: Cells, grid: Grid, source: str) -> tuple[Grid, list[str]]:
-    """Skip the header where joined files repeat it, and a spreadsheet's last row of totals."""
-    rows, title = grid.rows, tuple(header)
+def _without_extras(header: Cells, grid: Grid, request: Request) -> tuple[Grid, list[str]]:
+    """Skip the header where joined files repeat it, and a spreadsheet's units and totals."""
+    rows, title, source = grid.rows, tuple(header), request.source
     extras: dict[int, str] = {}
     if len(title) > 1:
         extras = {at: "repeats the header" for at, row in enumerate(rows) if tuple(row) == title}
+    if len(rows) > 2 and 0 not in extras and not request.raw and _is_units(rows[:HEAD]):
+        extras[0] = "holds units, or more names"
     if len(rows) > 2 and _is_total(rows):
         extras[len(rows) - 1] = "holds totals"
     if not extras:
@@ -281,3 +283,19 @@ def _is_total(rows: Sequence[Cells]) -> bool:
     if len(words) != 1 or len(cells) < 2 or not _TOTAL.fullmatch(words[0]):
         return False
     return not any(words[0] in row for row in rows[:-1])
+
+
+def _is_units(rows: Sequence[Cells]) -> bool:
+    """Whether the first row has only words that no other has, even in the columns of numbers."""
+    top = {at: text for at, cell in enumerate(rows[0]) if not is_missing(text := cell_text(cell))}
+    if any(_is_number(text) or re.search(r"(?<![\w^])\d+[.,]?\d", text) for text in top.values()):
+        return False
+    numeric = 0
+    for at, text in top.items():
+        below = [cell_text(row[at]) for row in rows[1:] if at < len(row)]
+        below = [cell for cell in below if not is_missing(cell)]
+        if text in below:
+            return False
+        numeric += bool(below) and all(map(_is_number, below))
+    # One word among numbers is more likely a mistake in a row of data, if the row has other cells.
+    return numeric > 1 or numeric == len(top) == 1 < len(rows[0])

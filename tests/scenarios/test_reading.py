@@ -68,6 +68,7 @@ SAVED = {
     "empty last column": as_csv([[*row, ""] for row in [HEADER, *ROWS]]),
     "header spelling": as_csv([[" Text", "SIZE ", " Label "], *ROWS]),
     "joined files": as_csv([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
+    "units": as_csv([HEADER, ["", "(kg)", ""], *ROWS]),
     "totals": as_csv([HEADER, *ROWS, ["Total", "-0.5", ""]]),
     "json rows": json.dumps(RECORDS, indent=1),
     "json lists": json.dumps(LISTS),
