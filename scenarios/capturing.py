@@ -1,6 +1,7 @@
 """Gathers from a debugger all that a run file holds."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -150,5 +151,18 @@ def _columns_read(problem: Problem, table: Table) -> list[str | None]:
 def _plain(cells: Column) -> list[Any]:
     """Cells as JSON can hold them. Numbers stay numbers, for the sake of custom templates."""
     listed = cells.tolist() if isinstance(cells, np.ndarray) else cells
-    listed = [c.item() if isinstance(c, np.integer | np.bool_ | np.float64) else c for c in listed]
-    return [c if c is None or type(c) in (bool, int, float) else cell_text(c) for c in listed]
+    sizes = {len(cell) for cell in listed if isinstance(cell, list | tuple | np.ndarray)}
+    are_vectors = len(sizes - {0}) == 1  # lists of unequal length are read as their text
+    return [_plain_cell(cell, are_vectors) for cell in listed]
+
+
+def _plain_cell(cell: Any, are_vectors: bool) -> Any:
+    if cell is None or type(cell) in (str, bool, int, float):
+        return cell
+    if isinstance(cell, np.integer | np.bool_ | np.float64):
+        return cell.item()
+    if are_vectors and isinstance(cell, list | tuple | np.ndarray):
+        with suppress(ValueError):  # nested unevenly
+            if (array := np.asarray(cell)).dtype.kind in "fiub":
+                return array.tolist()
+    return cell_text(cell)

@@ -270,9 +270,9 @@ def test_a_run_from_python_holds_only_the_columns_that_it_needs():
     assert stepgrad("replay", "a.run.json", "--check").status == 0
 
 
-@pytest.mark.parametrize("target", ["y", "last"])
-def test_a_run_from_python_keeps_the_columns_that_others_are_made_from(target):
-    rows = [{"v": [row["x1"], row["x2"]], "y": row["y"]} for row in points(40)]
+@pytest.mark.parametrize(("target", "kind"), [("y", np.float32), ("y", tuple), ("last", list)])
+def test_a_run_from_python_keeps_the_columns_that_others_are_made_from(target, kind):
+    rows = [{"v": kind([row["x1"], np.float64(row["x2"])]), "y": row["y"]} for row in points(40)]
     trainer = load(rows, target).seek(2)
     trainer.save("a.run.json")
     assert load("a.run.json").seek(1).value("fingerprint") == trainer.seek(1).value("fingerprint")
