@@ -177,7 +177,7 @@ def test_a_full_disk_is_reported_and_leaves_older_saves_whole():
     with session("resume", first=f"{OFTEN}\n{FULL_DISK}") as (term, _):
         term.press("n", "could not be saved")
         term.press("n", "step 7 ")
-        term.press("q", "quit without saving")
+        term.press("q", "quit anyway")
         term.send("ctrl+x")
         assert term.wait_exit() == 1
         assert b"could not be saved" in term.raw.rpartition(b"\x1b[?1049l")[2]
@@ -188,7 +188,7 @@ def test_a_state_folder_that_cannot_be_made_is_reported(tmp_path):
     (tmp_path / "stepgrad").write_text("in the way")
     with session("xor") as (term, _):
         term.send("n", "q")
-        term.wait_for("quit without saving")
+        term.wait_for("quit anyway")
         term.send("ctrl+c")
         assert term.wait_exit() == 130
         said = term.raw.rpartition(b"\x1b[?1049l")[2].decode()

@@ -118,6 +118,13 @@ def test_what_was_said_in_a_lesson_outlasts_the_next_stop():
     assert replayed("mine.toml")[1][1:] == ["My aside.", second]
 
 
+def test_what_was_said_about_rows_from_python_is_printed_since_no_script_can_hold_them():
+    load([{"x": n, "y": n % 2} for n in range(20)], "y").save("rows.run.json")
+    with trainer("rows.run.json") as ui:
+        assert "from Python" in ui.do("say My words.", "record")
+    assert "My words." in ui.last_words
+
+
 def test_a_stop_cannot_carry_on_from_a_later_one():
     Path("a.toml").write_text('format = 1\ndata.generator = "gaussians"\n[[script]]\nafter = 1')
     with pytest.raises(UserError, match="earlier stop"):

@@ -88,7 +88,7 @@ class AllowScreen(_TypedAnswer):
 
 class UnsavedScreen(_TypedAnswer):
     TITLE, LABEL = "the run is not saved", "Save it as:"
-    KEYS = (("enter", "save"), ("esc", "stay"), ("ctrl+x", "quit without saving"))
+    KEYS = (("enter", "save"), ("esc", "stay"), ("ctrl+x", "quit anyway"))
 
     def __init__(self, app: TrainerApp, asked: tuple[str, str]) -> None:
         super().__init__(app, *asked)

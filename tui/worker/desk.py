@@ -91,7 +91,8 @@ class Desk:
         """What the user should know on closing this, once it has been saved for the last time."""
         keeper, words = self.keeper, list(self.keeper.pruned)
         path = shlex.quote(str(keeper.slot.path))
-        if keeper.unrecorded and keeper.unsaved:
+        no_script = self.trainer.problem.workshop.table is not None  # none can name Python's rows
+        if keeper.unrecorded and (keeper.unsaved or no_script):
             words.append("You had said:\n" + "\n".join(keeper.unrecorded))
         elif keeper.unrecorded:
             words.append(
