@@ -61,3 +61,17 @@ def test_the_stages_of_a_huge_text_say_that_they_are_cut():
 def test_a_sequence_keeps_the_tokens_that_follow_a_huge_one():
     trainer = opened({"text": f"{'a' * HUGE} then more"}, *CASES["sequence"][1:])
     assert "more" in drawn(trainer, "words")
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_no_pane_draws_a_control_character_of_a_cell_or_a_name(case):
+    def swapped(value):
+        if isinstance(value, dict):
+            return {swapped(key): swapped(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(swapped, value))
+        return "a\x1b[2J\u202e\ufffeb" if value in (WORD, PROSE) else value
+
+    trainer = opened(*map(swapped, CASES[case]))
+    for name in layout.panes(trainer.debugger):
+        assert drawn(trainer, name).isprintable(), name

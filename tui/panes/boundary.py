@@ -145,5 +145,5 @@ class Widget(Pane[BoundaryView]):
             x_range=view.bounds[0],
             y_range=span,
             cursor=view.selected[0] if view.selected_truth is None else None,
-            x_label=view.names[0],
+            x_label=seg(view.names[0]).text,
         )
