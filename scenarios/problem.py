@@ -243,7 +243,10 @@ class Problem:
             values = examples.truth[examples.splits["train"]]
             task = Regress(float(values.mean()), float(values.std()) or 1.0)
         pipeline = Pipeline(
-            list(zip(templates, (f for f, _ in blocks), strict=True)), supplier, self.templates
+            list(zip(templates, (f for f, _ in blocks), strict=True)),
+            supplier,
+            self.templates,
+            list(table.columns),
         )
         dataset = Dataset(
             table, pipeline, inputs, task, examples.truth, examples.splits, examples.row_weights

@@ -235,6 +235,8 @@ def peer_score(case, examples, metric):
     for x in peer_features(case, frame, train):
         for c in STRENGTHS:
             classifier = LogisticRegression(C=c, max_iter=300, fit_intercept=not case.pair)
+            if case.compared and y.max() == 1:
+                classifier.set_params(solver="liblinear")  # far quicker on so many features
             model = (Ridge(1 / c) if metric == "r2" else classifier).fit(x[train], y[train])
             scores.append([model.score(x[rows], y[rows]) for rows in (validation, test)])
     return max(scores, key=lambda pair: pair[0])[1]
