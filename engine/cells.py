@@ -6,9 +6,10 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from enum import IntEnum
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -61,15 +62,26 @@ class Reading(NamedTuple):
     @classmethod
     def of(cls, values: Array) -> Reading:
         infinite = np.isinf(values)
+        if not infinite.any():
+            return cls(values, infinite.view(np.int8))
         return cls(np.where(infinite, np.nan, values), infinite * np.int8(Fault.INFINITE))
 
 
 def cell_text(cell: Any) -> str:
     if isinstance(cell, str):
-        return cell
+        return cell if type(cell) is str else str.__str__(cell)  # numpy's cannot be saved
     if cell is None or cell != cell:  # only nan and its kin differ from themselves
         return ""
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def as_texts(cells: Column) -> list[str]:
+    return list(cells) if set(map(type, cells)) == {str} else list(map(cell_text, cells))
+
+
+def looked_up(found: Mapping[Any, Any], cells: Column, default: float, dtype: type) -> Array:
+    """What was `found` for each different cell, spread over all of them."""
+    return np.fromiter(map(found.get, cells, repeat(default)), dtype, len(cells))
 
 
 def hashable(cells: Column) -> Column:
@@ -105,9 +117,12 @@ def is_constant(values: Array) -> bool:
         return bool((values * 2.0**64 % 1 == 0).all())
     if high / size - low / size > 2e-7 or (values % 1 == 0).all():
         return False
-    # 0.3 that has once been a float32 comes back as 0.30000001192.
-    widened = size < 1e6 and any(float(np.float32(a)) == b for a, b in ((low, high), (high, low)))
-    return bool(high - low <= 1e-14 * size or (widened and np.isin(values, (low, high)).all()))
+    if high - low <= 1e-14 * size:
+        return True
+    # 0.3 that has once been a float32 comes back as 0.30000001192092896.
+    short, long = sorted((float(low), float(high)), key=lambda value: len(repr(value)))
+    widened = size < 1e6 and float(np.float32(short)) == long
+    return widened and bool(np.isin(values, (low, high)).all())
 
 
 def number(text: str, mark: Mark) -> tuple[float, str] | None:
@@ -197,9 +212,9 @@ def numbers_and_units(
     if mark is None:
         faults |= dict.fromkeys(_ambiguous(list(numbers)), Fault.WHICH_MARK)
     value = {cell: found[0] for cell, found in numbers.items() if cell not in faults}
-    reading = Reading.of(np.array([value.get(cell, math.nan) for cell in cells], dtype=float))
+    reading = Reading.of(looked_up(value, cells, math.nan, float))
     if faults:
-        reading.faults[:] += np.array([faults.get(cell, 0) for cell in cells], dtype=np.int8)
+        reading.faults[:] += looked_up(faults, cells, 0, np.int8)
     return reading, units
 
 

@@ -56,23 +56,32 @@ class Format(NamedTuple):
     order: Order | None = None
     low: float | None = None  # the range of the training rows, once it is learned
     high: float | None = None
+    whole: bool = False  # they held only whole numbers
 
     def agrees_with(self, learned: Format) -> bool:
         return self[:4] == learned[:4]
 
     def over(self, values: Array) -> Format:
         """With the range of these values."""
-        known = values[~np.isnan(values)]
-        return (
-            self._replace(low=float(known.min()), high=float(known.max())) if len(known) else self
-        )
+        if not len(known := values[~np.isnan(values)]):
+            return self
+        low, high, whole = float(known.min()), float(known.max()), (known == known.round()).all()
+        return self._replace(low=low, high=high, whole=bool(whole))
+
+    @property
+    def likely(self) -> tuple[float, float]:
+        """The range, widened on each side by its own width."""
+        if self.low is None or self.high is None:
+            return -np.inf, np.inf
+        width = max(self.high - self.low, 1e-6 * abs(self.high))
+        return self.low - width, self.high + width
 
     def far(self, values: Array) -> Array:
-        """Which values lie outside the range by more than the range is wide."""
-        if self.low is None or self.high is None:
-            return np.zeros(len(values), bool)
-        width = max(self.high - self.low, 1e-6 * abs(self.high))
-        return (values < self.low - width) | (values > self.high + width)
+        low, high = self.likely
+        return (values < low) | (values > high)
+
+
+_PLAIN = Format()
 
 
 class Parsed(NamedTuple):
@@ -131,11 +140,13 @@ class Reader:
         cells, learned, notes = self.cells, self.learned, []
         if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub":
             reading, units, mark = Reading.of(cells.astype(float)), {}, None
+            if not (learned and learned.unit):
+                return Parsed(reading, _PLAIN)
         else:
             lead, doubts = (0, 0) if setting else mark_votes(cells)
             mark = setting or self._choose_mark(lead, doubts, files)
             reading, units = numbers_and_units(cells, mark, learned and learned.unit, exact)
-            if learned and learned.mark and doubts:
+            if learned and doubts:
                 notes += self._check_mark(reading, mark, learned, proved=lead != 0)
             mark = mark or ("." if doubts and not reading.faults.any() else None)
             notes += self._marks_read(reading, units)
@@ -153,10 +164,13 @@ class Reader:
     def _check_mark(
         self, reading: Reading, mark: Mark | None, learned: Format, proved: bool
     ) -> list[str]:
-        if not proved and (far := learned.far(reading.values)).any():
-            # 2.558 is a thousand times too large if it was not meant as training's 2,558.
+        # 2.558 is a thousand times out if it was not meant as training's 2,558. And among whole
+        # numbers, which show no mark, it may well be 2558.
+        odd = learned.far(reading.values) | (learned.whole and mark is None)
+        if not proved and odd.any():
             other = read_numbers(self.cells, "." if mark == "," else ",").values
-            _refuse(reading, far & ~np.isnan(other) & ~learned.far(other), Fault.WHICH_MARK)
+            likely = ~np.isnan(other) & ~learned.far(other) & (other != reading.values)
+            _refuse(reading, odd & likely, Fault.WHICH_MARK)
         if mark is None or learned.mark in (mark, None):
             return []
         return [

@@ -15,7 +15,9 @@ ColumnKind = Literal["numbers", "codes", "times", "words", "empty"]
 UNREAD = (Fault.NOT_A_NUMBER, Fault.OTHER_UNIT, Fault.NOT_A_TIME)
 SAMPLE = 300
 
-_DATE_NAME = re.compile(r"date(?!d)|datum|fecha|(?<![a-z])(dt|dob|data|day)$|日期|日付|дата")
+_DATE_NAME = re.compile(
+    r"(?<!candi)(?<!man)(?<!vali)date(?![ds])|(?<![a-z])(dates|dt|dob|day)$|datum|fecha|日期|日付|дата"
+)
 _MONTH_NAME = re.compile(r"month|period|y+_?mm?$")
 _EARLIEST, _LATEST = -2.3e9, 4.2e9  # about the years 1900 and 2100, in seconds since 1970
 

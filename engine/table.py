@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import chain
+from operator import not_
 from typing import Any, NoReturn
 
 import numpy as np
 
 from . import limits
 from .arrays import Array, Rows
-from .cells import Column, Mark, Reading, cell_text, read_numbers, shown_mark
+from .cells import Column, Mark, Reading, as_texts, read_numbers, shown_mark
 from .errors import UserError, suggest
 from .formats import ASKING, Format, Kind, Parsed, Reader, complaint
 from .labels import read_labels
@@ -154,13 +155,11 @@ class Table:
 
     def texts(self, name: str) -> list[str]:
         """A column as text; a missing cell is empty."""
-        return [cell if type(cell) is str else cell_text(cell) for cell in self.column(name)]
+        return as_texts(self.column(name))
 
     def blanks(self, name: str) -> Array:
         """A mask of the rows in which a column holds nothing, or only spaces."""
-        cells = self.column(name)
-        blank = (not c or c.isspace() if type(c) is str else c is None or c != c for c in cells)
-        return np.fromiter(blank, bool, len(cells))
+        return np.fromiter(map(not_, map(str.strip, self.texts(name))), bool, len(self))
 
     def labels(self, name: str) -> list[str | None]:
         """A column as class names, each in one spelling; a missing cell is None."""
@@ -204,6 +203,8 @@ class Table:
         return self._parse(kind, name, self._learned.get(name))
 
     def _parse(self, kind: Kind, name: str, learned: Format | None) -> Parsed:
+        if learned and (known := self._readings.get((kind, name, learned))):
+            return known
         if self._parts and learned:
             return self._gather(kind, name, learned)
         own = self._readings.get((kind, name, None))

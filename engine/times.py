@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from .arrays import Array
-from .cells import Column, Fault, Reading, cell_text, is_missing
+from .cells import Column, Fault, Reading, as_texts, is_missing, looked_up
 
 Order = Literal["day-first", "month-first"]
 Numbering = Literal["seconds", "days", "yyyymmdd"]  # how a plain number can stand for a date
@@ -92,7 +92,7 @@ def times_and_order(
     cells: Column, order: Order | None, usual: Order | None = None
 ) -> tuple[Reading, Order | None]:
     """The `usual` order holds unless more cells prove the other than could be read either way."""
-    texts = [cell if type(cell) is str else cell_text(cell) for cell in cells]
+    texts = as_texts(cells)
     distinct = [text for text in dict.fromkeys(texts) if not is_missing(text)]
     read = {text: moment(text, order or "day-first") for text in distinct}
     faults: dict[str, Fault] = {}
@@ -110,11 +110,8 @@ def times_and_order(
             faults = dict.fromkeys(differing, Fault.WHICH_ORDER)
     faults = {text: Fault.NOT_A_TIME for text, when in read.items() if when is None} | faults
     value = {text: when for text, when in read.items() if text not in faults}
-    reading = Reading(
-        np.array([value.get(text, math.nan) for text in texts], dtype=float),
-        np.array([faults.get(text, 0) for text in texts], dtype=np.int8),
-    )
-    return reading, order
+    faulty = looked_up(faults, texts, 0, np.int8) if faults else np.zeros(len(texts), np.int8)
+    return Reading(looked_up(value, texts, math.nan, float), faulty), order
 
 
 def numbered_seconds(values: Array, numbering: Numbering) -> Array:

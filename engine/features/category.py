@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Array, Matrix
+from ..cells import looked_up
 from ..spec import Count, Positive
 from ..spelling import CHANCE, KEYS, Rivals, chance_of, choose_match, counted, spelling_notes
 from ..table import Table
@@ -99,8 +100,7 @@ class Category(OneHot, frozen=True, kw_only=True, tag="category"):
         codes = np.empty((len(table), len(self.columns)), np.int32)
         for at, column in enumerate(self.columns):
             texts = table.texts(column)
-            found = _features(column, texts, fitted)
-            codes[:, at] = [found[text] for text in texts]
+            codes[:, at] = looked_up(_features(column, texts, fitted), texts, -1, np.int32)
         return self.one_hot(codes, len(fitted.names))
 
     def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:

@@ -156,4 +156,4 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
 
     def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
         seconds = self.seconds(table.read_as(fitted.formats))
-        return number_surprises(self.column, seconds, fitted.formats)
+        return number_surprises({self.column: seconds}, fitted)

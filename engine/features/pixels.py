@@ -88,7 +88,5 @@ class Pixels(Template, frozen=True, kw_only=True, tag="pixels"):
         return [n for name in fitted.state["columns"] for n in table.parsed("numbers", name).notes]
 
     def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
-        formats = fitted.formats
-        table = table.read_as(formats)
-        for name in fitted.state["columns"]:
-            yield from number_surprises(name, table.reading("numbers", name).values, formats)
+        table, columns = table.read_as(fitted.formats), fitted.state["columns"]
+        return number_surprises({n: table.reading("numbers", n).values for n in columns}, fitted)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -18,13 +19,13 @@ if TYPE_CHECKING:
     from ..inputs import Inputs
 
 
-class Fitted(Struct, frozen=True):
+class Fitted(Struct, frozen=True, dict=True):
     """All that a template learned. It is stored in run files, so `state` is plain JSON data."""
 
     names: list[str]
     state: dict[str, Any] = {}
 
-    @property
+    @cached_property
     def formats(self) -> dict[str, Format]:
         """How the training rows wrote each column of numbers or dates, and its range."""
         return {name: Format(**kept) for name, kept in self.state.get("formats", {}).items()}
@@ -131,12 +132,11 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
 
     def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
         """Where new rows are unlike the training rows."""
-        formats, kinds = fitted.formats, self.parses()
-        table = table.read_as(formats)
+        table, kinds = table.read_as(fitted.formats), self.parses()
+        values = {name: table.reading(kind, name).values for name, kind in kinds.items()}
+        yield from number_surprises(values, fitted)
         for name in self.reads():
-            if name in kinds:
-                yield from number_surprises(name, table.reading(kinds[name], name).values, formats)
-            else:
+            if name not in kinds:
                 yield Surprise(name, "missing", table.blanks(name))
 
     def stages(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[tuple[str, str]]:
@@ -156,7 +156,13 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
         return None
 
 
-def number_surprises(name: str, values: Array, formats: Mapping[str, Format]) -> Iterator[Surprise]:
-    yield Surprise(name, "missing", np.isnan(values))
-    if name in formats:
-        yield Surprise(name, "far outside the training range", formats[name].far(values))
+def number_surprises(columns: Mapping[str, Array], fitted: Fitted) -> Iterator[Surprise]:
+    """All the columns are compared at once, which is what keeps one wide row quick."""
+    if not columns:
+        return
+    names, values = list(columns), np.array(list(columns.values()))
+    low, high = np.array([fitted.formats.get(name, Format()).likely for name in names]).T[..., None]
+    missing, far = np.isnan(values), (values < low) | (values > high)
+    for at in np.flatnonzero((missing | far).any(axis=1)):
+        yield Surprise(names[at], "missing", missing[at])
+        yield Surprise(names[at], "far outside the training range", far[at])

@@ -400,4 +400,4 @@ def test_a_category_is_one_value_whatever_its_case_and_spaces():
     rows = [{"city": city, "label": n // 3} for n, city in enumerate(cities)]
     run = load(rows, "label", settings={"features": [{"kind": "category", "columns": ["city"]}]})
     assert run.debugger.dataset.pipeline.names == ["city=New York", "city=Oslo"]
-    assert run.train().predict([{"city": "NEW YORK"}, {"city": " oslo"}]).labels == ["0", "1"]
+    assert run.train().predict([{"city": "NEW YORK"}, {"city": " oslo"}]).labels == [0, 1]
