@@ -127,8 +127,9 @@ def _measured(column: Column, values: Array, rows: Rows, sample: Rows) -> Column
 def _counted(table: Table, column: Column, rows: Rows) -> tuple[Column, int]:
     """With its values counted in all the rows; and how many of the rows are filled."""
     cells, counts = table.column(column.name), Counter[str]()
-    for cell, times in Counter(map(cells.__getitem__, rows.tolist())).items():
-        counts[cell_text(cell).strip().casefold()] += times
+    picked = map(cells.__getitem__, rows.tolist())
+    for text, times in Counter(c if type(c) is str else cell_text(c) for c in picked).items():
+        counts[text.strip().casefold()] += times
     del counts[""]
     repeated = sum(times > 1 for times in counts.values())
     return replace(column, distinct=len(counts), repeated=repeated), counts.total()

@@ -1,6 +1,8 @@
 """What must be guessed before the rows are split: which are copies, and the positive class."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -60,16 +62,26 @@ def _copies(
 ) -> Guessed:
     """A model that is tested on copies of its training rows is only tested on its memory."""
     sample = sample_of(rows, 300)
-    columns = [examine(table, name, rows, sample, asked) for name, asked in inputs.items()]
-    columns = [c for c in columns if c.holds not in ("id", "serial", "constant", "nothing")]
-    texts = [column for column in columns if _is_text(column, len(columns))]
-    names = [column.name for column in columns]
+
+    @cache
+    def usable(name: str) -> Column | None:
+        column = examine(table, name, rows, sample, inputs[name])
+        return None if column.holds in ("id", "serial", "constant", "nothing") else column
+
+    # A wide table is examined no further than it takes to tell its rows apart.
+    leading = list(islice(filter(None, map(usable, inputs)), 16))
+    wordy = leading if len(leading) < 16 else map(usable, _with_spaces(table, inputs, sample))
+    texts = [column for column in wordy if column and _is_text(column, len(leading))]
     lists, groups = _copied_texts(table, texts, rows)
     what = f"another's {listed([name for (name,) in lists], 'or')}"
-    if len(texts) < len(columns) and _has_copied_rows(table, names, target, rows):
-        what = what if lists else "another, beyond chance"
-        lists = [*lists, [*names, target]]
-        groups = copy_groups(table, lists, rows)
+    some = sample_of(rows, MOST_ROWS)
+    keys = [[*(column.name for column in leading), target]]
+    if len(texts) < len(leading) and _repeats(copy_groups(table, keys, some)):
+        names = list(filter(usable, inputs))
+        if _has_copied_rows(table, names, target, some):
+            what = what if lists else "another, beyond chance"
+            lists = [*lists, [*names, target]]
+            groups = copy_groups(table, lists, rows)
     # A few texts that fill the whole table could not be shared out among the splits.
     if not lists or len(rows) - _repeats(groups) < 10:
         return {}, []
@@ -93,6 +105,14 @@ def _copied_texts(table: Table, texts: list[Column], rows: Rows) -> tuple[list[l
     return lists if _repeats(groups) else [], groups
 
 
+def _with_spaces(table: Table, names: Iterable[str], sample: Rows) -> Iterator[str]:
+    """The columns that could be texts. Some scripts have no spaces, but none of them is ASCII."""
+    for name in names:
+        cells = map(table.column(name).__getitem__, sample.tolist())
+        if any(isinstance(cell, str) and (" " in cell or not cell.isascii()) for cell in cells):
+            yield name
+
+
 def _is_text(column: Column, inputs: int) -> bool:
     if inputs == 1:  # with nothing else to learn from, a sentence that repeats is no category
         return column.holds in ("text", "name") or (column.words >= 4 and column.distinct >= TINY)
@@ -105,7 +125,6 @@ def _repeats(groups: Array) -> int:
 
 def _has_copied_rows(table: Table, inputs: list[str], target: str, rows: Rows) -> bool:
     """Whether whole rows repeat in a way that separate cases would not."""
-    rows = sample_of(rows, MOST_ROWS)
     groups = copy_groups(table, [[*inputs, target]], rows)
     if not _repeats(groups):
         return False

@@ -53,8 +53,9 @@ class Vocabularies:
             templates.append(Characters(column=name, n=[4], lower=False, **options))
         return templates
 
-    def is_short(self, column: Column) -> bool:
-        return column.length <= SHORT and self.rows * column.length <= LETTERS
+    def is_short(self, *columns: Column) -> bool:
+        lengths = [column.length for column in columns]
+        return max(lengths) <= SHORT and self.rows * sum(lengths) <= LETTERS
 
 
 class Pair:
@@ -105,7 +106,7 @@ class Pair:
 
     def likeness(self, vocabularies: Vocabularies, weight: float) -> list[AnyTemplate]:
         templates: list[AnyTemplate] = [Similarity(weight=weight, **self.names)]
-        if vocabularies.is_short(self.first) and vocabularies.is_short(self.second):
+        if vocabularies.is_short(self.first, self.second):
             n = [2] if _is_unspaced(self.first) else [3]
             templates.append(Similarity(of="characters", n=n, weight=weight, **self.names))
         return templates

@@ -179,12 +179,14 @@ def test_odd_tables_give_a_guess_or_a_message():
     chance = random.Random(0)
     pools = [["1", "2,5", ""], ["a", "A ", "NA"], ["01/02/2024", "5:00"], ["a b c", "d e", "!"]]
     pools += [[None, True, 1e308, -1e308], [""], ["inf", "0"], list(range(100)), [0.5, 1, 2]]
+    pools += [[["a b", "c"], ["d"], {"e": 1}], [10**9 + 7 * n for n in range(99)]]
     guesses = 0
-    for _ in range(300):
+    for _ in range(420):
         rows = chance.choice([1, 2, 5, 30, 120])
         names = [*chance.sample(["id", "a", "b", "code"], chance.randint(0, 3)), "y"]
         with suppress(UserError):
-            found = guessed({name: chance.choices(chance.choice(pools), k=rows) for name in names})
+            columns = {name: chance.choices(chance.choice(pools), k=rows) for name in names}
+            found = load(columns, "y").problem.scenario
             assert found.features and "y" not in kinds(found)
             guesses += 1
     assert guesses > 100
