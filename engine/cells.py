@@ -200,8 +200,11 @@ def numbers_and_units(
         values, written = np.fromiter(map(float, cells), float, len(cells)), _written(cells)
         if "_" not in written and (mark == "." or "." not in written):  # Python would read 1_0
             return Reading.of(values), {}
-    cells = hashable(cells)
-    read = {cell: _number_in(cell, mark or ".") for cell in dict.fromkeys(cells)}
+    try:
+        distinct = dict.fromkeys(cells)
+    except TypeError:
+        distinct = dict.fromkeys(cells := hashable(cells))
+    read = {cell: _number_in(cell, mark or ".") for cell in distinct}
     for cell in [] if exact else [cell for cell, found in read.items() if found is None]:
         read[cell] = _marked_number(cell, mark or ".", expected)
     faults = {cell: _why_not(cell) for cell, found in read.items() if found is None}

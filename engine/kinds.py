@@ -89,6 +89,8 @@ def _are_codes(table: Table, name: str, rows: Rows) -> bool:
         return False
     # Only the smallest numbers of a padded column need show a zero.
     smallest = rows[np.argsort(values)[: min(known.sum(), 10 * SAMPLE)]]
+    if not any(re.match(r"\s*0\d", cell_text(column[row])) for row in smallest[:60].tolist()):
+        return False
     texts = [cell_text(column[row]).strip() for row in smallest.tolist()]
     padded = [text for text in texts if re.fullmatch(r"0\d+", text)]
     # Two digits are how a month, a day or an hour is written.

@@ -55,6 +55,7 @@ class Table:
         self._parts: list[tuple[Table, Rows]] = []
         self._readings: dict[tuple[Kind, str, Format | None], Parsed] = {}
         self._learned: dict[str, Format] = {}  # how a model's training rows had each column
+        self._distinct: dict[str, set[str]] = {}
         self._labels: dict[str, list[str | None]] = {}
 
     @classmethod
@@ -156,6 +157,18 @@ class Table:
     def texts(self, name: str) -> list[str]:
         """A column as text; a missing cell is empty."""
         return as_texts(self.column(name))
+
+    def distinct(self, name: str) -> set[str]:
+        """The different texts of a column."""
+        if (name := self.resolve(name)) not in self._distinct:
+            try:
+                found: set[Any] = set(self.columns[name])
+            except TypeError:  # a cell is a list
+                found = {None}
+            # A set takes True for 1, though their texts differ, so only text can be left as it is.
+            all_text = all(type(cell) is str for cell in found)
+            self._distinct[name] = found if all_text else set(self.texts(name))
+        return self._distinct[name]
 
     def blanks(self, name: str) -> Array:
         """A mask of the rows in which a column holds nothing, or only spaces."""

@@ -99,14 +99,14 @@ class Category(OneHot, frozen=True, kw_only=True, tag="category"):
     def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Matrix:
         codes = np.empty((len(table), len(self.columns)), np.int32)
         for at, column in enumerate(self.columns):
-            texts = table.texts(column)
-            codes[:, at] = looked_up(_features(column, texts, fitted), texts, -1, np.int32)
+            found = _features(table, column, fitted)
+            codes[:, at] = looked_up(found, table.texts(column), -1, np.int32)
         return self.one_hot(codes, len(fitted.names))
 
     def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
         notes = []
         for column in self.columns:
-            found = _features(column, table.texts(column), fitted)
+            found = _features(table, column, fitted)
             read = {
                 text: fitted.names[feature][len(column) + 1 :]
                 for text, feature in found.items()
@@ -122,14 +122,11 @@ class Category(OneHot, frozen=True, kw_only=True, tag="category"):
 
     def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
         for column in self.columns:
-            texts = table.texts(column)
-            found = _features(column, texts, fitted)
-            blank = {text for text in found if not text.strip()}
-            unseen = {text for text, feature in found.items() if feature < 0} - blank
-            if blank:
-                yield Surprise(column, "missing", np.array([text in blank for text in texts]))
-            if unseen:
-                yield Surprise(column, "unseen", np.array([text in unseen for text in texts]))
+            found = _features(table, column, fitted)
+            if blank := {text for text in found if not text.strip()}:
+                yield Surprise(column, "missing", table.blanks(column))
+            if unseen := {text: True for text, at in found.items() if at < 0 and text not in blank}:
+                yield Surprise(column, "unseen", looked_up(unseen, table.texts(column), 0, bool))
 
 
 def _differ(training: Training, rivals: Rivals) -> bool:
@@ -138,10 +135,10 @@ def _differ(training: Training, rivals: Rivals) -> bool:
     return targets is not None and chance_of(rivals, targets, training.labels is not None) < CHANCE
 
 
-def _features(column: str, texts: list[str], fitted: Fitted) -> dict[str, int]:
+def _features(table: Table, column: str, fitted: Fitted) -> dict[str, int]:
     """The feature of each different text, or -1 if it has none."""
     key, keys = KEYS[fitted.state.get("match", {}).get(column, "caseless")], fitted.state["keys"]
-    found = {text: position(keys, _name(column, key(text))) for text in set(texts)}
+    found = {text: position(keys, _name(column, key(text))) for text in table.distinct(column)}
     return {text: -1 if feature is None else feature for text, feature in found.items()}
 
 
