@@ -75,7 +75,8 @@ def _may_be_codes(column: Column) -> bool:
     if column.holds not in ("number", "serial") or column.values is None:
         return False
     whole = not np.nan_to_num(column.values % 1).any()
-    return whole and column.repeated >= max(8, column.distinct / 4)
+    mostly_zero = (column.values == 0).mean() > 0.5  # as an amount may be, and a code is not
+    return whole and not mostly_zero and column.repeated >= max(8, column.distinct / 4)
 
 
 def _as_codes(column: Column, trial: Trial) -> Column:

@@ -71,7 +71,9 @@ def _copies(
     # A wide table is examined no further than it takes to tell its rows apart.
     leading = list(islice(filter(None, map(usable, inputs)), 16))
     wordy = leading if len(leading) < 16 else map(usable, _with_spaces(table, inputs, sample))
-    texts = [column for column in wordy if column and _is_text(column, len(leading))]
+    texts = [
+        column for column in wordy if column and _is_text(column, len(rows), len(leading) == 1)
+    ]
     lists, groups = _copied_texts(table, texts, rows)
     what = f"another's {listed([name for (name,) in lists], 'or')}"
     some = sample_of(rows, MOST_ROWS)
@@ -113,10 +115,12 @@ def _with_spaces(table: Table, names: Iterable[str], sample: Rows) -> Iterator[s
             yield name
 
 
-def _is_text(column: Column, inputs: int) -> bool:
-    if inputs == 1:  # with nothing else to learn from, a sentence that repeats is no category
-        return column.holds in ("text", "name") or (column.words >= 4 and column.distinct >= TINY)
-    return column.holds == "text"
+def _is_text(column: Column, rows: int, alone: bool) -> bool:
+    if alone and column.holds == "category":
+        # With nothing else to learn from, sentences are texts, and so are seldom-seen phrases.
+        least = 1.5 if column.distinct > rows / 10 else 4
+        return column.words >= least and column.distinct >= TINY
+    return column.holds == "text" or (alone and column.holds == "name")
 
 
 def _repeats(groups: Array) -> int:

@@ -156,6 +156,12 @@ def test_copies_of_a_text_stay_together_in_every_fold(rng, language):
     assert sorted(tested) == list(range(300))
 
 
+@pytest.mark.parametrize(("length", "copies"), [(2, 3), (3, 8), (6, 15)])
+def test_short_or_much_copied_texts_are_not_taken_for_categories(rng, length, copies):
+    texts = sentences(rng, 40, length) * copies
+    assert not shared(load({"text": texts, "y": np.arange(len(texts)) % 2}, "y"), texts)
+
+
 def test_a_pair_and_its_mirror_image_stay_together(rng):
     a, b = sentences(rng, 100), sentences(rng, 100)
     columns = {"a": a + b, "b": b + a, "y": np.tile(rng.integers(2, size=100), 2)}
