@@ -38,8 +38,6 @@ _PLAIN_LABEL = re.compile(r"[-+]?\d+|__label__\S+")
 def read_delimited(lines: list[str], request: Request) -> Table:
     csv.field_size_limit(limits.FILE_BYTES)
     separator = request.separator
-    if lines[0].startswith("```"):  # copied from a README, with its fence
-        lines = ["" if line.startswith("```") else line for line in lines]
     if declared := re.fullmatch(r'"?sep=([^"])"?', lines[0]):  # Excel's way to name the separator
         separator, lines[0] = separator or declared[1], ""
     separators = (_checked(separator),) if separator else (*SEPARATORS, SPACES)
@@ -71,7 +69,8 @@ def _label_lines(lines: list[str], head: list[str], request: Request) -> Table:
     rows = [line.split()[1:] for line in head]
     width = usual_width(rows)
     steady = width > 1 and sum(len(row) == width for row in rows) > 0.9 * len(rows)
-    if request.columns or request.raw or not steady or not all(map(_is_number, chain(*rows))):
+    as_text = request.columns or request.raw or "text" in request.like
+    if as_text or not steady or not all(map(_is_number, chain(*rows))):
         names = request.columns or ("label", "text")
         return build(names, _split_on_spaces(lines, 2), request)
     names = ["label", *(f"x{place}" for place in range(1, width + 1))]

@@ -109,6 +109,8 @@ def _read_file(path: Path | None, request: Request) -> Table:
 
 
 def _read_text(text: str, request: Request) -> Table:
+    if text.startswith("```"):  # copied from a README, with its fence
+        text = re.sub(r"(?m)^```.*", "", text)
     if not text or text.isspace():
         raise UserError(f"{request.source} is empty. Save or export it again.")
     if looks_like_json(text, Path(request.source).suffix):
@@ -120,6 +122,6 @@ def _read_text(text: str, request: Request) -> Table:
     if not (request.raw or request.columns or request.separator):
         if looks_like_fasttext(lines):
             return read_fasttext(lines, request)
-        if looks_like_libsvm(lines):
+        if "text" not in request.like and looks_like_libsvm(lines):
             return read_libsvm(lines, request)
     return read_delimited(lines, request)

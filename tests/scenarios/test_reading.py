@@ -71,6 +71,7 @@ SAVED = {
     "units": as_csv([HEADER, ["", "(kg)", ""], *ROWS]),
     "totals": as_csv([HEADER, *ROWS, ["Total", "-0.5", ""]]),
     "json rows": json.dumps(RECORDS, indent=1),
+    "json in a fence": f"```json\n{json.dumps(RECORDS)}\n```",
     "json lists": json.dumps(LISTS),
     "json wrapped": json.dumps({"count": 4, "rows": RECORDS}),
     "json split": json.dumps({"columns": HEADER, "index": [0, 1, 2, 3], "data": ROWS}),
