@@ -15,9 +15,11 @@ from .grid import HEAD, require_cells, require_distinct, several_labels
 from .request import Request, whole_of
 
 _UNDO = "data.raw=true leaves them as they are."
+_WORDS = {"null": "nan", "none": "nan", "true": "1", "false": "0"}
 _MARKS = str.maketrans("[](),;", "      ")
-_NAMES = re.compile(r"""\[\s*+(?:(?:"[^"]*+"|'[^']*+'|[-+\w.]++)[,\s]*+)*+\]""")
-_NAME = re.compile(r""""([^"]*)"|'([^']*)'|([-+\w.]+)""")
+_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+_LABEL = re.compile(rf"{_QUOTED}|[-+\w.]++")
+_LABELS = re.compile(rf"\[\s*+(?:(?:{_LABEL.pattern})[,\s]*+)*+\]")
 
 
 def convert(table: Table, request: Request, target: str | None) -> Table:
@@ -35,7 +37,7 @@ def convert(table: Table, request: Request, target: str | None) -> Table:
             notes.append(f"The durations in {name} are read as seconds. {_UNDO}")
             cells = [c.total_seconds() if isinstance(c, timedelta) else c for c in cells]
         elif name == target:
-            if request.labelled and _are_label_lists(head):
+            if request.labelled and _has_label_lists(cells, head):
                 notes.append(f"Each list in {name} is read as its one label. {_UNDO}")
                 cells = [_one_label(table, row, cell) for row, cell in enumerate(cells)]
         elif plain_name(name) not in whole and not table.has(f"{name}_1"):
@@ -83,7 +85,9 @@ def _numbers(cell: Any) -> Array | None:
     try:
         if isinstance(cell, list | tuple | np.ndarray):
             return np.array(cell, float).ravel()
-        words = cell_text(cell).translate(_MARKS).replace("null", "nan").replace("None", "nan")
+        words = cell_text(cell).translate(_MARKS).lower()
+        for word, value in _WORDS.items():
+            words = words.replace(word, value)
         return None if "_" in words else np.array(words.split(), float)
     except (ValueError, TypeError, OverflowError):
         return None
@@ -149,13 +153,18 @@ def _matrix(table: Table, name: str, request: Request, notes: list[str]) -> Arra
     return matrix.T
 
 
-def _are_label_lists(head: list[Any]) -> bool:
-    texts = [cell_text(cell).strip() for cell in head if isinstance(cell, str | list | tuple)]
-    return len(texts) == len(head) > 0 and all(map(_NAMES.fullmatch, texts))
+def _has_label_lists(cells: Column, head: list[Any]) -> bool:
+    """Whether the labels are all lists, or any is a list of words. `[deleted]` is just a label."""
+    if all(_LABELS.fullmatch(str(cell)) for cell in head):
+        return bool(head)
+    quoting = (cell for cell in map(str, cells) if cell.startswith(('["', "['")))
+    return any(map(_LABELS.fullmatch, quoting))
 
 
-def _one_label(table: Table, row: int, cell: Any) -> str:
-    labels = ["".join(parts) for parts in _NAME.findall(cell_text(cell))]
+def _one_label(table: Table, row: int, cell: Any) -> Any:
+    if not _LABELS.fullmatch(str(cell)):
+        return cell
+    labels = [text[1:-1] if text[0] in "'\"" else text for text in _LABEL.findall(str(cell))]
     if len(labels) > 1:
         raise several_labels(table.where(row), labels)
     return "".join(labels)

@@ -20,7 +20,6 @@ from .grid import (
     by_place,
     filled,
     find_header,
-    has_row_names,
     misfit,
     no_header,
     require_cells,
@@ -50,13 +49,13 @@ def read_delimited(lines: list[str], request: Request) -> Table:
         return _label_lines(lines, head, request)
     lines = _without_header_mark(lines, request)
     heads = {mark: _split_head(lines, mark, request) for mark in separators}
-    if found := _best_header(heads, request):
+    if found := _best_header(heads, lines, request):
         mark, at = found
         grid = heads[mark]
-        body = _split(lines, grid.lines[at] - 1, mark, _width(grid, at), request)
-        return under_header(
-            Grid(grid.rows[:at] + body.rows, grid.lines[:at] + body.lines), at, request
-        )
+        named = _has_row_names(grid, at, mark, lines)
+        body = _split(lines, grid.lines[at] - 1, mark, len(grid.rows[at]) + named, request)
+        grid = Grid(grid.rows[:at] + body.rows, grid.lines[:at] + body.lines)
+        return under_header(grid, at, request, named)
     if request.place == 0 and SPACES in separators and _are_label_lines(head, request):
         words = [word for line in head for word in line.split()[1:]]
         if 4 * sum(map(_is_number, words)) < len(words):
@@ -89,26 +88,42 @@ def _is_number(word: str) -> bool:
 
 
 def _without_header_mark(lines: list[str], request: Request) -> list[str]:
-    """numpy.savetxt writes the header as a comment: `# a b y`. But `# of rooms` is a name."""
+    """numpy.savetxt writes the header as a comment, with any separator: `# a b y`."""
     at = next((at for at, line in enumerate(lines[:HEAD]) if not line.startswith("#")), 0) - 1
-    if at < 0:
+    if at < 0 or request.raw:
         return lines
-    bare, row = lines[at].lstrip("# "), lines[at + 1]
-    mark = next((mark for mark in SEPARATORS if mark in row), None)
-    names, cells = bare.split(mark), row.split(mark)
-    named = request.is_met_by(names) and not request.is_met_by(lines[at].split(mark))
-    numpy = mark is None or re.search(r"\d\.\d{18}e", row)
-    if len(names) == len(cells) and names[0] and (named or (numpy and not request.raw)):
-        return [*lines[:at], bare, *lines[at + 1 :]]
-    return lines
+    mark, own = (next((m for m in SEPARATORS if m in lines[n]), None) for n in (at + 1, at))
+    names = [name.strip() for name in lines[at].lstrip("# ").split(own)]
+    cells, written = lines[at + 1].split(mark), lines[at].split(own)[0]
+    if len(names) != len(cells) or not names[0]:
+        return lines
+    # A column may well be named `# of rooms`.
+    known = set(map(plain_name, (*request.wanted, *request.whole)))
+    if own and plain_name(names[0]) not in known:
+        if plain_name(written) in known or " " in names[0] or not all(map(_is_number, cells)):
+            return lines
+        request.found.replaced.append(written)
+    return [*lines[:at], (mark or " ").join(names), *lines[at + 1 :]]
 
 
-def _width(grid: Grid, at: int) -> int:
-    """How many cells the rows under this header have."""
-    header, rows = grid.rows[at], grid.rows[at + 1 :]
-    # Split at spaces, a text of two words would also make a row one cell longer.
-    texts = not all(_is_number(row[0]) or _is_number(row[-1]) for row in rows)
-    return len(header) + (has_row_names(header, rows) and not (texts and len(header) < 3))
+def _has_row_names(grid: Grid, at: int, mark: str, lines: list[str]) -> bool:
+    """As R writes tables: each row starts with a name of its own, which the header lacks."""
+    width, rows = len(grid.rows[at]), grid.rows[at + 1 :]
+    names = [row[0] for row in rows]
+    if any(len(row) != width + 1 for row in rows) or len(set(names)) < len(rows):
+        return False
+    if all(filled(row) <= width for row in rows):
+        return False
+    if all(lines[line - 1].startswith('"') for line in grid.lines[at:]):
+        return True
+    # A decimal comma in each row would also add a cell, and so would a text of two words.
+    if mark == SPACES and width < 3 and not all(_is_number(row[1]) for row in rows):
+        return False
+    return (
+        mark == "\t"
+        or names == [str(n + 1) for n in range(len(rows))]
+        or (mark == SPACES and all(_is_number(row[1]) for row in rows))
+    )
 
 
 def _checked(separator: str) -> str:
@@ -153,13 +168,15 @@ def _agreement(rows: Sequence[Cells], width: int) -> float:
     return sum(filled(row) <= width <= len(row) for row in rows) / len(rows) if rows else 1.0
 
 
-def _best_header(heads: dict[str, Grid], request: Request) -> tuple[str, int] | None:
+def _best_header(
+    heads: dict[str, Grid], lines: list[str], request: Request
+) -> tuple[str, int] | None:
     """The separator under which a row is the header, and that row."""
     ranked = []
     for mark, grid in heads.items():
         if (at := find_header(grid, request)) is None:
             continue
-        width = filled(grid.rows[at]) + _width(grid, at) - len(grid.rows[at])
+        width = filled(grid.rows[at]) + _has_row_names(grid, at, mark, lines)
         fits = _agreement(grid.rows[at + 1 :], width) > 0.5
         if mark == SPACES and len(heads) > 1:
             # Spaces also part the words of a sentence, so they need more evidence.

@@ -122,6 +122,6 @@ def _read_text(text: str, request: Request) -> Table:
     if not (request.raw or request.columns or request.separator):
         if looks_like_fasttext(lines):
             return read_fasttext(lines, request)
-        if "text" not in request.like and looks_like_libsvm(lines):
+        if looks_like_libsvm(lines, request.like):
             return read_libsvm(lines, request)
     return read_delimited(lines, request)

@@ -15,6 +15,7 @@ from ...engine.table import Table, plain_name, quoted
 from .request import Request
 
 HEAD = 100  # the header is looked for in this many rows
+ROW_NAME = "row name"
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 Cells = Sequence[Any]
@@ -178,7 +179,7 @@ def from_grid(grid: Grid, request: Request) -> Table:
     return build(names, grid, request)
 
 
-def under_header(grid: Grid, at: int, request: Request) -> Table:
+def under_header(grid: Grid, at: int, request: Request, row_names: bool = False) -> Table:
     header, body = grid.rows[at], Grid(grid.rows[at + 1 :], grid.lines[at + 1 :])
     source, notes = request.source, []
     if at and request.header != grid.lines[at]:
@@ -186,30 +187,15 @@ def under_header(grid: Grid, at: int, request: Request) -> Table:
             f"The header of {source} is line {grid.lines[at]}; all above is skipped. "
             "data.header names another line."
         )
-    if has_row_names(header, body.rows):
-        if request.raw or not request.labelled:
-            header = ["row name", *header]
-        else:
-            body = Grid([row[1:] for row in body.rows], body.lines)
-            notes.append(
-                f"The header of {source} is one name short, so each row's first cell is taken "
-                "for its name, and left out. data.raw=true keeps it."
-            )
-    table = build(header, body, request)
+    table = build([ROW_NAME, *header] if row_names else header, body, request)
+    if row_names and request.labelled and not request.raw:
+        del table.columns[ROW_NAME]
+        notes.append(
+            f"The header of {source} is one name short, so each row's first cell is taken "
+            "for its name, and left out. data.raw=true keeps it."
+        )
     table.notes[:0] = notes
     return table
-
-
-def has_row_names(header: Cells, rows: Sequence[Cells]) -> bool:
-    """As R writes tables: each row starts with a name of its own, which the header lacks."""
-    if not rows or any(len(row) != len(header) + 1 for row in rows):
-        return False
-    names = [cell_text(row[0]) for row in rows]
-    if len(set(names)) < len(rows) or all(filled(row) <= len(header) for row in rows):
-        return False
-    # An unquoted separator in each row, as in 1,5 for one and a half, also adds a cell.
-    counted = all(map(str.isdigit, names))
-    return names == [str(n + 1) for n in range(len(rows))] or len(rows) > (20 if counted else 2)
 
 
 def build(header: Cells, grid: Grid, request: Request) -> Table:

@@ -16,10 +16,14 @@ NARROW = 200  # up to this many numbers in a row, each gets a column of its own
 _LINE = re.compile(r"\s*+(?:([^\s:#]++)(?!:))?+\s*+(qid:\d++)?+([^#]*+)")
 
 
-def looks_like_libsvm(lines: list[str]) -> bool:
+def looks_like_libsvm(lines: list[str], like: Sequence[str]) -> bool:
+    if "text" in like:  # the model was trained on such lines as words
+        return False
     head = [_parts(line) for line in lines[:HEAD] if line.strip() and line[0] != "#"]
-    sizes = [len(vector.values) for _, _, vector in head if vector is not None]
-    return len(sizes) > 0.8 * len(head) and head[0][2] is not None and any(sizes)
+    indices = [vector.indices for _, _, vector in head if vector is not None]
+    # One pair on each line, such as 9:30, is more likely a time.
+    pairs = any(len(each) > (not like) or 1 in each for each in indices)
+    return len(indices) > 0.8 * len(head) and head[0][2] is not None and pairs
 
 
 def _parts(line: str) -> tuple[str, str, Vector | None]:

@@ -44,9 +44,9 @@ def test_a_column_called_bias_keeps_a_weight_of_its_own():
 def test_a_model_of_dates_refuses_a_spreadsheets_day_numbers():
     rows = [{"day": f"2024-01-{day:02}", "y": day > 5} for day in range(1, 11)]
     trainer = load(rows, "y").train()
-    assert trainer.predict({"day": ["1970-02-01", "2024-02-01"]}).labels == ["False", "True"]
-    assert trainer.predict({"day": ["1970-02-01"]}).labels == ["False"]
-    assert trainer.predict({"day": [1706745600]}).labels == ["True"]
+    assert trainer.predict({"day": ["1970-02-01", "2024-02-01"]}).labels == [False, True]
+    assert trainer.predict({"day": ["1970-02-01"]}).labels == [False]
+    assert trainer.predict({"day": [1706745600]}).labels == [True]
     with pytest.raises(UserError, match="row 1: 'day' holds numbers"):
         trainer.predict({"day": [45323]})
 

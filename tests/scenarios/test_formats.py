@@ -115,6 +115,9 @@ FORMATS = {
     "R with tabs": as_r("\t"),
     "R with commas": as_r(","),
     "numpy": written(lambda out: np.savetxt(out, FRAME, header="About it\nx1 x2 x3 label")),
+    "numpy with two separators": written(
+        lambda out: np.savetxt(out, FRAME, delimiter=",", header="x1 x2 x3 label")
+    ),
     "numpy with commas": written(
         lambda out: np.savetxt(out, LABEL_FIRST, "%g", ",", header="label,x1,x2,x3")
     ),
@@ -371,6 +374,7 @@ def test_a_label_may_stand_anywhere_on_a_line_but_not_beside_another():
     ("content", "message"),
     [
         ("1,2 1:0.5\n3 2:1\n", "line 1: the row has several labels"),
+        ('{"x":1,"label":"a"}\n' * 150 + '{"label":["a","b"]}', "line 151.*several labels"),
         ("1 1:0.5\n" * 9 + "0 1:x\n", "line 10.*not a libsvm line"),
         ("1 1:0.5 1:2\n0 2:1\n", "line 1.*each index once"),
         ('{"v":[1,2],"label":0}\n' * 20 + '{"v":[1],"label":1}', "line 21.*1 numbers, but 2"),
@@ -413,7 +417,7 @@ def test_arff_quotes_comments_and_classes():
 
 def test_a_decimal_comma_in_each_row_is_not_taken_for_row_names():
     with pytest.raises(UserError, match=r"line 2.*3 cells"):
-        load(saved("size,label\n3,5,a\n7,2,b\n12,9,a\n"), "label")
+        load(saved("size,label\n" + "".join(f"{7 * n},5,{n % 2}\n" for n in range(30))), "label")
 
 
 def test_workbooks_with_merged_cells_durations_and_hidden_sheets():
