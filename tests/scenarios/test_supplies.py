@@ -10,6 +10,7 @@ from stepgrad.engine.features.syntax import Arcs, Tags
 from stepgrad.engine.features.template import Training
 from stepgrad.engine.table import Table
 from stepgrad.scenarios import parses
+from stepgrad.scenarios.access import Access
 from stepgrad.scenarios.supplies import Supplier
 
 needs_spacy = pytest.mark.skipif(
@@ -27,7 +28,8 @@ def test_vader_is_built_in_and_not_stored(tmp_path):
 def test_a_word_list_is_read_once_and_then_needs_no_file(tmp_path, encoding):
     path = tmp_path / "words.txt"
     path.write_bytes("Superb 2.5\r\n# a note\n\ndull,-1\ncafé\ncan’t\t-2\n".encode(encoding))
-    first, expected = Supplier(tmp_path), {"superb": 2.5, "dull": -1, "café": 1, "can't": -2}
+    first = Supplier(tmp_path, access=Access([tmp_path]))
+    expected = {"superb": 2.5, "dull": -1, "café": 1, "can't": -2}
     assert first.lexicon("words.txt") == expected
     path.unlink()
     assert Supplier(tmp_path, lexicons=first.lexicons).lexicon("words.txt") == expected
@@ -41,7 +43,7 @@ def test_a_bad_word_list_is_explained(tmp_path, content, message):
     if content is not None:
         (tmp_path / "words.txt").write_text(content)
     with pytest.raises(UserError, match=message):
-        Supplier(tmp_path).lexicon("words.txt")
+        Supplier(tmp_path, access=Access([tmp_path])).lexicon("words.txt")
 
 
 def test_an_unknown_function_says_how_to_give_one(tmp_path):
