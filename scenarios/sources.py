@@ -60,7 +60,7 @@ def gather(data: Data, supplier: Supplier, given: Table | None) -> Material:
 
 def _own_table(data: Data, folder: Path, given: Table | None, target: str) -> tuple[Table, Request]:
     from .reading.files import finish, read
-    from .reading.grid import numbered
+    from .reading.header import numbered
 
     if data.file not in (None, STANDARD_INPUT):
         path = _path(data.file or "", folder)

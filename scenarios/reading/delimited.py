@@ -12,20 +12,8 @@ from ...engine import limits
 from ...engine.cells import is_missing, number
 from ...engine.errors import UserError
 from ...engine.table import Table, plain_name
-from .grid import (
-    HEAD,
-    Cells,
-    Grid,
-    build,
-    by_place,
-    filled,
-    find_header,
-    misfit,
-    no_header,
-    require_cells,
-    under_header,
-    usual_width,
-)
+from .grid import HEAD, Cells, Grid, build, filled, misfit, require_cells
+from .header import by_place, find_header, no_header, under_header, usual_width
 from .request import Request
 
 SEPARATORS = ("\t", ";", ",", "|")

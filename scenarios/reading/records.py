@@ -9,7 +9,8 @@ import numpy as np
 from ...engine import limits
 from ...engine.errors import UserError
 from ...engine.table import Table, plain_name
-from .grid import Grid, from_grid, require_distinct, require_rows
+from .grid import Grid, require_distinct, require_rows
+from .header import from_grid
 from .request import Request, whole_of
 
 _OPENING = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{])')

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from ...engine import limits
 from ...engine.errors import UserError, suggest
 from ...engine.table import Table, plain_name
-from .grid import Grid, find_header, from_grid
+from .grid import Grid
+from .header import find_header, from_grid
 from .request import Request
 from .unpacking import open_member
 
