@@ -169,6 +169,7 @@ def test_new_rows_with_no_header_may_lack_the_target(place):
     trained(saved(BY_PLACE[place][0]), BY_PLACE[place][1]).save("run")
     saved(FRAME.drop(columns="label").to_csv(**BARE), "new")
     without, whole = (stepgrad("predict", "run", name).rows for name in ("new", "data"))
+    assert len(without) == 60
     assert [row["confidence"] for row in without] == [row["confidence"] for row in whole]
 
 
