@@ -75,14 +75,17 @@ def _may_be_codes(column: Column) -> bool:
     if column.holds not in ("number", "serial") or column.values is None:
         return False
     whole = not np.nan_to_num(column.values % 1).any()
-    mostly_zero = (column.values == 0).mean() > 0.5  # as an amount may be, and a code is not
-    return whole and not mostly_zero and column.repeated >= max(8, column.distinct / 4)
+    return whole and column.repeated >= max(8, column.distinct / 4)
 
 
 def _as_codes(column: Column, trial: Trial) -> Column:
     """Near values of a quantity have much the same effect. Store 17 says nothing of store 18."""
     values = trial.table.reading("numbers", column.name).values
-    overall, by_value, by_neighbours = trial.value_errors(_ranks(values, trial))
+    ranks = _ranks(values, trial)
+    # Rows pile up at an end of a quantity's range, such as 0, as they do not among codes.
+    if np.isin(ranks[trial.train], [0, ranks.max()]).mean() > 1 / 3:
+        return column
+    overall, by_value, by_neighbours = trial.value_errors(ranks)
     gain, neighbours_gain = (overall - by_value).sum(), (overall - by_neighbours).sum()
     # Every column of whole numbers is tried, so luck has many chances and the margin is wide.
     if is_clearly_lower(by_value, overall, margin=4) and neighbours_gain < gain / 10:
@@ -103,7 +106,7 @@ def _as_repeated(column: Column, trial: Trial) -> Column:
         return column
     # A name's spelling may be what tells, and the features of its characters hold its repeats too.
     holds = "name" if column.holds == "name" else "category"
-    return replace(column, holds=holds, rare_values_tell=True)
+    return replace(column, holds=holds, rare_values_tell=column.repeated > column.distinct / 3)
 
 
 def _ranks(values: Array, trial: Trial) -> Array:

@@ -59,8 +59,8 @@ class Plan:
         self.width += len(names) + len(tailed)
 
     def add_vector(self, column: Column) -> None:
-        self.features.append(SparseNumbers(column=column.name, scale="unit"))
-        self.notes.append(f"Sparse numbers, scaled to rows of about length 1: {column.name}.")
+        self.features.append(SparseNumbers(column=column.name, scale="unit", weight=3.0))
+        self.notes.append(f"Sparse numbers, scaled without filling in their zeros: {column.name}.")
 
     def add_categories(self, columns: list[Column]) -> None:
         if usual := [column for column in columns if not column.rare_values_tell]:
@@ -137,7 +137,7 @@ def guess_features(
         texts, categories = holding("text"), holding("category", "name")
         if len(texts) == 1 and rows >= 50 and not words_matter(texts[0], truth, len(classes)):
             texts, faint = [], texts
-    values = sum(c.distinct if c.rare_values_tell else c.repeated for c in categories)
+    values = sum(column.repeated for column in categories)
     # Stopping early suits text alone. Beside numbers, which need longer, a penalty does better.
     weights = rows * len(texts) * (len(classes) if len(classes) > 2 else 1)
     penalised = len(texts) < len(columns) and weights <= 150_000 and values <= WIDE

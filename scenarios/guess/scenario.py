@@ -119,7 +119,7 @@ def guess(table: Table, target: str, splits: Mapping[str, Rows], task: Task, dat
         )
     plan = guess_features(columns, rows, classes, truth, trial)
     model = {} if plan.bias else {"bias": False}
-    train = guess_training(plan, rows, len(classes))
+    train = guess_training(plan, rows, len(train_rows), len(classes))
     keys = {"scale_target": True} if task == "regress" else {}
     notes = [*_task_notes(table, target, train_rows, len(classes)), *plan.notes, *notes]
     return Guess(plan.features, model, train, keys, notes)

@@ -5,19 +5,20 @@ from typing import Any
 from .features import Plan
 
 
-def guess_training(plan: Plan, rows: int, classes: int) -> dict[str, Any]:
-    """The `[train]` table. A regression has no `classes`."""
+def guess_training(plan: Plan, rows: int, originals: int, classes: int) -> dict[str, Any]:
+    """The `[train]` table. `originals` leaves out copies. A regression has no `classes`."""
     if plan.sparse:
-        return _for_sparse(rows, classes)
+        return _for_sparse(rows, originals, classes)
     return _for_dense(rows, classes, plan.width, 1000 if plan.texts else 4000)
 
 
-def _for_sparse(rows: int, classes: int) -> dict[str, Any]:
+def _for_sparse(rows: int, originals: int, classes: int) -> dict[str, Any]:
     """AdaGrad with no penalty visits only a batch's own words. Stopping early does the rest."""
     batch = _between(1, rows // 16, 64 if rows < 50_000 else 256)
     return {
         "optimizer": "adagrad",
-        "rate": 3.0 if classes > 2 else 1.0,
+        # Copies repeat their steps, and could overfit before the first epoch is judged.
+        "rate": max(1.0, _rounded(3 * originals / rows)) if classes > 2 else 1.0,
         "epsilon": 0.1,  # so that a word seen twice takes a shorter step than a telling one
         "batch": batch,
         "epochs": _epochs(400 if classes == 2 else 800, rows, batch, 4, 20),

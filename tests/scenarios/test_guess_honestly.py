@@ -222,6 +222,13 @@ def test_whole_numbers_are_codes_only_if_near_ones_are_unlike(rng):
     assert kinds(undone) == {"store": "number"}
 
 
+def test_an_amount_that_is_mostly_zero_is_no_code(rng):
+    gain = rng.integers(1, 40, 4000) * (rng.random(4000) < 0.2)
+    assert kinds(load({"gain": gain, "y": (gain == 0) + rng.normal(size=4000) / 4}, "y")) == {
+        "gain": "number"
+    }
+
+
 @pytest.mark.parametrize("rows", [10, 14, 19])
 def test_a_copy_of_the_target_goes_from_a_small_table(rng, rows):
     x, y = rng.normal(size=rows), np.arange(rows) % 2
