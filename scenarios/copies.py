@@ -37,7 +37,7 @@ def cell_codes(column: Column, rows: Rows, numbers: dict[str, int]) -> Array:
     cells = [column[row] for row in rows.tolist()]
     texts = [cell if type(cell) is str else cell_text(cell) for cell in cells]
     code = {
-        text: numbers.setdefault("".join(text.casefold().split()), len(numbers))
+        text: numbers.setdefault(text.casefold().strip().replace(" ", ""), len(numbers))
         for text in dict.fromkeys(texts)
     }
     return np.fromiter(map(code.__getitem__, texts), np.int64, len(texts))

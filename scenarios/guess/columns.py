@@ -6,6 +6,7 @@ import shlex
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -40,7 +41,7 @@ class Column:
     texts: list[str]  # the sampled rows, without outer spaces
     values: Array | None = None  # the same rows as numbers or times
     missing: int = 0  # among all the training rows, for numbers and times
-    distinct: int = 0  # values among all the training rows
+    distinct: int = 0  # values, counted in all the training rows where that matters
     repeated: int = 0  # those that are in more than one of them
     remark: str = ""  # why digits are a category
     numbering: Numbering | None = None  # how a date is written as a number
@@ -56,7 +57,7 @@ class Column:
             return ~np.isnan(self.values)
         return np.array([not is_missing(text) for text in self.texts])
 
-    @property
+    @cached_property
     def words(self) -> float:
         return _mean_words(set(self.texts) - {""})
 
@@ -125,10 +126,15 @@ def _measured(column: Column, values: Array, rows: Rows, sample: Rows) -> Column
 
 
 def _counted(table: Table, column: Column, rows: Rows) -> tuple[Column, int]:
-    """With its values counted in all the rows; and how many of the rows are filled."""
-    cells, counts = table.column(column.name), Counter[str]()
-    picked = map(cells.__getitem__, rows.tolist())
-    for text, times in Counter(c if type(c) is str else cell_text(c) for c in picked).items():
+    """With its values counted, and the number of filled rows that they were counted in."""
+    seen = Counter(column.texts)
+    # A sample will do for a few common values, and for prose. Any others may repeat unseen.
+    are_few = len({text.casefold() for text in seen}) > 1 and min(seen.values()) >= 5
+    if not (are_few or (len(seen) > 50 and column.words >= 4)):
+        cells = map(table.column(column.name).__getitem__, rows.tolist())
+        seen = Counter(cell if type(cell) is str else cell_text(cell) for cell in cells)
+    counts = Counter[str]()
+    for text, times in seen.items():
         counts[text.strip().casefold()] += times
     del counts[""]
     repeated = sum(times > 1 for times in counts.values())

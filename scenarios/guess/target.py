@@ -28,7 +28,8 @@ def gives_class_away(column: Column, classes: Array, columns: int) -> str | None
                 return f"{state} for one class only"
     if column.holds in ("text", "name"):  # too many different values to stand for the classes
         return None
-    pairs = Counter(zip(map(label_key, column.texts), classes.tolist(), strict=True))
+    keys = {text: label_key(text) for text in set(column.texts)}
+    pairs = Counter(zip(map(keys.__getitem__, column.texts), classes.tolist(), strict=True))
     commonest: dict[str, int] = {}
     for (value, _), count in pairs.items():
         commonest[value] = max(count, commonest.get(value, 0))
