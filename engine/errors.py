@@ -6,7 +6,22 @@ SHOWN = 16  # choices in a message
 
 
 class UserError(Exception):
-    """Bad input. The message gives the place, the cause and the cure."""
+    """Bad input. The message gives the cause and the cure.
+
+    `key` is the dotted scenario key at fault, if there is one. It is printed first, and lets
+    whoever knows the scenario's file add the line.
+    """
+
+    def __init__(self, message: str, key: str = "") -> None:
+        super().__init__(message, key)
+        self.message, self.key = message, key
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.message}" if self.key else self.message
+
+    def within(self, key: str) -> "UserError":
+        """The same fault, as seen from a table that holds the one where it arose."""
+        return UserError(self.message, f"{key}.{self.key}" if self.key else key)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -12,7 +12,6 @@ from ..engine.cells import Column, cell_text
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.runs import Run
 from ..engine.features.pixels import Pixels
-from ..engine.models.neighbors import Neighbors
 from ..engine.table import Table
 from . import builtin
 from .access import STANDARD_INPUT, named_files
@@ -34,8 +33,7 @@ def capture(debugger: Debugger, path: Path) -> RunFile:
     names = named_files([run.scenario for run in runs])
     paths = [located(name, supplier.folder) for name in names if name != STANDARD_INPUT]
     stored: dict[str, Array] = {}
-    if isinstance(learner, Neighbors):
-        rows = learner.stored(debugger.state)
+    if (rows := learner.stored_rows(debugger.state)) is not None:
         x = dataset.inputs.block(rows)
         stored = {"truth": dataset.truth[rows], "values": x}
         if dataset.inputs.sparse:

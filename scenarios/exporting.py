@@ -12,8 +12,8 @@ from ..engine.arrays import Array
 from ..engine.dataset import SPLITS
 from ..engine.debugger.history import Record
 from ..engine.errors import UserError
-from ..engine.models.learner import Learner, State
-from ..engine.models.network import Network
+from ..engine.models.learner import Learner
+from ..engine.models.state import State
 from ..engine.table import Table, plain_name
 from .predicting import Predictions, predictions
 
@@ -22,26 +22,25 @@ Row = Sequence[Any]
 
 def weight_rows(learner: Learner, state: State) -> Iterator[Row]:
     arrays = weight_arrays(learner, state)
-    assert isinstance(learner, Network)
     yield "layer", "unit", "input", "weight"
-    layers, dense = learner.wiring.layers, len(learner.model.hidden)
-    for number, layer in enumerate(layers, 1):
-        above_units = number > len(layers) - dense
-        inputs = range(1, len(layer.inputs) + 1) if above_units else layer.inputs
+    for number, layer in enumerate(learner.parameters.layers, 1):
+        inputs = range(1, len(layer.inputs) + 1) if layer.numbered_inputs else layer.inputs
         for unit, column in enumerate(arrays[f"layer{number}.weights"].T, 1):
             yield from ((number, unit, *pair) for pair in zip(inputs, column.tolist(), strict=True))
-            if layer.bias_node is not None:
+            if layer.bias:
                 yield number, unit, "bias", float(arrays[f"layer{number}.bias"][unit - 1])
 
 
 def weight_arrays(learner: Learner, state: State) -> dict[str, Array]:
-    if not isinstance(learner, Network):
-        raise UserError("Nearest neighbours has no weights. Try --predictions or --metrics.")
-    slots, arrays = learner.wiring.slots, {}
-    for number, layer in enumerate(learner.wiring.layers, 1):
-        arrays[f"layer{number}.weights"] = slots[layer.node].view(state.weights).copy()
-        if layer.bias_node is not None:
-            arrays[f"layer{number}.bias"] = slots[layer.bias_node].view(state.weights)[0].copy()
+    if not learner.size:
+        raise UserError(
+            f"{learner.title.capitalize()} has no weights. Try --predictions or --metrics."
+        )
+    parameters, arrays = learner.parameters, {}
+    for number, layer in enumerate(parameters.layers, 1):
+        arrays[f"layer{number}.weights"] = parameters.view(layer.matrix, state.weights).copy()
+        if layer.bias:
+            arrays[f"layer{number}.bias"] = parameters.view(layer.bias, state.weights)[0].copy()
     return arrays
 
 
@@ -49,7 +48,7 @@ def npz_bytes(learner: Learner, state: State) -> bytes:
     """The weights, with the names of the features and the classes. It loads with no pickle."""
     names = {
         "features": np.array([name[:200] for name in learner.dataset.pipeline.names], str),
-        "classes": np.array(getattr(learner.dataset.task, "classes", []), str),
+        "classes": np.array(learner.dataset.task.class_names, str),
     }
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **weight_arrays(learner, state), **names)
@@ -80,10 +79,10 @@ def example_rows(learner: Learner, state: State) -> Iterator[Row]:
 def predicted_rows(
     table: Table, found: Predictions, leading: Sequence[tuple[str, Row]] = ()
 ) -> Iterator[Row]:
-    if found.confidence is None:
-        answers = [("prediction", [float(f"{value:.12g}") for value in found.labels])]
-    else:
-        answers = [("prediction", found.labels), ("confidence", found.confidence.round(6).tolist())]
+    labels = [float(f"{x:.12g}") if type(x) is float else x for x in found.labels]
+    answers = [("prediction", labels)]
+    if found.confidence is not None:
+        answers.append(("confidence", found.confidence.round(6).tolist()))
     names = _distinct_from(list(table.columns), [name for name, _ in (*leading, *answers)])
     columns = [*leading, *zip(names, map(table.texts, table.columns), strict=True), *answers]
     yield [name for name, _ in columns]

@@ -8,8 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..engine.debugger.debugger import Debugger
+from ..engine.debugger.edits import IN_PLACE
 from ..engine.debugger.runs import Run
-from ..engine.debugger.timeline import IN_PLACE
 from ..engine.debugger.typed import show_changes
 from ..engine.errors import UserError
 from . import builtin, runfile
@@ -71,6 +71,8 @@ def open_problem(
     if typed and problem.written.data.file == STANDARD_INPUT:
         # It can be read only once, so its rows stay with the run, as those from Python do.
         workshop.table = read_standard_input(problem.written.data)
+    if any(key.startswith("model.") for key in changes):
+        problem.idle_keys(changes)  # This refuses those that its kind of model does not have.
     return problem.changed(later) if later else problem
 
 
@@ -91,6 +93,7 @@ def reopen(
     saved.setup = old = file.problem(file.run, workshop)
     if lasting := {key: value for key, value in changes.items() if key not in IN_PLACE}:
         new = old.changed(lasting)
+        new.idle_keys(lasting)  # This refuses those that its kind of model does not have.
         # Such as a data file that has moved.
         same = SavedProblem(new.document, workshop, file.fitted, old.saved_hash, old.saved_sum)
         if _training(new) != _training(old) or not _still_fits(same, file):

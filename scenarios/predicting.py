@@ -21,14 +21,13 @@ from ..engine.errors import UserError
 from ..engine.features.chat import Candidates
 from ..engine.features.pipeline import Pipeline
 from ..engine.inputs import Inputs, as_inputs
-from ..engine.models.expression import ExpressionNetwork
-from ..engine.models.learner import Learner, State
-from ..engine.models.neighbors import Neighbors
-from ..engine.models.network import Network
+from ..engine.models.catalog import learner_of
+from ..engine.models.learner import Learner
 from ..engine.models.settings import Train
+from ..engine.models.state import State
 from ..engine.spelling import spaced
 from ..engine.table import Table
-from ..engine.tasks import AnyTask, Classify, Regress
+from ..engine.tasks import AnyTask
 from . import runfile
 from .chats import parent_names
 from .document import SOURCES
@@ -49,7 +48,7 @@ _FILE_NAME = re.compile(
 @dataclass(frozen=True)
 class Predictions:
     labels: list[Any]  # classes, numbers, or the ids of chat messages
-    confidence: Array | None  # None in regression
+    confidence: Array | None  # None unless the model's scores stand for probabilities
     notes: list[str] = field(default_factory=list)  # what was assumed, unseen, missing or far out
 
 
@@ -96,7 +95,7 @@ class Predictor:
         """Classes, which the engine knows by name, as the values that were given from Python."""
         given, data = self._given, self._data
         from_python = all(getattr(data, key) is None for key in SOURCES)
-        if given is None or not from_python or not isinstance(self.learner.dataset.task, Classify):
+        if given is None or not from_python or not self.learner.dataset.task.class_names:
             return names
         column = given.column(data.target or "")
         cells = column.tolist() if isinstance(column, np.ndarray) else hashable(column)
@@ -134,9 +133,8 @@ def _is_one_value(cell: Any) -> bool:
 def predictions(learner: Learner, scores: Array) -> Predictions:
     task = learner.dataset.task
     answers = task.predict(scores).tolist()
-    if isinstance(task, Regress):
-        return Predictions(answers, None)
-    return Predictions([task.name(a) for a in answers], learner.chances(scores).max(axis=1))
+    labels = [task.name(answer) for answer in answers] if task.chooses else answers
+    return Predictions(labels, learner.confidence(scores))
 
 
 def load_model(
@@ -155,37 +153,28 @@ def load_model(
     problem = file.problem(file.run, workshop).changed(settings or {})
     scenario, state = problem.written, file.run.memo().state
     if scenario.graph:
-        assert isinstance(problem.learner, ExpressionNetwork)
         return Predictor(problem.learner, state, scenario.data)
     # A file in format 1, which lists no columns, goes on naming its classes as strings.
     given = workshop.table if file.columns else None
     enabled = [template for template in scenario.features if template.enabled]
     blocks = list(zip(enabled, file.fitted, strict=True))
     pipeline = Pipeline(blocks, workshop.supplier, scenario.features, file.columns)
-    if scenario.model.kind == "neighbors":
+    if file.stored:  # The examples that it predicts from, which one update stores again.
         stored = {name: packed.unpack() for name, packed in file.stored.items()}
-        dataset = _dataset(pipeline, file.task, _stored_inputs(stored, pipeline), stored["truth"])
-        return Predictor(
-            Neighbors(dataset, scenario.model, Train(batch="all")),
-            State(1, state.array),
-            scenario.data,
-            given,
-        )
-    # A network takes its shape from its inputs, so one blank row stands in for the data.
-    blank = pipeline.blank_row()
-    dataset = _dataset(pipeline, file.task, blank, np.zeros(1))
-    return Predictor(
-        Network(dataset, scenario.model, Train(loss=scenario.train.loss)),
-        state,
-        scenario.data,
-        given,
-    )
+        inputs, truth = _stored_inputs(stored, pipeline), stored["truth"]
+        state = State(1, state.array)
+    else:  # A model takes its shape from its inputs, so one blank row stands in for the data.
+        inputs, truth = pipeline.blank_row(), np.zeros(1)
+    dataset, train = _dataset(pipeline, file.task, inputs, truth), scenario.train
+    kind = learner_of(scenario.model.kind)
+    learner = kind(dataset, scenario.model, Train(loss=train.loss, batch="all"))
+    return Predictor(learner, state, scenario.data, given)
 
 
 def _dataset(pipeline: Pipeline, task: AnyTask, inputs: Inputs, truth: Array) -> Dataset:
     rows = np.arange(len(truth))
     splits = {"train": rows, "validation": rows[:0], "test": rows[:0]}
-    truth = truth if isinstance(task, Regress) else truth.astype(np.intp)
+    truth = truth.astype(np.intp) if task.chooses else truth
     return Dataset(Table({}), pipeline, inputs, task, truth, splits)
 
 

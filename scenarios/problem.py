@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
@@ -18,10 +18,10 @@ from ..engine.dataset import Dataset
 from ..engine.errors import UserError
 from ..engine.features.pipeline import Pipeline, join
 from ..engine.features.template import Fitted, Template, Training
-from ..engine.models.expression import ExpressionNetwork
+from ..engine.models.catalog import learner_of
+from ..engine.models.expression import ExpressionLearner
 from ..engine.models.learner import Learner
-from ..engine.models.neighbors import Neighbors
-from ..engine.models.network import Network
+from ..engine.models.unused_keys import foreign_keys, unused_keys
 from ..engine.table import Table
 from ..engine.tasks import Classify, Minimise, Regress
 from .document import Document
@@ -70,6 +70,8 @@ class Problem:
             kept, optimizer = guess.train_for(written.model.hidden), train.get("optimizer")
             if optimizer == "sgd" or optimizer not in (None, kept.get("optimizer")):
                 kept = {key: value for key, value in kept.items() if key not in _TUNED_TOGETHER}
+            foreign = foreign_keys(self._kind)
+            kept = {key: value for key, value in kept.items() if f"train.{key}" not in foreign}
             task = {"task": self.examples.task.__struct_config__.tag}
             values["data"] = task | self._read[1].keys | guess.data | values.get("data", {})
             values["features"] = msgspec.to_builtins(guess.features)
@@ -80,7 +82,7 @@ class Problem:
         if is_read and not self.saved_hash:
             with suppress(UserError):
                 values["data"] = values.get("data", {}) | self.examples.material.settled
-        if written.train.optimizer in ("adam", "momentum"):
+        if written.train.optimizer in ("adam", "adamw", "momentum"):
             values["train"] = {"rate": 0.01} | train  # their steps are longer than SGD's
         return replace(self.document, values=msgspec.to_builtins(values))
 
@@ -121,20 +123,49 @@ class Problem:
             if scenario.graph:
                 if scenario.features or scenario.data != Data():
                     raise UserError("graph: it takes the place of [data] and [[features]].")
-                return ExpressionNetwork(self._no_data(), scenario.graph, scenario.train)
+                return ExpressionLearner(self._no_data(), scenario.graph, scenario.train)
             if self.saved_hash and self.saved_hash != self.data_hash:
                 raise UserError(
                     f"{self.examples.material.table.source} has changed since this run was saved. "
                     "Put the old data back, or start a new run with --set data.file=FILE. "
                     "`stepgrad predict` and `stepgrad export` still work."
                 )
-            kind = Neighbors if scenario.model.kind == "neighbors" else Network
-            learner = kind(self._dataset(), scenario.model, scenario.train)
+            learner = self._kind(self._dataset(), scenario.model, scenario.train)
             if isinstance(scenario.model.init, list):
                 learner.start()  # so that a fault in these weights is given its line
             return learner
         except UserError as error:
             raise self.document.locate(error) from None
+
+    @property
+    def _kind(self) -> type[Learner]:
+        return ExpressionLearner if self.written.graph else learner_of(self.written.model.kind)
+
+    def idle_keys(self, given: Iterable[str]) -> list[str]:
+        """A note on each of these keys that has no effect.
+
+        A key of another kind of model is refused outright, since the user has just asked for it.
+        One that only stands in a file is let be, so that the file can be tried with either kind.
+        """
+        keys = [".".join(key.split(".")[:2]) for key in given]
+        foreign = foreign_keys(self._kind)
+        for key in filter(self._is_written, keys):
+            if key in foreign and key.startswith("model."):
+                raise UserError(f"{foreign[key]}. Leave it out, or change model.kind.", key=key)
+        return self._unused(keys)
+
+    def _is_written(self, key: str) -> bool:
+        table, _, name = key.partition(".")
+        return name in self.document.values.get(table, ())
+
+    def _unused(self, keys: Collection[str] | None = None) -> list[str]:
+        by_reason: dict[str, list[str]] = {}
+        for key, reason in unused_keys(
+            self._kind, self.scenario.model, self.scenario.train
+        ).items():
+            if self._is_written(key) and (keys is None or key in keys):
+                by_reason.setdefault(reason, []).append(key)
+        return [f"Not used: {', '.join(keys)}; {reason}." for reason, keys in by_reason.items()]
 
     @cached_property
     def data_hash(self) -> str:
@@ -155,9 +186,9 @@ class Problem:
     def notes(self) -> list[str]:
         """What was assumed, merged or passed over, for the user to see."""
         if self.scenario.graph:
-            return []
+            return self._unused()
         material, pipeline = self.examples.material, self.learner.dataset.pipeline
-        return self.assumptions + pipeline.notes(material.table, material.parts)
+        return self.assumptions + pipeline.notes(material.table, material.parts) + self._unused()
 
     @property
     def assumptions(self) -> list[str]:

@@ -16,9 +16,9 @@ from msgspec.structs import replace
 from ..engine.debugger.commands import parse
 from ..engine.debugger.conditions import parse_condition
 from ..engine.debugger.debugger import Breakpoint, Debugger
+from ..engine.debugger.edits import Edit
 from ..engine.debugger.runs import Run
 from ..engine.debugger.script import ScriptStop, literal, route
-from ..engine.debugger.timeline import IN_PLACE, Edit
 from ..engine.errors import UserError
 from .runfile import problem_of
 from .writing import scenario_text
@@ -187,7 +187,7 @@ class Recorder:
         for edit in new.edits[len(old.edits) :]:
             if edit.step != here:
                 commands.append(f"goto {(here := edit.step)}")
-            key = edit.key if edit.key in IN_PLACE else f"weight {edit.key}"
+            key = edit.key if edit.is_setting else f"weight {edit.key}"
             commands.append(f"set {key} {'unset' if edit.value is None else edit.value}")
         if new.reach > max(old.reach, new.step, here):
             commands.append(f"goto {new.reach}")

@@ -18,7 +18,8 @@ from ..engine.errors import UserError
 from .problem import Problem
 from .runfile import problem_of
 
-TOLERANCE = 1e-6  # relative; other processors round differently
+# Relative, by model.dtype. Other processors round differently.
+TOLERANCES = {"float64": 1e-6, "float32": 1e-3}
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ def check_run(saved: Run) -> Verdict:
     """Train afresh with the same edits, and compare with what was saved along the way."""
     memo, problem = saved.memo(), problem_of(saved)
     timeline, exact = Timeline(problem.learner, memo.edits), True
+    tolerance = TOLERANCES[problem.learner.model.dtype]
     for step in sorted({s for s in memo.records if s <= memo.state.step} | {memo.state.step}):
         finish(timeline.seek(step))
         again = timeline.history.measure(timeline.state)
@@ -96,7 +98,7 @@ def check_run(saved: Run) -> Verdict:
         if step == memo.state.step:
             before = np.append(before, memo.state.weights)
             now = np.append(now, timeline.state.weights)
-        if timeline.step != step or not np.allclose(before, now, TOLERANCE, TOLERANCE * 1e-3):
+        if timeline.step != step or not np.allclose(before, now, tolerance, tolerance * 1e-3):
             return Verdict(False, [f"differs from step {step}"])
         exact = exact and np.array_equal(before, now)
     lines = [f"{'exact' if exact else 'within tolerance'} up to step {memo.state.step}"]

@@ -8,9 +8,7 @@ import numpy as np
 from ..engine.dataset import SPLITS, Dataset
 from ..engine.debugger.divergence import likely_cause
 from ..engine.debugger.runs import Run
-from ..engine.debugger.timeline import IN_PLACE, Timeline
-from ..engine.models.network import Network
-from ..engine.tasks import Classify
+from ..engine.debugger.timeline import Timeline
 from .runfile import problem_of
 
 RUNAWAY = 1000  # a loss this many times its first value is on its way to overflowing
@@ -27,7 +25,7 @@ def report(run: Run) -> dict[str, Any]:
         "epoch": state.step // learner.batches.per_epoch,
         "parameters": learner.size,
         "features": dataset.inputs.width,
-        "classes": task.classes if isinstance(task, Classify) else None,
+        "classes": task.class_names or None,
     }
     for name, rows in dataset.splits.items():
         found[name] = None
@@ -39,7 +37,7 @@ def report(run: Run) -> dict[str, Any]:
     diverged = None
     if timeline.divergence and timeline.divergence.step == state.step:
         diverged = timeline.divergence.message
-    elif isinstance(learner, Network) and found["train"]["loss"] is None:
+    elif learner.loss_name and found["train"]["loss"] is None:
         cause = likely_cause(timeline.train_at(state.step))
         diverged = f"Diverged: the loss at step {state.step} overflows. {cause}"
     return found | {
@@ -56,14 +54,14 @@ def _baseline(dataset: Dataset) -> dict[str, Any] | None:
     if not task.metric_names:
         return None
     rows = next(splits[name] for name in reversed(SPLITS) if len(splits[name]))
-    answer = task.constant_answer(dataset.truth[splits["train"]])
-    metrics = task.measure(np.full(len(rows), answer), dataset.truth[rows])
+    scores = task.constant_scores(dataset.truth[splits["train"]])
+    metrics = task.measure(np.broadcast_to(scores, (len(rows), len(scores))), dataset.truth[rows])
     return {"rows": len(rows), "loss": None} | metrics
 
 
 def _growth(timeline: Timeline, loss: float | None) -> list[str]:
     """A note if the run is diverging, though it has not overflowed yet."""
-    weights_were_set = any(edit.key not in IN_PLACE for edit in timeline.edits)
+    weights_were_set = any(not edit.is_setting for edit in timeline.edits)
     if loss is None or weights_were_set:
         return []
     first = timeline.history.records[0]["train"]["loss"]

@@ -17,12 +17,12 @@ from ..engine import limits
 from ..engine.arrays import Array
 from ..engine.debugger.debugger import Breakpoint, Debugger
 from ..engine.debugger.divergence import Divergence
+from ..engine.debugger.edits import Edit
 from ..engine.debugger.history import Record, with_worst_batches
 from ..engine.debugger.runs import Memo, Run
-from ..engine.debugger.timeline import Edit
 from ..engine.errors import UserError
 from ..engine.features.template import Fitted
-from ..engine.models.learner import State
+from ..engine.models.state import State
 from ..engine.table import Table
 from ..engine.tasks import AnyTask
 from .access import FILE_KEYS, STANDARD_INPUT, real
@@ -39,21 +39,28 @@ StoredRecord = dict[str, dict[str, float | None]]  # JSON has null for what is n
 
 
 class Packed(Struct):
-    """An array of little-endian float64, which JSON holds in base64."""
+    """An array of little-endian numbers, which JSON holds in base64."""
 
     shape: list[int]
     data: bytes
+    dtype: Literal["float64", "float32"] = "float64"
 
     def __post_init__(self) -> None:
-        if 8 * math.prod(self.shape) != len(self.data):
+        if np.dtype(self.dtype).itemsize * math.prod(self.shape) != len(self.data):
             raise ValueError("an array does not have its stated shape")
 
     @classmethod
     def of(cls, array: Array) -> Packed:
-        return cls(list(array.shape), array.astype("<f8").tobytes())
+        dtype = "float32" if array.dtype == np.float32 else "float64"
+        return cls(list(array.shape), array.astype(_little_endian(dtype)).tobytes(), dtype)
 
     def unpack(self) -> Array:
-        return np.frombuffer(self.data, "<f8").reshape(self.shape).astype(float)
+        stored = np.frombuffer(self.data, _little_endian(self.dtype))
+        return stored.reshape(self.shape).astype(self.dtype)
+
+
+def _little_endian(dtype: str) -> np.dtype[Any]:
+    return np.dtype(dtype).newbyteorder("<")
 
 
 class StoredRun(Struct):

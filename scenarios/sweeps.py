@@ -16,6 +16,7 @@ from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.runs import Run
 from ..engine.debugger.typed import show_changes
 from ..engine.errors import UserError
+from ..engine.metrics import merit
 from .access import named_files
 from .parallel import train_each
 from .problem import Problem
@@ -104,7 +105,7 @@ def _ranked(trainer: Trainer, outcomes: dict[int, Outcome], count: int) -> Sweep
     done = [outcomes[place] for place in sorted(outcomes)]
     learner = trainer.debugger.learner
     split = "validation" if all(outcome.report["validation"] for outcome in done) else "train"
-    metric = learner.train.monitor or learner.dataset.task.headline
+    metric = learner.monitor
     ranking = _rank(done, split, metric)
     return Sweep(trainer.problem, f"{split}.{metric}", ranking, interrupted=len(done) < count)
 
@@ -142,13 +143,13 @@ def _rank(outcomes: list[Outcome], split: str, metric: str) -> list[Standing]:
         spread = statistics.stdev(values) if mean is not None and len(values) > 1 else None
         ranking.append(Standing(_without_seeds(runs[0]), mean, spread, runs))
 
-    def merit(standing: Standing) -> tuple[float, float]:
+    def order(standing: Standing) -> tuple[float, float]:
         if standing.mean is None:
             return math.inf, 0
         loss = _mean([run.report[split]["loss"] for run in standing.runs]) or 0
-        return standing.mean if metric == "loss" else -standing.mean, loss
+        return -merit(metric, standing.mean), loss
 
-    return sorted(ranking, key=merit)
+    return sorted(ranking, key=order)
 
 
 def _without_seeds(outcome: Outcome) -> dict[str, Any]:

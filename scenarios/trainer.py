@@ -12,9 +12,9 @@ from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.quantities import quantity
 from ..engine.debugger.runs import Run
 from ..engine.debugger.typed import read_inputs
-from ..engine.debugger.why import Explanation, explain
 from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
+from ..engine.models.explanation import Explanation
 from . import runfile
 from .access import Access, Ask
 from .capturing import capture, holds_rows
@@ -120,11 +120,13 @@ class Trainer:
 
     def weights(self) -> dict[str, Array]:
         """Copies: `layer1.weights` is (inputs, units), and `layer1.bias` is (units,)."""
-        return weight_arrays(self.debugger.network, self.debugger.state)
+        return weight_arrays(self.debugger.learner, self.debugger.state)
 
     def explain(self, example: int | str | Mapping[str, Any]) -> Explanation:
         """What made the prediction for an example (counted from 1), typed input, or a row."""
         debugger, dataset = self.debugger, self.debugger.dataset
+        if not dataset.task.has_examples:
+            raise UserError('A [graph] has no features to explain. Try value("gradient a").')
         if isinstance(example, str):
             inputs, row = read_inputs(dataset, example), 0
         elif isinstance(example, Mapping):
@@ -132,7 +134,7 @@ class Trainer:
             inputs, row = dataset.pipeline.transform(table), 0
         else:
             inputs, row = dataset.inputs, dataset.example(str(example))
-        return explain(debugger.learner, debugger.state, inputs, row)
+        return debugger.learner.explain(debugger.state, inputs, row)
 
     def predict(self, rows: Any) -> Predictions:
         """For whatever `explain` takes, a data file's path, rows, an array or a data frame."""

@@ -14,7 +14,24 @@ def pool(take="max", **keys):
 
 EMBED = {"kind": "embedding", "size": 3, "scale": 1.0}
 RNN, LSTM = {"kind": "rnn", "size": 2}, {"kind": "lstm", "size": 2}
+NORM, DROPOUT = {"kind": "layer-norm"}, {"kind": "dropout", "share": 0.2}
+
+
+def dense(size=None, activation="gelu"):
+    return {"kind": "dense", "activation": activation} | ({"size": size} if size else {})
+
+
+def residual(*layers):
+    return {"kind": "residual", "layers": list(layers)}
+
+
 ENCODERS = {
+    "image residual": [conv(3), residual(NORM, conv(3, padding=1)), pool(), dense(4), NORM],
+    "text residual": [
+        EMBED,
+        residual(NORM, dense(4), residual(dense(4, "leaky-relu")), dense(3, "linear")),
+        pool("mean"),
+    ],
     "image conv": [conv(activation="relu")],
     "image conv strided": [conv(padding=2, stride=2), pool("mean")],
     "image two convs": [conv(3, 2, padding=1), pool(size=2), conv(2, 2, padding=1, stride=2)],
@@ -67,3 +84,7 @@ def jostled(network):
     state = network.start()
     state.weights[:] += np.random.default_rng(3).normal(0, 0.2, network.size)
     return state
+
+
+def trace_of(network, state, row=None):
+    return network.tracer.trace(state.weights, state.step, row)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
+from stepgrad.engine.autograd.graph import unbroadcast
 
 NUDGE = 1e-6
 
@@ -13,7 +14,7 @@ def check_op(op, *inputs, tolerance=1e-6):
     so it may be of any type. A `by_row` rule must split each entry's gradient into one part for
     each example; the examples are the rows of the first input.
     """
-    assert len(inputs) == len(op.rules), f"{op.name} has {len(op.rules)} rules"
+    assert len(inputs) == len(op.backward), f"{op.name} has {len(op.backward)} rules"
     originals = [np.copy(value) if isinstance(value, np.ndarray) else None for value in inputs]
     out = op.forward(*inputs)
     # A random gradient at the output tests every output value at once.
@@ -21,17 +22,19 @@ def check_op(op, *inputs, tolerance=1e-6):
     given = g.copy()
     shared = op.prepare(given, out, *inputs) if op.prepare else given
 
-    for place, rule in enumerate(op.rules):
+    for place, rule in enumerate(op.backward):
         if rule is None:
             continue
         where = f"{op.name}, input {place}"
         slopes = _slopes(op, inputs, place, g)
-        pulled = rule.pull(shared, out, *inputs)
-        assert pulled.shape == inputs[place].shape, f"{where}: the gradient has the wrong shape"
-        assert_allclose(pulled, slopes.sum(axis=-1), rtol=tolerance, atol=tolerance, err_msg=where)
-        if rule.by_row:
-            for i, j in np.ndindex(pulled.shape):
-                parts = rule.by_row(i, j, shared, out, *inputs)
+        gradient = unbroadcast(rule(shared, out, *inputs), inputs[place])
+        assert gradient.shape == inputs[place].shape, f"{where}: the gradient has the wrong shape"
+        assert_allclose(
+            gradient, slopes.sum(axis=-1), rtol=tolerance, atol=tolerance, err_msg=where
+        )
+        if getattr(op, "by_row", None) and place > 0:
+            for i, j in np.ndindex(gradient.shape):
+                parts = op.by_row(place, i, j, shared, out, *inputs)
                 expected = slopes[i, j].reshape(len(inputs[0]), -1).sum(axis=1)
                 assert parts.shape == expected.shape, f"{where}: by_row has the wrong shape"
                 assert_allclose(

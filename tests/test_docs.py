@@ -3,11 +3,14 @@
 import re
 import shlex
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from setups import stepgrad, texts, write_rows
 from stepgrad import tui
-from stepgrad.engine.models import expression, losses, settings
+from stepgrad.engine.autograd import losses
+from stepgrad.engine.layers.catalog import AnyLayer
+from stepgrad.engine.models import expression, settings
 from stepgrad.scenarios import Trainer, builtin, corpora, generators, runfile, schema
 from stepgrad.tui.commands import cli
 
@@ -41,6 +44,19 @@ def test_python_examples(code, monkeypatch):
     assert [type(trainer) for trainer in opened] == [Trainer] * code.count("open_ui(")
 
 
+@pytest.mark.parametrize("code", blocks("backpropagation", "python"))
+def test_backpropagation_examples_need_autograd_alone(code):
+    assert set(re.findall(r"stepgrad[\w.]*", code)) == {"stepgrad.engine.autograd"}
+    exec(code, {})
+
+
+def test_every_layer_and_its_keys_are_described():
+    rows = re.split(r"\n(?=\| `)", page("layers"))
+    for layer in get_args(AnyLayer):
+        (row,) = (row for row in rows if row.startswith(f"| `{layer.__struct_config__.tag}` |"))
+        assert not missing(layer.__struct_fields__, row.partition("\n\n")[0])
+
+
 @pytest.mark.parametrize("text", blocks("scenarios", "toml"))
 def test_scenario_examples(text):
     Path("example.toml").write_text(text, "utf-8")
@@ -68,7 +84,7 @@ def test_command_line_examples():
         ("## `[model]`", settings.Model.__struct_fields__),
         ("## `[train]`", [*settings.Train.__struct_fields__, *losses.LOSSES]),
         ("## `[graph]`", expression.Expression.__struct_fields__),
-        ("## `[graph]`", [*expression.Step.__struct_fields__, *expression.OPS]),
+        ("## `[graph]`", [*expression.ExpressionNode.__struct_fields__, *expression.OPS]),
         ("## `[expect]`", schema.Expect.__struct_fields__),
     ],
 )

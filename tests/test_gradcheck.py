@@ -1,22 +1,21 @@
 """The checker must catch each kind of wrong rule."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from gradcheck import check_op
-from stepgrad.engine.models.ops import BIAS, Op, Rule
+from stepgrad.engine.autograd import Op
+from stepgrad.engine.layers.shared_weights import SharedWeightsOp
 
 X = np.array([[0.5, -1.0], [2.0, 0.25], [-0.75, 1.5]])
 B = np.array([[0.1, 0.2]])
 
 
-def cube(pull, **options):
-    return Op("cube", "{0}³", lambda a: a**3, (Rule("", pull),), **options)
+def cube(rule, **options):
+    return Op("cube", lambda a: a**3, [rule], **options)
 
 
 def bias(by_row):
-    return replace(BIAS, rules=(None, replace(BIAS.rules[1], by_row=by_row)))
+    return SharedWeightsOp("bias", np.add, [None, lambda g, out, z, b: g], by_row=by_row)
 
 
 def spoil(g, out, a):
@@ -27,10 +26,8 @@ def spoil(g, out, a):
 def test_right_rules_pass():
     check_op(cube(lambda g, out, a: g * 3 * a**2), X)
     check_op(cube(lambda g, out, a: g * a**2, prepare=lambda g, out, a: 3 * g), X)
-    check_op(bias(lambda i, j, g, out, z, b: g[:, j]), X, B)
-    check_op(
-        Op("scale", "", lambda a, k: a * k, (Rule("", lambda g, out, a, k: g * k), None)), X, 3
-    )
+    check_op(bias(lambda position, i, j, g, out, z, b: g[:, j]), X, B)
+    check_op(Op("scale", lambda a, k: a * k, [lambda g, out, a, k: g * k, None]), X, 3)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +38,7 @@ def test_right_rules_pass():
         (cube(lambda g, out, a: (g * 3 * a**2).T), [X]),
         (cube(lambda g, out, a: g * 3 * a**2, prepare=lambda g, out, a: 2 * g), [X]),
         (cube(spoil), [X]),
-        (bias(lambda i, j, g, out, z, b: g[::-1, j]), [X, B]),
+        (bias(lambda position, i, j, g, out, z, b: g[::-1, j]), [X, B]),
     ],
     ids=["slope", "ignores g", "shape", "prepare", "changes g", "rows swapped"],
 )

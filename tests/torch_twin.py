@@ -7,6 +7,8 @@ from torch.nn import functional
 
 ACTIVATIONS = {"relu": torch.relu, "tanh": torch.tanh, "sigmoid": torch.sigmoid}
 ACTIVATIONS["linear"] = lambda x: x
+ACTIVATIONS["leaky-relu"] = functional.leaky_relu
+ACTIVATIONS["gelu"] = lambda x: functional.gelu(x, approximate="tanh")
 
 
 class Twin(nn.Module):
@@ -18,32 +20,35 @@ class Twin(nn.Module):
 
     def __init__(self, network, weights, sparse=False):
         super().__init__()
-        self.network, self.layers = network, nn.ModuleList()
+        self.network, self.layers = network, nn.ModuleDict()
         self.places = {}  # for each of PyTorch's parameters, where its values are among ours
-        wiring = network.wiring
-        for stage in wiring.stages:
-            self.layers.append(self._encoder_layer(stage, sparse))
         self.dense = nn.ModuleList()
-        for layer in wiring.layers[-1 - len(network.model.hidden) :]:
-            self.dense.append(made := nn.Linear(*layer.shape, bias=network.model.bias))
-            self._link(layer, made.weight, made.bias, lambda w: w.T)
+        for block in network.tracer.blocks:
+            if block.layer.kind in ("hidden", "output"):
+                self.dense.append(self._encoder_layer(block, sparse))
+            elif block.weights:
+                self.layers[str(id(block.layer))] = self._encoder_layer(block, sparse)
         self.double()
         with torch.no_grad():
             for parameter, places in self.places.items():
                 parameter.copy_(torch.from_numpy(weights[places]))
 
     def _link(self, layer, weight, bias, arrange, order=slice(None)):
-        slots, every = self.network.wiring.slots, np.arange(self.network.size)
-        self.places[weight] = np.ascontiguousarray(arrange(slots[layer.node].view(every)[:, order]))
+        view, every = self.network.parameters.view, np.arange(self.network.size)
+        self.places[weight] = np.ascontiguousarray(arrange(view(layer.matrix, every)[:, order]))
         if bias is not None:
-            self.places[bias] = slots[layer.bias_node].view(every)[0, order]
+            self.places[bias] = view(layer.bias, every)[0, order]
 
-    def _encoder_layer(self, stage, sparse):
-        spec, layer, bias = stage.spec, stage.weights, self.network.model.bias
-        width, sides = len(stage.below.units), len(stage.below.grid) or 1
-        if spec.kind == "pool":
-            return nn.Identity()
-        if spec.kind == "embedding":
+    def _encoder_layer(self, block, sparse):
+        spec, layer, bias = block.layer, block.weights, self.network.model.bias
+        width, sides = len(block.below.units), len(block.below.grid) or 1
+        if spec.kind in ("dense", "hidden", "output"):
+            made = nn.Linear(*layer.shape, bias=bias)
+            self._link(layer, made.weight, made.bias, lambda w: w.T)
+        elif spec.kind == "layer-norm":
+            made = nn.LayerNorm(width, bias=bias)
+            self._link(layer, made.weight, made.bias, lambda w: w[0])
+        elif spec.kind == "embedding":
             made = nn.Embedding(*layer.shape, sparse=sparse)
             self._link(layer, made.weight, None, lambda w: w)
         elif spec.kind == "conv":
@@ -75,11 +80,16 @@ class Twin(nn.Module):
         padded = nn.utils.rnn.pad_sequence(texts, batch_first=True)
         return padded, torch.tensor([len(text) for text in texts]), truth
 
-    def forward(self, x, lengths):
-        model = self.network.model
-        for spec, made in zip(model.encoder, self.layers, strict=True):
-            before = x.shape[1]
-            if spec.kind == "embedding":
+    def _encode(self, specs, x, lengths):
+        for spec in specs:
+            before, key = x.shape[1], str(id(spec))
+            made = self.layers[key] if key in self.layers else None  # noqa: SIM401
+            if spec.kind == "residual":
+                x = x + self._encode(spec.layers, x, lengths)[0]
+            elif spec.kind in ("dense", "layer-norm"):
+                x = made(x.movedim(1, -1)).movedim(-1, 1) if x.dim() == 4 else made(x)
+                x = ACTIVATIONS[getattr(spec, "activation", "linear")](x)
+            elif spec.kind == "embedding":
                 x = made(x) * (torch.arange(before) < lengths[:, None])[:, :, None]
             elif spec.kind in ("rnn", "lstm"):
                 x = made(x)[0]
@@ -94,6 +104,11 @@ class Twin(nn.Module):
             else:
                 x = self._slide(spec, made, x.transpose(1, 2), 1).transpose(1, 2)
                 lengths = lengths + (x.shape[1] - before)
+        return x, lengths
+
+    def forward(self, x, lengths):
+        model = self.network.model
+        x, lengths = self._encode(model.encoder, x, lengths)
         if x.dim() == 4:
             x = x.permute(0, 2, 3, 1).flatten(1)
         elif x.dim() == 3:

@@ -1,6 +1,6 @@
 """Spells out one node or edge of a trace with its numbers, and checks it by nudging an input.
 
-A place is a position in a node's flattened array.
+An index counts through a node's flattened array.
 """
 
 import re
@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Array
-from ..models.graph import Edge, Graph, Values
-from ..models.network import Trace
-from ..models.ops import Op
+from ..autograd import Node, Values
+from ..models.edges import Edge
+from ..models.tracer import Trace, Tracer
 
 SHOWN = 4  # terms of a sum
 FEW = 32  # values of a node; the slopes of so many can be worked out one by one
@@ -33,7 +33,7 @@ class Nudge:
 class Factor:
     """One link of the chain rule."""
 
-    node: int  # that it leads down to
+    node: Node  # that it leads down to
     slope: float
     joined: bool = False  # it is the node's whole gradient, as several paths meet there
 
@@ -65,122 +65,115 @@ def adds_up(pairs: Pairs, total: float) -> bool:
     return bool(np.isclose(sum(a * b for a, b in pairs), total, rtol=1e-5, atol=1e-9))
 
 
-def op_of(graph: Graph, node: int) -> Op:
-    op = graph.nodes[node].op
-    assert op, "a leaf has no op"
-    return op
+def formula_of(node: Node) -> str:
+    """With {0} and {1} for its inputs. An op that has none is written as a call."""
+    assert node.op
+    blanks = ", ".join(f"{{{position}}}" for position in range(len(node.inputs)))
+    return node.op.formula or f"{node.op.name}({blanks})"
 
 
-def filled(graph: Graph, values: Values, node: int, place: int, formula: str) -> str | None:
-    """A formula of a node, with the numbers behind one of its values; None if they are many."""
-    op, out = op_of(graph, node), values[node]
-    inputs = [values[index] for index in graph.nodes[node].inputs]
-    if op.elementwise:
-        numbers = [operand(np.broadcast_to(x, out.shape).flat[place]) for x in inputs]
-        text = formula.format(*numbers, out=operand(out.flat[place]))
-        return re.sub(r"\((\([^()]*\))\)", r"\1", text)  # tanh((-1)) needs only one pair
-    if formula != op.formula:
+def derivative_of(edge: Edge) -> str:
+    """Its formula; empty if the op gives none."""
+    return edge.op.derivatives[edge.position] if edge.position < len(edge.op.derivatives) else ""
+
+
+def filled(values: Values, node: Node, index: int, formula: str) -> str | None:
+    """A formula of an elementwise node, with the numbers behind one of its values."""
+    if not (node.op and node.op.elementwise):
         return None
-    if op.name == "dot":
-        left, right = inputs
-        row, unit = divmod(place, out.shape[-1])
-        x, w = left.reshape(-1, len(right))[row], right[:, unit]
-        used = np.flatnonzero(x) if len(x) > SHOWN else np.arange(len(x))
-        return product_sum(list(zip(x[used].tolist(), w[used].tolist(), strict=True)))
-    if op.name == "conv":
-        return product_sum(_window_terms(graph, values, node, place))
-    if op.name == "cross-entropy":
-        return f"−log({figure(np.exp(-out.flat[place]))})"
-    return None
+    out = values[node]
+    numbers = [operand(np.broadcast_to(values[x], out.shape).flat[index]) for x in node.inputs]
+    text = formula.format(*numbers, out=operand(out.flat[index]))
+    return re.sub(r"\((\([^()]*\))\)", r"\1", text)  # tanh((-1)) needs only one pair.
 
 
-def _window_terms(graph: Graph, values: Values, node: int, place: int) -> Pairs:
-    """A filter's sum is linear in its weights, so each one's slope is the input that it meets."""
-    image = graph.nodes[node].inputs[0]
-    pairs: Pairs = []
-    for edge in graph.edges:
-        if edge.node == node and edge.input != image:
-            met, weights = input_slopes(graph, values, edge, place), values[edge.input]
-            pairs += zip(met[met != 0].tolist(), weights[met != 0].tolist(), strict=True)
-    return pairs
+def worked_out(tracer: Tracer, values: Values, node: Node, index: int) -> str | None:
+    """The arithmetic that gives one of a node's values, if its layer can say."""
+    working = tracer.working(node)
+    if working.terms:
+        left, right = working.terms(index, *(values[source] for source in node.inputs))
+        used = np.flatnonzero(left) if len(left) > SHOWN else np.arange(len(left))
+        return product_sum(list(zip(left[used].tolist(), right[used].tolist(), strict=True)))
+    if working.last_step:
+        formula, number = working.last_step(values[node].flat[index])
+        return formula.format(figure(number))
+    return filled(values, node, index, formula_of(node))
 
 
-def pulled(graph: Graph, values: Values, edge: Edge, g: Array) -> Array:
-    """What an edge passes back, given this gradient at its node."""
-    operands = [values[index] for index in (edge.node, *graph.nodes[edge.node].inputs)]
-    if prepare := op_of(graph, edge.node).prepare:
-        g = prepare(g, *operands)
-    return edge.rule.pull(g, *operands)
-
-
-def input_slopes(graph: Graph, values: Values, edge: Edge, place: int) -> Array:
+def input_slopes(values: Values, edge: Edge, index: int) -> Array:
     """∂(one value of the node)/∂(each value of the input)."""
     out = values[edge.node]
-    return pulled(graph, values, edge, np.eye(1, out.size, place).reshape(out.shape))
+    return edge.backward(values, np.eye(1, out.size, index).reshape(out.shape))
 
 
-def local_slopes(graph: Graph, values: Values, edge: Edge, place: int) -> dict[int, float] | None:
+def local_slopes(tracer: Tracer, values: Values, edge: Edge, index: int) -> dict[int, float] | None:
     """∂(each value of the node)/∂(one value of the input), where not 0; None if they are many."""
-    out, source, op = values[edge.node], values[edge.input], op_of(graph, edge.node)
-    if op.elementwise and out.shape == source.shape:
-        return {place: float(pulled(graph, values, edge, np.ones(out.shape)).flat[place])}
-    if op.name == "dot" and out.ndim == source.ndim == 2 and len(out) == 1 and out.size > 1:
-        x, w = (values[index] for index in graph.nodes[edge.node].inputs)
-        if source is w:
-            row, unit = divmod(place, out.size)
-            return {unit: float(x[0, row])}
-        return dict(enumerate(w[place].tolist()))
-    if out.size > FEW or op.prepare:
+    out, source = values[edge.node], values[edge.input]
+    if edge.op.elementwise and out.shape == source.shape:
+        return {index: float(edge.backward(values, np.ones(out.shape)).flat[index])}
+    if derivatives := tracer.working(edge.node).derivatives:
+        return derivatives(edge.position, index, *edge.operands(values)[1:])
+    if out.size > FEW or edge.op.prepare:
         return None
-    slopes = (float(input_slopes(graph, values, edge, k).flat[place]) for k in range(out.size))
+    slopes = (float(input_slopes(values, edge, k).flat[index]) for k in range(out.size))
     return {k: slope for k, slope in enumerate(slopes) if slope} or {0: 0.0}
 
 
-def measured_terms(graph: Graph, trace: Trace, edge: Edge, place: int) -> Pairs:
+def measured_terms(trace: Trace, edge: Edge, index: int) -> Pairs:
     """Where `local_slopes` has too many: each gradient that counts, with its slope as measured."""
-    size = _nudge_size(trace.values[edge.input].flat[place])
-    low, high = (_moved(graph, trace.values, edge, place, shift) for shift in (-size, size))
+    size = _nudge_size(trace.values[edge.input].flat[index])
+    low, high = (_moved(trace.values, edge, index, shift) for shift in (-size, size))
     slopes, gradients = (high - low) / (2 * size), trace.gradients[edge.node]
     counts = np.nan_to_num(slopes * gradients) != 0
     return list(zip(gradients[counts].tolist(), slopes[counts].tolist(), strict=True))
 
 
-def chain(graph: Graph, trace: Trace, edge: Edge, place: int) -> list[Factor]:
+def chain(tracer: Tracer, trace: Trace, edge: Edge, index: int) -> list[Factor]:
     """From the loss down to this edge's input, or from the last node where paths join.
 
     It is empty if they join at this very edge.
     """
     factors: list[Factor] = []
-    while (slopes := local_slopes(graph, trace.values, edge, place)) and len(slopes) == 1:
-        ((place, slope),) = slopes.items()
+    while (slopes := local_slopes(tracer, trace.values, edge, index)) and len(slopes) == 1:
+        ((index, slope),) = slopes.items()
         factors.insert(0, Factor(edge.input, slope))
         top = edge.node
-        above = [other for other in graph.edges if other.input == top]
+        above = [other for other in tracer.edges if other.input is top]
         if len(above) != 1:
             break
         edge = above[0]
     else:
         top = edge.input
-    gradient = float(trace.gradients[top].flat[place])
-    if not factors or (top == len(graph.nodes) - 1 and gradient == 1):
+    gradient = float(trace.gradients[top].flat[index])
+    if not factors or (top is tracer.loss and gradient == 1):
         return factors
     return [Factor(top, gradient, joined=True), *factors]
 
 
 def nudge(
-    graph: Graph, trace: Trace, edge: Edge, place: int, expected: float, watched: int | None = None
+    tracer: Tracer,
+    trace: Trace,
+    edge: Edge,
+    index: int,
+    expected: float,
+    watched: int | None = None,
 ) -> Nudge:
     """Move one value where it enters a node. Watch the loss, or one value of that node."""
+    # The nodes made after this one may depend on it, so their values are worked out afresh.
+    unchanged = {
+        node: value
+        for node, value in trace.values.items()
+        if node.op is None or node.serial_number < edge.node.serial_number
+    }
 
     def outcome(shift: float) -> float:
-        values = list(trace.values)
-        values[edge.node] = _moved(graph, values, edge, place, shift)
+        moved = _moved(trace.values, edge, index, shift)
         if watched is not None:
-            return values[edge.node].flat[watched]
-        graph.forward(values, edge.node + 1)
-        return (values[-1] * trace.gradients[-1]).sum()
+            return moved.flat[watched]
+        values = tracer.graph.forward(unchanged | {edge.node: moved})
+        return (values[tracer.loss] * trace.gradients[tracer.loss]).sum()
 
-    size = _nudge_size(trace.values[edge.input].flat[place])
+    size = _nudge_size(trace.values[edge.input].flat[index])
     low, middle, high = outcome(-size), outcome(0), outcome(size)
     left, right = (middle - low) / size, (high - middle) / size
     measured = float(left + right) / 2
@@ -195,11 +188,9 @@ def _nudge_size(value: float) -> float:
     return EPSILON * max(1.0, abs(float(value)))
 
 
-def _moved(graph: Graph, values: Values, edge: Edge, place: int, shift: float) -> Array:
+def _moved(values: Values, edge: Edge, index: int, shift: float) -> Array:
     """The node's values, with one value shifted on its way along this edge only."""
-    op = op_of(graph, edge.node)
-    inputs = [values[index] for index in graph.nodes[edge.node].inputs]
-    position = op.rules.index(edge.rule)
-    inputs[position] = inputs[position].copy()
-    inputs[position].flat[place] += shift
-    return op.forward(*inputs)
+    inputs = edge.operands(values)[1:]
+    inputs[edge.position] = inputs[edge.position].copy()
+    inputs[edge.position].flat[index] += shift
+    return edge.op.forward(*inputs)

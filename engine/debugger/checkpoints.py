@@ -1,6 +1,6 @@
 """Copies of the state along a run. They are only a cache: any state can be worked out again."""
 
-from ..models.learner import State
+from ..models.state import State
 
 
 class Checkpoints:

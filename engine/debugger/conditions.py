@@ -14,7 +14,8 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from ..errors import UserError, suggest
-from ..models.learner import Learner, State
+from ..models.learner import Learner
+from ..models.state import State
 from .quantities import Quantity, quantity
 from .runs import Run
 from .typed import show_value

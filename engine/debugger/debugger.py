@@ -7,10 +7,13 @@ from typing import Any
 
 from ..dataset import Dataset
 from ..errors import UserError
-from ..models.learner import Learner, State
-from ..models.network import Network
+from ..models.learner import Learner
+from ..models.parameters import Parameters
+from ..models.state import State
+from ..models.tracer import Tracer
+from ..models.weight_names import find_weight, name_of
 from .conditions import Condition, parse_condition
-from .display import Display
+from .display import ChosenWeight, Display
 from .runs import Run
 from .search import Search
 from .timeline import Timeline
@@ -33,7 +36,7 @@ class Debugger:
         self.runs, self.current = runs, current
         self.breakpoints: list[Breakpoint] = []
         self.display = Display()
-        self.stop = 0  # how far `step` has gone into the next update; 0 is outside it
+        self.substep = 0  # how far `step` has gone into the next update; 0 is outside it
         self._followed = 0
         self._search: Search | None = None
         self._kept: dict[str, tuple[Any, Any]] = {}
@@ -60,10 +63,26 @@ class Debugger:
         return self.learner.dataset
 
     @property
-    def network(self) -> Network:
-        if not isinstance(self.learner, Network):
-            raise UserError("Nearest neighbours has no weights and no graph. Try `why 1`.")
-        return self.learner
+    def parameters(self) -> Parameters:
+        if not self.learner.size:
+            raise UserError(f"{self.learner.title.capitalize()} has no weights. Try `why 1`.")
+        return self.learner.parameters
+
+    @property
+    def tracer(self) -> Tracer:
+        if not self.learner.tracer:
+            lacks = "graph" if self.learner.size else "weights and no graph"
+            raise UserError(f"{self.learner.title.capitalize()} has no {lacks}. Try `why 1`.")
+        return self.learner.tracer
+
+    def choose_weight(self, typed: str) -> ChosenWeight:
+        index = find_weight(self.parameters, typed)
+        return ChosenWeight(index, name_of(self.parameters, index))
+
+    def still_has(self, chosen: ChosenWeight) -> bool:
+        """It may have been chosen in a run with another model."""
+        index, parameters = chosen.position, self.learner.parameters
+        return index < parameters.size and name_of(parameters, index) == chosen.name
 
     @property
     def example(self) -> int:
@@ -82,7 +101,7 @@ class Debugger:
 
     def settle(self) -> None:
         """Call after the cursor has moved."""
-        self.stop = 0
+        self.substep = 0
         self._followed = int(self.learner.batches.after(self.state.step)[0])
 
     def switch(self, run: Run) -> None:
@@ -113,7 +132,7 @@ class Debugger:
     def run_to(self, step: int) -> Work[str | None]:
         """Go forward, stopping at breakpoints. Says why it stopped, if there is more to say."""
         timeline, active = self.timeline, {b.condition: b for b in self.breakpoints if b.condition}
-        self.stop = 0
+        self.substep = 0
         if not active:
             return (yield from timeline.seek(step))
         # `play` comes in many short stretches, which together make one search.

@@ -1,6 +1,14 @@
 """What the user is looking at. Commands change it, so a script can point at anything a key can."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class ChosenWeight(NamedTuple):
+    """The name shows whether the index means the same weight in another run's model."""
+
+    position: int
+    name: str
 
 
 @dataclass(frozen=True)
@@ -19,14 +27,14 @@ class Display:
     sort: str = "row"
     descending: bool = False
     filter: str = ""
-    weight: str | None = None
+    weight: ChosenWeight | None = None
     unit: int | None = None  # the one that the graph view spells out; None picks a telling one
     token: int = 0  # the place in a sequence that the graph view shows
     template: int = 0
     search: str = ""  # among the features
     compare: int | None = None  # the run that the one in use is compared with
     plot: tuple[str, ...] = ()
-    contour: tuple[str, ...] = ()
+    contour: tuple[ChosenWeight, ...] = ()
 
     log: bool = False
     accuracy: bool = False

@@ -10,15 +10,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..models.learner import Learner, State
-from ..models.network import Network
+from ..errors import UserError
+from ..models.learner import Learner
 from ..models.settings import Train
-from ..models.weights import find_weight
+from ..models.state import State
+from ..models.weight_names import find_weight
 
 # These keys can change in the middle of a run. Any other starts a new one.
 IN_PLACE = tuple(
     f"train.{key}"
-    for key in ("rate", "l2", "l1", "clip", "momentum", "schedule", "decay", "epochs")
+    for key in (
+        *("rate", "schedule", "warmup", "decay", "epochs"),
+        *("l2", "l1", "weight_decay", "clip", "momentum"),
+    )
 )
 
 
@@ -27,6 +31,12 @@ class Edit:
     step: int
     key: str  # one of IN_PLACE, or a weight's name
     value: Any  # already checked
+    # Which weight. Only a run file of format 1 lacks it, and then the name has to serve.
+    index: int | None = None
+
+    @property
+    def is_setting(self) -> bool:
+        return self.index is None and self.key in IN_PLACE
 
 
 class Edits:
@@ -38,11 +48,13 @@ class Edits:
         self._steps = [0]  # those with edits, in order
         self._trains = [learner.train]  # the settings from each of those steps on
         self._weights: dict[int, dict[int, float]] = {}
-        for edit in sorted(edits, key=lambda edit: edit.step):
-            self._append(edit)
         # The length is the whole run's, so the edit made last holds, whatever its step.
-        lengths = [edit.value for edit in edits if edit.key == "train.epochs"]
-        self.epochs: int = lengths[-1] if lengths else learner.train.epochs
+        lengths = [edit for edit in edits if edit.key == "train.epochs"]
+        self.epochs: int = lengths[-1].value if lengths else learner.train.epochs
+        overruled = {id(a) for n, a in enumerate(lengths) for b in lengths[n:] if b.step < a.step}
+        for edit in sorted(edits, key=lambda edit: edit.step):
+            if id(edit) not in overruled:
+                self._append(edit)
 
     def extended(self, edits: Sequence[Edit], keep_future: bool) -> Edits:
         """With more edits, all of one step. Those of later steps go, unless `keep_future`."""
@@ -66,6 +78,11 @@ class Edits:
     def train_at(self, step: int) -> Train:
         return self._trains[bisect_right(self._steps, step) - 1]
 
+    def rate_depends_on_length(self, step: int) -> bool:
+        """At this step or any later one."""
+        trains = self._trains[bisect_right(self._steps, step) - 1 :]
+        return any(train.falls_to_the_end for train in trains)
+
     def next_after(self, step: int) -> float:
         """The next step that has edits; infinity if there is none."""
         index = bisect_right(self._steps, step)
@@ -79,9 +96,12 @@ class Edits:
         if edit.step > self._steps[-1]:
             self._steps.append(edit.step)
             self._trains.append(self._trains[-1])
-        if edit.key in IN_PLACE:
+        if edit.is_setting:
             change = {edit.key.removeprefix("train."): edit.value}
             self._trains[-1] = replace(self._trains[-1], **change)
-        elif isinstance(self._learner, Network):
-            index = find_weight(self._learner.wiring, edit.key).place
-            self._weights.setdefault(edit.step, {})[index] = edit.value
+            return
+        parameters = self._learner.parameters
+        index = find_weight(parameters, edit.key) if edit.index is None else edit.index
+        if not 0 <= index < parameters.size:
+            raise UserError(f"This run edits {edit.key}, which its model does not have.")
+        self._weights.setdefault(edit.step, {})[index] = edit.value

@@ -11,8 +11,9 @@ from bisect import bisect_right
 import numpy as np
 
 from ..arrays import Array, Rows, stream
-from ..models.learner import Learner, State
-from ..tasks import Metrics
+from ..metrics import Metrics, merit
+from ..models.learner import Learner
+from ..models.state import State
 
 Record = dict[str, Metrics]  # by split
 
@@ -114,17 +115,14 @@ class History:
     def best(self) -> int | None:
         """The end of the best validation epoch so far. The lower loss settles a tie."""
         learner = self._learner
-        metric = learner.train.monitor or learner.dataset.task.headline
 
-        def merit(step: int) -> tuple[float, ...]:
+        def merits(step: int) -> tuple[float, ...]:
             found = self.records[step]["validation"]
-            loss = found.get("loss", 0.0)
-            merits = (-loss if metric == "loss" else found[metric], -loss)
-            return tuple(-math.inf if math.isnan(value) else value for value in merits)
+            return tuple(merit(name, found.get(name, 0.0)) for name in (learner.monitor, "loss"))
 
         per_epoch = learner.batches.per_epoch
         ends = [step for step in sorted(self.records) if step and step % per_epoch == 0]
-        return max(ends, key=merit) if ends and "validation" in self.rows else None
+        return max(ends, key=merits) if ends and "validation" in self.rows else None
 
 
 def with_worst_batches(

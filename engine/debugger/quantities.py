@@ -11,13 +11,15 @@ import numpy as np
 
 from ..dataset import SPLITS
 from ..errors import UserError, suggest
-from ..models.learner import State
-from ..models.network import Network
-from ..models.weights import find_weight, some_names
+from ..models.learner import Learner
+from ..models.state import State
+from ..models.tracer import Trace, Tracer
+from ..models.weight_names import has_arrow, some_names, typed_weight
 from .runs import Run
 from .typed import read_inputs
 
 OF_AN_EXAMPLE = ("prediction", "confidence", "score", "loss", "margin")
+BARE_METRICS = ("loss", "accuracy")  # with no split named, these are of the training rows
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,11 @@ def quantity(run: Run, text: str) -> Quantity:
     word, _, rest = text.partition(" ")
     if text in (plain := _plain(run)):
         return plain[text]
+    # A feature's name may start with any of the words below, so a weight is looked for first.
+    if has_arrow(text) and (weight := _of_weight(learner, text)):
+        return weight
+    if f"train.{text}" in plain and text in BARE_METRICS and learner.dataset.task.has_examples:
+        return plain[f"train.{text}"]
     if word in OF_AN_EXAMPLE and rest:
         return _of_example(run, word, rest)
     split = text.partition(".")[0]
@@ -40,36 +47,38 @@ def quantity(run: Run, text: str) -> Quantity:
     if text in run.setup.settings():
         is_number = type(run.settings()[text]) in (int, float)
         return Quantity(lambda state: run.settings()[text], is_label=not is_number)
-    if isinstance(learner, Network):
-        if word in ("value", "gradient") and rest:
-            return _of_graph(learner, word, rest)
-        try:
-            place = find_weight(learner.wiring, text).place
-        except UserError:
-            if any(node.name == text for node in learner.graph.nodes):
-                return _of_graph(learner, "value", text)
-        else:
-            return Quantity(lambda state: float(state.weights[place]))
+    if learner.tracer and word in ("value", "gradient") and rest:
+        return _of_graph(learner, learner.tracer, word, rest)
+    if weight := _of_weight(learner, text):
+        return weight
+    if learner.tracer and any(node.name == text for node in learner.tracer.graph.nodes):
+        return _of_graph(learner, learner.tracer, "value", text)
+    if text == "loss" and "train.loss" in plain:  # In a [graph], that is the last node.
+        return plain["train.loss"]
     raise UserError(f"Nothing is called {text!r}. {suggest(text, quantity_names(run, text))}")
 
 
 def quantity_names(run: Run, near: str = "") -> list[str]:
-    learner = run.timeline.learner
-    weights = some_names(learner.wiring, near) if isinstance(learner, Network) else []
+    weights = some_names(run.timeline.learner.parameters, near)
     return [*_plain(run), *(f"{word} 1" for word in OF_AN_EXAMPLE), *weights]
+
+
+def _of_weight(learner: Learner, text: str) -> Quantity | None:
+    if (index := typed_weight(learner.parameters, text)) is None:
+        return None
+    return Quantity(lambda state: float(state.weights[index]))
 
 
 def _plain(run: Run) -> dict[str, Quantity]:
     timeline = run.timeline
     learner, dataset = timeline.learner, timeline.learner.dataset
-    task, per_epoch = dataset.task, learner.batches.per_epoch
+    per_epoch = learner.batches.per_epoch
     found: dict[str, Quantity] = {}
-    names = ("loss", *task.metric_names) if isinstance(learner, Network) else task.metric_names
     for split, rows in dataset.splits.items():
         if not len(rows):
             continue
         cost = 40 + len(rows) * learner.row_cost
-        for name in names:
+        for name in learner.metric_names:
             found[f"{split}.{name}"] = Quantity(
                 lambda state, rows=rows, name=name: learner.measure(state, rows)[name], cost
             )
@@ -100,10 +109,14 @@ def _of_example(run: Run, word: str, which: str) -> Quantity:
     learner = run.timeline.learner
     dataset, task = learner.dataset, learner.dataset.task
     typed = which.startswith("of ")
-    if word in ("loss", "margin") and (typed or not isinstance(learner, Network)):
-        raise UserError(f"Only a network's own examples have a {word}.")
+    if word in ("loss", "margin") and typed:
+        raise UserError(f"Typed input has no label, and so no {word}.")
+    if word == "loss" and not learner.loss_name:
+        raise UserError(f"{learner.title.capitalize()} has no loss.")
     if word in ("confidence", "margin") and not task.chooses:
         raise UserError(f"Only a choice among classes has a {word}.")
+    if word == "confidence" and not learner.gives_probabilities:
+        raise UserError(f"This model's scores are no probabilities. Try `score {which}`.")
     if typed:
         inputs, row = read_inputs(dataset, which[3:]), 0
     else:
@@ -118,38 +131,36 @@ def _of_example(run: Run, word: str, which: str) -> Quantity:
             answer = task.predict(scores)[0]
             return task.name(answer) if task.chooses else float(answer)
         if word == "confidence":
-            return float(learner.chances(scores).max())
-        if word == "margin":
-            y = task.targets(dataset.truth[rows], "cross-entropy")(np.array([0]))
-            right = y[0] > 0
-            if scores.shape[1] == 1:
-                return float(scores[0, 0] if right[1] else -scores[0, 0])
-            return float(scores[0, right].max()) - float(scores[0, ~right].max(initial=-np.inf))
+            return float(learner.probabilities(scores).max())
+        if word == "margin" and (margins := task.margins(scores, dataset.truth[rows])) is not None:
+            return float(margins[0])
         return float(scores.max())
 
     return Quantity(read, 30 + learner.row_cost, word == "prediction" and task.chooses)
 
 
-def _of_graph(network: Network, word: str, name: str) -> Quantity:
+def _of_graph(learner: Learner, tracer: Tracer, word: str, name: str) -> Quantity:
     """A weight's gradient in the next batch; or a node's value or gradient in its first row."""
-    nodes = {node.name: index for index, node in enumerate(network.graph.nodes)}
+    nodes = {node.name: node for node in tracer.graph.nodes}
     indexed = re.fullmatch(r"(.+)\[([1-9]\d{0,8})\]", name)
     node_name, unit = (indexed[1], int(indexed[2]) - 1) if indexed else (name, None)
+
+    def trace(state: State, row: int | None = None) -> Trace:
+        return tracer.trace(state.weights, state.step, row)
+
     if node_name not in nodes:
-        try:
-            place = find_weight(network.wiring, name).place
-        except UserError:
-            choices = [*nodes, *some_names(network.wiring, name)]
-            raise UserError(f"No node or weight is {name!r}. {suggest(name, choices)}") from None
+        if (index := typed_weight(learner.parameters, name)) is None:
+            choices = [*nodes, *some_names(learner.parameters, name)]
+            raise UserError(f"No node or weight is {name!r}. {suggest(name, choices)}")
         if word == "value":
-            return Quantity(lambda state: float(state.weights[place]))
+            return Quantity(lambda state: float(state.weights[index]))
         return Quantity(
-            lambda state: float(network.gradient(network.trace(state))[place]), network.step_cost
+            lambda state: float(tracer.gradient(trace(state))[index]), learner.step_cost
         )
 
     def read(state: State) -> float | list[float]:
-        trace = network.trace(state, 0)
-        found = (trace.values if word == "value" else trace.gradients)[nodes[node_name]]
+        first = trace(state, 0)
+        found = (first.values if word == "value" else first.gradients).get(nodes[node_name])
         if found is None:
             raise UserError(f"No gradient reaches {node_name!r}: it depends on no weight.")
         numbers = np.asarray(found.T, float).ravel().tolist()
@@ -159,4 +170,4 @@ def _of_graph(network: Network, word: str, name: str) -> Quantity:
             return numbers[unit]
         return numbers[0] if len(numbers) == 1 else numbers[:64]
 
-    return Quantity(read, network.step_cost)
+    return Quantity(read, learner.step_cost)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
 from ..errors import UserError
 from ..features.template import Template
-from ..models.learner import Learner, State
+from ..models.learner import Learner
+from ..models.state import State
 from .divergence import Divergence
+from .edits import Edit
 from .history import Record
-from .timeline import IN_PLACE, Edit, Timeline
+from .timeline import Timeline
 
 
 class Setup(Protocol):
@@ -34,6 +36,11 @@ class Setup(Protocol):
         ...
 
     def changed(self, changes: Mapping[str, Any]) -> Setup: ...
+
+    def idle_keys(self, given: Iterable[str]) -> list[str]:
+        """Of keys that the user has just given, refuse those that this kind of model never reads,
+        and give a note on each that another setting leaves idle."""
+        ...
 
     def other(self, name: str) -> Setup:
         """One of this scenario's scenes, or a built-in scenario."""
@@ -101,7 +108,7 @@ class Run:
         """The keys that edits have changed, as they stand at the cursor."""
         memo = self.memo()
         made = (e for e in memo.edits if e.step <= memo.state.step or e.key == "train.epochs")
-        return {edit.key: edit.value for edit in made if edit.key in IN_PLACE}
+        return {edit.key: edit.value for edit in made if edit.is_setting}
 
     def settings(self) -> dict[str, Any]:
         return self.setup.settings() | self.edited_settings()

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ..models.learner import State
+from ..models.state import State
 from .conditions import Condition
 from .timeline import Timeline
 from .work import Work, part

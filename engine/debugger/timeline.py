@@ -6,22 +6,19 @@ The state at a step depends only on the scenario and the edits, and includes edi
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ..arrays import Array
 from ..errors import UserError
-from ..models.learner import Diverged, Learner, State
-from ..models.network import Network, Trace
+from ..models.learner import Learner, Watch
 from ..models.settings import Train
+from ..models.state import Diverged, State
 from .checkpoints import Checkpoints
 from .divergence import Divergence, diagnose
-from .edits import IN_PLACE, Edit, Edits
+from .edits import Edit, Edits
 from .history import History
 from .work import SLICE, Work, finish, part
-
-__all__ = ["IN_PLACE", "Edit", "Timeline"]
 
 
 class Timeline:
@@ -76,9 +73,7 @@ class Timeline:
                     self.checkpoints.keep_near(start)
         return start
 
-    def walk(
-        self, state: State, stop: int, watch: Callable[[Trace], None] | None = None
-    ) -> Work[None]:
+    def walk(self, state: State, stop: int, watch: Watch | None = None) -> Work[None]:
         """Run a state forward in place, to `stop` or the end of the run."""
         origin = state.step
         while state.step < min(stop, self.end):
@@ -92,7 +87,7 @@ class Timeline:
                 self._edits.next_after(step),
             )
             try:
-                losses = self._advance(state, int(pause), watch)
+                losses = self.learner.advance(state, int(pause), self.train_at(step), watch)
             except Diverged:
                 self._find_divergence(state, step, int(pause))
                 return
@@ -101,22 +96,16 @@ class Timeline:
             self._arrive(state)
             yield (state.step - origin) / (stop - origin)
 
-    def _advance(
-        self, state: State, stop: int, watch: Callable[[Trace], None] | None = None
-    ) -> Array:
-        if watch and isinstance(self.learner, Network):
-            return self.learner.advance(state, stop, self.train_at(state.step), watch)
-        return self.learner.advance(state, stop, self.train_at(state.step))
-
     def _find_divergence(self, state: State, start: int, stop: int) -> None:
         """One of the updates between two steps failed. Make them singly, to learn which."""
         sound = finish(self.state_at(start))
         while sound.step < stop - 1:
             trial = sound.copy()
             try:
-                self.history.note_losses(trial, self._advance(trial, trial.step + 1))
+                losses = self.learner.advance(trial, trial.step + 1, self.train_at(start))
             except Diverged:
                 break
+            self.history.note_losses(trial, losses)
             sound = trial
         state.become(sound)
         self.divergence = diagnose(self.learner, state, self.train_at(state.step))
@@ -130,13 +119,15 @@ class Timeline:
     def edited(self, edits: Sequence[Edit]) -> Timeline:
         """A timeline with this one's past up to the cursor, and these edits made there."""
         step, other = self.step, copy.copy(self)
-        # A change of length touches no update, so what lies ahead still holds.
-        longer = all(edit.key == "train.epochs" for edit in edits)
+        # A change of length leaves what lies ahead as it is, unless the schedule depends on it.
+        only_length = all(edit.key == "train.epochs" for edit in edits)
+        longer = only_length and not self._edits.rate_depends_on_length(step)
         other._take(self._edits.extended(edits, keep_future=longer))
         if other.planned_end < step:
             raise UserError(
-                f"train.epochs: that ends the run at step {other.planned_end}, and it is at step "
-                f"{step}. Go back first, or give more epochs."
+                f"that ends the run at step {other.planned_end}, and it is at step {step}. "
+                "Go back first, or give more epochs.",
+                key="train.epochs",
             )
         other.frontier = min(self.frontier, other.planned_end) if longer else step
         if not longer or self.end >= other.planned_end:

@@ -1,1 +1,1 @@
-"""Learners, and the graph of array ops that networks train and explain with."""
+"""Models: what the debugger asks of one (learner.py), and the kinds that there are."""

@@ -1,37 +1,65 @@
 """A `[graph]` table: any small expression, stepped through and minimised like a network."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Array
+from ..autograd import Node, Op, losses, ops
 from ..dataset import Dataset
 from ..errors import UserError, suggest
+from ..layers.layer import Builder
+from ..layers.signal import Working
 from ..spec import Finite, Spec
-from . import ops
-from .learner import State
-from .network import Network
+from .architecture import Architecture
+from .edges import edges_of
+from .network import DESCENT_KEYS, GradientLearner
 from .settings import Model, Train
-from .wiring import Wiring
 
-# Here a vector is a column, so a dot product is of two columns.
-_DOT = ops.Op("dot", "{0} · {1}", lambda a, b: a.T.dot(b), (
-    ops.Rule("{1}", lambda g, out, a, b: g * b),
-    ops.Rule("{0}", lambda g, out, a, b: g * a),
-), elementwise=False)  # fmt: skip
+# Here a vector is a column, of shape (length, 1), and a plain number is a column of one.
+DOT = Op(
+    "dot",
+    lambda a, b: a.T.dot(b),
+    [lambda grad, out, a, b: grad * b, lambda grad, out, a, b: grad * a],
+    formula="{0} · {1}",
+    derivatives=["{1}", "{0}"],
+    elementwise=False,
+)
+SUM = Op(
+    "sum",
+    lambda a: a.sum(keepdims=True),
+    [lambda grad, out, a: grad * np.ones_like(a)],
+    formula="Σ {0}",
+    derivatives=["1"],
+    elementwise=False,
+)
+
+
+def _down_columns(function: Callable[..., Array]) -> Callable[..., Array]:
+    return lambda *arrays: function(*(array.T for array in arrays)).T
+
+
+SOFTMAX = replace(
+    ops.SOFTMAX,
+    forward=_down_columns(ops.SOFTMAX.forward),
+    backward=[_down_columns(rule) for rule in ops.SOFTMAX.backward if rule],
+)
 OPS = {
     "+": ops.ADD,
     "-": ops.SUBTRACT,
     "*": ops.MULTIPLY,
-    "max": ops.MAX,
-    "dot": _DOT,
-    "square": ops.SQUARE,
-    "abs": ops.ABSOLUTE,
-    "logistic": ops.LOGISTIC,
+    "/": ops.DIVIDE,
+    "^": ops.POWER,
+    "logistic": losses.LOGISTIC,
+    **{op.name: op for op in (ops.MAX, ops.SQUARE, ops.ABS, ops.EXP, ops.LOG, DOT, SUM, SOFTMAX)},
     **ops.ACTIVATIONS,
 }
 ALIASES = {"add": "+", "subtract": "-", "sub": "-", "multiply": "*", "mul": "*", "×": "*"}
+ALIASES |= {"divide": "/", "div": "/", "÷": "/", "power": "^", "pow": "^", "**": "^"}
 
 
-class Step(Spec, frozen=True):
+class ExpressionNode(Spec, frozen=True):
     name: str
     op: str
     args: list[str | Finite]  # earlier names, or numbers
@@ -39,83 +67,92 @@ class Step(Spec, frozen=True):
 
 class Expression(Spec, frozen=True):
     inputs: dict[str, Finite | list[Finite]]
-    nodes: list[Step]
+    nodes: list[ExpressionNode]
     fixed: list[str] = []  # inputs that are data: they get no gradient and never change
 
 
-class ExpressionNetwork(Network):
+class ExpressionLearner(GradientLearner):
     """The inputs are its weights, and the last node is its loss."""
+
+    title = "a [graph]"
+    keys = DESCENT_KEYS
+    loss_name = "its last node"
 
     def __init__(self, dataset: Dataset, expression: Expression, train: Train) -> None:
         self.expression = expression
-        super().__init__(dataset, Model(), train)
+        super().__init__(dataset, Model(), train, _build(expression), loss=None)
 
     @property
     def description(self) -> str:
         return f"{len(self.expression.nodes)}-node graph"
 
-    def start(self) -> State:
-        state = super().start()
-        for layer in self.wiring.layers:
-            given = _column(self.expression.inputs[layer.name])
-            self.wiring.slots[layer.node].view(state.weights)[:] = given
-        return state
-
-    def _wire(self) -> Wiring:
-        spec, wiring = self.expression, Wiring()
-        graph = wiring.graph
-        wiring.x = graph.leaf("x")  # there are no features, so nothing reads it
-        nodes: dict[str, int] = {}
-        lengths: dict[int, int] = {}
-
-        def constant(name: str, value: float | list[float]) -> int:
-            op = ops.Op("given", name, lambda x: _column(value), (None,), elementwise=False)
-            wiring.constants.add(node := graph.apply(name, op, wiring.x))
-            lengths[node] = len(_column(value))
-            return node
-
-        for name in spec.fixed:
-            if name not in spec.inputs:
-                raise UserError(f"graph.fixed: no input {name!r}. {suggest(name, spec.inputs)}")
-        for name, value in spec.inputs.items():
-            size = len(_column(value))
-            if not size:
-                raise UserError(f"graph.inputs.{name}: give at least one number.")
-            parts = [name] if size == 1 else [f"{name}{place + 1}" for place in range(size)]
-            if name in spec.fixed:
-                nodes[name] = constant(name, value)
-            else:
-                layer = wiring.weights(
-                    name, parts, ["value"], bias=False, deviation=1, symbols=(name, "")
-                )
-                nodes[name], lengths[layer.node] = layer.node, size
-
-        for step in spec.nodes:
-            where, op = f"graph.nodes, {step.name!r}", OPS.get(ALIASES.get(step.op, step.op))
-            if op is None:
-                raise UserError(f"{where}: there is no op {step.op!r}. {suggest(step.op, OPS)}")
-            if len(step.args) != len(op.rules):
-                raise UserError(f"{where}: {step.op!r} takes {len(op.rules)} arguments.")
-            if step.name in nodes:
-                raise UserError(f"{where}: that name is taken. Choose another.")
-            for arg in step.args:
-                if isinstance(arg, str) and arg not in nodes:
-                    raise UserError(f"{where}: {arg!r} is not defined above. {suggest(arg, nodes)}")
-            args = [nodes[a] if isinstance(a, str) else constant(f"{a:g}", a) for a in step.args]
-            if len({lengths[arg] for arg in args}) > 1:
-                raise UserError(f"{where}: its arguments must be of the same length.")
-            nodes[step.name] = wiring.scores = graph.apply(step.name, op, *args)
-            lengths[wiring.scores] = 1 if op is _DOT else lengths[args[0]]
-
-        if not spec.nodes or lengths[wiring.scores] != 1 or not wiring.layers:
-            raise UserError(
-                "graph: it needs an input that is not fixed, and a last node that is one number."
-            )
-        reached = {edge.input for edge in graph.edges}
-        if unused := [layer.name for layer in wiring.layers if layer.node not in reached]:
-            raise UserError(f"graph.inputs.{unused[0]}: the last node does not use it. Remove it.")
-        return wiring
+    def first_weights(self) -> Array:
+        return np.hstack([self.expression.inputs[layer.name] for layer in self.parameters.layers])
 
 
-def _column(value: float | list[float]) -> Array:
-    return np.array(value, float).reshape(-1, 1)
+def _build(expression: Expression) -> Architecture:
+    builder = Builder()
+    named: dict[str, Node] = {}
+    lengths: dict[Node, int] = {}
+    given: dict[Node, Array] = {}
+
+    def constant(name: str, value: float | list[float]) -> Node:
+        node = builder.node(name)
+        given[node], lengths[node] = np.array(value, float).reshape(-1, 1), np.size(value)
+        return node
+
+    for name in expression.fixed:
+        if name not in expression.inputs:
+            hint = suggest(name, expression.inputs)
+            raise UserError(f"no input {name!r}. {hint}", key="graph.fixed")
+    for name, value in expression.inputs.items():
+        if not (size := np.size(value)):
+            raise UserError("give at least one number.", key=f"graph.inputs.{name}")
+        if name in expression.fixed:
+            named[name] = constant(name, value)
+            continue
+        parts = [name] if size == 1 else [f"{name}{number}" for number in range(1, size + 1)]
+        layer = builder.weights(
+            name, parts, ["value"], symbols=(name, None), std=0, has_units=False
+        )
+        named[name], lengths[layer.matrix.node] = layer.matrix.node, size
+
+    for written in expression.nodes:
+        op = _checked_op(written, named)
+        args = [named[a] if isinstance(a, str) else constant(f"{a:g}", a) for a in written.args]
+        # A plain number goes with each value of a vector, except in a dot product.
+        if len({lengths[arg] for arg in args} - (set() if op is DOT else {1})) > 1:
+            raise _fault(written, "its arguments must be of the same length.")
+        named[written.name] = node = builder.node(written.name, op, *args)
+        lengths[node] = 1 if op in (DOT, SUM) else max(lengths[arg] for arg in args)
+        if op is DOT:
+            builder.workings[node] = Working(terms=lambda index, a, b: (a[:, 0], b[:, 0]))
+
+    if not (expression.nodes and lengths[builder.nodes[-1]] == 1 and builder.layer_weights):
+        message = "it needs an input that is not fixed, and a last node that is one number."
+        raise UserError(message, key="graph")
+    last = builder.nodes[-1]
+    architecture = Architecture(builder, x=None, y=None, scores=last, loss=last, given=given)
+    reached = {edge.input for edge in edges_of(architecture.graph)}
+    for layer in builder.layer_weights:
+        if layer.matrix.node not in reached:
+            message = "the last node does not use it. Remove it."
+            raise UserError(message, key=f"graph.inputs.{layer.name}")
+    return architecture
+
+
+def _checked_op(written: ExpressionNode, named: dict[str, Node]) -> Op:
+    if (op := OPS.get(ALIASES.get(written.op, written.op))) is None:
+        raise _fault(written, f"there is no op {written.op!r}. {suggest(written.op, OPS)}")
+    if len(written.args) != len(op.backward):
+        raise _fault(written, f"{written.op!r} takes {len(op.backward)} arguments.")
+    if written.name in named:
+        raise _fault(written, "that name is taken. Choose another.")
+    for arg in written.args:
+        if isinstance(arg, str) and arg not in named:
+            raise _fault(written, f"{arg!r} is not defined above. {suggest(arg, named)}")
+    return op
+
+
+def _fault(written: ExpressionNode, message: str) -> UserError:
+    return UserError(f"in {written.name!r}, {message}", key="graph.nodes")

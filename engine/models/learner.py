@@ -1,9 +1,21 @@
-"""What the debugger needs from a model. A learner never changes: all progress is in a State."""
+"""What the debugger asks of a model. A learner never changes: all progress is in a State.
+
+Three methods are enough for the timeline, breakpoints, saving and the panes about predictions:
+`start`, `advance` and `scores`. The rest are capabilities, which a learner may leave out. Panes and
+commands ask for the capability that they need, and never for a kind of learner.
+
+    parameters      the weights pane, `set`, `print`, `export`
+    loss            the loss curve; with parameters, `contour`
+    probabilities   confidence
+    explain         the reasons in `why`
+    tracer          stepping, `blame`, and the panes that look inside a network
+"""
 
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,91 +23,116 @@ from ..arrays import Array, Rows
 from ..dataset import Dataset
 from ..errors import UserError
 from ..inputs import Inputs
-from ..tasks import Metrics
-from .batches import Batches
+from ..metrics import Metrics
+from .explanation import Explanation
+from .parameters import Parameters
 from .settings import Model, Train
+from .state import State
+from .tracer import Trace, Tracer
+from .training.batches import Batches
 
-
-@dataclass
-class State:
-    step: int  # how many updates have been made
-    array: Array  # (1 + memories, parameters): the weights, then the optimizer's memory
-    # Since the metrics were last recorded: the highest batch loss, after its step.
-    worst_batch: tuple[int, float] | None = None
-
-    @property
-    def weights(self) -> Array:
-        return self.array[0]
-
-    def copy(self) -> State:
-        return State(self.step, self.array.copy(), self.worst_batch)
-
-    def become(self, other: State) -> None:
-        self.step, self.array, self.worst_batch = other.step, other.array, other.worst_batch
-
-
-class Diverged(ArithmeticError):
-    """An update's loss, or a weight that it left, is infinite or not a number."""
-
-
-@dataclass(frozen=True)
-class Assessment:
-    """What a model makes of some rows; each array has an entry for each."""
-
-    scores: Array
-    predicted: Array
-    losses: Array | None  # None for a model with no loss
+Watch = Callable[[Trace], None]
 
 
 class Learner:
-    # Rough times in microseconds. They are estimates from shapes, never measurements, so the
-    # steps at which metrics are recorded are the same on every machine.
-    step_cost: float
-    row_cost: float
-    size = 0  # how many parameters there are
+    title: ClassVar[str] = "this model"  # as a sentence would name it
+    # The keys of [model] and [train] that it reads, beyond those that every learner does.
+    keys: ClassVar[tuple[str, ...]] = ()
+
+    # Rough times in microseconds, for an update and for scoring one row. They are estimates from
+    # shapes, never measurements, so metrics are recorded at the same steps on every machine.
+    step_cost: float = 20
+    row_cost: float = 1
+
+    parameters = Parameters()
+    loss_name: str | None = None  # set it if `losses` is defined
+    tracer: Tracer | None = None
 
     def __init__(self, dataset: Dataset, model: Model, train: Train) -> None:
         self.dataset, self.model, self.train = dataset, model, train
-        if train.monitor not in (None, "loss", *dataset.task.metric_names):
-            choices = " or ".join(sorted({"loss", dataset.task.headline}))
-            raise UserError(f"train.monitor: this task has no {train.monitor}. Use {choices}.")
+        if train.monitor not in (None, *(metrics := ("loss", *dataset.task.metric_names))):
+            message = f"this task has no {train.monitor}. Use {' or '.join(metrics)}."
+            raise UserError(message, key="train.monitor")
         self.batches = Batches(dataset.splits["train"], train)
-
-    @property
-    def description(self) -> str:
-        raise NotImplementedError
-
-    def last_step(self, train: Train) -> int:
-        return train.epochs * self.batches.per_epoch
 
     def start(self) -> State:
         raise NotImplementedError
 
-    def advance(self, state: State, stop: int, train: Train) -> Array:
-        """Make updates in place, and give each one's batch loss, if there is a loss.
+    def advance(self, state: State, stop: int, train: Train, watch: Watch | None = None) -> Array:
+        """Make updates in place, and give each one's batch loss; or none, if there is no loss.
 
-        `train` may differ from `self.train` by edits to the run. If a value stops being finite,
-        this raises Diverged, and the state is spoilt.
+        `train` may differ from `self.train` by edits to the run. A learner with a tracer shows
+        `watch` each pass, just before its update. If a value stops being finite, this raises
+        Diverged, and the state is spoilt.
         """
         raise NotImplementedError
 
     def scores(self, state: State, inputs: Inputs, rows: Rows) -> Array:
-        """Scores for any inputs, such as those of typed text."""
+        """(rows, scores), for any inputs, such as those of typed text. The task reads them."""
         raise NotImplementedError
 
-    def assess(self, state: State, rows: Rows) -> Assessment:
-        """Scores, predictions and losses for rows of the dataset."""
+    # Capabilities
+
+    def losses(self, scores: Array, rows: Rows) -> Array | None:
+        """The loss of each of these rows of the dataset, given their scores."""
+        return None
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return False
+
+    def probabilities(self, scores: Array) -> Array:
+        """(rows, classes or candidates). Only for a learner that `gives_probabilities`."""
         raise NotImplementedError
 
-    def chances(self, scores: Array) -> Array:
-        """(rows, classes or candidates): how likely each answer is held to be."""
-        raise NotImplementedError
+    def explain(self, state: State, inputs: Inputs, row: int) -> Explanation:
+        """The prediction alone. A learner that can give reasons adds them to this."""
+        task, scores = self.dataset.task, self.scores(state, inputs, np.array([row]))
+        answer, confidence = task.predict(scores)[0], self.confidence(scores)
+        return Explanation(
+            prediction=task.name(answer),
+            confidence=None if confidence is None else float(confidence[0]),
+            score=float(scores.max()),
+            towards=task.name(answer if scores.shape[1] > 1 else 1) if task.chooses else "",
+        )
+
+    def stored_rows(self, state: State) -> Rows | None:
+        """The examples that it needs in order to predict, if it needs any."""
+        return None
+
+    def last_step(self, train: Train) -> int:
+        return train.epochs * self.batches.per_epoch
+
+    @property
+    def description(self) -> str:
+        return self.model.kind
+
+    # What follows from the above
+
+    @property
+    def size(self) -> int:
+        return self.parameters.size
+
+    @property
+    def monitor(self) -> str:
+        return self.train.monitor or self.dataset.task.headline
+
+    @property
+    def metric_names(self) -> tuple[str, ...]:
+        return ("loss",) * bool(self.loss_name) + self.dataset.task.metric_names
+
+    def confidence(self, scores: Array) -> Array | None:
+        """For each row, the probability of the answer that is given."""
+        return self.probabilities(scores).max(axis=1) if self.gives_probabilities else None
 
     def fingerprint(self, state: State) -> str:
         return hashlib.sha256(state.weights.astype("<f8").tobytes()).hexdigest()
 
     def measure(self, state: State, rows: Rows) -> Metrics:
-        found, dataset = self.assess(state, rows), self.dataset
-        with np.errstate(all="ignore"):
-            loss = {} if found.losses is None else {"loss": float(found.losses.sum()) / len(rows)}
-            return loss | dataset.task.measure(found.predicted, dataset.truth[rows])
+        return self.measure_scores(self.scores(state, self.dataset.inputs, rows), rows)
+
+    @np.errstate(all="ignore")  # A diverged model is measured too.
+    def measure_scores(self, scores: Array, rows: Rows) -> Metrics:
+        losses, dataset = self.losses(scores, rows), self.dataset
+        loss = {} if losses is None else {"loss": float(losses.sum()) / len(rows)}
+        return loss | dataset.task.measure(scores, dataset.truth[rows])

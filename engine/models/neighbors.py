@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,26 +13,32 @@ from ..arrays import Array, Rows
 from ..dataset import Dataset
 from ..errors import UserError
 from ..inputs import Dense, Inputs, Sparse
-from ..tasks import Classify, Regress
-from .learner import Assessment, Learner, State
+from .explanation import Explanation, Neighbor
+from .learner import Learner, Watch
 from .settings import Model, Train
+from .state import State
 
 
 class Neighbors(Learner):
     """It has no parameters and no loss. The step alone says which examples are stored."""
 
+    title = "nearest neighbours"
+    keys = ("model.k", "model.distance", "model.weighted")
+
     BLOCK_CELLS = 250_000  # distances worked on at a time
 
     def __init__(self, dataset: Dataset, model: Model, train: Train) -> None:
         super().__init__(dataset, model, train)
-        task, inputs = dataset.task, dataset.inputs
-        if not isinstance(task, Classify | Regress) or not isinstance(inputs, Dense | Sparse):
+        inputs = dataset.inputs
+        if dataset.truth.ndim > 1 or not isinstance(inputs, Dense | Sparse):
             raise UserError(
-                "model.kind: nearest neighbours needs plain features, and classes or numbers to "
-                'predict. Use "network".'
+                "nearest neighbours needs plain features, and classes or numbers to predict. "
+                'Use "network".',
+                key="model.kind",
             )
         if dataset.row_weights is not None:
-            raise UserError("data.weight: nearest neighbours cannot weigh rows. Remove the key.")
+            message = "nearest neighbours cannot weigh rows. Remove the key."
+            raise UserError(message, key="data.weight")
         self._require_room(len(dataset.truth))
         self.step_cost = 0.01
         self.row_cost = 1 + len(dataset.splits["train"]) * (0.003 + inputs.active * 0.00005)
@@ -46,22 +53,22 @@ class Neighbors(Learner):
     def start(self) -> State:
         return State(0, np.zeros((1, 0)))
 
-    def advance(self, state: State, stop: int, train: Train) -> Array:
+    def advance(self, state: State, stop: int, train: Train, watch: Watch | None = None) -> Array:
         state.step = stop
         return np.zeros(0)
 
-    def stored(self, state: State) -> Rows:
+    def stored_rows(self, state: State) -> Rows:
         """In the table's order, so that equal distances go to the earlier row."""
         return np.sort(self.batches.order(0)[: state.step * self.batches.size])
 
     def fingerprint(self, state: State) -> str:
-        return hashlib.sha256(self.stored(state).astype("<i8").tobytes()).hexdigest()
+        return hashlib.sha256(self.stored_rows(state).astype("<i8").tobytes()).hexdigest()
 
     @np.errstate(all="ignore")  # Some BLAS libraries report overflows that never happened.
     def nearest(self, state: State, inputs: Inputs, rows: Rows) -> tuple[Rows, Array]:
         """(rows, k) each: the neighbours, nearest first, and their distances (inf for none)."""
         self._require_room(len(rows))
-        stored = self.stored(state)
+        stored = self.stored_rows(state)
         k = min(self.model.k, len(stored))
         found, distances = np.zeros((len(rows), k), np.intp), np.zeros((len(rows), k))
         if not k:
@@ -71,14 +78,15 @@ class Neighbors(Learner):
         centred = self.model.distance == "euclidean" and not inputs.sparse
         origin = memory[0].copy() if centred else None
         memory, sizes = self._prepare(memory, origin)
-        # The last row adds each stored example's size, at almost no cost to the product.
+        # ‖x − m‖² = ‖x‖² − 2 x·m + ‖m‖². An extra row of ‖m‖² meets an extra column of ones in x,
+        # so one matrix product gives the last two terms.
         against = -2 * memory.T.tocsr() if inputs.sparse else np.vstack((-2 * memory.T, sizes))
         typical = np.sort(sizes)[len(sizes) // 2]
         size = max(1, self.BLOCK_CELLS // len(stored))
         for start in range(0, len(rows), size):
             some, block = rows[start : start + size], slice(start, start + size)
             x, own_sizes = self._prepare(inputs.block(some), origin)
-            # The row's own size is the same for all, so it is added last.
+            # ‖x‖² is the same for every stored example, so it is added once they are ranked.
             if inputs.sparse:
                 squares = (x @ against).toarray() + sizes
             else:
@@ -105,19 +113,29 @@ class Neighbors(Learner):
 
     def scores(self, state: State, inputs: Inputs, rows: Rows) -> Array:
         found, distances = self.nearest(state, inputs, rows)
-        task, truth, votes = self.dataset.task, self.dataset.truth[found], self.votes(distances)
-        if isinstance(task, Regress):
-            return (votes * (truth - task.centre) / task.spread).sum(1, keepdims=True)
-        shares = np.zeros((len(rows), len(task.units("cross-entropy"))))
-        np.add.at(shares, (np.arange(len(rows))[:, None], truth), votes)
-        return shares
+        task, labels, votes = self.dataset.task, self.dataset.truth[found], self.votes(distances)
+        if not task.chooses:
+            return (votes * task.as_score(labels)).sum(axis=1, keepdims=True)
+        totals = np.zeros((len(rows), len(task.class_names)))
+        np.add.at(totals, (np.arange(len(rows))[:, None], labels), votes)
+        return totals
 
-    def assess(self, state: State, rows: Rows) -> Assessment:
-        scores = self.scores(state, self.dataset.inputs, rows)
-        return Assessment(scores, self.dataset.task.predict(scores), None)
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.dataset.task.chooses
 
-    def chances(self, scores: Array) -> Array:
-        return scores
+    def probabilities(self, scores: Array) -> Array:
+        return scores  # They are each class's share of the vote already.
+
+    def explain(self, state: State, inputs: Inputs, row: int) -> Explanation:
+        dataset, voters = self.dataset, []
+        near, distances = self.nearest(state, inputs, np.array([row]))
+        columns = (array[0].tolist() for array in (near, distances, self.votes(distances)))
+        for other, distance, vote in zip(*columns, strict=True):
+            if np.isfinite(distance):
+                label = dataset.task.name(dataset.truth.item(other))
+                voters.append(Neighbor(other + 1, distance, vote, label, dataset.caption(other)))
+        return replace(super().explain(state, inputs, row), method="neighbours", neighbors=voters)
 
     def _require_room(self, rows: int) -> None:
         count = rows * min(self.model.k, len(self.dataset.splits["train"]))

@@ -5,18 +5,18 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from ..layers.catalog import AnyLayer
+from ..layers.layer import Activation
 from ..spec import Count, Finite, Natural, NonNegative, Positive, Share, Spec
-from .encoder import AnyEncoderLayer
-from .ops import Activation
 
-Loss = Literal["squared", "absolute", "hinge", "perceptron", "logistic", "cross-entropy"]
-Optimizer = Literal["sgd", "momentum", "adagrad", "adam"]
-Schedule = Literal["constant", "inverse-sqrt", "inverse", "exponential"]
+LossName = Literal["squared", "absolute", "hinge", "perceptron", "logistic", "cross-entropy"]
+OptimizerName = Literal["sgd", "momentum", "adagrad", "adam", "adamw"]
+Schedule = Literal["constant", "inverse-sqrt", "inverse", "exponential", "cosine", "linear"]
 
 
 class Model(Spec, frozen=True, kw_only=True):
-    kind: Literal["network", "neighbors"] = "network"
-    encoder: Annotated[list[AnyEncoderLayer], Meta(max_length=50)] = []
+    kind: str = "network"  # one of catalog.LEARNERS
+    encoder: Annotated[list[AnyLayer], Meta(max_length=50)] = []
     hidden: Annotated[list[Count], Meta(max_length=200)] = []
     activation: Activation = "tanh"
     bias: bool = True
@@ -24,17 +24,19 @@ class Model(Spec, frozen=True, kw_only=True):
     # A number gives every weight that value. Written out, it is a list of layers, each a list of
     # units, each the unit's weights and then its bias. Unset: zeros if linear, else random.
     init: Literal["zeros", "random"] | Finite | list[list[list[Finite]]] | None = None
-    init_scale: Positive | None = None  # the deviation of random weights; unset, 1/√inputs
+    init_scale: Positive | None = None  # the standard deviation of random weights
+    dtype: Literal["float64", "float32"] = "float64"
     k: Count = 1
     distance: Literal["euclidean", "cosine"] = "euclidean"
     weighted: bool = False  # nearer neighbours count for more
 
 
 class Train(Spec, frozen=True, kw_only=True):
-    loss: Loss | None = None  # unset, the task chooses
-    optimizer: Optimizer = "sgd"
+    loss: LossName | None = None  # unset, the task chooses
+    optimizer: OptimizerName = "sgd"
     rate: NonNegative = 0.1
     schedule: Schedule = "constant"
+    warmup: Natural = 0  # updates over which the learning rate rises to its full value
     decay: Annotated[float, Meta(gt=0, le=1)] = 0.9  # each epoch, on the exponential schedule
     momentum: Share = 0.9  # also Adam's β₁
     epsilon: Positive | None = None  # what AdaGrad and Adam add to their divisor
@@ -43,16 +45,29 @@ class Train(Spec, frozen=True, kw_only=True):
     shuffle: bool = True
     l2: NonNegative = 0.0
     l1: NonNegative = 0.0
+    weight_decay: NonNegative = 0.01  # AdamW's
     clip: Positive | None = None  # the longest that a batch's gradient may be
     class_weights: Literal["balanced"] | dict[str, NonNegative] | None = None
     seed: Natural = 0
     keep: Literal["last", "best"] | None = None  # unset, "best" if there are validation rows
-    monitor: Literal["loss", "accuracy", "f1", "r2"] | None = None  # what "best" is judged by
+    monitor: str | None = None  # the metric that "best" is judged by
+
+    @property
+    def falls_to_the_end(self) -> bool:
+        """Whether the learning rate depends on how long the run is."""
+        return self.schedule in ("cosine", "linear")
 
     def rate_at(self, step: int, steps_per_epoch: int) -> float:
-        """The rate of the update that follows `step` earlier ones."""
+        """The learning rate of the update that follows `step` earlier ones."""
+        if step < self.warmup:
+            return self.rate * (step + 1) / self.warmup
+        since = step - self.warmup
+        if self.falls_to_the_end:
+            done = min(since / max(self.epochs * steps_per_epoch - self.warmup, 1), 1)
+            left = 1 - done if self.schedule == "linear" else (1 + math.cos(math.pi * done)) / 2
+            return self.rate * left
         if self.schedule == "constant":
             return self.rate
         if self.schedule == "exponential":
-            return self.rate * self.decay ** (step // steps_per_epoch)
-        return self.rate / (step + 1 if self.schedule == "inverse" else math.sqrt(step + 1))
+            return self.rate * self.decay ** (since // steps_per_epoch)
+        return self.rate / (since + 1 if self.schedule == "inverse" else math.sqrt(since + 1))

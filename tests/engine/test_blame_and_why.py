@@ -6,7 +6,7 @@ from setups import NUMBERS, WORDS, bits, points, scenario, texts
 from stepgrad.engine.debugger.blame import blame
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.inputs import Sparse
-from stepgrad.engine.models.weights import find_weight, weight_at
+from stepgrad.engine.models.weight_names import find_weight
 from stepgrad.scenarios import load
 
 DATA = {
@@ -17,9 +17,9 @@ DATA = {
 
 
 def blamed(trainer, weight):
-    network = trainer.debugger.network
-    weight = (find_weight if isinstance(weight, str) else weight_at)(network.wiring, weight)
-    return finish(blame(trainer.debugger.timeline, network, weight))
+    debugger, parameters = trainer.debugger, trainer.debugger.parameters
+    index = find_weight(parameters, weight) if isinstance(weight, str) else weight
+    return finish(blame(debugger.timeline, debugger.tracer, parameters.at(index)))
 
 
 def assert_adds_up(trainer):

@@ -5,7 +5,7 @@ import random
 import pytest
 from setups import WORDS, bits, scenario, texts
 from stepgrad.engine.debugger.commands import COMMANDS
-from stepgrad.engine.debugger.stops import stops
+from stepgrad.engine.debugger.substeps import substeps
 from stepgrad.engine.debugger.work import finish
 from stepgrad.scenarios import UserError, load
 from stepgrad.scenarios.replay import run_tour, scenario_tour
@@ -39,14 +39,14 @@ def test_moving(commands, step):
 
 def test_step_walks_an_update_and_reverse_step_retraces_it():
     trainer = load("backprop")
-    each, debugger, places = len(stops(trainer.debugger.network)), trainer.debugger, []
+    each, debugger, places = len(substeps(trainer.debugger.tracer)), trainer.debugger, []
     for _ in range(each + 2):
         trainer.do("step")
-        places.append((trainer.step, debugger.stop))
+        places.append((trainer.step, debugger.substep))
     assert places == [*((0, stop) for stop in range(1, each + 1)), (1, 1), (1, 2)]
     for place in [*places[-2::-1], (0, 0), (0, 0)]:
         trainer.do("reverse-step")
-        assert (trainer.step, debugger.stop) == place
+        assert (trainer.step, debugger.substep) == place
 
 
 def test_an_edit_at_the_frontier_is_in_place():

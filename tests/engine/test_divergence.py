@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from encoder_cases import trace_of
 from setups import WORDS, bits, points, scenario, texts
 from stepgrad.engine.inputs import Dense, Sparse
 from stepgrad.scenarios import load
@@ -47,10 +48,10 @@ def test_a_run_stops_before_the_first_update_that_is_not_finite(name, flags, rec
     # Update by update, and with no timeline, the same ones succeed and the next one fails.
     again = learner.start()
     while again.step < trainer.step:
-        assert np.isfinite(learner.trace(again).values[-1]).all()
+        assert np.isfinite(trace_of(learner, again).values[learner.tracer.loss]).all()
         learner.advance(again, again.step + 1, learner.train)
     assert again.array.tobytes() == state.array.tobytes()
-    loss = learner.trace(again).values[-1]
+    loss = trace_of(learner, again).values[learner.tracer.loss]
     with pytest.raises(ArithmeticError):
         learner.advance(again, again.step + 1, learner.train)
     assert not (np.isfinite(loss).all() and np.isfinite(again.array).all())

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 from setups import dotted, scenario, stepgrad
-from stepgrad.engine.debugger.commands import editing
-from stepgrad.engine.models import weights
+from stepgrad.engine.models import weight_names
 from stepgrad.scenarios import load
 
 X = [{"kind": "number", "columns": ["x"]}]
@@ -69,10 +68,11 @@ def test_a_very_long_run_has_few_records():
 
 
 def test_a_new_edit_does_not_work_through_the_old_ones_again(monkeypatch):
-    trainer, made = load("xor"), []
-    original = weights.Weight
-    monkeypatch.setattr(weights, "Weight", lambda *parts: made.append(1) or original(*parts))
+    trainer, looked_up, original = load("xor"), [], weight_names.typed_weight
+    monkeypatch.setattr(
+        weight_names, "typed_weight", lambda *given: looked_up.append(1) or original(*given)
+    )
     for number in range(100):
-        editing.set_value(trainer.debugger, f"x1->h1 {number / 100}")
+        trainer.do(f"set x1->h1 {number / 100}")
         trainer.do("next")
-    assert 100 <= len(made) <= 300
+    assert len(trainer.debugger.timeline.edits) == len(looked_up) == 100

@@ -18,7 +18,7 @@ from stepgrad.engine.debugger.runs import Run
 from stepgrad.engine.debugger.views.catalog import PANES
 from stepgrad.engine.debugger.work import as_work, finish
 from stepgrad.engine.models.network import Network
-from stepgrad.engine.models.weights import weight_at
+from stepgrad.engine.models.weight_names import name_of
 from stepgrad.scenarios import load
 
 
@@ -109,7 +109,7 @@ def play(debugger, script):
     learner, made = debugger.learner, {debugger.run: []}
     conditions = ["step == 17", "step > 30"]
     if isinstance(learner, Network):
-        conditions += ["train.loss < 0.6", f"{weight_at(learner.wiring, 0).name} passes 0"]
+        conditions += ["train.loss < 0.6", f"{name_of(learner.parameters, 0)} passes 0"]
     if learner.dataset.task.chooses:
         conditions[:2] = ["mistake", "example 2 flips"]
 
@@ -125,7 +125,7 @@ def play(debugger, script):
         elif action == "edit" and learner.size:
             (key, value), step = detail, debugger.state.step
             key = key % learner.size if isinstance(key, int) else key
-            name = weight_at(learner.wiring, key).name if isinstance(key, int) else f"train.{key}"
+            name = name_of(learner.parameters, key) if isinstance(key, int) else f"train.{key}"
             past = [edit for edit in made[debugger.run] if edit[0] <= step]
             finish(execute(debugger, f"set {name} {value}"))
             made[debugger.run] = [*past, (step, key, value)]
@@ -198,7 +198,7 @@ def test_a_run_has_no_limit_of_length():
 def test_ctrl_c_inside_an_update_leaves_a_sound_state(monkeypatch):
     trainer, advance = load("xor"), Network.advance
 
-    def interrupted(self, state, stop, train):
+    def interrupted(self, state, stop, train, watch):
         if state.step > 600:
             state.weights[0] += 1
             raise KeyboardInterrupt

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from encoder_cases import ENCODERS, build, case, conv, images, jostled, pool
+from encoder_cases import ENCODERS, build, case, conv, images, jostled, pool, trace_of
 from numpy.testing import assert_allclose
 from stepgrad.scenarios import load
 
@@ -14,14 +14,14 @@ LENGTHS = (5, 4, 9, 13, 6, 7)  # PyTorch refuses a text that is shorter than a w
 
 def assert_agrees(network, state):
     """Ours takes one padded batch. PyTorch takes each row alone, so it sees no padding."""
-    trace, twin = network.trace(state), Twin(network, state.weights)
+    trace, twin = trace_of(network, state), Twin(network, state.weights)
     alone = [twin.batch(trace.rows[at : at + 1]) for at in range(len(trace.rows))]
     scores = torch.cat([twin(x, lengths) for x, lengths, _ in alone]).detach()
-    assert_allclose(trace.values[network.wiring.scores], scores, rtol=0, atol=1e-12)
+    assert_allclose(trace.values[network.tracer.scores], scores, rtol=0, atol=1e-12)
     (sum(twin.loss(*row) for row in alone) / len(alone)).backward()
     expected = twin.gradient()
-    assert np.abs(expected[: network.wiring.slots[network.wiring.layers[0].node].stop]).max() > 1e-6
-    assert_allclose(network.gradient(trace), expected, rtol=0, atol=1e-12)
+    assert np.abs(expected[: network.parameters.ordered[0].size]).max() > 1e-6
+    assert_allclose(network.tracer.gradient(trace), expected, rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("bias", [True, False])
@@ -45,6 +45,34 @@ def test_a_tie_for_the_largest_goes_to_the_first(pooling):
 def test_the_benchmark_gives_pytorch_the_same_work_in_padded_batches(scenario):
     network = load(scenario, settings={"data.size": 100}).problem.learner
     state = jostled(network)
-    trace, twin = network.trace(state), Twin(network, state.weights)
+    trace, twin = trace_of(network, state), Twin(network, state.weights)
     twin.loss(*twin.batch(trace.rows)).backward()
-    assert_allclose(network.gradient(trace), twin.gradient(), rtol=0, atol=1e-12)
+    assert_allclose(network.tracer.gradient(trace), twin.gradient(), rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("schedule", ["cosine", "linear"])
+def test_adamw_with_a_warm_up_and_a_fall_follows_pytorchs(schedule):
+    keys = {"optimizer": "adamw", "weight_decay": 0.3, "warmup": 4, "schedule": schedule}
+    keys |= {"rate": 0.05, "epochs": 7}
+    trainer = case("image residual", **{f"train__{key}": value for key, value in keys.items()})
+    network, schedules = trainer.problem.learner, torch.optim.lr_scheduler
+    twin, end = Twin(network, network.start().weights), trainer.debugger.timeline.end
+    groups = [
+        {"params": [p for p in twin.places if p.dim() > 1], "weight_decay": 0.3},
+        {"params": [p for p in twin.places if p.dim() == 1], "weight_decay": 0},
+    ]
+    optimizer = torch.optim.AdamW(groups, lr=0.05)
+    rise = schedules.LinearLR(optimizer, 1 / 4, 1, 3)
+    if schedule == "cosine":
+        fall = schedules.CosineAnnealingLR(optimizer, end - 4)
+    else:
+        fall = schedules.LinearLR(optimizer, 1, 0, end - 4)
+    both = schedules.SequentialLR(optimizer, [rise, fall], [4])
+    for rows in network.batches.between(0, end):
+        optimizer.zero_grad()
+        twin.loss(*twin.batch(rows)).backward()
+        optimizer.step()
+        both.step()
+    weights = trainer.seek(end).debugger.state.weights
+    for parameter, places in twin.places.items():
+        assert_allclose(weights[places], parameter.detach(), rtol=0, atol=1e-8)

@@ -194,10 +194,11 @@ def test_class_metrics_agree_with_scikit_learn(size):
     truth, predicted = np.random.default_rng(0).integers(min(size, 3), size=(2, 50))
     f1 = metrics.f1_score(truth, predicted, average="binary" if size == 2 else "macro")
     expected = {"accuracy": metrics.accuracy_score(truth, predicted), "f1": f1}
-    assert Classify(list("abcd"[:size])).measure(predicted, truth) == pytest.approx(expected)
+    scores = np.eye(size)[predicted]
+    assert Classify(list("abcd"[:size])).measure(scores, truth) == pytest.approx(expected)
 
 
 def test_regression_metrics_agree_with_scikit_learn():
     truth, predicted = np.random.default_rng(0).normal(size=(2, 50))
     rmse, r2 = metrics.root_mean_squared_error(truth, predicted), metrics.r2_score(truth, predicted)
-    assert Regress().measure(predicted, truth) == pytest.approx({"rmse": rmse, "r2": r2})
+    assert Regress().measure(predicted[:, None], truth) == pytest.approx({"rmse": rmse, "r2": r2})

@@ -189,7 +189,10 @@ def test_a_row_with_no_known_features_scores_as_the_bias(batch):
 
 @pytest.mark.parametrize(
     ("x", "train", "cause"),
-    [(10, {"rate": 1}, "The rate, 1, is probably too high"), (1, {"rate": 0.3, "l2": 10}, "l2")],
+    [
+        (10, {"rate": 1}, "learning rate, 1, is probably too high"),
+        (1, {"rate": 0.3, "l2": 10}, "l2"),
+    ],
 )
 def test_divergence_stops_says_why_and_rewinds(x, train, cause, recwarn):
     def fresh():

@@ -30,7 +30,7 @@ def seen(tour, debugger):
     state = debugger.state
     return {
         "fingerprint": debugger.learner.fingerprint(state),
-        "place": (debugger.current, len(debugger.runs), state.step, debugger.stop),
+        "place": (debugger.current, len(debugger.runs), state.step, debugger.substep),
         "settings": debugger.run.settings(),
         "breakpoints": [breakpoint.text for breakpoint in debugger.breakpoints],
         "display": debugger.display,

@@ -25,8 +25,8 @@ def look(run, name):
 
 def put(run, layer, matrix):
     """Write a layer's weights by hand."""
-    wiring = run.debugger.network.wiring
-    wiring.slots[wiring.layers[layer].node].view(run.debugger.state.weights)[:] = matrix
+    parameters = run.debugger.parameters
+    parameters.view(parameters.layers[layer].matrix, run.debugger.state.weights)[:] = matrix
 
 
 def labelled(*sentences):

@@ -5,12 +5,12 @@ import re
 
 import numpy as np
 import pytest
-from stepgrad.engine.debugger import arithmetic
-from stepgrad.engine.debugger.stops import stops
+from stepgrad.engine.debugger.substeps import substeps
 from stepgrad.engine.debugger.views import layout
 from stepgrad.engine.debugger.views.catalog import PANES
 from stepgrad.engine.debugger.views.units import flags
 from stepgrad.engine.debugger.work import as_work, finish
+from stepgrad.engine.models.edges import Edge
 from stepgrad.scenarios import load
 from stepgrad.tui.terminal.look import Look
 from stepgrad.tui.terminal.palette import palette_for
@@ -93,7 +93,7 @@ def test_every_pane_draws(model):
 def test_nudging_agrees_at_every_stop(model):
     trainer = opened(model, "next 2")
     verdicts = []
-    for _ in stops(trainer.debugger.network):
+    for _ in substeps(trainer.debugger.tracer):
         trainer.do("step")
         pane = pane_of(trainer, "graph")
         assert pane.draw(78, 18)
@@ -107,17 +107,15 @@ def test_nudging_notices_a_wrong_rule(monkeypatch):
     trainer = load("backprop")
     trainer.do("step 9")
     assert look(trainer.debugger, "graph").account.nudge.verdict == "agrees"
-    right = arithmetic.pulled
-    monkeypatch.setattr(arithmetic, "pulled", lambda *arguments: 1.01 * right(*arguments))
+    right = Edge.backward
+    monkeypatch.setattr(Edge, "backward", lambda *arguments: 1.01 * right(*arguments))
     assert look(trainer.debugger, "graph").account.nudge.verdict == "differs"
 
 
 def step_to(trainer, phase, name):
-    nodes = trainer.debugger.network.graph.nodes
-    every = enumerate(stops(trainer.debugger.network), 1)
-    trainer.do(
-        f"step {next(n for n, s in every if (s.phase, nodes[s.node].name) == (phase, name))}"
-    )
+    every = enumerate(substeps(trainer.debugger.tracer), 1)
+    count = next(n for n, s in every if s.phase == phase and s.node.name == name)
+    trainer.do(f"step {count}")
     return look(trainer.debugger, "graph")
 
 

@@ -30,7 +30,7 @@ class Widget(Pane[BoundaryView]):
         if view.classes:
             parts = [self._class_key(n) for n in range(len(view.classes))]
             if len(view.names) == 1:
-                parts.append([seg("lines are chances", palette.dim)])
+                parts.append([seg("lines are probabilities", palette.dim)])
             elif self._marks_mistakes():
                 parts.append([seg("✗ wrong", palette.title)])
         elif len(view.names) == 2:
@@ -46,7 +46,7 @@ class Widget(Pane[BoundaryView]):
     def draw(self, width: int, height: int) -> Lines:
         view = self.view
         if len(view.names) == 1:
-            return self._chances(width, height) if view.classes else self._fit(width, height)
+            return self._probabilities(width, height) if view.classes else self._fit(width, height)
         rows, columns = height - 1, width - margin_for(view.names, view.bounds) - 1
         if rows < 1 or columns < 1:
             return []
@@ -110,7 +110,7 @@ class Widget(Pane[BoundaryView]):
         marks[chosen] = TRIED if own is None else glyph(own), palette.badge
         return picture.signed(palette, (field[..., 0] - middle) / reach, marks)
 
-    def _chances(self, width: int, height: int) -> Lines:
+    def _probabilities(self, width: int, height: int) -> Lines:
         """Each class's chance, with its examples along the top; or, of two, top and bottom."""
         view, palette = self.view, self.palette
         curves, two = view.field[0].T, len(view.classes) == 2

@@ -1,7 +1,6 @@
 """The weights: as numbers where they fit, as heat maps where they do not, and as lists for text."""
 
 from ...engine.debugger.views.weights import WeightsView
-from ...engine.models.weights import weight_name
 from ..text import number
 from ..widgets.frame import Keys
 from ..widgets.lines import Line, Lines, clamp, seg, width_of
@@ -161,7 +160,7 @@ class Widget(Pane[WeightsView]):
         if not (found := grid.weight(self._row, self._column)):
             return None
         layer, (unit, source) = grid.layer, found
-        return weight_name(layer.inputs[source], layer.units[unit]), layer.values[unit, source]
+        return layer.weight_name(source, unit), layer.values[unit, source]
 
 
 def _carry(layer: int, place: int, sizes: list[int]) -> tuple[int, int]:

@@ -52,7 +52,7 @@ class Widget(ExamplePane[WhyView]):
             f"{mark} {found.prediction}".strip(), palette.title if view.right is None else style
         )
         said = [seg("predicts ", palette.dim), answer]
-        if view.has_chances:
+        if view.has_probabilities:
             said.append(seg(f" ({found.confidence:.0%})", palette.text))
         if view.label is None:
             return [said]

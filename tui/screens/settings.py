@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
-from ...engine.debugger.timeline import IN_PLACE
+from ...engine.debugger.edits import IN_PLACE
 from ...engine.debugger.typed import show_value
-from ...engine.models.settings import Activation, Optimizer
+from ...engine.layers.layer import Activation
+from ...engine.models.settings import OptimizerName
 from ..widgets.frame import framed
 from ..widgets.lines import Line, Lines, cell, fit, over, seg
 from ..widgets.prompt import Prompt
@@ -38,8 +39,10 @@ NETWORK = [
     Field("model.hidden", "hidden layers", "Units per layer; none makes it linear.", _LAYERS),
     Field("model.activation", "activation", "What bends a unit's sum.", get_args(Activation)),
     Field("train.loss", "loss", "How wrong a score is held to be.", []),
-    Field("train.optimizer", "optimizer", "What turns gradients to updates.", get_args(Optimizer)),
-    Field("train.rate", "rate", "The size of each update.", _RATES),
+    Field(
+        "train.optimizer", "optimizer", "What turns gradients to updates.", get_args(OptimizerName)
+    ),
+    Field("train.rate", "learning rate", "The size of each update.", _RATES),
     Field("train.l2", "L2 penalty", "Pulls every weight toward 0.", _PENALTIES),
     Field("train.l1", "L1 penalty", "Pulls weak weights to exactly 0.", _PENALTIES),
     Field("train.epochs", "epochs", "Passes over the training rows.", [*_COUNTS, "300", "1000"]),

@@ -79,7 +79,7 @@ def _extras(view: ExamplesView) -> list[Column]:
     extras = [Column("loss", "loss" if view.has_loss else "error", 5)]
     if view.has_splits:
         extras.append(Column("split", "split", 5, "left"))
-    if view.has_chances:
+    if view.has_probabilities:
         return [Column("confidence", "sure", 4), *extras, Column("bar", "", BAR)]
     return [Column("score", "score", 5), *extras] if view.chooses else extras
 

@@ -3,7 +3,7 @@
 from rich.segment import Segment
 
 from ...engine.debugger.arithmetic import Nudge, figure, operand
-from ...engine.debugger.views.graph_stops import Account, Updates
+from ...engine.debugger.views.graph_accounts import Account, Updates
 from ..terminal.palette import Palette
 from ..text import brief
 from .figures import named_values

@@ -3,7 +3,7 @@
 from rich.segment import Segment
 
 from ...engine.debugger.views.why import WhyView
-from ...engine.debugger.why import Neighbor, Term
+from ...engine.models.explanation import Neighbor, Term
 from ..terminal.palette import Palette
 from ..text import brief, number
 from .figures import sign_style, signed

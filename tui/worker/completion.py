@@ -5,8 +5,7 @@ import msgspec
 from ...engine.debugger.commands import COMMANDS
 from ...engine.debugger.debugger import Debugger
 from ...engine.features.catalog import TEMPLATES
-from ...engine.models.network import Network
-from ...engine.models.weights import some_names
+from ...engine.models.weight_names import some_names
 
 MOST = 60
 
@@ -26,10 +25,8 @@ def complete(debugger: Debugger, line: str) -> list[str]:
     several = name in ("plot", "contour", "view")
     done, gap, word = argument.rpartition(" ") if several else ("", "", argument)
     choices = list(command.choices(debugger))
-    if name in ("blame", "set", "print", "break", "contour") and isinstance(
-        debugger.learner, Network
-    ):
-        choices += some_names(debugger.learner.wiring, word)
+    if name in ("blame", "set", "print", "break", "contour"):
+        choices += some_names(debugger.learner.parameters, word)
     if name == "template" and word.startswith("add"):
         choices = _templates(debugger)
     found = [choice for choice in choices if choice.startswith(word)]

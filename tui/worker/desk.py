@@ -14,7 +14,6 @@ from ...engine.debugger.typed import read_count
 from ...engine.debugger.views.listing import metrics_now
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
-from ...engine.models.network import Network
 from ...scenarios.replay import run_tour, scenario_tour
 from ...scenarios.trainer import Trainer
 from ..text import metric
@@ -246,8 +245,8 @@ class Desk:
             self.say(self.outputs.write(name, argument, order.confirmed))
         elif name == "settings":
             learner, settings = self.debugger.learner, self.debugger.run.settings()
-            if isinstance(learner, Network):
-                settings["train.loss"] = learner.loss
+            if "train.loss" in learner.keys:
+                settings["train.loss"] = learner.loss_name
             self._ask(Ask(name, (settings, learner.dataset.task.losses)))
         else:
             self._ask(Ask(name, argument))

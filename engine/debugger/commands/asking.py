@@ -1,49 +1,31 @@
 """Commands that ask about the model. In the UI a pane answers; elsewhere, text does."""
 
-import re
-
 import numpy as np
 
 from ...errors import UserError, suggest
 from ...inputs import Inputs
-from ...models.weights import find_weight, some_names
-from ...tasks import Regress
+from ...models.weight_names import some_names
 from ..blame import blame
 from ..debugger import Debugger
 from ..quantities import quantity, quantity_names
 from ..typed import echo, read_inputs, show_value
-from ..views.layout import reveal, visible
-from ..views.pane import has_examples
+from ..views.layout import panes, reveal, visible
 from ..views.plot import FUNCTIONS, describe_plot
-from ..why import explain
 from ..work import Work
 from .command import Reply, command
 
 DIGITS = 15  # printed answers are for scripts too
 FOLLOW_INPUT = {"stages", "filters", "words", "memory"}  # like `why`, they show typed input
 LISTED = 10  # examples each way
-_BARE_METRIC = re.compile(r"(loss|accuracy)\s*(?:$|[<>=!~]|passes |crosses )")
 
 
 def _weights(debugger: Debugger) -> list[str]:
-    return some_names(debugger.network.wiring) if debugger.learner.size else []
-
-
-def with_split(debugger: Debugger, text: str) -> str:
-    """A bare `loss` means the one on screen, not the graph's node for one example."""
-    found = _BARE_METRIC.match(text)
-    if not found or not has_examples(debugger.learner):
-        return text
-    is_metric = f"train.{found[1]}" in quantity_names(debugger.run)
-    return (
-        f"train.{text}" if is_metric and found[1] not in debugger.dataset.pipeline.reads else text
-    )
+    return some_names(debugger.learner.parameters)
 
 
 @command("print X", lambda debugger: quantity_names(debugger.run), passive=True)
 def print_value(debugger: Debugger, argument: str) -> Reply:
     """Show a value: a metric, a weight, a scenario key, `score 3` or `gradient x1->h1`."""
-    argument = with_split(debugger, argument)
     value = quantity(debugger.run, argument).read(debugger.state)
     return Reply(
         f"{argument} = {show_value(value)}",
@@ -78,9 +60,10 @@ def try_input(debugger: Debugger, argument: str) -> Reply:
 
 
 def _why_text(debugger: Debugger, heading: str, inputs: Inputs, row: int) -> str:
-    found = explain(debugger.learner, debugger.state, inputs, row)
+    found = debugger.learner.explain(debugger.state, inputs, row)
     sure = "" if found.confidence is None else f" ({found.confidence:.1%})"
-    lines = [heading, f"prediction {found.prediction}{sure}, by {found.method}"]
+    method = f", by {found.method}" if found.method else ""
+    lines = [heading, f"prediction {found.prediction}{sure}{method}"]
     for term in found.terms:
         value, weight, part = (show_value(x, DIGITS) for x in (term.value, term.weight, term.part))
         lines.append(f"  {term.feature}  {value} × {weight} = {part}")
@@ -88,26 +71,25 @@ def _why_text(debugger: Debugger, heading: str, inputs: Inputs, row: int) -> str
         numbers = f"distance {near.distance:.6g}  vote {near.vote:.3g}"
         lines.append(f"  example {near.example}  {near.label}  {numbers}")
     lines += [f"  {name}: {show_value(units[:32].tolist(), 4)}" for name, units in found.hidden]
-    if isinstance(task := debugger.dataset.task, Regress) and task != Regress():
-        lines.append(f"The target is scaled: it is score × {task.spread:g} + {task.centre:g}.")
+    if scaling := debugger.dataset.task.scaling:
+        lines.append(f"The target is scaled: it is {scaling}.")
     return "\n".join([*lines, f"score = {show_value(found.score, DIGITS)}"])
 
 
 @command("blame WEIGHT", _weights, passive=True)
 def blame_weight(debugger: Debugger, argument: str) -> Reply:
     """Show a weight's curve, and the examples that pushed it most each way."""
-    network = debugger.network
-    weight = find_weight(network.wiring, argument)
-    debugger.show(weight=weight.name)
+    tracer, weight = debugger.tracer, debugger.choose_weight(argument)
+    debugger.show(weight=weight)
     reveal(debugger, "blame")
 
     def output() -> Work[str]:
-        found = yield from blame(debugger.timeline, network, weight)
+        found = yield from blame(debugger.timeline, tracer, tracer.parameters.at(weight.position))
         order = np.argsort(-found.pushes, kind="stable")
         top = [row for row in order[:LISTED] if found.pushes[row] > 0]
         top += [row for row in order[-LISTED:] if found.pushes[row] < 0]
         rows = [
-            (found.pushes[row], f"example {row + 1}: {network.dataset.caption(row)[:60]}")
+            (found.pushes[row], f"example {row + 1}: {debugger.dataset.caption(row)[:60]}")
             for row in top
         ]
         if found.exact:
@@ -118,7 +100,7 @@ def blame_weight(debugger: Debugger, argument: str) -> Reply:
         lines = [f"{weight.name}: from {start} to {end} at step {found.step}"]
         if not found.exact:
             lines.append(
-                f"Ranked by gradient: under {network.train.optimizer} these do not add up."
+                f"Ranked by gradient: under {debugger.learner.train.optimizer} these do not add up."
             )
         return "\n".join(lines + [f"  {push:+.{DIGITS}g}  {name}" for push, name in rows])
 
@@ -149,7 +131,9 @@ def contour(debugger: Debugger, argument: str) -> None:
     names = argument.split("|" if "|" in argument else None)
     if len(names) != 2:
         raise UserError("Name two weights, as in `contour x1->out x2->out`.")
-    first, second = (find_weight(debugger.network.wiring, name).name for name in names)
+    first, second = map(debugger.choose_weight, names)
+    if "contour" not in panes(debugger):
+        raise UserError("A contour map needs two weights and a loss.")
     if first == second:
         raise UserError("Name two different weights.")
     debugger.show(contour=(first, second))

@@ -7,7 +7,6 @@ from ..quantities import quantity_names
 from ..search import Search
 from ..typed import read_count
 from ..work import Work
-from .asking import with_split
 from .command import Reply, command
 
 # Microseconds of training, and of checks, that are spent on marking a new breakpoint's past.
@@ -20,7 +19,7 @@ def add_breakpoint(debugger: Debugger, argument: str) -> Work[Reply]:
     if not argument:
         listed = "; ".join(describe(debugger, known) for known in debugger.breakpoints)
         return Reply(listed or f"There are no breakpoints. Set one such as {FORMS}.")
-    condition = parse_condition(debugger.run, with_split(debugger, argument))
+    condition = parse_condition(debugger.run, argument)
     holds = condition.read(debugger.state) and condition.trigger == "becomes true"
     number = max((known.number for known in debugger.breakpoints), default=0) + 1
     breakpoint = Breakpoint(number, condition.text, condition)

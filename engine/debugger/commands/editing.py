@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ...errors import UserError, suggest
-from ...models.network import Network
-from ...models.weights import find_weight, some_names
+from ...metrics import merit
+from ...models.weight_names import has_arrow, some_names, typed_weight
 from ..debugger import Debugger
+from ..edits import IN_PLACE, Edit
 from ..runs import Run
-from ..timeline import IN_PLACE, Edit
 from ..typed import read_count, read_value, show_changes
 from ..views.layout import reveal
 from ..work import Work, part
@@ -23,8 +23,7 @@ _NEXT_PAIR = re.compile(rf""""(?:\\.|[^"\\])*"|'[^']*'|\s(?=({_KEY})=)""")
 
 
 def _keys(debugger: Debugger) -> list[str]:
-    learner = debugger.learner
-    weights = some_names(learner.wiring) if isinstance(learner, Network) else []
+    weights = some_names(debugger.learner.parameters)
     return [*dict.fromkeys([*IN_PLACE, *debugger.run.setup.settings()]), *weights]
 
 
@@ -34,14 +33,17 @@ def set_value(debugger: Debugger, argument: str) -> Reply:
     cuts = [found.start() for found in _NEXT_PAIR.finditer(argument) if found[1]]
     pieces = [argument[a:b].strip() for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
     pairs = [re.fullmatch(rf"({_KEY})(?:\s*=\s*|\s+)(.+)", piece, re.DOTALL) for piece in pieces]
-    if all(pairs):
+    pair = re.fullmatch(r"(.+?)(?: ?= ?| )([^\s=]+)", " ".join(argument.split()))
+    # A feature may be called anything, even "model size" or "weight kg".
+    parameters = debugger.learner.parameters
+    is_weight = pair and has_arrow(pair[1]) and typed_weight(parameters, pair[1]) is not None
+    if all(pairs) and not is_weight:
         return change(debugger, {pair[1]: read_value(pair[2]) for pair in pairs if pair})
-    pair = re.fullmatch(r"(?:weight )?(.+?)(?: ?= ?| )([^\s=]+)", " ".join(argument.split()))
     if not pair:
         raise UserError("Give a key and a value, as in `set train.rate 0.3` or `set x1->h1 2`.")
-    name, value = pair[1], read_value(pair[2])
+    name, value = pair[1] if is_weight else pair[1].removeprefix("weight "), read_value(pair[2])
     try:
-        weight = find_weight(debugger.network.wiring, name)
+        weight = debugger.choose_weight(name)
     except UserError:
         keys = [key for key in debugger.run.setup.settings() if key.endswith(f".{name}")]
         if not keys and "." not in name:
@@ -51,25 +53,31 @@ def set_value(debugger: Debugger, argument: str) -> Reply:
         raise UserError(f"There is no key or weight {name!r}. {hint}") from None
     if type(value) not in (int, float) or not abs(value) < 1e300:
         raise UserError(f"A weight must be a number, and {pair[2]!r} is not.")
-    return _edit(debugger, {weight.name: float(value)})
+    if abs(value) > float(np.finfo(dtype := debugger.state.array.dtype).max):
+        raise UserError(f"{pair[2]} is too large for a weight in {dtype}.")
+    return _edit(debugger, [Edit(debugger.state.step, weight.name, float(value), weight.position)])
 
 
 def change(debugger: Debugger, changes: Mapping[str, Any], note: str = "") -> Reply:
     """In place where the keys allow it; else as a new run, from step 0."""
+    variant = _variant(debugger.run, changes, note or show_changes(changes))
+    idle = variant.setup.idle_keys(changes)
     if all(key in IN_PLACE for key in changes):
-        checked = debugger.run.setup.changed(changes).settings()
-        return _edit(debugger, {key: checked[key] for key in changes})
-    debugger.switch(_variant(debugger.run, changes, note or show_changes(changes)))
-    return _started(debugger)
+        checked, step = variant.setup.settings(), debugger.state.step
+        reply = _edit(debugger, [Edit(step, key, checked[key]) for key in changes])
+    else:
+        debugger.switch(variant)
+        reply = _started(debugger)
+    return Reply(" ".join([reply.message, *idle]))
 
 
 def _variant(run: Run, changes: Mapping[str, Any], note: str) -> Run:
     return Run(run.setup.changed(run.edited_settings() | dict(changes)), note)
 
 
-def _edit(debugger: Debugger, changes: Mapping[str, Any]) -> Reply:
+def _edit(debugger: Debugger, edits: list[Edit]) -> Reply:
     run, timeline, step = debugger.run, debugger.timeline, debugger.state.step
-    edited = timeline.edited([Edit(step, key, value) for key, value in changes.items()])
+    edited, changes = timeline.edited(edits), {edit.key: edit.value for edit in edits}
     said = f"{show_changes(changes)} from step {step}"
     keeps_future = changes.keys() == {"train.epochs"} and edited.frontier == timeline.frontier
     if keeps_future or (step == timeline.frontier and not timeline.divergence):
@@ -161,7 +169,7 @@ def ablate(debugger: Debugger, argument: str) -> Work[Reply]:
         f"{result:.4f}  {result - results[0]:+.4f}  {run.note}"
         for run, result in zip(runs, results, strict=True)
     ]
-    worst = 1 + int(np.argmin(np.nan_to_num(results[1:], nan=np.inf)))
+    worst = min(range(1, len(runs)), key=lambda number: merit(metric, results[number]))
     debugger.show(compare=debugger.runs.index(runs[worst]))
     message = (
         f"{split}.{metric} is {results[0]:.3f} with every template. "

@@ -3,7 +3,7 @@
 from ...errors import UserError
 from ..debugger import SPEEDS, Debugger
 from ..search import last_firing
-from ..stops import stops
+from ..substeps import substeps
 from ..typed import read_count
 from ..views.layout import reveal
 from ..work import Work, part
@@ -78,13 +78,13 @@ def goto(debugger: Debugger, argument: str) -> Work[Reply]:
 @command("step [N]")
 def step_in(debugger: Debugger, argument: str) -> Work[Reply]:
     """Step into the update: one node forward, one edge backward, then the new weights."""
-    return _walk_stops(debugger, read_count(argument))
+    return _walk_substeps(debugger, read_count(argument))
 
 
 @command("reverse-step [N]")
 def reverse_step(debugger: Debugger, argument: str) -> Work[Reply]:
     """Go back one node or edge."""
-    return _walk_stops(debugger, -read_count(argument))
+    return _walk_substeps(debugger, -read_count(argument))
 
 
 @command("continue")
@@ -122,7 +122,8 @@ def end_note(debugger: Debugger) -> str:
     if timeline.divergence:
         return timeline.divergence.message
     more = f" `set train.epochs {2 * timeline.epochs or 1}` makes it longer."
-    return f"The run ends at step {timeline.end}.{more if debugger.learner.size else ''}"
+    can_grow = "train.epochs" in debugger.learner.keys
+    return f"The run ends at step {timeline.end}.{more if can_grow else ''}"
 
 
 def _go(debugger: Debugger, step: int) -> Work[Reply]:
@@ -136,20 +137,20 @@ def _go(debugger: Debugger, step: int) -> Work[Reply]:
     return Reply("This is the start of the run." if at_start and step < 0 else "")
 
 
-def _walk_stops(debugger: Debugger, count: int) -> Work[Reply]:
-    timeline, each = debugger.timeline, len(stops(debugger.network))
-    # Stops are numbered through the whole run. Outside an update, the cursor is before its first.
-    here = timeline.step * each + debugger.stop - 1
-    if count < 0 and not debugger.stop:
+def _walk_substeps(debugger: Debugger, count: int) -> Work[Reply]:
+    timeline, each = debugger.timeline, len(substeps(debugger.tracer))
+    # Substeps are numbered through the whole run. Between updates, the next is yet to begin.
+    here = timeline.step * each + debugger.substep - 1
+    if count < 0 and not debugger.substep:
         here += 1
-    step, stop = divmod(here + count, each)
+    step, substep = divmod(here + count, each)
     reply = Reply()
     if count and step != timeline.step:
         reply = yield from _go(debugger, step)
     if step == timeline.step:
-        debugger.stop = stop + 1
+        debugger.substep = substep + 1
     else:  # it ran into an end of the run
-        debugger.stop = each if step > timeline.step else 0
+        debugger.substep = each if step > timeline.step else 0
     debugger.show(tried=None)
     reveal(debugger, "graph")
     return reply

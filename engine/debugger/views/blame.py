@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...dataset import Dataset
-from ...errors import UserError
-from ...models.weights import Weight, find_weight, weight_at
+from ...models.weight_names import name_of
 from ..blame import Blame, blame
 from ..debugger import Debugger
 from ..work import Work
 from .listing import Mention, mention
-from .pane import Pane, learns_from_examples
+from .pane import Pane, traces_examples
 from .picking import SCANNED, strongest
 
 LISTED = 25  # each way
@@ -41,18 +40,19 @@ class BlameView:
 
 
 def look(debugger: Debugger) -> Work[BlameView]:
-    network, named = debugger.network, _named_weight(debugger)
-    weight = named or (yield from _largest_weight(debugger))
-    key = debugger.moment, weight, named
+    parameters, chosen = debugger.parameters, debugger.display.weight
+    named = chosen is not None and debugger.still_has(chosen)
+    index = chosen.position if chosen and named else (yield from _largest_weight(debugger))
+    key = debugger.moment, index, named
     if known := debugger.kept("blame", key):
         return known
-    found = yield from blame(debugger.timeline, network, weight)
+    found = yield from blame(debugger.timeline, debugger.tracer, parameters.at(index))
     up = _pushes(debugger.dataset, found, 1)
     yield 1.0
     view = BlameView(
-        name=weight.name,
-        named=named is not None,
-        optimizer=network.train.optimizer,
+        name=name_of(parameters, index),
+        named=named,
+        optimizer=debugger.learner.train.optimizer,
         exact=found.exact,
         start=found.start,
         end=found.end,
@@ -66,22 +66,13 @@ def look(debugger: Debugger) -> Work[BlameView]:
     return debugger.keep("blame", key, view)
 
 
-def _named_weight(debugger: Debugger) -> Weight | None:
-    name = debugger.display.weight
-    try:
-        return find_weight(debugger.network.wiring, name) if name else None
-    except UserError:  # it was another run's
-        return None
-
-
-def _largest_weight(debugger: Debugger) -> Work[Weight]:
+def _largest_weight(debugger: Debugger) -> Work[int]:
     """Biases aside."""
-    wiring = debugger.network.wiring
-    weights, peaks = debugger.state.weights[: wiring.penalised], []
+    weights, peaks = debugger.state.weights[: debugger.parameters.penalised], []
     for start in range(0, len(weights), SCANNED):
         peaks.append(start + int(np.abs(weights[start : start + SCANNED]).argmax()))
         yield 0.0
-    return weight_at(wiring, max(peaks, key=lambda place: abs(weights[place])))
+    return max(peaks, key=lambda index: abs(weights[index]))
 
 
 def _pushes(dataset: Dataset, found: Blame, sign: int) -> list[Push]:
@@ -91,4 +82,4 @@ def _pushes(dataset: Dataset, found: Blame, sign: int) -> list[Push]:
     ]
 
 
-PANE = Pane(look, learns_from_examples)
+PANE = Pane(look, traces_examples)

@@ -6,13 +6,12 @@ from math import ceil
 import numpy as np
 
 from ...arrays import Array, Rows
+from ...autograd.losses import probabilities
 from ...errors import UserError
 from ...models.learner import Learner
-from ...models.neighbors import Neighbors
 from ..debugger import Debugger
 from ..work import SLICE, Work
 from .grid import Grid, can_map, grid
-from .listing import class_names
 from .pane import Pane
 from .subject import subject
 
@@ -27,7 +26,9 @@ class BoundaryView:
     names: list[str]
     bounds: list[tuple[float, float]]
     classes: list[str]  # none in regression
-    field: Array  # (height, width, classes): chances; or (height, width, 1): predicted numbers
+    field: (
+        Array  # (height, width, classes): probabilities; or (height, width, 1): predicted numbers
+    )
     points: Array  # (examples, inputs)
     truth: Array
     wrong: Array
@@ -37,7 +38,7 @@ class BoundaryView:
 
 def look(debugger: Debugger) -> Work[BoundaryView]:
     learner, dataset, state = debugger.learner, debugger.dataset, debugger.state
-    task, classes, display = dataset.task, class_names(dataset), debugger.display
+    task, classes, display = dataset.task, dataset.task.class_names, debugger.display
     lattice = grid(dataset, *SIZES[display.room + display.zoom])
     assert lattice
     blocks, size = [], max(64, int(SLICE / learner.row_cost))
@@ -45,11 +46,14 @@ def look(debugger: Debugger) -> Work[BoundaryView]:
         blocks.append(learner.scores(state, lattice.inputs, lattice.rows[start : start + size]))
         yield start / len(lattice.rows)
     scores = np.concatenate(blocks)
-    field = np.nan_to_num(learner.chances(scores) if classes else task.predict(scores))
+    # Scores that are no probabilities are squashed in the same way, but only to shade the map.
+    shade = learner.probabilities if learner.gives_probabilities else probabilities
+    with np.errstate(all="ignore"):
+        field = np.nan_to_num(shade(scores) if classes else task.predict(scores))
 
     rows = _plotted_rows(debugger)
     wrong = np.zeros(len(rows), bool)
-    if classes and learner.size:
+    if classes and learner.stored_rows(state) is None:
         wrong = task.predict(learner.scores(state, dataset.inputs, rows)) != dataset.truth[rows]
     return BoundaryView(
         names=lattice.names,
@@ -69,9 +73,8 @@ def _plotted_rows(debugger: Debugger) -> Rows:
     batches = debugger.learner.batches
     rows = batches.order(0)
     stride = ceil(len(rows) / POINTS)  # set by them all, so that none goes as more are stored
-    if isinstance(debugger.learner, Neighbors):
-        rows = rows[: debugger.state.step * batches.size]
-    return rows[::stride]
+    stored = debugger.learner.stored_rows(debugger.state)
+    return rows[::stride] if stored is None else rows[::stride][np.isin(rows[::stride], stored)]
 
 
 def _selected_point(debugger: Debugger, lattice: Grid) -> Array:
@@ -84,7 +87,7 @@ def _selected_point(debugger: Debugger, lattice: Grid) -> Array:
 
 
 def _applies(learner: Learner) -> bool:
-    return can_map(learner.dataset) and len(class_names(learner.dataset)) <= MOST_CLASSES
+    return can_map(learner.dataset) and len(learner.dataset.task.class_names) <= MOST_CLASSES
 
 
 PANE = Pane(look, _applies)

@@ -1,18 +1,54 @@
-"""Every pane: each module here that defines PANE. Its widget has the same name, in tui/panes."""
+"""Every pane, by the name that commands use. Its widget has the same name, in tui/panes."""
 
-from importlib import import_module
-from pkgutil import iter_modules
-
-from . import __path__ as folder
+from . import (
+    blame,
+    boundary,
+    changes,
+    chat,
+    confusion,
+    contour,
+    curves,
+    examples,
+    features,
+    filters,
+    graph,
+    loss,
+    memory,
+    network,
+    phrases,
+    plot,
+    runs,
+    stages,
+    templates,
+    units,
+    weights,
+    why,
+    words,
+)
 from .pane import Pane
 
-_NAMES = [
-    found.name
-    for found in iter_modules(folder)
-    if found.name not in ("catalog", "layout", "status")
-]
 PANES: dict[str, Pane] = {
-    name: pane
-    for name in _NAMES
-    if (pane := getattr(import_module(f".{name}", __package__), "PANE", None))
+    "blame": blame.PANE,
+    "boundary": boundary.PANE,
+    "changes": changes.PANE,
+    "chat": chat.PANE,
+    "confusion": confusion.PANE,
+    "contour": contour.PANE,
+    "curves": curves.PANE,
+    "examples": examples.PANE,
+    "features": features.PANE,
+    "filters": filters.PANE,
+    "graph": graph.PANE,
+    "loss": loss.PANE,
+    "memory": memory.PANE,
+    "network": network.PANE,
+    "phrases": phrases.PANE,
+    "plot": plot.PANE,
+    "runs": runs.PANE,
+    "stages": stages.PANE,
+    "templates": templates.PANE,
+    "units": units.PANE,
+    "weights": weights.PANE,
+    "why": why.PANE,
+    "words": words.PANE,
 }

@@ -43,7 +43,7 @@ def look(debugger: Debugger) -> ChatView:
     rows = log.rows[first : last + 1]
     table, layout = dataset.table.take(rows), log.layout
     scores = learner.scores(debugger.state, dataset.inputs, np.array([row]))
-    chances = learner.chances(scores)[0].tolist()
+    chances = learner.probabilities(scores)[0].tolist()
     cells = zip(*map(table.texts, (layout.time, layout.speaker, layout.text)), strict=True)
     messages = [
         Message(
@@ -70,7 +70,7 @@ def look(debugger: Debugger) -> ChatView:
 
 
 def is_chat(learner: Learner) -> bool:
-    return isinstance(learner.dataset.inputs, Candidates)
+    return learner.dataset.task.ranks and learner.gives_probabilities
 
 
 PANE = Pane(look, is_chat)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
-from ...tasks import Classify
+from ...metrics import confusion
 from ..debugger import Debugger
 from ..work import Work
-from .listing import class_names, scoreboard, split_named
+from .listing import scoreboard, split_named
 from .pane import Pane
 
 MOST_CLASSES = 200
@@ -25,7 +25,6 @@ class ConfusionView:
 
 def look(debugger: Debugger) -> Work[ConfusionView]:
     dataset, task = debugger.dataset, debugger.dataset.task
-    assert isinstance(task, Classify)
     wishes = split_named(debugger.display.filter), "validation", "train"
     split = next(name for name in wishes if name and len(dataset.splits[name]))
     board = yield from scoreboard(debugger, dataset.splits[split], "confusion")
@@ -33,11 +32,11 @@ def look(debugger: Debugger) -> Work[ConfusionView]:
     majority = int(np.bincount(dataset.truth[dataset.splits["train"]]).argmax())
     return ConfusionView(
         split=split,
-        classes=task.classes,
-        counts=task.confusion(board.predicted, truth),
-        majority=task.classes[majority],
+        classes=task.class_names,
+        counts=confusion(board.predicted, truth, len(task.class_names)),
+        majority=task.class_names[majority],
         baseline=float((truth == majority).mean()),
     )
 
 
-PANE = Pane(look, lambda learner: 0 < len(class_names(learner.dataset)) <= MOST_CLASSES)
+PANE = Pane(look, lambda learner: 0 < len(learner.dataset.task.class_names) <= MOST_CLASSES)

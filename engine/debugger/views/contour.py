@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array
-from ...errors import UserError
-from ...models.learner import State
-from ...models.weights import Weight, find_weight, weight_at
+from ...models.state import State
+from ...models.weight_names import name_of
 from ..debugger import Debugger
 from ..work import Work, part
 from .pane import Pane
@@ -36,25 +35,24 @@ class ContourView:
 
 
 def look(debugger: Debugger) -> Work[ContourView]:
-    network, state, weights = debugger.network, debugger.state, _chosen(debugger)
-    places = [weight.place for weight in weights]
-    steps, trail = yield from part(_trail(debugger, places), 0, 0.3)
-    here, alone = state.weights[places], network.size == 2
+    learner, state, indices = debugger.learner, debugger.state, _chosen(debugger)
+    steps, trail = yield from part(_trail(debugger, indices), 0, 0.3)
+    here, alone = state.weights[indices], learner.size == 2
     visited = np.vstack((trail, here)).T
     bounds = list(map(_bounds, visited, REACH_ALONE if alone else REACH))
     across, up = np.linspace(*bounds[0], SHAPE[1]), np.linspace(*bounds[1], SHAPE[0])[::-1]
-    rows = affordable(network, ROWS, MICROSECONDS)
+    rows = affordable(learner, ROWS, MICROSECONDS)
     yield 0.3
     moved = State(state.step, state.weights[None].copy())
 
     def loss_at(point: Any) -> float:
-        moved.weights[places] = point
-        losses = network.assess(moved, rows).losses
+        moved.weights[indices] = point
+        losses = learner.losses(learner.scores(moved, learner.dataset.inputs, rows), rows)
         assert losses is not None
         return float(np.nan_to_num(losses.clip(-(HUGE**2), HUGE**2).mean()))
 
     # The map depends on the other weights, so with none it lasts through the run.
-    key = network, tuple(places), tuple(bounds), None if alone else debugger.moment
+    key = learner, tuple(indices), tuple(bounds), None if alone else debugger.moment
     if (losses := debugger.kept("contour", key)) is None:
         losses = np.empty(SHAPE)
         for i, j in np.ndindex(SHAPE):
@@ -64,7 +62,7 @@ def look(debugger: Debugger) -> Work[ContourView]:
     i, j = divmod(int(losses.argmin()), SHAPE[1])
     can_improve = loss_at(here) - losses[i, j] > CLOSE * abs(losses[i, j])
     return ContourView(
-        names=[weight.name for weight in weights],
+        names=[name_of(learner.parameters, index) for index in indices],
         bounds=bounds,
         losses=losses,
         path=np.vstack((trail[steps < state.step], here)),
@@ -73,26 +71,23 @@ def look(debugger: Debugger) -> Work[ContourView]:
     )
 
 
-def _chosen(debugger: Debugger) -> list[Weight]:
-    wiring = debugger.network.wiring
-    try:
-        if named := [find_weight(wiring, name) for name in debugger.display.contour]:
-            return named
-    except UserError:  # they were another run's
-        pass
-    inputs, units = wiring.layers[0].shape
-    return [weight_at(wiring, 0), weight_at(wiring, units if inputs > 1 else 1)]
+def _chosen(debugger: Debugger) -> list[int]:
+    """By default, the first unit's first two weights."""
+    if (named := debugger.display.contour) and all(map(debugger.still_has, named)):
+        return [weight.position for weight in named]
+    inputs, units = debugger.parameters.ordered[0].shape
+    return [0, units if inputs > 1 else 1]
 
 
-def _trail(debugger: Debugger, places: list[int]) -> Work[tuple[Array, Array]]:
+def _trail(debugger: Debugger, indices: list[int]) -> Work[tuple[Array, Array]]:
     """The two weights at evenly spaced steps of the run so far. Only new steps are worked out."""
-    timeline, key = debugger.timeline, (debugger.timeline, tuple(places))
+    timeline, key = debugger.timeline, (debugger.timeline, tuple(indices))
     known: dict[int, Array] = debugger.kept("trail", key) or debugger.keep("trail", key, {})
     stride = 2 ** (timeline.frontier // PATH).bit_length()
     steps, state = range(0, timeline.frontier + 1, stride), None
     for step in (step for step in steps if step not in known):
         state = yield from part(timeline.state_at(step, state), step / steps.stop, 0)
-        known[step] = state.weights[places]
+        known[step] = state.weights[indices]
     return np.array(steps), np.array([known[step] for step in steps])
 
 
@@ -106,4 +101,4 @@ def _bounds(values: Array, least: float) -> tuple[float, float]:
     return middle - size, middle + size
 
 
-PANE = Pane(look, lambda learner: learner.size >= 2)
+PANE = Pane(look, lambda learner: learner.size >= 2 and bool(learner.loss_name))

@@ -8,7 +8,7 @@ from ...arrays import Rows
 from ...dataset import SPLITS
 from ..debugger import Debugger
 from ..work import Work
-from .listing import CAPTION, gives_chances, listed_rows, scoreboard, split_named, true_label
+from .listing import CAPTION, listed_rows, scoreboard, split_named, true_label
 from .pane import Pane, has_examples
 
 REACH = (22, 40, 70)  # rows each side of the selected one, by the room that the terminal has
@@ -40,7 +40,7 @@ class ExamplesView:
     right: int | None
     held_back: int  # test rows
     chooses: bool
-    has_chances: bool
+    has_probabilities: bool
     has_splits: bool
     has_loss: bool
     sort: str
@@ -65,9 +65,9 @@ def look(debugger: Debugger) -> Work[ExamplesView]:
         right=(yield from _count_right(debugger, listed)),
         held_back=0 if split_named(display.filter) == "test" else len(dataset.splits["test"]),
         chooses=dataset.task.chooses,
-        has_chances=gives_chances(learner),
+        has_probabilities=learner.gives_probabilities,
         has_splits=len(dataset.splits["train"]) < len(dataset.examples),
-        has_loss=bool(learner.size),
+        has_loss=bool(learner.loss_name),
         sort=display.sort,
         descending=display.descending,
         filter=display.filter,

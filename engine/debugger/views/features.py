@@ -8,7 +8,6 @@ import numpy as np
 from ...arrays import Array, Rows
 from ...features.template import Fitted, Template
 from ...inputs import Dense, Sparse
-from ...models.network import Network
 from ..debugger import Debugger
 from ..work import Work
 from .pane import Pane, has_examples
@@ -58,12 +57,11 @@ def selected_part(debugger: Debugger) -> Part:
 
 def feature_weights(debugger: Debugger) -> Work[tuple[Array | None, bool]]:
     """One number for each feature, if features have weights; and whether it has a sign."""
-    learner = debugger.learner
-    if not isinstance(learner, Network):
+    parameters = debugger.learner.parameters
+    # A filter's weights, say, are no one feature's.
+    if not parameters.size or parameters.layers[0].shape[0] != debugger.dataset.inputs.width:
         return None, False
-    matrix = learner.wiring.slots[learner.wiring.layers[0].node].view(debugger.state.weights)
-    if len(matrix) != debugger.dataset.inputs.width:  # a filter's weights are no one pixel's
-        return None, False
+    matrix = parameters.view(parameters.layers[0].matrix, debugger.state.weights)
     if matrix.shape[1] == 1:
         return matrix[:, 0], True
     if (known := debugger.kept("strengths", debugger.moment)) is not None:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
-from ...models.graph import Values
-from ...models.stages import Stage
+from ...autograd import Values
+from ...layers.convolution import Conv
+from ...layers.layer import Block
+from ...layers.signal import Form
 from ..debugger import Debugger
-from .inside import has, stages_of
+from .inside import has
 from .pane import Pane
 from .subject import subject
 
@@ -38,23 +40,23 @@ class FiltersView:
 
 
 def look(debugger: Debugger) -> FiltersView:
-    network, which = debugger.network, subject(debugger)
-    values = network.look(debugger.state, which.inputs, np.array([which.row]))
-    image = values[network.wiring.stages[0].below.node][0, :, :, 0]
-    banks = [_bank(stage, values) for stage in stages_of(network, "image", "conv")]
+    tracer, which = debugger.tracer, subject(debugger)
+    values = tracer.activations(debugger.state.weights, which.inputs, np.array([which.row]))
+    image = values[tracer.blocks[0].below.node][0, :, :, 0]
+    banks = [_bank(block, values) for block in tracer.blocks_of(Conv, Form.IMAGE)]
     return FiltersView(which.name, _scaled(image), banks)
 
 
-def _bank(stage: Stage, values: Values) -> Bank:
-    assert stage.weights and stage.window
-    size, sources, names = stage.window.size, stage.below.units, stage.out.units
-    weights = values[stage.weights.node].reshape(size, size, len(sources), len(names))
-    maps, filters = _scaled(values[stage.out.node][0, :, :, :MOST]), []
+def _bank(block: Block, values: Values) -> Bank:
+    assert block.weights and block.window
+    size, sources, names = block.window.size, block.below.units, block.out.units
+    weights = values[block.weights.matrix.node].reshape(size, size, len(sources), len(names))
+    maps, filters = _scaled(values[block.out.node][0, :, :, :MOST]), []
     for unit, name in enumerate(names[:MOST]):
         source = int(np.abs(weights[..., unit]).max(axis=(0, 1)).argmax())
         read = sources[source] if len(sources) > 1 else ""
         filters.append(Filter(name, read, _scaled(weights[:, :, source, unit]), maps[:, :, unit]))
-    return Bank(stage.weights.name, len(names), filters)
+    return Bank(block.weights.name, len(names), filters)
 
 
 def _scaled(values: Array) -> Array:
@@ -62,4 +64,4 @@ def _scaled(values: Array) -> Array:
     return (values / (np.abs(values).max() or 1)).astype(np.float32)
 
 
-PANE = Pane(look, has("image", "conv"))
+PANE = Pane(look, has(Conv, Form.IMAGE))

@@ -1,4 +1,4 @@
-"""One example's way through the graph: every node's value and gradient, and the stop in words."""
+"""One example's way through the graph: every node's value and gradient, and an account of one."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..debugger import Debugger
-from ..stops import Stop, stops
-from . import graph_stops
+from ..substeps import Substep, substeps
+from . import graph_accounts
+from .graph_accounts import Account
 from .graph_reader import Reader
 from .graph_rows import Row, rows
-from .graph_stops import Account
 from .inside import words_of
-from .pane import Pane, has_weights
+from .pane import Pane, has_graph
 
 
 class Among(NamedTuple):
@@ -38,42 +38,44 @@ class GraphView:
 
 
 def look(debugger: Debugger) -> GraphView:
-    network, state, display = debugger.network, debugger.state, debugger.display
-    batch = network.batches.after(state.step)
+    tracer, state, display = debugger.tracer, debugger.state, debugger.display
+    batch = debugger.learner.batches.after(state.step)
     place = int(np.argmax(batch == debugger.example))  # the first, if it is not in the batch
     row = int(batch[place])
-    every = stops(network)
-    passed = every[: debugger.stop] if debugger.stop else every
-    stop = passed[-1] if debugger.stop else None
-    phase = [other for other in every if stop and other.phase == stop.phase]
-    forward = stop is not None and stop.phase in ("features", "forward")
-    reader = Reader(network, network.trace(state, place), display, forward)
-    if stop and stop.node >= 0:
-        reader.follow(stop.node)
+    every = substeps(tracer)
+    passed = every[: debugger.substep] if debugger.substep else every
+    substep = passed[-1] if debugger.substep else None
+    phase = [other for other in every if substep and other.phase == substep.phase]
+    forward = substep is not None and substep.phase in ("features", "forward")
+    # A nudge is lost in the rounding of float32, so this pass is always made in float64.
+    trace = tracer.trace(state.weights.astype(float, copy=False), state.step, place)
+    reader = Reader(tracer, trace, display, forward)
+    if substep and substep.node:
+        reader.follow(substep.node)
     token, word = _token(debugger, row)
     # The inputs of a [graph] are columns, so there the arrow keys walk down them.
     axis = 0 if reader.is_expression else 1
     with np.errstate(all="ignore"):
-        account = _account(debugger, reader, stop, row) if stop else Account()
+        account = _account(debugger, reader, substep, row) if substep else Account()
     return GraphView(
-        rows=rows(reader, passed, every[len(passed) :], stop),
-        parameters=network.size,
-        has_encoder=bool(network.model.encoder),
+        rows=rows(reader, passed, every[len(passed) :], substep),
+        parameters=tracer.parameters.size,
+        has_encoder=bool(debugger.learner.model.encoder),
         example=None if reader.is_expression else row + 1,
         in_batch=Among(place, len(batch)),
-        unit=Among(reader.unit, max(layer.shape[axis] for layer in network.wiring.layers)),
+        unit=Among(reader.unit, max(layer.shape[axis] for layer in tracer.parameters.layers)),
         token=token,
         word=word,
-        phase=stop.phase if stop else "",
-        progress=Among(phase.index(stop) if stop else 0, len(phase)),
-        node=stop.node if stop else None,
-        source=stop.edge.node if stop and stop.edge else None,
+        phase=substep.phase if substep else "",
+        progress=Among(phase.index(substep) if substep else 0, len(phase)),
+        node=reader.number.get(substep.node) if substep and substep.node else None,
+        source=reader.number[substep.edge.node] if substep and substep.edge else None,
         account=account,
     )
 
 
 def _token(debugger: Debugger, row: int) -> tuple[Among | None, str]:
-    if debugger.network.wiring.embedded is None:
+    if debugger.tracer.embedded is None:
         return None, ""
     words = words_of(debugger.dataset, debugger.dataset.inputs.row(row)[0])
     if not words:
@@ -82,14 +84,14 @@ def _token(debugger: Debugger, row: int) -> tuple[Among | None, str]:
     return Among(place, len(words)), words[place]
 
 
-def _account(debugger: Debugger, reader: Reader, stop: Stop, row: int) -> Account:
-    if stop.phase == "features":
-        return graph_stops.of_features(reader, row)
-    if stop.phase == "forward":
-        return graph_stops.of_forward(reader, stop.node)
-    if stop.edge:
-        return graph_stops.of_backward(reader, stop.edge)
-    return graph_stops.of_update(debugger)
+def _account(debugger: Debugger, reader: Reader, substep: Substep, row: int) -> Account:
+    if substep.phase == "features":
+        return graph_accounts.of_features(reader, debugger.learner, row)
+    if substep.phase == "forward" and substep.node:
+        return graph_accounts.of_forward(reader, substep.node)
+    if substep.edge:
+        return graph_accounts.of_backward(reader, substep.edge)
+    return graph_accounts.of_update(debugger)
 
 
-PANE = Pane(look, has_weights)
+PANE = Pane(look, has_graph)

@@ -3,56 +3,65 @@
 import numpy as np
 
 from ...arrays import Array, Rows
-from ...models.network import Network, Trace
-from ...models.weights import weight_name
-from ..arithmetic import op_of
+from ...autograd import Node
+from ...layers.recurrence import Recurrent
+from ...layers.signal import Form
+from ...models.tracer import Trace, Tracer
+from ...models.weight_names import name_of
+from ..arithmetic import formula_of
 from ..display import Display
-from .inside import stages_of, state_gradients
+from .inside import state_gradients
 
 NARROW = 8  # units; in a wider layer the first is seldom a telling one
-# The axes of a node's array: (1, tokens, units), and (1, height, width, units).
-SEQUENCE_AXES, IMAGE_AXES = 3, 4
 
 
 class Reader:
-    def __init__(self, network: Network, trace: Trace, display: Display, forward: bool) -> None:
+    def __init__(self, tracer: Tracer, trace: Trace, display: Display, forward: bool) -> None:
         """`forward` is true while the pass has yet to turn back."""
-        self.network, self.trace, self.display = network, trace, display
-        self.graph, self.wiring = network.graph, network.wiring
-        self.loss = len(self.graph.nodes) - 1
+        self.tracer, self.trace, self.display = tracer, trace, display
+        self.number = {node: number for number, node in enumerate(tracer.graph.nodes)}
         self.unit = display.unit or 0
-        self.is_expression = self.wiring.y is None
-        layers = [] if self.is_expression else self.wiring.layers
-        self.matrices = {layer.node: layer for layer in layers}
-        self._biases = {layer.bias_node: layer for layer in layers}
+        self.is_expression = tracer.x is None
+        parameters = [] if self.is_expression else tracer.parameters.ordered
+        # Biases and gains have one value for each unit, so they are shown like activations.
+        self.matrices = {each.node: each for each in parameters if each.penalised}
+        self._vectors = {each.node: each for each in parameters if not each.penalised}
+        self._activations = {
+            block.out.node
+            for block in tracer.blocks
+            if block.activation and block.out.form is Form.VECTOR
+        }
         self._forward = forward
         # A recurrent node's own gradient leaves out what comes back from the later tokens.
-        self.through_time: dict[int, Array] = {}
-        for stage in stages_of(network, "sequence", "rnn", "lstm"):
-            assert stage.inner is not None
-            states = state_gradients(self.graph, stage, trace.values, trace.gradients)
-            self.through_time |= dict.fromkeys((stage.inner, stage.out.node), states)
+        self.through_time: dict[Node, Array] = {}
+        for block in tracer.blocks_of(Recurrent, Form.SEQUENCE):
+            nodes = filter(None, (block.sums, block.out.node))
+            self.through_time |= dict.fromkeys(nodes, state_gradients(block, trace))
 
-    def follow(self, node: int) -> None:
+    def form(self, node: Node) -> Form:
+        signal = self.tracer.signal(node)
+        return signal.form if signal else Form.VECTOR
+
+    def follow(self, node: Node) -> None:
         """In a wide layer, turn to the unit that matters most, unless the user has chosen one."""
         width = self.trace.values[node].shape[-1]
-        if self.display.unit is not None or width <= NARROW or node == self.wiring.x:
+        if self.display.unit is not None or width <= NARROW or node is self.tracer.x:
             return
         if node not in self.matrices:
             self.unit = self.focus(node) % width
         elif (sizes := np.abs(self._importance(node))).size:
             self.unit = int(sizes.argmax()) % width
 
-    def gradient(self, node: int) -> Array | None:
+    def gradient(self, node: Node) -> Array | None:
         """By every path. Of an LSTM's gates, cell and state, that is known for the state only."""
-        own = self.trace.gradients[node]
-        if (states := self.through_time.get(node)) is None:
+        own = self.trace.gradients.get(node)
+        if own is None or (states := self.through_time.get(node)) is None:
             return own
         whole = np.zeros_like(own)
         whole[0, :, -states.shape[1] :] = states
         return whole
 
-    def places(self, node: int, unit: int | None = None) -> Rows:
+    def places(self, node: Node, unit: int | None = None) -> Rows:
         """Places in the flattened array: one unit's weights, or one token's or pixel's units."""
         value = self.trace.values[node]
         if self.is_expression or not value.size:
@@ -66,7 +75,7 @@ class Reader:
             units = units[-self.through_time[node].shape[1] :]
         return self._row(node) * width + units
 
-    def focus(self, node: int) -> int:
+    def focus(self, node: Node) -> int:
         """The place to spell out: the chosen unit's, or else the one that matters most."""
         places = self.places(node)
         if not len(places):
@@ -75,65 +84,55 @@ class Reader:
             return int(places[np.abs(self._importance(node).flat[places]).argmax()])
         return int(places[self.unit % len(places)])
 
-    def name(self, node: int) -> str:
-        return self.graph.nodes[node].name
-
-    def is_product(self, node: int) -> bool:
+    def is_product(self, node: Node) -> bool:
         """Its name, such as `V·x`, is its formula too."""
-        return "·" in self.name(node)
+        return "·" in node.name
 
-    def term(self, node: int) -> str:
+    def term(self, node: Node) -> str:
         """A name that can follow ∂."""
-        name = self.name(node)
+        name = node.name
         return f"({name})" if self.is_product(node) or " " in name else name
 
-    def formula(self, node: int, text: str | None = None) -> str:
+    def formula(self, node: Node, text: str | None = None) -> str:
         """The node's own formula, or another of its op's, with the names filled in."""
-        names = map(self.name, self.graph.nodes[node].inputs)
-        return (text or op_of(self.graph, node).formula).format(*names, out=self.name(node))
+        names = (source.name for source in node.inputs)
+        return (formula_of(node) if text is None else text).format(*names, out=node.name)
 
-    def label(self, node: int, place: int) -> str:
+    def label(self, node: Node, place: int) -> str:
         """The name of one value, such as `z[h2]`, `V[x1→h2]` or `conv[f1@3,4]`."""
         value, name = self.trace.values[node], self.term(node)
         row, column = divmod(place, value.shape[-1])
-        if layer := self.matrices.get(node):
-            if layer is self.wiring.layers[0] and self.trace.used is not None:
+        if matrix := self.matrices.get(node):
+            if matrix is self.tracer.sparse and self.trace.used is not None:
                 row = int(self.trace.used[row])
-            return f"{name}[{weight_name(layer.inputs[row], layer.units[column])}]"
+            parameters = self.tracer.parameters
+            return f"{name}[{name_of(parameters, parameters.index(matrix, row, column))}]"
         if value.size == 1:
             return name
         if self.is_expression:
             return f"{name}[{place + 1}]"
-        layer = self._biases.get(node)
-        units = layer.units if layer else self.wiring.labels.get(node, ())
-        if node == self.wiring.x or len(units) != value.shape[-1]:
-            return f"{name}[{column + 1}{_position(value, place)}]"
-        if node in self.wiring.hidden:
-            return units[column]
-        return f"{name}[{units[column]}{_position(value, place)}]"
+        vector, signal = self._vectors.get(node), self.tracer.signal(node)
+        units = vector.columns if vector else signal.units if signal else ()
+        unit = units[column] if len(units) == value.shape[-1] else str(column + 1)
+        if node in self._activations:
+            return unit
+        return f"{name}[{unit}{self.form(node).position(value.shape, place)}]"
 
-    def _row(self, node: int) -> int:
+    def _row(self, node: Node) -> int:
         """Which token, candidate or pixel to show."""
         value = self.trace.values[node]
         rows = value.size // value.shape[-1]
         if rows == 1:
             return 0
-        if value.ndim == SEQUENCE_AXES:
+        if self.form(node) is Form.SEQUENCE:
             return min(self.display.token, rows - 1)
-        if rows == self.network.dataset.inputs.candidates:
-            return int(self.trace.values[self.wiring.scores].argmax())
+        if rows == self.tracer.dataset.inputs.candidates:
+            return int(self.trace.values[self.tracer.scores].argmax())
         sizes = np.abs(self._importance(node)).reshape(rows, -1)
         if self.display.unit is None and sizes.shape[1] > NARROW:
             return int(sizes.max(axis=1).argmax())
         return int(sizes[:, self.unit % sizes.shape[1]].argmax())
 
-    def _importance(self, node: int) -> Array:
+    def _importance(self, node: Node) -> Array:
         gradient = self.gradient(node)
         return self.trace.values[node] if gradient is None else gradient
-
-
-def _position(value: Array, place: int) -> str:
-    """`@3` is the third token, and `@3,4` the pixel in row 3 and column 4."""
-    if value.ndim < SEQUENCE_AXES:
-        return ""
-    return "@" + ",".join(str(index + 1) for index in np.unravel_index(place, value.shape)[1:-1])

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from ...arrays import Rows
-from ..arithmetic import op_of
-from ..stops import Stop
-from .graph_reader import IMAGE_AXES, Reader
+from ...autograd import Node
+from ..arithmetic import formula_of
+from ..substeps import Substep
+from .graph_reader import Reader
 
 REACH = 16  # values each side of the one that must be in sight
 FEW_UNITS = 2  # a matrix with no more gets a row for each
@@ -29,78 +30,77 @@ class Row:
     gradients: list[float] | None
 
 
-def rows(reader: Reader, passed: list[Stop], ahead: list[Stop], stop: Stop | None) -> list[Row]:
-    graph, trace = reader.graph, reader.trace
-    given = {i for i, node in enumerate(graph.nodes) if not node.op} | reader.wiring.constants
+def rows(
+    reader: Reader, passed: list[Substep], ahead: list[Substep], substep: Substep | None
+) -> list[Row]:
+    graph, trace = reader.tracer.graph, reader.trace
+    given = {node for node in graph.nodes if not node.op}
     known = given | {each.node for each in passed if each.phase == "forward"}
     # A gradient is shown once every path to it has been added.
     summed = {each.node for each in passed if each.edge}
     if summed:
-        summed.add(reader.loss)
+        summed.add(reader.tracer.loss)
     summed -= {each.node for each in ahead if each.edge}
 
-    current = stop.node if stop else None
+    current = substep.node if substep else None
     focus = anchor = length = 0
-    if current is not None and current >= 0 and len(places := reader.places(current)):
+    if current and len(places := reader.places(current)):
         focus = reader.focus(current)
         anchor, length = int(places.searchsorted(focus)), len(places)
 
-    def row(node: int, text: str, places: Rows) -> Row:
+    def row(node: Node, text: str, places: Rows) -> Row:
         # Rows of one length scroll together, so that a unit keeps its column.
         at = anchor if len(places) == length else 0
         first = max(at - REACH, 0)
         shown = places[first : first + 2 * REACH]
         gradient = reader.gradient(node) if node in summed else None
         return Row(
-            node=node,
-            inputs=() if node in given else graph.nodes[node].inputs,
+            node=reader.number[node],
+            inputs=tuple(reader.number[source] for source in node.inputs),
             text=text,
-            short_text=text if node in given else min(text, _as_call(reader, node), key=len),
+            short_text=min(text, _as_call(node), key=len) if _is_wordy(node) else text,
             shape=_shape(reader, node),
-            is_weight=node in reader.wiring.slots,
+            is_weight=node in reader.tracer.parameters.by_node,
             count=len(places),
             anchor=at,
-            is_focus=node == current and focus in shown,
+            is_focus=node is current and focus in shown,
             first=first,
             values=trace.values[node].flat[shown].tolist() if node in known else None,
             gradients=None if gradient is None else gradient.flat[shown].tolist(),
         )
 
-    order: dict[int, None] = {}  # a given value comes just before its first use
-    for index, node in enumerate(graph.nodes):
-        if index not in given:
-            order |= dict.fromkeys((*node.inputs, index))
+    order: dict[Node, None] = {}  # A given value comes just before its first use.
+    for node in graph.nodes:
+        if node.op:
+            order |= dict.fromkeys((*node.inputs, node))
     return [row(node, *part) for node in order for part in _parts(reader, node, node in given)]
 
 
-def _parts(reader: Reader, node: int, given: bool) -> list[tuple[str, Rows]]:
+def _parts(reader: Reader, node: Node, given: bool) -> list[tuple[str, Rows]]:
     """The text and the places of each of a node's rows."""
-    name, layer = reader.name(node), reader.matrices.get(node)
-    if layer and (width := len(layer.units)) > 1:
+    name, matrix = node.name, reader.matrices.get(node)
+    if matrix and (width := len(matrix.columns)) > 1:
         units = range(width) if width <= FEW_UNITS else [reader.unit % width]
-        return [(f"{name} to {layer.units[unit]}", reader.places(node, unit)) for unit in units]
+        return [(f"{name} to {matrix.columns[unit]}", reader.places(node, unit)) for unit in units]
     text = name if given or reader.is_product(node) else f"{name} = {reader.formula(node)}"
     return [(text, reader.places(node))]
 
 
-def _as_call(reader: Reader, node: int) -> str:
-    """Such as `gates = lstm(e)`. An op that is named by a sign has no such form."""
-    op, inputs = op_of(reader.graph, node), reader.graph.nodes[node].inputs
-    if op.name == "dot" or not op.name[0].isalpha():
-        return f"{reader.name(node)} = {reader.formula(node)}"
-    name, source = reader.name(node), reader.name(inputs[0])
-    return f"{name} of {source}" if name == op.name else f"{name} = {op.name}({source})"
+def _is_wordy(node: Node) -> bool:
+    """Its formula has words in it, unlike `a + b` or `x · w`, so a call may be shorter."""
+    return node.op is not None and any(map(str.isalpha, formula_of(node)))
 
 
-def _shape(reader: Reader, node: int) -> str:
+def _as_call(node: Node) -> str:
+    """Such as `gates = lstm(e)`."""
+    assert node.op
+    name, source = node.name, node.inputs[0].name
+    return f"{name} of {source}" if name == node.op.name else f"{name} = {node.op.name}({source})"
+
+
+def _shape(reader: Reader, node: Node) -> str:
     """For one example. That of a matrix ends with how many parameters it has."""
-    if layer := reader.matrices.get(node):
-        inputs, units = layer.shape
-        return f"{inputs}×{units}={inputs * units}"
+    if matrix := reader.matrices.get(node):
+        return f"{matrix.shape[0]}×{matrix.shape[1]}={matrix.size}"
     value = reader.trace.values[node]
-    if reader.is_expression:
-        return str(value.size)
-    if value.ndim == IMAGE_AXES:
-        _, height, width, units = value.shape
-        return f"{units}@{height}×{width}"
-    return "×".join(map(str, value.shape[1:] if len(value) == 1 else value.shape))
+    return str(value.size) if reader.is_expression else reader.form(node).size(value.shape)

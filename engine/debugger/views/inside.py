@@ -1,50 +1,32 @@
 """The selected example's way through an encoder, which the panes that look inside one share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from ...arrays import Array, Rows
 from ...dataset import Dataset
-from ...models.graph import Graph, Values
+from ...layers.layer import Block, Layer
+from ...layers.signal import Form
+from ...models.edges import Edge
 from ...models.learner import Learner
-from ...models.network import Network
-from ...models.stages import Stage
-from ...tasks import Classify
+from ...models.tracer import Trace
 from ..debugger import Debugger
 from .subject import subject
 
 
-@dataclass(frozen=True)
-class Pass:
-    values: Values
-    gradients: Values  # of the score, since typed input has no label and so no loss
-    towards: str  # the class that a higher score means, if there are classes
+def subject_trace(debugger: Debugger) -> Trace:
+    """With the gradients of its score."""
+    which = subject(debugger)
+    return debugger.tracer.score_trace(debugger.state.weights, which.inputs, which.row)
 
 
-def scored_pass(debugger: Debugger) -> Pass:
-    network, which, weights = debugger.network, subject(debugger), debugger.state.weights
-    wiring, task = network.wiring, network.dataset.task
-    values = wiring.bind(weights)[: wiring.scores + 1]
-    network.load_inputs(values, weights, which.inputs, np.array([which.row]))
-    graph = network.graph.cut(wiring.scores, wiring.x)
-    with np.errstate(all="ignore"):
-        graph.forward(values)
-        count, unit = values[-1].shape[1], int(values[-1].argmax())
-        gradients = graph.backward(values, np.eye(1, count, unit))
-    towards = task.name(unit if count > 1 else 1) if isinstance(task, Classify) else ""
-    return Pass(values, gradients, towards)
-
-
-def state_gradients(graph: Graph, stage: Stage, values: Values, gradients: Values) -> Array:
+def state_gradients(block: Block, trace: Trace) -> Array:
     """(tokens, units): at a recurrent layer's states for one row, with what later tokens send."""
-    assert stage.inner is not None
-    node = graph.nodes[stage.inner]
-    assert node.op and node.op.prepare
-    operands = (values[index] for index in (stage.inner, *node.inputs))
+    assert block.sums
     with np.errstate(all="ignore"):
-        return node.op.prepare(gradients[stage.inner], *operands).states[:, :, 0]
+        unrolled = Edge(block.sums, 0).prepared(trace.values, trace.gradients[block.sums])
+    return unrolled.d_states[:, 0]
 
 
 def words_of(dataset: Dataset, features: Rows) -> list[str]:
@@ -63,10 +45,5 @@ def written_words(debugger: Debugger) -> list[str]:
     ]
 
 
-def stages_of(learner: Learner, form: str, *kinds: str) -> list[Stage]:
-    stages = learner.wiring.stages if isinstance(learner, Network) else []
-    return [stage for stage in stages if stage.below.form == form and stage.spec.kind in kinds]
-
-
-def has(form: str, *kinds: str) -> Callable[[Learner], bool]:
-    return lambda learner: bool(stages_of(learner, form, *kinds))
+def has(kind: type[Layer], form: Form) -> Callable[[Learner], bool]:
+    return lambda learner: bool(learner.tracer and learner.tracer.blocks_of(kind, form))

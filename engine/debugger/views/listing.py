@@ -11,9 +11,9 @@ import numpy as np
 from ...arrays import Array, Rows
 from ...dataset import SPLITS, Dataset
 from ...errors import UserError, suggest
-from ...models.learner import Learner, State
-from ...models.network import Network
-from ...tasks import Classify, Metrics
+from ...metrics import Metrics
+from ...models.learner import Learner
+from ...models.state import State
 from ..debugger import Debugger
 from ..work import SLICE, Work
 
@@ -35,6 +35,7 @@ class Scoreboard:
     loss: Array  # for a model with no loss, how far it is from the right answer
     right: Array | None  # None in regression
     done: int = 0
+    all_scores: list[Array] | None = None  # block by block, if they are wanted for metrics
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Mention:
     caption: str
 
 
-def blank_scoreboard(learner: Learner, rows: Rows) -> Scoreboard:
+def blank_scoreboard(learner: Learner, rows: Rows, measured: bool = False) -> Scoreboard:
     chooses, size = learner.dataset.task.chooses, len(rows)
     return Scoreboard(
         rows,
@@ -55,6 +56,7 @@ def blank_scoreboard(learner: Learner, rows: Rows) -> Scoreboard:
         confidence=np.zeros(size),
         loss=np.zeros(size),
         right=np.zeros(size, bool) if chooses else None,
+        all_scores=[] if measured else None,
     )
 
 
@@ -63,18 +65,23 @@ def fill(board: Scoreboard, learner: Learner, state: State) -> Work[Scoreboard]:
     dataset, size = learner.dataset, max(4, int(SLICE / learner.row_cost))
     while board.done < len(board.rows):
         block = slice(board.done, board.done + size)
-        found, truth = learner.assess(state, board.rows[block]), dataset.truth[board.rows[block]]
-        board.predicted[block] = found.predicted
+        rows = board.rows[block]
+        scores, labels = learner.scores(state, dataset.inputs, rows), dataset.truth[rows]
+        board.predicted[block] = predicted = dataset.task.predict(scores)
+        confidence, losses = learner.confidence(scores), learner.losses(scores, rows)
         if board.right is not None:
-            board.right[block] = dataset.task.right(found.predicted, truth)
-            board.score[block] = found.scores.max(axis=1)
-            board.confidence[block] = learner.chances(found.scores).max(axis=1)
-        if found.losses is not None:
-            board.loss[block] = found.losses
-        elif board.right is None:
-            board.loss[block] = np.abs(found.predicted - truth)
+            board.right[block] = dataset.task.right(predicted, labels)
+            board.score[block] = scores.max(axis=1)
+        if confidence is not None:
+            board.confidence[block] = confidence
+        if losses is not None:
+            board.loss[block] = losses
+        elif (margins := dataset.task.margins(scores, labels)) is None:
+            board.loss[block] = np.abs(predicted - labels)
         else:
-            board.loss[block] = 1 - found.scores[np.arange(len(truth)), truth]
+            board.loss[block] = -margins
+        if board.all_scores is not None:
+            board.all_scores.append(scores)
         board.done = min(block.stop, len(board.rows))
         if board.done < len(board.rows):
             yield board.done / len(board.rows)
@@ -91,25 +98,14 @@ def scoreboard(debugger: Debugger, rows: Rows | None = None, name: str = "") -> 
 
 def metrics_now(debugger: Debugger, split: str) -> Work[Metrics]:
     """At the cursor, on the same rows as the curves."""
-    history, dataset = debugger.timeline.history, debugger.dataset
+    history, learner, slot = debugger.timeline.history, debugger.learner, f"metrics {split}"
     if debugger.state.step in history.records:
         return history.records[debugger.state.step][split]
-    board = yield from scoreboard(debugger, history.rows[split], split)
-    with np.errstate(all="ignore"):
-        loss = {"loss": float(board.loss.mean())} if debugger.learner.size else {}
-        return loss | dataset.task.measure(board.predicted, dataset.truth[board.rows])
-
-
-def gives_chances(learner: Learner) -> bool:
-    """A loss such as the hinge trains scores, which are no probabilities."""
-    if not learner.dataset.task.chooses:
-        return False
-    return not isinstance(learner, Network) or learner.loss in ("logistic", "cross-entropy")
-
-
-def class_names(dataset: Dataset) -> list[str]:
-    """None, unless the task is to classify."""
-    return dataset.task.classes if isinstance(dataset.task, Classify) else []
+    board = debugger.kept(slot, debugger.moment) or debugger.keep(
+        slot, debugger.moment, blank_scoreboard(learner, history.rows[split], measured=True)
+    )
+    yield from fill(board, learner, debugger.state)
+    return learner.measure_scores(np.concatenate(board.all_scores), board.rows)
 
 
 def true_label(dataset: Dataset, row: int) -> str:
@@ -130,7 +126,7 @@ def mention(dataset: Dataset, row: int) -> Mention:
 
 def sort_keys(debugger: Debugger) -> list[str]:
     keys = ["row", "loss", "confidence", "label", "predicted", *debugger.dataset.pipeline.reads]
-    if not debugger.dataset.task.chooses:
+    if not debugger.learner.gives_probabilities:
         keys.remove("confidence")
     return list(dict.fromkeys(keys))
 
@@ -191,7 +187,7 @@ def _having(debugger: Debugger, which: str) -> Work[Array]:
         return board.loss >= np.quantile(board.loss, WORST) if board.right is None else ~board.right
     if which.startswith("has "):
         return dataset.inputs.column(_feature(dataset, which.removeprefix("has ")))[rows] != 0
-    classes = class_names(dataset)
+    classes = dataset.task.class_names
     label, _, predicted = (part.strip() for part in which.replace("→", "->").partition("->"))
     if label in classes and predicted in classes:
         said = (yield from scoreboard(debugger)).predicted == classes.index(predicted)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
-from ...tasks import Metrics
+from ...metrics import Metrics
 from ..debugger import Debugger
 from ..history import Record
 from ..work import Work
@@ -36,8 +36,8 @@ class LossView:
 
 
 def metric_shown(debugger: Debugger, accuracy: bool) -> str:
-    """Nearest neighbours has no loss."""
-    return debugger.dataset.task.headline if accuracy or not debugger.learner.size else "loss"
+    """A learner with no loss always shows its task's headline metric."""
+    return debugger.dataset.task.headline if accuracy or not debugger.learner.loss_name else "loss"
 
 
 def curve(records: Mapping[int, Record], split: str, metric: str) -> tuple[Array, Array]:

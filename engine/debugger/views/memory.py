@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
-from ...models.graph import Graph
-from ...models.lstm import PARTS
-from ...models.stages import Stage
+from ...layers import recurrence
+from ...layers.layer import Block
+from ...layers.signal import Form
+from ...models.tracer import Trace
 from ..debugger import Debugger
-from .inside import Pass, has, scored_pass, stages_of, state_gradients, written_words
-from .listing import gives_chances
+from .inside import has, state_gradients, subject_trace, written_words
 from .pane import Pane
 from .subject import subject
 
@@ -37,29 +37,29 @@ class MemoryView:
 
 
 def look(debugger: Debugger) -> MemoryView:
-    network, found, words = debugger.network, scored_pass(debugger), written_words(debugger)
-    stages = stages_of(network, "sequence", "rnn", "lstm")
-    layers = [_recurrent(network.graph, stage, found, words) for stage in stages]
-    which, task = subject(debugger), network.dataset.task
-    scores = network.scores(debugger.state, which.inputs, np.array([which.row]))
-    confidence = float(network.chances(scores).max()) if gives_chances(network) else None
-    return MemoryView(which.name, task.name(task.predict(scores)[0]), confidence, layers)
+    trace, words, which = subject_trace(debugger), written_words(debugger), subject(debugger)
+    blocks = debugger.tracer.blocks_of(recurrence.Recurrent, Form.SEQUENCE)
+    layers = [_recurrent(block, trace, words) for block in blocks]
+    task, scores = debugger.dataset.task, trace.values[debugger.tracer.scores]
+    confidence = debugger.learner.confidence(scores)
+    sure = None if confidence is None else float(confidence[0])
+    return MemoryView(which.name, task.name(task.predict(scores)[0]), sure, layers)
 
 
-def _recurrent(graph: Graph, stage: Stage, found: Pass, words: list[str]) -> Recurrent:
-    assert stage.inner is not None and stage.weights
-    values = found.values
-    count, size = int(values[stage.out.extras[0]][0, 0]), len(stage.out.units)
+def _recurrent(block: Block, trace: Trace, words: list[str]) -> Recurrent:
+    assert block.sums and block.weights and isinstance(block.layer, recurrence.Recurrent)
+    values = trace.values
+    count, size = int(values[block.out.extras[0]][0, 0]), len(block.out.units)
     shown = slice(max(count - TOKENS, 0), count)
-    at_states = state_gradients(graph, stage, values, found.gradients)[shown]
+    at_states = state_gradients(block, trace)[shown]
     with np.errstate(all="ignore"):
         gradients = np.hypot.reduce(np.abs(at_states), axis=1)
-    names = PARTS if stage.spec.kind == "lstm" else ("state",)
-    columns = np.split(values[stage.inner][0, shown], len(names), axis=1)
+    names = block.layer.parts
+    columns = np.split(values[block.sums][0, shown], len(names), axis=1)
     parts = {name: part[:, :UNITS].copy() for name, part in zip(names, columns, strict=True)}
     if count != len(words):  # a window below has merged tokens, so the steps are numbered
         words = [f"#{step}" for step in range(1, count + 1)]
-    return Recurrent(stage.weights.name, size, words[shown], shown.start, parts, gradients)
+    return Recurrent(block.weights.name, size, words[shown], shown.start, parts, gradients)
 
 
-PANE = Pane(look, has("sequence", "rnn", "lstm"))
+PANE = Pane(look, has(recurrence.Recurrent, Form.SEQUENCE))

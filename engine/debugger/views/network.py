@@ -1,15 +1,15 @@
 """A small network as units and edges, with the activations of one example."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ...arrays import Array
 from ...models.learner import Learner
-from ...models.network import Network
 from ..debugger import Debugger
-from ..stops import stops
-from .pane import Pane, has_examples
+from ..substeps import substeps
+from .pane import Pane, traces_examples
 from .subject import subject
 
 WIDEST, DEEPEST = 16, 7
@@ -33,32 +33,32 @@ class NetworkView:
 
 
 def look(debugger: Debugger) -> NetworkView:
-    network, which = debugger.network, subject(debugger)
-    wiring, row, name = network.wiring, which.row, which.name
-    nodes, active = [wiring.x, *wiring.hidden, wiring.scores], None
-    if debugger.stop:  # it follows the example that is being stepped through
-        batch = network.batches.after(debugger.state.step)
+    tracer, which, state = debugger.tracer, subject(debugger), debugger.state
+    blocks, row, name = [block for block in tracer.blocks if block.weights], which.row, which.name
+    layers, nodes = tracer.parameters.layers, [blocks[0].below.node, *(b.out.node for b in blocks)]
+    active = None
+    if debugger.substep:  # It follows the example that is being stepped through.
+        batch = debugger.learner.batches.after(state.step)
         if not which.typed and row not in batch:
             row = int(batch[0])
             name = f"example {row + 1}"
-        if (node := stops(network)[debugger.stop - 1].node) >= 0:
-            active = min(int(np.searchsorted(nodes, node)), len(nodes) - 1)
-    values = network.look(debugger.state, which.inputs, np.array([row]))
-    x = values[wiring.x].toarray() if which.inputs.sparse else values[wiring.x]
-    columns = [Column(list(wiring.layers[0].inputs), x[0], biases=[])]
-    for layer, node in zip(wiring.layers, nodes[1:], strict=True):
-        biases = [] if layer.bias_node is None else values[layer.bias_node][0].tolist()
+        if node := substeps(tracer)[debugger.substep - 1].node:
+            passed = sum(each.serial_number < node.serial_number for each in nodes)
+            active = min(passed, len(nodes) - 1)
+    values = tracer.activations(state.weights, which.inputs, np.array([row]))
+    x: Any = values[nodes[0]]
+    columns = [Column(list(layers[0].inputs), (x.toarray() if which.inputs.sparse else x)[0], [])]
+    for layer, node in zip(layers, nodes[1:], strict=True):
+        biases = values[layer.bias.node][0].tolist() if layer.bias else []
         columns.append(Column(list(layer.units), values[node][0], biases))
-    weights = [values[layer.node].copy() for layer in wiring.layers]
+    weights = [values[layer.matrix.node].copy() for layer in layers]
     return NetworkView(name, columns, weights, active)
 
 
 def _applies(learner: Learner) -> bool:
-    if not (isinstance(learner, Network) and has_examples(learner)):
+    if not traces_examples(learner) or learner.model.encoder or learner.dataset.task.ranks:
         return False
-    if learner.model.encoder or learner.dataset.inputs.candidates > 1:
-        return False
-    layers = learner.wiring.layers
+    layers = learner.parameters.layers
     return len(layers) <= DEEPEST and all(max(layer.shape) <= WIDEST for layer in layers)
 
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...models.learner import Learner
-from ...models.network import Network
-from ...tasks import Minimise
 from ..debugger import Debugger
 
 
@@ -24,13 +22,17 @@ def always(learner: Learner) -> bool:
 
 
 def has_weights(learner: Learner) -> bool:
-    return isinstance(learner, Network)
+    return learner.size > 0
+
+
+def has_graph(learner: Learner) -> bool:
+    return learner.tracer is not None
 
 
 def has_examples(learner: Learner) -> bool:
     """A [graph] has none."""
-    return not isinstance(learner.dataset.task, Minimise)
+    return learner.dataset.task.has_examples
 
 
-def learns_from_examples(learner: Learner) -> bool:
-    return has_weights(learner) and has_examples(learner)
+def traces_examples(learner: Learner) -> bool:
+    return has_graph(learner) and has_examples(learner)

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array, Rows
-from ...models.graph import Values
-from ...models.stages import Stage
-from ...models.windows import real_tokens
+from ...autograd import Values
+from ...layers.convolution import Conv
+from ...layers.layer import Block
+from ...layers.signal import Form
+from ...layers.windows import real_tokens
+from ...models.training.costs import row_groups
 from ..debugger import Debugger
 from ..work import Work
-from .inside import has, scored_pass, stages_of, words_of, written_words
+from .inside import has, subject_trace, words_of, written_words
 from .pane import Pane
 from .picking import affordable
 from .subject import subject
@@ -38,20 +41,20 @@ class PhrasesView:
 
 
 def look(debugger: Debugger) -> Work[PhrasesView]:
-    network, dataset = debugger.network, debugger.dataset
-    stages = stages_of(network, "sequence", "conv")
+    tracer, dataset = debugger.tracer, debugger.dataset
+    blocks = tracer.blocks_of(Conv, Form.SEQUENCE)
     budget = SEARCH / 10 if debugger.display.playing else SEARCH
-    rows = affordable(network, len(dataset.truth), budget)
+    rows = affordable(debugger.learner, len(dataset.truth), budget)
     key = debugger.moment, len(rows)
     peaks = debugger.kept("peaks", key) or debugger.keep(
-        "peaks", key, (yield from _search(debugger, stages, rows))
+        "peaks", key, (yield from _search(debugger, blocks, rows))
     )
-    found, written, filters = scored_pass(debugger), written_words(debugger), []
-    for stage, (heights, positions) in zip(stages, peaks, strict=True):
-        node, reach = stage.out.node, _Reach.of(network.wiring.stages, stage)
+    found, written, filters = subject_trace(debugger), written_words(debugger), []
+    for block, (heights, positions) in zip(blocks, peaks, strict=True):
+        node, reach = block.out.node, _Reach.of(tracer.blocks, block)
         with np.errstate(all="ignore"):
             parts = np.nan_to_num((found.values[node] * found.gradients[node])[0].sum(axis=0))
-        height, position = (each[0] for each in _peaks(stage, found.values))
+        height, position = (each[0] for each in _peaks(block, found.values))
         for unit in np.argsort(-np.abs(parts), kind="stable")[:MOST].tolist():
             best: dict[str, None] = {}
             for at in np.argsort(-heights[:, unit], kind="stable")[: 5 * PHRASES].tolist():
@@ -60,10 +63,12 @@ def look(debugger: Debugger) -> Work[PhrasesView]:
                     best[" ".join(words_of(dataset, tokens)).replace("<unseen word>", "?")] = None
             here = " ".join(written[reach.at(position[unit])]) if height[unit] > 0 else ""
             filters.append(
-                TextFilter(stage.out.units[int(unit)], float(parts[unit]), here, list(best))
+                TextFilter(block.out.units[int(unit)], float(parts[unit]), here, list(best))
             )
     filters.sort(key=lambda each: -abs(each.part))
-    return PhrasesView(subject(debugger).name, found.towards, len(rows), filters)
+    which = subject(debugger)
+    towards = debugger.learner.explain(debugger.state, which.inputs, which.row).towards
+    return PhrasesView(which.name, towards, len(rows), filters)
 
 
 @dataclass(frozen=True)
@@ -75,9 +80,9 @@ class _Reach:
     size: int
 
     @classmethod
-    def of(cls, stages: Sequence[Stage], top: Stage) -> "_Reach":
+    def of(cls, blocks: Sequence[Block], top: Block) -> "_Reach":
         first, stride, size = 0, 1, 1
-        for window in filter(None, (stage.window for stage in stages[: stages.index(top) + 1])):
+        for window in filter(None, (block.window for block in blocks[: blocks.index(top) + 1])):
             first, size = first - window.padding * stride, size + (window.size - 1) * stride
             stride *= window.stride
         return cls(first, stride, size)
@@ -87,25 +92,25 @@ class _Reach:
         return slice(max(start, 0), max(start + self.size, 0))
 
 
-def _peaks(stage: Stage, values: Values) -> tuple[Array, Array]:
+def _peaks(block: Block, values: Values) -> tuple[Array, Array]:
     """(rows, filters): each filter's highest activation in each row, and its position."""
-    maps = values[stage.out.node]
-    real = real_tokens(maps, values[stage.out.extras[0]])
+    maps = values[block.out.node]
+    real = real_tokens(maps, values[block.out.extras[0]])
     maps = np.where(real[:, :, None], maps, -np.inf)
     return maps.max(axis=1), maps.argmax(axis=1)
 
 
-def _search(debugger: Debugger, stages: list[Stage], rows: Rows) -> Work[list[Array]]:
+def _search(debugger: Debugger, blocks: list[Block], rows: Rows) -> Work[list[Array]]:
     """For each layer, `_peaks` of all these rows."""
-    network, inputs = debugger.network, debugger.dataset.inputs
-    peaks = [np.empty((2, len(rows), len(stage.out.units))) for stage in stages]
-    blocks = network.costs.blocks(inputs, rows)
-    for done, block in enumerate(blocks):
-        values = network.look(debugger.state, inputs, rows[block])
-        for stage, found in zip(stages, peaks, strict=True):
-            found[:, block] = _peaks(stage, values)
-        yield done / len(blocks)
+    tracer, inputs = debugger.tracer, debugger.dataset.inputs
+    peaks = [np.empty((2, len(rows), len(block.out.units))) for block in blocks]
+    groups = row_groups(tracer, inputs, rows)
+    for done, group in enumerate(groups):
+        values = tracer.activations(debugger.state.weights, inputs, rows[group])
+        for block, found in zip(blocks, peaks, strict=True):
+            found[:, group] = _peaks(block, values)
+        yield done / len(groups)
     return peaks
 
 
-PANE = Pane(look, has("sequence", "conv"))
+PANE = Pane(look, has(Conv, Form.SEQUENCE))

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
-from ...models import ops
-from ...models.graph import Graph, Values
+from ...autograd import Graph, Node, ops
+from ...autograd.losses import LOSSES
 from ...models.learner import Learner
-from ...models.losses import LOSSES
-from ...models.network import Network
-from ...tasks import Classify, Rank
 from ..debugger import Debugger
-from .pane import Pane, has_weights
+from .pane import Pane, has_graph
 from .picking import evenly
+from .units import hidden_blocks
 
 ROWS, MARKS = 100, 200  # the most that are put on the curves
 POINTS = 241  # on a curve; an odd number, so that 0 is one
@@ -56,18 +54,15 @@ def evaluate(name: str, x: Array) -> tuple[Array, Array]:
     """A function's values and slopes."""
     if name == "zero-one":
         return (x <= 0) * 1.0, np.zeros(len(x))
-    graph = Graph()
-    leaf, y = graph.leaf("x", learns=True), graph.leaf("y")
-    if name in LOSSES:
-        LOSSES[name](graph, leaf, y)
-    else:
-        graph.apply(name, ops.ACTIVATIONS[name], leaf)
-    # With y = 1 the score is the margin, and with y = 0 it is the residual.
-    values: Values = [None] * len(graph.nodes)
-    values[leaf], values[y] = x, 1.0 if FUNCTIONS[name].axis == "margin" else 0.0
+    score, y = Node("x"), Node("y")
+    last = (
+        LOSSES[name].build(score, y) if name in LOSSES else Node(name, ops.ACTIVATIONS[name], score)
+    )
+    graph = Graph(last, wrt=[score])
     with np.errstate(all="ignore"):
-        graph.forward(values)
-        return values[-1], graph.backward(values, np.ones(len(x)))[leaf]
+        # With y = 1 the score is the margin, and with y = 0 it is the residual.
+        values = graph.forward({score: x, y: np.array(float(FUNCTIONS[name].axis == "margin"))})
+        return values[last], graph.backward(values)[score]
 
 
 def describe_plot(names: Sequence[str]) -> str:
@@ -81,10 +76,10 @@ def describe_plot(names: Sequence[str]) -> str:
 
 
 def look(debugger: Debugger) -> PlotView:
-    network = debugger.network
-    names = debugger.display.plot or (network.loss if network.loss in FUNCTIONS else "logistic",)
+    loss = debugger.learner.loss_name or ""
+    names = debugger.display.plot or (loss if loss in FUNCTIONS else "logistic",)
     axis = FUNCTIONS[names[0]].axis
-    examples = _examples(debugger, network, axis)
+    examples = _examples(debugger, axis)
     examples = examples[np.abs(examples) < 1e100]
     reach = float(np.ceil(max(5 if axis == "input" else 3, np.abs(examples).max(initial=0))))
     x = np.linspace(-reach, reach, POINTS)
@@ -92,31 +87,24 @@ def look(debugger: Debugger) -> PlotView:
     return PlotView(axis, x, curves, examples)
 
 
-def _examples(debugger: Debugger, network: Network, axis: str) -> Array:
-    dataset, wiring = network.dataset, network.wiring
-    rows, task = dataset.splits["train"], dataset.task
-    if wiring.y is None:
+def _examples(debugger: Debugger, axis: str) -> Array:
+    dataset, tracer = debugger.dataset, debugger.tracer
+    if not dataset.task.has_examples:
         return np.zeros(0)
-    rows = evenly(rows, ROWS)
-    values = network.look(debugger.state, dataset.inputs, rows)
+    rows = evenly(dataset.splits["train"], ROWS)
+    values = tracer.activations(debugger.state.weights, dataset.inputs, rows)
     if axis == "input":
-        sums = [values[network.graph.nodes[node].inputs[0]] for node in wiring.hidden]
+        sums = [values[block.sums] for block in hidden_blocks(debugger.learner) if block.sums]
         return sums[0].ravel()[:MARKS] if sums else np.zeros(0)
-    scores, y = values[wiring.scores], task.targets(dataset.truth[rows], network.loss)
-    truth = y(np.arange(len(rows)))
     if axis == "residual":
-        return (scores - truth).ravel()[:MARKS]
-    if not isinstance(task, Classify):
-        return np.zeros(0)
-    if scores.shape[1] == 1:
-        return (scores * truth).ravel()
-    # Among many classes, the margin is the right class's lead over the best of the others.
-    return scores[truth > 0] - np.where(truth > 0, -np.inf, scores).max(axis=1)
+        return (values[tracer.scores] - tracer.objective.targets(rows)).ravel()[:MARKS]
+    margins = dataset.task.margins(values[tracer.scores], dataset.truth[rows])
+    return np.zeros(0) if margins is None else margins
 
 
 def _applies(learner: Learner) -> bool:
     """A ranking's loss is no function of one number."""
-    return has_weights(learner) and not isinstance(learner.dataset.task, Rank)
+    return has_graph(learner) and not learner.dataset.task.ranks
 
 
 PANE = Pane(look, _applies)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from ...models.network import Network
 from ..debugger import Debugger
 from . import layout
 from .pane import has_examples
@@ -64,14 +63,14 @@ def status(debugger: Debugger) -> Status:
 
 
 def _training(debugger: Debugger) -> tuple[str, ...]:
-    network, step = debugger.learner, debugger.state.step
-    if not isinstance(network, Network):
-        return ()
+    learner, step = debugger.learner, debugger.state.step
     train = debugger.timeline.train_at(step)
-    words = [network.loss] if has_examples(network) else []
+    words = [learner.loss_name] if learner.loss_name and has_examples(learner) else []
+    if "train.rate" not in learner.keys:
+        return tuple(words)
     if train.optimizer != "sgd":
         words.append(train.optimizer)
-    words.append(f"rate {train.rate_at(step, network.batches.per_epoch):.3g}")
+    words.append(f"rate {train.rate_at(step, learner.batches.per_epoch):.3g}")
     words += [f"{name} {size:g}" for name, size in (("l2", train.l2), ("l1", train.l1)) if size]
     return tuple(words)
 

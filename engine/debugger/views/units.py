@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
+from ...layers.dense import Dense
+from ...layers.layer import Block
+from ...layers.signal import Form
 from ...models.learner import Learner
 from ..debugger import Debugger
 from ..work import SLICE, Work
 from .grid import can_map, grid
-from .pane import Pane, learns_from_examples
+from .pane import Pane, has_examples
 from .picking import affordable
 
 MOST = 64  # units of a layer
@@ -19,6 +22,7 @@ SHAPE = 16, 24
 SAME = 1e-9  # units that never differ by more are twins
 FLAT, MOSTLY = 0.99, 0.95  # saturated is this near its limit, on this share of the rows
 HUGE = 1e30
+BOUNDED = ("tanh", "sigmoid", "step")
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,12 @@ class UnitsView:
     smooth: bool  # the pictures can be stretched by blending their samples
 
 
+def hidden_blocks(learner: Learner) -> list[Block]:
+    """The dense layers that have an activation, and give one vector for an example."""
+    blocks = learner.tracer.blocks_of(Dense, Form.VECTOR) if learner.tracer else []
+    return [block for block in blocks if block.activation]
+
+
 def flags(activations: Array, activation: str, names: Sequence[str]) -> list[str]:
     """For each column of (rows, units)."""
     means, found = activations.mean(axis=0), []
@@ -57,37 +67,40 @@ def flags(activations: Array, activation: str, names: Sequence[str]) -> list[str
 
 
 def look(debugger: Debugger) -> Work[UnitsView]:
-    network, dataset, state = debugger.network, debugger.dataset, debugger.state
-    wiring, activation, first = network.wiring, network.model.activation, network.wiring.layers[0]
-    images = _weight_pictures(debugger) if _reads_pixels(network) else None
-    if not wiring.hidden:
+    learner, dataset, weights = debugger.learner, debugger.dataset, debugger.state.weights
+    hidden, first = hidden_blocks(learner), learner.parameters.layers[0]
+    images = _weight_pictures(debugger) if _reads_pixels(learner) else None
+    if not hidden:
         assert images is not None
         units = [Unit(name, "", image) for name, image in zip(first.units, images, strict=False)]
         return UnitsView(units, total=len(first.units), over=[], smooth=False)
 
-    values = network.look(state, dataset.inputs, affordable(network, ROWS, SLICE))
+    tracer, total = debugger.tracer, sum(len(block.out.units) for block in hidden)
+    values = tracer.activations(weights, dataset.inputs, affordable(learner, ROWS, SLICE))
     yield 0.5
     lattice = grid(dataset, *SHAPE) if can_map(dataset) else None
-    mapped = network.look(state, lattice.inputs, lattice.rows) if lattice else None
+    mapped = tracer.activations(weights, lattice.inputs, lattice.rows) if lattice else None
     units = []
-    for node, layer in wiring.hidden.items():
-        seen, names = np.nan_to_num(values[node][:, :MOST]).clip(-HUGE, HUGE), layer.units[:MOST]
-        pictures = images if layer is first else None
+    for block in hidden:
+        node, activation = block.out.node, block.activation
+        seen, names = (
+            np.nan_to_num(values[node][:, :MOST]).clip(-HUGE, HUGE),
+            block.out.units[:MOST],
+        )
+        pictures = images if block.weights is first else None
         if lattice and mapped:
             maps = np.nan_to_num(mapped[node][:, :MOST]).T.reshape(-1, *lattice.shape)
-            pictures = (
-                _scaled(maps) if activation in ("relu", "linear") else _centred(maps, activation)
-            )
+            pictures = _centred(maps, activation) if activation in BOUNDED else _scaled(maps)
         lows, means, highs = seen.min(axis=0), seen.mean(axis=0), seen.max(axis=0)
         for unit, flag in enumerate(flags(seen, activation, names)):
             picture = None if pictures is None else pictures[unit].astype(np.float32)
             units.append(Unit(names[unit], flag, picture, lows[unit], means[unit], highs[unit]))
-        yield 0.5 + len(units) / (2 * sum(network.model.hidden))
+        yield 0.5 + len(units) / (2 * total)
     return UnitsView(
         units,
-        total=sum(network.model.hidden),
+        total=total,
         over=lattice.names if lattice else [],
-        smooth=lattice is not None and activation != "step",
+        smooth=lattice is not None and all(block.activation != "step" for block in hidden),
     )
 
 
@@ -101,8 +114,8 @@ def _saturated(centred: Array) -> bool:
 
 
 def _weight_pictures(debugger: Debugger) -> Array:
-    wiring, shape = debugger.network.wiring, debugger.dataset.pipeline.image_shape or ()
-    matrix = wiring.slots[wiring.layers[0].node].view(debugger.state.weights)
+    parameters, shape = debugger.parameters, debugger.dataset.pipeline.image_shape or ()
+    matrix = parameters.view(parameters.layers[0].matrix, debugger.state.weights)
     return _scaled(matrix.T[:MOST].reshape(-1, *shape))
 
 
@@ -112,11 +125,12 @@ def _scaled(pictures: Array) -> Array:
 
 def _reads_pixels(learner: Learner) -> bool:
     """Its first layer has a weight for each pixel."""
-    return bool(learner.dataset.pipeline.image_shape) and not learner.model.encoder
+    layers, shape = learner.parameters.layers, learner.dataset.pipeline.image_shape
+    return bool(layers and shape and layers[0].inputs == learner.dataset.pipeline.names)
 
 
 def _applies(learner: Learner) -> bool:
-    return learns_from_examples(learner) and (bool(learner.model.hidden) or _reads_pixels(learner))
+    return has_examples(learner) and (bool(hidden_blocks(learner)) or _reads_pixels(learner))
 
 
 PANE = Pane(look, _applies)

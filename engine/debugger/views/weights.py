@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array, Rows
-from ...models.learner import State
-from ...models.network import Network
-from ...models.wiring import Layer, Wiring
-from ...tasks import Rank
+from ...layers.weights import LayerWeights
+from ...models.learner import Learner
+from ...models.parameters import Parameters
+from ...models.state import State
+from ...models.weight_names import input_label, unit_label
 from ..debugger import Debugger
 from ..work import Work
-from .listing import class_names
 from .pane import Pane, has_weights
 from .picking import strongest
 
@@ -34,6 +34,9 @@ class Matrix:
     shape: tuple[int, int]  # of the whole layer, which may be larger than what is here
     is_given: bool  # an input of a [graph], which leads to no unit
 
+    def weight_name(self, source: int, unit: int) -> str:
+        return self.inputs[source] + ("" if self.is_given else f"→{self.units[unit]}")
+
 
 @dataclass(frozen=True, eq=False)
 class WeightsView:
@@ -46,10 +49,12 @@ class WeightsView:
 
 
 def look(debugger: Debugger) -> Generator[Any, None, WeightsView]:
-    network, state, display = debugger.network, debugger.state, debugger.display
-    values = network.gradient(network.trace(state)) if display.gradients else state.weights
+    tracer, state, display = debugger.learner.tracer, debugger.state, debugger.display
+    values = state.weights
+    if display.gradients and tracer:
+        values = tracer.gradient(tracer.trace(state.weights, state.step))
     too_fast = display.playing and not 0 < debugger.speed <= READABLE_SPEED
-    if not state.step or display.gradients or too_fast:
+    if not state.step or (display.gradients and tracer) or too_fast:
         return _view(debugger, values, values)
     before = _previous(debugger)
     try:
@@ -61,32 +66,32 @@ def look(debugger: Debugger) -> Generator[Any, None, WeightsView]:
 
 
 def _view(debugger: Debugger, values: Array, before: Array) -> WeightsView:
-    network, gradients = debugger.network, debugger.display.gradients
-    wiring, listed = network.wiring, _is_listed(network)
-    unit = (debugger.display.unit or 0) % wiring.layers[0].shape[1]
+    learner, parameters = debugger.learner, debugger.parameters
+    gradients, listed = debugger.display.gradients and bool(learner.tracer), _is_listed(learner)
+    unit = (debugger.display.unit or 0) % parameters.layers[0].shape[1]
     layers = []
-    for layer in wiring.layers:
+    for layer in parameters.layers:
         inputs, units = (np.arange(min(size, MOST)) for size in layer.shape)
-        if listed and layer is wiring.layers[0]:
-            column = np.ascontiguousarray(wiring.slots[layer.node].view(values)[:, unit])
+        if listed and layer is parameters.layers[0]:
+            column = np.ascontiguousarray(parameters.view(layer.matrix, values)[:, unit])
             inputs = np.concatenate((strongest(column, LISTED), strongest(-column, LISTED)))
             units = np.array([unit])
-        layers.append(_matrix(wiring, layer, values, before, inputs, units))
-    sides = ("positive", "negative") if gradients else _sides(network, unit)
+        layers.append(_matrix(parameters, layer, values, before, inputs, units))
+    sides = ("positive", "negative") if gradients else _sides(learner, unit)
     return WeightsView(layers, listed=listed, unit=unit, gradients=gradients, sides=sides)
 
 
-def _is_listed(network: Network) -> bool:
-    inputs, units = network.wiring.layers[0].shape
-    if network.model.encoder or network.dataset.pipeline.image_shape:
+def _is_listed(learner: Learner) -> bool:
+    inputs, units = learner.parameters.layers[0].shape
+    if learner.model.encoder or learner.dataset.pipeline.image_shape:
         return inputs > MOST
     return inputs > (TABLE_OF_ONE if units == 1 else TABLE_OF_MANY)
 
 
-def _sides(network: Network, unit: int) -> tuple[str, str]:
-    layers, classes = network.wiring.layers, class_names(network.dataset)
+def _sides(learner: Learner, unit: int) -> tuple[str, str]:
+    layers, classes = learner.parameters.layers, learner.dataset.task.class_names
     name = layers[0].units[unit]
-    if len(layers) == 1 and isinstance(network.dataset.task, Rank):
+    if len(layers) == 1 and learner.dataset.task.ranks:
         return "likelier parent", "less likely parent"
     if len(layers) > 1 or not classes:
         return f"raise {name}", f"lower {name}"
@@ -106,26 +111,31 @@ def _previous(debugger: Debugger) -> Work[State]:
 
 
 def _matrix(
-    wiring: Wiring, layer: Layer, values: Array, before: Array, inputs: Rows, units: Rows
+    parameters: Parameters,
+    layer: LayerWeights,
+    values: Array,
+    before: Array,
+    inputs: Rows,
+    units: Rows,
 ) -> Matrix:
     def cut(flat: Array) -> Array:
-        parts = [wiring.slots[layer.node].view(flat)[inputs]]
-        if layer.bias_node is not None:
-            parts.append(wiring.slots[layer.bias_node].view(flat))
+        parts = [parameters.view(layer.matrix, flat)[inputs]]
+        if layer.bias:
+            parts.append(parameters.view(layer.bias, flat))
         return np.vstack(parts)[:, units].T
 
-    names = [layer.inputs[int(source)] for source in inputs]
-    if layer.bias_node is not None:
+    names = [input_label(layer.inputs[int(source)]) for source in inputs]
+    if layer.bias:
         names.append("bias")
     now = cut(values)
     return Matrix(
         name=layer.name,
         inputs=names,
-        units=[layer.units[int(unit)] for unit in units],
+        units=[unit_label(parameters, layer, unit) for unit in units.tolist()],
         values=now,
         moves=now - cut(before),
         shape=layer.shape,
-        is_given=wiring.y is None,
+        is_given=not layer.has_units,
     )
 
 

@@ -11,12 +11,10 @@ import numpy as np
 from ...arrays import Array
 from ...dataset import SPLITS
 from ...features.template import Span
-from ...models.network import Network
+from ...models.explanation import Explanation
 from ..debugger import Debugger
-from ..why import Explanation, explain
 from ..work import Work, part
-from .inside import scored_pass
-from .listing import gives_chances, true_label
+from .listing import true_label
 from .pane import Pane, has_examples
 from .subject import Subject, subject
 
@@ -35,7 +33,7 @@ class WhyView:
     split: str
     label: str | None
     right: bool | None
-    has_chances: bool
+    has_probabilities: bool
     found: Explanation  # with its largest terms only
     more_terms: int
     more_sum: float  # of their parts
@@ -49,10 +47,14 @@ class WhyView:
 
 def look(debugger: Debugger) -> Generator[Any, None, WhyView]:
     timeline, which = debugger.timeline, subject(debugger)
-    found = explain(debugger.learner, debugger.state, which.inputs, which.row)
+    found = debugger.learner.explain(debugger.state, which.inputs, which.row)
     yield 0.0
     view = _view(debugger, which, found)
-    if which.typed or debugger.display.playing or not (timeline.frontier and debugger.learner.size):
+    if (
+        which.typed
+        or debugger.display.playing
+        or not (timeline.frontier and debugger.learner.loss_name)
+    ):
         return view
     key = timeline, which.row, timeline.frontier
     if (losses := debugger.kept("losses", key)) is None:
@@ -63,7 +65,7 @@ def look(debugger: Debugger) -> Generator[Any, None, WhyView]:
 
 def _view(debugger: Debugger, which: Subject, found: Explanation) -> WhyView:
     dataset, rest = debugger.dataset, found.terms[TERMS:]
-    texts = _tinted(which, _span_parts(debugger, which, found))
+    texts = _tinted(which, _span_parts(which, found))
     image = saliency = None
     plain = [name for name in dataset.pipeline.reads[:CELLS] if name not in dict(texts)]
     if shape := dataset.pipeline.image_shape:
@@ -78,8 +80,8 @@ def _view(debugger: Debugger, which: Subject, found: Explanation) -> WhyView:
         split="" if which.typed else SPLITS[dataset.split_of[which.row]],
         label=None if which.typed else true_label(dataset, which.row),
         right=_is_right(debugger, which),
-        has_chances=gives_chances(debugger.learner),
-        found=replace(found, terms=found.terms[:TERMS], neighbors=neighbors),
+        has_probabilities=debugger.learner.gives_probabilities,
+        found=replace(found, terms=found.terms[:TERMS], token_parts=[], neighbors=neighbors),
         more_terms=len(rest),
         more_sum=sum(term.part for term in rest),
         cells=[(name, which.table.texts(name)[0][:LONGEST]) for name in plain],
@@ -101,8 +103,8 @@ def _is_right(debugger: Debugger, which: Subject) -> bool | None:
 def _saliency(found: Explanation, shape: tuple[int, ...]) -> Array:
     parts = np.zeros(shape)
     for term in found.terms:
-        if term.place >= 0:
-            parts.flat[term.place] = term.part
+        if term.index >= 0:
+            parts.flat[term.index] = term.part
     return parts
 
 
@@ -119,17 +121,12 @@ def _losses(debugger: Debugger, row: int) -> Work[tuple[Array, Array]]:
     return steps, np.array(losses)
 
 
-def _span_parts(debugger: Debugger, which: Subject, found: Explanation) -> list[float]:
+def _span_parts(which: Subject, found: Explanation) -> list[float]:
     """Each span's part of the score."""
-    learner = debugger.learner
-    if isinstance(learner, Network) and (node := learner.wiring.embedded) is not None:
-        # In a sequence each token has a part of its own, even if its word comes twice.
-        passed = scored_pass(debugger)
-        with np.errstate(all="ignore"):
-            parts = (passed.values[node] * passed.gradients[node])[0].sum(axis=-1)
-        return parts[: len(which.spans)].tolist()
+    if found.token_parts:  # Each token has a part of its own, even if its word comes twice.
+        return found.token_parts[: len(which.spans)]
     # A feature's part is shared evenly among the spans that it came from.
-    by_feature: dict[int | None, float] = {term.place: term.part for term in found.terms}
+    by_feature: dict[int | None, float] = {term.index: term.part for term in found.terms}
     uses = Counter(span.feature for span in which.spans)
     return [by_feature.get(span.feature, 0) / uses[span.feature] for span in which.spans]
 

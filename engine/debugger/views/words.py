@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...layers.embedding import Embedding
+from ...layers.signal import Form
 from ..debugger import Debugger
 from ..work import Work
 from .inside import has, words_of, written_words
@@ -28,8 +30,8 @@ class WordsView:
 
 
 def look(debugger: Debugger) -> Work[WordsView]:
-    wiring, dataset, which = debugger.network.wiring, debugger.dataset, subject(debugger)
-    table = wiring.slots[wiring.layers[0].node].view(debugger.state.weights)
+    parameters, dataset, which = debugger.parameters, debugger.dataset, subject(debugger)
+    table = parameters.view(parameters.layers[0].matrix, debugger.state.weights)
     lengths = np.sqrt(np.einsum("ij,ij->i", table, table))
     features = dict(zip(written_words(debugger), (s.feature for s in which.spans), strict=True))
     count, words = min(NEAREST, len(table) - 1), []
@@ -48,4 +50,4 @@ def look(debugger: Debugger) -> Work[WordsView]:
     return WordsView(which.name, words)
 
 
-PANE = Pane(look, has("tokens", "embedding"))
+PANE = Pane(look, has(Embedding, Form.TOKENS))

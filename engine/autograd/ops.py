@@ -1,0 +1,88 @@
+"""The building blocks of every model, each beside its derivative.
+
+A batch is an array of (rows, units), with a row for each example. Constants are plain Python
+numbers, so an op keeps the precision of its inputs, be that float64 or float32.
+"""
+
+import numpy as np
+
+from .op import Array, Op
+
+# fmt: off
+
+# Arithmetic
+
+ADD = Op("+", np.add, [lambda grad, out, a, b: grad, lambda grad, out, a, b: grad],
+         "{0} + {1}", ["1", "1"])
+SUBTRACT = Op("−", np.subtract, [lambda grad, out, a, b: grad, lambda grad, out, a, b: -grad],
+              "{0} − {1}", ["1", "−1"])
+MULTIPLY = Op("×", np.multiply,
+              [lambda grad, out, a, b: grad * b, lambda grad, out, a, b: grad * a],
+              "{0} × {1}", ["{1}", "{0}"])
+DIVIDE = Op("/", np.divide,
+            [lambda grad, out, a, b: grad / b, lambda grad, out, a, b: -grad * out / b],
+            "{0} / {1}", ["1 / {1}", "−{0} / {1}²"])
+POWER = Op("^", np.power,
+           [lambda grad, out, a, b: grad * b * a ** (b - 1),
+            lambda grad, out, a, b: grad * out * np.log(a)],
+           "{0}^{1}", ["{1} × {0}^({1} − 1)", "{out} × log({0})"])
+MAX = Op("max", np.maximum,
+         [lambda grad, out, a, b: grad * (a > b), lambda grad, out, a, b: grad * (a <= b)],
+         "max({0}, {1})", ["[{0} > {1}]", "[{0} ≤ {1}]"])
+SQUARE = Op("square", np.square, [lambda grad, out, a: grad * 2.0 * a], "{0}²", ["2 × {0}"])
+ABS = Op("abs", np.abs, [lambda grad, out, a: grad * np.sign(a)], "|{0}|", ["sign({0})"])
+EXP = Op("exp", np.exp, [lambda grad, out, a: grad * out], "exp({0})", ["{out}"])
+LOG = Op("log", np.log, [lambda grad, out, a: grad / a], "log({0})", ["1 / {0}"])
+
+# The matrix product. x is (rows, inputs) and w is (inputs, units), so out is (rows, units). Each
+# rule must give its input's shape, and there is only one way to arrange a product that does.
+MATMUL = Op("·", lambda x, w: x.dot(w),
+            [lambda grad, out, x, w: grad.dot(w.T), lambda grad, out, x, w: x.T.dot(grad)],
+            "{0} · {1}", ["{1}", "{0}"], elementwise=False)
+
+# Activations
+
+
+def sigmoid(z: Array) -> Array:
+    # Far below 0, exp overflows to infinity, and the result is rightly 0.
+    return 1.0 / (1.0 + np.exp(-z))
+
+
+def gelu_gate(z: Array) -> Array:
+    """How much of z GELU lets through: close to the probability that a normal draw is below z."""
+    return 0.5 * (1 + np.tanh(0.7978845608028654 * (z + 0.044715 * z * z * z)))
+
+
+def gelu_derivative(z: Array) -> Array:
+    gate = gelu_gate(z)
+    return gate + z * 2 * gate * (1 - gate) * 0.7978845608028654 * (1 + 3 * 0.044715 * z * z)
+
+
+SIGMOID = Op("sigmoid", sigmoid, [lambda grad, out, z: grad * out * (1.0 - out)],
+             "sigmoid({0})", ["{out} × (1 − {out})"])
+TANH = Op("tanh", np.tanh, [lambda grad, out, z: grad * (1.0 - out * out)],
+          "tanh({0})", ["1 − {out}²"])
+RELU = Op("relu", lambda z: np.maximum(z, 0.0), [lambda grad, out, z: grad * (z > 0.0)],
+          "max({0}, 0)", ["[{0} > 0]"])
+LEAKY_RELU = Op("leaky-relu", lambda z: np.maximum(z, 0.01 * z),
+                [lambda grad, out, z: np.where(z > 0, grad, 0.01 * grad)],
+                "max({0}, 0.01 × {0})", ["1 if {0} > 0, else 0.01"])
+GELU = Op("gelu", lambda z: z * gelu_gate(z), [lambda grad, out, z: grad * gelu_derivative(z)],
+          "gelu({0})", ["gelu'({0})"])
+STEP = Op("step", lambda z: (z >= 0).astype(z.dtype), [lambda grad, out, z: grad * 0],
+          "[{0} ≥ 0]", ["0"])
+LINEAR = Op("linear", np.copy, [lambda grad, out, z: grad], "{0}", ["1"])
+
+ACTIVATIONS = {op.name: op for op in (SIGMOID, TANH, RELU, LEAKY_RELU, GELU, STEP, LINEAR)}
+
+
+def softmax(scores: Array) -> Array:
+    """exp(score) / Σ exp(scores). Taking off the largest score changes nothing but the overflow."""
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
+# Raising one score raises its own probability and lowers all the others, hence the sum.
+SOFTMAX = Op("softmax", softmax,
+             [lambda grad, out, z: out * (grad - (grad * out).sum(axis=-1, keepdims=True))],
+             "softmax({0})", ["{out}[i] × ([i = j] − {out}[j])"], elementwise=False)

@@ -1,0 +1,88 @@
+"""What passes from one layer to the next: a node, with what its axes mean."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from itertools import product
+
+from ..autograd import Array, Node
+
+
+class Form(Enum):
+    """The axes of a node's array. The first is always the batch's rows."""
+
+    TOKENS = "a sequence of words"  # (rows, tokens): each token's number in the vocabulary
+    SEQUENCE = "a sequence of tokens x units"  # (rows, tokens, units)
+    IMAGE = "an image of units@height x width"  # (rows, height, width, units)
+    VECTOR = "a vector"  # (rows, units)
+
+    def position(self, shape: Sequence[int], index: int) -> str:
+        """Where a value of a flattened array lies: `@3` is a token, and `@3,4` a pixel."""
+        place = index // shape[-1]
+        if self is Form.IMAGE:
+            return f"@{place // shape[2] % shape[1] + 1},{place % shape[2] + 1}"
+        return f"@{place % shape[1] + 1}" if self is Form.SEQUENCE else ""
+
+    def size(self, shape: Sequence[int]) -> str:
+        """One example's shape, as it is written on screen."""
+        if self is Form.IMAGE:
+            return f"{shape[3]}@{shape[1]}×{shape[2]}"
+        return "×".join(map(str, shape[1:] if shape[0] == 1 else shape))
+
+
+@dataclass(frozen=True)
+class Signal:
+    node: Node
+    form: Form
+    units: Sequence[str]  # the names along its last axis
+    grid: tuple[int, ...] = ()  # an image's height and width
+    lengths: Node | None = None  # for tokens and sequences, the node that counts each row's
+
+    def __str__(self) -> str:
+        count = len(self.units)
+        return {
+            Form.TOKENS: self.form.value,
+            Form.SEQUENCE: f"a sequence of tokens x {count}",
+            Form.IMAGE: f"an image of {count}@{'x'.join(map(str, self.grid))}",
+            Form.VECTOR: f"a vector of {count}",
+        }[self.form]
+
+    @property
+    def extras(self) -> tuple[Node, ...]:
+        """An op that looks along a sequence takes its lengths as a last input."""
+        return () if self.lengths is None else (self.lengths,)
+
+    def with_units(self, units: Sequence[str]) -> Signal:
+        return replace(self, units=units)
+
+    def as_vector(self, units: Sequence[str] | None = None) -> Signal:
+        return Signal(self.node, Form.VECTOR, units or self.units)
+
+
+@dataclass(frozen=True)
+class Working:
+    """How the graph view can show the arithmetic of a node that is not elementwise.
+
+    Each part is optional. An index counts through a flattened array.
+    """
+
+    # (index, *inputs) gives two arrays, whose products add up to that value of the node.
+    terms: Callable[..., tuple[Array, Array]] | None = None
+    # (input's position, index, *inputs) gives, by their indices, the derivatives of the node's
+    # values with respect to that value of the input.
+    derivatives: Callable[..., dict[int, float]] | None = None
+    # (value) gives a formula with one blank, and the number for it.
+    last_step: Callable[[float], tuple[str, float]] | None = None
+
+
+def unit_names(stem: str, tag: str, count: int) -> list[str]:
+    """`f1`, `f2`...; or, in the second of several such layers, `f2.1`, `f2.2`..."""
+    return [f"{stem}{tag}.{unit}" if tag else f"{stem}{unit}" for unit in range(1, count + 1)]
+
+
+def position_names(units: Sequence[str], grid: Sequence[int]) -> list[str]:
+    """A name for each unit at each position: `f2@1,3` is f2 in row 1 and column 3."""
+    positions = map(",".join, product(*(map(str, range(1, side + 1)) for side in grid)))
+    return [f"{unit}@{position}" for position in positions for unit in units]

@@ -1,0 +1,120 @@
+"""Hands a pass's gradients to the optimizer, with clipping and the penalties.
+
+The result is that of updating every weight by the textbook. Two things make it quicker. Small
+gradients are joined into one vector, so that a few numpy calls serve them all. And of the matrix
+that sparse input meets, only the rows in use are touched, where the others would not move anyway.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...arrays import Array, Rows
+from ...autograd import Values
+from ...autograd.optimizers import SGD, AdaGrad, Adam, Momentum
+from ..settings import Train
+from ..tracer import Tracer
+
+LARGE = 2048  # a first matrix with more weights than this is not worth copying into the vector
+CACHED = 12_000  # weights of such a matrix that are updated at a time
+
+
+def optimizer_for(train: Train) -> SGD:
+    if train.optimizer == "momentum":
+        return Momentum(train.momentum)
+    if train.optimizer == "adagrad":
+        return AdaGrad(train.epsilon or AdaGrad.epsilon)
+    if train.optimizer in ("adam", "adamw"):
+        return Adam(train.momentum, epsilon=train.epsilon or Adam.epsilon)
+    return SGD()
+
+
+def moves_unused_weights(train: Train) -> bool:
+    """Whether a weight can change in an update that gives it no gradient."""
+    return train.optimizer not in ("sgd", "adagrad") or bool(train.l1 or train.l2)
+
+
+class Updater:
+    def __init__(self, tracer: Tracer, state: Array, train: Train) -> None:
+        """`state` is the weights, then the optimizer's memory. It is changed in place."""
+        parameters, self._train, self._optimizer = tracer.parameters, train, optimizer_for(train)
+        self._weight_decay = train.weight_decay if train.optimizer == "adamw" else 0.0
+        self._skips_rows = not moves_unused_weights(train)
+        self._state, self._touched = state, []
+
+        first = parameters.ordered[0]
+        is_apart = first is tracer.sparse or (first.size > LARGE and first.penalised)
+        self._apart = first.node if is_apart else None
+        self._matrices = [parameters.view(first, array) for array in state]
+        start = first.size if is_apart else 0
+        whole = np.empty(parameters.size, state.dtype)
+        self._parts = [
+            (each.node, parameters.view(each, whole)) for each in parameters.ordered[is_apart:]
+        ]
+        self._joined, self._penalised = whole[start:], parameters.penalised - start
+        self._weights, *self._memory = state[:, start:]
+
+    def apply(
+        self, values: Values, gradients: Values, used: Rows | None, rate: float, t: int
+    ) -> None:
+        """Make update number t. With sparse input, the first matrix has only its `used` rows."""
+        for node, part in self._parts:
+            part[...] = gradients[node]
+        joined, apart = self._joined, gradients[self._apart] if self._apart else None
+        if longest := self._train.clip:
+            length = np.sqrt(
+                np.vdot(joined, joined) + (0 if apart is None else np.vdot(apart, apart))
+            )
+            if length > longest:  # Shorten the whole gradient, and keep its direction.
+                joined = joined * float(longest / length)
+                apart = None if apart is None else apart * float(longest / length)
+        self._descend(self._weights, self._memory, joined, rate, t, self._penalised)
+        if apart is None:
+            return
+        if used is not None and self._skips_rows and self._apart:
+            self._update_rows(values[self._apart], apart, used, rate, t)
+            return
+        matrix, *memory = self._matrices
+        if used is not None:
+            narrow, apart = apart, np.zeros_like(matrix)
+            apart[used] = narrow
+        # Each line of an optimizer makes a new array. Small ones stay in the processor's cache.
+        count = max(1, CACHED // matrix.shape[1])
+        for start in range(0, len(matrix), count):
+            rows = slice(start, start + count)
+            self._descend(matrix[rows], [m[rows] for m in memory], apart[rows], rate, t, count)
+
+    def is_finite(self) -> bool:
+        """Whether all that has been updated is. A value that is not finite never recovers."""
+        changed = [self._state]
+        if self._touched:
+            rows = np.concatenate(self._touched)
+            changed = [self._weights, *self._memory, *(m.take(rows, 0) for m in self._matrices)]
+        return all(np.isfinite(part).all() for part in changed)
+
+    def _descend(
+        self, w: Array, memory: Sequence[Array], g: Array, rate: float, t: int, penalised: int
+    ) -> None:
+        """The penalties act on the first `penalised` weights. The rest are biases and gains."""
+        train = self._train
+        if train.l2:
+            g[:penalised] += train.l2 * w[:penalised]
+        if self._weight_decay:
+            # This is all that AdamW adds to Adam. L2 would go through the gradient, and so be
+            # divided by its recent size; this shrinks every weight at the same rate.
+            w[:penalised] *= 1 - rate * self._weight_decay
+        self._optimizer.update(w, g, rate, memory, t)
+        if train.l1:
+            # L1 moves a weight toward 0 but never past it, so weights can become exactly 0.
+            reach = rate * train.l1 * self._optimizer.gain([m[:penalised] for m in memory], t)
+            w[:penalised] -= np.clip(w[:penalised], -reach, reach)
+
+    def _update_rows(self, w: Array, g: Array, used: Rows, rate: float, t: int) -> None:
+        """`w` is the pass's own copy of the `used` rows, so it is updated and then written back."""
+        self._touched.append(used)
+        memory = [matrix.take(used, 0) for matrix in self._matrices[1:]]
+        self._optimizer.update(w, g, rate, memory, t)
+        for matrix, rows in zip(self._matrices, (w, *memory), strict=True):
+            if matrix.shape[1] == 1:  # numpy writes to a vector more quickly.
+                matrix, rows = matrix[:, 0], rows[:, 0]
+            matrix[used] = rows
