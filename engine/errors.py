@@ -8,19 +8,22 @@ SHOWN = 16  # choices in a message
 class UserError(Exception):
     """Bad input. The message gives the cause and the cure.
 
-    `key` is the dotted scenario key at fault, if there is one. It is printed first, and lets
-    whoever knows the scenario's file add the line.
+    `key` is the dotted scenario key at fault, if there is one. `place` is where the fault was
+    written, such as a file and a line. Whoever knows the scenario's file can make a place of a key.
     """
 
-    def __init__(self, message: str, key: str = "") -> None:
-        super().__init__(message, key)
-        self.message, self.key = message, key
+    def __init__(self, message: str, key: str = "", place: str = "") -> None:
+        super().__init__(message, key, place)
+        self.message, self.key, self.place = message, key, place
 
     def __str__(self) -> str:
-        return f"{self.key}: {self.message}" if self.key else self.message
+        where = self.place or self.key
+        return f"{where}: {self.message}" if where else self.message
 
     def within(self, key: str) -> "UserError":
         """The same fault, as seen from a table that holds the one where it arose."""
+        if self.place:  # It lies in the data, and not in the scenario.
+            return self
         return UserError(self.message, f"{key}.{self.key}" if self.key else key)
 
 

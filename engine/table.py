@@ -204,7 +204,7 @@ class Table:
         """Raise the error that says what is wrong with one cell, and what to do."""
         cell, learned = self.column(name)[row], self._learned.get(self.resolve(name))
         said = complaint(int(faults[row]), cell, learned)
-        raise UserError(f"{self.where(row)}: {quoted(cell)} in column {name!r} {said}")
+        raise UserError(f"{quoted(cell)} in column {name!r} {said}", place=self.where(row))
 
     def reading(self, kind: Kind, name: str) -> Reading:
         """A column's values with each cell's fault, for callers that can do without a few."""

@@ -25,8 +25,9 @@ def read_chat(table: Table, layout: Layout, target: str, held_out: bool = True) 
     if len(forward := np.flatnonzero((back < 0) & (parents != ELSEWHERE))):
         link = forward[0]
         raise UserError(
-            f"{table.where(int(children[link]))}: it replies to a later message "
-            f"({table.where(int(parents[link]))}). Correct the link or the time."
+            f"it replies to a later message "
+            f"({table.where(int(parents[link]))}). Correct the link or the time.",
+            place=table.where(int(children[link])),
         )
     back[parents == ELSEWHERE] = layout.window + 1
     links = link_counts(len(table), layout.window, children, back)
@@ -67,14 +68,15 @@ def _links(table: Table, layout: Layout, log: Log, target: str) -> tuple[Rows, R
             names = (name.removesuffix(".0") for name in re.findall(r"[^\s,;\[\]\"']+", cell))
             parents = {name: rows.get((logs[row], name), ELSEWHERE) for name in names}
         if len(parents) > 255:
-            raise UserError(f"{table.where(row)}: it has over 255 links. Keep the nearest.")
+            raise UserError("it has over 255 links. Keep the nearest.", place=table.where(row))
         links += [(row, parent) for parent in parents.values()]
     if not any(parent not in (row, ELSEWHERE) for row, parent in links):
         column = layout.id_column(table)
         meant = f"values of column {column!r}" if column else "row numbers, counted from 1"
         raise UserError(
-            f"data.target: column {target!r} links no message to another. Its cells should be "
-            f"{meant}; data.chat.id names another column of ids."
+            f"column {target!r} links no message to another. Its cells should be "
+            f"{meant}; data.chat.id names another column of ids.",
+            key="data.target",
         )
     children, parent_rows = np.array(links, np.intp).T
     return children, parent_rows
@@ -85,8 +87,9 @@ def _rows_by_id(table: Table, ids: Sequence[str], logs: list[int]) -> dict[tuple
     for row, key in enumerate(zip(logs, ids, strict=True)):
         if key[1] and rows.setdefault(key, row) != row:
             raise UserError(
-                f"{table.where(row)}: the id {quoted(key[1])} is also that of "
+                f"the id {quoted(key[1])} is also that of "
                 f"{table.where(rows[key])}. Give each message its own, or name the column that "
-                "tells the logs apart in data.chat.log."
+                "tells the logs apart in data.chat.log.",
+                place=table.where(row),
             )
     return rows

@@ -33,7 +33,7 @@ def read_corpus(data: Data, supplier: Supplier) -> Material:
         return Material(table, "label", "classify", credit=credit)
     if name not in CORPORA:
         raise UserError(
-            f"data.dataset: no data set {name!r}. {suggest(name, [*CORPORA, *BUNDLED])}"
+            f"no data set {name!r}. {suggest(name, [*CORPORA, *BUNDLED])}", key="data.dataset"
         )
     corpus = CORPORA[name]
     files = fetch(name, corpus.credit, supplier.progress)

@@ -97,9 +97,10 @@ class Document:
         return ", ".join(filter(None, [self.label, f"line {line}" if line else "", key]))
 
     def locate(self, error: UserError) -> UserError:
-        """Adds the file and line to a message that starts with a key."""
-        key = re.match(r"(?:data|features|model|train|graph|expect|script)\b[\w.]*", str(error))
-        return UserError(self.place(key[0].split(".")) + str(error)[key.end() :]) if key else error
+        """Adds the file and the line to a fault that names a key."""
+        if error.place or not error.key:
+            return error
+        return UserError(error.message, error.key, self.place(error.key.split(".")))
 
 
 def _plain(key: str, value: Any) -> Any:

@@ -122,7 +122,7 @@ class Problem:
         try:
             if scenario.graph:
                 if scenario.features or scenario.data != Data():
-                    raise UserError("graph: it takes the place of [data] and [[features]].")
+                    raise UserError("it takes the place of [data] and [[features]].", key="graph")
                 return ExpressionLearner(self._no_data(), scenario.graph, scenario.train)
             if self.saved_hash and self.saved_hash != self.data_hash:
                 raise UserError(
@@ -262,12 +262,12 @@ class Problem:
         if dataset := examples.datasets.get(key):
             return dataset
         if not templates:
-            raise UserError("features: every template is switched off. Switch one on.")
+            raise UserError("every template is switched off. Switch one on.", key="features")
         table, task, supplier = examples.material.table, examples.task, self.workshop.supplier
         blocks = [self._block(template, place) for place, template in enumerate(templates)]
         inputs = join([matrix for _, matrix in blocks], len(table))
         if not inputs.width:
-            raise UserError("features: the training rows give no features. Lower min_count.")
+            raise UserError("the training rows give no features. Lower min_count.", key="features")
         if inputs.active * len(table) > TOO_LARGE_TO_KEEP:
             examples.blocks.clear()
         if isinstance(task, Regress) and data.scale_target:
@@ -309,9 +309,7 @@ class Problem:
                 values = examples.truth[rows] if isinstance(examples.task, Regress) else None
                 block = template.fit(table, Training(rows, labels, values), supplier)
         except UserError as error:
-            if re.match(r".*, (line|row) \d+:", str(error)):  # the fault is in the data
-                raise
-            raise UserError(f"features.{self.templates.index(template) + 1}: {error}") from None
+            raise error.within(f"features.{self.templates.index(template) + 1}") from None
         examples.blocks[key] = block
         return block
 

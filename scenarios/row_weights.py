@@ -14,10 +14,10 @@ def read_row_weights(material: Material, data: Data, splits: dict[str, Rows]) ->
         return None
     table, name = material.table, data.weight
     if not table.has(name):
-        raise UserError(f"data.weight: no column {name!r}. {suggest(name, table.columns)}")
+        raise UserError(f"no column {name!r}. {suggest(name, table.columns)}", key="data.weight")
     target = data.target or material.target
     if table.has(target) and table.resolve(target) == table.resolve(name):
-        raise UserError(f"data.weight: {name!r} is the target. Name another column.")
+        raise UserError(f"{name!r} is the target. Name another column.", key="data.weight")
     weights = table.numbers(name)
     # Rows that are never trained on, such as those of a test file, need no weight.
     needed = np.concatenate([rows for part, rows in splits.items() if part not in material.splits])
@@ -25,11 +25,13 @@ def read_row_weights(material: Material, data: Data, splits: dict[str, Rows]) ->
     if len(wrong := needed[~(weights[needed] >= 0)]):
         fault = "missing" if np.isnan(weights[wrong[0]]) else "negative"
         raise UserError(
-            f"{table.where(int(wrong[0]))}: the weight in column {name!r} is {fault}. "
-            "Give a number, 0 or more."
+            f"the weight in column {name!r} is {fault}. Give a number, 0 or more.",
+            place=table.where(int(wrong[0])),
         )
     largest = weights[splits["train"]].max()
     if not largest:
-        raise UserError(f"data.weight: {name!r} is 0 in every training row. Name another column.")
+        raise UserError(
+            f"{name!r} is 0 in every training row. Name another column.", key="data.weight"
+        )
     weights /= largest  # first, so that the sum of huge weights cannot overflow
     return np.nan_to_num(weights / weights[splits["train"]].mean(), nan=1.0)

@@ -24,7 +24,7 @@ def gather(data: Data, supplier: Supplier, given: Table | None) -> Material:
     """`given` is a table from the Python API, which stands in where no source is named."""
     named = [key for key in SOURCES if getattr(data, key) is not None]
     if len(named) > 1 or not (named or given is not None):
-        raise UserError("data: give exactly one of rows, file, generator and dataset.")
+        raise UserError("give exactly one of rows, file, generator and dataset.", key="data")
     for name in filter(None, (data.file, data.validation_file, data.test_file)):
         supplier.permit(name)
     if data.is_chat and data.dataset is None and data.generator is None:
@@ -34,8 +34,8 @@ def gather(data: Data, supplier: Supplier, given: Table | None) -> Material:
 
         if data.generator not in GENERATORS:
             raise UserError(
-                f"data.generator: no generator {data.generator!r}. "
-                f"{suggest(data.generator, GENERATORS)}"
+                f"no generator {data.generator!r}. {suggest(data.generator, GENERATORS)}",
+                key="data.generator",
             )
         limits.require(data.size, limits.ROWS, "rows", "Lower data.size.")
         material = GENERATORS[data.generator](data)
@@ -44,7 +44,7 @@ def gather(data: Data, supplier: Supplier, given: Table | None) -> Material:
 
         material = read_corpus(data, supplier)
     elif data.target is None:
-        raise UserError("data.target: name the column to predict, as in --target label.")
+        raise UserError("name the column to predict, as in --target label.", key="data.target")
     else:
         table, request = _own_table(data, supplier.folder, given, data.target)
         found = request.found
@@ -68,8 +68,9 @@ def _own_table(data: Data, folder: Path, given: Table | None, target: str) -> tu
         return read(path, request), request
     if data.file and given is None:
         raise UserError(
-            'data.file: "-" is standard input, which only a command can name, as in '
-            "`stepgrad train - --target label`."
+            '"-" is standard input, which only a command can name, as in '
+            "`stepgrad train - --target label`.",
+            key="data.file",
         )
     table = _written(data, given)
     request = _request(data, table.source, target=target)
@@ -84,14 +85,14 @@ def read_standard_input(data: Data) -> Table:
 
     target = data.target or (LINKS if data.is_chat else None)
     if target is None:
-        raise UserError("data.target: name the column to predict, as in --target label.")
+        raise UserError("name the column to predict, as in --target label.", key="data.target")
     return read(None, _request(data, "standard input", wanted=[target], target=target))
 
 
 def _written(data: Data, given: Table | None) -> Table:
     table = given if data.rows is None else Table.from_rows(data.rows, "data.rows")
     if table is None or not len(table):
-        raise UserError("data.rows: there are no rows. Add some.")
+        raise UserError("there are no rows. Add some.", key="data.rows")
     return table
 
 
@@ -99,8 +100,9 @@ def _chat(data: Data, folder: Path, given: Table | None) -> Material:
     if data.test_file is not None or data.validation_file is not None:
         key = "validation_file" if data.test_file is None else "test_file"
         raise UserError(
-            f"data.{key}: a chat is one table. Put both logs in it, with a column that tells "
-            "them apart, and name that column in data.chat.log and data.group."
+            "a chat is one table. Put both logs in it, with a column that tells "
+            "them apart, and name that column in data.chat.log and data.group.",
+            key=f"data.{key}",
         )
     target = data.target or LINKS
     table, request = _own_table(data, folder, given, target)
@@ -121,7 +123,9 @@ def read_file(
 
 def _path(name: str, folder: Path) -> Path:
     if "://" in name:
-        raise UserError("data.file: a scenario cannot name a URL. Download it, and give its path.")
+        raise UserError(
+            "a scenario cannot name a URL. Download it, and give its path.", key="data.file"
+        )
     path = located(name, folder)
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
@@ -147,11 +151,12 @@ def _with_other_files(material: Material, data: Data, folder: Path) -> Material:
             continue
         if name == STANDARD_INPUT:
             raise UserError(
-                f"data.{split}_file: only data.file can be standard input. Name a file."
+                "only data.file can be standard input. Name a file.", key=f"data.{split}_file"
             )
         if split in splits or (split == "test" and (data.test or data.folds or material.splits)):
             raise UserError(
-                f"data.{split}_file: the {split} rows are chosen in another way too. Use one."
+                f"the {split} rows are chosen in another way too. Use one.",
+                key=f"data.{split}_file",
             )
         path = _path(name, folder)
         known = material.settled | {"target": target, "header": None}

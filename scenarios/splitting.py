@@ -18,14 +18,17 @@ TOO_FEW = 20  # with fewer rows than this, none are set aside unless the scenari
 def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> dict[str, Rows]:
     """`rows` are those with a target, and `classes` has an entry for every row of the table."""
     if data.group and data.time:
-        raise UserError("data.time: rows are split by group or by time, not both. Remove one.")
+        raise UserError(
+            "rows are split by group or by time, not both. Remove one.", key="data.time"
+        )
     if data.fold > (data.folds or 1):
-        raise UserError(f"data.fold: there is no fold {data.fold}. Raise data.folds.")
+        raise UserError(f"there is no fold {data.fold}. Raise data.folds.", key="data.fold")
     asked = {"validation": data.validation, "test": 0.0 if data.folds else data.test}
     files = {"validation": data.validation_file, "test": data.test_file}
     if data.validation_file and data.validation:
         raise UserError(
-            "data.validation_file: the validation rows are chosen by data.validation too. Use one."
+            "the validation rows are chosen by data.validation too. Use one.",
+            key="data.validation_file",
         )
     # A source's own split holds unless the scenario gives a share for it.
     fixed = {
@@ -45,8 +48,9 @@ def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> 
     if sum(shares.values()) >= 1:
         key = "validation" if data.test is None else "test"
         raise UserError(
-            f"data.{key}: a validation share of {shares.get('validation', 0):g} and a test share "
-            f"of {shares.get('test', 0):g} leave no rows to train on. Lower one."
+            f"a validation share of {shares.get('validation', 0):g} and a test share "
+            f"of {shares.get('test', 0):g} leave no rows to train on. Lower one.",
+            key=f"data.{key}",
         )
     units, copies = _units(material, data, rows, classes), _copies(material, data, rows)
 
@@ -62,7 +66,9 @@ def split(material: Material, data: Data, rows: Rows, classes: Array | None) -> 
                 taken = _take_whole(data, units, copies[rows], share)
             found[name], rows, units = rows[taken], rows[~taken], units[~taken]
     if not len(rows):
-        raise UserError("data: no rows are left to train on. Check the target column and shares.")
+        raise UserError(
+            "no rows are left to train on. Check the target column and shares.", key="data"
+        )
     return {"train": rows, "validation": found["validation"], "test": found["test"]}
 
 
@@ -72,7 +78,7 @@ def _units(material: Material, data: Data, rows: Rows, classes: Array | None) ->
     if data.time:
         times = table.times(data.time)[rows]
         if missing := rows[np.isnan(times)].tolist():
-            raise UserError(f"{table.where(missing[0])}: it has no {data.time!r}. Fill it in.")
+            raise UserError(f"it has no {data.time!r}. Fill it in.", place=table.where(missing[0]))
         return times
     if data.group:
         labels = table.labels(data.group)
@@ -94,7 +100,7 @@ def _copies(material: Material, data: Data, rows: Rows) -> Array | None:
     table = material.table
     if absent := [name for names in data.copies for name in names if not table.has(name)]:
         raise UserError(
-            f"data.copies: no column {absent[0]!r}. {suggest(absent[0], table.columns)}"
+            f"no column {absent[0]!r}. {suggest(absent[0], table.columns)}", key="data.copies"
         )
     copies = np.zeros(len(table), np.intp)
     copies[rows] = copy_groups(table, data.copies, rows)
@@ -145,7 +151,7 @@ def _fold(data: Data, rows: Rows, units: Array, copies: Array | None) -> tuple[R
             block[_by_stratum(data, units)] = np.arange(len(rows)) % folds
         held, kept = block == fold - 1, block != fold - 1
     if not held.any():
-        raise UserError(f"data.folds: there is too little data for {folds} folds. Use fewer.")
+        raise UserError(f"there is too little data for {folds} folds. Use fewer.", key="data.folds")
     return rows[held], rows[kept], units[kept]
 
 

@@ -23,8 +23,9 @@ def read_targets(material: Material, data: Data) -> tuple[AnyTask, Array, Array]
     has_links = material.links is not None
     if has_links != data.is_chat or (data.chat and data.task not in (None, "rank")):
         raise UserError(
-            'data.task: "rank" is the task of a chat log, and of nothing else. '
-            "A chat log has a [data.chat] table."
+            '"rank" is the task of a chat log, and of nothing else. '
+            "A chat log has a [data.chat] table.",
+            key="data.task",
         )
     if material.links is not None:
         return Rank(), material.links, material.links.max(axis=1) > 0
@@ -40,8 +41,9 @@ def read_targets(material: Material, data: Data) -> tuple[AnyTask, Array, Array]
         values = (_as_in_training(material, target) if strict else table).numbers(target)
         if len(huge := np.flatnonzero(np.abs(values) > LARGEST_TARGET)):
             raise UserError(
-                f"{table.where(int(huge[0]))}: {values[huge[0]]:g} in column {target!r} is too "
-                "large to square. Correct it, or use larger units."
+                f"{values[huge[0]]:g} in column {target!r} is too "
+                "large to square. Correct it, or use larger units.",
+                place=table.where(int(huge[0])),
             )
         return Regress(), np.nan_to_num(values), ~np.isnan(values)
     for message, most in _new_labels(material, target) if strict else ():
@@ -58,15 +60,17 @@ def _classes(table: Table, target: str, positive: object) -> tuple[Classify, Arr
     if len(classes) < 2:
         held = f"only {classes[0]!r}" if classes else "no labels"
         raise UserError(
-            f"data.target: column {target!r} holds {held}. It takes two classes. {cure}"
+            f"column {target!r} holds {held}. It takes two classes. {cure}", key="data.target"
         )
     if positive is not None:
         name = cell_text(positive)
         same = [label for label in classes if _is_same(label, name)]
         if not same:
-            raise UserError(f"data.positive: no class {name!r}. {suggest(name, classes)}")
+            raise UserError(f"no class {name!r}. {suggest(name, classes)}", key="data.positive")
         if len(classes) > 2:
-            raise UserError(f"data.positive: there are {len(classes)} classes, not two. Remove it.")
+            raise UserError(
+                f"there are {len(classes)} classes, not two. Remove it.", key="data.positive"
+            )
         classes.sort(key=lambda label: label == same[0])
     numbers: dict[str | None, int] = {label: number for number, label in enumerate(classes)}
     truth = np.fromiter((numbers.get(label, -1) for label in labels), np.intp, len(labels))

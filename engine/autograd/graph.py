@@ -68,7 +68,9 @@ class Graph:
         self.paths: dict[Node, list[tuple[Node, Rule]]] = {leaf: [] for leaf in wrt}
         for node in self.nodes:
             rules = zip(node.inputs, node.op.backward, strict=True) if node.op else ()
-            if onward := [(source, rule) for source, rule in rules if rule and source in self.paths]:
+            if onward := [
+                (source, rule) for source, rule in rules if rule and source in self.paths
+            ]:
                 self.paths[node] = onward
 
     def forward(self, leaves: Values) -> Values:

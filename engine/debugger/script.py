@@ -40,11 +40,11 @@ def check_script(script: Sequence[ScriptStop]) -> None:
 
         if stop.after is not None and stop.after >= number:
             raise UserError(
-                f"script, stop {number}: `after` must be an earlier stop, or 0 for a fresh start."
+                "give an earlier stop, or 0 for a fresh start.", key=f"script.{number}.after"
             )
         for line in stop.do:
             try:
                 if (name := parse(line)[0].name) in FOR_USERS_ONLY:
                     raise UserError(f"A script cannot `{name}`. Remove that command.")
             except UserError as error:
-                raise UserError(f"script, stop {number}: {error}") from None
+                raise UserError(str(error), key=f"script.{number}") from None

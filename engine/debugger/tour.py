@@ -41,7 +41,7 @@ class Tour:
                     say = self.script[place].say
                     self.narration = _BLANK.sub(lambda blank: _fill(debugger, blank), say)
             except UserError as error:
-                raise UserError(f"script, stop {number + 1}: {error}") from None
+                raise UserError(str(error), key=f"script.{number + 1}") from None
         self.place, self.strayed = place, False
         return debugger
 

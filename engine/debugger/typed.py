@@ -71,7 +71,7 @@ def read_inputs(dataset: Dataset, text: str) -> Inputs:
         return dataset.pipeline.transform(row)
     except UserError as error:
         # The cause alone: the row and the cure in such a message are meant for files.
-        cause = str(error).removeprefix(f"{row.where(0)}: ").partition(". ")[0].rstrip(".")
+        cause = error.message.partition(". ")[0].rstrip(".")
         raise UserError(f"{cause}. {_order(names)}" if len(names) > 1 else f"{cause}.") from None
 
 

@@ -158,8 +158,9 @@ class Gap(Bucketed, frozen=True, kw_only=True, tag="gap"):
             if len(known) and learned.low is not None and found.dated != learned.dated:
                 has, had = ("dates", "numbers") if found.dated else ("numbers", "dates")
                 raise UserError(
-                    f"{table.where(int(known[0]))}: {name!r} holds {has}, but the model learned "
-                    f"from {had}. Write the column as {had}."
+                    f"{name!r} holds {has}, but the model learned "
+                    f"from {had}. Write the column as {had}.",
+                    place=table.where(int(known[0])),
                 )
         return super().transform(table, fitted, supplies)
 

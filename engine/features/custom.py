@@ -44,8 +44,8 @@ class Custom(Template, frozen=True, kw_only=True, tag="custom"):
                 results.append(checked(result))
             except Exception as error:
                 raise UserError(
-                    f"{table.where(row)}: the function {self.function!r} failed with "
-                    f"{type(error).__name__}: {error}"
+                    f"the function {self.function!r} failed with {type(error).__name__}: {error}",
+                    place=table.where(row),
                 ) from error
             if row % 10_000 == 0:
                 supplies.progress(f"calling {self.function}", row, len(table))

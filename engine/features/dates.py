@@ -66,8 +66,8 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
         seconds = self._numbered_seconds(table) if self.numbered else table.times(self.column)
         if len(far := np.flatnonzero(np.abs(seconds) > FARTHEST)):
             raise UserError(
-                f"{table.where(int(far[0]))}: {self.column!r} is too large for a date. "
-                "Write a date, or seconds since 1970."
+                f"{self.column!r} is too large for a date. Write a date, or seconds since 1970.",
+                place=table.where(int(far[0])),
             )
         return seconds
 
@@ -78,8 +78,9 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
         if len(wrong := np.flatnonzero(np.isnan(seconds) & ~np.isnan(values))):
             like = "45322" if self.numbers == "days" else "20240131"
             raise UserError(
-                f"{table.where(int(wrong[0]))}: {quoted(table.column(self.column)[wrong[0]])} in "
-                f"column {self.column!r} is not a date. Write it as {like} or 2024-01-31."
+                f"{quoted(table.column(self.column)[wrong[0]])} in "
+                f"column {self.column!r} is not a date. Write it as {like} or 2024-01-31.",
+                place=table.where(int(wrong[0])),
             )
         if len(written := np.flatnonzero(faults)):
             dates, faults = table.reading("dates", self.column)
@@ -95,8 +96,9 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
             return
         if not table.reading("numbers", self.column).faults.any():
             raise UserError(
-                f"{table.where(int(known[0]))}: {self.column!r} holds numbers, but the model "
-                "learned from dates. Format the column as dates, such as 2024-01-31."
+                f"{self.column!r} holds numbers, but the model "
+                "learned from dates. Format the column as dates, such as 2024-01-31.",
+                place=table.where(int(known[0])),
             )
 
     def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Array]:

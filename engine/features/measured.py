@@ -39,8 +39,8 @@ def require_finite(values: Array, names: Sequence[str], table: Table) -> None:
     if np.isinf(values).any():
         row, column = np.argwhere(np.isinf(values))[0]
         raise UserError(
-            f"{table.where(row)}: {names[column]!r} is infinite. "
-            "Correct the value, or leave it empty."
+            f"{names[column]!r} is infinite. Correct the value, or leave it empty.",
+            place=table.where(row),
         )
 
 

@@ -110,7 +110,8 @@ def join(blocks: Sequence[Matrix | Inputs], rows: int) -> Inputs:
         return as_inputs(np.zeros((rows, 0)))
     if len(blocks) > 1 and any(isinstance(block, Inputs) for block in blocks):
         raise UserError(
-            "features: a template that makes sequences or candidates must be the only one in use."
+            "a template that makes sequences or candidates must be the only one in use.",
+            key="features",
         )
     if len(blocks) == 1:
         inputs = as_inputs(blocks[0])

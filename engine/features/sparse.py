@@ -57,15 +57,17 @@ class SparseNumbers(Template, frozen=True, kw_only=True, tag="sparse"):
         for row, cell in enumerate(table.column(self.column)):
             if (vector := Vector.of(cell)) is None:
                 raise UserError(
-                    f"{table.where(row)}: {quoted(cell)} in column {self.column!r} is not a "
-                    "sparse vector. Write each index with its value, as in 3:0.5 70:1."
+                    f"{quoted(cell)} in column {self.column!r} is not a "
+                    "sparse vector. Write each index with its value, as in 3:0.5 70:1.",
+                    place=table.where(row),
                 )
             vectors.append(vector)
         rows, indices, values = join_rows(vectors)
         if len(bad := np.flatnonzero(~np.isfinite(values))):
             raise UserError(
-                f"{table.where(int(rows[bad[0]]))}: index {indices[bad[0]]} of {self.column!r} is "
-                f"{values[bad[0]]}. Sparse data has no missing values: give a number, or 0."
+                f"index {indices[bad[0]]} of {self.column!r} is "
+                f"{values[bad[0]]}. Sparse data has no missing values: give a number, or 0.",
+                place=table.where(int(rows[bad[0]])),
             )
         return rows, indices, values
 

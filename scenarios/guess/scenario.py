@@ -86,9 +86,11 @@ def input_columns(table: Table, target: str, data: Data) -> dict[str, ColumnKind
     asked: dict[str, ColumnKind] = {}
     for name, kind in data.kinds.items():
         if not table.has(name):
-            raise UserError(f"data.kinds: no column {name!r}. {suggest(name, table.columns)}")
+            raise UserError(f"no column {name!r}. {suggest(name, table.columns)}", key="data.kinds")
         if why := barred.get(table.resolve(name)):
-            raise UserError(f"data.kinds: {name!r} {why}, so it cannot be a feature. Remove it.")
+            raise UserError(
+                f"{name!r} {why}, so it cannot be a feature. Remove it.", key="data.kinds"
+            )
         asked[table.resolve(name)] = kind
     return {name: asked.get(name) for name in table.columns if name not in barred}
 

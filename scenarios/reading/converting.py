@@ -130,8 +130,9 @@ def _matrix(table: Table, name: str, request: Request, notes: list[str]) -> Arra
             continue
         if (numbers := _numbers(cell)) is None:
             raise UserError(
-                f"{table.where(row)}: {quoted(str(cell))} in column {name!r} is not a list of "
-                "numbers like the others. Correct it, or empty it if it is missing."
+                f"{quoted(str(cell))} in column {name!r} is not a list of "
+                "numbers like the others. Correct it, or empty it if it is missing.",
+                place=table.where(row),
             )
         if len(numbers):
             rows[row] = numbers
@@ -146,8 +147,9 @@ def _matrix(table: Table, name: str, request: Request, notes: list[str]) -> Arra
     for row, numbers in rows.items():
         if len(numbers) != width:
             raise UserError(
-                f"{table.where(row)}: the list in column {name!r} has {len(numbers):,} numbers, "
-                f"but {width:,} are expected. Make them equally long, with null for a missing one."
+                f"the list in column {name!r} has {len(numbers):,} numbers, "
+                f"but {width:,} are expected. Make them equally long, with null for a missing one.",
+                place=table.where(row),
             )
         matrix[row] = numbers
     return matrix.T

@@ -68,7 +68,9 @@ def _codec(name: str) -> str:
             name
         )  # unlike a lookup, this refuses codecs such as zlib, which are not for text
     except (LookupError, ValueError):
-        raise UserError(f"data.encoding: there is no encoding {name!r}. Use {_NAME_IT}.") from None
+        raise UserError(
+            f"there is no encoding {name!r}. Use {_NAME_IT}.", key="data.encoding"
+        ) from None
     return codecs.lookup(name).name
 
 
