@@ -6,11 +6,11 @@ from pathlib import Path
 
 from rich.segment import Segment
 from rich.style import Style
-from stepgrad.tui.terminal.look import Look
+from stepgrad.tui.drawing.svg import document, shapes
+from stepgrad.tui.terminal.appearance import Appearance
 from stepgrad.tui.terminal.palette import palette_for
-from stepgrad.tui.widgets.svg import document, shapes
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 
 from ptydrive import Pty
 
@@ -39,7 +39,7 @@ def lines_of(screen):
 
 
 def main():
-    palette, frames = palette_for(Look()), []
+    palette, frames = palette_for(Appearance()), []
     command = [str(Path(sys.executable).with_name("stepgrad")), "xor"]
     with tempfile.TemporaryDirectory() as state:
         environment = {"COLORTERM": "truecolor", "XDG_STATE_HOME": state}

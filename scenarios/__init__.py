@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..engine.errors import UserError
     from .predicting import Predictor, load_model
-    from .sweeps import cross_validate, sweep
+    from .sweeps.sweeps import cross_validate, sweep
     from .trainer import Trainer, load
 
 __all__ = ["Predictor", "Trainer", "UserError", "cross_validate", "load", "load_model", "sweep"]
@@ -14,10 +14,10 @@ _HOMES = {
     "Predictor": ".predicting",
     "Trainer": ".trainer",
     "UserError": "..engine.errors",
-    "cross_validate": ".sweeps",
+    "cross_validate": ".sweeps.sweeps",
     "load": ".trainer",
     "load_model": ".predicting",
-    "sweep": ".sweeps",
+    "sweep": ".sweeps.sweeps",
 }
 
 

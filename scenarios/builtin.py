@@ -29,7 +29,7 @@ def groups() -> dict[str, str]:
 
 
 def path_of(name: str) -> Path:
-    return LIBRARY / f"{name}.toml"
+    return LIBRARY / ("lessons" if name.startswith("lesson-") else "scenarios") / f"{name}.toml"
 
 
 def entries() -> list[Entry]:

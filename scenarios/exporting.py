@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ..engine.arrays import Array
-from ..engine.dataset import SPLITS
-from ..engine.debugger.history import Record
+from ..engine.data.dataset import SPLITS
+from ..engine.data.table import Table, plain_name
+from ..engine.debugger.timeline.history import Record
 from ..engine.errors import UserError
 from ..engine.models.learner import Learner
 from ..engine.models.state import State
-from ..engine.table import Table, plain_name
 from .predicting import Predictions, predictions
 
 Row = Sequence[Any]

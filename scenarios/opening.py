@@ -8,36 +8,37 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..engine.debugger.debugger import Debugger
-from ..engine.debugger.edits import IN_PLACE
+from ..engine.debugger.parsing import show_changes
 from ..engine.debugger.runs import Run
-from ..engine.debugger.typed import show_changes
+from ..engine.debugger.timeline.edits import IN_PLACE
 from ..engine.errors import UserError
-from . import builtin, runfile
-from .access import FILE_KEYS, STANDARD_INPUT, named_files
-from .consent import seals_in
-from .document import Document
-from .files import located
-from .frames import as_table, with_target
-from .matching import allow_matching
+from . import builtin
+from .data.data_cache import DataCache
+from .data.from_python import as_table, with_target
+from .data.sources import read_standard_input
+from .files.access import FILE_KEYS, STANDARD_INPUT, named_files
+from .files.consent import seals_in
+from .files.paths import located
+from .format.document import Document
+from .format.schema import FORMAT
 from .problem import Problem
-from .saved_problem import FunctionChanged, SavedProblem, require_same_functions
-from .schema import FORMAT
-from .sources import read_standard_input
-from .supplies import Supplier
-from .workshop import Workshop
+from .resources.loader import ResourceLoader
+from .runs import runfile
+from .runs.matching import allow_matching
+from .runs.saved_problem import FunctionChanged, SavedProblem, require_same_functions
 
 
 def open_problem(
-    source: Any, target: Any, settings: Mapping[str, Any], supplier: Supplier
+    source: Any, target: Any, settings: Mapping[str, Any], resources: ResourceLoader
 ) -> Problem:
     """Of a run file, this is the scenario as it stood at the saved step."""
-    workshop, has_target = Workshop(supplier), target is not None or "data.target" in settings
+    data_cache, has_target = DataCache(resources), target is not None or "data.target" in settings
     if isinstance(source, str | Path) and isinstance(target, int):
         target = str(target)  # a column's place
     if not isinstance(source, str | Path):
-        workshop.table = as_table(source)
+        data_cache.table = as_table(source)
         if target is not None and not isinstance(target, str):
-            workshop.table, target = with_target(workshop.table, target), "target"
+            data_cache.table, target = with_target(data_cache.table, target), "target"
         is_graph = any(key.partition(".")[0] == "graph" for key in settings)
         document = Document("data", {"format": FORMAT}) if is_graph else _for_data("data")
     elif source == STANDARD_INPUT:
@@ -47,55 +48,55 @@ def open_problem(
         document = Document.built_in(str(source))
     elif runfile.is_run_file(source):
         file = runfile.read(Path(source))
-        workshop = file.workshop(supplier, Path(source))
-        allow_matching(file, workshop)
-        saved = file.open_runs(workshop)[file.current]
+        data_cache = file.data_cache(resources, Path(source))
+        allow_matching(file, data_cache)
+        saved = file.open_runs(data_cache)[file.current]
         document = runfile.problem_of(saved).document.changed(saved.edited_settings())
     elif Path(source).suffix.lower() == ".toml":
         document = Document.read(Path(source), str(source))
-        supplier.folder = document.folder
-        supplier.access.opened(Path(source), seals_in(document.text))
+        resources.folder = document.folder
+        resources.access.opened(Path(source), seals_in(document.text))
     elif os.path.exists(source) or Path(source).suffix:
         document = _for_data_file(Path(source), has_target)
-        supplier.access.allow(named_files(document.values))
+        resources.access.allow(named_files(document.values))
     else:
         document = Document.built_in(str(source))
 
-    changes = _changes(target, settings, supplier)
+    changes = _changes(target, settings, resources)
     later = {}
     if not (document.values.get("features") or changes.keys() & {"features", "features.1.kind"}):
         # The templates are to be guessed, so a change to one of them has to wait for the guess.
         later = {key: changes.pop(key) for key in list(changes) if key.startswith("features.")}
-    problem = Problem(document.changed(changes), workshop)
+    problem = Problem(document.changed(changes), data_cache)
     typed = isinstance(source, str) and STANDARD_INPUT in (source, changes.get("data.file"))
     if typed and problem.written.data.file == STANDARD_INPUT:
         # It can be read only once, so its rows stay with the run, as those from Python do.
-        workshop.table = read_standard_input(problem.written.data)
+        data_cache.table = read_standard_input(problem.written.data)
     if any(key.startswith("model.") for key in changes):
         problem.idle_keys(changes)  # This refuses those that its kind of model does not have.
     return problem.changed(later) if later else problem
 
 
 def reopen(
-    path: Path, target: Any, settings: Mapping[str, Any], supplier: Supplier
+    path: Path, target: Any, settings: Mapping[str, Any], resources: ResourceLoader
 ) -> tuple[Debugger, str]:
     """A run file, with settings applied as `set` would; and a notice, if that starts a new run."""
     file = runfile.read(path)
-    workshop = file.workshop(supplier, path)
-    changes = _changes(target, settings, supplier)
+    data_cache = file.data_cache(resources, path)
+    changes = _changes(target, settings, resources)
     if changes.get("data.file") == STANDARD_INPUT:
         raise UserError(
             f"{path}: a saved run cannot take new rows from standard input. Name a file."
         )
-    allow_matching(file, workshop)
-    runs = file.open_runs(workshop)
+    allow_matching(file, data_cache)
+    runs = file.open_runs(data_cache)
     saved = runs[file.current]
-    saved.setup = old = file.problem(file.run, workshop)
+    saved.setup = old = file.problem(file.run, data_cache)
     if lasting := {key: value for key, value in changes.items() if key not in IN_PLACE}:
         new = old.changed(lasting)
         new.idle_keys(lasting)  # This refuses those that its kind of model does not have.
         # Such as a data file that has moved.
-        same = SavedProblem(new.document, workshop, file.fitted, old.saved_hash, old.saved_sum)
+        same = SavedProblem(new.document, data_cache, file.fitted, old.saved_hash, old.saved_sum)
         if _training(new) != _training(old) or not _still_fits(same, file):
             note = show_changes(changes)
             runs.append(Run(old.changed(saved.edited_settings() | changes), note))
@@ -111,7 +112,7 @@ def reopen(
     require_same_functions(old, file)
     debugger = file.resume(runs, file.current)
     if edits := {key: value for key, value in changes.items() if key in IN_PLACE}:
-        from ..engine.debugger.commands.editing import change
+        from ..engine.debugger.commands.edit import change
 
         change(debugger, edits)
     return debugger, ""
@@ -124,7 +125,7 @@ def _still_fits(problem: SavedProblem, file: runfile.RunFile) -> bool:
     try:
         require_same_functions(problem, file)
     except FunctionChanged:
-        problem.workshop.examples.clear()  # they hold features that were made with the old names
+        problem.data_cache.examples.clear()  # they hold features that were made with the old names
         return False
     return True
 
@@ -154,15 +155,15 @@ def _training(problem: Problem) -> tuple[object, ...]:
     return scenario.features, scenario.model, scenario.graph, train, data
 
 
-def _changes(target: Any, settings: Mapping[str, Any], supplier: Supplier) -> dict[str, Any]:
+def _changes(target: Any, settings: Mapping[str, Any], resources: ResourceLoader) -> dict[str, Any]:
     changes = ({} if target is None else {"data.target": target}) | dict(settings)
-    folder = supplier.folder
+    folder = resources.folder
     # Who types a file's name means the one in the folder that they are in, if it is there.
     for key in (f"data.{name}" for name in FILE_KEYS):
         name = changes.get(key)
         if isinstance(name, str | Path) and folder != Path.cwd() and os.path.exists(name):
             changes[key] = name if name == STANDARD_INPUT else os.path.abspath(name)
-    supplier.access.allow(named_files(changes), folder)
+    resources.access.allow(named_files(changes), folder)
     return changes
 
 

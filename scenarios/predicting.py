@@ -14,28 +14,28 @@ from typing import Any
 import numpy as np
 
 from ..engine.arrays import Array
-from ..engine.cells import cell_text, hashable
-from ..engine.dataset import Dataset
-from ..engine.debugger.typed import read_example
+from ..engine.data.dataset import Dataset
+from ..engine.data.inputs import Inputs, as_inputs
+from ..engine.data.parse_numbers import cell_text, hashable
+from ..engine.data.spelling import spaced
+from ..engine.data.table import Table
+from ..engine.data.tasks import AnyTask
+from ..engine.debugger.parsing import read_example
 from ..engine.errors import UserError
-from ..engine.features.chat import Candidates
+from ..engine.features.chat.candidates import Candidates
 from ..engine.features.pipeline import Pipeline
-from ..engine.inputs import Inputs, as_inputs
 from ..engine.models.catalog import learner_of
 from ..engine.models.learner import Learner
 from ..engine.models.settings import Train
 from ..engine.models.state import State
-from ..engine.spelling import spaced
-from ..engine.table import Table
-from ..engine.tasks import AnyTask
-from . import runfile
-from .chats import parent_names
-from .document import SOURCES
-from .frames import as_table
-from .saved_problem import check_model
-from .schema import Data
-from .sources import read_file
-from .supplies import Function, Supplier
+from .data.chats import parent_names
+from .data.from_python import as_table
+from .data.sources import read_file
+from .format.document import SOURCES
+from .format.schema import Data
+from .resources.loader import Function, ResourceLoader
+from .runs import runfile
+from .runs.saved_problem import check_model
 
 _READING = ("columns", "encoding", "separator", "decimal", "dates", "sheet", "header", "keep_rows")
 READING = tuple(f"data.{key}" for key in (*_READING, "raw"))
@@ -148,34 +148,34 @@ def load_model(
             f"{fixed[0]}: a trained model is fixed. Only {', '.join(READING)} can be set."
         )
     file = runfile.read(Path(path))
-    workshop = file.workshop(Supplier(Path.cwd(), templates or {}), Path(path))
-    check_model(file, workshop)
-    problem = file.problem(file.run, workshop).changed(settings or {})
+    data_cache = file.data_cache(ResourceLoader(Path.cwd(), templates or {}), Path(path))
+    check_model(file, data_cache)
+    problem = file.problem(file.run, data_cache).changed(settings or {})
     scenario, state = problem.written, file.run.memo().state
     if scenario.graph:
         return Predictor(problem.learner, state, scenario.data)
     # A file in format 1, which lists no columns, goes on naming its classes as strings.
-    given = workshop.table if file.columns else None
+    given = data_cache.table if file.columns else None
     enabled = [template for template in scenario.features if template.enabled]
     blocks = list(zip(enabled, file.fitted, strict=True))
-    pipeline = Pipeline(blocks, workshop.supplier, scenario.features, file.columns)
+    pipeline = Pipeline(blocks, data_cache.resources, scenario.features, file.columns)
     if file.stored:  # The examples that it predicts from, which one update stores again.
         stored = {name: packed.unpack() for name, packed in file.stored.items()}
-        inputs, truth = _stored_inputs(stored, pipeline), stored["truth"]
+        inputs, labels = _stored_inputs(stored, pipeline), stored["labels"]
         state = State(1, state.array)
     else:  # A model takes its shape from its inputs, so one blank row stands in for the data.
-        inputs, truth = pipeline.blank_row(), np.zeros(1)
-    dataset, train = _dataset(pipeline, file.task, inputs, truth), scenario.train
+        inputs, labels = pipeline.blank_row(), np.zeros(1)
+    dataset, train = _dataset(pipeline, file.task, inputs, labels), scenario.train
     kind = learner_of(scenario.model.kind)
     learner = kind(dataset, scenario.model, Train(loss=train.loss, batch="all"))
     return Predictor(learner, state, scenario.data, given)
 
 
-def _dataset(pipeline: Pipeline, task: AnyTask, inputs: Inputs, truth: Array) -> Dataset:
-    rows = np.arange(len(truth))
+def _dataset(pipeline: Pipeline, task: AnyTask, inputs: Inputs, labels: Array) -> Dataset:
+    rows = np.arange(len(labels))
     splits = {"train": rows, "validation": rows[:0], "test": rows[:0]}
-    truth = truth.astype(np.intp) if task.chooses else truth
-    return Dataset(Table({}), pipeline, inputs, task, truth, splits)
+    labels = labels.astype(np.intp) if task.chooses else labels
+    return Dataset(Table({}), pipeline, inputs, task, labels, splits)
 
 
 def _stored_inputs(stored: dict[str, Array], pipeline: Pipeline) -> Inputs:
@@ -184,4 +184,4 @@ def _stored_inputs(stored: dict[str, Array], pipeline: Pipeline) -> Inputs:
     from scipy.sparse import csr_array
 
     parts = stored["values"], stored["features"].astype(np.intp), stored["starts"].astype(np.intp)
-    return as_inputs(csr_array(parts, (len(stored["truth"]), len(pipeline.names))))
+    return as_inputs(csr_array(parts, (len(stored["labels"]), len(pipeline.names))))

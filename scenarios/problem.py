@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from ..engine.dataset import Dataset
+from ..engine.data.dataset import Dataset
+from ..engine.data.table import Table
+from ..engine.data.tasks import Classify, Minimise, Regress
 from ..engine.errors import UserError
 from ..engine.features.pipeline import Pipeline, join
 from ..engine.features.template import Fitted, Template, Training
@@ -22,12 +24,11 @@ from ..engine.models.catalog import learner_of
 from ..engine.models.expression import ExpressionLearner
 from ..engine.models.learner import Learner
 from ..engine.models.unused_keys import foreign_keys, unused_keys
-from ..engine.table import Table
-from ..engine.tasks import Classify, Minimise, Regress
-from .document import Document
-from .schema import Data, Scenario
-from .targets import target_notes
-from .workshop import DataGuess, Examples, Workshop
+from .data.data_cache import DataCache, DataGuess, Examples
+from .data.raw_data import RawData
+from .data.targets import target_notes
+from .format.document import Document
+from .format.schema import Data, Scenario
 
 if TYPE_CHECKING:
     from .guess import Guess
@@ -43,12 +44,12 @@ class Problem:
     def __init__(
         self,
         document: Document,
-        workshop: Workshop,
+        data_cache: DataCache,
         fitted: Sequence[Fitted] | None = None,
         data_hash: str | None = None,
     ) -> None:
         """A run file gives `fitted` and `data_hash`: its features, and what its data must be."""
-        self.document, self.workshop = document, workshop
+        self.document, self.data_cache = document, data_cache
         self.written = document.scenario()
         self._fitted, self.saved_hash = fitted, data_hash
 
@@ -78,10 +79,10 @@ class Problem:
             values["model"] = guess.model | values.get("model", {})
             values["train"] = train = kept | train
         # A saved run has these already. Any fault in the data is told when the data is needed.
-        is_read = written.data.file or self.workshop.table is not None
+        is_read = written.data.file or self.data_cache.table is not None
         if is_read and not self.saved_hash:
             with suppress(UserError):
-                values["data"] = values.get("data", {}) | self.examples.material.settled
+                values["data"] = values.get("data", {}) | self.examples.raw_data.settled
         if written.train.optimizer in ("adam", "adamw", "momentum"):
             values["train"] = {"rate": 0.01} | train  # their steps are longer than SGD's
         return replace(self.document, values=msgspec.to_builtins(values))
@@ -97,24 +98,30 @@ class Problem:
     @cached_property
     def _read(self) -> tuple[Examples, DataGuess]:
         """Only a scenario with no features has its split guessed, so stored ones keep theirs."""
-        data, workshop, guessed = self.written.data, self.workshop, DataGuess({}, [])
+        data, data_cache, guessed = self.written.data, self.data_cache, DataGuess({}, [])
         try:
             if not self.written.features:
                 spelling = {} if data.is_chat else {"spelling": data.spelling or "auto"}
                 data = msgspec.structs.replace(data, **spelling)
-                material = workshop.material(data)
-                guessed = workshop.guess_data(material, data)
+                raw_data = self._raw_data(data)
+                guessed = data_cache.guess_data(raw_data, data)
                 data = msgspec.structs.replace(data, **guessed.keys)
                 guessed = replace(guessed, keys=spelling | guessed.keys)
             else:
-                material = workshop.material(data)
+                raw_data = self._raw_data(data)
                 # Reading may spread a column over several. A template that wants it gets it whole.
-                named = (t.reads() or material.replaced for t in self.written.features)
-                if any(name in material.replaced for names in named for name in names):
+                named = (t.reads() or raw_data.replaced for t in self.written.features)
+                if any(name in raw_data.replaced for names in named for name in names):
                     data = msgspec.structs.replace(data, raw=True)
-            return workshop.prepare(data), guessed
+            return data_cache.prepare(data), guessed
         except UserError as error:
             raise self.document.locate(error) from None
+
+    def _raw_data(self, data: Data) -> RawData:
+        raw_data = self.data_cache.raw_data(data)
+        if data.rows is not None:  # A message about a row should name the file that it is in.
+            raw_data.table.source = self.document.place(["data", "rows"])
+        return raw_data
 
     @cached_property
     def learner(self) -> Learner:
@@ -126,7 +133,7 @@ class Problem:
                 return ExpressionLearner(self._no_data(), scenario.graph, scenario.train)
             if self.saved_hash and self.saved_hash != self.data_hash:
                 raise UserError(
-                    f"{self.examples.material.table.source} has changed since this run was saved. "
+                    f"{self.examples.raw_data.table.source} has changed since this run was saved. "
                     "Put the old data back, or start a new run with --set data.file=FILE. "
                     "`stepgrad predict` and `stepgrad export` still work."
                 )
@@ -172,11 +179,11 @@ class Problem:
         """Of the cells that are read, the answers and the split."""
         digest = hashlib.sha256()
         if not self.scenario.graph:
-            examples, table = self.examples, self.examples.material.table
+            examples, table = self.examples, self.examples.raw_data.table
             named = (template.reads() or table.columns for template in self._enabled())
             for name in dict.fromkeys(name for names in named for name in names):
                 digest.update("\0".join(table.texts(name)).encode("utf-8", "replace"))
-            for array in (examples.truth, *examples.splits.values()):
+            for array in (examples.labels, *examples.splits.values()):
                 digest.update(array.astype("<f8" if array.ndim == 1 else "u1").tobytes())
             if examples.row_weights is not None:
                 digest.update(examples.row_weights.astype("<f8").tobytes())
@@ -187,19 +194,19 @@ class Problem:
         """What was assumed, merged or passed over, for the user to see."""
         if self.scenario.graph:
             return self._unused()
-        material, pipeline = self.examples.material, self.learner.dataset.pipeline
-        return self.assumptions + pipeline.notes(material.table, material.parts) + self._unused()
+        raw_data, pipeline = self.examples.raw_data, self.learner.dataset.pipeline
+        return self.assumptions + pipeline.notes(raw_data.table, raw_data.parts) + self._unused()
 
     @property
     def assumptions(self) -> list[str]:
         """The notes that are known before any feature is made."""
         if self.scenario.graph:
             return []
-        examples, notes = self.examples, list(self.examples.material.table.notes)
+        examples, notes = self.examples, list(self.examples.raw_data.table.notes)
         data = self.written.data
         if not data.generator and (data.size, data.noise) != (Data().size, Data().noise):
             notes.append("data.size and data.noise were not used: only a generator has them.")
-        notes += target_notes(examples.material, self.scenario.data, examples.task)
+        notes += target_notes(examples.raw_data, self.scenario.data, examples.task)
         if examples.skipped:
             rows = "row" if examples.skipped == 1 else "rows"
             notes.append(f"Skipped {examples.skipped} {rows} with no target.")
@@ -207,7 +214,7 @@ class Problem:
 
     @property
     def credit(self) -> str:
-        return "" if self.scenario.graph else self.examples.material.credit
+        return "" if self.scenario.graph else self.examples.raw_data.credit
 
     def settings(self) -> dict[str, Any]:
         scenario = self.scenario
@@ -225,7 +232,7 @@ class Problem:
         # Guesses are made afresh for the new settings, unless the change is to one of them.
         edits_guess = any(key.startswith("features.") for key in changes)
         document = self.resolved if edits_guess else self.document
-        return Problem(document.changed(changes), self.workshop)
+        return Problem(document.changed(changes), self.data_cache)
 
     def other(self, name: str) -> Problem:
         scenes = self.written.scenes
@@ -235,7 +242,7 @@ class Problem:
         else:
             document = Document.built_in(name)
         values = document.values | {"scenes": scenes}
-        return Problem(replace(document, values=values), self.workshop)
+        return Problem(replace(document, values=values), self.data_cache)
 
     @cached_property
     def _guess(self) -> Guess | None:
@@ -243,14 +250,14 @@ class Problem:
             return None
         from .guess import guess, guess_for_chat
 
-        (examples, guessed), material = self._read, self.examples.material
-        if material.links is not None:
+        (examples, guessed), raw_data = self._read, self.examples.raw_data
+        if raw_data.links is not None:
             return guess_for_chat()
-        data = msgspec.structs.replace(self.written.data, **guessed.keys, **material.settled)
+        data = msgspec.structs.replace(self.written.data, **guessed.keys, **raw_data.settled)
         if (key := repr([data.ignore, data.kinds])) not in examples.guesses:
             task = "regress" if isinstance(examples.task, Regress) else "classify"
-            target = data.target or material.target
-            examples.guesses[key] = guess(material.table, target, examples.splits, task, data)
+            target = data.target or raw_data.target
+            examples.guesses[key] = guess(raw_data.table, target, examples.splits, task, data)
         return examples.guesses[key]
 
     def _enabled(self) -> list[Template]:
@@ -263,7 +270,7 @@ class Problem:
             return dataset
         if not templates:
             raise UserError("every template is switched off. Switch one on.", key="features")
-        table, task, supplier = examples.material.table, examples.task, self.workshop.supplier
+        table, task, resources = examples.raw_data.table, examples.task, self.data_cache.resources
         blocks = [self._block(template, place) for place, template in enumerate(templates)]
         inputs = join([matrix for _, matrix in blocks], len(table))
         if not inputs.width:
@@ -271,31 +278,31 @@ class Problem:
         if inputs.active * len(table) > TOO_LARGE_TO_KEEP:
             examples.blocks.clear()
         if isinstance(task, Regress) and data.scale_target:
-            values = examples.truth[examples.splits["train"]]
+            values = examples.labels[examples.splits["train"]]
             task = Regress(float(values.mean()), float(values.std()) or 1.0)
         pipeline = Pipeline(
             list(zip(templates, (f for f, _ in blocks), strict=True)),
-            supplier,
+            resources,
             self.templates,
             list(table.columns),
         )
         dataset = Dataset(
-            table, pipeline, inputs, task, examples.truth, examples.splits, examples.row_weights
+            table, pipeline, inputs, task, examples.labels, examples.splits, examples.row_weights
         )
         examples.datasets[key] = dataset
         return dataset
 
     def _block(self, template: Template, place: int) -> tuple[Fitted, Any]:
-        examples, supplier = self.examples, self.workshop.supplier
-        material, rows = examples.material, examples.splits["train"]
+        examples, resources = self.examples, self.data_cache.resources
+        raw_data, rows = examples.raw_data, examples.splits["train"]
         if (key := repr(template)) in examples.blocks:
             return examples.blocks[key]
-        table, data = material.table, self.scenario.data
-        roles = {"the target": data.target or material.target, "the row weight": data.weight}
+        table, data = raw_data.table, self.scenario.data
+        roles = {"the target": data.target or raw_data.target, "the row weight": data.weight}
         hidden = {table.resolve(n): role for role, n in roles.items() if n and table.has(n)}
         try:
             for name in template.reads():
-                for part in material.parts:
+                for part in raw_data.parts:
                     part.resolve(name)
                 if table.has(name) and (role := hidden.get(table.resolve(name))):
                     raise UserError(f"{name!r} is {role}, so it cannot be a feature too.")
@@ -303,17 +310,17 @@ class Problem:
                 table = reduce(Table.without, hidden, table)
             if self._fitted:
                 fitted = self._fitted[place]
-                block = fitted, template.transform(table, fitted, supplier)
+                block = fitted, template.transform(table, fitted, resources)
             else:
-                labels = examples.truth[rows] if isinstance(examples.task, Classify) else None
-                values = examples.truth[rows] if isinstance(examples.task, Regress) else None
-                block = template.fit(table, Training(rows, labels, values), supplier)
+                labels = examples.labels[rows] if isinstance(examples.task, Classify) else None
+                values = examples.labels[rows] if isinstance(examples.task, Regress) else None
+                block = template.fit(table, Training(rows, labels, values), resources)
         except UserError as error:
             raise error.within(f"features.{self.templates.index(template) + 1}") from None
         examples.blocks[key] = block
         return block
 
     def _no_data(self) -> Dataset:
-        none, pipeline = np.zeros(0, np.intp), Pipeline([], self.workshop.supplier)
+        none, pipeline = np.zeros(0, np.intp), Pipeline([], self.data_cache.resources)
         splits = {"train": np.zeros(1, np.intp), "validation": none, "test": none}
         return Dataset(Table({"": [""]}), pipeline, join([], 1), Minimise(), np.zeros(1), splits)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.dataset import SPLITS, Dataset
-from ..engine.debugger.divergence import likely_cause
+from ..engine.data.dataset import SPLITS, Dataset
 from ..engine.debugger.runs import Run
-from ..engine.debugger.timeline import Timeline
-from .runfile import problem_of
+from ..engine.debugger.timeline.divergence import likely_cause
+from ..engine.debugger.timeline.timeline import Timeline
+from .runs.runfile import problem_of
 
 RUNAWAY = 1000  # a loss this many times its first value is on its way to overflowing
 
@@ -54,8 +54,8 @@ def _baseline(dataset: Dataset) -> dict[str, Any] | None:
     if not task.metric_names:
         return None
     rows = next(splits[name] for name in reversed(SPLITS) if len(splits[name]))
-    scores = task.constant_scores(dataset.truth[splits["train"]])
-    metrics = task.measure(np.broadcast_to(scores, (len(rows), len(scores))), dataset.truth[rows])
+    scores = task.constant_scores(dataset.labels[splits["train"]])
+    metrics = task.measure(np.broadcast_to(scores, (len(rows), len(scores))), dataset.labels[rows])
     return {"rows": len(rows), "loss": None} | metrics
 
 

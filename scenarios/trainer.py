@@ -9,25 +9,25 @@ from typing import Any
 
 from ..engine.arrays import Array
 from ..engine.debugger.debugger import Debugger
+from ..engine.debugger.parsing import read_inputs
 from ..engine.debugger.quantities import quantity
 from ..engine.debugger.runs import Run
-from ..engine.debugger.typed import read_inputs
 from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
 from ..engine.models.explanation import Explanation
-from . import runfile
-from .access import Access, Ask
-from .capturing import capture, holds_rows
+from .data.from_python import as_table
 from .exporting import weight_arrays
-from .files import located
-from .frames import as_table
+from .files.access import Access, Ask
+from .files.paths import located
+from .files.writer import RUN, Writer
 from .opening import open_problem, reopen
 from .predicting import Predictions, Predictor
 from .problem import Problem
 from .report import report
-from .runfile import is_run_file
-from .supplies import Function, Progress, Supplier
-from .writer import RUN, Writer
+from .resources.loader import Function, Progress, ResourceLoader
+from .runs import runfile
+from .runs.capturing import capture, holds_rows
+from .runs.runfile import is_run_file
 
 
 def load(
@@ -51,13 +51,13 @@ def load(
     A run file keeps its weights where the settings allow it. Otherwise a new run starts beside the
     saved one, and `Trainer.notice` says so.
     """
-    supplier = Supplier(Path.cwd(), templates or {}, progress, access=Access(ask=ask))
-    supplier.access.allow([allow] if isinstance(allow, str | Path) else allow)
+    resources = ResourceLoader(Path.cwd(), templates or {}, progress, access=Access(ask=ask))
+    resources.access.allow([allow] if isinstance(allow, str | Path) else allow)
     if is_run_file(source):
         writer = Writer()
         writer.remember(Path(source), RUN)
-        return Trainer(*reopen(Path(source), target, settings or {}, supplier), writer)
-    return Trainer(Debugger([Run(open_problem(source, target, settings or {}, supplier))]))
+        return Trainer(*reopen(Path(source), target, settings or {}, resources), writer)
+    return Trainer(Debugger([Run(open_problem(source, target, settings or {}, resources))]))
 
 
 class Trainer:
@@ -75,7 +75,7 @@ class Trainer:
 
     @property
     def access(self) -> Access:
-        return self.problem.workshop.supplier.access
+        return self.problem.data_cache.resources.access
 
     @property
     def step(self) -> int:
@@ -139,7 +139,7 @@ class Trainer:
     def predict(self, rows: Any) -> Predictions:
         """For whatever `explain` takes, a data file's path, rows, an array or a data frame."""
         debugger, problem = self.debugger, self.problem
-        data, given = problem.scenario.data, problem.workshop.table
+        data, given = problem.scenario.data, problem.data_cache.table
         return Predictor(debugger.learner, debugger.state, data, given).predict(rows)
 
     def save(self, path: str | Path, private: bool = False, replace: bool = False) -> None:
@@ -153,7 +153,7 @@ class Trainer:
         self.writer.write(path, RUN, runfile.encode(file), private or holds_rows(file), replace)
 
     def _drive(self, work: Work[T], what: str) -> T:
-        progress, start = self.problem.workshop.supplier.progress, time.perf_counter()
+        progress, start = self.problem.data_cache.resources.progress, time.perf_counter()
         try:
             while True:
                 try:

@@ -11,8 +11,12 @@ from stepgrad import tui
 from stepgrad.engine.autograd import losses
 from stepgrad.engine.layers.catalog import AnyLayer
 from stepgrad.engine.models import expression, settings
-from stepgrad.scenarios import Trainer, builtin, corpora, generators, runfile, schema
-from stepgrad.tui.commands import cli
+from stepgrad.scenarios import Trainer, builtin
+from stepgrad.scenarios.data import generators
+from stepgrad.scenarios.data.datasets import catalog
+from stepgrad.scenarios.format import schema
+from stepgrad.scenarios.runs import runfile
+from stepgrad.tui.cli.commands import cli
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -80,7 +84,7 @@ def test_command_line_examples():
     [
         ("# Scenario files", schema.Scenario.__struct_fields__),
         ("## `[data]`", schema.Data.__struct_fields__),
-        ("## `[data]`", [*generators.GENERATORS, *corpora.CORPORA, *builtin.BUNDLED]),
+        ("## `[data]`", [*generators.GENERATORS, *catalog.CORPORA, *builtin.BUNDLED]),
         ("## `[model]`", settings.Model.__struct_fields__),
         ("## `[train]`", [*settings.Train.__struct_fields__, *losses.LOSSES]),
         ("## `[graph]`", expression.Expression.__struct_fields__),

@@ -18,7 +18,7 @@ def test_saves_stay_in_the_tests_own_folder(platform, tmp_path, monkeypatch):
 import platformdirs, platformdirs.macos, platformdirs.windows
 platformdirs.PlatformDirs = platformdirs.{platform}
 platformdirs.windows.get_win_folder = lambda name: {str(tmp_path / "real")!r}
-from stepgrad.scenarios import autosave
+from stepgrad.scenarios.runs import autosave
 print(autosave.folder())
 """
     folder = subprocess.check_output([sys.executable, "-c", code], text=True).strip()

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from stepgrad.engine.debugger.commands import COMMANDS
-from stepgrad.engine.debugger.views.catalog import PANES
+from stepgrad.engine.views.catalog import PANES
 from stepgrad.tui.keys import KEYS
+from stepgrad.tui.panes.catalog import pane_class
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/keys.md"
@@ -49,7 +50,7 @@ def panes_described(text):
 def test_every_pane_has_a_widget_and_is_documented():
     docs = "\n".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     assert panes_described(docs) == set(PANES)
-    assert not [name for name in PANES if not (ROOT / f"tui/panes/{name}.py").is_file()]
+    assert [pane_class(name).__name__ for name in PANES] == [f"{n.title()}Pane" for n in PANES]
 
 
 def test_a_mention_does_not_describe_a_pane():

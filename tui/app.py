@@ -15,14 +15,14 @@ import numpy as np
 from textual import events
 from textual.app import ComposeResult
 
+from .drawing.lines import Lines, wrap
 from .keys import KEYS
+from .screens.canvas import Canvas
 from .screens.screen import Screen
 from .screens.trainer import TrainerScreen
 from .source import Source
 from .terminal.app import TerminalApp
-from .terminal.look import Look
-from .widgets.canvas import Canvas
-from .widgets.lines import Lines, wrap
+from .terminal.appearance import Appearance
 from .worker import messages
 from .worker.link import Link
 
@@ -34,7 +34,7 @@ DIALOGS = {
     "allow": ("questions", "AllowScreen"),
     "unsaved": ("questions", "UnsavedScreen"),
     "help": ("help", "HelpScreen"),
-    "palette": ("palette", "PaletteScreen"),
+    "palette": ("command_search", "CommandSearchScreen"),
     "settings": ("settings", "SettingsScreen"),
     "open": ("picker", "PickerScreen"),
 }
@@ -55,11 +55,11 @@ class TrainerApp(TerminalApp):
         self,
         link: Link,
         source: Source,
-        look: Look,
+        appearance: Appearance,
         fps: float | None = None,
         plain_driver: bool = False,
     ) -> None:
-        super().__init__(look, fps, plain_driver)
+        super().__init__(appearance, fps, plain_driver)
         self.link, self._source = link, source
         self.canvas = Canvas()
         self.trainer = TrainerScreen(self, source.name or "")
@@ -276,7 +276,7 @@ class TrainerApp(TerminalApp):
         if name == "quit":
             self.quit()
         elif name == "theme":
-            self.set_light(argument == "light" if argument else not self.palette.look.light)
+            self.set_light(argument == "light" if argument else not self.palette.appearance.light)
         elif name == "allow" and self._quitting:
             self.link.send(messages.Answer(False))
         elif name == "screenshot":
@@ -290,7 +290,7 @@ class TrainerApp(TerminalApp):
             self.open_dialog(name, *[argument] * bool(argument))
 
     def _send_picture(self, picture: messages.Picture) -> None:
-        from .widgets.svg import as_svg
+        from .drawing.svg import as_svg
 
         self._picture = None
         svg = as_svg(self.trainer.draw(*self.size), self.palette).encode()
@@ -301,7 +301,7 @@ class TrainerApp(TerminalApp):
         self._asking = False
         self.link.send(messages.Ready())
         if not self._preloaded:
-            from .widgets.chart import preload
+            from .drawing.chart import preload
 
             self._preloaded = True
             preload()

@@ -14,8 +14,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..engine.errors import UserError
+from .drawing.text import printable
 from .source import Source
-from .text import printable
 from .worker.link import FORKS, Link
 
 if TYPE_CHECKING:
@@ -56,12 +56,12 @@ def open_ui(trainer: Trainer, theme: str | None = None) -> None:
     KeyboardInterrupt, and SIGTERM or a hang-up SystemExit.
     """
     _require_terminal("Without one, `Trainer.do` takes the same commands.")
-    source, supplier = Source(trainer.problem.name), trainer.problem.workshop.supplier
-    hooks = supplier.on_progress, trainer.access.ask  # a worker in a thread puts in its own
+    source, resources = Source(trainer.problem.name), trainer.problem.data_cache.resources
+    hooks = resources.on_progress, trainer.access.ask  # a worker in a thread puts in its own
     try:
         status, messages = _run(Link(source, trainer=_copy_of(trainer)), source, theme)
     finally:
-        supplier.on_progress, trainer.access.ask = hooks
+        resources.on_progress, trainer.access.ask = hooks
         gc.unfreeze()
     if 0 < status < SIGNALLED:
         raise UserError("\n".join(messages) or "The UI ended before its work was saved.")
@@ -105,7 +105,7 @@ def _run(
     try:
         with _lasting_objects():
             from .app import TrainerApp
-            from .terminal.look import detect
+            from .terminal.appearance import detect
 
         app = TrainerApp(
             link, source, detect(os.environ, theme=theme, ascii=ascii), fps, plain_driver

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..engine.errors import UserError
 
 if TYPE_CHECKING:
-    from ..scenarios.access import Ask
-    from ..scenarios.supplies import Function, Progress
+    from ..scenarios.files.access import Ask
+    from ..scenarios.resources.loader import Function, Progress
     from ..scenarios.trainer import Trainer
 
 
@@ -44,12 +44,12 @@ class Source(NamedTuple):
         return launch(self, theme, ascii, fps)
 
     def changes(self) -> dict[str, Any]:
-        from ..engine.debugger.typed import read_value
+        from ..engine.debugger.parsing import read_value
 
         return {key: read_value(value) for key, value in map(split_setting, self.settings)}
 
     def functions(self) -> dict[str, Function]:
-        from ..scenarios.plugins import read_plugin
+        from ..scenarios.resources.plugins import read_plugin
 
         found: dict[str, Function] = {}
         for plugin in self.plugins:

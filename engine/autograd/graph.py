@@ -74,7 +74,7 @@ class Graph:
                 self.paths[node] = onward
 
     def forward(self, leaves: Values) -> Values:
-        """Given the leaves' values, give every node's. A node that is given too is left as it is."""
+        """Given the leaves' values, give every node's. Any other that is given stays as it is."""
         values = dict(leaves)
         value_of = values.__getitem__
         for node in self.nodes:

@@ -5,19 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..dataset import Dataset
+from ..data.dataset import Dataset
 from ..errors import UserError
 from ..models.learner import Learner
 from ..models.parameters import Parameters
 from ..models.state import State
 from ..models.tracer import Tracer
 from ..models.weight_names import find_weight, name_of
-from .conditions import Condition, parse_condition
+from .breakpoints.conditions import Condition, parse_condition
+from .breakpoints.search import Search
 from .display import ChosenWeight, Display
+from .parsing import show_value
 from .runs import Run
-from .search import Search
-from .timeline import Timeline
-from .typed import show_value
+from .timeline.timeline import Timeline
 from .work import Work
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 0)

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import SPLITS
+from ..data.dataset import SPLITS
 from ..errors import UserError, suggest
 from ..models.learner import Learner
 from ..models.state import State
 from ..models.tracer import Trace, Tracer
 from ..models.weight_names import has_arrow, some_names, typed_weight
+from .parsing import read_inputs
 from .runs import Run
-from .typed import read_inputs
 
 OF_AN_EXAMPLE = ("prediction", "confidence", "score", "loss", "margin")
 BARE_METRICS = ("loss", "accuracy")  # with no split named, these are of the training rows
@@ -132,7 +132,7 @@ def _of_example(run: Run, word: str, which: str) -> Quantity:
             return task.name(answer) if task.chooses else float(answer)
         if word == "confidence":
             return float(learner.probabilities(scores).max())
-        if word == "margin" and (margins := task.margins(scores, dataset.truth[rows])) is not None:
+        if word == "margin" and (margins := task.margins(scores, dataset.labels[rows])) is not None:
             return float(margins[0])
         return float(scores.max())
 

@@ -11,10 +11,10 @@ from ..errors import UserError
 from ..features.template import Template
 from ..models.learner import Learner
 from ..models.state import State
-from .divergence import Divergence
-from .edits import Edit
-from .history import Record
-from .timeline import Timeline
+from .timeline.divergence import Divergence
+from .timeline.edits import Edit
+from .timeline.history import Record
+from .timeline.timeline import Timeline
 
 
 class Setup(Protocol):

@@ -5,15 +5,15 @@ A new one that describes a single column goes in `difference.OneSided`; any othe
 
 from typing import get_args
 
-from .buckets import Gap
-from .chat import Chat
+from .chat.candidates import Chat
 from .difference import Difference, OneSided
-from .pairs import Mentions, Overlap, Same
-from .pixels import Pixels
-from .sequences import TokenSequence
-from .similarity import Similarity
-from .sparse import SparseNumbers
+from .tabular.buckets import Gap
+from .tabular.pixels import Pixels
+from .tabular.sparse import SparseNumbers
 from .template import Template
+from .text.pairs import Mentions, Overlap, Same
+from .text.sequences import TokenSequence
+from .text.similarity import Similarity
 
 AnyTemplate = (
     OneSided | Pixels | SparseNumbers | TokenSequence

@@ -10,14 +10,14 @@ from msgspec import field
 
 from .. import limits
 from ..arrays import Matrix
+from ..data.table import Table
 from ..errors import UserError
 from ..spec import Positive
-from ..table import Table
-from .category import DENSE_FEATURES
-from .grams import offsets, sizes, sparse
 from .measured import require_room
-from .template import Fitted, Supplies, Template, Training
-from .vocabulary import position
+from .tabular.category import DENSE_FEATURES
+from .template import Fitted, Resources, Template, Training
+from .text.grams import offsets, sizes, sparse
+from .text.vocabulary import position
 
 
 class Custom(Template, frozen=True, kw_only=True, tag="custom"):
@@ -34,8 +34,8 @@ class Custom(Template, frozen=True, kw_only=True, tag="custom"):
     def reads(self) -> list[str]:
         return self.columns
 
-    def call(self, table: Table, supplies: Supplies) -> list[dict[str, float]]:
-        function = supplies.function(self.function)
+    def call(self, table: Table, resources: Resources) -> list[dict[str, float]]:
+        function = resources.function(self.function)
         columns = {name: table.column(name) for name in self.columns or table.columns}
         results = []
         for row in range(len(table)):
@@ -48,17 +48,17 @@ class Custom(Template, frozen=True, kw_only=True, tag="custom"):
                     place=table.where(row),
                 ) from error
             if row % 10_000 == 0:
-                supplies.progress(f"calling {self.function}", row, len(table))
+                resources.progress(f"calling {self.function}", row, len(table))
         return results
 
-    def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Matrix]:
-        results = self.call(table, supplies)
+    def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Matrix]:
+        results = self.call(table, resources)
         names = sorted({name for row in training.rows.tolist() for name in results[row]})
         limits.require(len(names), limits.FEATURES, "features", f"Make fewer in {self.label}.")
         return Fitted(names), self.encode(results, names)
 
-    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Matrix:
-        return self.encode(self.call(table, supplies), fitted.names)
+    def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Matrix:
+        return self.encode(self.call(table, resources), fitted.names)
 
     def encode(self, results: list[dict[str, float]], names: list[str]) -> Matrix:
         place = {name: position(names, name) for name in set().union(*results)}

@@ -9,20 +9,20 @@ import numpy as np
 from msgspec import Meta
 
 from ..arrays import Matrix, beside
-from ..table import Table
-from .buckets import Buckets
-from .category import Category
+from ..data.table import Table
 from .custom import Custom
-from .dates import Date
-from .lexicon import Lexicon
-from .numeric import Log, Number, Sine
-from .patterns import Patterns
-from .products import Product
-from .strings import Strings
-from .surface import Surface
-from .syntax import Arcs, Tags
-from .template import Fitted, Span, Supplies, Template, Training
-from .words import Characters, Words
+from .tabular.buckets import Buckets
+from .tabular.category import Category
+from .tabular.dates import Date
+from .tabular.numeric import Log, Number, Sine
+from .tabular.products import Product
+from .template import Fitted, Resources, Span, Template, Training
+from .text.lexicon import Lexicon
+from .text.patterns import Patterns
+from .text.strings import Strings
+from .text.surface import Surface
+from .text.syntax import Arcs, Tags
+from .text.words import Characters, Words
 
 # The templates that can describe one column alone.
 OneSided = (
@@ -84,13 +84,13 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
     def subtract(self, blocks: list[Any], rows: int) -> Matrix:
         return beside([block[:rows] - block[rows:] for block in blocks])
 
-    def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Matrix]:
+    def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Matrix]:
         labels = training.labels
         if labels is not None:  # where the first side won, the second lost
             labels = np.concatenate([labels, labels.max(initial=1) - labels])
         both = Training(np.concatenate([training.rows, training.rows + len(table)]), labels)
         sides = self.sides(table)
-        parts = [template.fit(sides, both, supplies) for template in self.active]
+        parts = [template.fit(sides, both, resources) for template in self.active]
         names = [name for fitted, _ in parts for name in fitted.names]
         state = {"parts": [[len(fitted.names), fitted.state] for fitted, _ in parts]}
         return Fitted(names, state), self.subtract([block for _, block in parts], len(table))
@@ -99,9 +99,9 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
         """Each template, what it learned, and the position of its first feature."""
         return [(inner, *part) for inner, part in zip(self.active, split(fitted), strict=True)]
 
-    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Matrix:
+    def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Matrix:
         sides = self.sides(table)
-        blocks = [inner.transform(sides, own, supplies) for inner, own, _ in self.parts(fitted)]
+        blocks = [inner.transform(sides, own, resources) for inner, own, _ in self.parts(fitted)]
         return self.subtract(blocks, len(table))
 
     def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
@@ -114,19 +114,19 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
             )
         ]
 
-    def stages(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[tuple[str, str]]:
+    def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
         stages = [
             (f"{name} {stage}", text)
             for name in self.reads()
             for template, own, _ in self.parts(fitted)
-            for stage, text in template.stages(self.side(row, name), own, supplies)
+            for stage, text in template.stages(self.side(row, name), own, resources)
         ]
         return list(dict.fromkeys(stages))
 
-    def spans(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[Span]:
+    def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
         return [
             Span(name, start, end, None if feature is None else first + feature)
             for template, own, first in self.parts(fitted)
             for name in self.reads()
-            for _, start, end, feature in template.spans(self.side(row, name), own, supplies)
+            for _, start, end, feature in template.spans(self.side(row, name), own, resources)
         ]

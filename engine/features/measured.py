@@ -10,11 +10,11 @@ from msgspec import Meta
 
 from .. import limits
 from ..arrays import Array
-from ..cells import is_constant
+from ..data.parse_numbers import is_constant
+from ..data.table import Table
 from ..errors import UserError
 from ..spec import Positive
-from ..table import Table
-from .template import Fitted, Supplies, Template, Training
+from .template import Fitted, Resources, Template, Training
 
 Columns = Annotated[list[str], Meta(min_length=1)]
 
@@ -53,21 +53,21 @@ class Measured(Template, frozen=True, kw_only=True):
     def names(self) -> list[str]:
         raise NotImplementedError
 
-    def measure(self, table: Table, supplies: Supplies) -> Sequence[Array | Sequence[float]]:
+    def measure(self, table: Table, resources: Resources) -> Sequence[Array | Sequence[float]]:
         """The values of every row, for each name in turn."""
         raise NotImplementedError
 
-    def measurements(self, table: Table, supplies: Supplies) -> Array:
+    def measurements(self, table: Table, resources: Resources) -> Array:
         names = self.names()
         require_room(len(table), len(names), self.label)
         with np.errstate(over="ignore", invalid="ignore"):
-            values = np.array(self.measure(table, supplies), float).T
+            values = np.array(self.measure(table, resources), float).T
         require_finite(values, names, table)
         return values
 
-    def fit(self, table: Table, training: Training, supplies: Supplies) -> tuple[Fitted, Array]:
+    def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Array]:
         formats = self.learn_formats(table, training)
-        values = self.measurements(table.read_as(formats), supplies)
+        values = self.measurements(table.read_as(formats), resources)
         fitted = self.learn(values, training).with_formats(formats)
         return fitted, self.finish(values, fitted)
 
@@ -90,8 +90,8 @@ class Measured(Template, frozen=True, kw_only=True):
             {"mean": means, "deviation": deviations, "flagged": flagged},
         )
 
-    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Array:
-        return self.finish(self.measurements(table.read_as(fitted.formats), supplies), fitted)
+    def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Array:
+        return self.finish(self.measurements(table.read_as(fitted.formats), resources), fitted)
 
     def finish(self, values: Array, fitted: Fitted) -> Array:
         missing, mean = np.isnan(values), np.array(fitted.state["mean"])

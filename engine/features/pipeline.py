@@ -11,11 +11,11 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Array, Matrix, beside
+from ..data.inputs import Inputs, as_inputs
+from ..data.table import Table, plain_name
 from ..errors import UserError
-from ..inputs import Inputs, as_inputs
-from ..table import Table, plain_name
 from .surprises import at_most, summarise
-from .template import Fitted, Span, Supplies, Surprise, Template
+from .template import Fitted, Resources, Span, Surprise, Template
 
 Block = tuple[Template, Fitted]
 
@@ -23,7 +23,7 @@ Block = tuple[Template, Fitted]
 @dataclass(frozen=True)
 class Pipeline:
     blocks: Sequence[Block]
-    supplies: Supplies
+    resources: Resources
     written: Sequence[Template] = ()  # the scenario's templates, with those switched off
     columns: Sequence[str] = ()  # the data's, in its own order
 
@@ -60,12 +60,12 @@ class Pipeline:
             start += len(fitted.names)
 
     def transform(self, table: Table) -> Inputs:
-        blocks = [t.transform(table, fitted, self.supplies) for t, fitted in self.blocks]
+        blocks = [t.transform(table, fitted, self.resources) for t, fitted in self.blocks]
         return join(blocks, len(table))
 
     def read(self, table: Table) -> tuple[Inputs, list[str]]:
         """The features of new rows, and all that the user should know about how they were read."""
-        blocks = [t.transform(table, fitted, self.supplies) for t, fitted in self.blocks]
+        blocks = [t.transform(table, fitted, self.resources) for t, fitted in self.blocks]
         found = self._surprises(table)
         for (template, _), block in zip(self.blocks, blocks, strict=True):
             if template.kind == "words" and (empty := _empty_rows(block)).any():
@@ -96,7 +96,7 @@ class Pipeline:
         return [
             span if span.feature is None else span._replace(feature=span.feature + part.start)
             for template, fitted, part in self.parts()
-            for span in template.spans(row, fitted, self.supplies)
+            for span in template.spans(row, fitted, self.resources)
         ]
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ..arrays import Array
-from ..spelling import counted, quoted
-from ..table import Table
+from ..data.spelling import counted, quoted
+from ..data.table import Table
 from .template import Surprise
 
 MOST_NOTES = 40  # a wide table could give thousands

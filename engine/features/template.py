@@ -11,12 +11,12 @@ import numpy as np
 from msgspec import Struct
 
 from ..arrays import Array, Matrix, Rows
-from ..formats import Format, Kind
+from ..data.formats import Format, Kind
+from ..data.table import Table
 from ..spec import Spec
-from ..table import Table
 
 if TYPE_CHECKING:
-    from ..inputs import Inputs
+    from ..data.inputs import Inputs
 
 
 class Fitted(Struct, frozen=True, dict=True):
@@ -70,15 +70,13 @@ class Parsed(NamedTuple):
     head: int
 
 
-class Supplies(Protocol):
+class Resources(Protocol):
     """What templates need from outside the engine."""
 
     def lexicon(self, name: str) -> Mapping[str, float]: ...
     def parses(self, texts: Sequence[str]) -> Sequence[Sequence[Parsed]]: ...
     def function(self, name: str) -> Callable[[dict[str, Any]], Mapping[str, float]]: ...
-    def remembered(
-        self, content: object, make: Callable[[], dict[str, Array]]
-    ) -> dict[str, Array]: ...
+    def cached(self, content: object, make: Callable[[], dict[str, Array]]) -> dict[str, Array]: ...
     def progress(self, what: str, done: int, total: int) -> None: ...
 
 
@@ -101,7 +99,7 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
         raise NotImplementedError
 
     def fit(
-        self, table: Table, training: Training, supplies: Supplies
+        self, table: Table, training: Training, resources: Resources
     ) -> tuple[Fitted, Matrix | Inputs]:
         """Learn from the training rows alone, and give the features of every row.
 
@@ -109,7 +107,7 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
         """
         raise NotImplementedError
 
-    def transform(self, table: Table, fitted: Fitted, supplies: Supplies) -> Matrix | Inputs:
+    def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Matrix | Inputs:
         """The features of new rows: bit for bit what `fit` gives for the same rows."""
         raise NotImplementedError
 
@@ -139,11 +137,11 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
             if name not in kinds:
                 yield Surprise(name, "missing", table.blanks(name))
 
-    def stages(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[tuple[str, str]]:
+    def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
         """What one row becomes on the way to its values, such as ("tokens", "a | b")."""
         return []
 
-    def spans(self, row: Table, fitted: Fitted, supplies: Supplies) -> list[Span]:
+    def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
         """Where in one row's text each of its features comes from."""
         return []
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..autograd import Graph, Node, ops
 from ..autograd.losses import Loss
-from ..dataset import Dataset
+from ..data.dataset import Dataset
 from ..errors import UserError
 from ..layers.dense import Hidden, Output
 from ..layers.dropout import Dropout

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array
-from ..inputs import Inputs
+from ..data.inputs import Inputs
 from ..layers.dense import Dense, Output
 from ..layers.signal import Form
 from .explanation import Explanation, Term

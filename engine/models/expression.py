@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..autograd import Node, Op, losses, ops
-from ..dataset import Dataset
+from ..data.dataset import Dataset
 from ..errors import UserError, suggest
 from ..layers.layer import Builder
 from ..layers.signal import Working

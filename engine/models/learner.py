@@ -20,10 +20,10 @@ from typing import ClassVar
 import numpy as np
 
 from ..arrays import Array, Rows
-from ..dataset import Dataset
+from ..data.dataset import Dataset
+from ..data.inputs import Inputs
+from ..data.metrics import Metrics
 from ..errors import UserError
-from ..inputs import Inputs
-from ..metrics import Metrics
 from .explanation import Explanation
 from .parameters import Parameters
 from .settings import Model, Train
@@ -135,4 +135,4 @@ class Learner:
     def measure_scores(self, scores: Array, rows: Rows) -> Metrics:
         losses, dataset = self.losses(scores, rows), self.dataset
         loss = {} if losses is None else {"loss": float(losses.sum()) / len(rows)}
-        return loss | dataset.task.measure(scores, dataset.truth[rows])
+        return loss | dataset.task.measure(scores, dataset.labels[rows])

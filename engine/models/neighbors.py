@@ -10,9 +10,9 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Array, Rows
-from ..dataset import Dataset
+from ..data.dataset import Dataset
+from ..data.inputs import Dense, Inputs, Sparse
 from ..errors import UserError
-from ..inputs import Dense, Inputs, Sparse
 from .explanation import Explanation, Neighbor
 from .learner import Learner, Watch
 from .settings import Model, Train
@@ -30,7 +30,7 @@ class Neighbors(Learner):
     def __init__(self, dataset: Dataset, model: Model, train: Train) -> None:
         super().__init__(dataset, model, train)
         inputs = dataset.inputs
-        if dataset.truth.ndim > 1 or not isinstance(inputs, Dense | Sparse):
+        if dataset.labels.ndim > 1 or not isinstance(inputs, Dense | Sparse):
             raise UserError(
                 "nearest neighbours needs plain features, and classes or numbers to predict. "
                 'Use "network".',
@@ -39,7 +39,7 @@ class Neighbors(Learner):
         if dataset.row_weights is not None:
             message = "nearest neighbours cannot weigh rows. Remove the key."
             raise UserError(message, key="data.weight")
-        self._require_room(len(dataset.truth))
+        self._require_room(len(dataset.labels))
         self.step_cost = 0.01
         self.row_cost = 1 + len(dataset.splits["train"]) * (0.003 + inputs.active * 0.00005)
 
@@ -113,7 +113,7 @@ class Neighbors(Learner):
 
     def scores(self, state: State, inputs: Inputs, rows: Rows) -> Array:
         found, distances = self.nearest(state, inputs, rows)
-        task, labels, votes = self.dataset.task, self.dataset.truth[found], self.votes(distances)
+        task, labels, votes = self.dataset.task, self.dataset.labels[found], self.votes(distances)
         if not task.chooses:
             return (votes * task.as_score(labels)).sum(axis=1, keepdims=True)
         totals = np.zeros((len(rows), len(task.class_names)))
@@ -133,7 +133,7 @@ class Neighbors(Learner):
         columns = (array[0].tolist() for array in (near, distances, self.votes(distances)))
         for other, distance, vote in zip(*columns, strict=True):
             if np.isfinite(distance):
-                label = dataset.task.name(dataset.truth.item(other))
+                label = dataset.task.name(dataset.labels.item(other))
                 voters.append(Neighbor(other + 1, distance, vote, label, dataset.caption(other)))
         return replace(super().explain(state, inputs, row), method="neighbours", neighbors=voters)
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..arrays import Array, Rows
 from ..autograd import losses
-from ..dataset import Dataset
+from ..data.dataset import Dataset
+from ..data.inputs import Inputs
 from ..errors import UserError
-from ..inputs import Inputs
 from .architecture import Architecture, build_network
 from .attribution import with_reasons
 from .explanation import Explanation

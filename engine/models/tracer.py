@@ -15,8 +15,8 @@ import numpy as np
 from ..arrays import Array, Rows, stream
 from ..autograd import Graph, Node, Values
 from ..autograd.losses import Loss
-from ..dataset import Dataset
-from ..inputs import Inputs
+from ..data.dataset import Dataset
+from ..data.inputs import Inputs
 from ..layers.layer import Block, Layer
 from ..layers.signal import Form, Signal, Working
 from ..layers.weights import Parameter

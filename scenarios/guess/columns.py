@@ -12,14 +12,14 @@ from typing import Literal
 import numpy as np
 
 from ...engine.arrays import Array, Rows
-from ...engine.cells import cell_text, is_constant, is_missing
-from ...engine.features.dates import Date
-from ...engine.features.tokens import UNSPACED
-from ...engine.kinds import UNREAD, column_kind, date_numbers
-from ...engine.table import Table, quoted
-from ...engine.times import Numbering
-from ...engine.vectors import holds_vectors
-from ..schema import ColumnKind
+from ...engine.data.kinds import UNREAD, column_kind, date_numbers
+from ...engine.data.parse_dates import Numbering
+from ...engine.data.parse_numbers import cell_text, is_constant, is_missing
+from ...engine.data.table import Table, quoted
+from ...engine.data.vectors import holds_vectors
+from ...engine.features.tabular.dates import Date
+from ...engine.features.text.tokens import UNSPACED
+from ..format.schema import ColumnKind
 
 # A name is one word that seldom repeats. A serial may be a quantity, or may only identify a thing.
 Holds = ColumnKind | Literal["vector", "name", "serial", "id", "constant", "nothing"]

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.features.category import Category
-from ...engine.features.dates import Date, Part
-from ...engine.features.numeric import Number
+from ...engine.features.tabular.category import Category
+from ...engine.features.tabular.dates import Date, Part
+from ...engine.features.tabular.numeric import Number
 from ...engine.features.template import Template
-from ..copies import cell_codes
+from ..data.copies import cell_codes
 from .columns import TINY, Column
 from .trial import Trial, is_clearly_lower
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.features.catalog import AnyTemplate
-from ...engine.features.category import Category
-from ...engine.features.dates import Date, Part
-from ...engine.features.numeric import Log, Number
-from ...engine.features.sparse import SparseNumbers
-from ...engine.features.words import Words
+from ...engine.features.tabular.category import Category
+from ...engine.features.tabular.dates import Date, Part
+from ...engine.features.tabular.numeric import Log, Number
+from ...engine.features.tabular.sparse import SparseNumbers
+from ...engine.features.text.words import Words
 from .columns import Column
 from .doubts import date_parts, plain_features
 from .target import words_matter
@@ -102,7 +102,7 @@ class Plan:
         faintly = ", faintly" if share < 1 else ""
         self.notes.append(f"Text{faintly}, as TF-IDF of {kinds}: {column.name}.")
 
-    def add_pair(self, pair: Pair, truth: Array) -> None:
+    def add_pair(self, pair: Pair, labels: Array) -> None:
         both = f"{pair.first.name} and {pair.second.name}"
         if pair.is_contest(self.classes):
             self.features.append(pair.contest(self._vocabularies()))
@@ -110,7 +110,7 @@ class Plan:
                 f"The class seems to say which of {both} wins, "
                 "so the features are those of the first minus those of the second."
             )
-            self.bias = bool(abs(truth.mean() - 0.5) > 0.05)  # only if one side wins more often
+            self.bias = bool(abs(labels.mean() - 0.5) > 0.05)  # only if one side wins more often
             return
         vocabularies, (first, second, shared) = self._vocabularies(paired=True), pair.shares
         self.features += pair.likeness(vocabularies, 0.3 if self.sparse else 1.0)
@@ -126,7 +126,7 @@ class Plan:
 
 
 def guess_features(
-    columns: list[Column], rows: int, classes: list[str], truth: Array, trial: Trial
+    columns: list[Column], rows: int, classes: list[str], labels: Array, trial: Trial
 ) -> Plan:
     def holding(*kinds: str) -> list[Column]:
         return [column for column in columns if column.holds in kinds]
@@ -135,7 +135,7 @@ def guess_features(
     if len(texts) < len(columns):
         # Beside other columns, a name is one more category, and idle words mostly add noise.
         texts, categories = holding("text"), holding("category", "name")
-        if len(texts) == 1 and rows >= 50 and not words_matter(texts[0], truth, len(classes)):
+        if len(texts) == 1 and rows >= 50 and not words_matter(texts[0], labels, len(classes)):
             texts, faint = [], texts
     values = sum(column.repeated for column in categories)
     # Stopping early suits text alone. Beside numbers, which need longer, a penalty does better.
@@ -157,7 +157,7 @@ def guess_features(
     longest = {column.name for column in sorted(prose, key=lambda column: column.length)[-2:]}
     if len(longest) == 2:
         first, second = (column for column in prose if column.name in longest)
-        plan.add_pair(Pair(first, second, base, trial), truth)
+        plan.add_pair(Pair(first, second, base, trial), labels)
         texts = [column for column in texts if column.name not in longest]
     for column in texts:
         plan.add_text(column)

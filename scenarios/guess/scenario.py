@@ -7,13 +7,13 @@ from typing import Any, Literal
 import numpy as np
 
 from ...engine.arrays import Array, Rows
+from ...engine.data.kinds import column_kind, date_numbers
+from ...engine.data.table import Table
 from ...engine.errors import UserError, suggest
 from ...engine.features.catalog import AnyTemplate
-from ...engine.features.chat import Chat
-from ...engine.kinds import column_kind, date_numbers
-from ...engine.table import Table
-from ..copies import copy_groups
-from ..schema import ColumnKind, Data
+from ...engine.features.chat.candidates import Chat
+from ..data.copies import copy_groups
+from ..format.schema import ColumnKind, Data
 from .columns import Column, examine, name_words, sample_of
 from .doubts import settle
 from .features import guess_features, listed
@@ -101,25 +101,25 @@ def guess(table: Table, target: str, splits: Mapping[str, Rows], task: Task, dat
     train_rows, validation = (_originals(table, data, splits[n]) for n in ("train", "validation"))
     sample = sample_of(train_rows)
     if task == "classify":
-        labels = table.labels(target)
-        classes = sorted({labels[row] or "" for row in train_rows.tolist()})
+        names = table.labels(target)
+        classes = sorted({names[row] or "" for row in train_rows.tolist()})
         numbers: dict[str | None, int] = {label: number for number, label in enumerate(classes)}
-        answers = np.fromiter((numbers.get(label, len(classes)) for label in labels), np.intp)
+        answers = np.fromiter((numbers.get(label, len(classes)) for label in names), np.intp)
     else:
         classes, answers = [], table.reading("numbers", target).values
-    truth = answers[sample]
+    labels = answers[sample]
     trial = Trial(table, answers, bool(classes), train_rows, validation, bool(data.time))
 
     inputs = input_columns(table, target, data)
     columns = [examine(table, name, train_rows, sample, kind) for name, kind in inputs.items()]
     asked = {name for name, kind in inputs.items() if kind}
     group = table.resolve(data.group) if data.group else None
-    columns, notes = _usable(columns, asked, group, truth, trial)
+    columns, notes = _usable(columns, asked, group, labels, trial)
     if not columns:
         raise UserError(
             " ".join([f"{table.source} has no column to predict {target!r} from. Add one.", *notes])
         )
-    plan = guess_features(columns, rows, classes, truth, trial)
+    plan = guess_features(columns, rows, classes, labels, trial)
     model = {} if plan.bias else {"bias": False}
     train = guess_training(plan, rows, len(train_rows), len(classes))
     keys = {"scale_target": True} if task == "regress" else {}
@@ -152,14 +152,14 @@ def guess_for_chat() -> Guess:
 
 
 def _usable(
-    columns: list[Column], asked: set[str], group: str | None, truth: Array, trial: Trial
+    columns: list[Column], asked: set[str], group: str | None, labels: Array, trial: Trial
 ) -> tuple[list[Column], list[str]]:
     """The columns worth learning from, and why each of the others is not."""
     free = [column for column in columns if column.name not in asked and column.holds != "vector"]
     reasons = {c.name: "the group that decides the split" for c in free if c.name == group}
     gives_away = gives_class_away if trial.classify else gives_number_away
     suspects = [c for c in free if c.holds not in _USELESS and c.name != group]
-    leaks = {c.name: why for c in suspects if (why := gives_away(c, truth, len(suspects)))}
+    leaks = {c.name: why for c in suspects if (why := gives_away(c, labels, len(suspects)))}
     others = [c for c in columns if c.name not in leaks and c.name not in reasons]
     others = settle(others, asked, trial)
     reasons |= {c.name: _USELESS[c.holds] for c in others if c.holds in _USELESS}
@@ -184,6 +184,6 @@ def _usable(
             f"{column.name} alone tells the classes apart. If it is only known after the answer, "
             "add it to data.ignore."
             for column in kept
-            if parts_classes(column, truth)
+            if parts_classes(column, labels)
         ][:3]
     return kept, notes

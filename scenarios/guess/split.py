@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ...engine.arrays import Array, Rows
-from ...engine.table import Table
-from ...engine.tasks import Classify
-from ..copies import cell_codes, copy_groups
-from ..material import Material
-from ..schema import ColumnKind, Data
-from ..targets import read_targets
+from ...engine.data.table import Table
+from ...engine.data.tasks import Classify
+from ..data.copies import cell_codes, copy_groups
+from ..data.raw_data import RawData
+from ..data.targets import read_targets
+from ..format.schema import ColumnKind, Data
 from .columns import TINY, Column, examine, sample_of
 from .features import listed
 from .scenario import input_columns
@@ -24,19 +24,19 @@ MOST_ROWS = 30_000
 BEYOND_CHANCE = 3  # times as many repeats as chance gives; columns are never quite independent
 
 
-def guess_split(material: Material, data: Data) -> Guessed:
+def guess_split(raw_data: RawData, data: Data) -> Guessed:
     """The keys that the scenario leaves unset. Rows from a test file have no say in them."""
-    task, truth, labelled = read_targets(material, data)
-    if material.links is not None:
+    task, labels, labelled = read_targets(raw_data, data)
+    if raw_data.links is not None:
         return {}, []
-    for fixed in material.splits.values():
+    for fixed in raw_data.splits.values():
         labelled[fixed] = False
-    table, rows = material.table, np.flatnonzero(labelled)
-    target = table.resolve(data.target or material.target)
+    table, rows = raw_data.table, np.flatnonzero(labelled)
+    target = table.resolve(data.target or raw_data.target)
     keys, notes = {}, []
     if data.positive is None and isinstance(task, Classify):
-        keys, notes = _positive(task.classes, truth[rows])
-    sets_aside = data.validation or data.test or data.folds or material.held_out
+        keys, notes = _positive(task.classes, labels[rows])
+    sets_aside = data.validation or data.test or data.folds or raw_data.held_out
     if data.copies is None and sets_aside and len(rows) >= TINY and not (data.group or data.time):
         copies, more = _copies(table, target, input_columns(table, target, data), rows)
         keys, notes = keys | copies, notes + more

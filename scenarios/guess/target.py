@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.cells import label_key
-from ...engine.features.grams import count_grams, stacked
-from ...engine.features.tokens import Tokenizer
+from ...engine.data.parse_numbers import label_key
+from ...engine.features.text.grams import count_grams, stacked
+from ...engine.features.text.tokens import Tokenizer
 from .columns import TINY, Column
 
 BY_LUCK = 0.05  # a match is no coincidence if luck gives it to fewer tables than this
@@ -80,13 +80,13 @@ def parts_classes(column: Column, classes: Array) -> bool:
     return len(ranges) > 1 and all(a[1] < b[0] for a, b in pairwise(ranges))
 
 
-def words_matter(column: Column, truth: Array, classes: int) -> bool:
+def words_matter(column: Column, labels: Array, classes: int) -> bool:
     """Whether a text's words go with the target more than chance explains, one or all together."""
     counts = stacked(count_grams(Tokenizer()(column.texts), [1]).chunks)
     counts.data[:] = 1
     words = counts.T  # (words, rows): 1 where the row holds the word
     rows_with = words.sum(axis=1)
-    answers = np.eye(classes)[truth] if classes else truth.argsort().argsort()[:, None] * 1.0
+    answers = np.eye(classes)[labels] if classes else labels.argsort().argsort()[:, None] * 1.0
     answers = (answers - answers.mean(0)) / np.maximum(answers.std(0), 1e-9)
     covariance = answers.T @ answers / len(answers)
     usual, spread = np.trace(covariance), np.sqrt(2 * np.square(covariance).sum())

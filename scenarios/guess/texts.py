@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from ...engine.features.catalog import AnyTemplate
 from ...engine.features.difference import Difference, OneSided
-from ...engine.features.pairs import Overlap
-from ...engine.features.similarity import Similarity
-from ...engine.features.surface import Surface
 from ...engine.features.template import Template
-from ...engine.features.words import Characters, Words
+from ...engine.features.text.pairs import Overlap
+from ...engine.features.text.similarity import Similarity
+from ...engine.features.text.surface import Surface
+from ...engine.features.text.words import Characters, Words
 from .columns import Column, name_words, unspaced_letters
 from .trial import CLEARLY, Trial
 

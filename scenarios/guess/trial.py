@@ -9,9 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...engine.arrays import Array, Matrix, Rows, beside
+from ...engine.data.table import Table
 from ...engine.features.template import Template, Training
-from ...engine.table import Table
-from ..supplies import Supplier
+from ..resources.loader import ResourceLoader
 from .columns import sample_of
 
 TRAINING, VALIDATION = 2_400, 800  # the most rows of each that a trial of features reads
@@ -113,7 +113,9 @@ class Trial:
         if (key := repr(plain)) not in self._blocks:
             # Templates are shown no labels, so they can be fitted once for all the folds.
             everything = Training(np.arange(len(self._sampled_table)))
-            self._blocks[key] = plain.fit(self._sampled_table, everything, Supplier(Path()))[1]
+            self._blocks[key] = plain.fit(self._sampled_table, everything, ResourceLoader(Path()))[
+                1
+            ]
         return self._blocks[key] * (weight or 1.0)
 
     def _answers(self, rows: Rows) -> Array:

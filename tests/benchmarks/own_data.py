@@ -140,7 +140,9 @@ def pair_cases(root, folder):
         return pd.read_csv(root / name, sep="\t", quoting=csv.QUOTE_NONE, header=header)
 
     for name in ("pair-overlap-drowned", "cjk-pairs-no-overlap"):
-        yield case(name, pd.read_csv(Path(__file__).parents[1] / "faults" / name / "d.csv"))
+        yield case(
+            name, pd.read_csv(Path(__file__).parents[1] / "support" / "samples" / name / "d.csv")
+        )
     parts = ("train", "test")
     for name in ("stsb-en", "stsb-zh"):
         yield case(name, *(pd.read_csv(root / f"{name}-{part}.csv", header=None) for part in parts))
@@ -227,7 +229,7 @@ def peer_features(case, frame, train):
 
 
 def peer_score(case, examples, metric):
-    table, y = examples.material.table, examples.truth
+    table, y = examples.raw_data.table, examples.labels
     names = [name for name in table.columns if name != table.resolve(case.target)]
     frame = pd.DataFrame({name: table.texts(name) for name in names})
     train, validation, test = (examples.splits[name] for name in ("train", "validation", "test"))
@@ -253,12 +255,12 @@ def compare(case):
         metric = "r2" if "r2" in tested else "accuracy"
         ours.append(tested[metric])
         theirs.append(peer_score(case, examples, metric))
-        seeds = 20 if len(examples.truth) < 2000 else 3  # a small split is mostly luck
+        seeds = 20 if len(examples.labels) < 2000 else 3  # a small split is mostly luck
     gap = np.mean(ours) - np.mean(theirs)
     allowed = 0.03 if metric == "r2" else 0.01 if case.compared else 0.015
     verdict = "met" if gap >= -allowed else "missed"
     shown = "R² {:.3f}" if metric == "r2" else "{:.1%}"
-    cells = [case.name, f"{len(examples.truth):,}", str(seeds)]
+    cells = [case.name, f"{len(examples.labels):,}", str(seeds)]
     cells += [shown.format(np.mean(ours)), shown.format(np.mean(theirs)), verdict]
     print(f"| {' | '.join(cells)} |", flush=True)
 

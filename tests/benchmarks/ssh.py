@@ -25,7 +25,7 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 from ptydrive import PLAIN, Pty, WaitError, children, cpu_seconds, is_alive, stepgrad
 

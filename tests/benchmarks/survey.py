@@ -14,16 +14,16 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "engine"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "engine" / "features"))
 
 import numpy as np
-from stepgrad.engine.debugger.views import layout
-from stepgrad.engine.debugger.views.catalog import PANES
+from stepgrad.engine.data.table import Table
 from stepgrad.engine.debugger.work import as_work
 from stepgrad.engine.features.template import Training
-from stepgrad.engine.table import Table
+from stepgrad.engine.views import layout
+from stepgrad.engine.views.catalog import PANES
 from stepgrad.scenarios import load
-from test_templates import CASES, SUPPLIES, build
+from test_templates import CASES, RESOURCES, build
 
 SIZES = 2_000, 40_000
 COMMANDS = [
@@ -60,10 +60,10 @@ def timed(job, *arguments):
     return (time.perf_counter() - start) * 1000
 
 
-def look(debugger, name):
+def appearance(debugger, name):
     """The whole time, and the longest stretch for which a key would have to wait."""
     marks = [time.perf_counter()]
-    for _ in as_work_later(PANES[name].look, debugger):
+    for _ in as_work_later(PANES[name].appearance, debugger):
         marks.append(time.perf_counter())
     marks.append(time.perf_counter())
     return (marks[-1] - marks[0]) * 1000, np.diff(marks).max() * 1000
@@ -77,7 +77,7 @@ def measure(size):
     columns, found = table_of(size), {}
     training = Training(np.arange(size), np.array(columns["label"]))
     for case in (case for case in CASES if case not in ("tags", "arcs")):  # those time spaCy
-        found[f"template {case}"] = timed(build(case).fit, Table(columns), training, SUPPLIES)
+        found[f"template {case}"] = timed(build(case).fit, Table(columns), training, RESOURCES)
     features = [
         {"kind": "words", "column": "text", "n": [1, 2]},
         {"kind": "surface", "column": "text"},
@@ -90,7 +90,9 @@ def measure(size):
         trainer.do(command)
     for name in layout.panes(trainer.debugger):
         trainer.do("next")
-        found[f"pane {name}"], found[f"pane {name}, longest wait"] = look(trainer.debugger, name)
+        found[f"pane {name}"], found[f"pane {name}, longest wait"] = appearance(
+            trainer.debugger, name
+        )
     return found
 
 

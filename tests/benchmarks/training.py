@@ -117,7 +117,7 @@ def main(only=""):
     for case in (case for case in CASES if only in case.name):
         trainer = opened(case)
         dataset = trainer.debugger.dataset
-        x, y = dataset.inputs.matrix, dataset.truth
+        x, y = dataset.inputs.matrix, dataset.labels
         assert x.shape[1] == case.sizes[0]
         # In turns, so that a slow spell of the machine falls on all three.
         turns = [

@@ -13,7 +13,7 @@ from setups import stepgrad
 from stepgrad.engine.errors import UserError
 from stepgrad.scenarios import load, load_model
 
-FAULTS = Path(__file__).parents[1] / "faults"
+FAULTS = Path(__file__).parents[1] / "support" / "samples"
 RUN = "my.run.json"
 
 

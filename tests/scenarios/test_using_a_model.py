@@ -48,7 +48,8 @@ def test_predict_gives_the_runs_own_predictions_with_no_training_data(rows, sett
     assert found == [{k: v for k, v in row.items() if k not in ("example", "split")} for row in own]
     assert len(found) == report["test"]["rows"]
     if report["classes"]:
-        assert list(found[0]) == [*rows[0], "prediction", "confidence"]
+        confidence = [] if "train.loss=hinge" in settings else ["confidence"]
+        assert list(found[0]) == [*rows[0], "prediction", *confidence]
         assert np.mean([r["y"] == r["prediction"] for r in found]) == report["test"]["accuracy"]
     else:
         errors = [float(row["y"]) - float(row["prediction"]) for row in found]

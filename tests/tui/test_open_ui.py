@@ -10,7 +10,7 @@ if sys.platform == "win32":
 
 from ptydrive import Pty, stepgrad
 from stepgrad.scenarios import load
-from stepgrad.scenarios.autosave import recent
+from stepgrad.scenarios.runs.autosave import recent
 
 SCRIPT = """import stepgrad.tui.worker.link as link
 from stepgrad.scenarios import load

@@ -8,7 +8,7 @@ from driving import trainer
 from rich.cells import cell_len
 from stepgrad.scenarios import builtin
 from stepgrad.tui.keys import KEYS
-from stepgrad.tui.terminal.look import Look
+from stepgrad.tui.terminal.appearance import Appearance
 
 OFFLINE = [entry.name for entry in builtin.entries() if not entry.download]
 EACH = -(-int(os.environ.get("STEPGRAD_WALK", "900")) // len(OFFLINE))
@@ -30,8 +30,10 @@ SIZES = [(80, 24), (120, 40), (200, 60), (50, 14), (61, 17), (171, 20), (55, 70)
 def test_random_keys_raise_nothing(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = random.Random(f"{name}{os.environ.get('STEPGRAD_WALK_SEED', '')}")
-    look = Look(rng.choice(["truecolor", "256", "16", "none"]), ascii=rng.random() < 0.2)
-    with trainer(name, look=look) as ui:
+    appearance = Appearance(
+        rng.choice(["truecolor", "256", "16", "none"]), ascii=rng.random() < 0.2
+    )
+    with trainer(name, appearance=appearance) as ui:
         for _ in range(EACH):
             dice = rng.random()
             if dice < 0.08:

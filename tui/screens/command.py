@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 
-from ..widgets.lines import Line, Lines, fit, joined, seg
-from ..widgets.prompt import Prompt
+from ..drawing.lines import Line, Lines, fit, joined, seg
 from ..worker.messages import Complete, Completions, Do
+from .prompt import Prompt
 from .screen import Screen
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from rich.segment import Segment
 
+from ..drawing.border import framed
+from ..drawing.lines import Lines, beside, cell, seg, wrap
 from ..keys import GROUPS
-from ..widgets.frame import framed
-from ..widgets.lines import Lines, beside, cell, seg, wrap
 from .screen import Dialog
 
 MARKS = [

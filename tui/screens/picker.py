@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.segment import Segment
 
-from ...scenarios import autosave, builtin
+from ...scenarios import builtin
+from ...scenarios.runs import autosave
+from ..drawing.border import framed, key_hints
+from ..drawing.lines import Lines, beside, cell, fit, over, seg, wrap
 from ..source import Source
-from ..widgets.frame import framed, key_hints
-from ..widgets.lines import Lines, beside, cell, fit, over, seg, wrap
-from ..widgets.prompt import Prompt
+from .prompt import Prompt
 from .screen import Screen
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..widgets.frame import Keys, framed, key_hints
-from ..widgets.lines import Line, Lines, fit, indent, seg, wrap
-from ..widgets.prompt import Prompt
+from ..drawing.border import Keys, framed, key_hints
+from ..drawing.lines import Line, Lines, fit, indent, seg, wrap
 from ..worker.messages import Answer, Do
+from .prompt import Prompt
 from .screen import Dialog, Screen
 
 if TYPE_CHECKING:

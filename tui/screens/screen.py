@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..widgets.lines import Lines, length, overlay
+from ..drawing.lines import Lines, length, overlay
 
 if TYPE_CHECKING:
     from ..app import TrainerApp

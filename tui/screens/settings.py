@@ -6,13 +6,13 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
-from ...engine.debugger.edits import IN_PLACE
-from ...engine.debugger.typed import show_value
+from ...engine.debugger.parsing import show_value
+from ...engine.debugger.timeline.edits import IN_PLACE
 from ...engine.layers.layer import Activation
 from ...engine.models.settings import OptimizerName
-from ..widgets.frame import framed
-from ..widgets.lines import Line, Lines, cell, fit, over, seg
-from ..widgets.prompt import Prompt
+from ..drawing.border import framed
+from ..drawing.lines import Line, Lines, cell, fit, over, seg
+from .prompt import Prompt
 from .screen import Dialog
 
 if TYPE_CHECKING:

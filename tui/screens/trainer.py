@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from rich.segment import Segment
 
+from ..drawing.border import key_hints
+from ..drawing.lines import Line, Lines, bar, cell, fit, length, seg, wrap
 from ..keys import KEYS
-from ..widgets import bars
-from ..widgets.board import Board
-from ..widgets.frame import key_hints
-from ..widgets.lines import Line, Lines, bar, cell, fit, length, seg, wrap
-from ..widgets.pane import Action
+from ..panes.pane import Action
 from ..worker.messages import LONG, Do, Loading, Snapshot
+from . import bars
+from .board import Board
 from .screen import Screen
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 
+from .appearance import Appearance
 from .filters import filters_for
-from .look import Look
 from .pacing import is_local
 from .palette import Palette, palette_for
 
@@ -37,21 +37,23 @@ class TerminalApp(App[Any]):
         Binding("ctrl+z", "suspend_process", show=False, priority=True, system=True),
     ]
 
-    def __init__(self, look: Look, fps: float | None = None, plain_driver: bool = False) -> None:
+    def __init__(
+        self, appearance: Appearance, fps: float | None = None, plain_driver: bool = False
+    ) -> None:
         super().__init__()
         self.fps = fps
-        self.palette: Palette = palette_for(look)
+        self.palette: Palette = palette_for(appearance)
         self.fault = ""
         """The traceback, if the app has crashed."""
         self._fastest = _LOCAL_FRAME if is_local(os.environ) else _REMOTE_FRAME
         if sys.platform != "win32" and not plain_driver and os.isatty(0):
             self.driver_class = DiffDriver
-        self.console._color_system = COLOR_SYSTEMS[_COLOUR_SYSTEMS[look.depth]]
-        self.no_color = look.depth == "none"
+        self.console._color_system = COLOR_SYSTEMS[_COLOUR_SYSTEMS[appearance.depth]]
+        self.no_color = appearance.depth == "none"
         self._use_theme()
 
     def set_light(self, light: bool) -> None:
-        self.palette = palette_for(replace(self.palette.look, light=light))
+        self.palette = palette_for(replace(self.palette.appearance, light=light))
         self._use_theme()
         self.screen.query("*").refresh()
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from rich.color import Color, blend_rgb
 
-from .look import Depth
+from .appearance import Depth
 
 
 @dataclass(frozen=True, kw_only=True)

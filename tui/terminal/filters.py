@@ -29,9 +29,9 @@ _ASCII = {glyph: plain for plain, glyphs in _STANDS_FOR.items() for glyph in gly
 
 @cache
 def filters_for(palette: Palette) -> list[LineFilter]:
-    look = palette.look
-    colour = {"16": [], "none": [NoColor()]}.get(look.depth, [_Paint(palette)])
-    return [*colour, _Ascii()] if look.ascii else colour
+    appearance = palette.appearance
+    colour = {"16": [], "none": [NoColor()]}.get(appearance.depth, [_Paint(palette)])
+    return [*colour, _Ascii()] if appearance.ascii else colour
 
 
 @lru_cache(maxsize=4096)
@@ -106,7 +106,7 @@ class _Paint(LineFilter):
         @lru_cache(maxsize=4096)
         def paint(style: Style | None) -> tuple[Style, object]:
             style = base + style
-            if self._palette.look.depth == "256":
+            if self._palette.appearance.depth == "256":
                 style += Style.from_color(_colour_256(style.color), _colour_256(style.bgcolor))
             blank = style if style.reverse or style.underline or style.strike else style.bgcolor
             return style, blanks.setdefault(blank, blank)

@@ -10,8 +10,8 @@ from string import ascii_uppercase
 from rich.color import Color
 from rich.style import Style
 
+from .appearance import Appearance
 from .colours import COLOURS
-from .look import Look
 from .theme import theme_for
 
 # From -1 to +1, for terminals that own their colours. With none, an underline means negative, and
@@ -28,11 +28,11 @@ _ANSI_HEAT = {
 class Palette:
     """Get one from `palette_for`. Only `selected`, `badge` and `heat` set a background."""
 
-    def __init__(self, look: Look) -> None:
-        self.look = look
-        self.colours = colours = COLOURS[look.depth][look.light]
-        self.theme = theme_for(look, colours)
-        plain, ansi = look.depth == "none", self.theme.ansi
+    def __init__(self, appearance: Appearance) -> None:
+        self.appearance = appearance
+        self.colours = colours = COLOURS[appearance.depth][appearance.light]
+        self.theme = theme_for(appearance, colours)
+        plain, ansi = appearance.depth == "none", self.theme.ansi
 
         self.text = Style(color=colours.text)
         self.dim = Style(dim=True) if plain else Style(color=colours.dim)
@@ -50,16 +50,16 @@ class Palette:
         if ansi:
             self.selected = Style(color="default", bgcolor="default", reverse=True)
             self.badge = Style(color=colours.accent, reverse=True, bold=True)
-            names = _ANSI_HEAT["none" if plain else "light" if look.light else "dark"]
+            names = _ANSI_HEAT["none" if plain else "light" if appearance.light else "dark"]
             self._heat = [Style.parse(name) for name in names.split(",")]
         else:
             self.selected = Style(bgcolor=colours.selection, bold=True)
             self.badge = Style(color=colours.background, bgcolor=colours.accent, bold=True)
             self._heat = [readable_on(colour) for colour in colours.heat]
 
-        self._heat_glyphs = "%=-.+*#" if look.ascii else "▼▽-·+△▲"
+        self._heat_glyphs = "%=-.+*#" if appearance.ascii else "▼▽-·+△▲"
         # No marker is an x, which means wrong.
-        self._markers = ("o#*@%&$=8?" if look.ascii else "●▲■◆▼○△□◇▽") + ascii_uppercase
+        self._markers = ("o#*@%&$=8?" if appearance.ascii else "●▲■◆▼○△□◇▽") + ascii_uppercase
 
     def series(self, index: int) -> Style:
         """The colour of a run or a class. 0 is the negative colour and 1 the positive."""
@@ -79,8 +79,8 @@ class Palette:
 
 
 @cache
-def palette_for(look: Look) -> Palette:
-    return Palette(look)
+def palette_for(appearance: Appearance) -> Palette:
+    return Palette(appearance)
 
 
 def readable_on(background: str) -> Style:

@@ -2,17 +2,17 @@
 
 from textual.theme import Theme
 
+from .appearance import Appearance
 from .colours import Colours
-from .look import Look
 
 
-def theme_for(look: Look, colours: Colours) -> Theme:
-    ansi = look.depth in ("16", "none")
+def theme_for(appearance: Appearance, colours: Colours) -> Theme:
+    ansi = appearance.depth in ("16", "none")
     prefix = "ansi_" * ansi
     ink, paper = prefix + colours.text, prefix + colours.background
     return Theme(
-        name=f"stepgrad-{'light' if look.light else 'dark'}",
-        dark=not look.light,
+        name=f"stepgrad-{'light' if appearance.light else 'dark'}",
+        dark=not appearance.light,
         ansi=ansi,
         primary=prefix + colours.accent,
         foreground=ink,

@@ -6,11 +6,11 @@ from dataclasses import replace
 from enum import Enum, auto
 from time import perf_counter
 
-from ...engine.debugger.views.status import status
-from .desk import Desk
-from .frames import Frames
+from ...engine.views.status import status
 from .inbox import Inbox
 from .messages import Fault, Snapshot
+from .pane_jobs import PaneJobs
+from .workspace import Workspace
 
 SLICE = 0.002  # seconds of work between looks at the pipe
 ANSWER = 0.010  # seconds: panes that take longer are sent after the rest
@@ -27,11 +27,11 @@ class Shown(Enum):
 
 
 class Feed:
-    def __init__(self, desk: Desk, inbox: Inbox, handled: int) -> None:
-        self._desk, self._inbox = desk, inbox
-        self.frames, self.shown = Frames(), Shown.CURRENT
+    def __init__(self, workspace: Workspace, inbox: Inbox, handled: int) -> None:
+        self._workspace, self._inbox = workspace, inbox
+        self.frames, self.shown = PaneJobs(), Shown.CURRENT
         self.handled = handled  # how many commands have been taken up
-        self._status = status(desk.debugger)
+        self._status = status(workspace.debugger)
         self._was_running = False
         self._next_frame = self._next_send = 0.0
 
@@ -55,12 +55,12 @@ class Feed:
         return None
 
     def begin_frame(self) -> None:
-        player, awaited = self._desk.player, self.shown is Shown.AWAITED
+        player, awaited = self._workspace.player, self.shown is Shown.AWAITED
         running = player is not None
         rest = 0 if awaited else 2 * TRAINING_SHARE if self._racing else 2
         self._update_status()
         panes = [pane for row in self._status.rows for pane in row]
-        self.frames.begin(self._desk.debugger, panes, running, rest)
+        self.frames.begin(self._workspace.debugger, panes, running, rest)
         self._next_send = perf_counter() + (ANSWER if awaited else 1)
         slow = awaited and (running or self.frames.expected > ANSWER)
         self.shown, self._inbox.ui_is_ready = Shown.CURRENT, False
@@ -87,29 +87,29 @@ class Feed:
 
     @property
     def _racing(self) -> bool:
-        return self._desk.player is not None and not self._desk.player.speed
+        return self._workspace.player is not None and not self._workspace.player.speed
 
     def _update_status(self) -> None:
-        debugger = self._desk.debugger
+        debugger = self._workspace.debugger
         try:
             self._status = status(debugger)
         except Exception as error:  # the last one keeps the screen and its keys working
             self._status, fault = replace(self._status, step=debugger.state.step), Fault.of(error)
             self._inbox.send(fault)
-            self._desk.say(f"The top line is out of date. {fault.message}", "error")
+            self._workspace.say(f"The top line is out of date. {fault.message}", "error")
 
     def _send_snapshot(self, seeking: float | None = None) -> None:
-        desk, frames = self._desk, self.frames
-        desk.name_new_files()
+        workspace, frames = self._workspace, self.frames
+        workspace.name_new_files()
         snapshot = Snapshot(
             self._status,
-            desk.player is not None,
+            workspace.player is not None,
             seeking,
             self.handled,
-            desk.message,
-            desk.tone,
-            desk.narration,
-            desk.files,
+            workspace.message,
+            workspace.tone,
+            workspace.narration,
+            workspace.files,
             frames.take(),
             dict(frames.progress),
             tuple(frames.held),

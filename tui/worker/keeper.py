@@ -9,8 +9,8 @@ from time import perf_counter
 
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.runs import Run
-from ...scenarios.autosave import Autosave
-from ...scenarios.recording import Position, Recorder
+from ...scenarios.runs.autosave import Autosave
+from ...scenarios.runs.recording import Position, Recorder
 from ...scenarios.trainer import Trainer
 from .messages import Fault
 

@@ -18,12 +18,11 @@ import numpy as np
 from ...engine.debugger.commands import COMMANDS
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
-from ...scenarios.access import Question
-from ...scenarios.autosave import latest
+from ...scenarios.files.access import Question
+from ...scenarios.runs.autosave import latest
 from ...scenarios.trainer import Trainer, is_run_file
 from ..source import Source
 from .completion import complete
-from .desk import Desk
 from .feed import NEWS_EVERY, SLICE, Feed, Shown
 from .inbox import LONGEST_WAIT, Inbox, Leaving
 from .messages import (
@@ -43,6 +42,7 @@ from .messages import (
     Quit,
     Room,
 )
+from .workspace import Workspace
 
 
 class State(Enum):
@@ -72,7 +72,7 @@ class _Interrupted(BaseException):
 
 
 class Worker:
-    _desk: Desk
+    _workspace: Workspace
     _feed: Feed
 
     def __init__(self, pipe: Any, ending: threading.Event) -> None:
@@ -110,14 +110,14 @@ class Worker:
             return State.INTERRUPTING if inbox.interrupts(self._job.started) else State.COMMANDING
         if not self._has_desk:
             return State.LISTENING if inbox else State.IDLE
-        feed, player = self._feed, self._desk.player
+        feed, player = self._feed, self._workspace.player
         if inbox and not feed.overdue:
             return State.LISTENING
         if feed.frames.progress and feed.shown is not Shown.AWAITED:
             return State.DRAWING
         if feed.due() == 0:
             return State.FRAME_DUE
-        if self._desk.keeper.due() == 0:
+        if self._workspace.keeper.due() == 0:
             return State.SAVING
         if self._updates or (player and not player.wait()):
             return State.PLAYING
@@ -146,8 +146,12 @@ class Worker:
     def _time_to_spare(self) -> float:
         if not self._has_desk:
             return LONGEST_WAIT
-        player = self._desk.player
-        waits = [self._feed.due(), self._desk.keeper.due(), player and max(player.wait(), SLICE)]
+        player = self._workspace.player
+        waits = [
+            self._feed.due(),
+            self._workspace.keeper.due(),
+            player and max(player.wait(), SLICE),
+        ]
         return min((wait for wait in waits if wait is not None), default=LONGEST_WAIT)
 
     def _take(self, message: Any) -> None:
@@ -159,14 +163,14 @@ class Worker:
             case Room(size):
                 self._room = size
                 if self._has_desk:
-                    self._desk.debugger.show(room=size)
+                    self._workspace.debugger.show(room=size)
                     self._feed.mark(Shown.AWAITED)
             case _ if not self._has_desk:
                 pass
             case Do():
                 self._feed.handled += 1
                 self._refused.clear()
-                self._start(message.command, self._desk.do(message), message.quiet)
+                self._start(message.command, self._workspace.do(message), message.quiet)
             case Complete(line):
                 self._inbox.send(Completions(line, self._complete(line)))
             case Picture():
@@ -186,21 +190,21 @@ class Worker:
         try:
             yield from work
         except UserError as error:
-            self._desk.say(str(error), "hint" if quiet else "error")
+            self._workspace.say(str(error), "hint" if quiet else "error")
         except Exception as error:
             said = f"{failed} {self._report_fault(error)}"
             with suppress(Exception):  # the same fault may be met again on the way
-                yield from self._desk.recover()
-            self._desk.say(said, "error")
+                yield from self._workspace.recover()
+            self._workspace.say(said, "error")
 
     def _report_fault(self, error: Exception) -> str:
         self._inbox.send(fault := Fault.of(error))
         return fault.message
 
     def _advance_command(self) -> None:
-        job, desk = self._job, self._desk
+        job, workspace = self._job, self._workspace
         assert job
-        step, until = desk.debugger.state.step, perf_counter() + SLICE
+        step, until = workspace.debugger.state.step, perf_counter() + SLICE
         try:
             share = next((share for share in job.work if perf_counter() > until), None)
         except _Interrupted:
@@ -211,9 +215,9 @@ class Worker:
         if (now := perf_counter()) > max(job.started + 0.03, self._next_news):
             self._next_news = now + NEWS_EVERY
             self._feed.send_progress(share)
-        if now > job.started + LONG and desk.debugger.state.step != step:
-            desk.keeper.unsaved = True  # a far `goto` is training too
-            if desk.keeper.due() == 0:
+        if now > job.started + LONG and workspace.debugger.state.step != step:
+            workspace.keeper.unsaved = True  # a far `goto` is training too
+            if workspace.keeper.due() == 0:
                 self._save()
 
     def _interrupt(self) -> None:
@@ -224,23 +228,23 @@ class Worker:
         dropped = self._inbox.take_all(Do)
         self._feed.handled += len(dropped)
         for order in dropped:
-            self._desk.keep_words(order)
-        self._desk.say(f"`{job.command}` was interrupted.")
+            self._workspace.keep_words(order)
+        self._workspace.say(f"`{job.command}` was interrupted.")
         self._feed.mark(Shown.AWAITED)
 
     def _advance_play(self) -> None:
-        desk, until = self._desk, perf_counter() + SLICE
-        self._updates = self._updates or self._guarded(desk.play_on(), "Training has stopped.")
+        workspace, until = self._workspace, perf_counter() + SLICE
+        self._updates = self._updates or self._guarded(workspace.play_on(), "Training has stopped.")
         if not any(perf_counter() > until for _ in self._updates):
             self._updates = None
-        if desk.player:
+        if workspace.player:
             self._feed.mark(Shown.STALE)
         elif not self._updates:  # it has stopped, and has said why
             self._feed.mark(Shown.AWAITED)
 
     def _complete(self, line: str) -> list[str]:
         try:
-            return complete(self._desk.debugger, line)
+            return complete(self._workspace.debugger, line)
         except Exception as error:
             self._report_fault(error)
             return []
@@ -248,17 +252,17 @@ class Worker:
     # Files
 
     def _save(self) -> None:
-        before = self._desk.message
-        self._desk.autosave()
-        if self._desk.message != before:
+        before = self._workspace.message
+        self._workspace.autosave()
+        if self._workspace.message != before:
             self._feed.mark(Shown.STALE)
 
     def _write_picture(self, picture: Picture) -> None:
         self._feed.handled += 1
         try:
-            self._desk.say(self._desk.outputs.write_picture(picture))
+            self._workspace.say(self._workspace.outputs.write_picture(picture))
         except UserError as error:
-            self._desk.say(str(error), "error")
+            self._workspace.say(str(error), "error")
         self._feed.mark(Shown.AWAITED)
 
     def _may_read(self, question: Question) -> bool:
@@ -293,49 +297,53 @@ class Worker:
 
     def _open(self, source: Source, trainer: Trainer | None = None) -> None:
         self._refused.clear()
-        if self._has_desk and (fault := self._desk.keeper.secure()) and source != self._warned_of:
+        if (
+            self._has_desk
+            and (fault := self._workspace.keeper.secure())
+            and source != self._warned_of
+        ):
             self._warned_of = source
             self._inbox.send(Failed(f"{fault} Save it with w, or choose again to leave it."))
             return
         try:
-            desk = self._load(source, trainer)
-            desk.debugger.show(room=self._room)
-            feed = Feed(desk, self._inbox, self._feed.handled if self._has_desk else 0)
+            workspace = self._load(source, trainer)
+            workspace.debugger.show(room=self._room)
+            feed = Feed(workspace, self._inbox, self._feed.handled if self._has_desk else 0)
         except Exception as error:
             fault = Fault.of(error)
             if fault.trace:
                 self._inbox.send(fault)
             self._inbox.send(Failed(fault.message))
             return
-        parting = self._desk.parting_words() if self._has_desk else []
+        parting = self._workspace.parting_words() if self._has_desk else []
         self._last_words += parting
-        self._desk, self._feed, self._updates, self._warned_of = desk, feed, None, None
-        self._inbox.send(Opened(desk.about, [(c.usage, c.summary) for c in COMMANDS.values()]))
-        self._start("open", desk.begin(source.replay, " ".join(parting)))
+        self._workspace, self._feed, self._updates, self._warned_of = workspace, feed, None, None
+        self._inbox.send(Opened(workspace.about, [(c.usage, c.summary) for c in COMMANDS.values()]))
+        self._start("open", workspace.begin(source.replay, " ".join(parting)))
 
-    def _load(self, source: Source, trainer: Trainer | None) -> Desk:
+    def _load(self, source: Source, trainer: Trainer | None) -> Workspace:
         begun, path = trainer is not None, None
         if trainer is None:
             if begun := is_run_file(source.name):
                 path = latest(Path(source.name or ""))
                 source = source._replace(name=str(path))
             trainer = source.load(self._report_opening, self._may_read)
-        trainer.problem.workshop.supplier.on_progress = self._report_progress
+        trainer.problem.data_cache.resources.on_progress = self._report_progress
         trainer.access.ask = self._may_read
-        return Desk(trainer, self._inbox.send, begun=begun, replay=source.replay, path=path)
+        return Workspace(trainer, self._inbox.send, begun=begun, replay=source.replay, path=path)
 
     def _quit(self, save_as: str) -> None:
-        desk, self._updates = self._desk, None
-        desk.pause()
+        workspace, self._updates = self._workspace, None
+        workspace.pause()
         try:
             if save_as:
-                self._last_words.append(desk.outputs.rescue(save_as))
-            fault = desk.keeper.secure()
+                self._last_words.append(workspace.outputs.rescue(save_as))
+            fault = workspace.keeper.secure()
         except Exception as error:
             fault = Fault.of(error).message
         if not fault:
             raise Leaving
-        self._inbox.send(Ask("unsaved", (fault, save_as or desk.outputs.usual_name("save"))))
+        self._inbox.send(Ask("unsaved", (fault, save_as or workspace.outputs.usual_name("save"))))
         self._feed.mark(Shown.AWAITED)
 
     def _close(self) -> bool:
@@ -344,13 +352,13 @@ class Worker:
         if self._job:
             self._job.work.close()  # so that the desk learns how far it got
         for order in self._inbox.take_all(Do):
-            self._desk.keep_words(order)
+            self._workspace.keep_words(order)
         # After a hang-up nobody could be told what was removed, so that waits for the next save.
-        fault = self._desk.keeper.secure(prune=False)
-        self._last_words += filter(None, [fault, *self._desk.parting_words()])
+        fault = self._workspace.keeper.secure(prune=False)
+        self._last_words += filter(None, [fault, *self._workspace.parting_words()])
         return not fault
 
     @property
     def _has_desk(self) -> bool:
         """Nothing is open at first, while the picker is shown."""
-        return hasattr(self, "_desk")
+        return hasattr(self, "_workspace")

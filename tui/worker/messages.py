@@ -11,7 +11,7 @@ from ...engine.errors import UserError
 from ..source import Source
 
 if TYPE_CHECKING:
-    from ...engine.debugger.views.status import Status
+    from ...engine.views.status import Status
 
 LONG = 0.3  # seconds: a key interrupts a command that takes longer, and waits for a shorter one
 

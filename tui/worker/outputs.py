@@ -9,9 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...engine.errors import UserError
-from ...scenarios.files import located
+from ...scenarios.files.paths import located
+from ...scenarios.files.writer import PICTURE, RUN, SCRIPT, WouldReplace
 from ...scenarios.trainer import Trainer
-from ...scenarios.writer import PICTURE, RUN, SCRIPT, WouldReplace
 from .keeper import Keeper
 from .messages import Ask, Picture
 

@@ -3,7 +3,7 @@
 from ...errors import UserError, suggest
 from ..debugger import Debugger
 from ..work import Work, as_work
-from . import asking, breaking, editing, moving, requests, showing
+from . import breakpoints, display, edit, inspect, navigate, requests
 from .command import COMMANDS, Command, Reply, Request
 
 # Importing those modules is what fills COMMANDS.
@@ -11,14 +11,14 @@ __all__ = [
     "COMMANDS",
     "Reply",
     "Request",
-    "asking",
-    "breaking",
-    "editing",
+    "breakpoints",
+    "display",
+    "edit",
     "execute",
-    "moving",
+    "inspect",
+    "navigate",
     "parse",
     "requests",
-    "showing",
 ]
 
 LONGEST = 100_000  # characters

@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import limits
 from ...arrays import Rows
-from ...inputs import Inputs
+from ...data.inputs import Inputs
 from ...layers.layer import Block
 from ...layers.signal import Form
 from ..settings import Train

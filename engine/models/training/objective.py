@@ -6,7 +6,7 @@ from numpy.typing import DTypeLike
 from ...arrays import Array, Rows
 from ...autograd import Graph, Node
 from ...autograd.losses import Loss
-from ...dataset import Dataset
+from ...data.dataset import Dataset
 from ...errors import UserError, suggest
 from ..settings import Train
 
@@ -21,7 +21,7 @@ class Objective:
         self._width = len(task.score_names(loss)) if loss and loss.encoding == "sign" else 1
         self._row_weights = dataset.row_weights
         if loss and train.class_weights is not None:
-            by_class = _class_weights(dataset, train.class_weights)[dataset.truth]
+            by_class = _class_weights(dataset, train.class_weights)[dataset.labels]
             self._row_weights = by_class * (
                 1 if dataset.row_weights is None else dataset.row_weights
             )
@@ -30,7 +30,7 @@ class Objective:
         """y, in the form that the loss takes."""
         if not self._loss:
             return np.zeros((len(rows), 1), dtype)
-        labels = self._dataset.truth.take(rows, 0)
+        labels = self._dataset.labels.take(rows, 0)
         return self._dataset.task.targets(labels, self._loss).astype(dtype, copy=False)
 
     def seed(self, rows: Rows, dtype: DTypeLike, batch_sizes: Array | None = None) -> Array:
@@ -51,7 +51,7 @@ class Objective:
         return self._masked(values[self._graph.output], rows).sum(axis=1)
 
     def _masked(self, by_answer: Array, rows: Rows) -> Array:
-        mask = self._dataset.task.mask(self._dataset.truth.take(rows, 0))
+        mask = self._dataset.task.mask(self._dataset.labels.take(rows, 0))
         return by_answer if mask is None else np.where(mask, by_answer, 0)
 
 
@@ -59,7 +59,7 @@ def _class_weights(dataset: Dataset, chosen: str | dict[str, float]) -> Array:
     if not (classes := dataset.task.class_names):
         raise UserError("this task has no classes. Remove the key.", key="train.class_weights")
     if isinstance(chosen, str):  # With "balanced", each class's rows count the same in all.
-        counts = np.bincount(dataset.truth[dataset.splits["train"]], minlength=len(classes))
+        counts = np.bincount(dataset.labels[dataset.splits["train"]], minlength=len(classes))
         return counts.sum() / max(np.count_nonzero(counts), 1) / np.maximum(counts, 1)
     for name in chosen:
         if name not in classes:

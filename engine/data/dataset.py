@@ -1,0 +1,57 @@
+"""The examples of a run: their cells, their features, their right answers and their split."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Rows
+from ..errors import UserError
+from ..features.pipeline import Pipeline
+from .inputs import Inputs
+from .table import Table
+from .tasks import AnyTask
+
+SPLITS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Everything here has an entry for each row of the table, whether or not it is in a split."""
+
+    table: Table
+    pipeline: Pipeline
+    inputs: Inputs
+    task: AnyTask
+    labels: Array
+    splits: dict[str, Rows]  # every name in SPLITS, some perhaps with no rows
+    row_weights: Array | None = None  # how much each row counts; the training rows' mean is 1
+
+    @cached_property
+    def split_of(self) -> Array:
+        """Each row's position in SPLITS, or -1."""
+        split_of = np.full(len(self.labels), -1, np.int8)
+        for number, name in enumerate(SPLITS):
+            split_of[self.splits[name]] = number
+        return split_of
+
+    @cached_property
+    def examples(self) -> Rows:
+        return np.flatnonzero(self.split_of >= 0)
+
+    def example(self, text: str) -> int:
+        """The row that a user means by a number. They count from 1."""
+        number = text.strip().removeprefix("#")
+        if not (number.isdecimal() and len(number) < 12 and 1 <= int(number) <= len(self.labels)):
+            raise UserError(
+                f"There is no example {text.strip()!r}. Give a number from 1 to {len(self.labels)}."
+            )
+        if self.split_of[int(number) - 1] < 0:
+            raise UserError(f"Row {number} has no target, so it is not an example.")
+        return int(number) - 1
+
+    def caption(self, row: int) -> str:
+        """A row's inputs on one line."""
+        one = self.table.take(np.array([row]))
+        cells = [" ".join(one.texts(name)[0][:400].split()) for name in self.pipeline.reads[:8]]
+        return (" | " if any("," in cell for cell in cells) else ", ").join(cells)

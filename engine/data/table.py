@@ -1,0 +1,260 @@
+"""Rows and named columns, kept as they were given and read as text or numbers on demand."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from copy import copy
+from functools import cached_property
+from itertools import chain
+from operator import not_
+from typing import Any, NoReturn
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Array, Rows
+from ..errors import UserError, suggest
+from .formats import ASKING, Format, Kind, Parsed, Reader, error_message
+from .label_spelling import read_labels
+from .parse_dates import Order
+from .parse_numbers import Column, Mark, Reading, as_texts, read_numbers, shown_mark
+from .spelling import Spelling, quoted
+
+__all__ = ["Kind", "Table", "plain_name", "quoted"]
+
+
+def plain_name(name: str) -> str:
+    """Column names match whatever their case, spaces and quotes."""
+    return unicodedata.normalize("NFC", "".join(name.strip().strip("\"'").split()).casefold())
+
+
+class Table:
+    """Columns of equal length. They are not to be changed, since their readings are kept."""
+
+    def __init__(
+        self,
+        columns: Mapping[str, Column],
+        source: str = "the data",
+        lines: Array | None = None,
+        *,
+        decimal: Mark | None = None,
+        dates: Order | None = None,
+        spelling: Spelling | None = None,
+        notes: Sequence[str] = (),
+    ) -> None:
+        self.columns = dict(columns)
+        self.source = source
+        self.lines = lines  # each row's line in its file, for messages
+        self.decimal: Mark | None = decimal
+        self.dates: Order | None = dates
+        self.spelling: Spelling | None = spelling
+        self.aliases: dict[str, str] = {}  # other names for columns, such as "last"
+        self.notes = list(notes)  # what the reader passed over, to tell the user
+        # Rows taken from other tables are read by those tables, each in its own spelling.
+        self._parts: list[tuple[Table, Rows]] = []
+        self._readings: dict[tuple[Kind, str, Format | None], Parsed] = {}
+        self._learned: dict[str, Format] = {}  # how a model's training rows had each column
+        self._distinct: dict[str, set[str]] = {}
+        self._labels: dict[str, list[str | None]] = {}
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Mapping[str, Any]], source: str = "the data") -> Table:
+        names = dict.fromkeys(name for row in rows for name in row)
+        if (cells := len(rows) * len(names)) > 10_000_000:  # and over 99% of them absent
+            cure = "Give every row the same columns."
+            limits.require(cells, 100 * sum(map(len, rows)), f"cells in {source}", cure)
+        return cls({name: [row.get(name) for row in rows] for name in names}, source)
+
+    @classmethod
+    def stack(cls, tables: Sequence[Table]) -> Table:
+        """The rows of several tables in turn, under the first one's columns."""
+        columns = {
+            name: list(
+                chain.from_iterable(
+                    table.column(name) if table.has(name) else [None] * len(table)
+                    for table in tables
+                )
+            )
+            for name in tables[0].columns
+        }
+        stacked = tables[0]._derive(columns, [(table, np.arange(len(table))) for table in tables])
+        stacked.notes = [note for table in tables for note in table.notes]
+        return stacked
+
+    def take(self, rows: Rows) -> Table:
+        listed = rows.tolist()
+        columns = {
+            name: cells[rows] if isinstance(cells, np.ndarray) else [cells[i] for i in listed]
+            for name, cells in self.columns.items()
+        }
+        return self._derive(columns, [(self, rows)])
+
+    def without(self, name: str) -> Table:
+        hidden = self.resolve(name)
+        columns = {known: cells for known, cells in self.columns.items() if known != hidden}
+        return self._derive(columns, [(self, np.arange(len(self)))])
+
+    def with_settings(
+        self, decimal: Mark | None, dates: Order | None, spelling: Spelling | None
+    ) -> Table:
+        """The same cells, to be read afresh under a scenario's settings."""
+        table = copy(self)
+        table.decimal, table.dates = decimal or self.decimal, dates or self.dates
+        table.spelling, table._readings, table._labels = spelling, {}, {}
+        table._parts = [(p.with_settings(decimal, dates, spelling), at) for p, at in self._parts]
+        return table
+
+    def read_as(self, formats: Mapping[str, Format]) -> Table:
+        """The same cells, with these columns read as a model's training rows were."""
+        table = copy(self)
+        table._learned = {self.resolve(name): format for name, format in formats.items()}
+        return table
+
+    def _derive(self, columns: Mapping[str, Column], parts: list[tuple[Table, Rows]]) -> Table:
+        table = Table(columns, self.source, decimal=self.decimal, dates=self.dates)
+        table.spelling, table.aliases = self.spelling, self.aliases
+        table.notes, table._parts = self.notes, parts
+        lines = [part.lines[rows] for part, rows in parts if part.lines is not None]
+        table.lines = np.concatenate(lines) if len(lines) == len(parts) else None
+        return table
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def has(self, name: str) -> bool:
+        return name in self.columns or plain_name(name) in self._names
+
+    def resolve(self, name: str) -> str:
+        """The table's own spelling of a column's name."""
+        if name in self.columns:
+            return name
+        if plain_name(name) in self._names:
+            return self._names[plain_name(name)]
+        raise UserError(f"{self.source} has no column {name!r}. {suggest(name, self.columns)}")
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        aliases = {alias: name for alias, name in self.aliases.items() if name in self.columns}
+        return aliases | {plain_name(name): name for name in reversed(self.columns)}
+
+    def column(self, name: str) -> Column:
+        return self.columns[self.resolve(name)]
+
+    def row(self, index: int) -> dict[str, Any]:
+        return {name: cells[index] for name, cells in self.columns.items()}
+
+    def where(self, row: int) -> str:
+        """A row's place, as a message names it."""
+        for part, rows in self._parts:
+            if row < len(rows):
+                return part.where(int(rows[row]))
+            row -= len(rows)
+        if self.lines is None:
+            return f"{self.source}, row {row + 1}"
+        return f"{self.source}, line {self.lines[row]}"
+
+    def texts(self, name: str) -> list[str]:
+        """A column as text; a missing cell is empty."""
+        return as_texts(self.column(name))
+
+    def distinct(self, name: str) -> set[str]:
+        """The different texts of a column."""
+        if (name := self.resolve(name)) not in self._distinct:
+            try:
+                found: set[Any] = set(self.columns[name])
+            except TypeError:  # a cell is a list
+                found = {None}
+            # A set takes True for 1, though their texts differ, so only text can be left as it is.
+            all_text = all(type(cell) is str for cell in found)
+            self._distinct[name] = found if all_text else set(self.texts(name))
+        return self._distinct[name]
+
+    def blanks(self, name: str) -> Array:
+        """A mask of the rows in which a column holds nothing, or only spaces."""
+        return np.fromiter(map(not_, map(str.strip, self.texts(name))), bool, len(self))
+
+    def labels(self, name: str) -> list[str | None]:
+        """A column as class names, each in one spelling; a missing cell is None."""
+        name = self.resolve(name)
+        if name not in self._labels:
+            if len(self._parts) == 1:
+                part, rows = self._parts[0]
+                part.labels(name)
+                self._labels[name] = [part._labels[name][row] for row in rows.tolist()]
+            else:
+                self._labels[name] = read_labels(self, name)
+        return self._labels[name]
+
+    def numbers(self, name: str) -> Array:
+        """A column as floats; a missing cell is nan, and any other text is an error."""
+        return self._checked("numbers", name)
+
+    def times(self, name: str) -> Array:
+        """A column as seconds since 1970; a missing cell is nan, and numbers pass through."""
+        return self._checked("times", name)
+
+    def _checked(self, kind: Kind, name: str) -> Array:
+        values, faults = self.reading(kind, name)
+        if faults.any():
+            self.refuse(name, int(np.flatnonzero(faults)[0]), faults)
+        return values.copy()
+
+    def refuse(self, name: str, row: int, faults: Array) -> NoReturn:
+        """Raise the error that says what is wrong with one cell, and what to do."""
+        cell, learned = self.column(name)[row], self._learned.get(self.resolve(name))
+        said = error_message(int(faults[row]), cell, learned)
+        raise UserError(f"{quoted(cell)} in column {name!r} {said}", place=self.where(row))
+
+    def reading(self, kind: Kind, name: str) -> Reading:
+        """A column's values with each cell's fault, for callers that can do without a few."""
+        return self.parsed(kind, name).reading
+
+    def parsed(self, kind: Kind, name: str) -> Parsed:
+        """A column's reading, with the format that it was found in and what was assumed."""
+        name = self.resolve(name)
+        return self._parse(kind, name, self._learned.get(name))
+
+    def _parse(self, kind: Kind, name: str, learned: Format | None) -> Parsed:
+        if learned and (known := self._readings.get((kind, name, learned))):
+            return known
+        if self._parts and learned:
+            return self._gather(kind, name, learned)
+        own = self._readings.get((kind, name, None))
+        if own and learned and own.format.agrees_with(learned):
+            return own  # as the training file does, which need not be read twice
+        if (key := (kind, name, learned)) not in self._readings:
+            self._readings[key] = self._gather(*key) if self._parts else self._read(*key)
+        return self._readings[key]
+
+    def _gather(self, kind: Kind, name: str, learned: Format | None) -> Parsed:
+        found: list[Parsed] = []
+        for part, rows in self._parts:
+            if part.has(name):
+                whole = part._parse(kind, part.resolve(name), learned)
+                if found and not learned and np.isin(whole.reading.faults, ASKING).any():
+                    # The first file answers what a later one leaves open.
+                    whole = part._parse(kind, part.resolve(name), found[0].format)
+            else:
+                whole = Parsed(Reading.of(np.full(len(part), np.nan)), Format())
+            found.append(whole._replace(reading=Reading(*(a[rows] for a in whole.reading))))
+        values, faults = map(np.concatenate, zip(*(each.reading for each in found), strict=True))
+        notes = tuple(note for each in found for note in each.notes)
+        return Parsed(Reading(values, faults), found[0].format, notes)
+
+    def _read(self, kind: Kind, name: str, learned: Format | None) -> Parsed:
+        cells = self.columns[name]
+        reader = Reader(cells, f"column {name!r} of {self.source}", learned)
+        if kind == "numbers":
+            return reader.numbers(self.decimal, self._mark, exact=self.spelling == "exact")
+        if kind == "times":
+            sample = read_numbers(cells[:200], ".")
+            if np.isfinite(sample.values).sum() > np.count_nonzero(sample.faults):
+                return self._parse("numbers", name, learned)
+        return reader.dates(self.dates)
+
+    def _mark(self) -> Mark | None:
+        """The decimal mark of the table as a whole, for a column that does not prove its own."""
+        marks: set[Mark | None] = {shown_mark(cells[:1000]) for cells in self.columns.values()}
+        marks.discard(None)
+        return marks.pop() if len(marks) == 1 else None

@@ -1,0 +1,203 @@
+"""What is to be predicted: the targets to train on, and how scores become answers and metrics."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import numpy as np
+
+from ..arrays import Array
+from ..autograd.losses import Loss
+from ..spec import Spec
+from . import metrics
+from .metrics import Metrics
+
+
+class Task(Spec, frozen=True, tag_field="kind"):
+    """Its methods take `labels`, the right answers of some rows, in the form that it defines."""
+
+    losses: ClassVar[tuple[str, ...]] = ()  # those that suit it
+    headline: ClassVar[str] = "loss"  # the metric that sums a model up
+    metric_names: ClassVar[tuple[str, ...]] = ()
+    chooses: ClassVar[bool] = False  # its answer is one of several, and so is right or wrong
+    ranks: ClassVar[bool] = False  # it chooses among a row's candidates, which are scored apart
+    has_examples: ClassVar[bool] = True
+
+    @property
+    def default_loss(self) -> str:
+        return self.losses[0]
+
+    @property
+    def class_names(self) -> list[str]:
+        """Empty, unless it classifies."""
+        return []
+
+    def score_names(self, loss: Loss) -> list[str]:
+        return ["out"]
+
+    def targets(self, labels: Array, loss: Loss) -> Array:
+        """y, with a row for each of the labels, shaped like their scores."""
+        return self.as_score(labels).reshape(len(labels), -1)
+
+    def mask(self, labels: Array) -> Array | None:
+        """Where a row has several answers, which of them are known. None if they all are."""
+        return None
+
+    def as_score(self, labels: Array) -> Array:
+        """The scores that would predict these numbers."""
+        return labels
+
+    def predict(self, scores: Array) -> Array:
+        return scores[:, 0]
+
+    def constant_scores(self, labels: Array) -> Array:
+        """One row of scores that gives the best answer for all: their mean, or the commonest."""
+        return self.as_score(labels).reshape(len(labels), -1).mean(axis=0)
+
+    def right(self, predicted: Array, labels: Array) -> Array | None:
+        """Which answers are right, where an answer can be."""
+        return None
+
+    def margins(self, scores: Array, labels: Array) -> Array | None:
+        """How far the right answer's score leads the best of the others, where it chooses."""
+        return None
+
+    def measure(self, scores: Array, labels: Array) -> Metrics:
+        return {}
+
+    def name(self, answer: float) -> str:
+        return f"{answer:.4g}"
+
+    @property
+    def scaling(self) -> str:
+        """How a score becomes a prediction, if that needs saying."""
+        return ""
+
+
+class Classify(Task, frozen=True, tag="classify"):
+    """A label is an index into `classes`. Of two classes, the second is the positive one."""
+
+    classes: list[str]
+
+    losses = ("logistic", "cross-entropy", "hinge", "perceptron", "squared", "absolute")
+    headline = "accuracy"
+    metric_names = ("accuracy", "f1")
+    chooses = True
+
+    @property
+    def default_loss(self) -> str:
+        return "logistic" if len(self.classes) == 2 else "cross-entropy"
+
+    @property
+    def class_names(self) -> list[str]:
+        return self.classes
+
+    def score_names(self, loss: Loss) -> list[str]:
+        # With signs, each score sets its class against the rest, so two classes need only one.
+        return ["out"] if len(self.classes) == 2 and loss.encoding == "sign" else self.classes
+
+    def targets(self, labels: Array, loss: Loss) -> Array:
+        one_hot = self._one_hot(labels).astype(float)
+        if loss.encoding == "one-hot":
+            return one_hot
+        return 2 * one_hot[:, -len(self.score_names(loss)) :] - 1
+
+    def predict(self, scores: Array) -> Array:
+        return (scores[:, 0] >= 0).astype(np.intp) if scores.shape[1] == 1 else scores.argmax(1)
+
+    def constant_scores(self, labels: Array) -> Array:
+        return np.bincount(labels, minlength=len(self.classes)) / len(labels)
+
+    def right(self, predicted: Array, labels: Array) -> Array:
+        return predicted == labels
+
+    def margins(self, scores: Array, labels: Array) -> Array:
+        if scores.shape[1] == 1:
+            return scores[:, 0] * (2 * labels - 1)
+        return _lead(scores, self._one_hot(labels))
+
+    def measure(self, scores: Array, labels: Array) -> Metrics:
+        return metrics.of_classes(self.predict(scores), labels, len(self.classes))
+
+    def name(self, answer: float) -> str:
+        return self.classes[int(answer)]
+
+    def _one_hot(self, labels: Array) -> Array:
+        return labels[:, None] == np.arange(len(self.classes))
+
+
+class Regress(Task, frozen=True, tag="regress"):
+    """A label is a number. The model learns (label − centre) / spread."""
+
+    centre: float = 0.0
+    spread: float = 1.0
+
+    losses = ("squared", "absolute")
+    headline = "r2"
+    metric_names = ("rmse", "r2")
+
+    def as_score(self, labels: Array) -> Array:
+        return (labels - self.centre) / self.spread
+
+    def predict(self, scores: Array) -> Array:
+        with np.errstate(all="ignore"):  # A diverged model still has to answer.
+            return scores[:, 0] * self.spread + self.centre
+
+    def measure(self, scores: Array, labels: Array) -> Metrics:
+        return metrics.of_numbers(self.predict(scores), labels)
+
+    @property
+    def scaling(self) -> str:
+        return "" if self == Regress() else f"score × {self.spread:g} + {self.centre:g}"
+
+
+class Rank(Task, frozen=True, tag="rank"):
+    """A label counts a row's links to each of its candidates, and then those out of reach."""
+
+    losses = ("cross-entropy",)
+    headline = "f1"
+    metric_names = ("precision", "recall", "f1")
+    chooses = ranks = True
+
+    def targets(self, labels: Array, loss: Loss) -> Array:
+        links = self._links(labels)
+        return links / links.sum(axis=1, keepdims=True)
+
+    def predict(self, scores: Array) -> Array:
+        return scores.argmax(1)
+
+    def constant_scores(self, labels: Array) -> Array:
+        return labels[:, :-1].mean(axis=0)
+
+    def right(self, predicted: Array, labels: Array) -> Array:
+        return labels[np.arange(len(labels)), predicted] > 0
+
+    def margins(self, scores: Array, labels: Array) -> Array:
+        return _lead(scores, self._links(labels) > 0)
+
+    def measure(self, scores: Array, labels: Array) -> Metrics:
+        hits = int(self.right(self.predict(scores), labels).sum())
+        return metrics.of_links(hits, len(labels), int(labels.sum()))
+
+    def name(self, answer: float) -> str:
+        return f"{int(answer)} back" if answer else "new"
+
+    def _links(self, labels: Array) -> Array:
+        links = labels[:, :-1].astype(float)
+        # A row with every link out of reach counts as linking to its first candidate: itself.
+        links[:, 0] += ~links.any(axis=1)
+        return links
+
+
+class Minimise(Task, frozen=True, tag="minimise"):
+    """A `[graph]` has no answers: its last node is simply made smaller."""
+
+    has_examples = False
+
+
+AnyTask = Classify | Regress | Rank | Minimise
+
+
+def _lead(scores: Array, right: Array) -> Array:
+    best_right = scores.max(axis=1, where=right, initial=-np.inf)
+    return best_right - scores.max(axis=1, where=~right, initial=-np.inf)

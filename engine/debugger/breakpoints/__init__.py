@@ -1,0 +1,1 @@
+"""Conditions, and the search for the update at which one fires."""

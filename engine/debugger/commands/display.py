@@ -1,0 +1,170 @@
+"""Commands that choose what is on the screen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...errors import UserError, suggest
+from ...views import layout
+from ...views.listing import FILTERS, listed_rows, sort_keys
+from ..debugger import Debugger
+from ..parsing import read_count
+from ..work import Work
+from .command import command
+from .edit import run_index
+
+SWITCHES = ("log", "accuracy", "gradients")
+MOST_PANES = 4
+CYCLED_KEYS = 8  # `sort next` leaves out the later columns of a wide table
+VIEW_BY_NUMBER = {str(number): name for number, name in enumerate(layout.VIEWS, 1)}
+
+
+def _one_of(word: str, choices: Sequence[str], what: str) -> str:
+    if word not in choices:
+        raise UserError(f"There is no {what} {word!r} here. {suggest(word, choices)}")
+    return word
+
+
+def _cycle(choices: Sequence[str], current: str, word: str) -> str:
+    """`next` and `previous` go round a list; any other word stands for itself."""
+    if word not in ("next", "previous") or not choices:
+        return word
+    place = choices.index(current) if current in choices else -1
+    return choices[(place + (1 if word == "next" else -1)) % len(choices)]
+
+
+@command("view NAME...", lambda d: [*layout.views(d), *layout.panes(d)], passive=True)
+def view(debugger: Debugger, argument: str) -> None:
+    """Switch to a view, or show up to four panes of your choice."""
+    names = VIEW_BY_NUMBER.get(argument, argument).split()
+    if len(names) == 1 and names[0] in layout.VIEWS:
+        if names[0] not in layout.views(debugger):
+            raise UserError(f"The {names[0]} view has nothing to show for this model.")
+        debugger.show(view=names[0], panes=(), focus="", zoom=False)
+        return
+    choices = layout.panes(debugger)
+    for name in names:
+        _one_of(name, choices if len(names) > 1 else [*layout.views(debugger), *choices], "view")
+    if len(set(names)) > MOST_PANES:
+        raise UserError("At most four panes fit.")
+    debugger.show(panes=tuple(dict.fromkeys(names)), focus=names[0], zoom=False)
+
+
+@command("show PANE|next", layout.panes, passive=True)
+def show(debugger: Debugger, argument: str) -> None:
+    """Put another pane in this view's swappable place."""
+    choices = layout.side_choices(debugger)
+    if argument in ("next", "previous") and not choices:
+        return
+    name = _cycle(choices, layout.side(debugger), argument)
+    layout.swap_in(debugger, _one_of(name, layout.panes(debugger), "pane"))
+
+
+@command("focus PANE|next|previous", layout.visible, passive=True)
+def focus(debugger: Debugger, argument: str) -> None:
+    """Give a pane the arrow keys, and light up its border."""
+    name = _cycle(layout.visible(debugger), layout.focused(debugger), argument)
+    layout.reveal(debugger, _one_of(name, layout.panes(debugger), "pane"))
+
+
+@command("zoom [PANE|off]", layout.panes, passive=True)
+def zoom(debugger: Debugger, argument: str) -> None:
+    """Let one pane fill the screen, or bring the others back."""
+    if not argument:
+        debugger.show(zoom=not debugger.display.zoom)
+    elif argument == "off":
+        debugger.show(zoom=False)
+    else:
+        focus(debugger, argument)
+        debugger.show(zoom=True)
+
+
+@command("toggle log|accuracy|gradients [on|off]", lambda _: SWITCHES, passive=True)
+def toggle(debugger: Debugger, argument: str) -> None:
+    """Switch the log axis, accuracy in place of loss, or gradients in place of weights."""
+    name, _, state = argument.partition(" ")
+    now = getattr(debugger.display, _one_of(name, SWITCHES, "switch"))
+    wanted = _one_of(state, ("on", "off"), "setting") == "on" if state else not now
+    debugger.show(**{name: wanted})
+
+
+@command("select N|+N|-N|first|last|batch", lambda _: ["first", "last", "batch"], passive=True)
+def select(debugger: Debugger, argument: str) -> Work[None]:
+    """Select an example: by its number, or by its place in the table. `batch` follows training."""
+    if argument == "batch":
+        return debugger.show(example=None, tried=None)
+    if argument[0] not in "+-" and argument not in ("first", "last"):
+        return debugger.show(example=debugger.dataset.example(argument), tried=None)
+    if layout.focused(debugger) == "graph":
+        rows = debugger.learner.batches.after(debugger.state.step)
+    else:
+        rows = yield from listed_rows(debugger)
+    here = np.flatnonzero(rows == debugger.example)
+    if argument in ("first", "last"):
+        place = 0 if argument == "first" else len(rows)
+    else:
+        distance = read_count(argument[1:]) * (1 if argument[0] == "+" else -1)
+        place = int(here[0]) + distance if len(here) else max(distance, 0)
+    if len(rows):
+        debugger.show(example=int(rows[max(0, min(place, len(rows) - 1))]), tried=None)
+
+
+@command("sort KEY|next [up|down]", sort_keys, passive=True)
+def sort(debugger: Debugger, argument: str) -> None:
+    """Order the examples: by row, loss (worst first), confidence, label, predicted or a column."""
+    keys, way = sort_keys(debugger), argument.rpartition(" ")[2]
+    name = argument.removesuffix(way).strip() if way in ("up", "down") else argument
+    name = _cycle(keys[:CYCLED_KEYS], debugger.display.sort, name or debugger.display.sort)
+    if name not in keys and debugger.dataset.table.has(name):
+        name = debugger.dataset.table.resolve(name)
+    descending = way == "down" or (way != "up" and name == "loss")
+    debugger.show(sort=_one_of(name, keys, "column"), descending=descending)
+
+
+@command("filter [WHICH]", lambda _: [*FILTERS, "has "], passive=True)
+def filter_examples(debugger: Debugger, argument: str) -> Work[None]:
+    """List only `mistakes`, a split, `LABEL->PREDICTED`, those that `has FEATURE`, or any text."""
+    if argument == "next":
+        splits = debugger.dataset.splits
+        # Test rows are never come upon by chance: `filter test` has to be typed.
+        skipped = {"test", *(name for name, rows in splits.items() if not len(rows))}
+        choices = ["", *(name for name in FILTERS if name not in skipped)]
+        argument = _cycle(choices, debugger.display.filter, argument)
+    listed = yield from listed_rows(debugger, argument)
+    debugger.show(filter=argument)
+    if argument and len(listed) and debugger.example not in listed:
+        debugger.show(example=int(listed[0]))  # so that the other panes explain a listed row
+    layout.reveal(debugger, "examples")
+
+
+@command("unit N|auto", passive=True)
+def unit(debugger: Debugger, argument: str) -> None:
+    """Choose which unit's numbers the graph view spells out."""
+    debugger.show(unit=None if argument == "auto" else max(read_count(argument), 1) - 1)
+
+
+@command("token N", passive=True)
+def token(debugger: Debugger, argument: str) -> None:
+    """Choose which token of a sequence the graph view shows."""
+    debugger.show(token=max(read_count(argument), 1) - 1)
+
+
+@command("features [TEXT|N]", passive=True)
+def features(debugger: Debugger, argument: str) -> None:
+    """List the features of template N, or those with some text in their name."""
+    if "features" not in layout.panes(debugger):
+        raise UserError("This scenario has no features.")
+    if argument.isdecimal() and 1 <= read_count(argument) <= len(debugger.run.setup.templates):
+        debugger.show(template=int(argument) - 1, search="")
+    else:
+        debugger.show(search=argument.strip("\"'"))
+    if "features" not in layout.visible(debugger):
+        layout.reveal(debugger, "features")
+
+
+@command("compare N", passive=True)
+def compare(debugger: Debugger, argument: str) -> None:
+    """Compare the run in use with run N: the settings, and the examples fixed or broken."""
+    debugger.show(compare=run_index(debugger, argument))
+    if not {"changes", "curves"} & set(layout.visible(debugger)):
+        layout.reveal(debugger, "changes")

@@ -1,0 +1,178 @@
+"""Commands that change a run, start another, or go back to an earlier one."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...data.metrics import merit
+from ...errors import UserError, suggest
+from ...models.weight_names import has_arrow, some_names, typed_weight
+from ...views.layout import reveal
+from ..debugger import Debugger
+from ..parsing import read_count, read_value, show_changes
+from ..runs import Run
+from ..timeline.edits import IN_PLACE, Edit
+from ..work import Work, part
+from .command import Reply, command
+
+_KEY = r"(?:data|features|model|train|graph)(?:\.[^\s=]+)?"
+# The start of each further pair in `set a=1 b=2`, looked for outside quotes.
+_NEXT_PAIR = re.compile(rf""""(?:\\.|[^"\\])*"|'[^']*'|\s(?=({_KEY})=)""")
+
+
+def _keys(debugger: Debugger) -> list[str]:
+    weights = some_names(debugger.learner.parameters)
+    return [*dict.fromkeys([*IN_PLACE, *debugger.run.setup.settings()]), *weights]
+
+
+@command("set KEY VALUE", _keys)
+def set_value(debugger: Debugger, argument: str) -> Reply:
+    """Change a scenario key or one weight, from this step on. Several: `set A=1 B=2`."""
+    cuts = [found.start() for found in _NEXT_PAIR.finditer(argument) if found[1]]
+    pieces = [argument[a:b].strip() for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
+    pairs = [re.fullmatch(rf"({_KEY})(?:\s*=\s*|\s+)(.+)", piece, re.DOTALL) for piece in pieces]
+    pair = re.fullmatch(r"(.+?)(?: ?= ?| )([^\s=]+)", " ".join(argument.split()))
+    # A feature may be called anything, even "model size" or "weight kg".
+    parameters = debugger.learner.parameters
+    is_weight = pair and has_arrow(pair[1]) and typed_weight(parameters, pair[1]) is not None
+    if all(pairs) and not is_weight:
+        return change(debugger, {pair[1]: read_value(pair[2]) for pair in pairs if pair})
+    if not pair:
+        raise UserError("Give a key and a value, as in `set train.rate 0.3` or `set x1->h1 2`.")
+    name, value = pair[1] if is_weight else pair[1].removeprefix("weight "), read_value(pair[2])
+    try:
+        weight = debugger.choose_weight(name)
+    except UserError:
+        keys = [key for key in debugger.run.setup.settings() if key.endswith(f".{name}")]
+        if not keys and "." not in name:
+            raise
+        meant = " or ".join(map(repr, keys))
+        hint = f"Did you mean {meant}?" if keys else suggest(name, _keys(debugger))
+        raise UserError(f"There is no key or weight {name!r}. {hint}") from None
+    if type(value) not in (int, float) or not abs(value) < 1e300:
+        raise UserError(f"A weight must be a number, and {pair[2]!r} is not.")
+    if abs(value) > float(np.finfo(dtype := debugger.state.array.dtype).max):
+        raise UserError(f"{pair[2]} is too large for a weight in {dtype}.")
+    return _edit(debugger, [Edit(debugger.state.step, weight.name, float(value), weight.position)])
+
+
+def change(debugger: Debugger, changes: Mapping[str, Any], note: str = "") -> Reply:
+    """In place where the keys allow it; else as a new run, from step 0."""
+    variant = _variant(debugger.run, changes, note or show_changes(changes))
+    idle = variant.setup.idle_keys(changes)
+    if all(key in IN_PLACE for key in changes):
+        checked, step = variant.setup.settings(), debugger.state.step
+        reply = _edit(debugger, [Edit(step, key, checked[key]) for key in changes])
+    else:
+        debugger.switch(variant)
+        reply = _started(debugger)
+    return Reply(" ".join([reply.message, *idle]))
+
+
+def _variant(run: Run, changes: Mapping[str, Any], note: str) -> Run:
+    return Run(run.setup.changed(run.edited_settings() | dict(changes)), note)
+
+
+def _edit(debugger: Debugger, edits: list[Edit]) -> Reply:
+    run, timeline, step = debugger.run, debugger.timeline, debugger.state.step
+    edited, changes = timeline.edited(edits), {edit.key: edit.value for edit in edits}
+    said = f"{show_changes(changes)} from step {step}"
+    keeps_future = changes.keys() == {"train.epochs"} and edited.frontier == timeline.frontier
+    if keeps_future or (step == timeline.frontier and not timeline.divergence):
+        run.timeline = edited
+        debugger.switch(run)
+        return Reply(f"{said}.")
+    kept = debugger.current + 1
+    debugger.switch(Run(run.setup, said, edited))
+    return Reply(f"{said}, as run {len(debugger.runs)}. Run {kept} keeps the old future.")
+
+
+def _started(debugger: Debugger) -> Reply:
+    return Reply(f"Run {debugger.current + 1} starts here: {debugger.run.note}.")
+
+
+@command("load NAME")
+def load(debugger: Debugger, argument: str) -> Reply:
+    """Start a new run: of a built-in scenario, of one of this one's scenes, or of the `first`."""
+    first = debugger.runs[0].setup
+    setup = first if argument == "first" else debugger.run.setup.other(argument)
+    debugger.switch(Run(setup, setup.name))
+    debugger.show(weight=None, contour=(), unit=None, example=None)
+    return _started(debugger)
+
+
+def run_index(debugger: Debugger, argument: str) -> int:
+    if not 1 <= (number := read_count(argument)) <= len(debugger.runs):
+        raise UserError(f"There is no run {number}. Give a number from 1 to {len(debugger.runs)}.")
+    return number - 1
+
+
+@command("run N")
+def return_to(debugger: Debugger, argument: str) -> Reply:
+    """Return to an earlier run, at the step where it was left."""
+    debugger.switch(debugger.runs[run_index(debugger, argument)])
+    return Reply(f"Run {debugger.current + 1}, at step {debugger.state.step}.")
+
+
+@command("template on|off N | add KIND KEY=VALUE...", lambda _: ["on", "off", "add"])
+def template(debugger: Debugger, argument: str) -> Work[Reply]:
+    """Switch a feature template on or off, or add one; train that as a new run, and compare."""
+    verb, _, rest = argument.partition(" ")
+    templates = debugger.run.setup.templates
+    if verb == "add" and rest:
+        kind, *options = re.split(r" (?=\w+=)", rest.strip())
+        added = {key: read_value(value) for key, _, value in (o.partition("=") for o in options)}
+        changes, note = (
+            {f"features.{len(templates) + 1}": {"kind": kind.strip(), **added}},
+            f"with {rest}",
+        )
+    elif verb in ("on", "off") and rest:
+        if not 1 <= (number := read_count(rest)) <= len(templates):
+            raise UserError(f"There is no template {number}. Give one from 1 to {len(templates)}.")
+        changes = {f"features.{number}.enabled": verb == "on"}
+        note = f"{'with' if verb == 'on' else 'without'} {templates[number - 1].label}"
+    else:
+        raise UserError("Write `template off 2`, or `template add words column=text n=[2]`.")
+    step, chosen = debugger.state.step, debugger.display.template
+    change(debugger, changes, note)
+    debugger.show(template=chosen if verb != "add" else len(templates))
+    # As far as the old run had gone, so that the two can be compared.
+    yield from debugger.timeline.seek(step)
+    debugger.settle()
+    return Reply(f"Run {debugger.current + 1}, {note}. The runs view compares it with the last.")
+
+
+@command("ablate")
+def ablate(debugger: Debugger, argument: str) -> Work[Reply]:
+    """Measure each template by training a run without it."""
+    base, dataset = debugger.run, debugger.dataset
+    used = [(n, t.label) for n, t in enumerate(base.setup.templates, 1) if t.enabled]
+    if len(used) < 2:
+        raise UserError("Leaving a template out takes at least two of them.")
+    split = "validation" if len(dataset.splits["validation"]) else "train"
+    metric = dataset.task.headline
+    plans = [({}, "with every template")]
+    plans += [({f"features.{n}.enabled": False}, f"without {label}") for n, label in used]
+    runs, results = [], []
+    for done, (changes, note) in enumerate(plans):
+        runs.append(run := _variant(base, changes, note))
+        yield from part(run.timeline.complete(), done / len(plans), 1 / len(plans))
+        timeline = run.timeline
+        timeline.checkpoints.shrink()
+        results.append(timeline.learner.measure(timeline.state, dataset.splits[split])[metric])
+    debugger.runs += runs
+    debugger.switch(runs[0])
+    reveal(debugger, "runs")
+    lines = [
+        f"{result:.4f}  {result - results[0]:+.4f}  {run.note}"
+        for run, result in zip(runs, results, strict=True)
+    ]
+    worst = min(range(1, len(runs)), key=lambda number: merit(metric, results[number]))
+    debugger.show(compare=debugger.runs.index(runs[worst]))
+    message = (
+        f"{split}.{metric} is {results[0]:.3f} with every template. "
+        f"The lowest of the others is {results[worst]:.3f}, {runs[worst].note}."
+    )
+    return Reply(message, output=lambda: "\n".join([f"{split}.{metric}, and its change", *lines]))

@@ -1,0 +1,140 @@
+"""Commands that ask about the model. In the UI a pane answers; elsewhere, text does."""
+
+import numpy as np
+
+from ...data.inputs import Inputs
+from ...errors import UserError, suggest
+from ...models.weight_names import some_names
+from ...views.graph.plot import FUNCTIONS, describe_plot
+from ...views.layout import panes, reveal, visible
+from ..debugger import Debugger
+from ..explain.blame import blame
+from ..parsing import echo, read_inputs, show_value
+from ..quantities import quantity, quantity_names
+from ..work import Work
+from .command import Reply, command
+
+DIGITS = 15  # printed answers are for scripts too
+FOLLOW_INPUT = {"stages", "filters", "words", "memory"}  # like `why`, they show typed input
+LISTED = 10  # examples each way
+
+
+def _weights(debugger: Debugger) -> list[str]:
+    return some_names(debugger.learner.parameters)
+
+
+@command("print X", lambda debugger: quantity_names(debugger.run), passive=True)
+def print_value(debugger: Debugger, argument: str) -> Reply:
+    """Show a value: a metric, a weight, a scenario key, `score 3` or `gradient x1->h1`."""
+    value = quantity(debugger.run, argument).read(debugger.state)
+    return Reply(
+        f"{argument} = {show_value(value)}",
+        output=lambda: f"{argument} = {show_value(value, DIGITS)}",
+    )
+
+
+@command("why [EXAMPLE]", passive=True)
+def why(debugger: Debugger, argument: str) -> Reply:
+    """Show what made an example's prediction."""
+    dataset = debugger.dataset
+    if not dataset.pipeline.blocks:
+        raise UserError("This scenario has no features to explain. Try `step`.")
+    row = dataset.example(argument.removeprefix("example ")) if argument else debugger.example
+    debugger.show(example=row, tried=None)
+    reveal(debugger, "why")
+    heading = f"example {row + 1}: {dataset.caption(row)}"
+    return Reply(output=lambda: _why_text(debugger, heading, dataset.inputs, row))
+
+
+@command("try [INPUT]", passive=True)
+def try_input(debugger: Debugger, argument: str) -> Reply:
+    """Predict typed input, and say why. Separate several columns with `|` or commas."""
+    if not argument:
+        debugger.show(tried=None)
+        return Reply()
+    inputs = read_inputs(debugger.dataset, argument)
+    debugger.show(tried=argument)
+    if not FOLLOW_INPUT.intersection(visible(debugger)):
+        reveal(debugger, "why")
+    return Reply(output=lambda: _why_text(debugger, echo(debugger.dataset, argument), inputs, 0))
+
+
+def _why_text(debugger: Debugger, heading: str, inputs: Inputs, row: int) -> str:
+    found = debugger.learner.explain(debugger.state, inputs, row)
+    sure = "" if found.confidence is None else f" ({found.confidence:.1%})"
+    method = f", by {found.method}" if found.method else ""
+    lines = [heading, f"prediction {found.prediction}{sure}{method}"]
+    for term in found.terms:
+        value, weight, part = (show_value(x, DIGITS) for x in (term.value, term.weight, term.part))
+        lines.append(f"  {term.feature}  {value} × {weight} = {part}")
+    for near in found.neighbors:
+        numbers = f"distance {near.distance:.6g}  vote {near.vote:.3g}"
+        lines.append(f"  example {near.example}  {near.label}  {numbers}")
+    lines += [f"  {name}: {show_value(units[:32].tolist(), 4)}" for name, units in found.hidden]
+    if scaling := debugger.dataset.task.scaling:
+        lines.append(f"The target is scaled: it is {scaling}.")
+    return "\n".join([*lines, f"score = {show_value(found.score, DIGITS)}"])
+
+
+@command("blame WEIGHT", _weights, passive=True)
+def blame_weight(debugger: Debugger, argument: str) -> Reply:
+    """Show a weight's curve, and the examples that pushed it most each way."""
+    tracer, weight = debugger.tracer, debugger.choose_weight(argument)
+    debugger.show(weight=weight)
+    reveal(debugger, "blame")
+
+    def output() -> Work[str]:
+        found = yield from blame(debugger.timeline, tracer, tracer.parameters.at(weight.position))
+        order = np.argsort(-found.pushes, kind="stable")
+        top = [row for row in order[:LISTED] if found.pushes[row] > 0]
+        top += [row for row in order[-LISTED:] if found.pushes[row] < 0]
+        rows = [
+            (found.pushes[row], f"example {row + 1}: {debugger.dataset.caption(row)[:60]}")
+            for row in top
+        ]
+        if found.exact:
+            rest = np.delete(found.pushes, top).sum()
+            parts = [(rest, "other examples"), (found.penalty, "penalty"), (found.edits, "edits")]
+            rows += [(push, name) for push, name in parts if push]
+        start, end = show_value(found.start, DIGITS), show_value(found.end, DIGITS)
+        lines = [f"{weight.name}: from {start} to {end} at step {found.step}"]
+        if not found.exact:
+            lines.append(
+                f"Ranked by gradient: under {debugger.learner.train.optimizer} these do not add up."
+            )
+        return "\n".join(lines + [f"  {push:+.{DIGITS}g}  {name}" for push, name in rows])
+
+    return Reply(output=output)
+
+
+@command("plot NAME...", lambda _: list(FUNCTIONS), passive=True)
+def plot(debugger: Debugger, argument: str) -> Reply:
+    """Plot losses or activations with their slopes, and the examples on them."""
+    names = tuple(dict.fromkeys(argument.replace(",", " ").split()))
+    for name in names or [argument]:
+        if name not in FUNCTIONS:
+            raise UserError(f"There is no function {name!r} to plot. {suggest(name, FUNCTIONS)}")
+    axes = list(dict.fromkeys(FUNCTIONS[name].axis for name in names))
+    if len(axes) > 1:
+        raise UserError(
+            f"One is a function of the {axes[0]}, and another of the {axes[1]}. "
+            "Plot them one at a time."
+        )
+    debugger.show(plot=names)
+    reveal(debugger, "plot")
+    return Reply(output=lambda: describe_plot(names))
+
+
+@command("contour WEIGHT WEIGHT", _weights, passive=True)
+def contour(debugger: Debugger, argument: str) -> None:
+    """Map the loss over two weights, with the path taken. Put `|` between names with spaces."""
+    names = argument.split("|" if "|" in argument else None)
+    if len(names) != 2:
+        raise UserError("Name two weights, as in `contour x1->out x2->out`.")
+    first, second = map(debugger.choose_weight, names)
+    if "contour" not in panes(debugger):
+        raise UserError("A contour map needs two weights and a loss.")
+    if first == second:
+        raise UserError("Name two different weights.")
+    debugger.show(contour=(first, second))
+    reveal(debugger, "contour")

@@ -1,0 +1,1 @@
+"""How one update was worked out, and which examples made a weight."""

@@ -1,0 +1,24 @@
+"""One update as `step` walks it: the features, each node, each edge back, and the new weights."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ...autograd import Node
+from ...models.edges import Edge
+from ...models.tracer import Tracer
+
+
+@dataclass(frozen=True)
+class Substep:
+    phase: Literal["features", "forward", "backward", "update"]
+    node: Node | None = None  # going backward, the one that receives the gradient
+    edge: Edge | None = None
+
+
+def substeps(tracer: Tracer) -> list[Substep]:
+    return [
+        Substep("features", tracer.x),
+        *(Substep("forward", node) for node in tracer.graph.nodes if node.op),
+        *(Substep("backward", edge.input, edge) for edge in tracer.edges),
+        Substep("update"),
+    ]

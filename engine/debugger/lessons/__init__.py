@@ -1,0 +1,1 @@
+"""Scripts, and the guided tour that plays one."""

@@ -1,0 +1,104 @@
+"""Reads what users type: values, counts, and examples to try."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ..data.dataset import Dataset
+from ..data.inputs import Inputs
+from ..data.table import Table, plain_name
+from ..errors import UserError
+from ..toml_text import parse_toml
+
+
+def read_value(text: str) -> Any:
+    """A TOML value. A bare word is a string, and so is each word of a list such as [a, b]."""
+    text = text.strip()
+    try:
+        parsed = parse_toml(f"value = {text}")
+    except ValueError:
+        if re.fullmatch(r"-?\.\d+", text):
+            return float(text)
+        if re.fullmatch(r"\[[^\[\]{}\"']*\]", text):
+            return [read_value(item) for item in text[1:-1].split(",")]
+        return text
+    return parsed["value"] if len(parsed) == 1 else text
+
+
+def read_count(text: str, default: int | None = 1) -> int:
+    digits = text.strip().replace("_", "").replace(",", "")
+    if not digits and default is not None:
+        return default
+    if digits.isdecimal() and len(digits) > 18:
+        raise UserError("That number is too large. Give one of at most 18 digits.")
+    if not digits.isdecimal():
+        raise UserError(f"{text.strip()!r} is not a whole number, such as 10.")
+    return int(digits)
+
+
+def read_example(dataset: Dataset, text: str) -> Table:
+    """One row: a value for each column that the model reads, in the data's order or by name."""
+    names = dataset.pipeline.reads
+    if not names or dataset.inputs.candidates > 1:
+        raise UserError("This model has no inputs that can be typed.")
+    if len(names) == 1:
+        return Table({names[0]: [text]}, "the input")
+    separator = next((mark for mark in "|\t" if mark in text), None)
+    for mark in [separator] if separator else [mark for mark in ";," if mark in text] or [None]:
+        cells = [cell.strip() for cell in text.split(mark)]
+        if len(cells) == len(names):
+            row = _by_name(cells, names) or dict(zip(names, cells, strict=True))
+            return Table({name: [cell] for name, cell in row.items()}, "the input")
+    raise UserError(_order(names))
+
+
+def _by_name(cells: list[str], names: list[str]) -> dict[str, str] | None:
+    """The row, if each cell is written as name=value."""
+    pairs = [cell.split("=", 1) for cell in cells]
+    given = {plain_name(pair[0]): pair[1].strip() for pair in pairs if len(pair) == 2}
+    known = given.keys() & set(map(plain_name, names))
+    if len(known) == len(names):
+        return {name: given[plain_name(name)] for name in names}
+    if known:  # read by position, it would put a value in another's column
+        raise UserError(f"Name every value, or none. {_order(names)}")
+    return None
+
+
+def read_inputs(dataset: Dataset, text: str) -> Inputs:
+    """The features of a typed example."""
+    row, names = read_example(dataset, text), dataset.pipeline.reads
+    try:
+        return dataset.pipeline.transform(row)
+    except UserError as error:
+        # The cause alone: the row and the cure in such a message are meant for files.
+        cause = error.message.partition(". ")[0].rstrip(".")
+        raise UserError(f"{cause}. {_order(names)}" if len(names) > 1 else f"{cause}.") from None
+
+
+def echo(dataset: Dataset, text: str) -> str:
+    """A typed example as it was understood: each value by name, then a line for each note."""
+    row = read_example(dataset, text)
+    named = ", ".join(f"{name} = {cell}" for name, cell in row.row(0).items())
+    return "\n".join([named if len(row.columns) > 1 else text, *dataset.pipeline.read(row)[1]])
+
+
+def _order(names: list[str]) -> str:
+    return f"Type {len(names)} values: {' | '.join(names[:8])}{' | ...' if len(names) > 8 else ''}"
+
+
+def show_changes(changes: Mapping[str, Any]) -> str:
+    """As a run's note has them."""
+    return ", ".join(f"{key} = {show_value(value)}" for key, value in changes.items())
+
+
+def show_value(value: Any, digits: int = 6) -> str:
+    """A value as a user would type it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value + 0.0:.{digits}g}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(show_value(item, digits) for item in value)}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key} = {show_value(item)}' for key, item in value.items())}}}"
+    return "unset" if value is None else str(value)

@@ -1,0 +1,147 @@
+"""The metrics along a run.
+
+Which steps get them depends on how far the run has come, and on the shapes of the model and the
+data. It never depends on a clock, or on how long the run is planned to be.
+"""
+
+import copy
+import math
+from bisect import bisect_right
+
+import numpy as np
+
+from ...arrays import Array, Rows, stream
+from ...data.metrics import Metrics, merit
+from ...models.learner import Learner
+from ...models.state import State
+
+Record = dict[str, Metrics]  # by split
+
+# Times are in microseconds, as a learner estimates them.
+SPLIT_TIME = 2000  # for measuring one split; a larger one is followed through a fixed sample
+FEWEST_ROWS = {"train": 400, "validation": 5000}  # in such a sample, whatever it costs
+OVERHEAD = 90  # of measuring a split, however small
+SHARE = 0.03  # of the training's time, which records may take
+EARLY_TIME = 20_000  # for extra records of the first updates, which change the most
+SMOOTH = 200  # a gap of this fraction of the run so far is too small to see on a curve
+EVERY_EPOCH = 1000  # with validation rows, the end of each of the first so many is recorded
+
+
+class History:
+    def __init__(self, learner: Learner) -> None:
+        self._learner = learner
+        self.records: dict[int, Record] = {}
+        # A record is of one moment, so a spike between two would pass unseen. Each stretch's
+        # highest batch loss is therefore kept too, by the step that its update started from.
+        self.worst_batches: dict[int, float] = {}
+        splits = learner.dataset.splits
+        affordable = int(SPLIT_TIME / learner.row_cost)
+        self.rows = {
+            name: _sample(splits[name], max(least, affordable))
+            for name, least in FEWEST_ROWS.items()
+            if len(splits[name])
+        }
+        cost = sum(OVERHEAD + len(rows) * learner.row_cost for rows in self.rows.values())
+        self._affordable_gap = cost / (SHARE * learner.step_cost)
+        # Early gaps are a fixed fraction of the step, so it takes about log(gap) / fraction
+        # records to reach the affordable gap. The fraction is chosen to fit the time for them.
+        doublings = 1 + math.log(min(max(self._affordable_gap, 1), 10_000))
+        self._early_fraction = min(doublings * cost / EARLY_TIME, 7)
+        self._due = [0]
+
+    def next_due(self, step: int) -> int:
+        """The first step after this one that gets a record."""
+        while self._due[-1] <= step:
+            self._due.append(self._following(self._due[-1]))
+        return self._due[bisect_right(self._due, step)]
+
+    def last_due(self, step: int) -> int:
+        """The latest step that gets a record, up to and including this one."""
+        self.next_due(step)
+        return self._due[bisect_right(self._due, step) - 1]
+
+    def _following(self, step: int) -> int:
+        per_epoch = self._learner.batches.per_epoch
+        gap = int(max(1, min(step * self._early_fraction, self._affordable_gap), step / SMOOTH))
+        epoch_end = step - step % per_epoch + per_epoch
+        if "validation" in self.rows and step < EVERY_EPOCH * per_epoch:
+            return min(step + gap, epoch_end)
+        # The best epoch is chosen among the records, so they fall on epochs' ends where they can.
+        reach = step + gap
+        return reach if reach < epoch_end else reach - reach % per_epoch
+
+    def measure(self, state: State) -> Record:
+        if state.step in self.records:
+            return self.records[state.step]
+        return {name: self._learner.measure(state, rows) for name, rows in self.rows.items()}
+
+    def note_losses(self, state: State, losses: Array) -> None:
+        """Take in the batch losses of the updates that have just led to a state."""
+        if len(losses):
+            worst = int(losses.argmax())
+            if state.worst_batch is None or losses[worst] > state.worst_batch[1]:
+                state.worst_batch = state.step - len(losses) + worst, float(losses[worst])
+
+    def note(self, state: State, is_end: bool) -> None:
+        """Record the metrics, if this step is due."""
+        due = self.last_due(state.step) == state.step
+        if due or is_end:
+            self.records[state.step] = self.measure(state)
+            self.worst_batches.update([state.worst_batch] if state.worst_batch else [])
+        if due:
+            state.worst_batch = None
+
+    def worst_batches_with(self, state: State) -> dict[int, float]:
+        """Also that of the stretch that the state is in, as far as it has come."""
+        return self.worst_batches | dict([state.worst_batch] if state.worst_batch else [])
+
+    def restore(
+        self, records: dict[int, Record], worst_batches: dict[int, float], state: State
+    ) -> None:
+        """Take up a saved run's history, and the stretch in which its state lies."""
+        self.records |= records
+        self.worst_batches |= worst_batches
+        start = self.last_due(state.step)
+        within = [pair for pair in worst_batches.items() if start <= pair[0] < state.step]
+        state.worst_batch = max(within, key=lambda pair: pair[1], default=None)
+
+    def before(self, step: int) -> "History":
+        """What still holds after an edit at this step."""
+        kept = copy.copy(self)
+        kept.records = {at: record for at, record in self.records.items() if at < step}
+        kept.worst_batches = {at: loss for at, loss in self.worst_batches.items() if at < step}
+        return kept
+
+    def best(self) -> int | None:
+        """The end of the best validation epoch so far. The lower loss settles a tie."""
+        learner = self._learner
+
+        def merits(step: int) -> tuple[float, ...]:
+            found = self.records[step]["validation"]
+            return tuple(merit(name, found.get(name, 0.0)) for name in (learner.monitor, "loss"))
+
+        per_epoch = learner.batches.per_epoch
+        ends = [step for step in sorted(self.records) if step and step % per_epoch == 0]
+        return max(ends, key=merits) if ends and "validation" in self.rows else None
+
+
+def with_worst_batches(
+    records: dict[int, Record], worst_batches: dict[int, float]
+) -> dict[int, Record]:
+    """Each record with `train.worst_batch_loss`: the highest since the record before, if known."""
+    steps, worst = sorted(records), dict.fromkeys(records, math.nan)
+    for start, loss in worst_batches.items():
+        if (index := bisect_right(steps, start)) < len(steps):
+            worst[steps[index]] = float(np.fmax(loss, worst[steps[index]]))
+    if "loss" not in records[steps[0]]["train"]:
+        return records
+    return {
+        step: records[step] | {"train": records[step]["train"] | {"worst_batch_loss": worst[step]}}
+        for step in steps
+    }
+
+
+def _sample(rows: Rows, most: int) -> Rows:
+    if len(rows) <= most:
+        return rows
+    return np.sort(stream(0, "curve").choice(rows, most, replace=False))

@@ -1,0 +1,161 @@
+"""Answers "what is the state at step n?", for any n, by restoring a copy and running forward.
+
+The state at a step depends only on the scenario and the edits, and includes edits made there.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ...errors import UserError
+from ...models.learner import Learner, Watch
+from ...models.settings import Train
+from ...models.state import Diverged, State
+from ..work import SLICE, Work, finish, part
+from .checkpoints import Checkpoints
+from .divergence import Divergence, diagnose
+from .edits import Edit, Edits
+from .history import History
+
+
+class Timeline:
+    def __init__(self, learner: Learner, edits: Sequence[Edit] = ()) -> None:
+        self.learner = learner
+        self.divergence: Divergence | None = None
+        self.frontier = 0  # the furthest step visited
+        self._slice = max(1, int(SLICE / learner.step_cost))
+        self._take(Edits(learner, edits))
+        self.history = History(learner)
+        self.state = self._first()  # at the cursor
+        self.checkpoints = Checkpoints(self.state.array.nbytes, self._spacing())
+        self._arrive(self.state)
+
+    @property
+    def step(self) -> int:
+        return self.state.step
+
+    @property
+    def end(self) -> int:
+        return self.divergence.step if self.divergence else self.planned_end
+
+    def train_at(self, step: int) -> Train:
+        """The settings of the update that follows a step."""
+        return self._edits.train_at(step)
+
+    def seek(self, step: int) -> Work[None]:
+        """Move the cursor. If stopped early, it is on the way forward, or has not gone back."""
+        step = max(0, min(step, self.end))
+        self.state = yield from self.state_at(step, self.state if step >= self.step else None)
+
+    def complete(self) -> Work[None]:
+        """Train to the end, then go to the step that `train.keep` asks for."""
+        yield from self.seek(self.end)
+        best = self.history.best()
+        if best is not None and self.learner.train.keep != "last" and not self.divergence:
+            yield from part(self.seek(best), 1, 0)
+
+    def state_at(self, step: int, start: State | None = None) -> Work[State]:
+        """Any state, without moving the cursor. `start` is an earlier one that may be used up."""
+        kept = self.checkpoints.latest(step)
+        if start is None or (kept and kept.step > start.step):
+            start = kept.copy() if kept else self._first()
+        origin = start.step
+        # Stopping just short to leave copies makes the next steps back quick.
+        for pause in (step - 8 * self._slice, step - self._slice // 2 - 1, step):
+            if pause > start.step:
+                done, size = start.step - origin, pause - start.step
+                total = step - origin
+                yield from part(self.walk(start, pause), done / total, size / total)
+                if pause < step:
+                    self.checkpoints.keep_near(start)
+        return start
+
+    def walk(self, state: State, stop: int, watch: Watch | None = None) -> Work[None]:
+        """Run a state forward in place, to `stop` or the end of the run."""
+        origin = state.step
+        while state.step < min(stop, self.end):
+            step, spacing = state.step, self.checkpoints.spacing
+            pause = min(
+                stop,
+                self.end,
+                step + self._slice,
+                step + spacing - step % spacing,
+                self.history.next_due(step),
+                self._edits.next_after(step),
+            )
+            try:
+                losses = self.learner.advance(state, int(pause), self.train_at(step), watch)
+            except Diverged:
+                self._find_divergence(state, step, int(pause))
+                return
+            self.history.note_losses(state, losses)
+            self._edits.set_weights(state)
+            self._arrive(state)
+            yield (state.step - origin) / (stop - origin)
+
+    def _find_divergence(self, state: State, start: int, stop: int) -> None:
+        """One of the updates between two steps failed. Make them singly, to learn which."""
+        sound = finish(self.state_at(start))
+        while sound.step < stop - 1:
+            trial = sound.copy()
+            try:
+                losses = self.learner.advance(trial, trial.step + 1, self.train_at(start))
+            except Diverged:
+                break
+            self.history.note_losses(trial, losses)
+            sound = trial
+        state.become(sound)
+        self.divergence = diagnose(self.learner, state, self.train_at(state.step))
+        self.frontier = state.step
+
+    def recover(self) -> None:
+        """After an exception that may have left an update half made, go back to a sound state."""
+        kept = self.checkpoints.latest(self.step)
+        self.state = kept.copy() if kept else self._first()
+
+    def edited(self, edits: Sequence[Edit]) -> Timeline:
+        """A timeline with this one's past up to the cursor, and these edits made there."""
+        step, other = self.step, copy.copy(self)
+        # A change of length leaves what lies ahead as it is, unless the schedule depends on it.
+        only_length = all(edit.key == "train.epochs" for edit in edits)
+        longer = only_length and not self._edits.rate_depends_on_length(step)
+        other._take(self._edits.extended(edits, keep_future=longer))
+        if other.planned_end < step:
+            raise UserError(
+                f"that ends the run at step {other.planned_end}, and it is at step {step}. "
+                "Go back first, or give more epochs.",
+                key="train.epochs",
+            )
+        other.frontier = min(self.frontier, other.planned_end) if longer else step
+        if not longer or self.end >= other.planned_end:
+            other.divergence = None
+        valid = other.frontier + 1 if longer else step
+        other.checkpoints = self.checkpoints.before(valid)
+        other.history = self.history.before(valid)
+        other.state = self.state.copy()
+        other._edits.set_weights(other.state)
+        other._arrive(other.state)
+        return other
+
+    def _take(self, edits: Edits) -> None:
+        self._edits, self.edits, self.epochs = edits, edits.made, edits.epochs
+        self.planned_end = self.learner.last_step(replace(self.learner.train, epochs=self.epochs))
+
+    def _spacing(self) -> int:
+        """Close enough for a quick step back, and far enough that copying costs little."""
+        copying = self.state.array.nbytes * 0.0004  # microseconds, like the other costs
+        interval = max(2 * SLICE, min(50 * copying, 20_000), 10 * copying)
+        return 2 ** max(int(interval / self.learner.step_cost).bit_length() - 1, 0)
+
+    def _first(self) -> State:
+        state = self.learner.start()
+        self._edits.set_weights(state)
+        return state
+
+    def _arrive(self, state: State) -> None:
+        self.frontier = max(self.frontier, state.step)
+        self.history.note(state, is_end=state.step == self.planned_end)
+        self.checkpoints.offer(state)

@@ -1,0 +1,1 @@
+"""The template that describes a message's candidate parents."""

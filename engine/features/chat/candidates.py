@@ -1,0 +1,144 @@
+"""Features for choosing a message's parent: one row of them for each candidate.
+
+Candidate 0 is the message itself, which stands for "it starts a new conversation". Candidate k is
+the message k places before it in the same log.
+"""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal, get_args
+
+import numpy as np
+from msgspec import Meta, field
+
+from ... import limits
+from ...arrays import Array, Rows
+from ...data.inputs import Inputs
+from ...data.table import Table
+from ..template import Fitted, Resources, Template, Training
+from .digest import Digest, digest
+from .log import Layout, Log
+from .messages import TRAITS
+from .pairs import PAIRS, Pairs
+
+Group = Literal[
+    "distance", "time", "speakers", "mentions", "history", "words", "form", "cues", "later"
+]
+ABSENT = -1e9  # added to the score of a candidate that does not exist
+# A trait counts three ways: the message's when it starts anew or replies, and the candidate's.
+ROLES = ("new", "reply", "parent")
+
+
+class Chat(Template, frozen=True, tag="chat"):
+    """How a message stands to each of the earlier ones that it may reply to."""
+
+    # "later" looks at what was said after the message, so it must be asked for.
+    groups: Annotated[list[Group], Meta(min_length=1)] = field(
+        default_factory=lambda: [group for group in get_args(Group) if group != "later"]
+    )
+    bots: list[str] = []
+    layout: Layout = Layout()  # a scenario fills this in from [data.chat]
+
+    @property
+    def label(self) -> str:
+        return f"chat of {self.layout.text}"
+
+    def reads(self) -> list[str]:
+        return [self.layout.text, self.layout.speaker, self.layout.time]
+
+    def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Inputs]:
+        inputs = self._candidates(table, resources)
+        return Fitted(inputs.names), inputs
+
+    def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Inputs:
+        return self._candidates(table, resources)
+
+    def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
+        rivals = f"itself and the {self.layout.window} messages before it"
+        return [("candidates", f"{rivals}; each value shown is the largest among them")]
+
+    def blank_row(self, fitted: Fitted) -> Inputs:
+        return Blank(len(fitted.names), self.layout.window + 1)
+
+    def _candidates(self, table: Table, resources: Resources) -> Candidates:
+        require_room(table, self.layout)
+        log = Log(table, self.layout)
+        return Candidates(log, digest(table, log, self.bots, self.groups, resources), self.groups)
+
+
+def require_room(table: Table, layout: Layout) -> None:
+    cure = "Lower data.chat.window, or use fewer messages."
+    limits.require(len(table) * layout.window, limits.CELLS, "pairs of messages", cure)
+
+
+def _chosen(by_group: dict[str, dict[str, Any]], groups: list[Group]) -> dict[str, Any]:
+    return {
+        name: make
+        for group, features in by_group.items()
+        if group in groups
+        for name, make in features.items()
+    }
+
+
+class Blank(Inputs):
+    """Candidates with no features: the shape alone."""
+
+    def __init__(self, width: int, candidates: int) -> None:
+        self.active = self.width = width
+        self.candidates = candidates
+
+    def block(self, rows: Rows) -> Array:
+        return np.zeros((len(rows) * self.candidates, self.width))
+
+    def extra(self, name: str, rows: Rows) -> Array:
+        return np.zeros((len(rows), self.candidates))
+
+
+class Candidates(Inputs):
+    def __init__(self, log: Log, digest: Digest, groups: list[Group]) -> None:
+        self.log, self._digest, self._traits = log, digest, digest.traits
+        pairs, traits = _chosen(PAIRS, groups), _chosen(TRAITS, groups)
+        self._pairs = list(pairs.values())
+        self.names = ["new", *pairs, *(f"{role}: {name}" for role in ROLES for name in traits)]
+        self.active = self.width = len(self.names)
+        self.candidates = self.log.window + 1
+
+    def block(self, rows: Rows) -> Array:
+        pairs = Pairs(self.log, self._digest, self.log.places.take(rows))
+        # Filled a feature at a time, and handed over transposed, which copies nothing.
+        x = np.empty((self.width, len(rows), self.candidates))
+        for line, make in enumerate(self._pairs, 1):
+            x[line] = make(pairs)
+        new, reply, parent = x[1 + len(self._pairs) :].reshape(3, len(self._traits), *x.shape[1:])
+        own = self._traits.take(pairs.own, 1)
+        x[0], new[:], reply[:] = 0, 0, own
+        self._traits.take(pairs.places, 1, parent, "clip")
+        x[:, :, 0] = 0
+        x[0, :, 0], new[:, :, :1] = 1, own
+        if not pairs.exists.all():
+            x[:, ~pairs.exists] = 0
+        return x.reshape(self.width, len(rows) * self.candidates).T
+
+    def extra(self, name: str, rows: Rows) -> Array:
+        _, exists = self.log.candidates(self.log.places.take(rows))
+        return np.where(exists, 0.0, ABSENT)
+
+    def row(self, index: int) -> tuple[Rows, Array]:
+        """Each feature's largest value among the message's candidates."""
+        return np.arange(self.width), self.block(np.array([index])).max(axis=0)
+
+    def column(self, feature: int) -> Array:
+        """In every row, the feature's largest value among the candidates."""
+        log, values = self.log, np.ones(len(self.log))
+        role, trait = divmod(feature - 1 - len(self._pairs), max(len(self._traits), 1))
+        for start in range(0, len(log) * (feature > 0), 500):
+            pairs = Pairs(self.log, self._digest, log.places[start : start + 500])
+            if role < 0:
+                found = self._pairs[feature - 1](pairs)
+            else:
+                found = (pairs.theirs if ROLES[role] == "parent" else pairs.mine)(
+                    self._traits[trait]
+                )
+            counted = pairs.exists & ((pairs.back > 0) ^ (role == 0))
+            values[start : start + 500] = (found * counted).max(axis=1)
+        return values

@@ -1,0 +1,59 @@
+"""All that candidates' features need from a chat's text, as plain arrays that can be kept."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Array
+from ...data.table import Table
+from ..template import Resources
+from .log import Log
+from .messages import TRAITS, Messages
+
+LARGE = 50_000  # messages; a smaller chat is read in under a second
+
+
+class Digest(NamedTuple):
+    """Every array is by place. Those about people are described in People."""
+
+    speaker: Array
+    to: Array
+    also: Array
+    spoke: Array
+    will_speak: Array
+    called: Array
+    will_call: Array
+    was_called: Array
+    will_be_called: Array
+    headcount: Array  # one number
+    shared: Array  # (places, candidates): how many words they share
+    cosines: Array
+    spoken: Array  # how many messages up to each place have a speaker
+    traits: Array  # (traits, places)
+
+
+def digest(
+    table: Table, log: Log, bots: Sequence[str], groups: Sequence[str], resources: Resources
+) -> Digest:
+    texts, speakers = (
+        [cells[row] for row in log.rows.tolist()]
+        for cells in (table.texts(log.layout.text), table.texts(log.layout.speaker))
+    )
+
+    def read() -> dict[str, Array]:
+        messages = Messages(log, texts, speakers, bots, resources)
+        makers = [make for group in TRAITS if group in groups for make in TRAITS[group].values()]
+        traits = np.zeros((len(makers), len(log)))
+        for done, make in enumerate(makers):
+            traits[done] = make(messages)
+            resources.progress("Describing the messages", done + 1, len(makers))
+        shared, cosines = messages.shared() if "words" in groups else np.zeros((2, 0), np.uint8)
+        own = {"shared": shared, "cosines": cosines, "spoken": messages.spoken(), "traits": traits}
+        found = vars(messages.people) | own | {"headcount": np.array(len(messages.people.names))}
+        return {name: found[name] for name in Digest._fields}
+
+    if len(log) < LARGE:
+        return Digest(**read())
+    content = [texts, speakers, log.first.tolist(), log.window, sorted(bots), sorted(groups)]
+    return Digest(**resources.cached(content, read))

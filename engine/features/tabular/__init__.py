@@ -1,0 +1,1 @@
+"""Templates for numbers, categories, dates and pixels."""

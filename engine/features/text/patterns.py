@@ -1,0 +1,163 @@
+"""Sentence shapes, in the style of Tsur, Davidov and Rappoport (2010).
+
+Frequent words and punctuation stay, and every other word becomes the slot CW (content word).
+"Trees died for this book?" becomes "CW CW for this CW ?", whatever the trees and the book were.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import numpy as np
+from msgspec import Meta
+
+from ...arrays import Array
+from ...data.table import Table
+from ...spec import Count, Positive, Share
+from ..measured import require_room
+from ..template import Fitted, Resources, Span, Template, Training
+from .grams import Chunk, Report, Tokens, count_grams, offsets, sparse, stacked, within_limit
+from .tokens import Tokenizer, is_word
+from .vocabulary import gram_spans, most_common
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+SLOT = "CW"  # tokens are in lower case, so no word is spelled like this
+LENGTHS = range(3, 13)  # 2 to 6 frequent words and 1 to 6 slots
+MINED_TOKENS = 1_000_000  # plenty for finding the commonest patterns
+BLOCK_CELLS = 2**16  # rows × patterns matched at once, so that they stay in the processor's cache
+
+
+class Compiled(NamedTuple):
+    symbols: dict[str, int]
+    masks: Array  # (symbols + 1, patterns): bit i is set where part i is that symbol
+    lengths: Array  # (patterns,)
+
+
+@lru_cache(8)
+def compiled(names: tuple[str, ...], prefix: str) -> Compiled:
+    patterns = [name.removeprefix(prefix).split(" ") for name in names]
+    symbols = {part: at for at, part in enumerate({part for parts in patterns for part in parts})}
+    masks = np.zeros((len(symbols) + 1, len(patterns)), np.uint16)
+    for column, parts in enumerate(patterns):
+        for bit, part in enumerate(parts):
+            masks[symbols[part], column] |= 1 << bit
+    return Compiled(symbols, masks, np.array([len(parts) for parts in patterns], np.uint16))
+
+
+def match(chunk: Chunk, patterns: Compiled) -> tuple[Array, Array]:
+    """For each row and pattern: whether it occurs exactly, and how many parts appear in order.
+
+    A pattern's progress fits in the bits of one integer, so all rows and patterns advance together,
+    a token at a time: by shift-and for exact matches, and by Hyyrö's rule for the longest common
+    subsequence.
+    """
+    lengths = np.diff(chunk.starts)
+    order = np.argsort(-lengths)  # longest first: the rows still being read are always the top ones
+    shape = len(order), len(patterns.lengths)
+    runs, seen = np.zeros(shape, np.uint16), np.zeros(shape, np.uint16)
+    unmatched, one = ~seen, np.uint16(1)
+    height = max(BLOCK_CELLS // max(shape[1], 1), 1)
+    for top in range(0, len(order), height):
+        rows = order[top : top + height]
+        starts, longest = chunk.starts[rows], int(lengths[rows[0]])
+        for step, active in enumerate(
+            np.searchsorted(-lengths[rows], -np.arange(longest)).tolist()
+        ):
+            mask = patterns.masks.take(chunk.ids[starts[:active] + step], axis=0)
+            run, left = runs[top : top + active], unmatched[top : top + active]
+            np.bitwise_and(run + run + one, mask, out=run)
+            seen[top : top + active] |= run
+            mask &= left
+            np.bitwise_or(left + mask, left - mask, out=left)
+    back = np.argsort(order)
+    return (seen >> (patterns.lengths - one) > 0)[back], np.bitwise_count(~unmatched)[back]
+
+
+class Patterns(Template, frozen=True, kw_only=True, tag="patterns"):
+    """Sentence shapes such as "does not CW much about CW", where CW is any content word."""
+
+    column: str
+    frequent: Count = 50  # the commonest words of the training rows stay as they are
+    min_count: Count = 3  # training rows that must hold a pattern exactly
+    max_features: Annotated[int, Meta(ge=1, le=20_000)] = 300  # the commonest are kept
+    gapped: Share = 0.1  # the value of a match with other words in between; an exact one is 1
+    partial: Share = 0.1  # times n/N, if only n of the pattern's N parts appear in order
+    weight: Positive = 1.0
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.column} pattern:"
+
+    def reads(self) -> list[str]:
+        return [self.column]
+
+    def shapes(self, tokens: Tokens, frequent: list[str]) -> Tokens:
+        kept = set(frequent)
+        return tokens.renamed([SLOT if w not in kept and is_word(w) else w for w in tokens.words])
+
+    def fit(
+        self, table: Table, training: Training, resources: Resources
+    ) -> tuple[Fitted, csr_array]:
+        texts = table.texts(self.column)
+        sample = [texts[row] for row in training.rows.tolist()]
+        sample = sample[:: sum(map(len, sample)) // (5 * MINED_TOKENS) + 1]
+        tokens = Tokenizer()(sample)
+        uses = np.bincount(np.concatenate([chunk.ids for chunk in tokens.chunks]))
+        uses *= np.array([is_word(word) for word in tokens.words], bool)
+        frequent = [tokens.words[at] for at in most_common(uses, 1, self.frequent)]
+
+        counts = count_grams(self.shapes(tokens, frequent), LENGTHS)
+        rows_with = counts.rows_with(np.arange(len(sample)))
+        items = most_common(rows_with, self.min_count, None)
+        found = counts.name(items, "")
+        slots = np.array([name.count(SLOT) for name in found], int)
+        words = np.array([name.count(" ") + 1 for name in found], int) - slots
+        allowed = (slots >= 1) & (slots <= 6) & (words >= 2) & (words <= 6)
+        chosen = most_common(rows_with[items] * allowed, 1, self.max_features)
+        fitted = Fitted(sorted(self.prefix + found[at] for at in chosen), {"frequent": frequent})
+        return fitted, self.transform(table, fitted, resources)
+
+    def transform(self, table: Table, fitted: Fitted, resources: Resources) -> csr_array:
+        if self.partial:  # nearly every row has some part of every pattern
+            require_room(len(table), len(fitted.names), f"max_features of {self.label}")
+        shapes = self.shapes(Tokenizer()(table.texts(self.column)), fitted.state["frequent"])
+        report = partial(resources.progress, f"matching {self.label}")
+        return stacked(within_limit(self.values(shapes, fitted.names, report)))
+
+    def values(self, shapes: Tokens, names: list[str], report: Report) -> Iterator[csr_array]:
+        patterns = compiled(tuple(names), self.prefix)
+        symbol = np.array([patterns.symbols.get(word, -1) for word in shapes.words], int)
+        for done, (ids, starts) in enumerate(shapes.chunks):
+            exact, parts = match(Chunk(symbol[ids], starts), patterns)
+            values = self.partial * parts / patterns.lengths
+            values[parts == patterns.lengths] = self.gapped
+            values[exact] = 1
+            held = values > 0
+            columns = np.broadcast_to(np.arange(len(names), dtype=np.int32), held.shape)[held]
+            yield sparse(values[held] * self.weight, columns, offsets(held.sum(1)), len(names))
+            report(done + 1, len(shapes.chunks))
+
+    def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
+        text = row.texts(self.column)[0]
+        tokens = Tokenizer()([text])
+        shape = self.shapes(tokens, fitted.state["frequent"]).listed()
+        return [
+            ("text", text),
+            ("tokens", " | ".join(tokens.listed())),
+            ("pattern", " ".join(shape)),
+        ]
+
+    def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
+        """Exact matches only: the others have no one place in the text."""
+        text = row.texts(self.column)[0]
+        shape = self.shapes(Tokenizer()([text]), fitted.state["frequent"]).listed()
+        located = [
+            (start, end, symbol)
+            for (start, end, _), symbol in zip(Tokenizer().located(text), shape, strict=True)
+        ]
+        spans = gram_spans(self.column, located, LENGTHS, self.prefix, fitted.names)
+        return [span for span in spans if span.feature is not None]

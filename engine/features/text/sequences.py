@@ -1,0 +1,150 @@
+"""A text as its tokens in order, for layers that read a sequence."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta, field
+
+from ... import limits
+from ...arrays import Array, Rows
+from ...data.inputs import Inputs, distinct, spread
+from ...data.spelling import counted
+from ...data.table import Table
+from ...spec import Count
+from ..template import Fitted, Resources, Span, Template, Training
+from .grams import Chunk, Tokens, offsets
+from .tokens import Mask, Tokenizer
+from .vocabulary import most_common, position
+
+UNSEEN = "<unseen word>"  # no token has a space in it, so none can be mistaken for this
+PADDING = -1
+
+
+class Sequences(Inputs):
+    """x is (rows, tokens): each token's feature, then PADDING up to the longest row's length."""
+
+    sparse = True
+
+    def __init__(self, tokens: Rows, starts: Array, width: int) -> None:
+        self._tokens, self._starts, self.width = tokens, starts, width
+        self.lengths = self._lengths = np.diff(starts)
+        self.active = len(tokens) / max(len(starts) - 1, 1)
+
+    def block(self, rows: Rows) -> Array:
+        lengths, places = spread(self._starts, rows)
+        return _padded(self._tokens.take(places), lengths)
+
+    def batch(self, rows: Rows) -> tuple[Array, Rows]:
+        lengths, places = spread(self._starts, rows)
+        used, tokens = distinct(self._tokens.take(places).astype(np.intp), self.width)
+        return _padded(tokens, lengths), used
+
+    def row(self, index: int) -> tuple[Rows, Array]:
+        """In order, so a word that is used twice is there twice."""
+        tokens = self._tokens[self._starts[index] : self._starts[index + 1]]
+        return tokens.astype(np.intp), np.ones(len(tokens))
+
+    def column(self, feature: int) -> Array:
+        rows = self._starts.searchsorted(np.flatnonzero(self._tokens == feature), "right") - 1
+        return np.bincount(rows, minlength=len(self._lengths)).astype(float)
+
+    def extra(self, name: str, rows: Rows) -> Array:
+        return self._lengths.take(rows)[:, None]
+
+
+def _padded(tokens: Rows, lengths: Array) -> Array:
+    x = np.full((len(lengths), max(lengths.max(), 1)), PADDING)
+    x[np.arange(x.shape[1]) < lengths[:, None]] = tokens
+    return x
+
+
+class TokenSequence(Template, frozen=True, kw_only=True, tag="tokens"):
+    """The words of a text in their order, for a model that starts with an embedding."""
+
+    column: str
+    min_count: Count = 1  # training rows that must hold a word; rarer ones count as unseen
+    max_features: Count | None = None  # keep only the words that most training rows hold
+    max_length: Annotated[int, Meta(ge=1, le=100_000)] = 1000  # later tokens are not read
+    lower: bool = True
+    tokens: Literal["words", "whitespace"] = "words"
+    masks: list[Mask] = field(default_factory=list)
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.lower, self.tokens == "whitespace", tuple(self.masks))
+
+    def reads(self) -> list[str]:
+        return [self.column]
+
+    def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Inputs]:
+        tokens, chosen = self._read(table, resources), np.zeros(len(table), bool)
+        chosen[training.rows] = True
+        rows_with, first = np.zeros(len(tokens.words), np.int64), 0
+        for chunk in tokens.chunks:
+            rows = chunk.rows()
+            pairs = np.sort((rows << 32 | chunk.ids)[chosen[first + rows]])
+            np.add.at(rows_with, pairs[np.diff(pairs, prepend=-1) > 0] & 0xFFFFFFFF, 1)
+            first += len(chunk.starts) - 1
+        kept = most_common(rows_with, self.min_count, self.max_features)
+        words = sorted([UNSEEN, *(tokens.words[word] for word in kept.tolist())])
+        fitted = Fitted([f"{self.column}:{word}" for word in words])
+        return fitted, self._numbered(tokens, fitted)
+
+    def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Inputs:
+        return self._numbered(self._read(table, resources), fitted)
+
+    def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
+        # A text has no more tokens than characters, so only the long ones need counting.
+        long = [text for text in table.texts(self.column) if len(text) > self.max_length]
+        if not long:
+            return []
+        lengths = np.concatenate([np.diff(chunk.starts) for chunk in self.tokenizer(long).chunks])
+        if not (cut := int((lengths > self.max_length).sum())):
+            return []
+        return [
+            f"Tokens past the first {self.max_length:,} are not read: {counted(cut, 'text')} in "
+            f"{self.column}. To read them all, train with {key}.max_length set to {lengths.max()}."
+        ]
+
+    def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
+        text = row.texts(self.column)[0]
+        tokens = self.tokenizer([text]).listed()
+        read = [UNSEEN if self._find(t, fitted) is None else t for t in tokens[: self.max_length]]
+        if unread := len(tokens) - len(read):
+            read.append(f"({unread:,} more, past max_length)")
+        return [("text", text), ("tokens", " | ".join(tokens)), ("as read", " | ".join(read))]
+
+    def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
+        """One for each token that is read, in order."""
+        located = self.tokenizer.located(row.texts(self.column)[0])[: self.max_length]
+        return [
+            Span(self.column, start, end, self._find(word, fitted)) for start, end, word in located
+        ]
+
+    def blank_row(self, fitted: Fitted) -> Inputs:
+        return Sequences(np.zeros(0, np.int32), np.zeros(2, np.intp), len(fitted.names))
+
+    def _find(self, token: str, fitted: Fitted) -> int | None:
+        return position(fitted.names, f"{self.column}:{token}")
+
+    def _read(self, table: Table, resources: Resources) -> Tokens:
+        def report(done: int, total: int) -> None:
+            resources.progress(f"reading {self.label}", done, total)
+
+        def cut(chunk: Chunk) -> Chunk:
+            return chunk.where(
+                np.arange(len(chunk.ids)) - chunk.starts[chunk.rows()] < self.max_length
+            )
+
+        tokens = self.tokenizer(table.texts(self.column), report)
+        return Tokens(tokens.words, list(map(cut, tokens.chunks)))
+
+    def _numbered(self, tokens: Tokens, fitted: Fitted) -> Sequences:
+        starts = offsets(np.concatenate([np.diff(chunk.starts) for chunk in tokens.chunks]))
+        limits.require(int(starts[-1]), limits.CELLS, "tokens", "Lower max_length.")
+        unseen, found = self._find(UNSEEN, fitted), (self._find(w, fitted) for w in tokens.words)
+        features = np.array([unseen if at is None else at for at in found], np.int32)
+        numbered = np.concatenate([features[chunk.ids] for chunk in tokens.chunks])
+        return Sequences(numbered, starts, len(fitted.names))

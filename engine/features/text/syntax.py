@@ -1,0 +1,85 @@
+"""Grammar as features: parts of speech, and which word depends on which."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from msgspec import field
+
+from ...data.table import Table
+from ..template import Fitted, Parsed, Resources, Span
+from .grams import Counts, Tokens, count_grams
+from .tokens import plain
+from .vocabulary import Lengths, Vocabulary, gram_spans
+
+
+class Syntax(Vocabulary, frozen=True, kw_only=True):
+    """A subclass gives each parsed word a symbol, or "" for none."""
+
+    column: str
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.column} {self.kind}:"
+
+    @property
+    def lengths(self) -> list[int]:
+        return [1]
+
+    def symbols(self, parse: Sequence[Parsed]) -> list[str]:
+        raise NotImplementedError
+
+    def reads(self) -> list[str]:
+        return [self.column]
+
+    def count(self, table: Table, resources: Resources) -> Counts:
+        tokens = Tokens.of(resources.parses(table.texts(self.column)), self.symbols)
+        return count_grams(tokens.renamed(tokens.words), self.lengths)
+
+    def located(self, row: Table, resources: Resources) -> list[tuple[int, int, str]]:
+        text = row.texts(self.column)[0]
+        (parse,) = resources.parses([text])
+        located, end = [], 0
+        for word, symbol in zip(parse, self.symbols(parse), strict=True):
+            if symbol:
+                start = text.index(word.word, end)
+                end = start + len(word.word)
+                located.append((start, end, symbol))
+        return located
+
+    def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
+        symbols = [symbol for _, _, symbol in self.located(row, resources)]
+        return [("text", row.texts(self.column)[0]), (self.kind, " | ".join(symbols))]
+
+    def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
+        located = self.located(row, resources)
+        return gram_spans(self.column, located, self.lengths, self.prefix, fitted.names)
+
+
+class Tags(Syntax, frozen=True, kw_only=True, tag="tags"):
+    """Runs of parts of speech, such as ADV ADJ. Needs spaCy."""
+
+    n: Lengths = field(default_factory=lambda: [1, 2])
+
+    @property
+    def lengths(self) -> list[int]:
+        return self.n
+
+    def symbols(self, parse: Sequence[Parsed]) -> list[str]:
+        return [word.tag if word.word.strip() else "" for word in parse]
+
+
+class Arcs(Syntax, frozen=True, kw_only=True, tag="arcs"):
+    """Words that grammar links, however far apart, such as amod(film,dull). Needs spaCy."""
+
+    head_tags: bool = False  # amod(NOUN,dull): the head's part of speech, which recurs more often
+
+    def symbols(self, parse: Sequence[Parsed]) -> list[str]:
+        words = [plain(word.word.strip().lower()) for word in parse]
+        heads = [word.tag for word in parse] if self.head_tags else words
+        return [
+            f"{word.relation}({heads[word.head]},{words[at]})"
+            if words[at] and word.head != at
+            else ""
+            for at, word in enumerate(parse)
+        ]

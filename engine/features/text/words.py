@@ -1,0 +1,129 @@
+"""The bag of words: a text is the n-grams of words, or of characters, that it holds."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+from msgspec import field
+
+from ...data.table import Table
+from ..template import Fitted, Resources, Span
+from .grams import Counts, Tokens, count_grams, stacked, within_limit
+from .tokens import STOP_WORDS, Mask, Tokenizer, plain, stemmer
+from .vocabulary import Lengths, Vocabulary, gram_spans
+
+EDGE = "·"  # stands for the start or the end of a word
+
+
+def stop_list(stop_words: bool | list[str]) -> frozenset[str]:
+    listed = STOP_WORDS.split() if stop_words is True else stop_words or []
+    return frozenset(plain(word.lower()) for word in listed)
+
+
+class WordGrams(Vocabulary, frozen=True, kw_only=True):
+    """The settings that decide what counts as the same word."""
+
+    n: Lengths = field(default_factory=lambda: [1])
+    lower: bool = True
+    tokens: Literal["words", "whitespace"] = "words"  # whitespace leaves punctuation attached
+    masks: list[Mask] = field(default_factory=list)  # each URL becomes <url>, and so on
+    stop_words: bool | list[str] = False  # true is a short English list
+    stem: bool | str = False  # true is English; or name a language
+    negation: bool = False  # "not good" becomes "not NOT_good", up to the next punctuation
+
+    def __post_init__(self) -> None:
+        if self.stem and isinstance(self.stem, str):
+            stemmer(self.stem)
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer(
+            lower=self.lower,
+            whitespace=self.tokens == "whitespace",
+            masks=tuple(self.masks),
+            stop_words=stop_list(self.stop_words),
+            stem="english" if self.stem is True else self.stem or None,
+            negation=self.negation,
+        )
+
+
+class Words(WordGrams, frozen=True, kw_only=True, tag="words"):
+    """Each word of a text, and each run of n words."""
+
+    column: str
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.column}:"
+
+    def reads(self) -> list[str]:
+        return [self.column]
+
+    def count(self, table: Table, resources: Resources) -> Counts:
+        tokens = self.tokenizer(table.texts(self.column), self.reporter("reading", resources))
+        return count_grams(tokens, self.n, " ", self.reporter("counting", resources))
+
+    def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
+        text = row.texts(self.column)[0]
+        return [("text", text), ("tokens", " | ".join(self.tokenizer([text]).listed()))]
+
+    def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
+        located = self.tokenizer.located(row.texts(self.column)[0])
+        return gram_spans(self.column, located, self.n, self.prefix, fitted.names)
+
+
+class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
+    """Each run of n characters, which catches endings, misspellings and CAPITALS."""
+
+    column: str
+    n: Lengths = field(default_factory=lambda: [3])
+    within_words: bool = True  # false removes the spaces, so that runs cross from word to word
+    lower: bool = True
+    masks: list[Mask] = field(default_factory=list)
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.column} chars:"
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer(lower=self.lower, whitespace=True, masks=tuple(self.masks))
+
+    def reads(self) -> list[str]:
+        return [self.column]
+
+    def spell(self, word: str) -> str:
+        return f"{EDGE}{word}{EDGE}" if self.within_words else word
+
+    def count(self, table: Table, resources: Resources) -> Counts:
+        words = self.tokenizer(table.texts(self.column), self.reporter("reading", resources))
+        report = self.reporter("counting", resources)
+        letters = Tokens.of(words.words, self.spell) if self.within_words else words.split(list)
+        letters = letters.renamed(letters.words)  # sorted, so that row order cannot break ties
+        if not self.within_words:
+            return count_grams(letters, self.n, "", report)
+        # (rows, words) @ (words, n-grams): each different word is spelled out only once.
+        grams = count_grams(letters, self.n, "")
+        of_word = stacked(grams.chunks)
+        rows = count_grams(words, [1], " ", report).chunks
+        return Counts(within_limit(chunk @ of_word for chunk in rows), grams.name)
+
+    def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
+        text = row.texts(self.column)[0]
+        words = map(self.spell, self.tokenizer([text]).listed())
+        return [("text", text), ("characters", (" " if self.within_words else "").join(words))]
+
+    def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
+        # A run is credited to the whole of each word that it touches.
+        runs = [
+            [(*piece.span(), letter) for letter in self.spell(self.tokenizer.normal(piece[0]))]
+            for piece in re.finditer(r"\S+", row.texts(self.column)[0])
+        ]
+        if not self.within_words:
+            runs = [[letter for run in runs for letter in run]]
+        return [
+            span
+            for run in runs
+            for span in gram_spans(self.column, run, self.n, self.prefix, fitted.names, "")
+        ]

@@ -1,0 +1,36 @@
+"""Every pane, by the name that commands use. Its widget has the same name, in tui/panes."""
+
+from .examples import confusion, examples, why
+from .features import features, stages, templates
+from .graph import graph, network, plot
+from .layers import filters, memory, phrases, words
+from .overview import boundary, chat, loss
+from .pane import Pane
+from .runs import changes, curves, runs
+from .weights import blame, contour, units, weights
+
+PANES: dict[str, Pane] = {
+    "blame": blame.PANE,
+    "boundary": boundary.PANE,
+    "changes": changes.PANE,
+    "chat": chat.PANE,
+    "confusion": confusion.PANE,
+    "contour": contour.PANE,
+    "curves": curves.PANE,
+    "examples": examples.PANE,
+    "features": features.PANE,
+    "filters": filters.PANE,
+    "graph": graph.PANE,
+    "loss": loss.PANE,
+    "memory": memory.PANE,
+    "network": network.PANE,
+    "phrases": phrases.PANE,
+    "plot": plot.PANE,
+    "runs": runs.PANE,
+    "stages": stages.PANE,
+    "templates": templates.PANE,
+    "units": units.PANE,
+    "weights": weights.PANE,
+    "why": why.PANE,
+    "words": words.PANE,
+}

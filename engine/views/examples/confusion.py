@@ -1,0 +1,42 @@
+"""Which classes are taken for which."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array
+from ...data.metrics import confusion
+from ...debugger.debugger import Debugger
+from ...debugger.work import Work
+from ..listing import scoreboard, split_named
+from ..pane import Pane
+
+MOST_CLASSES = 200
+
+
+@dataclass(frozen=True)
+class ConfusionContent:
+    split: str
+    classes: list[str]
+    counts: Array  # a row for each true class, and a column for each predicted one
+    majority: str  # the commonest class among the training rows
+    baseline: float  # the accuracy of always answering that
+
+
+def content(debugger: Debugger) -> Work[ConfusionContent]:
+    dataset, task = debugger.dataset, debugger.dataset.task
+    wishes = split_named(debugger.display.filter), "validation", "train"
+    split = next(name for name in wishes if name and len(dataset.splits[name]))
+    board = yield from scoreboard(debugger, dataset.splits[split], "confusion")
+    labels = dataset.labels[board.rows]
+    majority = int(np.bincount(dataset.labels[dataset.splits["train"]]).argmax())
+    return ConfusionContent(
+        split=split,
+        classes=task.class_names,
+        counts=confusion(board.predicted, labels, len(task.class_names)),
+        majority=task.class_names[majority],
+        baseline=float((labels == majority).mean()),
+    )
+
+
+PANE = Pane(content, lambda learner: 0 < len(learner.dataset.task.class_names) <= MOST_CLASSES)

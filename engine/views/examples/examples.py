@@ -1,0 +1,113 @@
+"""The stretch of the examples table around the selected row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Rows
+from ...data.dataset import SPLITS
+from ...debugger.debugger import Debugger
+from ...debugger.work import Work
+from ..listing import CAPTION, listed_rows, scoreboard, split_named, true_label
+from ..pane import Pane, has_examples
+
+REACH = (22, 40, 70)  # rows each side of the selected one, by the room that the terminal has
+COLUMNS, LONGEST = 12, 240  # inputs, and characters of one
+CHEAP = 4000  # microseconds: below this, every row is scored to count the right ones
+
+
+@dataclass(frozen=True)
+class Example:
+    number: int
+    split: str
+    cells: tuple[str, ...]
+    label: str
+    predicted: str
+    score: float
+    confidence: float
+    loss: float
+    right: bool | None
+    in_batch: bool
+
+
+@dataclass(frozen=True)
+class ExamplesContent:
+    columns: list[str]
+    examples: list[Example]
+    first: int  # the first one's place among all that are listed
+    selected: int | None  # a place too
+    total: int
+    right: int | None
+    held_back: int  # test rows
+    chooses: bool
+    has_probabilities: bool
+    has_splits: bool
+    has_loss: bool
+    sort: str
+    descending: bool
+    filter: str
+
+
+def content(debugger: Debugger) -> Work[ExamplesContent]:
+    dataset, display, learner = debugger.dataset, debugger.display, debugger.learner
+    listed = yield from listed_rows(debugger)
+    found = np.flatnonzero(listed == debugger.example)
+    selected, reach = int(found[0]) if len(found) else None, REACH[display.room]
+    first = max(0, min((selected or 0) - reach, len(listed) - 2 * reach))
+    rows = listed[first : first + 2 * reach]
+    columns = [] if dataset.pipeline.image_shape else dataset.pipeline.reads[:COLUMNS]
+    return ExamplesContent(
+        columns=[name[:LONGEST] for name in columns],
+        examples=(yield from _examples(debugger, rows, columns)),
+        first=first,
+        selected=selected,
+        total=len(listed),
+        right=(yield from _count_right(debugger, listed)),
+        held_back=0 if split_named(display.filter) == "test" else len(dataset.splits["test"]),
+        chooses=dataset.task.chooses,
+        has_probabilities=learner.gives_probabilities,
+        has_splits=len(dataset.splits["train"]) < len(dataset.examples),
+        has_loss=bool(learner.loss_name),
+        sort=display.sort,
+        descending=display.descending,
+        filter=display.filter,
+    )
+
+
+def _examples(debugger: Debugger, rows: Rows, columns: list[str]) -> Work[list[Example]]:
+    dataset, step = debugger.dataset, debugger.state.step
+    board = yield from scoreboard(debugger, rows, "window")
+    key = dataset, rows.tobytes()
+    if (texts := debugger.kept("cells", key)) is None:
+        table = dataset.table.take(rows)
+        texts = [[text[:LONGEST] for text in table.texts(name)] for name in columns]
+        debugger.keep("cells", key, texts)
+    batch = debugger.learner.batches.after(step)
+    in_batch = np.isin(rows, batch) & (step < debugger.timeline.end)
+    return [
+        Example(
+            number=row + 1,
+            split=SPLITS[dataset.split_of[row]],
+            cells=tuple(column[i] for column in texts),
+            label=true_label(dataset, row),
+            predicted=dataset.task.name(board.predicted[i])[:CAPTION],
+            score=float(board.score[i]),
+            confidence=float(board.confidence[i]),
+            loss=float(board.loss[i]),
+            right=None if board.right is None else bool(board.right[i]),
+            in_batch=bool(in_batch[i]),
+        )
+        for i, row in enumerate(rows.tolist())
+    ]
+
+
+def _count_right(debugger: Debugger, listed: Rows) -> Work[int | None]:
+    examples = debugger.dataset.examples
+    if not debugger.dataset.task.chooses or len(examples) * debugger.learner.row_cost >= CHEAP:
+        return None
+    board = yield from scoreboard(debugger)
+    assert board.right is not None
+    return int(board.right[examples.searchsorted(listed)].sum())
+
+
+PANE = Pane(content, has_examples)

@@ -1,0 +1,160 @@
+"""One prediction, explained: its words tinted, its terms in order, and its loss along the run."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array
+from ...data.dataset import SPLITS
+from ...debugger.debugger import Debugger
+from ...debugger.work import Work, part
+from ...features.template import Span
+from ...models.explanation import Explanation
+from ..listing import true_label
+from ..pane import Pane, has_examples
+from ..subject import Subject, subject
+
+TERMS, CELLS = 150, 12
+LONGEST = 3000  # characters of a text
+POINTS = 41  # on the curve of the example's loss
+_PIECES = re.compile(r"\w+(?:['’]\w+)?|\s+|.", re.DOTALL)
+
+Piece = tuple[str, float | None]  # some text and its part of the score; None if it is unseen
+
+
+@dataclass(frozen=True)
+class WhyContent:
+    name: str
+    typed: bool
+    split: str
+    label: str | None
+    right: bool | None
+    has_probabilities: bool
+    found: Explanation  # with its largest terms only
+    more_terms: int
+    more_sum: float  # of their parts
+    cells: list[tuple[str, str]]  # the inputs that are not tinted
+    texts: list[tuple[str, list[Piece]]]
+    image: Array | None
+    saliency: Array | None  # each pixel's part
+    step: int
+    losses: tuple[Array, Array] | None = None  # steps, and the example's loss there
+
+
+def content(debugger: Debugger) -> Generator[Any, None, WhyContent]:
+    timeline, which = debugger.timeline, subject(debugger)
+    found = debugger.learner.explain(debugger.state, which.inputs, which.row)
+    yield 0.0
+    view = _view(debugger, which, found)
+    if (
+        which.typed
+        or debugger.display.playing
+        or not (timeline.frontier and debugger.learner.loss_name)
+    ):
+        return view
+    key = timeline, which.row, timeline.frontier
+    if (losses := debugger.kept("losses", key)) is None:
+        yield view
+        losses = debugger.keep("losses", key, (yield from _losses(debugger, which.row)))
+    return replace(view, losses=losses)
+
+
+def _view(debugger: Debugger, which: Subject, found: Explanation) -> WhyContent:
+    dataset, rest = debugger.dataset, found.terms[TERMS:]
+    texts = _tinted(which, _span_parts(which, found))
+    image = saliency = None
+    plain = [name for name in dataset.pipeline.reads[:CELLS] if name not in dict(texts)]
+    if shape := dataset.pipeline.image_shape:
+        image, plain = which.inputs.row(which.row)[1].reshape(shape), []
+        saliency = _saliency(found, shape) if found.terms else None
+    neighbors = found.neighbors[:TERMS]
+    if shape:  # an image's caption is a list of its pixels
+        neighbors = [replace(near, caption="") for near in neighbors]
+    return WhyContent(
+        name=which.name,
+        typed=which.typed,
+        split="" if which.typed else SPLITS[dataset.split_of[which.row]],
+        label=None if which.typed else true_label(dataset, which.row),
+        right=_is_right(debugger, which),
+        has_probabilities=debugger.learner.gives_probabilities,
+        found=replace(found, terms=found.terms[:TERMS], token_parts=[], neighbors=neighbors),
+        more_terms=len(rest),
+        more_sum=sum(term.part for term in rest),
+        cells=[(name, which.table.texts(name)[0][:LONGEST]) for name in plain],
+        texts=texts,
+        image=image,
+        saliency=saliency,
+        step=debugger.state.step,
+    )
+
+
+def _is_right(debugger: Debugger, which: Subject) -> bool | None:
+    dataset, rows = debugger.dataset, np.array([which.row])
+    if which.typed or not dataset.task.chooses:
+        return None
+    answer = dataset.task.predict(debugger.learner.scores(debugger.state, which.inputs, rows))
+    return bool(np.all(dataset.task.right(answer, dataset.labels[rows])))
+
+
+def _saliency(found: Explanation, shape: tuple[int, ...]) -> Array:
+    parts = np.zeros(shape)
+    for term in found.terms:
+        if term.index >= 0:
+            parts.flat[term.index] = term.part
+    return parts
+
+
+def _losses(debugger: Debugger, row: int) -> Work[tuple[Array, Array]]:
+    timeline, state, losses = debugger.timeline, None, []
+    steps = np.unique(np.linspace(0, timeline.frontier, POINTS).astype(int))
+    spacing = timeline.checkpoints.spacing
+    if timeline.frontier > POINTS // 2 * spacing:  # steps that have a checkpoint need no training
+        steps = np.unique([*(steps - steps % spacing), timeline.frontier])
+    for done, step in enumerate(steps.tolist()):
+        state = yield from part(timeline.state_at(step, state), done / len(steps), 0)
+        losses.append(debugger.learner.measure(state, np.array([row]))["loss"])
+        yield done / len(steps)
+    return steps, np.array(losses)
+
+
+def _span_parts(which: Subject, found: Explanation) -> list[float]:
+    """Each span's part of the score."""
+    if found.token_parts:  # Each token has a part of its own, even if its word comes twice.
+        return found.token_parts[: len(which.spans)]
+    # A feature's part is shared evenly among the spans that it came from.
+    by_feature: dict[int | None, float] = {term.index: term.part for term in found.terms}
+    uses = Counter(span.feature for span in which.spans)
+    return [by_feature.get(span.feature, 0) / uses[span.feature] for span in which.spans]
+
+
+def _tinted(which: Subject, parts: list[float]) -> list[tuple[str, list[Piece]]]:
+    by_column: dict[str, list[tuple[Span, float]]] = defaultdict(list)
+    for span, size in zip(which.spans, parts, strict=True):
+        by_column[span.column].append((span, size))
+    return [
+        (column, _pieces(which.table.texts(column)[0][:LONGEST], spans))
+        for column, spans in by_column.items()
+    ]
+
+
+def _pieces(text: str, spans: list[tuple[Span, float]]) -> list[Piece]:
+    """A span's part is shared evenly among the words that it covers."""
+    pieces = _PIECES.findall(text)
+    piece_at = [place for place, piece in enumerate(pieces) for _ in piece]
+    shares, unseen = [0.0] * len(pieces), set()
+    for span, size in spans:
+        covered = [p for p in set(piece_at[span.start : span.end]) if not pieces[p].isspace()]
+        if span.feature is None:
+            unseen.update(covered)
+        for place in covered:
+            shares[place] += size / len(covered)
+    # A word that is unseen may still count, through its letters or a pattern.
+    marked = [None if p in unseen and not share else share for p, share in enumerate(shares)]
+    return list(zip(pieces, marked, strict=True))
+
+
+PANE = Pane(content, has_examples)

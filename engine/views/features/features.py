@@ -1,0 +1,128 @@
+"""The named features of one template, or those that match a search, strongest first."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Array, Rows
+from ...data.inputs import Dense, Sparse
+from ...debugger.debugger import Debugger
+from ...debugger.work import Work
+from ...features.template import Fitted, Template
+from ..pane import Pane, has_examples
+from ..picking import SCANNED, by_size
+
+LISTED = 200
+SEARCHED = 20_000  # names between yields
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    weight: float | None
+    rows: int | None  # how many have it, outside the test rows
+
+
+@dataclass(frozen=True)
+class FeaturesContent:
+    heading: str
+    total: int
+    features: list[Feature]
+    signed: bool  # if not, a weight is the length of the feature's weights to all units
+
+
+class Part(NamedTuple):
+    template: Template
+    fitted: Fitted | None  # None if it is switched off
+    places: slice  # of its features
+
+    @property
+    def size(self) -> int:
+        return self.places.stop - self.places.start
+
+
+def template_parts(debugger: Debugger) -> list[Part]:
+    parts = debugger.dataset.pipeline.parts()
+    return [
+        Part(*next(parts)) if template.enabled else Part(template, None, slice(0, 0))
+        for template in debugger.run.setup.templates
+    ]
+
+
+def selected_part(debugger: Debugger) -> Part:
+    parts = template_parts(debugger)
+    return parts[min(debugger.display.template, len(parts) - 1)]
+
+
+def feature_weights(debugger: Debugger) -> Work[tuple[Array | None, bool]]:
+    """One number for each feature, if features have weights; and whether it has a sign."""
+    parameters = debugger.learner.parameters
+    # A filter's weights, say, are no one feature's.
+    if not parameters.size or parameters.layers[0].shape[0] != debugger.dataset.inputs.width:
+        return None, False
+    matrix = parameters.view(parameters.layers[0].matrix, debugger.state.weights)
+    if matrix.shape[1] == 1:
+        return matrix[:, 0], True
+    if (known := debugger.kept("strengths", debugger.moment)) is not None:
+        return known, False
+    squares, size = [], max(SCANNED // matrix.shape[1], 1)
+    for start in range(0, len(matrix), size):
+        block = matrix[start : start + size]
+        squares.append(np.einsum("ij,ij->i", block, block))
+        yield start / len(matrix)
+    return debugger.keep("strengths", debugger.moment, np.sqrt(np.concatenate(squares))), False
+
+
+def content(debugger: Debugger) -> Work[FeaturesContent]:
+    names, search = debugger.dataset.pipeline.names, debugger.display.search
+    if search:
+        heading, places = f'with "{search}"', (yield from _search(debugger, search))
+    else:
+        part = selected_part(debugger)
+        heading, places = f"from {part.template.label}", np.arange(part.size) + part.places.start
+    counts = yield from _row_counts(debugger)
+    weights, signed = yield from feature_weights(debugger)
+    shown = places[:LISTED] if weights is None else places[by_size(weights[places], LISTED)]
+    features = [
+        Feature(
+            names[place],
+            weight=None if weights is None else float(weights[place]),
+            rows=None if counts is None else int(counts[place]),
+        )
+        for place in shown.tolist()
+    ]
+    return FeaturesContent(heading, len(places), features, signed)
+
+
+def _search(debugger: Debugger, text: str) -> Work[Rows]:
+    names, key = debugger.dataset.pipeline.names, (debugger.dataset, text)
+    if (known := debugger.kept("search", key)) is not None:
+        return known
+    found, needle = [], text.casefold()
+    for start in range(0, len(names), SEARCHED):
+        some = enumerate(names[start : start + SEARCHED], start)
+        found += [place for place, name in some if needle in name.casefold()]
+        yield start / len(names)
+    return debugger.keep("search", key, np.array(found, np.intp))
+
+
+def _row_counts(debugger: Debugger) -> Work[Array | None]:
+    dataset, inputs = debugger.dataset, debugger.dataset.inputs
+    if not isinstance(inputs, Dense | Sparse):
+        return None
+    if (known := debugger.kept("counts", dataset)) is not None:
+        return known
+    rows = np.concatenate((dataset.splits["train"], dataset.splits["validation"]))
+    counts, size = np.zeros(inputs.width, np.intp), max(int(SCANNED / max(inputs.active, 1)), 1)
+    for start in range(0, len(rows), size):
+        some = rows[start : start + size]
+        if isinstance(inputs, Sparse):
+            counts += np.bincount(inputs.block(some).indices, minlength=inputs.width)
+        else:
+            counts += np.count_nonzero(inputs.block(some), axis=0)
+        yield start / len(rows)
+    return debugger.keep("counts", dataset, counts)
+
+
+PANE = Pane(content, has_examples)

@@ -1,0 +1,54 @@
+"""What the selected template makes of the selected example, step by step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...debugger.debugger import Debugger
+from ..pane import Pane, has_examples
+from ..picking import SHORT, strongest
+from ..subject import EXCERPT, subject
+from .features import selected_part
+
+LISTED, COLUMNS = 120, 6  # values, and inputs
+LONGEST = 2000  # characters of a stage
+
+
+@dataclass(frozen=True)
+class StagesContent:
+    name: str
+    template: str
+    stages: list[tuple[str, str]]
+    values: list[tuple[str, float]]
+    count: int  # of the values that are not 0
+    size: int  # of all the template's features
+
+
+def content(debugger: Debugger) -> StagesContent:
+    pipeline, which, part = debugger.dataset.pipeline, subject(debugger), selected_part(debugger)
+    template = part.template
+    if part.fitted is None:
+        off = [("off", "This template is switched off.")]
+        return StagesContent(which.name, template.label, off, values=[], count=0, size=0)
+    stages = template.stages(which.excerpt, part.fitted, pipeline.resources) or [
+        (name, which.table.texts(name)[0]) for name in template.reads()[:COLUMNS]
+    ]
+    if any(len(which.table.texts(name)[0]) > EXCERPT for name in template.reads()):
+        stages = [("shown", f"The first {EXCERPT:,} characters. The values count all."), *stages]
+    places, values = which.inputs.row(which.row)
+    own = (part.places.start <= places) & (places < part.places.stop)
+    if part.size > SHORT:
+        own &= values != 0
+    places, values = places[own], values[own]
+    shown = strongest(np.abs(values), LISTED) if len(values) > SHORT else range(len(values))
+    return StagesContent(
+        name=which.name,
+        template=template.label,
+        stages=[(name, text[:LONGEST]) for name, text in stages],
+        values=[(pipeline.names[places[i]], float(values[i])) for i in shown],
+        count=int(np.count_nonzero(values)),
+        size=part.size,
+    )
+
+
+PANE = Pane(content, has_examples)

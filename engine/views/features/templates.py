@@ -1,0 +1,47 @@
+"""A scenario's templates, each with its size and its strongest features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...debugger.debugger import Debugger
+from ...debugger.work import Work
+from ..pane import Pane, has_examples
+from ..picking import strongest
+from .features import feature_weights, template_parts
+
+LISTED = 6  # features of each
+
+
+@dataclass(frozen=True)
+class TemplateRow:
+    label: str
+    about: str
+    enabled: bool
+    count: int
+    strongest: list[tuple[str, float]]
+
+
+@dataclass(frozen=True)
+class TemplatesContent:
+    templates: list[TemplateRow]
+    selected: int
+
+
+def content(debugger: Debugger) -> Work[TemplatesContent]:
+    names, parts = debugger.dataset.pipeline.names, template_parts(debugger)
+    weights, _ = yield from feature_weights(debugger)
+    rows = []
+    for part in parts:
+        yield len(rows) / len(parts)
+        top = []
+        if weights is not None:
+            places = part.places.start + strongest(np.abs(weights[part.places]), LISTED)
+            top = [(names[place], float(weights[place])) for place in places.tolist()]
+        template = part.template
+        about = (type(template).__doc__ or "").partition("\n")[0]
+        rows.append(TemplateRow(template.label, about, template.enabled, part.size, top))
+    return TemplatesContent(rows, min(debugger.display.template, len(rows) - 1))
+
+
+PANE = Pane(content, has_examples)

@@ -1,0 +1,240 @@
+"""Each kind of substep in words: its formula, its numbers, and a check made by nudging."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...autograd import Node
+from ...autograd.losses import LOSSES
+from ...debugger.debugger import Debugger
+from ...debugger.explain import arithmetic
+from ...debugger.explain.arithmetic import (
+    Factor,
+    Nudge,
+    figure,
+    filled,
+    nudge,
+    operand,
+    product_sum,
+)
+from ...models.edges import Edge
+from ...models.learner import Learner
+from ...models.state import Diverged
+from ...models.weight_names import name_of
+from ..listing import caption
+from ..picking import SHORT, by_size, telling
+from .reader import Reader
+
+FEATURES, UPDATES = 80, 60  # the most that are listed
+FEW_WEIGHTS = 8  # so few are listed in their own order
+DIRECTIONS = {
+    "sgd": "gradient",
+    "momentum": "velocity, which is momentum × velocity + gradient",
+    "adagrad": "gradient / √(sum of squared gradients)",
+    "adam": "mean gradient / √(mean squared gradient)",
+    "adamw": "mean gradient / √(mean squared gradient) + weight_decay × weight",
+}
+
+
+@dataclass(frozen=True)
+class Update:
+    name: str
+    old: float
+    gradient: float
+    direction: float  # what the optimizer makes of the gradient
+    new: float
+
+
+@dataclass(frozen=True)
+class Updates:
+    rate: float
+    plain: bool  # the direction is the gradient itself
+    weights: list[Update]
+
+
+@dataclass(frozen=True)
+class Account:
+    # A formula that starts with = goes on from the last.
+    formulas: list[str] = field(default_factory=list)
+    path: str = ""  # the nodes that the chain rule's factors lead through
+    remark: str = ""
+    nudge: Nudge | None = None
+    features: list[tuple[str, float]] = field(default_factory=list)
+    updates: Updates | None = None
+
+
+def of_features(reader: Reader, learner: Learner, row: int) -> Account:
+    if reader.is_expression:
+        return Account(remark="The inputs are given. Each node is worked out from those above it.")
+    dataset = learner.dataset
+    places, values = dataset.inputs.row(row)
+    names, total = dataset.pipeline.names, dataset.inputs.width
+    if reader.tracer.embedded is not None:
+        features, remark = [], f"x numbers the {len(places)} tokens, among {total:,} known words."
+    else:
+        features = [(names[places[i]], float(values[i])) for i in telling(values, FEATURES)]
+        remark = "x holds the features."
+        if len(values) < total or total > SHORT:
+            remark = f"x holds the features: {np.count_nonzero(values):,} of {total:,} are not 0."
+    classes = dataset.task.class_names
+    if len(classes) == 2 and LOSSES[learner.loss_name or ""].encoding == "sign":
+        remark += f" y is +1 for {classes[1]} and -1 for {classes[0]}."
+    is_text = dataset.inputs.sparse or reader.tracer.embedded is not None
+    return Account([caption(dataset, row)] if is_text else [], remark=remark, features=features)
+
+
+def of_forward(reader: Reader, node: Node) -> Account:
+    tracer, values, place = reader.tracer, reader.trace.values, reader.focus(node)
+    label, value = reader.label(node, place), values[node].flat[place]
+    formula = None if reader.is_product(node) else reader.formula(node)
+    numbers = arithmetic.worked_out(tracer, values, node, place)
+    edge = next((e for e in tracer.edges if e.node is node and values[e.input].size), None)
+    if edge is None:
+        return Account([_equation(label, formula, numbers, figure(value))])
+
+    # The input that moves this value most is the one to nudge.
+    slopes = arithmetic.input_slopes(values, edge, place)
+    in_step = edge.op.elementwise and slopes.shape == values[node].shape
+    source = place if in_step else int(np.abs(slopes).argmax())
+    slope, cause = float(slopes.flat[source]), reader.label(edge.input, source)
+    if numbers is None:  # it may pick one value out, or take a mean
+        inputs = values[edge.input]
+        pairs = list(zip(slopes[slopes != 0].tolist(), inputs[slopes != 0].tolist(), strict=True))
+        if pairs == [(1, value)]:
+            numbers = cause
+        elif pairs and arithmetic.adds_up(pairs, value):
+            numbers = product_sum(pairs)
+    if node.inputs.count(edge.input) > 1:
+        cause = f"only the first {cause}"
+    return Account(
+        [_equation(label, formula, numbers, figure(value))],
+        remark=_effect(cause, label, slope),
+        nudge=nudge(tracer, reader.trace, edge, source, slope, watched=place),
+    )
+
+
+def of_backward(reader: Reader, edge: Edge) -> Account:
+    tracer, trace, place = reader.tracer, reader.trace, reader.focus(edge.input)
+    if not trace.values[edge.input].size:
+        return Account(remark="This example has no known features, so no weight gets a gradient.")
+    passed = edge.backward(trace.values, trace.gradients[edge.node])
+    part = float(passed.flat[place])
+    if factors := arithmetic.chain(tracer, trace, edge, place):
+        formulas = _one_path(reader, edge, place, factors, part)
+    else:
+        formulas = _many_paths(reader, edge, place, part)
+
+    remark = _effect(reader.label(edge.input, place), reader.tracer.loss.name, part)
+    if (uses := sum(other.input is edge.input for other in tracer.edges)) > 1:
+        total = figure(trace.gradients[edge.input].flat[place])
+        remark = f"This is one of {uses} paths, which add up to {total}."
+    elif edge.input in reader.through_time and (whole := reader.gradient(edge.input)) is not None:
+        total = float(whole.flat[place])
+        if total != part:
+            later = figure(total - part)
+            remark = f"Back through time, later tokens add {later}, making {figure(total)}."
+    check = nudge(tracer, trace, edge, place, part)
+    return Account(formulas, path=_path(reader, factors), remark=remark, nudge=check)
+
+
+def _one_path(
+    reader: Reader, edge: Edge, place: int, factors: list[Factor], part: float
+) -> list[str]:
+    """The value reaches the loss through one value of the node, so its gradient is a product."""
+    tracer, values = reader.tracer, reader.trace.values
+    wanted, above, local = _derivatives(reader, edge, place)
+    at = next(iter(arithmetic.local_slopes(tracer, values, edge, place) or {}))
+    slope = (
+        reader.formula(edge.node, arithmetic.derivative_of(edge)),
+        filled(values, edge.node, at, arithmetic.derivative_of(edge)),
+        figure(factors[-1].slope),
+    )
+    if len(factors) == 1:  # the node is the loss itself
+        return [_equation(wanted, *slope)]
+    product = " × ".join(operand(factor.slope) for factor in factors)
+    return [
+        _equation(local, *slope),
+        f"{wanted} = {above} × {local}",
+        f"= {product} = {figure(part)}",
+    ]
+
+
+def _many_paths(reader: Reader, edge: Edge, place: int, part: float) -> list[str]:
+    """The value reaches several values of the node, so its gradient is a sum of products."""
+    tracer, trace = reader.tracer, reader.trace
+    wanted, above, local = _derivatives(reader, edge, place)
+    if slopes := arithmetic.local_slopes(tracer, trace.values, edge, place):
+        pairs = [(trace.gradients[edge.node].flat[at], slope) for at, slope in slopes.items()]
+    else:
+        pairs = arithmetic.measured_terms(trace, edge, place)
+    # Slopes that are measured at a corner do not add up, and are left unsaid.
+    numbers = product_sum(pairs) if arithmetic.adds_up(pairs, part) else None
+    return [
+        _equation(local, reader.formula(edge.node, arithmetic.derivative_of(edge))),
+        f"{wanted} = Σ {above} × {local}, over {reader.term(edge.node)}",
+        f"= {_equation(numbers, figure(part))}",
+    ]
+
+
+def _derivatives(reader: Reader, edge: Edge, place: int) -> tuple[str, str, str]:
+    """Their names: the one that is wanted, the one that came from above, and the local one."""
+    loss, node = reader.term(reader.tracer.loss), reader.term(edge.node)
+    wanted = f"∂{loss}/∂{reader.label(edge.input, place)}"
+    return wanted, f"∂{loss}/∂{node}", f"∂{node}/∂{reader.term(edge.input)}"
+
+
+def _path(reader: Reader, factors: list[Factor]) -> str:
+    if len(factors) < 2:
+        return ""
+    names = [factor.node.name for factor in factors]
+    if factors[0].node is reader.tracer.loss:  # its factor is the weight of the example's class
+        return " ← ".join(names)
+    skipped = ["…"] if factors[0].joined else []
+    return " ← ".join([reader.tracer.loss.name, *skipped, *names])
+
+
+def of_update(debugger: Debugger) -> Account:
+    learner, tracer, state = debugger.learner, debugger.tracer, debugger.state
+    train, after = debugger.timeline.train_at(state.step), state.copy()
+    try:
+        learner.advance(after, state.step + 1, train)
+    except Diverged:
+        return Account(remark="This update overflows, so it cannot be made.")
+    trace = tracer.trace(state.weights, state.step)
+    rate = train.rate_at(state.step, learner.batches.per_epoch)
+    gradient, change = tracer.gradient(trace), state.weights - after.weights
+    few = learner.size <= FEW_WEIGHTS
+    weights = [
+        Update(
+            name=name_of(learner.parameters, place),
+            old=float(state.weights[place]),
+            gradient=float(gradient[place]),
+            direction=float(change[place] / rate if rate else gradient[place]),
+            new=float(after.weights[place]),
+        )
+        for place in (range(learner.size) if few else by_size(change, UPDATES).tolist())
+    ]
+
+    remarks = []
+    if len(trace.rows) > 1:
+        remarks.append(f"The gradient is the mean over the batch of {len(trace.rows)}.")
+    extras = [name for name in ("l2", "l1", "clip") if getattr(train, name)]
+    plain = train.optimizer == "sgd" and not extras
+    if not plain:
+        also = f", with {' and '.join(extras)}" if extras else ""
+        remarks.append(f"The direction is the {DIRECTIONS[train.optimizer]}{also}.")
+    return Account(remark=" ".join(remarks), updates=Updates(rate, plain, weights))
+
+
+def _equation(*sides: str | None) -> str:
+    """a = b = c, with no side said twice."""
+    bare = (re.sub(r"^\(([^()]*)\)$", r"\1", side).replace("−1", "-1") for side in sides if side)
+    return " = ".join(dict.fromkeys(bare))
+
+
+def _effect(cause: str, effect: str, slope: float) -> str:
+    if not slope:
+        return f"Raising {cause} by ε leaves {effect} as it is."
+    size = "" if abs(slope) == 1 else f"{abs(slope):.4g} "
+    return f"Raising {cause} by ε {'raises' if slope > 0 else 'lowers'} {effect} by {size}ε."

@@ -1,0 +1,97 @@
+"""One example's way through the graph: every node's value and gradient, and an account of one."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...debugger.debugger import Debugger
+from ...debugger.explain.substeps import Substep, substeps
+from ..layers.inside import words_of
+from ..pane import Pane, has_graph
+from . import accounts
+from .accounts import Account
+from .reader import Reader
+from .rows import Row, rows
+
+
+class Among(NamedTuple):
+    place: int  # counted from 0
+    total: int
+
+
+@dataclass(frozen=True)
+class GraphContent:
+    rows: list[Row]
+    parameters: int
+    has_encoder: bool
+    example: int | None  # counted from 1; a [graph] has none
+    in_batch: Among
+    unit: Among
+    token: Among | None  # for a sequence
+    word: str  # at that token
+    phase: str  # nothing, before stepping in
+    progress: Among  # within the phase
+    node: int | None
+    source: int | None  # going backward, the node that the gradient comes from
+    account: Account
+
+
+def content(debugger: Debugger) -> GraphContent:
+    tracer, state, display = debugger.tracer, debugger.state, debugger.display
+    batch = debugger.learner.batches.after(state.step)
+    place = int(np.argmax(batch == debugger.example))  # the first, if it is not in the batch
+    row = int(batch[place])
+    every = substeps(tracer)
+    passed = every[: debugger.substep] if debugger.substep else every
+    substep = passed[-1] if debugger.substep else None
+    phase = [other for other in every if substep and other.phase == substep.phase]
+    forward = substep is not None and substep.phase in ("features", "forward")
+    # A nudge is lost in the rounding of float32, so this pass is always made in float64.
+    trace = tracer.trace(state.weights.astype(float, copy=False), state.step, place)
+    reader = Reader(tracer, trace, display, forward)
+    if substep and substep.node:
+        reader.follow(substep.node)
+    token, word = _token(debugger, row)
+    # The inputs of a [graph] are columns, so there the arrow keys walk down them.
+    axis = 0 if reader.is_expression else 1
+    with np.errstate(all="ignore"):
+        account = _account(debugger, reader, substep, row) if substep else Account()
+    return GraphContent(
+        rows=rows(reader, passed, every[len(passed) :], substep),
+        parameters=tracer.parameters.size,
+        has_encoder=bool(debugger.learner.model.encoder),
+        example=None if reader.is_expression else row + 1,
+        in_batch=Among(place, len(batch)),
+        unit=Among(reader.unit, max(layer.shape[axis] for layer in tracer.parameters.layers)),
+        token=token,
+        word=word,
+        phase=substep.phase if substep else "",
+        progress=Among(phase.index(substep) if substep else 0, len(phase)),
+        node=reader.number.get(substep.node) if substep and substep.node else None,
+        source=reader.number[substep.edge.node] if substep and substep.edge else None,
+        account=account,
+    )
+
+
+def _token(debugger: Debugger, row: int) -> tuple[Among | None, str]:
+    if debugger.tracer.embedded is None:
+        return None, ""
+    words = words_of(debugger.dataset, debugger.dataset.inputs.row(row)[0])
+    if not words:
+        return None, ""
+    place = min(debugger.display.token, len(words) - 1)
+    return Among(place, len(words)), words[place]
+
+
+def _account(debugger: Debugger, reader: Reader, substep: Substep, row: int) -> Account:
+    if substep.phase == "features":
+        return accounts.of_features(reader, debugger.learner, row)
+    if substep.phase == "forward" and substep.node:
+        return accounts.of_forward(reader, substep.node)
+    if substep.edge:
+        return accounts.of_backward(reader, substep.edge)
+    return accounts.of_update(debugger)
+
+
+PANE = Pane(content, has_graph)

@@ -1,0 +1,106 @@
+"""The graph as a table: a row for each node, with what the pass has worked out so far."""
+
+from dataclasses import dataclass
+
+from ...arrays import Rows
+from ...autograd import Node
+from ...debugger.explain.arithmetic import formula_of
+from ...debugger.explain.substeps import Substep
+from .reader import Reader
+
+REACH = 16  # values each side of the one that must be in sight
+FEW_UNITS = 2  # a matrix with no more gets a row for each
+
+
+@dataclass(frozen=True)
+class Row:
+    """A node; or, for a matrix, one unit's weights."""
+
+    node: int
+    inputs: tuple[int, ...]
+    text: str
+    short_text: str  # for a narrow table
+    shape: str
+    is_weight: bool
+    count: int  # how many values it has
+    anchor: int  # which of them must be in sight
+    is_focus: bool  # that one is being spelled out
+    first: int  # which of them the lists below start with
+    values: list[float] | None  # None until the pass has reached it
+    gradients: list[float] | None
+
+
+def rows(
+    reader: Reader, passed: list[Substep], ahead: list[Substep], substep: Substep | None
+) -> list[Row]:
+    graph, trace = reader.tracer.graph, reader.trace
+    given = {node for node in graph.nodes if not node.op}
+    known = given | {each.node for each in passed if each.phase == "forward"}
+    # A gradient is shown once every path to it has been added.
+    summed = {each.node for each in passed if each.edge}
+    if summed:
+        summed.add(reader.tracer.loss)
+    summed -= {each.node for each in ahead if each.edge}
+
+    current = substep.node if substep else None
+    focus = anchor = length = 0
+    if current and len(places := reader.places(current)):
+        focus = reader.focus(current)
+        anchor, length = int(places.searchsorted(focus)), len(places)
+
+    def row(node: Node, text: str, places: Rows) -> Row:
+        # Rows of one length scroll together, so that a unit keeps its column.
+        at = anchor if len(places) == length else 0
+        first = max(at - REACH, 0)
+        shown = places[first : first + 2 * REACH]
+        gradient = reader.gradient(node) if node in summed else None
+        return Row(
+            node=reader.number[node],
+            inputs=tuple(reader.number[source] for source in node.inputs),
+            text=text,
+            short_text=min(text, _as_call(node), key=len) if _is_wordy(node) else text,
+            shape=_shape(reader, node),
+            is_weight=node in reader.tracer.parameters.by_node,
+            count=len(places),
+            anchor=at,
+            is_focus=node is current and focus in shown,
+            first=first,
+            values=trace.values[node].flat[shown].tolist() if node in known else None,
+            gradients=None if gradient is None else gradient.flat[shown].tolist(),
+        )
+
+    order: dict[Node, None] = {}  # A given value comes just before its first use.
+    for node in graph.nodes:
+        if node.op:
+            order |= dict.fromkeys((*node.inputs, node))
+    return [row(node, *part) for node in order for part in _parts(reader, node, node in given)]
+
+
+def _parts(reader: Reader, node: Node, given: bool) -> list[tuple[str, Rows]]:
+    """The text and the places of each of a node's rows."""
+    name, matrix = node.name, reader.matrices.get(node)
+    if matrix and (width := len(matrix.columns)) > 1:
+        units = range(width) if width <= FEW_UNITS else [reader.unit % width]
+        return [(f"{name} to {matrix.columns[unit]}", reader.places(node, unit)) for unit in units]
+    text = name if given or reader.is_product(node) else f"{name} = {reader.formula(node)}"
+    return [(text, reader.places(node))]
+
+
+def _is_wordy(node: Node) -> bool:
+    """Its formula has words in it, unlike `a + b` or `x · w`, so a call may be shorter."""
+    return node.op is not None and any(map(str.isalpha, formula_of(node)))
+
+
+def _as_call(node: Node) -> str:
+    """Such as `gates = lstm(e)`."""
+    assert node.op
+    name, source = node.name, node.inputs[0].name
+    return f"{name} of {source}" if name == node.op.name else f"{name} = {node.op.name}({source})"
+
+
+def _shape(reader: Reader, node: Node) -> str:
+    """For one example. That of a matrix ends with how many parameters it has."""
+    if matrix := reader.matrices.get(node):
+        return f"{matrix.shape[0]}×{matrix.shape[1]}={matrix.size}"
+    value = reader.trace.values[node]
+    return str(value.size) if reader.is_expression else reader.form(node).size(value.shape)

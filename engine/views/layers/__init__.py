@@ -1,0 +1,1 @@
+"""What the panes that look inside convolution, embeddings and recurrence show."""

@@ -1,0 +1,49 @@
+"""The selected example's way through an encoder, which the panes that look inside one share."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...arrays import Array, Rows
+from ...data.dataset import Dataset
+from ...debugger.debugger import Debugger
+from ...layers.layer import Block, Layer
+from ...layers.signal import Form
+from ...models.edges import Edge
+from ...models.learner import Learner
+from ...models.tracer import Trace
+from ..subject import subject
+
+
+def subject_trace(debugger: Debugger) -> Trace:
+    """With the gradients of its score."""
+    which = subject(debugger)
+    return debugger.tracer.score_trace(debugger.state.weights, which.inputs, which.row)
+
+
+def state_gradients(block: Block, trace: Trace) -> Array:
+    """(tokens, units): at a recurrent layer's states for one row, with what later tokens send."""
+    assert block.sums
+    with np.errstate(all="ignore"):
+        unrolled = Edge(block.sums, 0).prepared(trace.values, trace.gradients[block.sums])
+    return unrolled.d_states[:, 0]
+
+
+def words_of(dataset: Dataset, features: Rows) -> list[str]:
+    names, prefix = dataset.pipeline.names, f"{dataset.pipeline.reads[0]}:"
+    return [names[feature].removeprefix(prefix) for feature in features.tolist()]
+
+
+def written_words(debugger: Debugger) -> list[str]:
+    """The selected example's tokens. One that the model has no vector for is shown as typed."""
+    which = subject(debugger)
+    words = words_of(which.dataset, which.inputs.row(which.row)[0])
+    text = which.table.texts(which.dataset.pipeline.reads[0])[0]
+    return [
+        f"{text[span.start : span.end]}?" if span.feature is None else word
+        for word, span in zip(words, which.spans, strict=True)
+    ]
+
+
+def has(kind: type[Layer], form: Form) -> Callable[[Learner], bool]:
+    return lambda learner: bool(learner.tracer and learner.tracer.blocks_of(kind, form))

@@ -1,0 +1,65 @@
+"""A recurrent layer along the selected example: its state, its gates, and the gradient's size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array
+from ...debugger.debugger import Debugger
+from ...layers import recurrence
+from ...layers.layer import Block
+from ...layers.signal import Form
+from ...models.tracer import Trace
+from ..pane import Pane
+from ..subject import subject
+from .inside import has, state_gradients, subject_trace, written_words
+
+UNITS = 48
+TOKENS = 300  # of a longer text the last are kept, since the gradient starts there
+
+
+@dataclass(frozen=True)
+class Recurrent:
+    name: str
+    size: int
+    tokens: list[str]
+    skipped: int  # earlier tokens that are not shown
+    parts: dict[str, Array]  # (tokens, units): "state"; and for an LSTM, its gates and its cell
+    gradients: Array  # for each token, the length of ∂score/∂state
+
+
+@dataclass(frozen=True)
+class MemoryContent:
+    name: str
+    prediction: str
+    confidence: float | None
+    layers: list[Recurrent]
+
+
+def content(debugger: Debugger) -> MemoryContent:
+    trace, words, which = subject_trace(debugger), written_words(debugger), subject(debugger)
+    blocks = debugger.tracer.blocks_of(recurrence.Recurrent, Form.SEQUENCE)
+    layers = [_recurrent(block, trace, words) for block in blocks]
+    task, scores = debugger.dataset.task, trace.values[debugger.tracer.scores]
+    confidence = debugger.learner.confidence(scores)
+    sure = None if confidence is None else float(confidence[0])
+    return MemoryContent(which.name, task.name(task.predict(scores)[0]), sure, layers)
+
+
+def _recurrent(block: Block, trace: Trace, words: list[str]) -> Recurrent:
+    assert block.sums and block.weights and isinstance(block.layer, recurrence.Recurrent)
+    values = trace.values
+    count, size = int(values[block.out.extras[0]][0, 0]), len(block.out.units)
+    shown = slice(max(count - TOKENS, 0), count)
+    at_states = state_gradients(block, trace)[shown]
+    with np.errstate(all="ignore"):
+        gradients = np.hypot.reduce(np.abs(at_states), axis=1)
+    names = block.layer.parts
+    columns = np.split(values[block.sums][0, shown], len(names), axis=1)
+    parts = {name: part[:, :UNITS].copy() for name, part in zip(names, columns, strict=True)}
+    if count != len(words):  # a window below has merged tokens, so the steps are numbered
+        words = [f"#{step}" for step in range(1, count + 1)]
+    return Recurrent(block.weights.name, size, words[shown], shown.start, parts, gradients)
+
+
+PANE = Pane(content, has(recurrence.Recurrent, Form.SEQUENCE))

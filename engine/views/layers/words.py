@@ -1,0 +1,53 @@
+"""For each word of the selected example, the words whose vectors point most nearly the same way."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...debugger.debugger import Debugger
+from ...debugger.work import Work
+from ...layers.embedding import Embedding
+from ...layers.signal import Form
+from ..pane import Pane
+from ..subject import subject
+from .inside import has, words_of, written_words
+
+MOST = 60  # words of the example
+NEAREST = 12
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    length: float  # of its vector
+    nearest: list[tuple[str, float]]  # with the cosine of the angle between; none, if it is unseen
+
+
+@dataclass(frozen=True)
+class WordsContent:
+    name: str
+    words: list[Word]
+
+
+def content(debugger: Debugger) -> Work[WordsContent]:
+    parameters, dataset, which = debugger.parameters, debugger.dataset, subject(debugger)
+    table = parameters.view(parameters.layers[0].matrix, debugger.state.weights)
+    lengths = np.sqrt(np.einsum("ij,ij->i", table, table))
+    features = dict(zip(written_words(debugger), (s.feature for s in which.spans), strict=True))
+    count, words = min(NEAREST, len(table) - 1), []
+    for text, feature in list(features.items())[:MOST]:
+        if feature is None:
+            words.append(Word(text, 0.0, []))
+            continue
+        with np.errstate(all="ignore"):
+            cosines = np.nan_to_num(table.dot(table[feature]) / (lengths * lengths[feature]))
+        cosines[feature] = -np.inf
+        near = np.argpartition(-cosines, count)[:count]
+        near = near[np.argsort(-cosines[near], kind="stable")]
+        nearest = list(zip(words_of(dataset, near), cosines[near].tolist(), strict=True))
+        words.append(Word(text, float(lengths[feature]), nearest))
+        yield len(words) / len(features)
+    return WordsContent(which.name, words)
+
+
+PANE = Pane(content, has(Embedding, Form.TOKENS))

@@ -1,0 +1,138 @@
+"""Which panes a model has, and which of them each view shows."""
+
+from collections.abc import Sequence
+
+from ..debugger.debugger import Debugger
+
+VIEWS = ("overview", "graph", "weights", "examples", "features", "runs")
+# Places for the chosen pane of SIDES, for the next after it, and for a look inside.
+SIDE, SPARE, LAST = "side", "spare", "last"
+# Rows of panes, for a small, a medium and a large terminal.
+LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
+    "overview": (
+        [["loss", SIDE], ["weights", "examples"]],
+        [["loss", SIDE], ["weights", "examples"]],
+        [["loss", SIDE, SPARE], ["weights", LAST, "examples"]],
+    ),
+    "graph": ([[SIDE]], [["graph"], [SIDE, "weights"]], [["graph"], [SIDE, "weights", "loss"]]),
+    "weights": (
+        [["weights", SIDE]],
+        [["weights", "blame"], [SIDE, SPARE]],
+        [["weights", "blame"], [SIDE, SPARE]],
+    ),
+    "examples": (
+        [["examples"], ["why", SIDE]],
+        [["examples"], ["why", SIDE]],
+        [["examples"], ["why", SIDE, SPARE]],
+    ),
+    "features": ([["templates", "features"], ["stages"]],) * 3,
+    "runs": ([["runs"], ["curves", "changes"]],) * 3,
+}
+_INSIDE = ("filters", "phrases", "words", "memory")  # what convolution and recurrence do
+SIDES = {
+    "overview": (
+        "boundary", "chat", "why", *_INSIDE, "units", "network", "contour", "plot", "confusion",
+    ),
+    "graph": ("graph", "network", *_INSIDE, "plot", "why", "contour"),
+    "weights": ("blame", *_INSIDE, "units", "contour", "network", "why", "loss"),
+    "examples": ("chat", "confusion", "boundary", "loss"),
+}  # fmt: skip
+# Two weights of many say little, and the map is slow, so it fills a spare place only for a few.
+FEW_WEIGHTS = 40
+# Where a pane is found when the view in use has no place for it.
+HOMES = {
+    "graph": "graph", "blame": "weights", "why": "examples", "examples": "examples",
+    "confusion": "examples", "templates": "features", "features": "features",
+    "stages": "features", "runs": "runs", "curves": "runs", "changes": "runs",
+}  # fmt: skip
+
+
+def panes(debugger: Debugger) -> list[str]:
+    """Those that have something to say for this model."""
+    from .catalog import PANES  # here, so that the UI's process loads only the panes that it draws
+
+    learner = debugger.learner
+    return debugger.kept("panes", learner) or debugger.keep(
+        "panes", learner, [name for name, pane in PANES.items() if pane.applies(learner)]
+    )
+
+
+def views(debugger: Debugger) -> list[str]:
+    return [name for name in VIEWS if name == "overview" or name in panes(debugger)]
+
+
+def view(debugger: Debugger) -> str:
+    return debugger.display.view if debugger.display.view in views(debugger) else "overview"
+
+
+def side_choices(debugger: Debugger) -> list[str]:
+    if _chosen_panes(debugger):
+        return []
+    name, able = view(debugger), panes(debugger)
+    fixed = [pane for row in LAYOUTS[name][debugger.display.room] for pane in row]
+    return [pane for pane in SIDES.get(name, ()) if pane in able and pane not in fixed]
+
+
+def side(debugger: Debugger) -> str:
+    choices, chosen = side_choices(debugger), debugger.display.sides.get(view(debugger))
+    if chosen in choices:
+        return chosen
+    return _first_choice(debugger, choices)
+
+
+def _first_choice(debugger: Debugger, choices: list[str]) -> str:
+    if debugger.learner.size > FEW_WEIGHTS:
+        choices = sorted(choices, key=lambda pane: pane in ("contour", "plot"))
+    return choices[0] if choices else ""
+
+
+def rows(debugger: Debugger) -> list[list[str]]:
+    """The panes of the view, with none zoomed."""
+    if chosen := _chosen_panes(debugger):
+        return [chosen[:2], chosen[2:]] if len(chosen) > 2 else [chosen]
+    able, here = panes(debugger), side(debugger)
+    spare = _first_choice(debugger, [pane for pane in side_choices(debugger) if pane != here])
+    inside = [pane for pane in ("units", "network") if pane in able and pane not in (here, spare)]
+    places = {SIDE: here, SPARE: spare, LAST: inside[0] if inside else ""}
+    if "weights" not in able:  # nearest neighbours has none; its neighbours take their place
+        places["weights"] = "why"
+    shown: list[list[str]] = []
+    for row in LAYOUTS[view(debugger)][debugger.display.room]:
+        earlier = [pane for names in shown for pane in names]
+        names = dict.fromkeys(places.get(pane, pane) for pane in row)
+        shown.append([pane for pane in names if pane in able and pane not in earlier])
+    return [row for row in shown if row]
+
+
+def visible(debugger: Debugger) -> list[str]:
+    return [pane for row in rows(debugger) for pane in row]
+
+
+def focused(debugger: Debugger) -> str:
+    shown = visible(debugger)
+    likely = (debugger.display.focus, "examples" if view(debugger) == "overview" else "")
+    return next((pane for pane in likely if pane in shown), shown[0])
+
+
+def reveal(debugger: Debugger, pane: str) -> None:
+    """Bring a pane onto the screen, with the least change, and give it the focus."""
+    if pane not in visible(debugger):
+        if pane not in side_choices(debugger):
+            debugger.show(view=HOMES.get(pane, "overview"), panes=())
+        if pane not in visible(debugger):
+            swap_in(debugger, pane)
+    if debugger.display.zoom and pane != focused(debugger):
+        debugger.show(zoom=False)
+    debugger.show(focus=pane)
+
+
+def swap_in(debugger: Debugger, pane: str) -> None:
+    if pane in side_choices(debugger):
+        debugger.show(sides=debugger.display.sides | {view(debugger): pane})
+    elif pane not in visible(debugger):
+        debugger.show(panes=(pane,))
+    debugger.show(focus=pane)
+
+
+def _chosen_panes(debugger: Debugger) -> list[str]:
+    return [pane for pane in debugger.display.panes if pane in panes(debugger)]

@@ -1,0 +1,93 @@
+"""What the model predicts everywhere: a map for two inputs, and a curve for one."""
+
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from ...arrays import Array, Rows
+from ...autograd.losses import probabilities
+from ...debugger.debugger import Debugger
+from ...debugger.work import SLICE, Work
+from ...errors import UserError
+from ...models.learner import Learner
+from ..grid import Grid, can_map, grid
+from ..pane import Pane
+from ..subject import subject
+
+SIZES = ((20, 40), (36, 60), (56, 72), (100, 160))  # by the room that the terminal has
+POINTS = 400
+MOST_CLASSES = 36  # as many as there are markers
+HUGE = 1e30  # a diverged model's numbers stop here, so that they fit in float32
+
+
+@dataclass(frozen=True)
+class BoundaryContent:
+    names: list[str]
+    bounds: list[tuple[float, float]]
+    classes: list[str]  # none in regression
+    field: (
+        Array  # (height, width, classes): probabilities; or (height, width, 1): predicted numbers
+    )
+    points: Array  # (examples, inputs)
+    labels: Array
+    wrong: Array
+    selected: Array  # the inputs of the selected example, or those that were typed
+    selected_label: float | None  # None for typed input
+
+
+def content(debugger: Debugger) -> Work[BoundaryContent]:
+    learner, dataset, state = debugger.learner, debugger.dataset, debugger.state
+    task, classes, display = dataset.task, dataset.task.class_names, debugger.display
+    lattice = grid(dataset, *SIZES[display.room + display.zoom])
+    assert lattice
+    blocks, size = [], max(64, int(SLICE / learner.row_cost))
+    for start in range(0, len(lattice.rows), size):
+        blocks.append(learner.scores(state, lattice.inputs, lattice.rows[start : start + size]))
+        yield start / len(lattice.rows)
+    scores = np.concatenate(blocks)
+    # Scores that are no probabilities are squashed in the same way, but only to shade the map.
+    shade = learner.probabilities if learner.gives_probabilities else probabilities
+    with np.errstate(all="ignore"):
+        field = np.nan_to_num(shade(scores) if classes else task.predict(scores))
+
+    rows = _plotted_rows(debugger)
+    wrong = np.zeros(len(rows), bool)
+    if classes and learner.stored_rows(state) is None:
+        wrong = task.predict(learner.scores(state, dataset.inputs, rows)) != dataset.labels[rows]
+    return BoundaryContent(
+        names=lattice.names,
+        bounds=lattice.bounds,
+        classes=classes,
+        field=field.clip(-HUGE, HUGE).reshape(*lattice.shape, -1).astype(np.float32),
+        points=lattice.points[rows],
+        labels=dataset.labels[rows],
+        wrong=wrong,
+        selected=_selected_point(debugger, lattice),
+        selected_label=dataset.labels.item(debugger.example) if display.tried is None else None,
+    )
+
+
+def _plotted_rows(debugger: Debugger) -> Rows:
+    """In the first epoch's order, so that any first few are a fair sample."""
+    batches = debugger.learner.batches
+    rows = batches.order(0)
+    stride = ceil(len(rows) / POINTS)  # set by them all, so that none goes as more are stored
+    stored = debugger.learner.stored_rows(debugger.state)
+    return rows[::stride] if stored is None else rows[::stride][np.isin(rows[::stride], stored)]
+
+
+def _selected_point(debugger: Debugger, lattice: Grid) -> Array:
+    if debugger.display.tried is None:
+        return lattice.points[debugger.example]
+    try:
+        return np.concatenate([subject(debugger).table.numbers(name) for name in lattice.names])
+    except UserError:
+        return np.full(len(lattice.names), np.nan)
+
+
+def _applies(learner: Learner) -> bool:
+    return can_map(learner.dataset) and len(learner.dataset.task.class_names) <= MOST_CLASSES
+
+
+PANE = Pane(content, _applies)

@@ -1,0 +1,93 @@
+"""The loss, or the accuracy, along the run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array
+from ...data.metrics import Metrics
+from ...debugger.debugger import Debugger
+from ...debugger.timeline.history import Record
+from ...debugger.work import Work
+from ..listing import metrics_now
+from ..pane import Pane, always
+
+SHORTEST_AXIS = 10  # steps
+EXPLOSION = 1e4  # a loss that grows so many times over can only be followed on a log axis
+NOTABLE = 3  # a batch loss is drawn if it is so many times the curve's value beside it
+SPIKE = (
+    30  # and if it is so many times the first loss and the usual one, the axis makes room for it
+)
+
+
+@dataclass(frozen=True)
+class LossContent:
+    metric: str
+    other_metric: str  # the one that `toggle accuracy` would show
+    curves: dict[str, tuple[Array, Array]]  # by split: steps and values
+    worst_batches: tuple[Array, Array]  # steps and losses, where they stand out from the curve
+    spiked: bool
+    now: dict[str, Metrics]
+    sampled: bool  # the curves follow only some of the rows
+    step: int
+    reach: int  # where the axis ends
+    log: bool
+
+
+def metric_shown(debugger: Debugger, accuracy: bool) -> str:
+    """A learner with no loss always shows its task's headline metric."""
+    return debugger.dataset.task.headline if accuracy or not debugger.learner.loss_name else "loss"
+
+
+def curve(records: Mapping[int, Record], split: str, metric: str) -> tuple[Array, Array]:
+    steps = sorted(step for step in records if metric in records[step].get(split, ()))
+    return np.array(steps), np.array([records[step][split][metric] for step in steps])
+
+
+def content(debugger: Debugger) -> Work[LossContent]:
+    timeline, step, display = debugger.timeline, debugger.state.step, debugger.display
+    history, metric = timeline.history, metric_shown(debugger, display.accuracy)
+    now: Record = {}
+    for split in history.rows:
+        now[split] = yield from metrics_now(debugger, split)
+    records = history.records | {step: now}
+    if display.playing:  # what lies ahead would give the outcome away
+        records = {at: record for at, record in records.items() if at <= step}
+    # The axis grows by halves, so that the first updates can be seen and the curve seldom jumps.
+    reach = max(timeline.planned_end, 1)
+    while reach // 2 >= max(timeline.frontier, SHORTEST_AXIS):
+        reach //= 2
+    curves = {split: curve(records, split, metric) for split in now}
+    _, values = curves["train"]
+    exploded = bool(values[0] > 0 and (values > EXPLOSION * values[0]).any())
+    worst = history.worst_batches_with(debugger.state) if metric == "loss" else {}
+    worst_batches = _notable(worst, *curves["train"])
+    spiked = bool((worst_batches[1] > SPIKE * max(values[0], np.median(values))).any())
+    return LossContent(
+        metric=metric,
+        other_metric=metric_shown(debugger, not display.accuracy),
+        curves=curves,
+        worst_batches=worst_batches,
+        spiked=spiked,
+        now=now,
+        sampled=any(
+            len(rows) < len(debugger.dataset.splits[s]) for s, rows in history.rows.items()
+        ),
+        step=step,
+        reach=reach,
+        # The key switches it either way.
+        log=metric == "loss" and display.log != (exploded or spiked),
+    )
+
+
+def _notable(worst: dict[int, float], steps: Array, values: Array) -> tuple[Array, Array]:
+    """The worst batches that the curve does not account for, at either end of their stretch."""
+    at, losses = np.array(list(worst), np.intp), np.array(list(worst.values()))
+    at, losses = at[at < steps[-1]], losses[at < steps[-1]]
+    after = steps.searchsorted(at, "right")
+    notable = losses > NOTABLE * np.maximum(values[after - 1], values[after])
+    return at[notable], losses[notable]
+
+
+PANE = Pane(content, always)

@@ -1,0 +1,69 @@
+"""The list of runs, each at the step where it was left."""
+
+from dataclasses import dataclass
+
+from ...debugger.debugger import Debugger
+from ...debugger.timeline.history import Record
+from ...debugger.work import Work
+from ..listing import metrics_now
+from ..pane import Pane, always
+
+LONGEST = 300  # characters of a note
+
+
+@dataclass(frozen=True)
+class RunRow:
+    note: str
+    step: int
+    metrics: Record
+
+
+@dataclass(frozen=True)
+class RunsContent:
+    runs: list[RunRow]
+    current: int
+    compared: int
+    headline: str
+
+
+def compared(debugger: Debugger) -> int:
+    """The run that the one in use is set against: the user's choice, or its neighbour."""
+    if debugger.display.compare is not None:
+        return debugger.display.compare
+    return debugger.current - 1 if debugger.current else min(1, len(debugger.runs) - 1)
+
+
+def content(debugger: Debugger) -> Work[RunsContent]:
+    rows = []
+    for number, run in enumerate(debugger.runs):
+        memo = run.memo()
+        metrics = yield from _metrics(debugger, number)
+        edits = [f"{edit.key} at {edit.step}" for edit in memo.edits if edit.key not in run.note]
+        note = run.note or run.setup.name
+        if edits:
+            note += f"; edited {', '.join(edits)}"
+        rows.append(RunRow(note[:LONGEST], memo.state.step, metrics))
+    return RunsContent(rows, debugger.current, compared(debugger), debugger.dataset.task.headline)
+
+
+def _metrics(debugger: Debugger, number: int) -> Work[Record]:
+    run = debugger.runs[number]
+    if run is debugger.run:
+        now: Record = {}
+        for split in run.timeline.history.rows:
+            now[split] = yield from metrics_now(debugger, split)
+        return now
+    memo = run.memo()
+    if recorded := memo.records.get(memo.state.step):
+        return recorded
+    if run.fault:  # Its last record is the best that is known of it.
+        earlier = (step for step in memo.records if step <= memo.state.step)
+        return memo.records.get(max(earlier, default=0), {})
+    slot, key = f"run {number}", (run.timeline, memo.state.step)
+    if known := debugger.kept(slot, key):
+        return known
+    yield number / len(debugger.runs)
+    return debugger.keep(slot, key, run.timeline.history.measure(memo.state))
+
+
+PANE = Pane(content, always)

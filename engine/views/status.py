@@ -1,0 +1,83 @@
+"""What surrounds the panes: the top line, the timeline, and which panes there are."""
+
+from dataclasses import dataclass
+
+from ..debugger.debugger import Debugger
+from . import layout
+from .pane import has_examples
+
+
+@dataclass(frozen=True)
+class Status:
+    name: str
+    model: str
+    training: tuple[str, ...]  # the loss, the optimizer and the rate, in a word or two each
+    run: int
+    runs: int
+    step: int
+    epoch: int
+    epochs: int
+    end: int
+    frontier: int
+    diverged: bool  # at this step
+    speed: int
+    edits: tuple[int, ...]  # steps to mark on the timeline
+    hits: tuple[int, ...]
+    best: int | None
+    breakpoints: int
+    view: str
+    views: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    focus: str
+    swappable: str  # the pane that `show next` replaces, if there are others to show
+    inputs: tuple[str, ...]  # the columns that `try` asks for
+
+
+def status(debugger: Debugger) -> Status:
+    timeline, learner, step = debugger.timeline, debugger.learner, debugger.state.step
+    per_epoch, focus = learner.batches.per_epoch, layout.focused(debugger)
+    return Status(
+        name=debugger.run.setup.name,
+        model=learner.description,
+        training=_training(debugger),
+        run=debugger.current + 1,
+        runs=len(debugger.runs),
+        step=step,
+        epoch=step // per_epoch,
+        epochs=timeline.planned_end // per_epoch,
+        end=timeline.planned_end,
+        frontier=timeline.frontier,
+        diverged=timeline.divergence is not None and timeline.divergence.step == step,
+        speed=debugger.speed,
+        edits=tuple(edit.step for edit in timeline.edits),
+        hits=tuple(hit for known in debugger.breakpoints for hit in known.hits),
+        best=_best_step(debugger),
+        breakpoints=len(debugger.breakpoints),
+        view="" if debugger.display.panes else layout.view(debugger),
+        views=tuple(layout.views(debugger)),
+        rows=((focus,),) if debugger.display.zoom else tuple(map(tuple, layout.rows(debugger))),
+        focus=focus,
+        swappable=layout.side(debugger) if len(layout.side_choices(debugger)) > 1 else "",
+        inputs=tuple(debugger.dataset.pipeline.reads),
+    )
+
+
+def _training(debugger: Debugger) -> tuple[str, ...]:
+    learner, step = debugger.learner, debugger.state.step
+    train = debugger.timeline.train_at(step)
+    words = [learner.loss_name] if learner.loss_name and has_examples(learner) else []
+    if "train.rate" not in learner.keys:
+        return tuple(words)
+    if train.optimizer != "sgd":
+        words.append(train.optimizer)
+    words.append(f"rate {train.rate_at(step, learner.batches.per_epoch):.3g}")
+    words += [f"{name} {size:g}" for name, size in (("l2", train.l2), ("l1", train.l1)) if size]
+    return tuple(words)
+
+
+def _best_step(debugger: Debugger) -> int | None:
+    history = debugger.timeline.history
+    key = debugger.timeline, len(history.records)
+    # In a tuple, since None is an answer worth keeping too.
+    (best,) = debugger.kept("best", key) or debugger.keep("best", key, (history.best(),))
+    return best

@@ -1,0 +1,104 @@
+"""The training loss over two weights, with the others held still, and the path that they took."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array
+from ...debugger.debugger import Debugger
+from ...debugger.work import Work, part
+from ...models.state import State
+from ...models.weight_names import name_of
+from ..pane import Pane
+from ..picking import affordable
+
+SHAPE = 19, 25
+ROWS, MICROSECONDS = 200, 500  # the most that the loss at one point may take
+PATH = 240  # points
+# The least reach each way, across and up. A model of two weights shows its whole bowl at once.
+REACH, REACH_ALONE = (1, 1), (4, 2)
+CLOSE = 1e-3  # a loss within this share of the lowest is as good
+HUGE = 1e15
+
+Bounds = list[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class ContourContent:
+    names: list[str]  # across, then up
+    bounds: Bounds
+    losses: Array  # the first row is the top one
+    path: Array  # (steps, 2), as far as the cursor
+    lowest: Array | None  # the best point of the map; None if the cursor is as good
+    alone: bool  # the model has no other weights
+
+
+def content(debugger: Debugger) -> Work[ContourContent]:
+    learner, state, indices = debugger.learner, debugger.state, _chosen(debugger)
+    steps, trail = yield from part(_trail(debugger, indices), 0, 0.3)
+    here, alone = state.weights[indices], learner.size == 2
+    visited = np.vstack((trail, here)).T
+    bounds = list(map(_bounds, visited, REACH_ALONE if alone else REACH))
+    across, up = np.linspace(*bounds[0], SHAPE[1]), np.linspace(*bounds[1], SHAPE[0])[::-1]
+    rows = affordable(learner, ROWS, MICROSECONDS)
+    yield 0.3
+    moved = State(state.step, state.weights[None].copy())
+
+    def loss_at(point: Any) -> float:
+        moved.weights[indices] = point
+        losses = learner.losses(learner.scores(moved, learner.dataset.inputs, rows), rows)
+        assert losses is not None
+        return float(np.nan_to_num(losses.clip(-(HUGE**2), HUGE**2).mean()))
+
+    # The map depends on the other weights, so with none it lasts through the run.
+    key = learner, tuple(indices), tuple(bounds), None if alone else debugger.moment
+    if (losses := debugger.kept("contour", key)) is None:
+        losses = np.empty(SHAPE)
+        for i, j in np.ndindex(SHAPE):
+            losses[i, j] = loss_at((across[j], up[i]))
+            yield 0.3 + 0.7 * i / SHAPE[0]
+        debugger.keep("contour", key, losses)
+    i, j = divmod(int(losses.argmin()), SHAPE[1])
+    can_improve = loss_at(here) - losses[i, j] > CLOSE * abs(losses[i, j])
+    return ContourContent(
+        names=[name_of(learner.parameters, index) for index in indices],
+        bounds=bounds,
+        losses=losses,
+        path=np.vstack((trail[steps < state.step], here)),
+        lowest=np.array([across[j], up[i]]) if can_improve else None,
+        alone=alone,
+    )
+
+
+def _chosen(debugger: Debugger) -> list[int]:
+    """By default, the first unit's first two weights."""
+    if (named := debugger.display.contour) and all(map(debugger.still_has, named)):
+        return [weight.position for weight in named]
+    inputs, units = debugger.parameters.ordered[0].shape
+    return [0, units if inputs > 1 else 1]
+
+
+def _trail(debugger: Debugger, indices: list[int]) -> Work[tuple[Array, Array]]:
+    """The two weights at evenly spaced steps of the run so far. Only new steps are worked out."""
+    timeline, key = debugger.timeline, (debugger.timeline, tuple(indices))
+    known: dict[int, Array] = debugger.kept("trail", key) or debugger.keep("trail", key, {})
+    stride = 2 ** (timeline.frontier // PATH).bit_length()
+    steps, state = range(0, timeline.frontier + 1, stride), None
+    for step in (step for step in steps if step not in known):
+        state = yield from part(timeline.state_at(step, state), step / steps.stop, 0)
+        known[step] = state.weights[indices]
+    return np.array(steps), np.array([known[step] for step in steps])
+
+
+def _bounds(values: Array, least: float) -> tuple[float, float]:
+    """Round limits, so that the map stays put while the path grows."""
+    low, high = (float(np.clip(v, -HUGE, HUGE)) for v in (values.min(), values.max()))
+    size = max(least, 2.0 ** np.ceil(np.log2(max(high - low, 1e-9) * 0.6)))
+    middle = round(float(values[0].clip(-HUGE, HUGE)))
+    if low < middle - 0.95 * size or high > middle + 0.95 * size:
+        middle = round((low + high) / 2 / (size / 4)) * size / 4
+    return middle - size, middle + size
+
+
+PANE = Pane(content, lambda learner: learner.size >= 2 and bool(learner.loss_name))

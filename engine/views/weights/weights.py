@@ -1,0 +1,142 @@
+"""The weights or their gradients, layer by layer, with what the last update changed."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array, Rows
+from ...debugger.debugger import Debugger
+from ...debugger.work import Work
+from ...layers.weights import LayerWeights
+from ...models.learner import Learner
+from ...models.parameters import Parameters
+from ...models.state import State
+from ...models.weight_names import input_label, unit_label
+from ..pane import Pane, has_weights
+from ..picking import strongest
+
+MOST = 160  # units, or inputs, of one layer
+LISTED = 60  # of each sign
+# Named features are listed if there are more than this: of a lone unit, and of several.
+TABLE_OF_ONE, TABLE_OF_MANY = 6, 24
+READABLE_SPEED = 20  # updates a second, up to which their arrows can be followed
+
+
+@dataclass(frozen=True)
+class Matrix:
+    name: str
+    inputs: list[str]  # the last may be "bias"
+    units: list[str]
+    values: Array  # (units, inputs)
+    moves: Array  # how far the last update moved each
+    shape: tuple[int, int]  # of the whole layer, which may be larger than what is here
+    is_given: bool  # an input of a [graph], which leads to no unit
+
+    def weight_name(self, source: int, unit: int) -> str:
+        return self.inputs[source] + ("" if self.is_given else f"→{self.units[unit]}")
+
+
+@dataclass(frozen=True, eq=False)
+class WeightsContent:
+    layers: list[Matrix]
+    # The first layer has too many inputs for a matrix. It holds one unit's strongest of each sign.
+    listed: bool
+    unit: int
+    gradients: bool
+    sides: tuple[str, str]  # what a positive and a negative weight of a listed unit speak for
+
+
+def content(debugger: Debugger) -> Generator[Any, None, WeightsContent]:
+    tracer, state, display = debugger.learner.tracer, debugger.state, debugger.display
+    values = state.weights
+    if display.gradients and tracer:
+        values = tracer.gradient(tracer.trace(state.weights, state.step))
+    too_fast = display.playing and not 0 < debugger.speed <= READABLE_SPEED
+    if not state.step or (display.gradients and tracer) or too_fast:
+        return _view(debugger, values, values)
+    before = _previous(debugger)
+    try:
+        next(before)
+    except StopIteration as done:
+        return _view(debugger, values, done.value.weights)
+    yield _view(debugger, values, values)  # the step before is far from any checkpoint
+    return _view(debugger, values, (yield from before).weights)
+
+
+def _view(debugger: Debugger, values: Array, before: Array) -> WeightsContent:
+    learner, parameters = debugger.learner, debugger.parameters
+    gradients, listed = debugger.display.gradients and bool(learner.tracer), _is_listed(learner)
+    unit = (debugger.display.unit or 0) % parameters.layers[0].shape[1]
+    layers = []
+    for layer in parameters.layers:
+        inputs, units = (np.arange(min(size, MOST)) for size in layer.shape)
+        if listed and layer is parameters.layers[0]:
+            column = np.ascontiguousarray(parameters.view(layer.matrix, values)[:, unit])
+            inputs = np.concatenate((strongest(column, LISTED), strongest(-column, LISTED)))
+            units = np.array([unit])
+        layers.append(_matrix(parameters, layer, values, before, inputs, units))
+    sides = ("positive", "negative") if gradients else _sides(learner, unit)
+    return WeightsContent(layers, listed=listed, unit=unit, gradients=gradients, sides=sides)
+
+
+def _is_listed(learner: Learner) -> bool:
+    inputs, units = learner.parameters.layers[0].shape
+    if learner.model.encoder or learner.dataset.pipeline.image_shape:
+        return inputs > MOST
+    return inputs > (TABLE_OF_ONE if units == 1 else TABLE_OF_MANY)
+
+
+def _sides(learner: Learner, unit: int) -> tuple[str, str]:
+    layers, classes = learner.parameters.layers, learner.dataset.task.class_names
+    name = layers[0].units[unit]
+    if len(layers) == 1 and learner.dataset.task.ranks:
+        return "likelier parent", "less likely parent"
+    if len(layers) > 1 or not classes:
+        return f"raise {name}", f"lower {name}"
+    if len(layers[0].units) == 1:
+        return f"for {classes[1]}", f"for {classes[0]}"
+    return f"for {name}", f"against {name}"
+
+
+def _previous(debugger: Debugger) -> Work[State]:
+    """The state one step back. The last one found is the place to start from next time."""
+    timeline, step = debugger.timeline, debugger.state.step - 1
+    known = debugger.kept("previous", timeline)
+    if known and known.step == step:
+        return known
+    start = known.copy() if known and known.step < step else None
+    return debugger.keep("previous", timeline, (yield from timeline.state_at(step, start)))
+
+
+def _matrix(
+    parameters: Parameters,
+    layer: LayerWeights,
+    values: Array,
+    before: Array,
+    inputs: Rows,
+    units: Rows,
+) -> Matrix:
+    def cut(flat: Array) -> Array:
+        parts = [parameters.view(layer.matrix, flat)[inputs]]
+        if layer.bias:
+            parts.append(parameters.view(layer.bias, flat))
+        return np.vstack(parts)[:, units].T
+
+    names = [input_label(layer.inputs[int(source)]) for source in inputs]
+    if layer.bias:
+        names.append("bias")
+    now = cut(values)
+    return Matrix(
+        name=layer.name,
+        inputs=names,
+        units=[unit_label(parameters, layer, unit) for unit in units.tolist()],
+        values=now,
+        moves=now - cut(before),
+        shape=layer.shape,
+        is_given=not layer.has_units,
+    )
+
+
+PANE = Pane(content, has_weights)

@@ -1,0 +1,1 @@
+"""From a `[data]` table to labelled rows, split for training and testing."""

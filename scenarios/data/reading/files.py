@@ -1,0 +1,127 @@
+"""From a file of any usual kind to a table. The content decides the format, not the name."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from ....engine.data.table import Table, plain_name
+from ....engine.errors import UserError
+from .arff import looks_like_arff, read_arff
+from .converting import convert, rebuilt
+from .decoding import decode
+from .delimited import read_delimited
+from .fasttext import looks_like_fasttext, read_fasttext
+from .folders import read_folder
+from .grid import require_rows
+from .libsvm import looks_like_libsvm, read_libsvm
+from .parquet import read_parquet
+from .records import looks_like_json, read_json
+from .request import Request
+from .sheets import read_workbook
+from .unpacking import read_bytes, unpack
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_UNREAD = {
+    rb"%PDF": "a PDF",
+    rb"\x93NUMPY": "a NumPy",
+    rb"ARROW1": "an Arrow",
+    rb"\x89HDF": "an HDF5",
+    rb"SQLite format": "an SQLite",
+    rb"\x28\xb5\x2f\xfd": "a Zstandard",
+    rb"\x1f\x8b": "a twice-compressed",
+    rb"(?s).{257}ustar[\0 ]": "a tar",
+}
+
+
+def read_table(path: Path, **known: Any) -> Table:
+    """Read a data file. The keywords are the fields of `Request`."""
+    return read(path, Request(str(path), **known))
+
+
+def read(path: Path | None, request: Request) -> Table:
+    """With no path, this reads standard input."""
+    if path is not None and path.is_dir():
+        table = read_folder(path, request)
+    else:
+        table = _read_file(path, request)
+    if not len(table):
+        raise UserError(f"{request.source} has no rows of data. Save or export it again.")
+    table.decimal, table.dates = request.decimal, request.dates
+    return finish(table, request)
+
+
+def finish(table: Table, request: Request) -> Table:
+    """What every table goes through, from a file or from Python."""
+    target = _target_by_place(table, request)
+    table = convert(table, request, target or request.target)
+    if target:
+        note = f"The target, by its place, is the column {target!r}."
+        table = rebuilt(table, table.columns, [note])
+        table.aliases = {plain_name(request.target or ""): target}
+        request.found.settled["target"] = target
+    for name in request.wanted:
+        table.resolve(name)
+    return table
+
+
+def _target_by_place(table: Table, request: Request) -> str | None:
+    names, place = list(table.columns), request.place
+    if place is None or plain_name(request.target or "") in map(plain_name, names):
+        return None
+    if place >= len(names):
+        raise UserError(
+            f"{table.source} has no column {request.target!r}, by name or by place: it has "
+            f"{len(names):,}. Give a name, a place counted from 1, or last."
+        )
+    return names[place]
+
+
+def read_text(path: Path) -> str:
+    """A file's text, with every line end as a newline."""
+    return decode(read_bytes(path, str(path)), str(path)).text
+
+
+def _read_file(path: Path | None, request: Request) -> Table:
+    source = request.source
+    data, notes = unpack(read_bytes(path, source), source)
+    for magic, kind in _UNREAD.items():
+        if re.match(magic, data):
+            raise UserError(
+                f"{source} is {kind} file. Unpack it if it is an archive; otherwise save the "
+                "table as CSV, JSON, Parquet or xlsx."
+            )
+    if data.startswith(_WORKBOOKS):
+        table = read_workbook(data, request)
+    elif data.startswith(b"PAR1") and b"\0" in data[:100]:
+        table = read_parquet(data, request)
+    else:
+        text, encoding, guessed, told = decode(data, source, request.encoding)
+        del data
+        notes += told
+        if guessed:
+            request.found.settled["encoding"] = encoding
+        try:
+            table = _read_text(text, request)
+        except UserError as error:  # a wrong encoding may be the cause
+            raise UserError(" ".join([str(error), *told])) from None
+    table.notes[:0] = notes
+    return table
+
+
+def _read_text(text: str, request: Request) -> Table:
+    if text.startswith("```"):  # copied from a README, with its fence
+        text = re.sub(r"(?m)^```.*", "", text)
+    if not text or text.isspace():
+        raise UserError(f"{request.source} is empty. Save or export it again.")
+    if looks_like_json(text, Path(request.source).suffix):
+        return read_json(text, request)
+    require_rows(text.count("\n") - 1, request.source)
+    lines = text.split("\n")
+    if looks_like_arff(text):
+        return read_arff(lines, request)
+    if not (request.raw or request.columns or request.separator):
+        if looks_like_fasttext(lines):
+            return read_fasttext(lines, request)
+        if looks_like_libsvm(lines, request.like):
+            return read_libsvm(lines, request)
+    return read_delimited(lines, request)

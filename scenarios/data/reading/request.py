@@ -1,0 +1,75 @@
+"""What the caller knows about a file, and what reading it finds out."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from ....engine.data.parse_dates import Order
+from ....engine.data.parse_numbers import Mark
+from ....engine.data.table import plain_name
+
+FEATURES = "features"  # the one column that sparse data is kept in
+_PART = re.compile(r"(.+)_\d+")
+
+
+@dataclass
+class Found:
+    settled: dict[str, Any] = field(default_factory=dict)  # keys of [data], for later files
+    replaced: list[str] = field(default_factory=list)  # columns that were turned into others
+    task: Literal["classify"] | None = None  # if the file declares it
+
+
+@dataclass(frozen=True)
+class Request:
+    source: str  # the file, as messages name it
+    wanted: Sequence[str] = ()  # the header is the first row that holds these columns
+    labelled: bool = True  # a file to predict for need not be, and keeps its empty rows
+    target: str | None = None
+    like: Sequence[str] = ()  # the columns that training made, if this is a later file
+    whole: Sequence[str] = ()  # columns that settings name, so that they must keep their names
+
+    # The keys of [data] with the same names.
+    columns: Sequence[str] = ()
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: Mark | None = None
+    dates: Order | None = None
+    sheet: str | None = None
+    header: int | None = None
+    keep_rows: bool = False
+    raw: bool = False
+
+    found: Found = field(default_factory=Found)
+
+    @cached_property
+    def place(self) -> int | None:
+        """The target's index, if it may be given by its place: from 1, or as first or last."""
+        name = plain_name(self.target or "") if self.labelled else ""
+        if re.fullmatch(r"[1-9][0-9]{0,6}", name):
+            return int(name) - 1
+        return {"first": 0, "last": -1}.get(name)
+
+    @cached_property
+    def _sought(self) -> list[tuple[str, str | None]]:
+        return [(name, whole_of(name)) for name in map(plain_name, self.wanted or self.columns)]
+
+    def is_met_by(self, names: Iterable[str]) -> bool:
+        """Whether these columns hold the wanted ones. A list `vec` holds `vec_1` and `vec_2`."""
+        present = set(map(plain_name, names))
+        return all(name in present or whole in present for name, whole in self._sought)
+
+    def namings(self) -> list[tuple[str, ...]]:
+        """The names that the columns may have if there is no header."""
+        namings = [tuple(self.columns)]
+        if not self.labelled:
+            wanted, target = set(map(plain_name, self.wanted)), plain_name(self.target or "")
+            namings.append(tuple(name for name in self.columns if plain_name(name) != target))
+            namings.append(tuple(name for name in self.columns if plain_name(name) in wanted))
+        return [names for names in namings if names]
+
+
+def whole_of(name: str) -> str | None:
+    """The column of lists that a column of this name would come from."""
+    return found[1] if (found := _PART.fullmatch(name)) else None

@@ -1,0 +1,1 @@
+"""Which files may be read and replaced, and how users' text is kept inert."""

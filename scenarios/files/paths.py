@@ -1,0 +1,47 @@
+"""Finds a file by the name that a user gave, and writes one whole or not at all."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from ...engine.errors import UserError
+
+
+def located(name: str, folder: Path = Path()) -> Path:
+    """`~` is the home folder. A name such as `~draft.csv` is left as it is."""
+    if "\0" in name:
+        raise UserError(f"{name!r} cannot be a file's name. Remove the null character.")
+    return folder / os.path.expanduser(name)
+
+
+def write_cache(path: Path, content: bytes) -> None:
+    """Private, since it comes from the user's text. A failure to write it only costs time."""
+    with suppress(OSError, UserError):
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        write_whole(path, content, private=True)
+
+
+def write_whole(path: Path, content: bytes, private: bool = False) -> None:
+    """A failure leaves the old file as it was. Files that users name go through a `Writer`."""
+    draft = path.parent / f".{secrets.token_hex(6)}.stepgrad"
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+            path.write_bytes(content)
+            return
+        path = path.resolve()
+        draft = path.with_name(draft.name)
+        mode = 0o600 if private else 0o666
+        if path.exists():
+            mode = path.stat().st_mode & (0o700 if private else 0o777)
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise UserError(f"Cannot write {path}: {cause}. Nothing was changed.") from None
+    finally:
+        with suppress(OSError, ValueError):
+            draft.unlink()

@@ -1,0 +1,113 @@
+"""Writes the files that users name. Unless told to, it replaces only what stepgrad wrote."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from ...engine.errors import UserError
+from .paths import write_whole
+
+
+class WouldReplace(UserError):
+    """Writing would destroy someone's work. `reason` is a sentence for a dialog to ask about."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.reason} Choose another name."
+
+
+def starts_as_run(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(200)
+    return bool(re.match(rb'\{\s*"format":\s*\d+,\s*"versions":\s*\{\s*"stepgrad"', start))
+
+
+def _holds_only_weights(path: Path) -> bool:
+    from zipfile import BadZipFile, ZipFile
+
+    try:
+        with ZipFile(path) as archive:
+            names = set(archive.namelist())
+    except BadZipFile:
+        return False
+    labels = {"features.npy", "classes.npy"}
+    return labels < names and all(re.fullmatch(r"layer\d+\.\w+\.npy", n) for n in names - labels)
+
+
+class Kind(NamedTuple):
+    noun: str
+    recognises: Callable[[Path], bool]  # by its content, never by its name
+
+
+RUN = Kind("a run file", starts_as_run)
+WEIGHTS = Kind("an archive of weights from stepgrad", _holds_only_weights)
+# People edit these by hand, so only the very bytes that a writer left there are safe to replace.
+SCRIPT = Kind("the script that was just recorded", lambda path: False)
+PICTURE = Kind("the picture that was just taken", lambda path: False)
+
+
+class Writer:
+    """It remembers what each file held, and so can tell when another program has written there."""
+
+    def __init__(self) -> None:
+        self._seen: dict[tuple[str, Kind], str | None] = {}  # None where there was nothing
+
+    def remember(self, path: Path, kind: Kind) -> None:
+        """Call before reading a file that may be written again later."""
+        self._seen[os.path.realpath(path), kind] = _digest(path)
+
+    def knows(self, path: Path, kind: Kind) -> bool:
+        return (os.path.realpath(path), kind) in self._seen
+
+    def reserve(self, path: Path, kind: Kind) -> None:
+        """Before long work: refuse now what `write` would refuse, and watch the place from now."""
+        self.check(path, kind)
+        self.remember(path, kind)
+
+    def check(self, path: Path, kind: Kind) -> None:
+        _require_place(path)
+        key, now = (os.path.realpath(path), kind), _digest(path)
+        if now is None or now == self._seen.get(key):
+            return
+        if not (os.access(path, os.R_OK) and kind.recognises(path)):
+            raise WouldReplace(f"{path} exists, and is not {kind.noun}.")
+        if key in self._seen:
+            raise WouldReplace(f"Another copy of stepgrad has written {path} in the meantime.")
+
+    def write(
+        self, path: Path, kind: Kind, content: bytes, private: bool = False, replace: bool = False
+    ) -> None:
+        """Whole or not at all. `replace` is the user's own yes to replacing whatever is there."""
+        if replace:
+            _require_place(path)
+        else:
+            self.check(path, kind)
+        write_whole(path, content, private)
+        self._seen[os.path.realpath(path), kind] = hashlib.sha256(content).hexdigest()
+
+
+def _require_place(path: Path) -> None:
+    folder = os.path.dirname(os.path.realpath(path))
+    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
+        return  # a pipe or a device
+    if os.path.isdir(path) or not os.path.isdir(folder):
+        raise UserError(f"Cannot write {path}: give a file's name, in a folder that exists.")
+    if not all(os.access(place, os.W_OK) for place in (path, folder) if os.path.exists(place)):
+        raise UserError(f"Cannot write {path}: it is read-only. Choose another place.")
+
+
+def _digest(path: Path) -> str | None:
+    """None if there is nothing to lose: no file, an empty one, a pipe or a device."""
+    if not (os.path.isfile(path) and os.path.getsize(path)):
+        return None
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return "unreadable"

@@ -1,0 +1,1 @@
+"""The scenario format: its keys, reading and writing it, and older formats."""

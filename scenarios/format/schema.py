@@ -1,0 +1,109 @@
+"""The keys of a scenario file."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+from msgspec.structs import force_setattr, replace
+
+from ...engine.debugger.lessons.script import ScriptStop
+from ...engine.features.catalog import AnyTemplate
+from ...engine.features.chat.candidates import Chat
+from ...engine.features.chat.log import Layout
+from ...engine.features.measured import Columns
+from ...engine.models.expression import Expression
+from ...engine.models.settings import Model, Train
+from ...engine.spec import Count, Natural, Share, Spec
+
+FORMAT = 1
+ColumnKind = Literal["number", "category", "date", "text"]
+
+
+class Data(Spec, frozen=True, kw_only=True):
+    # Where the rows come from: one of these four.
+    rows: list[dict[str, Any]] | None = None
+    file: str | None = None
+    generator: str | None = None
+    dataset: str | None = None
+
+    target: str | None = None
+    task: Literal["classify", "regress", "rank"] | None = None
+    positive: str | bool | int | float | None = None
+    scale_target: bool = False  # learn a number in standard deviations from its mean
+    ignore: list[str] = []  # columns to leave out of guessed features
+    kinds: dict[str, ColumnKind] = {}  # columns that guessed features are to use, and as what
+    weight: str | None = None  # a column that says how much each row counts in training
+
+    # How to read a file.
+    columns: list[str] = []
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    sheet: str | None = None
+    header: Natural | None = None  # the header's line, or 0 if there is none
+    keep_rows: bool = False  # keep a row of totals, and repeats of the header
+    raw: bool = False  # leave lists, merged cells, durations and row names as they are written
+    spelling: Literal["auto", "loose", "exact"] | None = None
+
+    chat: Layout | None = None  # the rows are messages, and the target links them to their parents
+
+    # What a generator makes.
+    size: Count = 400
+    noise: Annotated[float, Meta(ge=0, le=1)] = 0.0
+
+    # How the rows are split.
+    validation: Share | None = None
+    test: Share | None = None
+    validation_file: str | None = None
+    test_file: str | None = None
+    group: str | None = None  # rows that agree in this column stay together
+    copies: list[Columns] | None = None  # so do rows that agree in all of one list's columns
+    time: str | None = None  # train on the earliest rows by this column, and test on the latest
+    folds: Annotated[int, Meta(ge=2, le=1000)] | None = None
+    fold: Count = 1  # which of the folds is the test rows
+    seed: Natural = 0
+
+    def __post_init__(self) -> None:
+        # Neighbouring messages share their candidates, so a random split of a chat would leak.
+        if self.is_chat and not (self.dataset or self.group or self.time):
+            force_setattr(self, "time", self.layout.time)
+
+    @property
+    def is_chat(self) -> bool:
+        return self.chat is not None or self.task == "rank"
+
+    @property
+    def layout(self) -> Layout:
+        return self.chat or Layout()
+
+
+class Expect(Spec, frozen=True):
+    conditions: list[str] = []
+
+
+class Scenario(Spec, frozen=True, kw_only=True):
+    format: int = FORMAT
+    title: str = ""
+    description: str = ""
+    data: Data = Data()
+    features: list[AnyTemplate] = []
+    model: Model = Model()
+    train: Train = Train()
+    graph: Expression | None = None
+    expect: Expect = Expect()
+    script: list[ScriptStop] = []
+    scenes: dict[str, dict[str, Any]] = {}  # whole scenarios, for the script to `load`
+
+    def __post_init__(self) -> None:
+        """A chat's layout is written once, in [data.chat], and its template is given it."""
+        layout = self.data.layout
+        for place, template in enumerate(self.features):
+            if not self.data.is_chat:
+                if isinstance(template, Chat):
+                    raise ValueError('features: kind = "chat" needs a [data.chat] table. Add one.')
+            elif isinstance(template, Chat):
+                if template.layout not in (Layout(), layout):
+                    raise ValueError("features: a chat's layout is set in [data.chat]. Move it.")
+                self.features[place] = replace(template, layout=layout)
+            elif template.enabled:
+                raise ValueError('features: a chat log takes one template, of kind = "chat".')

@@ -1,0 +1,1 @@
+"""What templates need from outside the engine."""

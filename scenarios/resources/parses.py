@@ -1,0 +1,74 @@
+"""Tags and dependency parses from spaCy, which is slow enough that they are kept on disk."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from importlib import import_module, metadata
+from typing import Any
+
+import msgspec
+
+from ...engine import limits
+from ...engine.errors import UserError
+from ...engine.features.template import Parsed
+from ..files.folders import cache_folder
+from ..files.paths import write_cache
+
+MODEL = "en_core_web_sm"
+LONGEST_TEXT = 100_000  # characters; the parser needs about 1 GB for that many
+BATCH = 256  # texts in one cache file, so that an interrupted parse keeps what it has done
+FEWEST_TO_STORE = 16  # typed input is not worth a file
+MISSING = (
+    "Tags and parses need spaCy and its English model. Install them:\n"
+    '  pip install "spacy>=3.8,<4"\n'
+    f"  python -m spacy download {MODEL}"
+)
+
+
+@cache
+def model_version() -> str:
+    try:
+        return metadata.version(MODEL)
+    except metadata.PackageNotFoundError:
+        raise UserError(MISSING) from None
+
+
+@cache
+def language() -> Any:
+    model_version()  # spaCy takes seconds to import, so look for the model first
+    try:
+        return import_module("spacy").load(MODEL, exclude=["ner", "lemmatizer"])
+    except (ImportError, OSError):
+        raise UserError(MISSING) from None
+
+
+def parse(texts: Sequence[str], progress: Callable[[str, int, int], None]) -> list[list[Parsed]]:
+    longest = max(map(len, texts), default=0)
+    limits.require(longest, LONGEST_TEXT, "characters in a text to parse", "Shorten or split it.")
+    parses = []
+    for start in range(0, len(texts), BATCH):
+        batch = tuple(texts[start : start + BATCH])
+        parses += stored(batch) if len(texts) >= FEWEST_TO_STORE else parse_now(batch)
+        progress("parsing", len(parses), len(texts))
+    return parses
+
+
+def parse_now(texts: Sequence[str]) -> list[list[Parsed]]:
+    return [
+        [Parsed(token.text, token.pos_, token.dep_, token.head.i) for token in document]
+        for document in language().pipe(texts, batch_size=32)
+    ]
+
+
+def stored(texts: Sequence[str]) -> list[list[Parsed]]:
+    """The parses of a batch, by way of a file named after its content and the model."""
+    key = hashlib.sha256(ascii((MODEL, model_version(), texts)).encode()).hexdigest()
+    path = cache_folder() / "parses" / f"{key}.json"
+    with suppress(OSError, msgspec.DecodeError):  # absent or damaged
+        return msgspec.json.decode(path.read_bytes(), type=list[list[Parsed]])
+    parses = parse_now(texts)
+    write_cache(path, msgspec.json.encode(parses))
+    return parses

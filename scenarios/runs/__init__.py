@@ -1,0 +1,1 @@
+"""Run files, automatic saves, replays and recordings."""

@@ -1,0 +1,122 @@
+"""Replays a scenario's script or a saved run, and checks that it comes out as it should."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...engine.debugger.breakpoints.conditions import failure
+from ...engine.debugger.debugger import Debugger
+from ...engine.debugger.lessons.script import ScriptStop, literal
+from ...engine.debugger.lessons.tour import Tour
+from ...engine.debugger.parsing import show_value
+from ...engine.debugger.runs import Run
+from ...engine.debugger.timeline.timeline import Timeline
+from ...engine.debugger.work import finish
+from ...engine.errors import UserError
+from ..problem import Problem
+from .runfile import problem_of
+
+# Relative, by model.dtype. Other processors round differently.
+TOLERANCES = {"float64": 1e-6, "float32": 1e-3}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: bool
+    lines: list[str]
+
+
+def scenario_tour(problem: Problem) -> Tour:
+    """Its script; or, if it has none, its description and then its training."""
+    scenario = problem.scenario
+    script = scenario.script or [
+        ScriptStop(say=literal(scenario.description or scenario.title or problem.name)),
+        ScriptStop(do=["play"], say="This is the whole run. N goes back, and n forward."),
+    ]
+    return Tour(script, lambda: Debugger([Run(problem)]))
+
+
+def run_tour(saved: Run) -> Tour:
+    """A stop at the start, at each edit, and at the saved step."""
+    memo, problem = saved.memo(), problem_of(saved)
+    script = [ScriptStop(say=literal(f"A saved run of {problem.name}, from its start."))]
+    here, end = 0, memo.state.step
+    changes: dict[int, list[str]] = {end: []}
+    for edit in memo.edits:
+        changes.setdefault(edit.step, []).append(f"{edit.key} = {show_value(edit.value)}")
+    for step in sorted(step for step in changes if step <= end):
+        made = ", ".join(changes[step])
+        said = f"At step {step} the run was edited: {made}." if made else ""
+        if step == end:
+            said = f"{said} It was saved here, at step {step}.".lstrip()
+        script.append(ScriptStop(do=[f"play {step - here}"], say=literal(said)))
+        here = step
+
+    def fresh() -> Debugger:
+        return Debugger([Run(problem, saved.note, Timeline(problem.learner, memo.edits))])
+
+    return Tour(script, fresh)
+
+
+def check_scenario(debugger: Debugger) -> Verdict:
+    """Play the script and test each stop. Then train to the end, and test `[expect]`."""
+    problem, failures = problem_of(debugger.run), []
+    script, conditions = problem.scenario.script, problem.scenario.expect.conditions
+    tour = scenario_tour(problem)
+    try:
+        for place in range(len(script)):
+            debugger = finish(tour.go(debugger, place))
+            failures += tour.failures(debugger)
+    except UserError as error:
+        raise problem.document.locate(error) from None
+    if conditions or not script:
+        finish(debugger.timeline.complete())
+        failures += _unmet(debugger.run, problem)
+    count = len(conditions) + sum(len(stop.expect) for stop in script)
+    stops = f"played to stop {len(script)}, " if script else ""
+    met = f"{stops}{count} {'expectation' if count == 1 else 'expectations'} met"
+    return Verdict(not failures, failures or [met])
+
+
+def check_run(saved: Run) -> Verdict:
+    """Train afresh with the same edits, and compare with what was saved along the way."""
+    memo, problem = saved.memo(), problem_of(saved)
+    timeline, exact = Timeline(problem.learner, memo.edits), True
+    tolerance = TOLERANCES[problem.learner.model.dtype]
+    for step in sorted({s for s in memo.records if s <= memo.state.step} | {memo.state.step}):
+        finish(timeline.seek(step))
+        again = timeline.history.measure(timeline.state)
+        pairs = [
+            (value, again.get(split, {}).get(name, np.nan))
+            for split, found in memo.records.get(step, {}).items()
+            for name, value in found.items()
+            if np.isfinite(value)
+        ]
+        before, now = np.array(pairs).reshape(-1, 2).T
+        if step == memo.state.step:
+            before = np.append(before, memo.state.weights)
+            now = np.append(now, timeline.state.weights)
+        if timeline.step != step or not np.allclose(before, now, tolerance, tolerance * 1e-3):
+            return Verdict(False, [f"differs from step {step}"])
+        exact = exact and np.array_equal(before, now)
+    lines = [f"{'exact' if exact else 'within tolerance'} up to step {memo.state.step}"]
+    # Expectations describe the finished run, as it was written.
+    finished = memo.frontier >= timeline.planned_end and not memo.edits
+    failures = []
+    if finished and problem.scenario.expect.conditions:
+        finish(timeline.complete())
+        failures = _unmet(Run(problem, "", timeline), problem)
+    return Verdict(not failures, lines + failures)
+
+
+def _unmet(run: Run, problem: Problem) -> list[str]:
+    conditions, divergence = problem.scenario.expect.conditions, run.timeline.divergence
+    try:
+        failures = [reason for text in conditions if (reason := failure(run, text))]
+    except UserError as error:
+        raise UserError(f"{problem.document.place(['expect', 'conditions'])}: {error}") from None
+    if divergence and not any(text.startswith("diverged") for text in conditions):
+        failures.insert(0, divergence.message)
+    return failures

@@ -1,0 +1,186 @@
+"""Trains scenarios to their end: in this process, in several, or through any executor."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, as_completed
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from functools import cached_property
+from types import ModuleType
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from ...engine.debugger.runs import Run
+from ...engine.debugger.work import finish
+from ...engine.errors import UserError
+from ..data.data_cache import DataCache
+from ..format.document import Document
+from ..problem import Problem
+from ..report import report
+from ..resources.loader import ResourceLoader
+from ..runs.capturing import store_run
+from ..runs.runfile import StoredRun
+
+Result = tuple[dict[str, Any], StoredRun]  # the report, and the run
+
+
+class _Inputs:
+    """The rows and functions of a workshop. They reach another process as bytes."""
+
+    def __init__(self, data_cache: DataCache) -> None:
+        self._data_cache = data_cache
+
+    @cached_property
+    def pickled(self) -> bytes:
+        import cloudpickle  # plain pickle cannot send a lambda, or a function from a notebook
+
+        resources = self._data_cache.resources
+        access = replace(resources.access, ask=None)
+        try:
+            return cloudpickle.dumps(
+                (self._data_cache.table, dict(resources.functions), resources.lexicons, access)
+            )
+        except (pickle.PicklingError, TypeError) as error:
+            raise UserError(
+                f"A template function cannot be sent to another process: {error}. "
+                "Pass executor=ThreadPoolExecutor(1) to train in this one."
+            ) from None
+
+    def __reduce__(self) -> tuple[type[bytes], tuple[bytes]]:
+        return bytes, (self.pickled,)
+
+
+class _Job(NamedTuple):
+    """All that another process or machine needs to train one variant."""
+
+    batch: str
+    document: Document
+    inputs: Any  # _Inputs, or their bytes
+
+
+class _Bench:
+    """What a process keeps between the jobs of one batch, so that it reads the data only once."""
+
+    def __init__(self, data_cache: DataCache) -> None:
+        self.data_cache = data_cache
+        self.latest: Problem | None = None  # it holds the rows and features in the workshop
+
+
+_BENCHES: dict[str, _Bench] = {}
+
+
+def train_each(
+    documents: Sequence[Document],
+    data_cache: DataCache,
+    executor: Executor | None,
+    cores: int | None,
+) -> Generator[tuple[int, Result]]:
+    """Each one's place and result, as they finish. Closing it stops the rest."""
+    batch, inputs = uuid4().hex, _Inputs(data_cache)
+    cores = min(len(documents), cores or _cores())
+    jobs = [_Job(batch, document, inputs) for document in documents]
+    _BENCHES[batch] = _Bench(data_cache)
+    try:
+        if executor:
+            yield from _through(executor, jobs)
+        elif cores == 1:
+            yield from enumerate(map(_train, jobs))
+        else:
+            yield from _in_processes(jobs, cores)
+    finally:
+        _BENCHES.pop(batch, None)
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):  # a shared machine may allow fewer than it has
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _gather(futures: list[Future[Result]], cure: str) -> Generator[tuple[int, Result]]:
+    places = {future: place for place, future in enumerate(futures)}
+    try:
+        for future in as_completed(futures):
+            yield places[future], future.result()
+    except BrokenExecutor:
+        raise UserError(
+            f"A process ended before its run did, perhaps for lack of memory. {cure}"
+        ) from None
+
+
+def _through(executor: Executor, jobs: list[_Job]) -> Generator[tuple[int, Result]]:
+    futures = [executor.submit(_train, job) for job in jobs]
+    cure = 'A script that starts its own processes also needs `if __name__ == "__main__":`.'
+    try:
+        yield from _gather(futures, cure)
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _in_processes(jobs: list[_Job], cores: int) -> Generator[tuple[int, Result]]:
+    context = multiprocessing.get_context()
+    forks = context.get_start_method() == "fork"
+    # A forked process starts with the bench, and its features made.
+    inputs = b"" if forks else jobs[0].inputs.pickled
+    pool = ProcessPoolExecutor(cores, context, _start_process)
+    try:
+        with nullcontext() if forks else _script_hidden():
+            futures = [pool.submit(_train, job._replace(inputs=inputs)) for job in jobs]
+        yield from _gather(futures, "Try --jobs 1.")
+    except BaseException:
+        # Before Python 3.14 there is no public way to stop a job that has started.
+        for process in list(getattr(pool, "_processes", {}).values()):
+            process.kill()
+        raise
+    finally:
+        pool.shutdown()
+
+
+@contextmanager
+def _script_hidden() -> Iterator[None]:
+    """A process that is not forked would first run the user's script again, sweep and all."""
+    script = sys.modules["__main__"]
+    sys.modules["__main__"] = ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = script
+
+
+def _start_process() -> None:
+    # These often go to a whole group of processes, and are for the parent to handle.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    for bench in _BENCHES.values():
+        bench.data_cache.resources.on_progress = bench.data_cache.resources.access.ask = None
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _leave_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _train(job: _Job) -> Result:
+    if (bench := _BENCHES.get(job.batch)) is None:
+        _BENCHES.clear()  # on another machine, nothing says when the last batch ended
+        table, functions, lexicons, access = pickle.loads(job.inputs)
+        resources = ResourceLoader(job.document.folder, functions, None, lexicons, access)
+        bench = _BENCHES[job.batch] = _Bench(DataCache(resources, table))
+    problem = Problem(job.document, bench.data_cache)
+    run = Run(problem)
+    timeline, start = run.timeline, time.perf_counter()
+    finish(timeline.complete())
+    seconds, bench.latest = time.perf_counter() - start, problem
+    return report(run) | {"train_seconds": seconds}, store_run(run)

@@ -1,0 +1,222 @@
+"""However the cursor gets to a step, the state there has the bits of a straight run."""
+
+import pickle
+from functools import cache
+from itertools import islice
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from setups import OPTIMIZERS, WORDS, bits, dotted, scenario, texts
+from stepgrad.engine.debugger.commands import execute
+from stepgrad.engine.debugger.debugger import Debugger
+from stepgrad.engine.debugger.runs import Run
+from stepgrad.engine.debugger.timeline import timeline as timelines
+from stepgrad.engine.debugger.timeline.checkpoints import Checkpoints
+from stepgrad.engine.debugger.work import as_work, finish
+from stepgrad.engine.models.network import Network
+from stepgrad.engine.models.weight_names import name_of
+from stepgrad.engine.views.catalog import PANES
+from stepgrad.scenarios import load
+
+
+def built_in(name, **tables):
+    return lambda: load(name, settings=dotted(**tables))
+
+
+SCENARIOS = {
+    "xor": built_in("xor", model={"dropout": 0.2}, train={"optimizer": "adam", "epochs": 30}),
+    "three-classes": built_in(
+        "three-classes",
+        data={"size": 40},
+        train={"optimizer": "momentum", "schedule": "inverse-sqrt", "batch": 7},
+    ),
+    "sparse": lambda: scenario(
+        texts(), WORDS, model={"hidden": [3]}, train={"optimizer": "adagrad", "batch": 5}
+    ),
+    "neighbors": built_in("neighbors", data={"size": 40}),
+    "expression": built_in("expression"),
+    "shapes": built_in(
+        "shapes", data={"size": 16}, model={"dropout": 0.2}, train={"batch": 4, "epochs": 5}
+    ),
+    "word-order": built_in(
+        "word-order", data={"size": 16}, model={"dropout": 0.2}, train={"batch": 4, "epochs": 5}
+    ),
+}
+
+counts = st.integers(0, 60)
+moves = st.one_of(
+    st.builds(
+        "{} {}".format, st.sampled_from(["next", "back", "goto", "step", "reverse-step"]), counts
+    ),
+    st.sampled_from(["epoch", "reverse-epoch", "continue", "reverse-continue"]),
+)
+edits = st.one_of(
+    st.tuples(st.sampled_from(["rate", "l1", "l2", "clip"]), st.sampled_from([0.01, 0.03, 0.2])),
+    st.tuples(st.integers(0, 999), st.sampled_from([-1.0, 0.0, 0.5])),
+)
+actions = st.one_of(
+    st.tuples(st.just("do"), moves),
+    st.tuples(st.just("do"), moves),
+    st.tuples(st.just("interrupt"), st.tuples(moves, st.integers(0, 4))),
+    st.tuples(st.just("edit"), edits),
+    st.tuples(st.just("break"), st.integers(0, 3)),
+    st.tuples(st.just("return"), st.integers(0, 9)),
+    st.tuples(st.just("look"), st.none()),
+)
+# Whatever came before, this edits the past and then returns to steps that may have been cached.
+ENCORE = [("do", "goto 19"), ("do", "back 12"), ("edit", (1, 0.25))]
+ENCORE += [("do", f"goto {step}") for step in (18, 9, 17, 5, 13)]
+
+
+@cache
+def problem(name):
+    return SCENARIOS[name]().problem
+
+
+def straight(learner, made, stop):
+    """One update at a time, with no timeline. `made` lists each edit's step, key and value."""
+    state, train = learner.start(), learner.train
+    while True:
+        for _, key, value in (edit for edit in made if edit[0] == state.step):
+            if isinstance(key, int):
+                state.weights[key] = value
+            else:
+                train = replace(train, **{key: value})
+        if state.step == stop:
+            return state
+        learner.advance(state, state.step + 1, train)
+
+
+def look_at_everything(debugger):
+    for pane in PANES.values():
+        if pane.applies(debugger.learner):
+            pickle.dumps(finish(as_work(pane.content(debugger))))
+
+
+def move(debugger, command):
+    verb, _, count = command.partition(" ")
+    here, count = debugger.state.step, int(count or 0)
+    asked = {"next": here + count, "back": here - count, "goto": count}.get(verb)
+    finish(execute(debugger, command))
+    if asked is not None:
+        assert debugger.state.step == max(0, min(asked, debugger.timeline.end))
+
+
+def play(debugger, script):
+    learner, made = debugger.learner, {debugger.run: []}
+    conditions = ["step == 17", "step > 30"]
+    if isinstance(learner, Network):
+        conditions += ["train.loss < 0.6", f"{name_of(learner.parameters, 0)} passes 0"]
+    if learner.dataset.task.chooses:
+        conditions[:2] = ["mistake", "example 2 flips"]
+
+    for action, detail in script:
+        if not learner.size and "step" in str(detail):
+            continue  # nearest neighbours has no graph to step into
+        if action == "do":
+            move(debugger, detail)
+        elif action == "interrupt":
+            work = execute(debugger, detail[0])
+            list(islice(work, detail[1]))
+            work.close()
+        elif action == "edit" and learner.size:
+            (key, value), step = detail, debugger.state.step
+            key = key % learner.size if isinstance(key, int) else key
+            name = name_of(learner.parameters, key) if isinstance(key, int) else f"train.{key}"
+            past = [edit for edit in made[debugger.run] if edit[0] <= step]
+            finish(execute(debugger, f"set {name} {value}"))
+            made[debugger.run] = [*past, (step, key, value)]
+        elif action == "break":
+            finish(execute(debugger, f"break {conditions[detail % len(conditions)]}"))
+        elif action == "return":
+            finish(execute(debugger, f"run {detail % len(debugger.runs) + 1}"))
+        elif action == "look":
+            look_at_everything(debugger)
+        expected = straight(learner, made[debugger.run], debugger.state.step)
+        assert debugger.state.array.tobytes() == expected.array.tobytes()
+    return made
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+@settings(max_examples=8, deadline=None, derandomize=True, database=None)
+@given(st.lists(actions, min_size=6, max_size=14), st.sampled_from([0, 3, 1000]), st.booleans())
+def test_any_sequence_gives_the_bits_of_a_straight_run(name, script, room, short_slices):
+    learner = problem(name).learner
+    with (
+        patch.object(Checkpoints, "BUDGET", room * learner.start().array.nbytes),
+        patch.object(timelines, "SLICE", 2 * learner.step_cost if short_slices else 3000),
+    ):
+        debugger = Debugger([Run(problem(name))])
+        for run, made in play(debugger, [*script, *ENCORE]).items():
+            # The curves must be those of the straight run too.
+            history = run.timeline.history
+            for step in sorted(history.records)[-3:]:
+                state = straight(learner, made, step)
+                measured = {
+                    split: learner.measure(state, rows) for split, rows in history.rows.items()
+                }
+                assert history.records[step] == measured
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_looking_at_every_pane_changes_nothing(name):
+    script = [("look", None), ("do", "next 9"), ("look", None), ("do", "back 4"), ("do", "next 9")]
+    play(Debugger([Run(problem(name))]), script)
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_there_and_back_again(optimizer):
+    plain, wandering = (load("moons", settings={"train.optimizer": optimizer}) for _ in range(2))
+    for command in ("next 500", "back 200", "next 200"):
+        wandering.do(command)
+    assert bits(wandering) == bits(plain.seek(500))
+
+
+def test_the_curves_do_not_depend_on_the_route():
+    plain, wandering = load("circle").train(), load("circle")
+    for command in ("next 7", "goto 801", "back 333", "break mistake", "continue", "continue"):
+        wandering.do(command)
+    assert bits(wandering.train()) == bits(plain)
+    assert wandering.debugger.timeline.history.records == plain.debugger.timeline.history.records
+
+
+def test_checkpoints_keep_to_their_budget(monkeypatch):
+    monkeypatch.setattr(Checkpoints, "BUDGET", 8 * 17 * 8)
+    trainer = load("xor", settings={"train.epochs": 2000}).train()
+    for step in range(8000, 0, -900):
+        assert len(trainer.seek(step).debugger.timeline.checkpoints) <= 12
+
+
+def test_a_run_has_no_limit_of_length():
+    trainer = load("xor", settings={"train.epochs": 10**15}).seek(1000)
+    assert bits(trainer) == bits(load("xor").seek(1000))
+
+
+def test_ctrl_c_inside_an_update_leaves_a_sound_state(monkeypatch):
+    trainer, advance = load("xor"), Network.advance
+
+    def interrupted(self, state, stop, train, watch):
+        if state.step > 600:
+            state.weights[0] += 1
+            raise KeyboardInterrupt
+        return advance(self, state, stop, train)
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(Network, "advance", interrupted)
+        trainer.train()
+    assert trainer.step > 0 and bits(trainer.train()) == bits(load("xor").train())
+
+
+@pytest.mark.parametrize("monitor", ["accuracy", "loss"])
+def test_keep_best_moves_the_cursor_to_the_best_epoch(monitor):
+    changes = dotted(data={"size": 60, "noise": 0.9}, train={"rate": 1.5, "monitor": monitor})
+    trainer, scan = load("moons", settings=changes).train(), load("moons", settings=changes)
+    merits = {}
+    while scan.do("epoch") == "":
+        loss = scan.value("validation.loss")
+        merits[scan.step] = (scan.value("validation.accuracy") * (monitor != "loss"), -loss)
+    assert trainer.step == max(merits, key=merits.get) < scan.step
+    assert load("moons", settings=changes | {"train.keep": "last"}).train().step == scan.step

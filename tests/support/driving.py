@@ -1,0 +1,105 @@
+"""Drives the real app with key presses, its worker in a thread."""
+
+import asyncio
+from contextlib import contextmanager
+
+from rich.cells import cell_len
+from stepgrad.tui.app import TrainerApp
+from stepgrad.tui.source import Source
+from stepgrad.tui.terminal.appearance import Appearance
+from stepgrad.tui.worker.link import Link
+from textual import events
+
+
+class Driver:
+    def __init__(self, app, call):
+        self.app, self._call = app, call
+
+    def post(self, *keys):
+        for key in keys:
+            if isinstance(key, events.Paste):
+                self.app.post_message(key)
+                continue
+            character = " " if key in (" ", "space") else key if len(key) == 1 else None
+            self.app.post_message(events.Key("space" if key == " " else key, character))
+
+    def press(self, *keys):
+        """All at once, as a fast typist would. Gives the screen once it has settled."""
+        self.post(*keys)
+        return self.until(lambda: True)
+
+    def do(self, *commands):
+        return self.press(*(key for command in commands for key in (":", *command, "enter")))
+
+    def click(self, text):
+        """On the first place where some text is."""
+        row, line = next((y, x) for y, x in enumerate(self.lines) if text in x)
+        x = cell_len(line[: line.index(text)])
+        self.app.post_message(events.MouseDown(None, x, row, 0, 0, 1, False, False, False, x, row))
+        return self.until(lambda: True)
+
+    def resize(self, width, height):
+        self._call(lambda pilot: pilot.resize_terminal(width, height))
+        return self.until(lambda: True)
+
+    def finish(self):
+        """Wait for `play` or `continue` to stop."""
+        return self.until(lambda: not self.app.trainer.snapshot.running)
+
+    def until(self, holds):
+        return self.wait(lambda: not self.app.message_queue_size and self.app.settled and holds())
+
+    def wait(self, holds):
+        async def wait(_):
+            async with asyncio.timeout(30):
+                calm = 0
+                while calm < 3 and self.app.return_code is None:
+                    await asyncio.sleep(0.001)
+                    calm = calm + 1 if holds() else 0
+
+        self._call(wait)
+        return self.text
+
+    def content(self, pane):
+        return self.app.trainer.board.pane(pane).content
+
+    @property
+    def lines(self):
+        return ["".join(segment.text for segment in line) for line in self.app.canvas.lines]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def status(self):
+        return self.app.trainer.snapshot.status
+
+    @property
+    def message(self):
+        return self.app.trainer.snapshot.message
+
+
+@contextmanager
+def trainer(
+    name=None, *settings, size=(80, 24), appearance=None, faults=False, status=0, **options
+):
+    """A pane, key or command that fails is a failed test, unless `faults` are expected."""
+    source = Source(name and str(name), settings=settings, **options)
+    link = Link(source, in_process=True)
+    app = TrainerApp(link, source, appearance or Appearance())
+    with asyncio.Runner() as runner:
+        running = app.run_test(size=size)
+        pilot = runner.run(running.__aenter__())
+        try:
+            driver = Driver(app, lambda job: runner.run(job(pilot)))
+            driver.press()
+            yield driver
+        finally:
+            try:
+                runner.run(running.__aexit__(None, None, None))
+            finally:
+                last = link.close()
+                assert last.status == status, last.message
+        driver.last_words = last.message
+        assert faults or not app.faults, [f.trace or f.message for f in app.faults.values()]

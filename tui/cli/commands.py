@@ -1,0 +1,232 @@
+"""The commands and their options. Each imports what it needs, so that `--help` is instant."""
+
+from __future__ import annotations
+
+import io
+import os
+from typing import Any
+
+import click
+
+from ...engine.errors import UserError, suggest
+from ...scenarios import builtin
+from ...scenarios.version import VERSION
+from ..source import Source
+from .options import (
+    allow_option,
+    complete_source,
+    json_option,
+    plugin_option,
+    save_option,
+    screen_options,
+    set_option,
+    source_options,
+)
+from .telling import tell
+
+
+class _Commands(click.Group):
+    """`stepgrad SOURCE` is short for `stepgrad open SOURCE`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first, completing = args[0] if args else "", ctx.resilient_parsing
+        if first in (*self.commands, "--help", "-h", "--version") or (completing and not args):
+            return super().parse_args(ctx, args)
+        if first == "help":
+            return super().parse_args(ctx, [*args[1:2], "--help"])
+        if not (completing or first.startswith("-")):
+            _require_known(first)
+        return super().parse_args(ctx, ["open", *args])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        commands = super().shell_complete(ctx, incomplete)
+        sources = complete_source(ctx, None, incomplete)
+        # An offer of files would make the shell drop the commands.
+        return commands + [item for item in sources if not (commands and item.type == "file")]
+
+
+def _require_known(name: str | None) -> None:
+    if name and name not in builtin.groups() and not (os.path.exists(name) or "." in name):
+        choices = [*cli.commands, *builtin.groups()]
+        raise UserError(
+            f"There is no command, scenario or file {name!r}. {suggest(name, choices)} "
+            "`stepgrad list` shows the scenarios."
+        )
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="stepgrad", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Train small models in a terminal, and step through them like a debugger.
+
+    \b
+    stepgrad                           pick a lesson, a scenario or a recent run
+    stepgrad xor                       open a scenario; space plays, ? helps
+    stepgrad data.csv --target label   train on your own file
+
+    SOURCE is a built-in scenario, a .toml scenario, a .run.json run, or a data file with --target.
+    With no UI, the data file `-` is standard input.
+    """
+
+
+@cli.command("open")
+@source_options(required=False)
+@screen_options
+def open_source(theme: str | None, ascii: bool | None, fps: float | None, **source: Any) -> int:
+    """Open the trainer, or the picker. The word `open` may be left out."""
+    _require_known(source["name"])
+    return Source(**source).launch(theme, ascii, fps)
+
+
+@cli.command("list")
+@json_option
+def list_scenarios(as_json: bool) -> None:
+    """List the built-in scenarios and lessons."""
+    entries = builtin.entries()
+    if as_json:
+        import json
+
+        click.echo(json.dumps([entry._asdict() for entry in entries], indent=1))
+        return
+    for group in dict.fromkeys(entry.group for entry in entries):
+        click.secho(group, bold=True)
+        for entry in (entry for entry in entries if entry.group == group):
+            click.echo(f"  {entry.name:<20}{entry.title}")
+
+
+@cli.command()
+@source_options()
+def show(**source: Any) -> None:
+    """Print a scenario to copy and edit. For a data file, it is guessed."""
+    from . import headless
+
+    headless.show(Source(**source))
+
+
+@cli.command()
+@source_options()
+@click.option(
+    "--do",
+    "commands",
+    multiple=True,
+    metavar="COMMAND",
+    help="Run this in place of training, as in --do 'next 10'. Repeatable.",
+)
+@click.option("--folds", type=click.IntRange(2, 1000), metavar="K", help="Cross-validate.")
+@save_option
+@json_option
+def train(
+    commands: tuple[str, ...], folds: int | None, save: str | None, as_json: bool, **source: Any
+) -> int:
+    """Train with no UI, and report on the step reached."""
+    from . import headless
+
+    if folds and (commands or save):
+        raise UserError("--folds trains several models, so it cannot go with --do or --save.")
+    return headless.train(Source(**source), commands, folds, save, as_json)
+
+
+@cli.command()
+@source_options()
+@click.option(
+    "--check", is_flag=True, help="No UI. Exit 1 unless it reproduces and meets its expectations."
+)
+@screen_options
+def replay(
+    check: bool, theme: str | None, ascii: bool | None, fps: float | None, **source: Any
+) -> int:
+    """Play a saved run, or a scenario's script, with narration."""
+    if check:
+        from . import headless
+
+        return headless.check(Source(**source))
+    return Source(**source, replay=True).launch(theme, ascii, fps)
+
+
+@cli.command()
+@set_option
+@plugin_option
+@allow_option
+@screen_options
+def resume(theme: str | None, ascii: bool | None, fps: float | None, **source: Any) -> int:
+    """Reopen the latest automatically saved run."""
+    from ...scenarios.runs.autosave import recent
+
+    if not (saves := recent()):
+        raise UserError("No run has been saved yet. `stepgrad xor` starts one.")
+    return Source(str(saves[0].path), **source).launch(theme, ascii, fps)
+
+
+@cli.command()
+@click.argument("run", type=click.Path())
+@click.argument("file", type=click.Path(allow_dash=True))
+@set_option
+@plugin_option
+def predict(run: str, file: str, settings: tuple[str, ...], plugins: tuple[str, ...]) -> None:
+    """Print a data file as CSV, with a saved model's predictions."""
+    from . import headless
+
+    headless.predict(Source(run, None, settings, plugins), file)
+
+
+@cli.command()
+@click.argument("run", type=click.Path())
+@click.option("--metrics", is_flag=True, help="The loss and accuracy along the run.")
+@click.option("--predictions", is_flag=True, help="Every example, with its split and prediction.")
+@click.option("--npz", metavar="FILE", help="Write the weights to a NumPy archive.")
+@set_option
+@plugin_option
+@allow_option
+def export(run: str, metrics: bool, predictions: bool, npz: str | None, **source: Any) -> None:
+    """Print a saved run's weights, metrics or predictions as CSV."""
+    from . import headless
+
+    if metrics + predictions + bool(npz) > 1:
+        raise UserError("Give only one of --metrics, --predictions and --npz.")
+    headless.export(Source(run, **source), metrics, predictions, npz)
+
+
+@cli.command()
+@source_options()
+@click.option(
+    "--vary",
+    multiple=True,
+    required=True,
+    metavar="KEY=A,B,C",
+    help="Values to try; 1..5 is a range. Repeatable.",
+)
+@click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes; by default, one a core."
+)
+@click.option("--open", "then_open", is_flag=True, help="Open the results in the runs view.")
+@save_option
+@json_option
+def sweep(
+    vary: tuple[str, ...],
+    jobs: int | None,
+    then_open: bool,
+    save: str | None,
+    as_json: bool,
+    **source: Any,
+) -> int:
+    """Train a grid of settings in parallel. It is ranked on the validation rows."""
+    from . import headless
+
+    return headless.sweep(Source(**source), vary, jobs, then_open, save, as_json)
+
+
+def dispatch(arguments: list[str]) -> int:
+    """Gives the exit status, which is 2 after bad usage or input."""
+    try:
+        with cli.make_context("stepgrad", list(arguments)) as context:
+            return cli.invoke(context) or 0
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.ClickException as error:
+        usage = io.StringIO()
+        error.show(usage)
+        tell(usage.getvalue().rstrip("\n"), prefix="")
+        return 2
+    except UserError as error:
+        tell(str(error))
+        return 2

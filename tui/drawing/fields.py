@@ -1,0 +1,99 @@
+"""Fits a lattice of values to a pane, with its axes and with marks at given points."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rich.cells import cell_len
+from rich.segment import Segment
+
+from ...engine.arrays import Array
+from ..terminal.palette import Palette
+from . import picture
+from .lines import Line, Lines, cell, seg, width_of
+from .text import brief
+
+Bounds = Sequence[tuple[float, float]]
+LONGEST_NAME = 7  # of the upright axis; a longer one goes below, with the other
+
+
+def has_halves(palette: Palette) -> bool:
+    """Whether a line of text can show two rows of a picture."""
+    return not (palette.theme.ansi or palette.appearance.ascii)
+
+
+def scaled(values: Array) -> Array:
+    """Into -1..1."""
+    return values / (np.abs(values).max() or 1)
+
+
+def scale_key(palette: Palette, low: str, high: str) -> Line:
+    """The colours, or the glyphs, of `picture.signed` from one end to the other."""
+    (swatch,) = picture.signed(palette, np.tile(np.linspace(-1, 1, 7), (2, 1)))
+    return [seg(f"{low} ", palette.dim), *swatch, seg(f" {high}", palette.dim)]
+
+
+def sparkline(shares: Array) -> str:
+    """A bar for each value from 0 to 1."""
+    bars = "▁▂▃▄▅▆▇█"
+    return "".join(bars[round(share * (len(bars) - 1))] for share in shares.tolist())
+
+
+def resample(field: Array, height: int, width: int) -> Array:
+    """The first two axes, stretched by linear interpolation."""
+    for axis, size in enumerate((height, width)):
+        places = ((np.arange(size) + 0.5) / size * (field.shape[axis] - 1)).astype(np.float32)
+        low = places.astype(np.intp)
+        high = np.minimum(low + 1, field.shape[axis] - 1)
+        mix = (places - low).reshape(-1, *[1] * (field.ndim - 1 - axis))
+        field = field.take(low, axis) * (1 - mix) + field.take(high, axis) * mix
+    return field
+
+
+def enlarge(image: Array, height: int, width: int) -> Array:
+    """With hard edges, so that pixels stay pixels."""
+    rows = np.arange(height) * image.shape[0] // height
+    columns = np.arange(width) * image.shape[1] // width
+    return image[np.ix_(rows, columns)]
+
+
+def cells_of(points: Array, bounds: Bounds, rows: int, columns: int) -> list[tuple[int, int]]:
+    """The (row, column) of each point; one that is outside, or unknown, gets no valid cell."""
+    (left, right), (low, high) = bounds
+    down, across = (high - points[:, 1]) / (high - low), (points[:, 0] - left) / (right - left)
+    shares = np.nan_to_num(np.column_stack((down, across)), nan=-1).clip(-1, 2)
+    places = np.floor(shares * (rows - 1e-9, columns - 1e-9))  # the far edge is inside
+    return [(row, column) for row, column in places.astype(int).tolist()]
+
+
+def margin_for(names: Sequence[str], bounds: Bounds) -> int:
+    return max(map(cell_len, (_side_name(names), *map(_end, bounds[1])))) + 1
+
+
+def with_axes(
+    body: Lines, columns: int, names: Sequence[str], bounds: Bounds, palette: Palette
+) -> Lines:
+    """Adds `margin_for` columns at the left, and one line below."""
+    margin = margin_for(names, bounds)
+    (left, right), (low, high) = (map(_end, pair) for pair in bounds)
+    labels = [("", palette.dim)] * len(body)
+    labels[len(body) // 2] = _side_name(names), palette.text
+    labels[0], labels[-1] = (high, palette.dim), (low, palette.dim)
+    lines = [
+        [cell(text, margin - 1, style, "right"), Segment(" "), *line]
+        for (text, style), line in zip(labels, body, strict=True)
+    ]
+    below = names[0] if _side_name(names) else f" ↑ {names[1]}   → {names[0]} "
+    middle = cell(below, columns - len(left) - len(right), palette.text, "centre")
+    return [
+        *lines,
+        [Segment(" " * margin), seg(left, palette.dim), middle, seg(right, palette.dim)],
+    ]
+
+
+def _side_name(names: Sequence[str]) -> str:
+    return names[1] if width_of(names[1]) <= LONGEST_NAME else ""
+
+
+def _end(value: float) -> str:
+    """Two digits, or three if that is exact."""
+    return brief(value, 3 if float(f"{value:.3g}") == value else 2)

@@ -1,0 +1,52 @@
+"""How every pane writes a signed number, a verdict and a list of named values."""
+
+from collections.abc import Iterable
+
+from rich.segment import Segment
+from rich.style import Style
+
+from ..terminal.palette import Palette
+from .lines import Lines, abridged, cell, flow, seg
+from .text import brief, number
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def sign_style(value: float, palette: Palette) -> Style:
+    if value > 0:
+        return palette.positive
+    return palette.negative if value < 0 else palette.dim
+
+
+def signed(value: float, width: int, palette: Palette) -> Segment:
+    """With its sign and the colour of its sign, and a space before it."""
+    return cell(number(value, width - 1, sign=True), width, sign_style(value, palette), "right")
+
+
+def verdict(right: bool | None, palette: Palette) -> Segment:
+    """A tick or a cross. A predicted number gets neither."""
+    if right is None:
+        return seg(" ", palette.text)
+    return seg("✓", palette.good) if right else seg("✗", palette.bad)
+
+
+def shared_prefix(names: list[str]) -> str:
+    """Such as `text pattern:`, if all the names start with it."""
+    prefix = names[0][: names[0].find(":") + 1] if names else ""
+    return prefix if all(name.startswith(prefix) for name in names) else ""
+
+
+def named_values(
+    values: Iterable[tuple[str, float]], width: int, most: int, palette: Palette
+) -> Lines:
+    """`name = value`, one after another, on at most so many lines."""
+
+    def pieces() -> Iterable[Segment]:
+        for name, value in values:
+            yield seg(f"{abridged(name, width - 10)} = {brief(value)}", palette.accent)
+            yield Segment("   ")
+
+    lines = flow(pieces(), width, most)
+    return [line for line in lines if line]

@@ -1,0 +1,61 @@
+"""Every pane's class, by the name that commands use.
+
+Each is imported only when it is first drawn, since loading them all would delay the first frame.
+"""
+
+from typing import Any
+
+from .pane import Pane
+
+
+def pane_class(name: str) -> type[Pane[Any]]:
+    match name:
+        case "confusion":
+            from .examples.confusion import ConfusionPane as found
+        case "examples":
+            from .examples.examples import ExamplesPane as found
+        case "why":
+            from .examples.why import WhyPane as found
+        case "features":
+            from .features.features import FeaturesPane as found
+        case "stages":
+            from .features.stages import StagesPane as found
+        case "templates":
+            from .features.templates import TemplatesPane as found
+        case "graph":
+            from .graph.graph import GraphPane as found
+        case "network":
+            from .graph.network import NetworkPane as found
+        case "plot":
+            from .graph.plot import PlotPane as found
+        case "filters":
+            from .layers.filters import FiltersPane as found
+        case "memory":
+            from .layers.memory import MemoryPane as found
+        case "phrases":
+            from .layers.phrases import PhrasesPane as found
+        case "words":
+            from .layers.words import WordsPane as found
+        case "boundary":
+            from .overview.boundary import BoundaryPane as found
+        case "chat":
+            from .overview.chat import ChatPane as found
+        case "loss":
+            from .overview.loss import LossPane as found
+        case "changes":
+            from .runs.changes import ChangesPane as found
+        case "curves":
+            from .runs.curves import CurvesPane as found
+        case "runs":
+            from .runs.runs import RunsPane as found
+        case "blame":
+            from .weights.blame import BlamePane as found
+        case "contour":
+            from .weights.contour import ContourPane as found
+        case "units":
+            from .weights.units import UnitsPane as found
+        case "weights":
+            from .weights.weights import WeightsPane as found
+        case _:
+            raise KeyError(name)
+    return found

@@ -1,0 +1,126 @@
+"""Which columns of the examples table fit, and how wide each is."""
+
+import re
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+
+from ....engine.views.examples.examples import ExamplesContent
+from ...drawing.lines import Align, clamp
+
+MARKS = 3  # columns before the first, and after the last: the batch's arrow, the verdict, a margin
+LEAST_INPUTS = 18  # columns that the inputs get before any extra does
+LONG_CELL = 20  # a column with longer cells holds prose, which can be cut
+PROSE, READABLE_PROSE = 12, 30  # the least that prose gets; and what it gets before other inputs
+SHORT_TITLE, LONGEST_ANSWER, BAR = 8, 12, 8
+# In the order in which they are drawn. The inputs come after the first two.
+ORDER = ("number", "split", "label", "predicted", "bar", "confidence", "score", "loss")
+_NUMBER = re.compile(r"[-+\d.,e%]*|NA", re.IGNORECASE)
+
+
+@dataclass
+class Column:
+    key: str | int  # one of ORDER, or the place of an input
+    title: str
+    width: int
+    align: Align = "right"
+
+
+def plan_columns(content: ExamplesContent, width: int) -> list[Column]:
+    cells = [
+        max(cell_len(e.cells[i]) for e in content.examples) for i in range(len(content.columns))
+    ]
+    wishes = [max(size, cell_len(name)) for size, name in zip(cells, content.columns, strict=True)]
+    wanted = sum(wishes) + len(wishes)
+    own = _answers(content)
+    needed = min(wanted, max(width * 2 // 5, LEAST_INPUTS))
+
+    def room() -> int:
+        return width - MARKS - sum(column.width + 1 for column in own.values())
+
+    extras = _extras(content)
+    if room() < needed:  # the verdict says whether the label is the prediction
+        del own["label" if content.chooses else "number"]
+        extras = []
+    for column in extras:
+        if room() - column.width - 1 >= needed:
+            own[str(column.key)] = column
+    predicted = own["predicted"]
+    if room() - wanted >= len("predicted") - predicted.width:
+        predicted.width = max(predicted.width, len("predicted"))
+    if predicted.width >= len("predicted"):
+        predicted.title = "predicted"
+    inputs = _inputs(content, cells, wishes, room())
+    before, after = ([own[key] for key in keys if key in own] for keys in (ORDER[:2], ORDER[2:]))
+    return before + inputs + after
+
+
+def _answers(content: ExamplesContent) -> dict[str, Column]:
+    examples = content.examples
+    label = max(cell_len(e.label) for e in examples)
+    size = max(cell_len(e.predicted) for e in examples)
+    align: Align = "right"
+    if content.chooses:  # words line up on the left, but short ones read better in the middle
+        label = size = max(label, size)
+        align = "centre" if size <= 2 else "left"
+    else:  # a width that holds still while the numbers change
+        size = max(size, SHORT_TITLE)
+    return {
+        "number": Column("number", "#", len(str(max(e.number for e in examples)))),
+        "label": Column("label", "label", clamp(label, len("label"), LONGEST_ANSWER), align),
+        "predicted": Column("predicted", "pred", clamp(size, len("pred"), LONGEST_ANSWER), align),
+    }
+
+
+def _holds_numbers(content: ExamplesContent, place: int) -> bool:
+    return all(_NUMBER.fullmatch(example.cells[place]) for example in content.examples)
+
+
+def _extras(content: ExamplesContent) -> list[Column]:
+    """The most wanted first."""
+    extras = [Column("loss", "loss" if content.has_loss else "error", 5)]
+    if content.has_splits:
+        extras.append(Column("split", "split", 5, "left"))
+    if content.has_probabilities:
+        return [Column("confidence", "sure", 4), *extras, Column("bar", "", BAR)]
+    return [Column("score", "score", 5), *extras] if content.chooses else extras
+
+
+def _inputs(
+    content: ExamplesContent, cells: list[int], wishes: list[int], room: int
+) -> list[Column]:
+    """Prose comes first. Other cells are shown whole or not at all, though a title may be cut."""
+    widths: dict[int, int] = {}
+
+    def spare() -> int:
+        return room - sum(widths.values()) - len(widths)
+
+    def admit(place: int, least: int) -> bool:
+        if widths and least >= spare():
+            return False
+        widths[place] = clamp(least, 1, spare() - 1)
+        return True
+
+    def grow(most: int) -> None:
+        """Evenly, the narrowest first."""
+        short = sorted(widths, key=wishes.__getitem__)
+        for done, place in enumerate(short):
+            share = max(spare(), 0) // (len(short) - done)
+            widths[place] = clamp(min(wishes[place], most), widths[place], widths[place] + share)
+
+    for place in (place for place, size in enumerate(cells) if size > LONG_CELL):
+        admit(place, PROSE)
+    grow(READABLE_PROSE)
+    for place, size in enumerate(cells):
+        if size <= LONG_CELL and not admit(place, max(size, min(wishes[place], SHORT_TITLE))):
+            break
+    grow(room)
+    return [
+        Column(
+            place,
+            content.columns[place],
+            width,
+            "right" if _holds_numbers(content, place) else "left",
+        )
+        for place, width in sorted(widths.items())
+    ]

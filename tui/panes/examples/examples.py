@@ -1,0 +1,132 @@
+"""The table of examples, each with its prediction."""
+
+from rich.segment import Segment
+from rich.style import Style
+
+from ....engine.views.examples.examples import Example, ExamplesContent
+from ...drawing.figures import counted, sign_style, verdict
+from ...drawing.lines import Line, Lines, bar, cell, clamp, fit, joined, over, seg
+from ...drawing.text import number
+from ..pane import Action, Pane
+from .columns import BAR, MARKS, Column, plan_columns
+
+COMMANDS = {
+    "home": "select first",
+    "end": "select last",
+    "enter": "why",
+    "o": "sort next",
+    "f": "filter next",
+    "/": ":filter ",
+}
+
+
+class ExamplesPane(Pane[ExamplesContent]):
+    KEYS = (
+        ("↑↓", "select"),
+        ("enter", "why"),
+        ("o", "sort"),
+        ("f", "filter"),
+        ("/", "search"),
+        ("r", "reverse"),
+    )
+    _top = 0
+
+    def heading(self, width: int) -> Line:
+        content, palette = self.content, self.palette
+        count = f"{content.right}/{content.total} right"
+        if content.right is None or (
+            content.filter and not content.right
+        ):  # such as a list of mistakes
+            count = counted(content.total, "row")
+        parts = [seg(count, palette.text)]
+        if content.filter:
+            parts.append(seg(content.filter, palette.warning))
+        if content.sort != "row" or content.descending:
+            parts.append(
+                seg(f"by {content.sort} {'▼' if content.descending else '▲'}", palette.warning)
+            )
+        if not content.has_loss:  # a stored example is not its own neighbour
+            parts.append(seg("each left out", palette.dim))
+        if content.held_back:
+            parts.append(seg(f"{content.held_back:,} test rows held back", palette.dim))
+        elif content.examples and content.examples[0].split == "test":
+            parts.append(seg("do not tune on these", palette.bad))
+        return joined(([part] for part in parts), "  ", width)
+
+    def wanted_height(self, width: int) -> int | None:
+        return None if self.content.filter else self.content.total + 1
+
+    def press(self, key: str) -> Action | None:
+        content = self.content
+        if key in COMMANDS:
+            return [COMMANDS[key]]
+        if (distance := self.moved(key)) is not None:
+            return [f"select {distance:+}"]
+        if key == "r":
+            return [f"sort {content.sort} {'up' if content.descending else 'down'}"]
+        return ["filter"] if key == "escape" and content.filter else None
+
+    def click(self, column: int, row: int) -> Action:
+        content, place = self.content, self._top + row - 1
+        if row < 1 or not 0 <= place - content.first < len(content.examples):
+            return ()
+        if place == content.selected and self.focused:
+            return ["why"]
+        return [f"select {content.examples[place - content.first].number}"]
+
+    def draw(self, width: int, height: int) -> Lines:
+        content, palette = self.content, self.palette
+        if not content.examples:
+            return self.note("No example matches. Press `esc` for all.", width)
+        room, selected, top = max(height - 1, 1), content.selected or 0, self._top
+        if not top - room <= selected < top + 2 * room:  # after a jump, it goes in the middle
+            top = selected - room // 2
+        top = self.window(top, selected, room, content.total)
+        self._top = top = clamp(top, content.first, content.first + len(content.examples) - room)
+
+        columns = plan_columns(content, width)
+        roomy = MARKS + sum(column.width + 2 for column in columns) <= width
+        gap = Segment("  " if roomy else " ")
+        lines = [[Segment("  ")]]
+        for column in columns:
+            lines[0] += [gap, cell(column.title, column.width, palette.dim, column.align)]
+        for place, example in enumerate(content.examples[top - content.first :][:room], top):
+            line = [
+                seg("▶" if example.in_batch else " ", palette.key),
+                verdict(example.right, palette),
+            ]
+            for column in columns:
+                text, style = self._content(example, column)
+                line += [gap, cell(text, column.width, style, column.align)]
+            lines.append(
+                over(fit(line, width), palette.selected) if place == content.selected else line
+            )
+        return lines
+
+    def _content(self, example: Example, column: Column) -> tuple[str, Style | None]:
+        palette = self.palette
+        match column.key:
+            case int(place):
+                return example.cells[place], palette.text
+            case "number":
+                return str(example.number), palette.dim
+            case "split":
+                return example.split[: column.width], palette.dim
+            case "label":
+                return example.label, palette.text
+            case "predicted":
+                return example.predicted, verdict(example.right, palette).style
+            case "bar":
+                ink = palette.good if example.right else palette.bad
+                return bar(example.confidence, BAR, ink).text, ink
+            case "confidence":
+                return f"{example.confidence:.0%}", palette.text
+            case "score":
+                return number(example.score, column.width, sign=True), sign_style(
+                    example.score, palette
+                )
+            case _:
+                tiny = 0 <= example.loss < 0.01  # 0.004 is easier to compare than 4e-3
+                return f"{example.loss:.3f}" if tiny else number(
+                    example.loss, column.width
+                ), palette.text

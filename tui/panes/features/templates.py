@@ -1,0 +1,61 @@
+"""The feature templates, to switch on and off."""
+
+from rich.segment import Segment
+
+from ....engine.views.features.templates import TemplateRow, TemplatesContent
+from ...drawing.figures import counted, signed
+from ...drawing.lines import Line, Lines, abridged, cell, joined, seg
+from ..pane import EXAMPLE_KEYS, Action, ListPane
+
+COMMANDS = {"i": ":template add ", "x": "ablate", "/": ":features "} | EXAMPLE_KEYS
+SWITCH, COUNT, STRONGEST = 7, 9, 12  # columns; the last is the least worth showing
+
+
+class TemplatesPane(ListPane[TemplatesContent]):
+    KEYS = (("enter", "on/off"), ("i", "add"), ("x", "leave each out"), ("←→", "example"))
+    GROW = (1.15, 1.2)
+
+    def heading(self, width: int) -> Line:
+        total = sum(row.count for row in self.content.templates)
+        return [seg(counted(total, "feature"), self.palette.text)]
+
+    def arrive(self, index: int) -> Action:
+        return [f"features {index + 1}"]
+
+    def choose(self, index: int) -> Action:
+        return [f"template {'off' if self.content.templates[index].enabled else 'on'} {index + 1}"]
+
+    def press(self, key: str) -> Action | None:
+        return [COMMANDS[key]] if key in COMMANDS else super().press(key)
+
+    def draw(self, width: int, height: int) -> Lines:
+        content, palette, self.cursor = self.content, self.palette, self.content.selected
+        label = min(max(len(row.label) for row in content.templates), width - SWITCH - COUNT - 1)
+        rest = width - SWITCH - label - COUNT - 3
+        head = [
+            cell("", SWITCH),
+            cell("template", label, palette.dim),
+            cell("features", COUNT, palette.dim, "right"),
+        ]
+        rows = [self._row(number, row, label) for number, row in enumerate(content.templates, 1)]
+        if rest >= STRONGEST and any(row.strongest for row in content.templates):
+            head.append(seg("  strongest", palette.dim))
+            for line, row in zip(rows, content.templates, strict=True):
+                parts = (
+                    [seg(abridged(name, rest - 6), palette.dim), signed(w, 6, palette)]
+                    for name, w in row.strongest
+                )
+                line += [Segment("  "), *joined(parts, "  ", rest)]
+        lines = self.listed([head], rows, width, height, mark=True)
+        about = self.note(content.templates[self.cursor].about, width)
+        gap: Lines = [[]] if len(lines) + len(about) < height else []
+        return lines + gap + about
+
+    def _row(self, number: int, row: TemplateRow, label: int) -> Line:
+        palette = self.palette
+        return [
+            cell(f" {number}", 3, palette.dim),
+            seg("on  ", palette.good) if row.enabled else seg("off ", palette.bad),
+            cell(row.label, label, palette.text if row.enabled else palette.dim),
+            cell(f"{row.count:,}" if row.enabled else "", COUNT, palette.text, "right"),
+        ]

@@ -1,0 +1,105 @@
+"""The computation from top to bottom: values flow down it, and gradients back up."""
+
+from rich.segment import Segment
+
+from ....engine.views.graph.graph import Among, GraphContent
+from ...drawing.border import Keys
+from ...drawing.figures import counted
+from ...drawing.lines import Line, Lines, clamp, indent, joined, seg
+from ..pane import SIDEWAYS, Action, Pane
+from .account import account_lines
+from .table import GraphTable
+
+TOKEN_KEYS = {",": -1, ".": 1}
+HEAD_AND_RULE = 2
+ACCOUNT = 6  # rows; a steady share for the words keeps the graph from jumping about
+STEADY_FROM = 16  # a lower pane cannot spare a row for that
+SCROLL = 6  # the most rows that one key scrolls by
+
+
+class GraphPane(Pane[GraphContent]):
+    GROW = (1.0, 1.7)
+    _top = 0
+    _scrolled_at: tuple[str, Among] | None = None  # the stop at which the user scrolled away
+
+    def keys(self) -> Keys:
+        content, keys = self.content, [("s S", "step")]
+        if content.unit.total > 1:
+            keys.append(("←→", "unit"))
+        if content.token:
+            keys.append((", .", "token"))
+        if content.in_batch.total > 1:
+            keys.append(("↑↓", "example"))
+        return [*keys, ("pgup pgdn", "scroll")]
+
+    def heading(self, width: int) -> Line:
+        content, palette, parts = self.content, self.palette, []
+        if content.phase:
+            progress = f" {_place(content.progress)}" if content.progress.total > 1 else ""
+            phase = (
+                "inputs" if content.phase == "features" and not content.example else content.phase
+            )
+            parts.append(seg(phase + progress, palette.warning))
+        if content.token:
+            parts.append(seg(f'token {_place(content.token)} "{content.word}"', palette.text))
+        if content.example:
+            parts.append(seg(f"example {content.example}", palette.text))
+        if content.in_batch.total > 1:
+            parts.append(seg(f"{_place(content.in_batch)} in the batch", palette.dim))
+        parts.append(seg(counted(content.parameters, "parameter"), palette.dim))
+        return joined(([part] for part in parts), "  ", width)
+
+    def wanted_height(self, width: int) -> int:
+        return len(self.content.rows) + HEAD_AND_RULE + ACCOUNT + 1
+
+    def press(self, key: str) -> Action | None:
+        content = self.content
+        if key in SIDEWAYS:
+            return [f"unit {_beside(content.unit, SIDEWAYS[key])}"]
+        if key in TOKEN_KEYS and content.token:
+            return [f"token {_beside(content.token, TOKEN_KEYS[key])}"]
+        if (distance := self.moved(key)) is None:
+            return None
+        if key in ("up", "down") and content.in_batch.total > 1:
+            return [f"select {distance:+}"]
+        self._top += clamp(distance, -SCROLL, SCROLL)
+        self._scrolled_at = content.phase, content.progress
+        return ()
+
+    def draw(self, width: int, height: int) -> Lines:
+        content, palette, count = self.content, self.palette, len(self.content.rows)
+        if content.phase:
+            share = max(min(ACCOUNT, height // 2), height - count - HEAD_AND_RULE)
+            words = indent(
+                account_lines(content.account, content.parameters, width - 2, share, palette)
+            )
+        else:
+            share = 1
+            words = self.note("This is the next update's whole pass. `s` steps through it.", width)
+        if height < STEADY_FROM:
+            share = 0
+        share = max(share, min(len(words), height * 2 // 3))
+        room = clamp(height - share - HEAD_AND_RULE, 0, count)
+
+        if self._scrolled_at != (content.phase, content.progress):
+            nodes = [row.node for row in content.rows]
+            for node in (
+                content.source,
+                content.node,
+            ):  # the second wins, if both cannot be in sight
+                if node is not None and node in nodes:
+                    self._top = self.window(self._top, nodes.index(node), room, count)
+        self._top = clamp(self._top, 0, count - room)
+        self.scroll = self._top, room, count
+        table = GraphTable(content, width, palette)
+        rows = map(table.line, range(self._top, self._top + room))
+        return [table.head(), *rows, [Segment("─" * width, palette.line)], *words]
+
+
+def _place(among: Among) -> str:
+    return f"{among.place + 1}/{among.total}"
+
+
+def _beside(among: Among, distance: int) -> int:
+    """Going round at the ends, and counted from 1 as commands do."""
+    return (among.place + distance) % among.total + 1

@@ -1,0 +1,1 @@
+"""Draws the panes that look inside convolution, embeddings and recurrence."""

@@ -1,0 +1,38 @@
+"""The runs' curves, overlaid."""
+
+from ....engine.views.overview.loss import SHORTEST_AXIS
+from ....engine.views.runs.curves import CurvesContent
+from ...drawing.chart import Series, draw_chart
+from ...drawing.lines import Line, Lines, joined, seg
+from ..pane import Pane
+
+
+class CurvesPane(Pane[CurvesContent]):
+    KEYS = (("l", "log axis"), ("a", "accuracy"))
+
+    def heading(self, width: int) -> Line:
+        content, palette = self.content, self.palette
+        runs = (
+            [seg(f"{palette.marker(n + 1)}{n + 1}", palette.series(n + 1))]
+            for n in sorted(content.curves)
+        )
+        return joined([[seg(f"{content.split} {content.metric}", palette.text)], *runs], " ", width)
+
+    def draw(self, width: int, height: int) -> Lines:
+        content, palette, series = self.content, self.palette, []
+        for run, (steps, values) in content.curves.items():
+            kind = "line" if len(steps) > 1 else "points"
+            series.append(
+                Series(steps, values, palette.series(run + 1), kind, palette.marker(run + 1))
+            )
+        reach = max(SHORTEST_AXIS, *(steps.max(initial=0) for steps, _ in content.curves.values()))
+        return draw_chart(
+            series,
+            width,
+            height,
+            palette,
+            log=content.log,
+            x_range=(0, reach),
+            rule=content.step,
+            x_label="step",
+        )

@@ -1,0 +1,139 @@
+"""Layers too large for numbers, as heat maps side by side: units down, and inputs across."""
+
+from math import ceil
+
+import numpy as np
+
+from ....engine.views.weights.weights import Matrix
+from ...drawing import picture
+from ...drawing.fields import has_halves, scale_key
+from ...drawing.lines import Line, Lines, apart, beside, cell, indent, joined, seg, width_of
+from ...terminal.palette import Palette
+from .tables import Cell, Grid, arrow, deepest
+
+GAP = 2
+NARROWEST, WIDEST_CELL = 3, 5  # columns for a map, and for one weight
+PERCENTILE = 97  # so that one huge weight does not wash the others out
+ARROWS = 0.01  # the share of the weights, those that moved most, that get an arrow
+ALWAYS_A_KEY = 12  # in a pane this high, the key is worth a row of weights
+
+
+class HeatMaps:
+    def __init__(self, layers: list[Matrix], width: int, height: int, palette: Palette) -> None:
+        self.palette, self._width = palette, width
+        # A lone output unit stands on end, beside the units that it reads.
+        self.grids = [
+            Grid(
+                layer,
+                place > 0 and len(layer.units) == 1 and len(layer.inputs) > NARROWEST,
+                palette,
+            )
+            for place, layer in enumerate(layers)
+        ]
+        most, lines = max(grid.rows for grid in self.grids), max(height - 1, 1)
+        self._per_line = 2 if most > lines and has_halves(palette) else 1  # rows of weights
+        spare = lines - ceil(most / self._per_line)
+        # Glyphs, unlike colours, cannot be read at all without the key.
+        needs_key = height >= (ALWAYS_A_KEY if has_halves(palette) else ALWAYS_A_KEY // 2)
+        self.has_key, self._has_names = spare > 0 or needs_key, spare > 1
+        self._rows = (lines - 1 if self.has_key else lines) * self._per_line
+
+        room = width - 1 - GAP * (len(layers) - 1)
+        self._labels = [0 if g.turned else max(map(width_of, g.row_names)) + 1 for g in self.grids]
+        if self._per_line > 1 or self._total(1) > room:
+            self._labels = [0] * len(layers)
+        self._zoom = next((n for n in range(WIDEST_CELL, 1, -1) if self._total(n) <= room), 1)
+        # If they cannot all be seen whole, the widest are cut, and scroll with the cursor.
+        limits = range(min(max(grid.columns for grid in self.grids), room), NARROWEST, -1)
+        self._columns = next((n for n in limits if self._total(self._zoom, n) <= room), NARROWEST)
+        self._corners = [(0, 0)] * len(layers)  # the first row and column of each that are shown
+
+    def lines(self, chosen: int, cursor: Cell | None) -> Lines:
+        """`cursor` is in the layer `chosen`."""
+        blocks = [
+            self._block(place, cursor if place == chosen else None)
+            for place in range(len(self.grids))
+        ]
+        lines = beside(blocks, self._widths(self._zoom, self._columns), GAP)
+        return indent([*lines, self._key()] if self.has_key else lines)
+
+    def cell_at(self, x: int, y: int) -> tuple[int, int, int] | None:
+        """The layer, the row and the column under a click."""
+        left = 1
+        for place, width in enumerate(self._widths(self._zoom, self._columns)):
+            if left <= x < left + width:
+                top, first = self._corners[place]
+                column = (x - left - self._labels[place]) // self._zoom
+                return place, top + (y - 1) * self._per_line, first + column
+            left += width + GAP
+        return None
+
+    def _widths(self, zoom: int, most: int | None = None) -> list[int]:
+        return [
+            max(label + min(grid.columns, most or grid.columns) * zoom, NARROWEST)
+            for grid, label in zip(self.grids, self._labels, strict=True)
+        ]
+
+    def _total(self, zoom: int, most: int | None = None) -> int:
+        return sum(self._widths(zoom, most))
+
+    def _block(self, place: int, cursor: Cell | None) -> Lines:
+        grid, palette, label = self.grids[place], self.palette, self._labels[place]
+        row, column = cursor or (0, 0)
+        top, first = max(row + 1 - self._rows, 0), max(column + 1 - self._columns, 0)
+        self._corners[place] = top, first
+        window = np.s_[top : top + self._rows, first : first + self._columns]
+        values, moves = grid.values[window], grid.moves[window]
+
+        marks = {}
+        for largest in np.argsort(-np.abs(moves), axis=None)[: 1 + int(moves.size * ARROWS)]:
+            y, x = divmod(int(largest), moves.shape[1])
+            if moves[y, x]:
+                marks[self._spot(y, x)] = arrow(moves[y, x]), palette.title
+        if cursor:
+            marks[self._spot(row - top, column - first)] = "◆", palette.badge
+        field = values / deepest(grid.layer, PERCENTILE)
+        field = field.repeat(2 // self._per_line, axis=0).repeat(self._zoom, axis=1)
+        if len(field) % 2:
+            field = np.vstack((field, np.zeros_like(field[:1])))
+        lines = picture.signed(palette, field, marks)
+
+        if label:
+            named = zip(grid.row_names[top:], lines, strict=False)
+            lines = [[cell(name, label, palette.dim), *line] for name, line in named]
+        if self._has_names and not grid.turned:
+            lines.append([cell("", label), *self._column_names(grid.column_names[window[1]])])
+        size = max(label + field.shape[1], NARROWEST)
+        return [[cell(_title(grid, place, values.size, size), size, palette.dim)], *lines]
+
+    def _spot(self, row: int, column: int) -> Cell:
+        return row // self._per_line, column * self._zoom + (self._zoom - 1) // 2
+
+    def _column_names(self, names: list[str]) -> Line:
+        """All of them, or the first and the last, or none."""
+        dim, width = self.palette.dim, len(names) * self._zoom
+        if max(map(width_of, names[:-1]), default=0) < self._zoom >= width_of(names[-1]):
+            return [cell(name, self._zoom, dim, "centre") for name in names]
+        if width_of(f"{names[0]} … {names[-1]}") <= width:
+            return apart([seg(f"{names[0]} …", dim)], [seg(names[-1], dim)], width)
+        return []
+
+    def _key(self) -> Line:
+        dim = self.palette.dim
+        parts = [[seg("units ↓  inputs →", dim)], scale_key(self.palette, "−", "+")]
+        return joined([*parts, [seg("▲▼ moved most", dim)]], "   ", self._width - 2)
+
+
+def _title(grid: Grid, place: int, shown: int, width: int) -> str:
+    """The fullest that fits. It says so if only a part of the layer is in sight."""
+    name, (inputs, units) = grid.layer.name, grid.layer.shape
+    part = ", in part" if shown < max(grid.values.size, inputs * units) else ""
+    dots = "…" if part else ""
+    titles = (
+        f"{name}: {inputs} inputs, {units} units{part}",
+        f"{name} {inputs}→{units}{part}",
+        f"{name}{part}",
+        f"{name}{dots}",
+        f"h{place + 1}" if name.startswith("hidden") else name[:NARROWEST],
+    )
+    return next((title for title in titles if len(title) <= width), titles[-1])

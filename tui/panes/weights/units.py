@@ -1,0 +1,85 @@
+"""Each hidden unit's own picture, or its range; with flags on those that are of no use."""
+
+from collections import Counter
+from math import ceil
+
+from ....engine.views.weights.units import Unit, UnitsContent
+from ...drawing import picture
+from ...drawing.fields import enlarge, resample, scale_key
+from ...drawing.lines import Line, Lines, beside, cell, clamp, indent, joined, seg
+from ...drawing.text import number
+from ..pane import ScrollPane
+
+TALLEST = 14  # rows of a tile
+
+
+class UnitsPane(ScrollPane[UnitsContent]):
+    KEYS = (("↑↓", "scroll"),)
+
+    def heading(self, width: int) -> Line:
+        content, palette = self.content, self.palette
+        flags = Counter(unit.flag.split()[0] for unit in content.units if unit.flag)
+        parts = [[seg(f"{count} {flag}", palette.bad)] for flag, count in flags.items()]
+        if len(content.units) < content.total:
+            parts.append([seg(f"in the first {len(content.units)}", palette.dim)])
+        if content.over:
+            parts.append(scale_key(palette, "low", "high"))
+            parts.append([seg(f"output over {', '.join(content.over)}", palette.dim)])
+        elif content.units[0].picture is not None:
+            parts += [[seg("weights", palette.dim)], scale_key(palette, "−", "+")]
+        else:
+            parts.append([seg("activations", palette.dim)])
+        return joined(parts, "  ", width)
+
+    def draw(self, width: int, height: int) -> Lines:
+        pictured = [unit for unit in self.content.units if unit.picture is not None]
+        ranges = self._ranges([unit for unit in self.content.units if unit.picture is None])
+        tiles = self._tiles(pictured, width - 2, height, len(ranges)) if pictured else []
+        return indent(self.scrolled(tiles + ranges, height))
+
+    def _ranges(self, units: list[Unit]) -> Lines:
+        def columns(name: str, low: str, mean: str, high: str) -> str:
+            return f"{name:<6}{low:>7}{mean:>7}{high:>8} "
+
+        palette = self.palette
+        lines = [[seg(columns("unit", "lowest", "mean", "highest"), palette.dim)]] if units else []
+        for unit in units:
+            figures = columns(unit.name, *map(number, (unit.low, unit.mean, unit.high)))
+            lines.append([seg(figures, palette.text), seg(unit.flag, palette.bad)])
+        return lines
+
+    def _tiles(self, units: list[Unit], width: int, height: int, below: int) -> Lines:
+        """The largest that let them all be seen; failing that, small ones that scroll."""
+
+        def across(rows: int) -> int:
+            return clamp((width + 1) // (2 * rows + 1), 1, len(units))
+
+        def needed(rows: int) -> int:
+            return ceil(len(units) / across(rows)) * (rows + 1)
+
+        least = clamp(height - 1, 1, 3 if self.content.over else 4)  # a tile fits beneath its name
+        sizes = range(min(TALLEST, width // 2), least, -1)
+        rows = next((rows for rows in sizes if needed(rows) <= height), least)
+        count = across(rows)
+        size = min((width + 1) // count - 1, 3 * rows) if self.content.over else 2 * rows
+        top = clamp(self._top, 0, needed(rows) + below - height)
+        lines: Lines = []
+        for start in range(0, len(units), count):
+            if top - rows <= len(lines) < top + height:
+                tiles = [self._tile(unit, rows, size) for unit in units[start : start + count]]
+                lines += beside(tiles, [size] * len(tiles), 1)
+            else:  # out of sight
+                lines += [[] for _ in range(rows + 1)]
+        return lines
+
+    def _tile(self, unit: Unit, rows: int, width: int) -> Lines:
+        assert unit.picture is not None
+        palette, flag = self.palette, unit.flag
+        if len(unit.name + flag) >= width:
+            flag = flag.replace("twin of ", "=")[:4]
+        label = [
+            seg(unit.name, palette.text),
+            cell(f" {flag}", width - len(unit.name), palette.bad),
+        ]
+        stretch = resample if self.content.smooth else enlarge
+        return [label, *picture.signed(palette, stretch(unit.picture, 2 * rows, width))]

@@ -1,0 +1,138 @@
+"""The lines above and below the panes."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from rich.segment import Segment
+
+from ..drawing.border import framed, key_hints
+from ..drawing.lines import Line, Lines, abridged, apart, cell, fit, joined, length, seg, wrap
+from ..drawing.text import printable
+from ..keys import FOOTER, KEYS
+from ..terminal.palette import Palette
+from ..worker.messages import Narration, Snapshot
+
+if TYPE_CHECKING:
+    from ...engine.views.status import Status
+
+_VIEW_KEYS = {key.command.removeprefix("view "): key.key for key in KEYS.values()}
+
+
+def state_word(snapshot: Snapshot) -> str:
+    status = snapshot.status
+    if snapshot.running or snapshot.seeking is not None:
+        return "running"
+    if status.diverged:
+        return "diverged"
+    return "done" if status.step >= status.end else "paused"
+
+
+def top_line(snapshot: Snapshot, width: int, palette: Palette) -> Line:
+    status, word = snapshot.status, state_word(snapshot)
+    inks = {"running": palette.good, "diverged": palette.bad, "done": palette.accent}
+    name = cell(f" {status.name} ", min(len(status.name) + 2, 24), palette.badge)
+    state = cell(f"{word} ", 10, inks.get(word, palette.warning), "right")
+    # Room is kept for the last step, so that nothing comes and goes as the numbers grow.
+    room = width - length([name, state]) - len(f"   step {status.end}")
+    epoch_room = len(f"  epoch {status.epochs}/{status.epochs}")
+    facts, has_epoch = _facts(status, room - epoch_room), width >= 70
+    # Among several runs, the model is what tells them apart, so the epoch gives way to it.
+    if status.runs > 1 and status.model not in facts and status.model in _facts(status, room):
+        has_epoch = False
+    right = [seg(f"  step {status.step}", palette.title)]
+    if has_epoch:
+        right.append(seg(f"  epoch {status.epoch}/{status.epochs}", palette.dim))
+    else:
+        facts = _facts(status, room)
+    return apart([name, seg(" " + "  ".join(facts), palette.text)], [*right, state], width)
+
+
+def _facts(status: Status, room: int) -> list[str]:
+    facts = [status.model, *status.training]
+    if status.runs > 1:
+        facts.insert(0, f"run {status.run}/{status.runs}")
+    # The rate is the one most often edited, so it is the last to give way.
+    while len("  ".join(facts)) > room and len(facts) > 1:
+        spare = [fact for fact in facts[1:] if not fact.startswith("rate")]
+        facts.remove((spare or facts)[-1])
+    return facts
+
+
+def timeline_label(snapshot: Snapshot, width: int) -> str:
+    status = snapshot.status
+    parts = [f"{status.step:>{len(str(status.end))}}/{status.end}"]
+    if snapshot.seeking is not None:
+        parts.append(f"working {snapshot.seeking:4.0%}")
+    else:
+        parts.append(f"{status.speed}/s" if status.speed else "full speed")
+    if status.breakpoints:
+        parts.append(f"◆{status.breakpoints}")
+    if files := snapshot.files:  # here, since this line is never covered or left out
+        more = f" +{len(files) - 1}" * (len(files) > 1)
+        parts.append(f"reads {abridged(printable(files[-1]), width // 4)}{more}")
+    return f" {'  '.join(parts)} "
+
+
+def timeline(snapshot: Snapshot, width: int, palette: Palette) -> Line:
+    """Heavy up to the cursor, light as far as the run has been, and dotted beyond."""
+    status, label = snapshot.status, timeline_label(snapshot, width)
+    size = max(width - cell_len(label) - 1, 2)
+
+    def column(step: int) -> int:
+        return min(size - 1, round(step * (size - 1) / max(status.end, 1)))
+
+    here, seen = column(status.step), column(status.frontier)
+    cells = [("━", palette.accent)] * here + [("─", palette.dim)] * (seen + 1 - here)
+    cells += [("┄", palette.line)] * (size - len(cells))
+    marks = [(status.best, "★", palette.good)] if status.best and not snapshot.running else []
+    marks += [(step, "▲", palette.warning) for step in status.edits]
+    marks += [(step, "◆", palette.bad) for step in status.hits]
+    for step, glyph, style in [*marks, (status.step, "●", palette.key)]:
+        cells[column(step)] = glyph, style
+    runs = [Segment(glyph * len(list(same)), style) for (glyph, style), same in groupby(cells)]
+    return [Segment(" "), *runs, seg(label, palette.dim)]
+
+
+def tabs(status: Status, palette: Palette, width: int) -> Line:
+    parts = [
+        [seg(f" {_VIEW_KEYS[name]} {name} ", palette.badge)]
+        if name == status.view
+        else [seg(f" {_VIEW_KEYS[name]}", palette.key), seg(f" {name} ", palette.dim)]
+        for name in status.views
+    ]
+    line = joined(parts, "", width)
+    room = width - length(line) - 1
+    more = key_hints([("tab", "pane"), ("z", "zoom")], palette, room)
+    return apart(line, [*more, Segment(" ")], width) if length(more) < room else line
+
+
+def footer(running: bool, width: int, palette: Palette) -> Line:
+    hints = [(k, "pause" if k == "space" and running else does, rank) for k, does, rank in FOOTER]
+    while sum(len(key) + len(does) + 3 for key, does, _ in hints) > width + 1 and len(hints) > 1:
+        hints.remove(max(reversed(hints), key=lambda hint: hint[2]))
+    return [Segment(" "), *key_hints([hint[:2] for hint in hints], palette, width - 1)]
+
+
+def notice(message: str, tone: str, width: int, most: int, palette: Palette) -> Lines:
+    style = {"error": palette.bad, "hint": palette.dim}.get(tone, palette.text)
+    lines = wrap(message[:4000], width - 2, style, palette.key) if message else []
+    if len(lines) > most:
+        lines[most - 1] = fit([*lines[most - 1], Segment(" " * width)], width - 2)
+    return [[Segment(" "), *line] for line in lines[:most]]
+
+
+def narration_box(narration: Narration, width: int, most: int, palette: Palette) -> Lines:
+    lines = wrap(narration.text, width - 4, palette.text, palette.key)
+    last = narration.stop == narration.stops
+    keys = [("ctrl+o", "more lessons") if last else ("]", "next" if narration.stop else "start")]
+    if narration.strayed:
+        keys.append(("[", "return to this stop"))
+    elif narration.stop > 1:
+        keys.append(("[", "back"))
+    place = [seg(f"{narration.stop}/{narration.stops}", palette.dim)] if narration.stop else []
+    height = min(max(len(lines), 3), most) + 2  # a steady height keeps the panes still
+    body = [[Segment(" "), *line] for line in lines]
+    return framed(body, width, height, palette, narration.title, corner=place, keys=keys)

@@ -1,0 +1,190 @@
+"""Lays the panes of a view out in rows, and redraws only those that have changed.
+
+Whatever a pane is asked goes through `Board._guarded`. If it fails, it says why in its own frame
+until it is next worked out, and the others go on.
+"""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple, TypeVar
+
+from ..drawing.border import framed
+from ..drawing.lines import Line, Lines, indent, seg, wrap
+from ..panes.catalog import pane_class
+from ..panes.pane import Pane
+from ..terminal.palette import Palette
+from ..worker.messages import Fault, Snapshot
+
+T = TypeVar("T")
+BORDER = 2  # rows, or columns, that a pane's frame takes
+LOWEST = 5  # rows of a pane, with its frame
+TITLE_SPACE = 6  # the corners, and the gaps round the title and the heading
+
+
+class Place(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+
+
+class Board:
+    def __init__(self, note_fault: Callable[[Fault], None] = lambda fault: None) -> None:
+        self._note_fault = note_fault
+        self._faults: dict[str, Fault] = {}
+        self.places: dict[str, Place] = {}
+        self._panes: dict[str, Pane[Any]] = {}
+        self._drawn: dict[str, tuple[tuple[Any, ...], Lines]] = {}
+
+    def pane(self, name: str) -> Pane[Any]:
+        if name not in self._panes:
+            self._panes[name] = Pane()  # which stays, to hold its place, if the import fails
+            with self._guarded(name):
+                self._panes[name] = pane_class(name)()
+        return self._panes[name]
+
+    def has_content(self, name: str) -> bool:
+        return hasattr(self.pane(name), "content") and name not in self._faults
+
+    def has_news(self, name: str) -> bool:
+        """Whether the worker has answered for this pane, with a view or with a fault."""
+        return self.has_content(name) or name in self._faults
+
+    def use(self, name: str, action: Callable[[Pane[Any]], T]) -> T | None:
+        """Give a pane a key or a click."""
+        self.touch(name)
+        if self.has_content(name):
+            with self._guarded(name):
+                return action(self.pane(name))
+        return None
+
+    def update(self, snapshot: Snapshot) -> None:
+        for name, packed in snapshot.panes.items():
+            self._faults.pop(name, None)
+            self.touch(name)
+            with self._guarded(name):
+                if isinstance(content := pickle.loads(packed), Fault):
+                    self._fail(name, content)
+                else:
+                    self.pane(name).content = content
+        # A pane that comes back must not show what it knew of another step or run.
+        shown = {name for row in snapshot.status.rows for name in row}
+        for name in self._panes.keys() - shown:
+            vars(self._panes[name]).pop("content", None)
+            self._faults.pop(name, None)
+            self.touch(name)
+
+    def touch(self, name: str) -> None:
+        self._drawn.pop(name, None)
+
+    def draw(self, snapshot: Snapshot, width: int, height: int, palette: Palette) -> Lines:
+        rows = snapshot.status.rows
+        if height < LOWEST * len(rows):  # too low for them all
+            rows = [row for row in rows if snapshot.status.focus in row]
+        for name in (name for row in rows for name in row):
+            self.pane(name).palette = palette
+        widths = [_share(width, [self.pane(name).GROW[0] for name in row]) for row in rows]
+        lines: Lines = []
+        self.places = {}
+        for row, sizes, tall in zip(rows, widths, self._heights(rows, widths, height), strict=True):
+            blocks = []
+            for name, left, wide in zip(row, accumulate([0, *sizes]), sizes, strict=False):
+                self.places[name] = Place(left, len(lines), wide, tall)
+                blocks.append(self._framed(snapshot, name, wide, tall, palette))
+            lines += [[segment for block in blocks for segment in block[y]] for y in range(tall)]
+        return lines
+
+    @contextmanager
+    def _guarded(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._fail(name, Fault.of(error))
+
+    def _fail(self, name: str, fault: Fault) -> None:
+        self._faults[name] = fault
+        self._note_fault(fault)
+        self.touch(name)
+
+    def _heights(
+        self, rows: Sequence[Sequence[str]], widths: list[list[int]], height: int
+    ) -> list[int]:
+        heights = _share(height, [max(self.pane(name).GROW[1] for name in row) for row in rows])
+        if len(rows) != 2:
+            return heights
+        # A row that needs less than its share gives the rest to the other.
+        for giver, taker in ((1, 0), (0, 1)):
+            wanted = self._wanted_height(rows[giver], widths[giver])
+            if wanted is not None and wanted < heights[giver]:
+                heights[giver], heights[taker] = wanted, height - wanted
+                break
+        return heights
+
+    def _wanted_height(self, row: Sequence[str], widths: list[int]) -> int | None:
+        """The most that a row can use, if all its panes know."""
+        most = LOWEST
+        for name, width in zip(row, widths, strict=True):
+            wish = None
+            if self.has_content(name):
+                with self._guarded(name):
+                    wish = self.pane(name).wanted_height(width - BORDER)
+            if wish is None:
+                return None
+            most = max(most, wish + BORDER)
+        return most
+
+    def _framed(
+        self, snapshot: Snapshot, name: str, width: int, height: int, palette: Palette
+    ) -> Lines:
+        pane, corner = self.pane(name), _corner(snapshot, name, palette)
+        pane.focused, pane.page = name == snapshot.status.focus, height - BORDER
+        key = width, height, palette, pane.focused, tuple(corner)
+        if name in self._drawn and self._drawn[name][0] == key:
+            return self._drawn[name][1]
+        lines = None
+        if self.has_content(name):
+            with self._guarded(name):
+                lines = _drawn(pane, name, width, height, corner)
+        if lines is None:
+            fault = self._faults.get(name)
+            said = f"This pane cannot be shown. {fault.message}" if fault else ""
+            body = indent(wrap(said, width - 2 * BORDER, palette.bad, palette.key))
+            lines = framed(body, width, height, palette, name, corner=corner, lit=pane.focused)
+        self._drawn[name] = key, lines
+        return lines
+
+
+def _drawn(pane: Pane[Any], name: str, width: int, height: int, corner: Line) -> Lines:
+    pane.scroll = None
+    body, title = pane.draw(width - BORDER, height - BORDER), pane.title(name)
+    return framed(
+        body,
+        width,
+        height,
+        pane.palette,
+        title,
+        heading=pane.heading(width - len(title) - TITLE_SPACE),
+        corner=corner,
+        keys=pane.keys() if pane.focused else (),
+        lit=pane.focused,
+        scroll=pane.scroll,
+    )
+
+
+def _corner(snapshot: Snapshot, name: str, palette: Palette) -> Line:
+    if not snapshot.running and (share := snapshot.pending.get(name)):
+        return [seg(f"working {share:.0%}", palette.warning)]
+    if name in snapshot.held:
+        return [seg("pause to update", palette.warning)]
+    if name == snapshot.status.swappable:
+        return [seg("v", palette.key), seg(" more", palette.dim)]
+    return []
+
+
+def _share(total: int, claims: Sequence[float]) -> list[int]:
+    edges = [round(total * done / sum(claims)) for done in accumulate([0, *claims])]
+    return [end - start for start, end in pairwise(edges)]

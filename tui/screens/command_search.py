@@ -1,0 +1,94 @@
+"""Finds a command by any word of its name or its description."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..drawing.border import framed
+from ..drawing.lines import Lines, cell, fit, over, seg, wrap
+from ..keys import KEYS
+from .prompt import Prompt
+from .screen import Dialog
+
+if TYPE_CHECKING:
+    from ..app import TrainerApp
+
+ROWS = 12
+
+
+class CommandSearchScreen(Dialog):
+    def __init__(self, app: TrainerApp) -> None:
+        super().__init__(app)
+        self._prompt, self._cursor, self._first = Prompt(), 0, 0
+        keys = {key.command.strip(": "): key for key in KEYS.values() if key.command.strip(": ")}
+        # What to show, what it does, its key, and what to run.
+        self._entries = []
+        for usage, summary in app.commands:
+            name, _, arguments = usage.partition(" ")
+            ready = not arguments or arguments == "[N]" or name == "theme"
+            key = keys[name].key if name in keys else ""
+            self._entries.append(
+                (usage, summary.replace("`", ""), key, name if ready else f":{name} ")
+            )
+        self._entries += [
+            (text, key.does.capitalize() + ".", key.key, text)
+            for text, key in keys.items()
+            if " " in text
+        ]
+
+    def _found(self) -> list[tuple[str, str, str, str]]:
+        text = self._prompt.text.casefold().strip()
+        found = [
+            e
+            for e in self._entries
+            if all(word in f"{e[0]} {e[1]}".casefold() for word in text.split())
+        ]
+        return sorted(
+            found, key=lambda entry: (not entry[0].startswith(text), text not in entry[0])
+        )
+
+    def press(self, key: str) -> None:
+        found = self._found()
+        if key in ("escape", "enter", "ctrl+p"):
+            self.app.close_dialog()
+            if key == "enter" and (found or self._prompt.text.strip()):
+                self.app.trainer.act([found[self._cursor][3] if found else self._prompt.text])
+        elif key in ("up", "down"):
+            self._cursor = (self._cursor + (1 if key == "down" else -1)) % max(len(found), 1)
+        else:
+            self._prompt.press(key)
+            self._cursor = 0
+
+    def paste(self, text: str) -> None:
+        self._prompt.insert(text)
+        self._cursor = 0
+
+    def click(self, column: int, row: int) -> None:
+        place = row - self.top - 2
+        if 0 <= place < ROWS and self._first + place < len(self._found()):
+            self._cursor = self._first + place
+            self.press("enter")
+
+    def box(self, width: int, height: int) -> Lines:
+        palette, found, width = self.app.palette, self._found(), min(width, 100)
+        room = min(ROWS, height - 6)
+        self._first = max(min(self._first, self._cursor), self._cursor + 1 - room)
+        lines = [[seg(" > ", palette.key), *self._prompt.draw(width - 6, palette.text)]]
+        for place, (usage, summary, key, _) in list(enumerate(found))[
+            self._first : self._first + room
+        ]:
+            line = [
+                cell(f" {usage}", 24, palette.text),
+                cell(f" {summary}", width - 36, palette.dim),
+                cell(f"{key} ", 10, palette.key, "right"),
+            ]
+            lines.append(
+                over(fit(line, width - 2), palette.selected) if place == self._cursor else line
+            )
+        lines += [[]] * (room + 2 - len(lines))
+        told = (
+            f"{found[self._cursor][0]}: {found[self._cursor][1]}" if found else "Nothing matches."
+        )
+        lines += [[seg(" "), *line] for line in wrap(told, width - 4, palette.text)]
+        keys = [("↑↓", "choose"), ("enter", "run"), ("esc", "close")]
+        return framed(lines, width, room + 6, palette, "commands", keys=keys, lit=True)

@@ -1,1 +1,0 @@
-"""Panes, and the pieces that they are drawn with."""

@@ -1,0 +1,291 @@
+"""Carries out the UI's commands on one open scenario or run."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from ...engine.debugger.commands import Request, execute, parse
+from ...engine.debugger.debugger import Debugger
+from ...engine.debugger.lessons.tour import Tour
+from ...engine.debugger.parsing import read_count
+from ...engine.debugger.work import Work
+from ...engine.errors import UserError
+from ...engine.views.listing import metrics_now
+from ...scenarios.runs.replay import run_tour, scenario_tour
+from ...scenarios.trainer import Trainer
+from ..drawing.text import metric
+from .keeper import Keeper, progress
+from .messages import Ask, Do, Narration
+from .outputs import KINDS, Outputs
+from .player import Player
+
+
+class Workspace:
+    def __init__(
+        self,
+        trainer: Trainer,
+        ask: Callable[[Ask], None],
+        *,
+        begun: bool,
+        replay: bool = False,
+        path: Path | None = None,
+    ) -> None:
+        """`begun` is for runs from a file, at `path`, or from Python. Their script is not shown."""
+        self.trainer, self._ask, self._begun = trainer, ask, begun
+        self._from_python = begun and not path
+        problem = trainer.problem
+        scenario = problem.scenario
+        self.title = scenario.title or problem.name
+        self.about = " ".join(filter(None, [scenario.description, *problem.notes, problem.credit]))
+        # A replay holds only one of the file's runs, so it must not take that file's slot.
+        self.keeper = Keeper(trainer, None if replay else path)
+        self.outputs = Outputs(trainer, self.keeper, ask)
+        self.player: Player | None = None  # while training is running
+        self.tour: Tour | None = None
+        self.files: tuple[str, ...] = ()  # those read, as far as the user has been told
+        self.message = self.tone = ""
+        if replay or (scenario.script and not begun):
+            self.tour = run_tour(self.debugger.run) if begun else scenario_tour(problem)
+        elif self.keeper.recorder.said:
+            self.message = "The stops that you narrated are kept. `record` writes the script."
+        elif self.debugger.display.view != "runs":
+            self.message = self.about
+        self.message = trainer.notice or self.message
+
+    @property
+    def debugger(self) -> Debugger:
+        return self.trainer.debugger
+
+    @property
+    def narration(self) -> Narration | None:
+        if not (tour := self.tour):
+            return None
+        begun = tour.place >= 0
+        text = tour.narration if begun else self.about
+        return Narration(self.title, text, tour.place + 1, len(tour.script), tour.strayed and begun)
+
+    def say(self, message: str, tone: str = "") -> None:
+        self.message, self.tone = message, tone
+
+    def add(self, message: str) -> None:
+        """Say this too. It goes first, where a lack of room cannot cut it off."""
+        self.message = f"{message} {self.message}".strip()
+
+    def name_new_files(self) -> None:
+        files = tuple(self.trainer.access.names())
+        if new := files[len(self.files) :]:
+            self.add(f"Files read: {', '.join(new)}.")
+            self.files = files
+
+    def begin(self, replay: bool, news: str) -> Work[None]:
+        """`news` is about the work that was open before."""
+        if replay:
+            yield from self._go_to_stop("1")
+        self.add(news)
+
+    def parting_words(self) -> list[str]:
+        """What the user should know on closing this, once it has been saved for the last time."""
+        keeper, words = self.keeper, list(self.keeper.pruned)
+        path = shlex.quote(str(keeper.slot.path))
+        no_script = self.trainer.problem.data_cache.table is not None  # none can name Python's rows
+        if keeper.unrecorded and (keeper.unsaved or no_script):
+            words.append("You had said:\n" + "\n".join(keeper.unrecorded))
+        elif keeper.unrecorded:
+            words.append(
+                f"What you narrated is kept with the recent run of {self.trainer.problem.name}. "
+                f"Open it, and `record` writes the script: stepgrad {path}"
+            )
+        if keeper.has_written and self._from_python and self._uses_functions:
+            words.append(
+                "This run has template functions from Python, so `stepgrad resume` needs "
+                "--plugin FILE.py to define them. Or go on from Python, with "
+                f"open_ui(load({str(keeper.slot.path)!r}, templates=...))."
+            )
+        return words
+
+    def keep_words(self, order: Do) -> None:
+        """A command that was typed ahead is being dropped. If it is a `say`, it still counts."""
+        with suppress(UserError):
+            command, argument = parse(order.command)
+            if command.name == "say":
+                self._end_stop(argument)
+
+    def do(self, order: Do) -> Work[None]:
+        command, _ = parse(order.command)
+        debugger, player = self.debugger, self.player
+        self.keeper.note_key()
+        self.say("")
+        if not command.passive:
+            self.pause()
+        if command.name == "continue" and debugger.state.step < debugger.timeline.end:
+            self._stray()
+            self._play(Player(debugger, debugger.timeline.end, racing=True))  # with live views
+            return
+        self.trainer.access.typed(order.command)
+        before = progress(debugger)
+        try:
+            reply = yield from execute(debugger, order.command)
+        except BaseException as error:
+            if before != progress(debugger):  # it was cut short, as a long `goto` may be
+                self._stray()
+                self.keeper.recorder.catch_up(debugger)
+            elif player and isinstance(error, UserError):  # a faulty command changes nothing
+                self._play(player)
+            raise
+        finally:
+            self.keeper.unsaved |= before != progress(debugger)
+        divergence = debugger.timeline.divergence
+        self.say(
+            reply.message, "error" if divergence and divergence.message == reply.message else ""
+        )
+        if reply.request:
+            yield from self._carry_out(reply.request, order)
+        elif command.name != "pause":
+            self._stray()
+            self.keeper.recorder.note(order.command, debugger)
+
+    def play_on(self) -> Work[None]:
+        """Make the updates that are due. At full speed, that is all of them."""
+        player, timeline, scripted = self.player, self.debugger.timeline, self._scripted
+        assert player
+        try:
+            for share in player.make_due_updates():
+                self.keeper.unsaved |= not scripted
+                yield share
+        except UserError as error:  # a breakpoint's condition cannot be read here
+            player.hit = str(error)
+        self.keeper.unsaved |= not scripted
+        if player.finished:
+            self.pause()
+            if scripted:
+                return
+            if timeline.divergence and timeline.step == timeline.end:
+                self.say(timeline.divergence.message, "error")
+            else:
+                self.say((yield from self._verdict()))
+            self.add(player.hit)
+
+    def pause(self) -> None:
+        if not (player := self.player):
+            return
+        if not player.arrived:
+            self._stray()  # the stop was not reached, so the next cannot build on it
+        self.player = None
+        self.debugger.show(playing=False)
+        self.debugger.settle()
+        self.keeper.recorder.catch_up(self.debugger, "next" if player.racing else "play")
+
+    def recover(self) -> Work[None]:
+        """After an unforeseen exception the last update may be half made, so it is made again."""
+        self.pause()
+        timeline = self.debugger.timeline
+        step = timeline.step
+        timeline.recover()
+        try:
+            yield from timeline.seek(step)
+        finally:
+            self.debugger.settle()
+            self.keeper.recorder.catch_up(self.debugger)
+
+    def autosave(self) -> None:
+        told = self.keeper.save()
+        if self.keeper.fault:
+            self.say(told, "error")
+        else:
+            self.add(told)
+
+    @property
+    def _scripted(self) -> bool:
+        """What a script plays can be played again, so only the user's own runs are saved."""
+        return self.tour is not None and not self.tour.strayed
+
+    @property
+    def _uses_functions(self) -> bool:
+        return any(template.kind == "custom" for template in self.trainer.problem.templates)
+
+    def _stray(self) -> None:
+        if self.tour:
+            self.tour.strayed = True
+
+    def _play(self, player: Player) -> None:
+        self.player = player
+        self.debugger.show(playing=True)
+
+    def _verdict(self) -> Work[str]:
+        debugger, timeline, problem = self.debugger, self.debugger.timeline, self.trainer.problem
+        if timeline.step < timeline.end:
+            return ""
+        split, name = list(timeline.history.rows)[-1], debugger.dataset.task.headline
+        result = (yield from metrics_now(debugger, split))[name]
+        said = [f"Done: {split} {name} {metric(name, result)}."]
+        if (best := timeline.history.best()) not in (None, timeline.step):
+            said.append(f"The best epoch ended at step {best}; `B` goes there.")
+        # An untouched scenario's description is about this very result.
+        if len(debugger.runs) == 1 and not (
+            timeline.edits or self.tour or problem.document.overridden
+        ):
+            said.append(problem.scenario.description)
+        return " ".join(said)
+
+    def _carry_out(self, request: Request, order: Do) -> Work[None]:
+        name, argument = request.name, request.argument
+        if name == "play":
+            self._stray()
+            self._play(Player(self.debugger, int(argument)))
+        elif name == "stop":
+            yield from self._go_to_stop(argument)
+        elif name == "say":
+            self._end_stop(argument)
+        elif name in KINDS:
+            if name == "record":
+                self.pause()
+            self.say(self.outputs.write(name, argument, order.confirmed))
+        elif name == "settings":
+            learner, settings = self.debugger.learner, self.debugger.run.settings()
+            if "train.loss" in learner.keys:
+                settings["train.loss"] = learner.loss_name
+            self._ask(Ask(name, (settings, learner.dataset.task.losses)))
+        else:
+            self._ask(Ask(name, argument))
+
+    def _end_stop(self, narration: str) -> None:
+        self.pause()
+        keeper = self.keeper
+        number = keeper.recorder.end_stop(narration)
+        self.say(f"Stop {number} is noted. `record` writes the script.")
+        keeper.unrecorded.append(narration)
+        keeper.unsaved = True
+        self.autosave()  # at once, since words cannot be worked out again as weights can
+
+    def _go_to_stop(self, argument: str) -> Work[None]:
+        if not (tour := self.tour):
+            raise UserError("There is no script here. `stepgrad lesson-tour` opens one.")
+        # After wandering off, the way back leads first to the stop that was left.
+        back = tour.place if tour.strayed else tour.place - 1
+        named = {"next": tour.place + 1, "previous": back, "here": tour.place}
+        place = max(named[argument] if argument in named else read_count(argument) - 1, 0)
+        if place >= len(tour.script):
+            self.say("That was the last stop. Explore freely, or press `ctrl+o` for the list.")
+            return
+        keeper, left, number = self.keeper, self.debugger, tour.place + 1
+        if keeper.unsaved:  # so that `resume` opens the user's own detour, not the lesson's stop
+            self.autosave()
+        try:
+            self.trainer.debugger = debugger = yield from tour.go(left, place)
+        except BaseException:
+            keeper.recorder.catch_up(left)
+            raise
+        keeper.note_stop(left, number)
+        if self._begun:  # the stops of a saved run do not spell out its edits
+            keeper.recorder.start_afresh(debugger)
+        else:
+            keeper.recorder.follow(debugger, tour.script, place)
+        if place == number and tour.played_from is not None:
+            # The narration needed the outcome. Now that it is known, the user can watch it happen.
+            end, tour.strayed = debugger.state.step, True
+            yield from debugger.timeline.seek(tour.played_from)
+            self._play(Player(debugger, end))
+            tour.strayed = False
