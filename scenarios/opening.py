@@ -24,8 +24,9 @@ from .format.schema import FORMAT
 from .problem import Problem
 from .resources.loader import ResourceLoader
 from .runs import runfile
+from .runs.function_checks import require_same_functions
 from .runs.matching import allow_matching
-from .runs.saved_problem import FunctionChanged, SavedProblem, require_same_functions
+from .runs.saved_problem import FunctionChanged, SavedProblem
 
 
 def open_problem(

@@ -35,7 +35,7 @@ from .format.document import SOURCES
 from .format.schema import Data
 from .resources.loader import Function, ResourceLoader
 from .runs import runfile
-from .runs.saved_problem import check_model
+from .runs.function_checks import check_model
 
 _READING = ("columns", "encoding", "separator", "decimal", "dates", "sheet", "header", "keep_rows")
 READING = tuple(f"data.{key}" for key in (*_READING, "raw"))

@@ -1,16 +1,16 @@
-"""Functions are never saved, so a saved run checks that those it is given are the same ones."""
+"""The problem of a saved run, which checks that its custom features still have the same values.
+
+A run file never holds code, so the functions of custom templates are given anew when it is opened.
+"""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...engine.data.dataset import Dataset
-from ...engine.debugger.timeline.timeline import Timeline
 from ...engine.errors import UserError
 from ...engine.features.custom import Custom
 from ...engine.features.template import Fitted
@@ -18,10 +18,6 @@ from ...engine.models.learner import Learner
 from ..data.data_cache import DataCache
 from ..format.document import Document
 from ..problem import Problem
-from ..resources.function_hashes import comparable
-
-if TYPE_CHECKING:
-    from .runfile import RunFile
 
 
 class FunctionChanged(UserError):
@@ -61,50 +57,16 @@ def function_names(problem: Problem) -> list[str]:
 
 
 def _functions(problem: Problem) -> dict[int, str]:
-    """By the numbers of the templates that call them."""
+    """The names of the custom functions, keyed by the numbers of the templates that call them."""
     templates = enumerate(problem.written.features, 1)
     return {n: t.function for n, t in templates if isinstance(t, Custom) and t.enabled}
 
 
 def custom_sum(problem: Problem) -> float | None:
-    """For a run file. A saved run that has not been opened keeps the one that it came with."""
+    """The checksum of the custom features. A saved run that was never opened keeps its old one."""
     if isinstance(problem, SavedProblem) and "learner" not in vars(problem):
         return problem.saved_sum
     return _sum(problem.learner.dataset) if function_names(problem) else None
-
-
-def require_same_functions(problem: SavedProblem, file: RunFile) -> None:
-    """By what they give for the training data, so that a tidier function is still the same."""
-    if not function_names(problem):
-        return
-    learner = problem.learner
-    if problem.saved_sum is None:  # a file in format 1 has only its metrics to go by
-        memo = file.run.memo()
-        now = Timeline(learner, memo.edits).history.measure(memo.state)["train"]
-        for name, value in file.metrics["train"].items():
-            if value is not None and not math.isclose(value, now.get(name, value), rel_tol=1e-6):
-                raise FunctionChanged.of(problem)
-
-
-def check_model(file: RunFile, data_cache: DataCache) -> None:
-    """For predicting, which must work without the training data: so the code is compared first."""
-    from .matching import allow_matching
-
-    problem, resources = file.problem(file.run, data_cache), data_cache.resources
-    names = [name for name in function_names(problem) if name in resources.functions]
-    for name in names:
-        resources.function(name)
-    pairs = [(file.functions.get(name, ""), resources.function_hashes[name]) for name in names]
-    if all(saved == now for saved, now in pairs):
-        return
-    try:
-        allow_matching(file, data_cache)
-        require_same_functions(problem, file)
-    except FunctionChanged:
-        raise
-    except UserError:  # the data is gone, or may not be read
-        if any(saved != now and comparable(saved, now) for saved, now in pairs):
-            raise FunctionChanged.of(problem) from None
 
 
 def _sum(dataset: Dataset) -> float:
