@@ -1,6 +1,7 @@
 """Guesses what a scenario leaves out: the task, the split, the features and the training."""
 
-from .scenario import Guess, guess, guess_for_chat, guess_task
+from ..data.task_kind import guess_task
+from .scenario import Guess, guess, guess_for_chat
 from .split import guess_split
 
 __all__ = ["Guess", "guess", "guess_for_chat", "guess_split", "guess_task"]

@@ -19,6 +19,7 @@ from ...engine.data.table import Table, quoted
 from ...engine.data.vectors import holds_vectors
 from ...engine.features.tabular.dates import Date
 from ...engine.features.text.tokens import UNSPACED
+from ..data.column_names import name_words
 from ..format.schema import ColumnKind
 
 # A name is one word that seldom repeats. A serial may be a quantity, or may only identify a thing.
@@ -81,11 +82,6 @@ def sample_of(rows: Rows, size: int = SAMPLE) -> Rows:
     if len(rows) <= size:
         return np.sort(rows)
     return np.sort(np.random.default_rng(0).choice(np.sort(rows), size, replace=False))
-
-
-def name_words(name: str) -> list[str]:
-    """`PassengerId` and `passenger_id` both give passenger, id."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def unspaced_letters(text: str) -> int:

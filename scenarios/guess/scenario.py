@@ -2,28 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from ...engine.arrays import Array, Rows
-from ...engine.data.kinds import column_kind, date_numbers
 from ...engine.data.table import Table
 from ...engine.errors import UserError, suggest
 from ...engine.features.catalog import AnyTemplate
 from ...engine.features.chat.candidates import Chat
 from ..data.copies import copy_groups
+from ..data.task_kind import TaskKind, holds_numbers
 from ..format.schema import ColumnKind, Data
-from .columns import Column, examine, name_words, sample_of
+from .columns import Column, examine, sample_of
 from .doubts import settle
 from .features import guess_features, listed
 from .target import gives_class_away, gives_number_away, parts_classes
 from .training import guess_training
 from .trial import Trial
 
-Task = Literal["classify", "regress"]
-
-_CLASS_WORDS = {"class", "label", "category", "digit", "type", "id", "code", "cluster", "group"}
 _USELESS = {"id": "an ID", "constant": "constant", "nothing": "empty"}
 
 
@@ -45,38 +42,6 @@ class Guess:
         return self.train | {"rate": shorter, "keep": "best", "monitor": "loss"}
 
 
-def guess_task(table: Table, target: str) -> Task:
-    """Numbers are regressed, unless they are few or are plainly the names of classes."""
-    if not _holds_numbers(table, target, np.arange(len(table))):
-        return "classify"
-    values = table.reading("numbers", target).values
-    values = values[~np.isnan(values)]
-    distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) <= 2:
-        return "classify" if len(distinct) else "regress"
-    if (distinct != distinct.round()).any() or len(distinct) > len(values) / 2:
-        return "regress"
-    if _CLASS_WORDS.intersection(name_words(target)):
-        return "classify"
-    if distinct[0] + len(distinct) - 1 != distinct[-1]:  # classes are numbered without gaps
-        return "regress"
-    if len(distinct) <= 10:
-        return "classify"
-    # Neighbouring values of a quantity are about as common as each other. Classes need not be.
-    sizes = np.log(counts) - np.log(counts).mean()
-    smooth = counts.min() < counts.max() / 2 and sizes[1:] @ sizes[:-1] > 0.3 * (sizes @ sizes)
-    like_classes = distinct[0] in (0, 1) and np.median(counts) >= 5 and not smooth
-    return "classify" if like_classes else "regress"
-
-
-def _holds_numbers(table: Table, target: str, rows: Rows) -> bool:
-    """Whatever they may stand for, such as codes or dates."""
-    kind = column_kind(table, target, rows)
-    if kind == "times":
-        return date_numbers(table, target, rows) is not None
-    return kind in ("numbers", "codes")
-
-
 def input_columns(table: Table, target: str, data: Data) -> dict[str, ColumnKind | None]:
     """The columns that features may come from, each with the kind that the user gave it."""
     barred = {table.resolve(name): "is in data.ignore" for name in data.ignore}
@@ -95,7 +60,9 @@ def input_columns(table: Table, target: str, data: Data) -> dict[str, ColumnKind
     return {name: asked.get(name) for name in table.columns if name not in barred}
 
 
-def guess(table: Table, target: str, splits: Mapping[str, Rows], task: Task, data: Data) -> Guess:
+def guess(
+    table: Table, target: str, splits: Mapping[str, Rows], task: TaskKind, data: Data
+) -> Guess:
     """Features and settings. The training rows suggest them, and validation rows settle doubts."""
     rows = len(splits["train"])
     train_rows, validation = (_originals(table, data, splits[n]) for n in ("train", "validation"))
@@ -136,7 +103,7 @@ def _originals(table: Table, data: Data, rows: Rows) -> Rows:
 
 def _task_notes(table: Table, target: str, rows: Rows, classes: int) -> list[str]:
     """Whole numbers can be classes or a quantity, so say which was assumed."""
-    if classes in (1, 2) or not _holds_numbers(table, target, rows):
+    if classes in (1, 2) or not holds_numbers(table, target, rows):
         return []
     if classes:
         return [f"The numbers in {target} are classes. For a quantity, set data.task to regress."]

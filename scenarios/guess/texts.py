@@ -13,7 +13,8 @@ from ...engine.features.text.pairs import Overlap
 from ...engine.features.text.similarity import Similarity
 from ...engine.features.text.surface import Surface
 from ...engine.features.text.words import Characters, Words
-from .columns import Column, name_words, unspaced_letters
+from ..data.column_names import name_words
+from .columns import Column, unspaced_letters
 from .trial import CLEARLY, Trial
 
 # Runs of characters are slow to count, and help only where words are few: in short, scarce texts.

@@ -8,8 +8,9 @@ from stepgrad.engine.data.table import Table
 from stepgrad.engine.errors import UserError
 from stepgrad.scenarios import load
 from stepgrad.scenarios.data.reading.files import read_table
+from stepgrad.scenarios.data.task_kind import guess_task
 from stepgrad.scenarios.format.schema import Data
-from stepgrad.scenarios.guess import guess, guess_task
+from stepgrad.scenarios.guess import guess
 
 N = 300
 WORDS = [first + second for first in ("ka", "lo", "mi", "nu", "pe") for second in "abcdefghijkl"]

@@ -1,0 +1,46 @@
+"""Tells from a target column whether it holds classes or a quantity."""
+
+from typing import Literal
+
+import numpy as np
+
+from ...engine.arrays import Rows
+from ...engine.data.kinds import column_kind, date_numbers
+from ...engine.data.table import Table
+from .column_names import name_words
+
+TaskKind = Literal["classify", "regress"]
+
+_CLASS_WORDS = {"class", "label", "category", "digit", "type", "id", "code", "cluster", "group"}
+
+
+def guess_task(table: Table, target: str) -> TaskKind:
+    """Numbers are regressed, unless they are few or are plainly the names of classes."""
+    if not holds_numbers(table, target, np.arange(len(table))):
+        return "classify"
+    values = table.reading("numbers", target).values
+    values = values[~np.isnan(values)]
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) <= 2:
+        return "classify" if len(distinct) else "regress"
+    if (distinct != distinct.round()).any() or len(distinct) > len(values) / 2:
+        return "regress"
+    if _CLASS_WORDS.intersection(name_words(target)):
+        return "classify"
+    if distinct[0] + len(distinct) - 1 != distinct[-1]:  # classes are numbered without gaps
+        return "regress"
+    if len(distinct) <= 10:
+        return "classify"
+    # Neighbouring values of a quantity are about as common as each other. Classes need not be.
+    sizes = np.log(counts) - np.log(counts).mean()
+    smooth = counts.min() < counts.max() / 2 and sizes[1:] @ sizes[:-1] > 0.3 * (sizes @ sizes)
+    like_classes = distinct[0] in (0, 1) and np.median(counts) >= 5 and not smooth
+    return "classify" if like_classes else "regress"
+
+
+def holds_numbers(table: Table, target: str, rows: Rows) -> bool:
+    """Whether the cells are written as numbers, even if those stand for codes or dates."""
+    kind = column_kind(table, target, rows)
+    if kind == "times":
+        return date_numbers(table, target, rows) is not None
+    return kind in ("numbers", "codes")
