@@ -14,6 +14,7 @@ from ...engine.data.tasks import AnyTask, Classify, Rank, Regress
 from ...engine.errors import UserError, suggest
 from ..format.schema import Data
 from .raw_data import RawData
+from .task_kind import guess_task
 
 LARGEST_TARGET = 1e150  # the squares of many such still add up to a finite number
 
@@ -32,8 +33,6 @@ def read_targets(raw_data: RawData, data: Data) -> tuple[AnyTask, Array, Array]:
     table, target = raw_data.table, raw_data.table.resolve(data.target or raw_data.target)
     kind = data.task or raw_data.task
     if kind is None:
-        from ..guess import guess_task
-
         kind = "classify" if data.positive is not None else guess_task(table, target)
     # A scenario from before data.spelling must still open, so it is told in a note instead.
     strict = table.spelling is not None and bool(raw_data.parts)

@@ -1,7 +1,6 @@
-"""Guesses what a scenario leaves out: the task, the split, the features and the training."""
+"""Guesses what a scenario leaves out: the split, the features and the training."""
 
-from ..data.task_kind import guess_task
 from .scenario import Guess, guess, guess_for_chat
 from .split import guess_split
 
-__all__ = ["Guess", "guess", "guess_for_chat", "guess_split", "guess_task"]
+__all__ = ["Guess", "guess", "guess_for_chat", "guess_split"]
