@@ -57,7 +57,7 @@ def npz_bytes(learner: Learner, state: State) -> bytes:
 
 def metric_rows(records: dict[int, Record]) -> Iterator[Row]:
     columns = [(split, name) for split, found in records[min(records)].items() for name in found]
-    columns.sort(key=lambda column: column[1] == "worst_batch_loss")  # which goes last
+    columns.sort(key=lambda column: column[1] == "worst_batch_loss")  # That one goes last.
     yield "step", *(f"{split}.{name}" for split, name in columns)
     for step, record in records.items():
         values = [(name, record[split].get(name, math.nan)) for split, name in columns]
@@ -90,7 +90,7 @@ def predicted_rows(
 
 
 def _distinct_from(names: list[str], added: list[str]) -> list[str]:
-    """The added columns keep their names, for scripts to rely on, so the input's give way."""
+    """Rename input columns that clash with the added ones, whose names scripts rely on."""
     clashing, taken = set(map(plain_name, added)), set(map(plain_name, names))
     renamed = []
     for name in names:

@@ -28,14 +28,16 @@ from .runs.function_checks import require_same_functions
 from .runs.matching import allow_matching
 from .runs.saved_problem import FunctionChanged, SavedProblem
 
+_NAME_THE_TARGET = "say which column to predict, with --target COLUMN."
+
 
 def open_problem(
     source: Any, target: Any, settings: Mapping[str, Any], resources: ResourceLoader
 ) -> Problem:
-    """Of a run file, this is the scenario as it stood at the saved step."""
+    """Open any kind of SOURCE. A run file gives its scenario as it stood at the saved step."""
     data_cache, has_target = DataCache(resources), target is not None or "data.target" in settings
     if isinstance(source, str | Path) and isinstance(target, int):
-        target = str(target)  # a column's place
+        target = str(target)  # A number gives the column's position.
     if not isinstance(source, str | Path):
         data_cache.table = as_table(source)
         if target is not None and not isinstance(target, str):
@@ -81,13 +83,13 @@ def open_problem(
 def reopen(
     path: Path, target: Any, settings: Mapping[str, Any], resources: ResourceLoader
 ) -> tuple[Debugger, str]:
-    """A run file, with settings applied as `set` would; and a notice, if that starts a new run."""
+    """Open a run file, and apply settings as `set` would. The text says if a new run started."""
     file = runfile.read(path)
     data_cache = file.data_cache(resources, path)
     changes = _changes(target, settings, resources)
     if changes.get("data.file") == STANDARD_INPUT:
         raise UserError(
-            f"{path}: a saved run cannot take new rows from standard input. Name a file."
+            "a saved run cannot take new rows from standard input. Name a file.", place=str(path)
         )
     allow_matching(file, data_cache)
     runs = file.open_runs(data_cache)
@@ -96,7 +98,7 @@ def reopen(
     if lasting := {key: value for key, value in changes.items() if key not in IN_PLACE}:
         new = old.changed(lasting)
         new.idle_keys(lasting)  # This refuses those that its kind of model does not have.
-        # Such as a data file that has moved.
+        # Some changes leave the saved weights valid, such as naming a data file that has moved.
         same = SavedProblem(new.document, data_cache, file.fitted, old.saved_hash, old.saved_sum)
         if _training(new) != _training(old) or not _still_fits(same, file):
             note = show_changes(changes)
@@ -126,7 +128,7 @@ def _still_fits(problem: SavedProblem, file: runfile.RunFile) -> bool:
     try:
         require_same_functions(problem, file)
     except FunctionChanged:
-        problem.data_cache.examples.clear()  # they hold features that were made with the old names
+        problem.data_cache.examples.clear()  # Their features have the saved run's names.
         return False
     return True
 
@@ -140,7 +142,7 @@ def _require_files(problem: Problem, run_file: Path) -> None:
             and not os.path.exists(path := located(name, problem.document.folder))
         ):
             raise UserError(
-                f"{run_file} was trained on {path}, which is not there now. Name its new place "
+                f"{run_file} was trained on {path}, which is not there now. Say where it is "
                 f"with --set data.{key}=FILE. `stepgrad predict` and `stepgrad export` still work."
             )
 
@@ -159,7 +161,7 @@ def _training(problem: Problem) -> tuple[object, ...]:
 def _changes(target: Any, settings: Mapping[str, Any], resources: ResourceLoader) -> dict[str, Any]:
     changes = ({} if target is None else {"data.target": target}) | dict(settings)
     folder = resources.folder
-    # Who types a file's name means the one in the folder that they are in, if it is there.
+    # A file that the user names is looked for in the current folder before the scenario's.
     for key in (f"data.{name}" for name in FILE_KEYS):
         name = changes.get(key)
         if isinstance(name, str | Path) and folder != Path.cwd() and os.path.exists(name):
@@ -177,21 +179,22 @@ def _for_data_file(path: Path, has_target: bool) -> Document:
             "add --target label."
         )
     if not has_target:
-        raise UserError(f"{path}: say which column to predict, with --target COLUMN.")
+        raise UserError(_NAME_THE_TARGET, place=str(path))
     name = path.absolute()
     if name.is_relative_to(Path.cwd()):
         name = name.relative_to(Path.cwd())
     file = f"./{name}" if str(name) == STANDARD_INPUT else str(name)
-    whole = Path(os.path.abspath(path))  # the folder `.` has a name too
+    whole = Path(os.path.abspath(path))  # This gives even the folder `.` a name.
     return _for_data(whole.stem, whole.name, file=file)
 
 
 def _for_standard_input(has_target: bool) -> Document:
     if not has_target:
-        raise UserError("Standard input: say which column to predict, with --target COLUMN.")
+        raise UserError(_NAME_THE_TARGET, place="Standard input")
     return _for_data("stdin", "standard input", file=STANDARD_INPUT)
 
 
 def _for_data(name: str, title: str = "", **data: str) -> Document:
-    # The key's default keeps the meaning of stored scenarios, and a new one can do better.
+    # data.spelling is unset by default so that stored scenarios keep their meaning. A new one is
+    # free to ask for the better rule.
     return Document(name, {"format": FORMAT, "title": title, "data": data | {"spelling": "auto"}})

@@ -14,31 +14,24 @@ from typing import Any
 import numpy as np
 
 from ..engine.arrays import Array
-from ..engine.data.dataset import Dataset
-from ..engine.data.inputs import Inputs, as_inputs
 from ..engine.data.parse_numbers import cell_text, hashable
 from ..engine.data.spelling import spaced
 from ..engine.data.table import Table
-from ..engine.data.tasks import AnyTask
 from ..engine.debugger.parsing import read_example
 from ..engine.errors import UserError
 from ..engine.features.chat.candidates import Candidates
-from ..engine.features.pipeline import Pipeline
-from ..engine.models.catalog import learner_of
 from ..engine.models.learner import Learner
-from ..engine.models.settings import Train
 from ..engine.models.state import State
 from .data.chats import parent_names
 from .data.from_python import as_table
 from .data.sources import read_file
-from .format.document import SOURCES
-from .format.schema import Data
+from .format.schema import READING_KEYS, Data
 from .resources.loader import Function, ResourceLoader
 from .runs import runfile
 from .runs.function_checks import check_model
+from .runs.saved_model import saved_model
 
-_READING = ("columns", "encoding", "separator", "decimal", "dates", "sheet", "header", "keep_rows")
-READING = tuple(f"data.{key}" for key in (*_READING, "raw"))
+READING = tuple(f"data.{key}" for key in READING_KEYS)
 # A string that names no file is typed input, unless it is plainly meant for a file.
 _FILE_NAME = re.compile(
     r"(~|\.\.?)?[/\\]\S+|.*\S\.(csv|tsv|txt|jsonl?|xlsx?|ods|parquet|arff|gz|bz2|xz|zip)", re.I
@@ -65,7 +58,7 @@ class Predictor:
         return read_file(self._data, Path.cwd(), str(path), wanted, labelled=False)
 
     def predict(self, rows: Any) -> Predictions:
-        """For an example's number, typed text, a data file's path, a dict, or a table of rows."""
+        """`rows` is an example's number, typed text, a data file's path, a dict or a table."""
         learner, dataset, data = self.learner, self.learner.dataset, self._data
         if not dataset.pipeline.blocks:
             raise UserError("A [graph] has no inputs to predict from.")
@@ -85,17 +78,16 @@ class Predictor:
         scores = learner.scores(self.state, inputs, chosen)
         found = predictions(learner, scores)
         if isinstance(inputs, Candidates):
-            places = np.zeros(len(table), np.intp)
-            places[chosen] = scores.argmax(axis=1)
-            parents = parent_names(table, data.layout, inputs.log, places)
+            back = np.zeros(len(table), np.intp)
+            back[chosen] = scores.argmax(axis=1)
+            parents = parent_names(table, data.layout, inputs.log, back)
             return replace(found, labels=[parents[row] for row in chosen], notes=notes)
         return replace(found, labels=self.as_given(found.labels), notes=notes)
 
     def as_given(self, names: list[Any]) -> list[Any]:
-        """Classes, which the engine knows by name, as the values that were given from Python."""
+        """Turn class names back into the values that Python gave, so that the class "1" is 1."""
         given, data = self._given, self._data
-        from_python = all(getattr(data, key) is None for key in SOURCES)
-        if given is None or not from_python or not self.learner.dataset.task.class_names:
+        if given is None or data.sources or not self.learner.dataset.task.class_names:
             return names
         column = given.column(data.target or "")
         cells = column.tolist() if isinstance(column, np.ndarray) else hashable(column)
@@ -118,7 +110,7 @@ class Predictor:
     def _without_target(self, table: Table, target: str) -> Table:
         """As in training, no template is shown the answer."""
         inputs = map(table.resolve, self.learner.dataset.pipeline.reads)
-        # A target that was picked by its place may now name an input.
+        # A target that was picked by its position may now name an input.
         return table if table.resolve(target) in inputs else table.without(target)
 
 
@@ -145,43 +137,15 @@ def load_model(
     """The model in a run file, at the saved step. `settings` say how new files are to be read."""
     if fixed := [key for key in settings or {} if key not in READING]:
         raise UserError(
-            f"{fixed[0]}: a trained model is fixed. Only {', '.join(READING)} can be set."
+            f"a trained model is fixed. Only {', '.join(READING)} can be set.", key=fixed[0]
         )
     file = runfile.read(Path(path))
     data_cache = file.data_cache(ResourceLoader(Path.cwd(), templates or {}), Path(path))
     check_model(file, data_cache)
     problem = file.problem(file.run, data_cache).changed(settings or {})
-    scenario, state = problem.written, file.run.memo().state
+    scenario = problem.written
     if scenario.graph:
-        return Predictor(problem.learner, state, scenario.data)
+        return Predictor(problem.learner, file.run.memo().state, scenario.data)
     # A file in format 1, which lists no columns, goes on naming its classes as strings.
     given = data_cache.table if file.columns else None
-    enabled = [template for template in scenario.features if template.enabled]
-    blocks = list(zip(enabled, file.fitted, strict=True))
-    pipeline = Pipeline(blocks, data_cache.resources, scenario.features, file.columns)
-    if file.stored:  # The examples that it predicts from, which one update stores again.
-        stored = {name: packed.unpack() for name, packed in file.stored.items()}
-        inputs, labels = _stored_inputs(stored, pipeline), stored["labels"]
-        state = State(1, state.array)
-    else:  # A model takes its shape from its inputs, so one blank row stands in for the data.
-        inputs, labels = pipeline.blank_row(), np.zeros(1)
-    dataset, train = _dataset(pipeline, file.task, inputs, labels), scenario.train
-    kind = learner_of(scenario.model.kind)
-    learner = kind(dataset, scenario.model, Train(loss=train.loss, batch="all"))
-    return Predictor(learner, state, scenario.data, given)
-
-
-def _dataset(pipeline: Pipeline, task: AnyTask, inputs: Inputs, labels: Array) -> Dataset:
-    rows = np.arange(len(labels))
-    splits = {"train": rows, "validation": rows[:0], "test": rows[:0]}
-    labels = labels.astype(np.intp) if task.chooses else labels
-    return Dataset(Table({}), pipeline, inputs, task, labels, splits)
-
-
-def _stored_inputs(stored: dict[str, Array], pipeline: Pipeline) -> Inputs:
-    if "starts" not in stored:
-        return as_inputs(stored["values"])
-    from scipy.sparse import csr_array
-
-    parts = stored["values"], stored["features"].astype(np.intp), stored["starts"].astype(np.intp)
-    return as_inputs(csr_array(parts, (len(stored["labels"]), len(pipeline.names))))
+    return Predictor(*saved_model(file, scenario, data_cache.resources), scenario.data, given)

@@ -2,44 +2,42 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-import numpy as np
 
-from ..engine.data.dataset import Dataset
-from ..engine.data.table import Table
-from ..engine.data.tasks import Classify, Minimise, Regress
 from ..engine.errors import UserError
-from ..engine.features.pipeline import Pipeline, join
-from ..engine.features.template import Fitted, Template, Training
+from ..engine.features.template import Fitted, Template
 from ..engine.models.catalog import learner_of
 from ..engine.models.expression import ExpressionLearner
 from ..engine.models.learner import Learner
 from ..engine.models.unused_keys import foreign_keys, unused_keys
 from .data.data_cache import DataCache, DataGuess, Examples
+from .data.hashing import NO_DATA_HASH, hash_data
 from .data.raw_data import RawData
 from .data.targets import target_notes
+from .featurizing import featurize, placeholder_dataset
 from .format.document import Document
 from .format.schema import Data, Scenario
 
 if TYPE_CHECKING:
     from .guess import Guess
 
-TOO_LARGE_TO_KEEP = 20_000_000  # feature values; past this, blocks are not held beside their join
-# Guessed for one optimizer, these would mislead another.
+# These keys are guessed to suit one optimizer, so they are dropped if the user picks another.
 _TUNED_TOGETHER = ("rate", "schedule", "decay", "momentum", "epsilon", "clip", "l1", "l2")
 
 
 class Problem:
-    """The engine's Setup. Nothing slow is done until it is needed."""
+    """What the engine calls a Setup. Nothing slow is done until it is needed.
+
+    `written` is the scenario as its author gave it, and `scenario` is the same with the guesses.
+    """
 
     def __init__(
         self,
@@ -48,7 +46,7 @@ class Problem:
         fitted: Sequence[Fitted] | None = None,
         data_hash: str | None = None,
     ) -> None:
-        """A run file gives `fitted` and `data_hash`: its features, and what its data must be."""
+        """A run file gives its `fitted` features, and the `data_hash` that its data must have."""
         self.document, self.data_cache = document, data_cache
         self.written = document.scenario()
         self._fitted, self.saved_hash = fitted, data_hash
@@ -64,7 +62,7 @@ class Problem:
 
     @cached_property
     def resolved(self) -> Document:
-        """With every guess written out."""
+        """The document with every guess written out, so that a saved run never guesses again."""
         values, written = dict(self.document.values), self.written
         train = values.get("train", {})
         if guess := self._guess:
@@ -78,13 +76,14 @@ class Problem:
             values["features"] = msgspec.to_builtins(guess.features)
             values["model"] = guess.model | values.get("model", {})
             values["train"] = train = kept | train
-        # A saved run has these already. Any fault in the data is told when the data is needed.
+        # Keep what reading found out, such as the encoding, which a saved run has already. A fault
+        # in the data is passed over here, and is reported when the data is needed.
         is_read = written.data.file or self.data_cache.table is not None
         if is_read and not self.saved_hash:
             with suppress(UserError):
                 values["data"] = values.get("data", {}) | self.examples.raw_data.settled
         if written.train.optimizer in ("adam", "adamw", "momentum"):
-            values["train"] = {"rate": 0.01} | train  # their steps are longer than SGD's
+            values["train"] = {"rate": 0.01} | train  # Their steps are longer than SGD's.
         return replace(self.document, values=msgspec.to_builtins(values))
 
     @cached_property
@@ -125,21 +124,24 @@ class Problem:
 
     @cached_property
     def learner(self) -> Learner:
-        scenario = self.scenario
+        scenario, resources = self.scenario, self.data_cache.resources
         try:
             if scenario.graph:
                 if scenario.features or scenario.data != Data():
                     raise UserError("it takes the place of [data] and [[features]].", key="graph")
-                return ExpressionLearner(self._no_data(), scenario.graph, scenario.train)
+                return ExpressionLearner(
+                    placeholder_dataset(resources), scenario.graph, scenario.train
+                )
             if self.saved_hash and self.saved_hash != self.data_hash:
                 raise UserError(
                     f"{self.examples.raw_data.table.source} has changed since this run was saved. "
                     "Put the old data back, or start a new run with --set data.file=FILE. "
                     "`stepgrad predict` and `stepgrad export` still work."
                 )
-            learner = self._kind(self._dataset(), scenario.model, scenario.train)
+            dataset = featurize(self.examples, scenario, resources, self._fitted)
+            learner = self._kind(dataset, scenario.model, scenario.train)
             if isinstance(scenario.model.init, list):
-                learner.start()  # so that a fault in these weights is given its line
+                learner.start()  # A fault in written-out weights shows here, where it gets a line.
             return learner
         except UserError as error:
             raise self.document.locate(error) from None
@@ -176,18 +178,9 @@ class Problem:
 
     @cached_property
     def data_hash(self) -> str:
-        """Of the cells that are read, the answers and the split."""
-        digest = hashlib.sha256()
-        if not self.scenario.graph:
-            examples, table = self.examples, self.examples.raw_data.table
-            named = (template.reads() or table.columns for template in self._enabled())
-            for name in dict.fromkeys(name for names in named for name in names):
-                digest.update("\0".join(table.texts(name)).encode("utf-8", "replace"))
-            for array in (examples.labels, *examples.splits.values()):
-                digest.update(array.astype("<f8" if array.ndim == 1 else "u1").tobytes())
-            if examples.row_weights is not None:
-                digest.update(examples.row_weights.astype("<f8").tobytes())
-        return digest.hexdigest()
+        if self.scenario.graph:
+            return NO_DATA_HASH
+        return hash_data(self.examples, self.templates)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -199,7 +192,7 @@ class Problem:
 
     @property
     def assumptions(self) -> list[str]:
-        """The notes that are known before any feature is made."""
+        """The notes on the data and the guesses, which need no feature to be made."""
         if self.scenario.graph:
             return []
         examples, notes = self.examples, list(self.examples.raw_data.table.notes)
@@ -217,6 +210,7 @@ class Problem:
         return "" if self.scenario.graph else self.examples.raw_data.credit
 
     def settings(self) -> dict[str, Any]:
+        """Every setting by its dotted key, with the defaults filled in."""
         scenario = self.scenario
         tables: dict[str, Any] = {"train": scenario.train}
         if not scenario.graph:
@@ -235,6 +229,7 @@ class Problem:
         return Problem(document.changed(changes), self.data_cache)
 
     def other(self, name: str) -> Problem:
+        """The problem of a scene or of a built-in scenario, for the command `load`."""
         scenes = self.written.scenes
         if name in scenes:
             label = f"{self.document.label}, scene {name}"
@@ -255,72 +250,7 @@ class Problem:
             return guess_for_chat()
         data = msgspec.structs.replace(self.written.data, **guessed.keys, **raw_data.settled)
         if (key := repr([data.ignore, data.kinds])) not in examples.guesses:
-            task = "regress" if isinstance(examples.task, Regress) else "classify"
+            task = "classify" if examples.task.chooses else "regress"
             target = data.target or raw_data.target
             examples.guesses[key] = guess(raw_data.table, target, examples.splits, task, data)
         return examples.guesses[key]
-
-    def _enabled(self) -> list[Template]:
-        return [template for template in self.templates if template.enabled]
-
-    def _dataset(self) -> Dataset:
-        examples, data, templates = self.examples, self.scenario.data, self._enabled()
-        key = repr([templates, data.scale_target])
-        if dataset := examples.datasets.get(key):
-            return dataset
-        if not templates:
-            raise UserError("every template is switched off. Switch one on.", key="features")
-        table, task, resources = examples.raw_data.table, examples.task, self.data_cache.resources
-        blocks = [self._block(template, place) for place, template in enumerate(templates)]
-        inputs = join([matrix for _, matrix in blocks], len(table))
-        if not inputs.width:
-            raise UserError("the training rows give no features. Lower min_count.", key="features")
-        if inputs.active * len(table) > TOO_LARGE_TO_KEEP:
-            examples.blocks.clear()
-        if isinstance(task, Regress) and data.scale_target:
-            values = examples.labels[examples.splits["train"]]
-            task = Regress(float(values.mean()), float(values.std()) or 1.0)
-        pipeline = Pipeline(
-            list(zip(templates, (f for f, _ in blocks), strict=True)),
-            resources,
-            self.templates,
-            list(table.columns),
-        )
-        dataset = Dataset(
-            table, pipeline, inputs, task, examples.labels, examples.splits, examples.row_weights
-        )
-        examples.datasets[key] = dataset
-        return dataset
-
-    def _block(self, template: Template, place: int) -> tuple[Fitted, Any]:
-        examples, resources = self.examples, self.data_cache.resources
-        raw_data, rows = examples.raw_data, examples.splits["train"]
-        if (key := repr(template)) in examples.blocks:
-            return examples.blocks[key]
-        table, data = raw_data.table, self.scenario.data
-        roles = {"the target": data.target or raw_data.target, "the row weight": data.weight}
-        hidden = {table.resolve(n): role for role, n in roles.items() if n and table.has(n)}
-        try:
-            for name in template.reads():
-                for part in raw_data.parts:
-                    part.resolve(name)
-                if table.has(name) and (role := hidden.get(table.resolve(name))):
-                    raise UserError(f"{name!r} is {role}, so it cannot be a feature too.")
-            if not template.reads():  # it takes whatever columns it is shown
-                table = reduce(Table.without, hidden, table)
-            if self._fitted:
-                fitted = self._fitted[place]
-                block = fitted, template.transform(table, fitted, resources)
-            else:
-                labels = examples.labels[rows] if isinstance(examples.task, Classify) else None
-                values = examples.labels[rows] if isinstance(examples.task, Regress) else None
-                block = template.fit(table, Training(rows, labels, values), resources)
-        except UserError as error:
-            raise error.within(f"features.{self.templates.index(template) + 1}") from None
-        examples.blocks[key] = block
-        return block
-
-    def _no_data(self) -> Dataset:
-        none, pipeline = np.zeros(0, np.intp), Pipeline([], self.data_cache.resources)
-        splits = {"train": np.zeros(1, np.intp), "validation": none, "test": none}
-        return Dataset(Table({"": [""]}), pipeline, join([], 1), Minimise(), np.zeros(1), splits)

@@ -15,7 +15,7 @@ RUNAWAY = 1000  # a loss this many times its first value is on its way to overfl
 
 
 def report(run: Run) -> dict[str, Any]:
-    """Plain JSON data."""
+    """The report holds only what JSON can, so a value that is not finite becomes None."""
     problem, timeline = problem_of(run), run.timeline
     learner, state = timeline.learner, timeline.state
     dataset, task = learner.dataset, learner.dataset.task

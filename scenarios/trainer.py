@@ -55,7 +55,7 @@ def load(
     resources.access.allow([allow] if isinstance(allow, str | Path) else allow)
     if is_run_file(source):
         writer = Writer()
-        writer.remember(Path(source), RUN)
+        writer.watch(Path(source), RUN)
         return Trainer(*reopen(Path(source), target, settings or {}, resources), writer)
     return Trainer(Debugger([Run(open_problem(source, target, settings or {}, resources))]))
 
@@ -94,7 +94,7 @@ class Trainer:
 
     def do(self, command: str) -> str:
         """Run a command, such as "break train.loss < 0.1", and give what it prints."""
-        from ..engine.debugger.playback import perform  # plain training need not wait for it
+        from ..engine.debugger.playback import perform  # Plain training never needs this.
 
         self.access.typed(command)
         reply = self._drive(perform(self.debugger, command), command)
@@ -112,14 +112,14 @@ class Trainer:
         return quantity(self.debugger.run, name).read(self.debugger.state)
 
     def report(self) -> dict[str, Any]:
-        """As `stepgrad train --json` prints it."""
+        """Give the report that `stepgrad train --json` prints."""
         found = report(self.debugger.run)
         if self.notice:
             found["notes"].append(self.notice)
         return found | {"files": self.access.names(), "train_seconds": self.seconds}
 
     def weights(self) -> dict[str, Array]:
-        """Copies: `layer1.weights` is (inputs, units), and `layer1.bias` is (units,)."""
+        """Give copies: `layer1.weights` is (inputs, units), and `layer1.bias` is (units,)."""
         return weight_arrays(self.debugger.learner, self.debugger.state)
 
     def explain(self, example: int | str | Mapping[str, Any]) -> Explanation:
@@ -158,13 +158,13 @@ class Trainer:
             while True:
                 try:
                     share = next(work)
-                except KeyboardInterrupt:  # it may have come in the middle of an update
+                except KeyboardInterrupt:  # It may have come in the middle of an update.
                     self.debugger.timeline.recover()
                     raise
                 progress(what, int(share * 1000), 1000)
         except StopIteration as stop:
             return stop.value
-        except KeyboardInterrupt:  # the trainer may be saved, or used again in a notebook
+        except KeyboardInterrupt:  # The trainer may yet be saved, or used again in a notebook.
             work.close()
             self.debugger.settle()
             raise

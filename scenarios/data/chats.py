@@ -39,14 +39,14 @@ def read_chat(table: Table, layout: Layout, target: str, held_out: bool = True) 
 
 
 def link_counts(size: int, window: int, children: Rows, back: Array) -> Array:
-    """Rank's truth, from each link's message and how far back it reaches."""
+    """The labels for ranking: how many links each message has at each distance back."""
     links = np.zeros((size, window + 2), np.uint8)
     np.add.at(links, (children, np.minimum(back, window + 1)), 1)
     return links
 
 
 def parent_names(table: Table, layout: Layout, log: Log, back: Array) -> list[str]:
-    """For each row, the id of the message so far back, or "new"."""
+    """For each row, the id of the message that lies `back` messages before it, or "new"."""
     ids, parents = layout.ids(table), log.rows[log.places - back].tolist()
     return ["new" if parent == row else ids[parent] for row, parent in enumerate(parents)]
 

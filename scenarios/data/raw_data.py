@@ -14,8 +14,8 @@ class RawData:
     task: Literal["classify", "regress", "rank"] | None = None
     splits: dict[str, Rows] = field(default_factory=dict)  # "validation" and "test", if fixed
     held_out: bool = True  # whether rows are set aside when the scenario does not say
-    links: Array | None = None  # for ranking: Rank's truth. A row with no link is only context.
+    links: Array | None = None  # The labels for ranking. A row with no link is only context.
     credit: str = ""
-    parts: list[Table] = field(default_factory=list)  # other files, which need the same columns
+    parts: list[Table] = field(default_factory=list)  # the validation and test files, if any
     settled: dict[str, Any] = field(default_factory=dict)  # keys of [data] that reading worked out
     replaced: tuple[str, ...] = ()  # columns that reading turned into others, unless data.raw

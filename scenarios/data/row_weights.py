@@ -33,5 +33,5 @@ def read_row_weights(raw_data: RawData, data: Data, splits: dict[str, Rows]) -> 
         raise UserError(
             f"{name!r} is 0 in every training row. Name another column.", key="data.weight"
         )
-    weights /= largest  # first, so that the sum of huge weights cannot overflow
+    weights /= largest  # This comes first, so that the sum of huge weights cannot overflow.
     return np.nan_to_num(weights / weights[splits["train"]].mean(), nan=1.0)

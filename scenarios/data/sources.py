@@ -12,8 +12,7 @@ from ...engine.data.table import Table
 from ...engine.errors import UserError, suggest
 from ..files.access import STANDARD_INPUT
 from ..files.paths import located
-from ..format.document import SOURCES
-from ..format.schema import Data
+from ..format.schema import READING_KEYS, Data
 from ..resources.loader import ResourceLoader
 from .chats import LINKS, read_chat
 from .raw_data import RawData
@@ -22,8 +21,7 @@ from .reading.request import Request
 
 def gather(data: Data, resources: ResourceLoader, given: Table | None) -> RawData:
     """`given` is a table from the Python API, which stands in where no source is named."""
-    named = [key for key in SOURCES if getattr(data, key) is not None]
-    if len(named) > 1 or not (named or given is not None):
+    if len(data.sources) > 1 or not (data.sources or given is not None):
         raise UserError("give exactly one of rows, file, generator and dataset.", key="data")
     for name in filter(None, (data.file, data.validation_file, data.test_file)):
         resources.permit(name)
@@ -40,9 +38,9 @@ def gather(data: Data, resources: ResourceLoader, given: Table | None) -> RawDat
         limits.require(data.size, limits.ROWS, "rows", "Lower data.size.")
         raw_data = GENERATORS[data.generator](data)
     elif data.dataset is not None:
-        from .datasets.catalog import read_corpus
+        from .datasets.catalog import read_dataset
 
-        raw_data = read_corpus(data, resources)
+        raw_data = read_dataset(data, resources)
     elif data.target is None:
         raise UserError("name the column to predict, as in --target label.", key="data.target")
     else:
@@ -131,11 +129,11 @@ def _path(name: str, folder: Path) -> Path:
 
 
 def _request(data: Data, source: str, **known: Any) -> Request:
-    keys = ("columns", "encoding", "separator", "decimal", "dates", "sheet", "header", "keep_rows")
     whole = [*data.ignore, *data.kinds, *filter(None, (data.group, data.time, data.weight))]
-    settings = {key: getattr(data, key) for key in keys}
+    settings = {key: getattr(data, key) for key in READING_KEYS}
     # A chat's links may be lists, and its own reader understands them.
-    return Request(source, whole=whole, raw=data.raw or data.is_chat, **settings | known)
+    settings["raw"] = data.raw or data.is_chat
+    return Request(source, whole=whole, **settings | known)
 
 
 def _with_other_files(raw_data: RawData, data: Data, folder: Path) -> RawData:

@@ -20,7 +20,7 @@ LARGEST_TARGET = 1e150  # the squares of many such still add up to a finite numb
 
 
 def read_targets(raw_data: RawData, data: Data) -> tuple[AnyTask, Array, Array]:
-    """The task, the truth, and a mask of the rows that have a target."""
+    """The task, the labels, and a mask of the rows that have a target."""
     has_links = raw_data.links is not None
     if has_links != data.is_chat or (data.chat and data.task not in (None, "rank")):
         raise UserError(
@@ -34,7 +34,8 @@ def read_targets(raw_data: RawData, data: Data) -> tuple[AnyTask, Array, Array]:
     kind = data.task or raw_data.task
     if kind is None:
         kind = "classify" if data.positive is not None else guess_task(table, target)
-    # A scenario from before data.spelling must still open, so it is told in a note instead.
+    # A validation or test file whose target is written differently is refused. A scenario from
+    # before data.spelling must still open, so it gets a note instead.
     strict = table.spelling is not None and bool(raw_data.parts)
     if kind == "regress":
         values = (_as_in_training(raw_data, target) if strict else table).numbers(target)
@@ -88,7 +89,7 @@ def target_notes(raw_data: RawData, data: Data, task: AnyTask) -> list[str]:
     if raw_data.links is not None:
         return []
     table, target = raw_data.table, raw_data.table.resolve(data.target or raw_data.target)
-    if isinstance(task, Classify):
+    if task.class_names:
         return merged_labels(table, target) + [n for n, _ in _new_labels(raw_data, target)]
     table = _as_in_training(raw_data, target)
     notes = list(table.parsed("numbers", target).notes)
@@ -105,6 +106,7 @@ def _own_rows(raw_data: RawData) -> int:
 
 
 def _as_in_training(raw_data: RawData, target: str) -> Table:
+    """The table, with the target of the other files read in the first file's number format."""
     (values, _), format, _ = raw_data.table.parsed("numbers", target)
     return raw_data.table.read_as({target: format.over(values[: _own_rows(raw_data)])})
 
@@ -116,7 +118,8 @@ def _new_labels(raw_data: RawData, target: str) -> Iterator[tuple[str, bool]]:
     table, end = raw_data.table, _own_rows(raw_data)
     texts, labels = table.texts(target), table.labels(target)
     classes = set(filter(None, labels[:end]))
-    # A stray full stop is forgiven. A file that has one throughout is labelled in its own way.
+    # One label with a stray full stop is forgiven. If most have one, the file is labelled in a way
+    # of its own, which the user should hear of.
     key = loose_key if table.spelling == "loose" else label_key
     spellings = set(map(key, set(texts[:end])))
     for part in raw_data.parts:

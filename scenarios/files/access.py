@@ -28,9 +28,9 @@ class Question(NamedTuple):
     path: Path
     text: str
 
-    def remember_yes(self) -> None:
+    def store_yes(self) -> None:
         if self.asker:
-            consent.remember_yes(self.asker, self.path)
+            consent.store_yes(self.asker, self.path)
 
 
 Ask = Callable[[Question], bool]
@@ -38,15 +38,15 @@ Ask = Callable[[Question], bool]
 
 @dataclass
 class Access:
-    """Its paths are all whole, with links resolved."""
+    """What the open scenario or run file, the `asker`, may read. All its paths are resolved."""
 
     allowed: list[Path] = field(default_factory=list)  # files and folders that the user named
     ask: Ask | None = None
     asker: Path | None = None
-    seals: frozenset[str] = frozenset()  # those that the asker carries
-    sealed_with: bytes = b""
+    seals: frozenset[str] = frozenset()  # those that the asker carries; `consent` explains them
+    sealed_with: bytes = b""  # the text that the seals were made for
     lent: set[Path] = field(default_factory=set)  # these may be read, but never get a seal
-    commands: list[str] = field(default_factory=list)
+    commands: list[str] = field(default_factory=list)  # typed ones that may name a file
     read: list[Path] = field(default_factory=list)
 
     def opened(self, asker: Path, seals: Iterable[str], sealed_with: bytes = b"") -> None:
@@ -64,7 +64,7 @@ class Access:
     def require(self, name: str, folder: Path) -> None:
         """Refuse a file or folder that a scenario names, unless the rule or the user allows it."""
         if name == STANDARD_INPUT or not os.path.exists(located(name, folder)):
-            return  # whoever tries to read it says what is wrong
+            return  # The reader will report a missing file, with a better message.
         path = real(located(name, folder))
         as_typed = rf"""(file|lexicon)["']?[\s=]+["']?{re.escape(name)}(["'\s,}}]|$)"""
         if any(re.search(as_typed, command) for command in self.commands):
@@ -76,13 +76,13 @@ class Access:
             self.read.append(path)
 
     def permits(self, path: Path) -> bool:
-        """With no question."""
+        """Whether a path may be read without asking the user."""
         if any(path.is_relative_to(allowed) for allowed in self.allowed):
             return True
         if self.asker is None:
             return False
         return (
-            _is_in_sight(path, self.asker.parent)
+            _is_unhidden_within(path, self.asker.parent)
             or consent.said_yes(self.asker, path)
             or (bool(self.seals) and consent.seal(path, self.sealed_with) in self.seals)
         )
@@ -107,7 +107,7 @@ class Access:
                 f"{text} It was not read. To agree, add --allow {shlex.quote(str(path))} "
                 "(in Python, allow=)."
             )
-        question.remember_yes()
+        question.store_yes()
         self.allowed.append(path)
 
     def names(self) -> list[str]:
@@ -117,7 +117,7 @@ class Access:
 
 
 def real(path: Path) -> Path:
-    """The whole path, with links resolved. It need not exist."""
+    """The absolute path, with links resolved. It need not exist."""
     try:
         return Path(os.path.realpath(path, strict=True))
     except OSError as error:
@@ -142,7 +142,7 @@ def named_files(value: Any, key: str = "") -> Iterator[str]:
 
 
 def with_linked(path: Path) -> Iterator[Path]:
-    """A path; and, if it is a folder, wherever the links in it lead. Hidden ones are never read."""
+    """Give a path and, for a folder, wherever its links lead. Hidden links are never read."""
     found, seen = [path], {path}
     for each in found:
         yield each
@@ -155,7 +155,7 @@ def with_linked(path: Path) -> Iterator[Path]:
                     found.append(to)
 
 
-def _is_in_sight(path: Path, folder: Path) -> bool:
+def _is_unhidden_within(path: Path, folder: Path) -> bool:
     # An automatic save lies among the user's other saves, which are not its own to read.
     if not path.is_relative_to(folder) or path.is_relative_to(real(state_folder())):
         return False

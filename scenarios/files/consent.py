@@ -19,7 +19,7 @@ _COMMENT = "# This line lets you, and no one else, read the files named here wit
 _SEAL_LINE = re.compile(rf"^{re.escape(_COMMENT)}([0-9a-f ]*)$", re.MULTILINE)
 
 
-def remember_yes(asker: Path, path: Path) -> None:
+def store_yes(asker: Path, path: Path) -> None:
     write_cache(_yes(asker, path), os.fsencode(f"{asker} may read {path}\n"))
 
 
@@ -33,7 +33,7 @@ def _yes(asker: Path, path: Path) -> Path:
 
 
 def seal(path: Path, subject: bytes) -> str | None:
-    """None if there is nowhere to keep the secret."""
+    """Make the seal for a file and a text. Give None if there is nowhere to keep the secret."""
     file = state_folder() / "allowed" / "secret"
     if not os.path.exists(file):
         write_cache(file, secrets.token_bytes(32))
@@ -44,7 +44,7 @@ def seal(path: Path, subject: bytes) -> str | None:
 
 
 def with_seals(toml: str, seals: list[str]) -> str:
-    """In a comment, so that they stay with a scenario when it is edited or moved."""
+    """Seals go in a comment, so that they stay with a scenario when it is edited or moved."""
     bare = _SEAL_LINE.sub("", toml).rstrip()
     return f"{bare}\n\n{_COMMENT}{' '.join(seals)}\n" if seals else toml
 

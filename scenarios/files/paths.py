@@ -16,7 +16,7 @@ def located(name: str, folder: Path = Path()) -> Path:
 
 
 def write_cache(path: Path, content: bytes) -> None:
-    """Private, since it comes from the user's text. A failure to write it only costs time."""
+    """The file is private, since it comes from the user's text. A failure only costs time."""
     with suppress(OSError, UserError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         write_whole(path, content, private=True)

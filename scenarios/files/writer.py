@@ -14,9 +14,9 @@ from .paths import write_whole
 class WouldReplace(UserError):
     """Writing would destroy someone's work. `reason` is a sentence for a dialog to ask about."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
+    @property
+    def reason(self) -> str:
+        return self.message
 
     def __str__(self) -> str:
         return f"{self.reason} Choose another name."
@@ -53,12 +53,12 @@ PICTURE = Kind("the picture that was just taken", lambda path: False)
 
 
 class Writer:
-    """It remembers what each file held, and so can tell when another program has written there."""
+    """It keeps a hash of each file, and so can tell when another program has written there."""
 
     def __init__(self) -> None:
         self._seen: dict[tuple[str, Kind], str | None] = {}  # None where there was nothing
 
-    def remember(self, path: Path, kind: Kind) -> None:
+    def watch(self, path: Path, kind: Kind) -> None:
         """Call before reading a file that may be written again later."""
         self._seen[os.path.realpath(path), kind] = _digest(path)
 
@@ -66,12 +66,12 @@ class Writer:
         return (os.path.realpath(path), kind) in self._seen
 
     def reserve(self, path: Path, kind: Kind) -> None:
-        """Before long work: refuse now what `write` would refuse, and watch the place from now."""
+        """Before long work: refuse now what `write` would refuse, and watch the path from now."""
         self.check(path, kind)
-        self.remember(path, kind)
+        self.watch(path, kind)
 
     def check(self, path: Path, kind: Kind) -> None:
-        _require_place(path)
+        _require_writable(path)
         key, now = (os.path.realpath(path), kind), _digest(path)
         if now is None or now == self._seen.get(key):
             return
@@ -83,23 +83,23 @@ class Writer:
     def write(
         self, path: Path, kind: Kind, content: bytes, private: bool = False, replace: bool = False
     ) -> None:
-        """Whole or not at all. `replace` is the user's own yes to replacing whatever is there."""
+        """Write the file whole or not at all. `replace` means that the user agreed to replace."""
         if replace:
-            _require_place(path)
+            _require_writable(path)
         else:
             self.check(path, kind)
         write_whole(path, content, private)
         self._seen[os.path.realpath(path), kind] = hashlib.sha256(content).hexdigest()
 
 
-def _require_place(path: Path) -> None:
+def _require_writable(path: Path) -> None:
     folder = os.path.dirname(os.path.realpath(path))
     if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
-        return  # a pipe or a device
+        return  # It is a pipe or a device, which needs no folder.
     if os.path.isdir(path) or not os.path.isdir(folder):
         raise UserError(f"Cannot write {path}: give a file's name, in a folder that exists.")
-    if not all(os.access(place, os.W_OK) for place in (path, folder) if os.path.exists(place)):
-        raise UserError(f"Cannot write {path}: it is read-only. Choose another place.")
+    if not all(os.access(each, os.W_OK) for each in (path, folder) if os.path.exists(each)):
+        raise UserError(f"Cannot write {path}: it is read-only. Choose another path.")
 
 
 def _digest(path: Path) -> str | None:

@@ -17,9 +17,8 @@ from ...engine.errors import UserError, suggest
 from ...engine.toml_text import check_key, check_values, parse_toml
 from .. import builtin
 from .error_messages import error_message
-from .schema import FORMAT, Scenario
+from .schema import FORMAT, SOURCES, Scenario
 
-SOURCES = ("rows", "file", "generator", "dataset")
 _LISTS = ("features", "script", "model.hidden", "model.encoder", "data.ignore", "data.columns")
 
 
@@ -27,7 +26,7 @@ _LISTS = ("features", "script", "model.hidden", "model.encoder", "data.ignore", 
 class Document:
     name: str
     values: dict[str, Any]
-    folder: Path = field(default_factory=Path.cwd)  # which its file names are relative to
+    folder: Path = field(default_factory=Path.cwd)  # Its file names are relative to this.
     label: str = ""  # its file, for messages
     text: str = ""  # as it was written, with comments
     overridden: frozenset[str] = frozenset()  # keys that were set from outside
@@ -40,10 +39,11 @@ class Document:
         try:
             values = parse_toml(text)
         except UserError as error:
-            raise UserError(f"{label}: {error}") from None
+            raise UserError(error.message, place=label) from None
         except ValueError as error:
             raise UserError(
-                f"{label}: this is not valid TOML: {error}. Check the quotes and brackets there."
+                f"this is not valid TOML: {error}. Check the quotes and brackets there.",
+                place=label,
             ) from None
         return cls(path.stem, msgspec.to_builtins(values), path.parent.resolve(), label, text)
 
@@ -60,7 +60,7 @@ class Document:
         """A value of None or "unset" removes its key."""
         if not changes:
             return self
-        # Rows can be many, and are never changed in place.
+        # The rows are shared and not copied, since they can be many and are never changed.
         data = self.values.get("data")
         rows = data.get("rows") if isinstance(data, dict) else None
         values = copy.deepcopy(self.values, {id(rows): rows})
@@ -74,14 +74,15 @@ class Document:
         if type(written) is int and written != FORMAT:
             cure = "Upgrade stepgrad" if written > FORMAT else f"Write format = {FORMAT}"
             raise UserError(
-                f"{self.place(['format'])}: it is in format {written}, and this stepgrad reads "
-                f"format {FORMAT}. {cure}."
+                f"it is in format {written}, and this stepgrad reads format {FORMAT}. {cure}.",
+                key="format",
+                place=self.place(["format"]),
             )
         try:
             scenario = msgspec.convert(self.values, Scenario)
         except msgspec.ValidationError as error:
             path, said = error_message(str(error), self.values)
-            raise UserError(f"{self.place(path)}: {said}") from None
+            raise UserError(said, key=".".join(path), place=self.place(path)) from None
         try:
             check_script(scenario.script)
         except UserError as error:
@@ -89,7 +90,7 @@ class Document:
         return scenario
 
     def place(self, path: list[str]) -> str:
-        """Such as `xor.toml, line 12, train.rate`."""
+        """Say where a key was written, as in `xor.toml, line 12, train.rate`."""
         key = ".".join(path)
         if any(f"{key}.".startswith(f"{k}.") or k.startswith(f"{key}.") for k in self.overridden):
             return key
@@ -104,7 +105,7 @@ class Document:
 
 
 def _plain(key: str, value: Any) -> Any:
-    """As a run file will hold it: dates and paths as text, and NumPy's values as Python's."""
+    """Convert a value as a run file would: dates and paths to text, and NumPy's to Python's."""
 
     def convert(other: Any) -> Any:
         return other.tolist() if hasattr(other, "tolist") else os.fspath(other)
@@ -114,9 +115,9 @@ def _plain(key: str, value: Any) -> Any:
         check_values([plain])
         msgspec.json.encode({key: plain})
     except UserError as error:
-        raise UserError(f"{key}: {error}") from None
+        raise UserError(error.message, key=key) from None
     except (TypeError, UnicodeError, RecursionError):
-        raise UserError(f"{key}: give numbers, valid text, lists and tables only.") from None
+        raise UserError("give numbers, valid text, lists and tables only.", key=key) from None
     return plain
 
 
@@ -124,30 +125,30 @@ def _put(values: dict[str, Any], key: str, value: Any) -> None:
     """Set a dotted key. Lists count from 1, and one past the end adds an item."""
     parts = key.split(".")
     if key in (f"data.{source}" for source in SOURCES) and isinstance(values.get("data"), dict):
-        for source in SOURCES:  # a new source of rows replaces the old
+        for source in SOURCES:  # A new source of rows replaces the old one.
             values["data"].pop(source, None)
     holder: Any = values
     for depth in range(len(parts) - 1):
-        place = _place_in(holder, parts, depth)
+        subscript = _subscript(holder, parts, depth)
         if isinstance(holder, dict):
-            holder.setdefault(place, [] if ".".join(parts[: depth + 1]) in _LISTS else {})
-        holder = holder[place]
-    place = _place_in(holder, parts, len(parts) - 1)
+            holder.setdefault(subscript, [] if ".".join(parts[: depth + 1]) in _LISTS else {})
+        holder = holder[subscript]
+    subscript = _subscript(holder, parts, len(parts) - 1)
     if value not in (None, "unset"):
-        holder[place] = value
-    elif isinstance(holder, list) or place in holder:
-        del holder[place]
+        holder[subscript] = value
+    elif isinstance(holder, list) or subscript in holder:
+        del holder[subscript]
 
 
-def _place_in(holder: Any, parts: list[str], depth: int) -> Any:
+def _subscript(holder: Any, parts: list[str], depth: int) -> Any:
     """The key or index that one part of a dotted key stands for."""
     key, above, part = ".".join(parts), ".".join(parts[:depth]), parts[depth]
     if isinstance(holder, dict):
         return part
     if not isinstance(holder, list) or above == "data.rows":
-        raise UserError(f"{key}: {above} has no keys inside it. Set it as a whole.")
+        raise UserError(f"{above} has no keys inside it. Set it as a whole.", key=key)
     if not (part.isdecimal() and len(part) < 9 and 1 <= int(part) <= len(holder) + 1):
-        raise UserError(f"{key}: {above} is a list. Give a place from 1 to {len(holder) + 1}.")
+        raise UserError(f"{above} is a list. Give a position from 1 to {len(holder) + 1}.", key=key)
     if int(part) > len(holder):
         holder.append({})
     return int(part) - 1

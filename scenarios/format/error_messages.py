@@ -57,7 +57,7 @@ def _schema() -> Any:
 
 
 def _key_hint(key: str, path: list[str], kinds: list[inspect.Type]) -> str:
-    """The tables in which it belongs, if it is only misplaced; else the nearest key of its own."""
+    """Suggest the right table for a misplaced key, or else the nearest key of this table."""
     homes = [f"'{table.name}.{key}'" for table in _schema().fields if key in _keys([table.type])]
     if homes and len(path) < 2:
         return f"Did you mean {' or '.join(homes)}?"
@@ -69,7 +69,7 @@ def _keys(kinds: list[inspect.Type]) -> list[str]:
 
 
 def _types_at(path: list[str], values: Any) -> tuple[list[inspect.Type], Any]:
-    """The types allowed at a place in a scenario, and the value that is there."""
+    """The types allowed at a path in a scenario, and the value that is there."""
     kinds: list[Any] = [_schema()]
     for part in path:
         structs = [kind for kind in kinds if isinstance(kind, inspect.StructType)]

@@ -15,6 +15,12 @@ from ...engine.models.settings import Model, Train
 from ...engine.spec import Count, Natural, Share, Spec
 
 FORMAT = 1
+SOURCES = ("rows", "file", "generator", "dataset")  # The keys of [data] that can give its rows.
+# The keys of [data] that say how a file is read. They can be set anew for a file to predict for.
+READING_KEYS = (
+    *("columns", "encoding", "separator", "decimal", "dates"),
+    *("sheet", "header", "keep_rows", "raw"),
+)
 ColumnKind = Literal["number", "category", "date", "text"]
 
 
@@ -69,6 +75,11 @@ class Data(Spec, frozen=True, kw_only=True):
             force_setattr(self, "time", self.layout.time)
 
     @property
+    def sources(self) -> list[str]:
+        """Those of SOURCES that are set. None is, if the rows come from Python."""
+        return [key for key in SOURCES if getattr(self, key) is not None]
+
+    @property
     def is_chat(self) -> bool:
         return self.chat is not None or self.task == "rank"
 
@@ -97,13 +108,13 @@ class Scenario(Spec, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         """A chat's layout is written once, in [data.chat], and its template is given it."""
         layout = self.data.layout
-        for place, template in enumerate(self.features):
+        for index, template in enumerate(self.features):
             if not self.data.is_chat:
                 if isinstance(template, Chat):
                     raise ValueError('features: kind = "chat" needs a [data.chat] table. Add one.')
             elif isinstance(template, Chat):
                 if template.layout not in (Layout(), layout):
                     raise ValueError("features: a chat's layout is set in [data.chat]. Move it.")
-                self.features[place] = replace(template, layout=layout)
+                self.features[index] = replace(template, layout=layout)
             elif template.enabled:
                 raise ValueError('features: a chat log takes one template, of kind = "chat".')

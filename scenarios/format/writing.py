@@ -21,9 +21,9 @@ _TABLES = ("data", "features", "graph", "model", "train", "expect", "script", "s
 
 
 def scenario_text(problem: Problem, script: Sequence[ScriptStop] | None = None) -> str:
-    """As it was written, comments and all; or, if changed or guessed, as it now stands.
+    """Give the scenario as it was written, or if it was changed or guessed, as it now stands.
 
-    Either way it works wherever it is saved: files get their whole paths, and a seal each.
+    Either way it works wherever it is saved: files get their absolute paths, and a seal each.
     """
     if problem.data_cache.table is not None:
         source = "standard input" if problem.written.data.file == STANDARD_INPUT else "Python"
@@ -39,11 +39,11 @@ def _toml(problem: Problem, script: Sequence[ScriptStop] | None) -> str:
     document, written = problem.document, problem.written
     guessed = not (written.features or written.graph)
     if document.text and not document.overridden and script is None:
-        portable = _with_whole_paths(document.values, document.folder) == document.values
+        portable = _with_absolute_paths(document.values, document.folder) == document.values
         if document.label in builtin.groups() or (portable and not guessed):
             return document.text
 
-    values = _with_whole_paths({"format": FORMAT} | problem.resolved.values, document.folder)
+    values = _with_absolute_paths({"format": FORMAT} | problem.resolved.values, document.folder)
     if script is not None:
         values.pop("expect", None)
         values["script"] = msgspec.to_builtins(script)
@@ -63,15 +63,15 @@ def _toml(problem: Problem, script: Sequence[ScriptStop] | None) -> str:
     return "".join(c if c.isprintable() or c == "\n" else f"\\U{ord(c):08x}" for c in text)
 
 
-def _with_whole_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    def whole(value: Any, key: str) -> Any:
+def _with_absolute_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    def absolute(value: Any, key: str) -> Any:
         if isinstance(value, dict):
-            return {k: item if k == "rows" else whole(item, k) for k, item in value.items()}
+            return {k: item if k == "rows" else absolute(item, k) for k, item in value.items()}
         if isinstance(value, list):
-            return [whole(item, key) for item in value]
+            return [absolute(item, key) for item in value]
         return str(located(value, folder)) if any(named_files(value, key)) else value
 
-    return whole(values, "")
+    return absolute(values, "")
 
 
 def _lines(table: dict[str, Any]) -> str:

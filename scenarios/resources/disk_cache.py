@@ -13,13 +13,14 @@ from ...engine.arrays import Array
 from ..files.folders import cache_folder
 from ..files.paths import write_cache
 
-MOST = 8  # results; those used longest ago go
+MOST_RESULTS = 8  # Past this many, those used longest ago are removed.
 _TEMPLATES = Path(__file__).parents[2] / "engine" / "features"
 
 
 def cached(content: object, make: Callable[[], dict[str, Array]]) -> dict[str, Array]:
     digest = hashlib.sha256(ascii(content).encode())
-    for source in sorted(_TEMPLATES.rglob("*.py")):  # other code may make another result
+    # The templates' code is hashed too, since another version may give another result.
+    for source in sorted(_TEMPLATES.rglob("*.py")):
         digest.update(source.read_bytes())
     folder = cache_folder() / "features"
     path = folder / f"{digest.hexdigest()}.npz"
@@ -31,6 +32,8 @@ def cached(content: object, make: Callable[[], dict[str, Array]]) -> dict[str, A
     np.savez(buffer, allow_pickle=False, **arrays)
     write_cache(path, buffer.getvalue())
     with suppress(OSError):  # another copy may be clearing them too
-        for old in sorted(folder.glob("*.npz"), key=lambda kept: kept.stat().st_mtime)[:-MOST]:
+        for old in sorted(folder.glob("*.npz"), key=lambda kept: kept.stat().st_mtime)[
+            :-MOST_RESULTS
+        ]:
             old.unlink()
     return arrays

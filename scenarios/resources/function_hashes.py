@@ -35,7 +35,8 @@ def _parts(value: Any, seen: dict[int, object], depth: int) -> Iterator[object]:
     elif isinstance(value, np.ndarray) and value.dtype != object:
         yield value.tobytes()
     elif depth < DEEPEST and id(value) not in seen:
-        if not isinstance(value, tuple | frozenset):  # whether equal ones are shared is chance
+        # Python may or may not share equal tuples, and the hash must not depend on which.
+        if not isinstance(value, tuple | frozenset):
             seen[id(value)] = value
         yield type(value).__name__
         for inner in _contents(value):

@@ -104,8 +104,8 @@ def read_word_list(path: Path) -> dict[str, float]:
             score = math.nan
         if not math.isfinite(score):
             raise UserError(
-                f"{path}, line {number}: write one word, then its score if it has one, "
-                'as in "superb 2.5".'
+                'write one word, then its score if it has one, as in "superb 2.5".',
+                place=f"{path}, line {number}",
             )
         scores[plain(word.lower())] = score
     if not scores:

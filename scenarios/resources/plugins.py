@@ -40,7 +40,7 @@ def _run(path: Path) -> dict[str, Function]:
     try:
         names = runpy.run_path(str(path))
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        line = next((f", line {f.lineno}" for f in reversed(frames) if f.filename == str(path)), "")
-        raise UserError(f"{path}{line}: {type(error).__name__}: {error}") from None
+        calls = traceback.extract_tb(error.__traceback__)
+        line = next((f", line {f.lineno}" for f in reversed(calls) if f.filename == str(path)), "")
+        raise UserError(f"{type(error).__name__}: {error}", place=f"{path}{line}") from None
     return {n: f for n, f in names.items() if isinstance(f, FunctionType) and not n.startswith("_")}

@@ -51,7 +51,7 @@ def folder() -> Path:
 
 
 def recent() -> list[Saved]:
-    """The newest first."""
+    """List the automatic saves, with the newest first."""
     found = []
     with suppress(OSError):
         for path in folder().iterdir():
@@ -66,7 +66,7 @@ def recent() -> list[Saved]:
 
 
 def latest(path: Path) -> Path:
-    """The path itself; or, for a save that a running copy has replaced, what took its place."""
+    """If a running copy has replaced this save, give the newer one. Otherwise give the path."""
     if (slot := _slot_of(path)) and not path.exists():
         return next((saved.path for saved in recent() if saved.slot == slot), path)
     return path
@@ -83,13 +83,13 @@ class Autosave:
         self.notice = ""  # names the saves that the last write removed, for the user to be told
 
     def narration(self) -> bytes:
-        """What was stored beside the save."""
+        """The script that was being recorded, which is stored in a file beside the save."""
         with suppress(OSError):
             return _narration_of(self.path).read_bytes() if self.path else b""
         return b""
 
     def write(self, trainer: "Trainer", narration: bytes = b"", prune: bool = True) -> Path:
-        """`narration` is the script being recorded, for which a run file has no place."""
+        """`narration` is the script being recorded, which a run file cannot hold."""
         name = re.sub(r"[^\w-]+", "-", trainer.problem.name)[:40]
         own = bool(narration) or _is_own(trainer)
         tag = f"{self._slot}-{secrets.token_hex(4)}.{'own' if own else 'built-in'}"
@@ -106,7 +106,7 @@ class Autosave:
         except BaseException:
             _remove(path)
             raise
-        if self.path:  # only now that the new one is whole
+        if self.path:  # The old save goes only now that the new one is whole.
             _remove(self.path)
         self.path, self.notice = path, _prune(path, own) if prune else ""
         return path
@@ -128,7 +128,7 @@ def _remove(save: Path) -> None:
 
 
 def _is_own(trainer: "Trainer") -> bool:
-    """Judged by the rows, since a name alone proves nothing: a user's file may be `xor.toml`."""
+    """Whether the work is the user's own. A name proves nothing: theirs may be `xor.toml`."""
     from .. import builtin
     from ..files.access import named_files
     from ..format.document import Document

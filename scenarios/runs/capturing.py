@@ -18,7 +18,7 @@ from ..data.data_cache import DataCache
 from ..data.reading.request import whole_of
 from ..files.access import STANDARD_INPUT, named_files
 from ..files.paths import located
-from ..format.document import SOURCES, Document
+from ..format.document import Document
 from ..format.migrations import FORMAT
 from ..problem import Problem
 from ..version import VERSION
@@ -65,7 +65,7 @@ def capture(debugger: Debugger, path: Path) -> RunFile:
 
 
 def holds_rows(file: RunFile) -> bool:
-    """Whether it holds any of the user's own, so that others should not be able to read it."""
+    """Whether it holds any of the user's own rows, so that it must be written as private."""
     data = file.run.scenario.get("data", {})
     public = data.keys() & {"generator", "dataset"} and not any(named_files(data))
     if file.table is not None or (file.stored and not public):
@@ -87,7 +87,7 @@ def store_run(run: Run) -> StoredRun:
     problem, memo = problem_of(run), run.memo()
     scenario = dict(problem.resolved.values)
     if problem.document.overridden:
-        scenario.pop("expect", None)  # it was written for other settings
+        scenario.pop("expect", None)  # It was written for other settings.
     metrics: Any = memo.records
     return StoredRun(
         problem.name,
@@ -106,18 +106,19 @@ def store_run(run: Run) -> StoredRun:
 
 
 def _needed_table(problems: list[Problem], runs: list[StoredRun]) -> Table | None:
-    """Of rows that came with no file, only the columns that some run reads."""
+    """Rows from Python or standard input must be stored. Keep only the columns that are read."""
     data_cache = problems[0].data_cache
     users = [pair for pair in zip(problems, runs, strict=True) if _uses_given_rows(pair[0])]
     if (whole := data_cache.table) is None or not users:
         return None
     names = (name for problem, _ in users for name in _columns_read(problem, whole))
-    # A column of lists is read as one column for each place in them.
+    # A column of lists is read as one column for each position in them.
     given = (name if whole.has(name) else whole_of(name) for name in names if name)
     needed = {whole.resolve(name) for name in given if name and whole.has(name)}
     table = Table({name: cells for name, cells in whole.columns.items() if name in needed})
     for problem, run in users:
-        # The hash of a template that finds its own columns covers every one that is there.
+        # With a template that finds its own columns, the data hash covers every column. Some are
+        # dropped here, so the hash is made again for those that remain.
         finds_own = any(t.enabled and not t.reads() for t in problem.templates)
         if finds_own and len(needed) < len(whole.columns):
             run.data_hash = Problem(
@@ -128,8 +129,7 @@ def _needed_table(problems: list[Problem], runs: list[StoredRun]) -> Table | Non
 
 def _uses_given_rows(problem: Problem) -> bool:
     data = problem.written.data
-    named = any(getattr(data, key) is not None for key in SOURCES)
-    return data.file == STANDARD_INPUT or not (named or problem.written.graph)
+    return data.file == STANDARD_INPUT or not (data.sources or problem.written.graph)
 
 
 def _columns_read(problem: Problem, table: Table) -> list[str | None]:

@@ -49,7 +49,11 @@ def allow_matching(file: RunFile, data_cache: DataCache) -> None:
 
 
 def _matches(file: RunFile, run: StoredRun, data_cache: DataCache, paths: set[Path]) -> bool | None:
-    """False if the run will refuse this data as changed. None if it could read something new."""
+    """Whether these files hold the data that the run was saved with.
+
+    False is safe too, since the run will refuse the data as changed. None means that the run could
+    read something which the hash does not cover.
+    """
     features = run.scenario.get("features")
     if not (run.data_hash and features) or run.scenario.get("graph"):
         return None
@@ -62,9 +66,9 @@ def _matches(file: RunFile, run: StoredRun, data_cache: DataCache, paths: set[Pa
         problem = run.problem(trial)
         if problem.data_hash != run.data_hash:
             return False
-    except UserError:  # its message may quote the file, so it goes no further
+    except UserError:  # Its message may quote the file, so it must not be shown.
         return False
-    if "target" in problem.examples.raw_data.settled:  # a save would name the column at that place
+    # With a target given by its position, a save would disclose that column's name.
+    if "target" in problem.examples.raw_data.settled:
         return None
-    classes = getattr(problem.examples.task, "classes", [])
-    return set(classes) <= set(getattr(file.task, "classes", [])) or None
+    return set(problem.examples.task.class_names) <= set(file.task.class_names) or None

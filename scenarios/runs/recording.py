@@ -23,7 +23,7 @@ from ...engine.errors import UserError
 from ..format.writing import scenario_text
 from .runfile import problem_of
 
-_ADD_UP = ("next", "back", "step", "reverse-step")  # pressing n three times is `next 3`
+_COUNTED = ("next", "back", "step", "reverse-step")  # pressing n three times is `next 3`
 _LAST_WINS = ("try", "features", "unit", "token", "compare")
 _LENGTH = "train.epochs"
 _NOT_IN_SCENES = ("script", "scenes", "expect")
@@ -46,7 +46,7 @@ class Position(NamedTuple):
         return cls(memo.state.step, reach, edits, lengths[-1] if lengths else None)
 
 
-class _Said(msgspec.Struct):
+class _Narration(msgspec.Struct):
     """The finished stops, and the scenes that they load. An automatic save keeps these."""
 
     stops: list[ScriptStop] = []
@@ -56,11 +56,11 @@ class _Said(msgspec.Struct):
 class Recorder:
     def __init__(self, debugger: Debugger, stored: bytes = b"") -> None:
         """`stored` is what `stored()` gave when this work was last open."""
-        self._problem, self._said = problem_of(debugger.runs[0]), _Said()
+        self._problem, self._narration = problem_of(debugger.runs[0]), _Narration()
         with suppress(msgspec.DecodeError):  # with none, or a damaged one, the run still opens
-            self._said = msgspec.json.decode(stored, type=_Said)
+            self._narration = msgspec.json.decode(stored, type=_Narration)
         self._lesson: Sequence[ScriptStop] = ()
-        self._numbers: dict[int, int] = {}  # in this script, of the lesson's stops by their place
+        self._numbers: dict[int, int] = {}  # from a lesson stop's index to its number here
         self.start_afresh(debugger)
 
     def start_afresh(self, debugger: Debugger) -> None:
@@ -73,10 +73,10 @@ class Recorder:
         if debugger.display.view != "overview":
             self._commands.append(f"view {debugger.display.view}")
 
-    def follow(self, debugger: Debugger, lesson: Sequence[ScriptStop], place: int) -> None:
+    def follow(self, debugger: Debugger, lesson: Sequence[ScriptStop], index: int) -> None:
         """Let the next stop carry on from a stop of the lesson, where the debugger now is."""
         self._lesson = lesson
-        self._begin(place)
+        self._begin(index)
         self._match(debugger)
 
     def note(self, command: str, debugger: Debugger) -> None:
@@ -106,33 +106,35 @@ class Recorder:
         self._switch(debugger.current)
 
     def end_stop(self, narration: str) -> int:
-        """Gives the stop's number."""
-        stops = self._said.stops
+        """Finish the current stop with this narration, and give its number."""
+        stops = self._narration.stops
         self._append(stops, self._numbers, literal(narration))
-        self._commands, self._after, self._place = [], len(stops), None
+        self._commands, self._after, self._lesson_index = [], len(stops), None
         return len(stops)
 
     @property
     def said(self) -> int:
         """How many stops are finished."""
-        return len(self._said.stops)
+        return len(self._narration.stops)
 
     def stored(self) -> bytes:
-        """Empty until something has been said."""
-        return msgspec.json.encode(self._said) if self._said.stops else b""
+        """The finished stops as bytes, for an automatic save. With none, it is empty."""
+        return msgspec.json.encode(self._narration) if self._narration.stops else b""
 
     def text(self) -> str:
-        stops, problem = list(self._said.stops), self._problem
+        stops, problem = list(self._narration.stops), self._problem
         self._append(stops, dict(self._numbers), None)
         loads = {line.removeprefix("load ") for stop in stops for line in stop.do}
-        if scenes := {name: values for name, values in self._said.scenes.items() if name in loads}:
+        if scenes := {
+            name: values for name, values in self._narration.scenes.items() if name in loads
+        }:
             problem = problem.changed({"scenes": problem.written.scenes | scenes})
         return scenario_text(problem, stops)
 
-    def _begin(self, place: int | None) -> None:
+    def _begin(self, index: int | None) -> None:
         self._commands: list[str] = []
         self._after = 0  # the number of the stop that these commands carry on from
-        self._place = place  # or the lesson's stop, which may not be in this script yet
+        self._lesson_index = index  # or else a lesson's stop, perhaps not in this script yet
         self._renumbered = False  # the replay's breakpoints have other numbers than the user's
 
     def _append(self, stops: list[ScriptStop], numbers: dict[int, int], say: str | None) -> None:
@@ -143,8 +145,8 @@ class Recorder:
             return len(stops)
 
         after = self._after
-        for place in [] if self._place is None else route(self._lesson, self._place):
-            numbers[place] = after = numbers.get(place) or add(self._lesson[place], after)
+        for index in [] if self._lesson_index is None else route(self._lesson, self._lesson_index):
+            numbers[index] = after = numbers.get(index) or add(self._lesson[index], after)
         if say is not None or self._commands or after != len(stops) or not stops:
             add(ScriptStop(say=say or "Say here what this shows.", do=list(self._commands)), after)
 
@@ -165,7 +167,7 @@ class Recorder:
 
     def _add(self, name: str, argument: str) -> None:
         last, _, count = (self._commands or [""])[-1].partition(" ")
-        if name == last and name in _ADD_UP and f"0{argument}{count}".isdecimal():
+        if name == last and name in _COUNTED and f"0{argument}{count}".isdecimal():
             self._commands[-1] = f"{name} {int(argument or 1) + int(count or 1)}"
             return
         if name == last and name in _LAST_WINS:
@@ -178,7 +180,7 @@ class Recorder:
             self._current = index
 
     def _move(self, old: Position, new: Position, verb: str) -> None:
-        """Edits are made at the furthest step reached, since one behind it would start a run."""
+        """Add the commands that lead from `old` to `new`. Edits go first, so no new run starts."""
         commands, here = self._commands, old.step
         if new.epochs != old.epochs:
             commands.append(f"set {_LENGTH} {new.epochs}")
@@ -191,7 +193,7 @@ class Recorder:
             commands.append(f"set {key} {'unset' if edit.value is None else edit.value}")
         if new.reach > max(old.reach, new.step, here):
             commands.append(f"goto {new.reach}")
-            if verb == "play" and new.step > here:  # back again, so that it can be watched
+            if verb == "play" and new.step > here:  # Go back, so that the play can be watched.
                 commands.append(f"goto {here}")
             else:
                 here, verb = new.reach, "goto"
@@ -217,7 +219,7 @@ class Recorder:
         )
         if values == first:
             return "first"
-        name, scenes = f"run-{index + 1}", self._said.scenes
+        name, scenes = f"run-{index + 1}", self._narration.scenes
         while name in self._problem.written.scenes or scenes.setdefault(name, values) != values:
             name += "b"
         return name
@@ -234,7 +236,7 @@ def _guessed_again(before: Run, after: Run) -> bool:
 
 
 def _run_for(breakpoint: Breakpoint, debugger: Debugger) -> int | None:
-    """A run in which it can be set. The one in use may lack what it names."""
+    """Find a run in which the breakpoint can be set. The current one may lack what it names."""
     if breakpoint.condition:
         return debugger.current
     for index, run in enumerate(debugger.runs):

@@ -18,7 +18,7 @@ from ...engine.errors import UserError
 from ..problem import Problem
 from .runfile import problem_of
 
-# Relative, by model.dtype. Other processors round differently.
+# Another processor may round differently, so a replay may differ by this share, by model.dtype.
 TOLERANCES = {"float64": 1e-6, "float32": 1e-3}
 
 
@@ -29,7 +29,7 @@ class Verdict:
 
 
 def scenario_tour(problem: Problem) -> Tour:
-    """Its script; or, if it has none, its description and then its training."""
+    """Play the scenario's script. One that has none shows its description, and then trains."""
     scenario = problem.scenario
     script = scenario.script or [
         ScriptStop(say=literal(scenario.description or scenario.title or problem.name)),
@@ -39,7 +39,7 @@ def scenario_tour(problem: Problem) -> Tour:
 
 
 def run_tour(saved: Run) -> Tour:
-    """A stop at the start, at each edit, and at the saved step."""
+    """Play a saved run, with a stop at its start, at each edit, and at the saved step."""
     memo, problem = saved.memo(), problem_of(saved)
     script = [ScriptStop(say=literal(f"A saved run of {problem.name}, from its start."))]
     here, end = 0, memo.state.step
@@ -66,8 +66,8 @@ def check_scenario(debugger: Debugger) -> Verdict:
     script, conditions = problem.scenario.script, problem.scenario.expect.conditions
     tour = scenario_tour(problem)
     try:
-        for place in range(len(script)):
-            debugger = finish(tour.go(debugger, place))
+        for index in range(len(script)):
+            debugger = finish(tour.go(debugger, index))
             failures += tour.failures(debugger)
     except UserError as error:
         raise problem.document.locate(error) from None
@@ -116,7 +116,7 @@ def _unmet(run: Run, problem: Problem) -> list[str]:
     try:
         failures = [reason for text in conditions if (reason := failure(run, text))]
     except UserError as error:
-        raise UserError(f"{problem.document.place(['expect', 'conditions'])}: {error}") from None
+        raise problem.document.locate(UserError(str(error), key="expect.conditions")) from None
     if divergence and not any(text.startswith("diverged") for text in conditions):
         failures.insert(0, divergence.message)
     return failures

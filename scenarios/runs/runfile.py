@@ -122,14 +122,14 @@ class RunFile(Struct):
         return stored.problem(data_cache, self.fitted if stored is self.run else None)
 
     def data_cache(self, resources: ResourceLoader, path: Path) -> DataCache:
-        """Data files are looked for from the run file at `path`, then where they were."""
+        """Look for data relative to the run file, then where it was, then beside the run file."""
         resources.access.opened(path, self.seals, sealed_text(self.runs))
         folders = [real(path.parent / self.folder_from_here), Path(self.folder)]
         name = self.run.scenario.get("data", {}).get("file", "")
         resources.folder = next((f for f in folders if os.path.exists(f / name)), folders[0])
         resources.lexicons |= self.lexicons
         for data in (run.scenario.get("data", {}) for run in self.runs):
-            for key in data.keys() & FILE_KEYS:  # failing that, beside the run file
+            for key in data.keys() & FILE_KEYS:
                 beside = path.absolute().parent / Path(data[key]).name
                 found = os.path.exists(located(data[key], resources.folder))
                 if os.path.exists(beside) and not found and data[key] != STANDARD_INPUT:
@@ -183,7 +183,7 @@ def encode(file: RunFile) -> bytes:
 
 
 def is_run_file(source: object) -> bool:
-    """By its name; or, since `--save` takes any name, by how it starts."""
+    """Judge by the name, and then by how the file starts, since `--save` takes any name."""
     if not isinstance(source, str | Path):
         return False
     if str(source).endswith(".run.json"):
@@ -226,5 +226,5 @@ def decode(content: bytes, label: str) -> RunFile:
 
 
 def _checksum(values: dict[str, Any]) -> str:
-    """Of the content, not the bytes, so that a change of line ends or indentation is harmless."""
+    """Hash the content and not the bytes, so that new line ends or indentation do no harm."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()

@@ -33,7 +33,7 @@ Result = tuple[dict[str, Any], StoredRun]  # the report, and the run
 
 
 class _Inputs:
-    """The rows and functions of a workshop. They reach another process as bytes."""
+    """The rows and functions of a data cache. They reach another process as bytes."""
 
     def __init__(self, data_cache: DataCache) -> None:
         self._data_cache = data_cache
@@ -61,20 +61,21 @@ class _Inputs:
 class _Job(NamedTuple):
     """All that another process or machine needs to train one variant."""
 
-    batch: str
+    sweep_id: str
     document: Document
     inputs: Any  # _Inputs, or their bytes
 
 
-class _Bench:
-    """What a process keeps between the jobs of one batch, so that it reads the data only once."""
+class _SweepCache:
+    """What a process keeps between the jobs of one sweep, so that it reads the data only once."""
 
     def __init__(self, data_cache: DataCache) -> None:
         self.data_cache = data_cache
-        self.latest: Problem | None = None  # it holds the rows and features in the workshop
+        # The data cache holds rows and features only weakly, so this keeps them for the next job.
+        self.latest: Problem | None = None
 
 
-_BENCHES: dict[str, _Bench] = {}
+_CACHES: dict[str, _SweepCache] = {}
 
 
 def train_each(
@@ -83,11 +84,11 @@ def train_each(
     executor: Executor | None,
     cores: int | None,
 ) -> Generator[tuple[int, Result]]:
-    """Each one's place and result, as they finish. Closing it stops the rest."""
-    batch, inputs = uuid4().hex, _Inputs(data_cache)
+    """Yield each document's index and result as it finishes. Closing this stops the rest."""
+    sweep_id, inputs = uuid4().hex, _Inputs(data_cache)
     cores = min(len(documents), cores or _cores())
-    jobs = [_Job(batch, document, inputs) for document in documents]
-    _BENCHES[batch] = _Bench(data_cache)
+    jobs = [_Job(sweep_id, document, inputs) for document in documents]
+    _CACHES[sweep_id] = _SweepCache(data_cache)
     try:
         if executor:
             yield from _through(executor, jobs)
@@ -96,7 +97,7 @@ def train_each(
         else:
             yield from _in_processes(jobs, cores)
     finally:
-        _BENCHES.pop(batch, None)
+        _CACHES.pop(sweep_id, None)
 
 
 def _cores() -> int:
@@ -106,10 +107,10 @@ def _cores() -> int:
 
 
 def _gather(futures: list[Future[Result]], cure: str) -> Generator[tuple[int, Result]]:
-    places = {future: place for place, future in enumerate(futures)}
+    indices = {future: index for index, future in enumerate(futures)}
     try:
         for future in as_completed(futures):
-            yield places[future], future.result()
+            yield indices[future], future.result()
     except BrokenExecutor:
         raise UserError(
             f"A process ended before its run did, perhaps for lack of memory. {cure}"
@@ -129,7 +130,7 @@ def _through(executor: Executor, jobs: list[_Job]) -> Generator[tuple[int, Resul
 def _in_processes(jobs: list[_Job], cores: int) -> Generator[tuple[int, Result]]:
     context = multiprocessing.get_context()
     forks = context.get_start_method() == "fork"
-    # A forked process starts with the bench, and its features made.
+    # A forked process inherits the cache with its features, so nothing need be sent.
     inputs = b"" if forks else jobs[0].inputs.pickled
     pool = ProcessPoolExecutor(cores, context, _start_process)
     try:
@@ -157,12 +158,12 @@ def _script_hidden() -> Iterator[None]:
 
 
 def _start_process() -> None:
-    # These often go to a whole group of processes, and are for the parent to handle.
+    # These signals often go to a whole group of processes, and are for the parent to handle.
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
-    for bench in _BENCHES.values():
-        bench.data_cache.resources.on_progress = bench.data_cache.resources.access.ask = None
+    for cache in _CACHES.values():
+        cache.data_cache.resources.on_progress = cache.data_cache.resources.access.ask = None
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 
@@ -173,14 +174,14 @@ def _leave_with_parent() -> None:
 
 
 def _train(job: _Job) -> Result:
-    if (bench := _BENCHES.get(job.batch)) is None:
-        _BENCHES.clear()  # on another machine, nothing says when the last batch ended
+    if (cache := _CACHES.get(job.sweep_id)) is None:
+        _CACHES.clear()  # on another machine, nothing says when the last sweep ended
         table, functions, lexicons, access = pickle.loads(job.inputs)
         resources = ResourceLoader(job.document.folder, functions, None, lexicons, access)
-        bench = _BENCHES[job.batch] = _Bench(DataCache(resources, table))
-    problem = Problem(job.document, bench.data_cache)
+        cache = _CACHES[job.sweep_id] = _SweepCache(DataCache(resources, table))
+    problem = Problem(job.document, cache.data_cache)
     run = Run(problem)
     timeline, start = run.timeline, time.perf_counter()
     finish(timeline.complete())
-    seconds, bench.latest = time.perf_counter() - start, problem
+    seconds, cache.latest = time.perf_counter() - start, problem
     return report(run) | {"train_seconds": seconds}, store_run(run)

@@ -67,8 +67,8 @@ class Sweep:
 class SweepFailed(UserError):
     """One run could not be trained. `finished` has those that were."""
 
-    def __init__(self, message: str, finished: Sweep) -> None:
-        super().__init__(message)
+    def __init__(self, error: UserError, finished: Sweep) -> None:
+        super().__init__(error.message, error.key, error.place)
         self.finished = finished
 
 
@@ -84,7 +84,7 @@ def sweep(
     """
     for key, values in vary.items():
         if isinstance(values, str) or not len(values):
-            raise UserError(f"{key}: give a list of values to try.")
+            raise UserError("give a list of values to try.", key=key)
     count = math.prod(map(len, vary.values()))
     limits.require(count, MOST_RUNS, "runs", "Vary fewer values.")
     grid = [dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values())]
@@ -94,15 +94,15 @@ def sweep(
             suppress(KeyboardInterrupt),
             closing(_train_all(trainer, grid, executor, jobs)) as runs,
         ):
-            for place, outcome in runs:
-                outcomes[place] = outcome
+            for index, outcome in runs:
+                outcomes[index] = outcome
     except UserError as error:
-        raise SweepFailed(str(error), _ranked(trainer, outcomes, count)) from None
+        raise SweepFailed(error, _ranked(trainer, outcomes, count)) from None
     return _ranked(trainer, outcomes, count)
 
 
 def _ranked(trainer: Trainer, outcomes: dict[int, Outcome], count: int) -> Sweep:
-    done = [outcomes[place] for place in sorted(outcomes)]
+    done = [outcomes[index] for index in sorted(outcomes)]
     learner = trainer.debugger.learner
     split = "validation" if all(outcome.report["validation"] for outcome in done) else "train"
     metric = learner.monitor
@@ -114,7 +114,7 @@ def cross_validate(
     trainer: Trainer, folds: int, executor: Executor | None = None
 ) -> dict[str, Any]:
     """The first fold's report, with each split's means over the folds, and every fold's own."""
-    trainer.problem.changed({"data.folds": folds})  # refuses a number that is out of range
+    trainer.problem.changed({"data.folds": folds})  # This refuses a number out of range.
     grid = [{"data.folds": folds, "data.fold": fold + 1} for fold in range(folds)]
     with closing(_train_all(trainer, grid, executor)) as results:
         reports = [outcome.report for _, outcome in sorted(results, key=lambda pair: pair[0])]
@@ -163,7 +163,7 @@ def _mean(values: list[Any]) -> float | None:
 def _train_all(
     trainer: Trainer, grid: list[dict[str, Any]], executor: Executor | None, jobs: int | None = None
 ) -> Generator[tuple[int, Outcome]]:
-    """Each variant's place in the grid and its outcome, as they finish."""
+    """Yield each variant's index in the grid and its outcome, as it finishes."""
     problem, edited = trainer.problem, trainer.debugger.run.edited_settings()
     trainer.access.allow(named_files(grid), problem.document.folder)
     for name in named_files(grid):  # so that the report names those that other processes read
@@ -171,6 +171,6 @@ def _train_all(
     # Every variant's keys are checked before any is trained.
     documents = [problem.changed(edited | changes).document for changes in grid]
     with closing(train_each(documents, problem.data_cache, executor, jobs)) as results:
-        for done, (place, result) in enumerate(results, 1):
-            yield place, Outcome(grid[place], *result)
+        for done, (index, result) in enumerate(results, 1):
+            yield index, Outcome(grid[index], *result)
             problem.data_cache.resources.progress("Training", done, len(grid))

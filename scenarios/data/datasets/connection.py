@@ -9,7 +9,7 @@ from ...resources.loader import Progress
 
 PAUSES = (0.5, 1.0, 2.0, 4.0, 8.0)  # seconds before each further attempt at a file
 OFFLINE_RETRIES = 2  # if the server has never answered, the machine is probably offline
-LONGEST_WAIT = 120  # seconds; a server that asks for more gets it through a rerun
+LONGEST_WAIT = 120  # seconds. If a server asks for more, the user is told to come back later.
 _BUSY = (408, 429)  # besides the 500s, these statuses say that a later request may work
 
 
@@ -68,7 +68,7 @@ class Connection:
         return bytes(content)
 
     def _wait(self, seconds: float) -> None:
-        """In short naps, since reporting progress is also how the UI interrupts a download."""
+        """Sleep in short naps, since the UI can interrupt a download only when progress is told."""
         naps = math.ceil(seconds * 10)
         for nap in range(naps):
             self._progress(f"Trying again in {math.ceil((naps - nap) / 10)} s", nap, naps)

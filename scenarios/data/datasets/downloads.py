@@ -54,11 +54,11 @@ def remotes(folder: str) -> list[Remote]:
 def fetch(folder: str, credit: str, progress: Progress) -> dict[str, Path]:
     """Every file of a data set, by its name inside the folder."""
     files = remotes(folder)
-    places = {file: _copy_of(file) for file in files}
-    missing = [file for file, path in places.items() if path is None]
+    paths = {file: _copy_of(file) for file in files}
+    missing = [file for file, path in paths.items() if path is None]
     if missing:
         _download(missing, len(files), f"Downloading {folder}. {credit}", progress)
-    return {file.name.partition("/")[2]: path or _cached(file) for file, path in places.items()}
+    return {file.name.partition("/")[2]: path or _cached(file) for file, path in paths.items()}
 
 
 def _cached(file: Remote) -> Path:

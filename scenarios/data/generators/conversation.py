@@ -75,8 +75,9 @@ def response(data: Data) -> RawData:
 
 
 def _pair(random: Random, when: datetime, reply: bool) -> dict[str, str]:
-    def chance(of_reply: float, of_other: float) -> bool:
-        return random.random() < (of_reply if reply else of_other)
+    def happens(if_reply: float, if_other: float) -> bool:
+        """Draw a clue, with one probability for a reply and another for any other pair."""
+        return random.random() < (if_reply if reply else if_other)
 
     def pick(options: Sequence[str]) -> str:
         return options[int(random.integers(len(options)))]
@@ -84,16 +85,16 @@ def _pair(random: Random, when: datetime, reply: bool) -> dict[str, str]:
     first, other, third = (SPEAKERS[i] for i in random.permutation(len(SPEAKERS))[:3])
     subject, elsewhere = (SUBJECTS[i] for i in random.permutation(len(SUBJECTS))[:2])
     thing = pick(subject)
-    second = first if chance(0.15, 0.05) else other
+    second = first if happens(0.15, 0.05) else other
     if reply:
         forms = AFTERTHOUGHTS if second == first else ANSWERS
     else:  # it opens a conversation, or belongs to another one
         forms = (OPENINGS, ANSWERS, SMALL_TALK)[random.choice(3, p=(0.45, 0.35, 0.2))]
-    about = thing if chance(0.6, 0.05) else pick(subject if chance(0.9, 0.1) else elsewhere)
+    about = thing if happens(0.6, 0.05) else pick(subject if happens(0.9, 0.1) else elsewhere)
     text = pick(forms).format(about)
-    if second != first and chance(0.4, 0.02):
+    if second != first and happens(0.4, 0.02):
         text = f"{first}: {text}"
-    elif forms is ANSWERS and chance(0.02, 0.4):
+    elif forms is ANSWERS and happens(0.02, 0.4):
         text = f"{third}: {text}"
     gap = 1 + int(random.lognormal(np.log(40 if reply else 400), 1.3))
     return {

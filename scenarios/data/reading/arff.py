@@ -9,7 +9,7 @@ from ....engine.data.parse_numbers import Column
 from ....engine.data.table import Table, plain_name, quoted
 from ....engine.data.vectors import Vector
 from ....engine.errors import UserError
-from .grid import require_cells, require_distinct
+from .checks import require_cells, require_distinct
 from .libsvm import NARROW
 from .request import FEATURES, Request
 
@@ -30,7 +30,7 @@ class Attribute(NamedTuple):
 
     @property
     def zero(self) -> str:
-        """What a sparse row means by leaving it out."""
+        """The value that this attribute has in a sparse row that leaves it out."""
         return self.classes[0] if self.classes else "0" if self.numeric else ""
 
 
@@ -41,40 +41,44 @@ def looks_like_arff(text: str) -> bool:
 def read_arff(lines: list[str], request: Request) -> Table:
     source, attributes = request.source, []
     content = ((at, text) for at, line in enumerate(lines, 1) if (text := _uncommented(line)))
-    for place, line in content:
+    for line_number, line in content:
         if line.lower().startswith("@data"):
             break
         if not line.lower().startswith(("@relation", "@inputs", "@output")):
-            attributes.append(_attribute(line, f"{source}, line {place}"))
+            attributes.append(_attribute(line, f"{source}, line {line_number}"))
     require_distinct((attribute.name for attribute in attributes), source)
-    places, rows = [], []
-    for place, line in content:
-        places.append(place)
-        rows.append(_row(line, len(attributes), f"{source}, line {place}"))
+    line_numbers, rows = [], []
+    for line_number, line in content:
+        line_numbers.append(line_number)
+        rows.append(_row(line, len(attributes), f"{source}, line {line_number}"))
 
     names = [plain_name(attribute.name) for attribute in attributes]
     target = plain_name(request.target or "")
-    if target not in names and request.place is not None and request.place < len(names):
-        target = names[request.place]
+    if (
+        target not in names
+        and request.target_index is not None
+        and request.target_index < len(names)
+    ):
+        target = names[request.target_index]
     if target in names and attributes[names.index(target)].classes:
         request.found.task = "classify"
     apart = {target, *map(plain_name, request.whole)}
-    counts = [
+    numeric = [
         at
         for at, attribute in enumerate(attributes)
         if names[at] not in apart and (attribute.numeric or attribute.classes == ["0", "1"])
     ]
     columns: dict[str, Column] = {}
-    if FEATURES not in names and _stays_sparse(rows, len(counts), request):
-        titles = [attributes[at].name for at in counts]
-        indices = {at: index for index, at in enumerate(counts, 1)}
+    if FEATURES not in names and _stays_sparse(rows, len(numeric), request):
+        titles = [attributes[at].name for at in numeric]
+        indices = {at: index for index, at in enumerate(numeric, 1)}
         columns[FEATURES] = [_vector(row, indices, titles) for row in rows]
-    others = sorted(set(range(len(attributes))).difference(counts if columns else ()))
+    others = sorted(set(range(len(attributes))).difference(numeric if columns else ()))
     require_cells(len(rows) * len(others), source)
     for at in others:
         name, zero = attributes[at].name, attributes[at].zero
         columns[name] = [row[at] if type(row) is list else row.get(at, zero) for row in rows]
-    return Table(columns, source, np.array(places))
+    return Table(columns, source, np.array(line_numbers))
 
 
 def _uncommented(line: str) -> str:
@@ -82,35 +86,38 @@ def _uncommented(line: str) -> str:
     return (found[0] if found else line).strip()
 
 
-def _attribute(line: str, where: str) -> Attribute:
+def _attribute(line: str, place: str) -> Attribute:
     found = _ATTRIBUTE.fullmatch(line)
     if not found or found[2].lower().startswith("relational"):
         raise UserError(
-            f"{where}: {quoted(line)} is not an attribute that can be read. Write "
-            "@attribute NAME, then numeric, string, date or {a,b}; and @data above the rows."
+            f"{quoted(line)} is not an attribute that can be read. Write "
+            "@attribute NAME, then numeric, string, date or {a,b}; and @data above the rows.",
+            place=place,
         )
     kind = found[2]
     classes = _cells(kind.strip("{} \t")) if kind.startswith("{") else []
     return Attribute(_value(found[1]), classes, kind.lower().startswith(("num", "real", "int")))
 
 
-def _row(line: str, width: int, where: str) -> Any:
-    """A list of cells; or, of a sparse row, a dict from their places."""
+def _row(line: str, width: int, place: str) -> Any:
+    """Give a list of cells, or for a sparse row a dict keyed by their indices."""
     if line.startswith("{"):
         row = {int(at): _value(cell) for at, cell in _PAIR.findall(line)}
         if _PAIR.sub("", line).strip("{, \t") != "}" or max(row, default=0) >= width:
             raise UserError(
-                f"{where}: {quoted(line)} is not a sparse row of {width:,} attributes. "
-                "Write each place, counted from 0, with its value, as in {0 1.5, 7 yes}."
+                f"{quoted(line)} is not a sparse row of {width:,} attributes. "
+                "Write each index, counted from 0, with its value, as in {0 1.5, 7 yes}.",
+                place=place,
             )
         return row
     cells = _cells(line)
-    if len(cells) == 1 < width:  # Weka takes spaces for commas too
+    if len(cells) == 1 < width:  # Weka accepts spaces between cells too.
         cells = [_value(cell) for cell in re.findall(rf"{_QUOTED}|\S+", line)]
     if len(cells) < width or any(cells[width:]):
         raise UserError(
-            f"{where}: the row has {len(cells):,} cells, but there are {width:,} attributes. "
-            "Quote any cell that holds a comma, or correct the row."
+            f"the row has {len(cells):,} cells, but there are {width:,} attributes. "
+            "Quote any cell that holds a comma, or correct the row.",
+            place=place,
         )
     return cells
 
@@ -139,7 +146,7 @@ def _vector(row: Any, indices: dict[int, int], names: list[str]) -> Vector:
     pairs = [(indices[at], cell) for at, cell in cells if at in indices]
     try:
         values = np.array([cell for _, cell in pairs], float)
-    except ValueError:  # the template refuses a nan, and names its line
+    except ValueError:  # A bad cell becomes nan, which the template refuses with its line.
         values = np.array([_float(cell) for _, cell in pairs])
     return Vector(np.array([index for index, _ in pairs], np.int64), values, names)
 

@@ -11,7 +11,8 @@ from ....engine.arrays import Array
 from ....engine.data.parse_numbers import Column, cell_text, is_missing
 from ....engine.data.table import Table, plain_name, quoted
 from ....engine.errors import UserError
-from .grid import HEAD, require_cells, require_distinct, several_labels
+from .checks import require_cells, require_distinct, several_labels
+from .grid import HEAD
 from .request import Request, whole_of
 
 _UNDO = "data.raw=true leaves them as they are."
@@ -23,7 +24,7 @@ _LABELS = re.compile(rf"\[\s*+(?:(?:{_LABEL.pattern})[,\s]*+)*+\]")
 
 
 def convert(table: Table, request: Request, target: str | None) -> Table:
-    """The table with a column for each place in its lists, and with durations in seconds."""
+    """The table with a column for each position in its lists, and with durations in seconds."""
     if request.raw:
         return table
     target = table.resolve(target) if target and table.has(target) else None
@@ -44,7 +45,7 @@ def convert(table: Table, request: Request, target: str | None) -> Table:
             known = plain_name(name) in widths
             if known or (not request.like and _are_number_lists(head, name, notes)):
                 matrix = _matrix(table, name, request, notes)
-                parts = [f"{name}_{place}" for place in range(1, len(matrix) + 1)]
+                parts = [f"{name}_{n}" for n in range(1, len(matrix) + 1)]
                 if not known:
                     notes.append(
                         f"The lists in {name} are read as the numbers {parts[0]} to {parts[-1]}. "
@@ -61,7 +62,7 @@ def convert(table: Table, request: Request, target: str | None) -> Table:
 
 
 def rebuilt(table: Table, columns: dict[str, Column], notes: list[str]) -> Table:
-    """The same rows under other columns."""
+    """A table with other columns, which keeps this one's lines, notes and settings."""
     fresh = Table(columns, table.source, table.lines, notes=[*table.notes, *notes])
     fresh.decimal, fresh.dates = table.decimal, table.dates
     return fresh
@@ -123,7 +124,7 @@ def _is_list(cell: Any, size: int) -> bool:
 
 
 def _matrix(table: Table, name: str, request: Request, notes: list[str]) -> Array:
-    """A row for each place in the lists. An empty cell gives missing values."""
+    """A row for each position in the lists. An empty cell gives missing values."""
     rows = {}
     for row, cell in enumerate(table.columns[name]):
         if cell is None or (isinstance(cell, str | float) and is_missing(cell_text(cell))):

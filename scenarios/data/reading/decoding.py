@@ -49,8 +49,9 @@ def decode(data: bytes, source: str, named: str | None = None) -> Decoded:
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise UserError(
-            f"{source}, line {line}: this is not text in {named or 'a known encoding'}. "
-            f"Save it as UTF-8, or name its encoding with {_NAME_IT}."
+            f"this is not text in {named or 'a known encoding'}. "
+            f"Save it as UTF-8, or name its encoding with {_NAME_IT}.",
+            place=f"{source}, line {line}",
         ) from None
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     notes = []
@@ -64,9 +65,8 @@ def decode(data: bytes, source: str, named: str | None = None) -> Decoded:
 
 def _codec(name: str) -> str:
     try:
-        "a".encode(
-            name
-        )  # unlike a lookup, this refuses codecs such as zlib, which are not for text
+        # Unlike a lookup, this refuses codecs such as zlib, which are not for text.
+        "a".encode(name)
     except (LookupError, ValueError):
         raise UserError(
             f"there is no encoding {name!r}. Use {_NAME_IT}.", key="data.encoding"

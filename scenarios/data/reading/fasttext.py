@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from ....engine.data.table import Table
-from .grid import HEAD, several_labels
+from .checks import several_labels
+from .grid import HEAD
 from .request import Request
 
 _LABEL = re.compile(r"(?<!\S)(__label__[^\s,;]++),?(?:\s+|$)")
@@ -17,14 +18,14 @@ def looks_like_fasttext(lines: list[str]) -> bool:
 
 
 def read_fasttext(lines: list[str], request: Request) -> Table:
-    places, labels, texts = [], [], []
-    for place, line in enumerate(lines, 1):
+    line_numbers, labels, texts = [], [], []
+    for line_number, line in enumerate(lines, 1):
         if line.strip():
             parts = _LABEL.split(line)
             found = list(dict.fromkeys(parts[1::2]))
             if len(found) > 1 and request.labelled:
-                raise several_labels(f"{request.source}, line {place}", found)
-            places.append(place)
+                raise several_labels(f"{request.source}, line {line_number}", found)
+            line_numbers.append(line_number)
             labels.append(" ".join(found))
             texts.append("".join(parts[::2]).strip())
-    return Table({"label": labels, "text": texts}, request.source, np.array(places))
+    return Table({"label": labels, "text": texts}, request.source, np.array(line_numbers))

@@ -7,12 +7,12 @@ from typing import Any
 from ....engine.data.table import Table, plain_name
 from ....engine.errors import UserError
 from .arff import looks_like_arff, read_arff
+from .checks import require_rows
 from .converting import convert, rebuilt
 from .decoding import decode
 from .delimited import read_delimited
 from .fasttext import looks_like_fasttext, read_fasttext
 from .folders import read_folder
-from .grid import require_rows
 from .libsvm import looks_like_libsvm, read_libsvm
 from .parquet import read_parquet
 from .records import looks_like_json, read_json
@@ -51,11 +51,11 @@ def read(path: Path | None, request: Request) -> Table:
 
 
 def finish(table: Table, request: Request) -> Table:
-    """What every table goes through, from a file or from Python."""
-    target = _target_by_place(table, request)
+    """Find the target and convert awkward cells, for a table from a file or from Python."""
+    target = _target_by_position(table, request)
     table = convert(table, request, target or request.target)
     if target:
-        note = f"The target, by its place, is the column {target!r}."
+        note = f"The target, by its position, is the column {target!r}."
         table = rebuilt(table, table.columns, [note])
         table.aliases = {plain_name(request.target or ""): target}
         request.found.settled["target"] = target
@@ -64,16 +64,16 @@ def finish(table: Table, request: Request) -> Table:
     return table
 
 
-def _target_by_place(table: Table, request: Request) -> str | None:
-    names, place = list(table.columns), request.place
-    if place is None or plain_name(request.target or "") in map(plain_name, names):
+def _target_by_position(table: Table, request: Request) -> str | None:
+    names, index = list(table.columns), request.target_index
+    if index is None or plain_name(request.target or "") in map(plain_name, names):
         return None
-    if place >= len(names):
+    if index >= len(names):
         raise UserError(
-            f"{table.source} has no column {request.target!r}, by name or by place: it has "
-            f"{len(names):,}. Give a name, a place counted from 1, or last."
+            f"{table.source} has no column {request.target!r}, by name or by position: it has "
+            f"{len(names):,}. Give a name, a position counted from 1, or last."
         )
-    return names[place]
+    return names[index]
 
 
 def read_text(path: Path) -> str:
@@ -95,21 +95,22 @@ def _read_file(path: Path | None, request: Request) -> Table:
     elif data.startswith(b"PAR1") and b"\0" in data[:100]:
         table = read_parquet(data, request)
     else:
-        text, encoding, guessed, told = decode(data, source, request.encoding)
+        text, encoding, guessed, encoding_notes = decode(data, source, request.encoding)
         del data
-        notes += told
+        notes += encoding_notes
         if guessed:
             request.found.settled["encoding"] = encoding
         try:
             table = _read_text(text, request)
-        except UserError as error:  # a wrong encoding may be the cause
-            raise UserError(" ".join([str(error), *told])) from None
+        except UserError as error:  # A wrong encoding may be the cause, so it is named too.
+            message = " ".join([error.message, *encoding_notes])
+            raise UserError(message, error.key, error.place) from None
     table.notes[:0] = notes
     return table
 
 
 def _read_text(text: str, request: Request) -> Table:
-    if text.startswith("```"):  # copied from a README, with its fence
+    if text.startswith("```"):  # It was copied from a README, with its code fence.
         text = re.sub(r"(?m)^```.*", "", text)
     if not text or text.isspace():
         raise UserError(f"{request.source} is empty. Save or export it again.")

@@ -6,16 +6,16 @@ from pathlib import Path
 from ....engine import limits
 from ....engine.data.table import Table
 from ....engine.errors import UserError
+from .checks import SAMPLE, require_rows
 from .decoding import decode
-from .grid import require_rows
 from .request import Request
-from .unpacking import SAMPLE, read_bytes
+from .unpacking import read_bytes
 
 _LAYOUT = "Name a folder that has one folder of text files for each class."
 
 
 def read_folder(folder: Path, request: Request) -> Table:
-    """To predict for, the files may also lie in the folder itself, and each row names its file."""
+    """When predicting, files outside the subfolders are read too, and each row names its file."""
     source, notes = request.source, []
     try:
         classes, loose = _listing(folder)

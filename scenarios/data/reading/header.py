@@ -1,14 +1,14 @@
-"""Finds the header among rows of cells, or names the columns by their places."""
+"""Finds the header among rows of cells, or names the columns by their positions."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
 from ....engine.data.parse_numbers import cell_text, is_missing, number
 from ....engine.data.table import Table, plain_name
 from ....engine.errors import UserError, suggest
-from .grid import HEAD, Cells, Grid, build, filled, is_number
+from .building import build
+from .grid import HEAD, Cells, Grid, filled, is_number
 from .request import Request
 
 ROW_NAME = "row name"
@@ -19,18 +19,18 @@ def find_header(grid: Grid, request: Request) -> int | None:
     rows = grid.rows[:HEAD]
     if request.header in grid.lines:
         at = grid.lines.index(request.header)
-        if request.place is not None or request.is_met_by(map(cell_text, grid.rows[at])):
+        if request.target_index is not None or request.is_met_by(map(cell_text, grid.rows[at])):
             return at
     if not rows or (request.header is not None and request.labelled):
         return None
     usual = sorted(map(filled, rows))[len(rows) // 2]
-    by_place = request.place is not None and max(request.place, 1) < usual
-    # Rows of data often hold a 1, so a number is first taken for a place, and a word for a name.
-    if not (by_place and plain_name(request.target or "").isdigit()):
+    positional = request.target_index is not None and max(request.target_index, 1) < usual
+    # Rows of data often hold a 1, so a number is first taken for a position, and a word for a name.
+    if not (positional and plain_name(request.target or "").isdigit()):
         holders = [at for at, row in enumerate(rows) if request.is_met_by(map(cell_text, row))]
-        if holders and (not by_place or looks_like_header(rows[holders[0] :], True)):
+        if holders and (not positional or looks_like_header(rows[holders[0] :], True)):
             return next((at for at in holders if filled(rows[at]) >= usual), holders[0])
-    if not by_place or request.columns:
+    if not positional or request.columns:
         return None
     first = next(at for at, row in enumerate(rows) if 2 * filled(row) > usual)
     wide = [at for at in range(first, len(rows)) if len(rows[at]) >= usual - 1]
@@ -38,15 +38,15 @@ def find_header(grid: Grid, request: Request) -> int | None:
 
 
 def looks_like_header(rows: Sequence[Cells], in_doubt: bool) -> bool:
-    """Whether the first row is unlike the others, as names are unlike values."""
+    """Whether the first row is unlike the others. With no evidence, the answer is `in_doubt`."""
     top, *body = [[cell_text(cell).strip() for cell in row] for row in rows]
     counted = [int(cell) for cell in top if re.fullmatch(r"[0-9]{1,9}", cell)]
     if len(counted) > 2 and all(b == a + 1 for a, b in pairwise(counted)):
-        return True  # years, or the 0, 1, 2 that pandas writes
+        return True  # These are years, or the 0, 1, 2 that pandas writes.
     alike = unlike = False
-    shift = max(0, min(map(len, body), default=0) - len(top))  # R writes no name for row names
-    for place, cell in enumerate(top, shift):
-        below = [row[place] for row in body if place < len(row) and not is_missing(row[place])]
+    shift = max(0, min(map(len, body), default=0) - len(top))  # R gives row names no header.
+    for index, cell in enumerate(top, shift):
+        below = [row[index] for row in body if index < len(row) and not is_missing(row[index])]
         if is_missing(cell) or not below:
             continue
         if sum(map(is_number, below)) > 0.9 * len(below):
@@ -60,21 +60,17 @@ def looks_like_header(rows: Sequence[Cells], in_doubt: bool) -> bool:
     return not alike and (unlike or in_doubt)
 
 
-def usual_width(rows: Sequence[Cells]) -> int:
-    return Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
-
-
 def numbered(width: int) -> list[str]:
-    return [f"column {place}" for place in range(1, width + 1)]
+    return [f"column {index}" for index in range(1, width + 1)]
 
 
-def by_place(grid: Grid, width: int, request: Request) -> Table:
-    """A table with no header. Later files are given the same names."""
+def by_position(grid: Grid, width: int, request: Request) -> Table:
+    """Number the columns of a table that has no header. Later files get the same names."""
     request.found.settled["columns"] = names = numbered(width)
     table = build(names, grid, request)
     if request.header is None:
         table.notes.append(
-            f"{request.source} has no header, so its columns are named by their places. "
+            f"{request.source} has no header, so its columns are named by their positions. "
             f"If line {grid.lines[0]} is the header, set data.header={grid.lines[0]}."
         )
     return table
@@ -103,7 +99,7 @@ def no_header(rows: Sequence[Cells], request: Request) -> UserError:
     if any(number(name, ".") or len(name) > 60 or not name.isprintable() for name in names):
         return UserError(
             f"{message} It seems to have no header: pick one of its {len(nearest)} columns by its "
-            "place, as in --target 1 or --target last, or name them all in order, "
+            "position, as in --target 1 or --target last, or name them all in order, "
             """as in --set 'data.columns=["first", "second"]'."""
             if request.labelled
             else f"{message} It seems to have no header: add one, or name its {len(nearest)} "
@@ -119,9 +115,9 @@ def from_grid(grid: Grid, request: Request) -> Table:
         return under_header(grid if request.labelled else grid.with_gaps(at), at, request)
     width = max(map(filled, grid.rows), default=0)
     if not request.columns:
-        if request.place is None or request.place >= width or request.header:
+        if request.target_index is None or request.target_index >= width or request.header:
             raise no_header(grid.rows, request)
-        return by_place(grid, width, request)
+        return by_position(grid, width, request)
     names = next((names for names in request.namings() if len(names) == width), request.columns)
     return build(names, grid, request)
 

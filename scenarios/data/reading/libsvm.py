@@ -9,7 +9,8 @@ from ....engine.data.parse_numbers import Column
 from ....engine.data.table import Table, quoted
 from ....engine.data.vectors import Vector, join_rows
 from ....engine.errors import UserError
-from .grid import HEAD, require_cells, several_labels
+from .checks import require_cells, several_labels
+from .grid import HEAD
 from .request import FEATURES, Request
 
 NARROW = 200  # up to this many numbers in a row, each gets a column of its own
@@ -17,7 +18,7 @@ _LINE = re.compile(r"\s*+(?:([^\s:#]++)(?!:))?+\s*+(qid:\d++)?+([^#]*+)")
 
 
 def looks_like_libsvm(lines: list[str], like: Sequence[str]) -> bool:
-    if "text" in like:  # the model was trained on such lines as words
+    if "text" in like:  # The model was trained on such lines as words.
         return False
     head = [_parts(line) for line in lines[:HEAD] if line.strip() and line[0] != "#"]
     indices = [vector.indices for _, _, vector in head if vector is not None]
@@ -34,19 +35,20 @@ def _parts(line: str) -> tuple[str, str, Vector | None]:
 
 def read_libsvm(lines: list[str], request: Request) -> Table:
     source, rows = request.source, []
-    for place, line in enumerate(lines, 1):
+    for line_number, line in enumerate(lines, 1):
         if not line.strip() or line.lstrip()[0] == "#":
             continue
         label, query, vector = _parts(line)
         if vector is None or len(set(vector.indices.tolist())) < len(vector.indices):
             raise UserError(
-                f"{source}, line {place}: {quoted(line)} is not a libsvm line. "
-                "Write a label, then each index once with its value, as in +1 3:0.5 70:1."
+                f"{quoted(line)} is not a libsvm line. "
+                "Write a label, then each index once with its value, as in +1 3:0.5 70:1.",
+                place=f"{source}, line {line_number}",
             )
         if "," in label and request.labelled:
-            raise several_labels(f"{source}, line {place}", label.split(","))
-        rows.append((place, label, query, vector))
-    places, labels, queries, vectors = map(list, zip(*rows, strict=True))
+            raise several_labels(f"{source}, line {line_number}", label.split(","))
+        rows.append((line_number, label, query, vector))
+    line_numbers, labels, queries, vectors = map(list, zip(*rows, strict=True))
     columns: dict[str, Column] = {"label": labels} if request.labelled or any(labels) else {}
     notes = [f"{source} is read as libsvm lines. data.raw=true reads them as text."]
     if any(queries):
@@ -54,13 +56,13 @@ def read_libsvm(lines: list[str], request: Request) -> Table:
         notes.append("Set data.group=qid to keep the rows of each query in one split.")
     request.found.replaced.append("text")
     columns |= vector_columns(vectors, request.like, source, notes)
-    return Table(columns, source, np.array(places), notes=notes)
+    return Table(columns, source, np.array(line_numbers), notes=notes)
 
 
 def vector_columns(
     vectors: list[Vector], like: Sequence[str], source: str, notes: list[str]
 ) -> dict[str, Column]:
-    """Columns x1, x2... if that wastes little room, else one column of vectors."""
+    """Make columns x1, x2... unless they would be mostly zeros. Then make one of vectors."""
     if FEATURES in like:
         return {FEATURES: vectors}
     rows, indices, values = join_rows(vectors)

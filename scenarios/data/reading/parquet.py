@@ -9,10 +9,9 @@ import numpy as np
 from ....engine import limits
 from ....engine.data.table import Table
 from ....engine.errors import UserError
-from .grid import require_distinct, require_rows
+from .checks import SAMPLE, require_distinct, require_rows
 from .records import flat_cell
 from .request import Request
-from .unpacking import SAMPLE
 
 _BATCH_BYTES, _BATCH_ROWS = 2**23, 4096
 _PANDAS_INDEX = "__index_level_0__"
@@ -29,7 +28,7 @@ def read_parquet(data: bytes, request: Request) -> Table:
                 cells += _cells(array)
     except (UserError, KeyboardInterrupt):
         raise
-    except BaseException as error:  # a panic in the Rust library is no Exception
+    except BaseException as error:  # A panic in the Rust library is not an Exception.
         raise UserError(
             f"{source} is not a Parquet file that can be read ({error}). Export it again."
         ) from None
@@ -43,7 +42,10 @@ def read_parquet(data: bytes, request: Request) -> Table:
 
 
 def _measure(data: bytes, source: str) -> tuple[list[str], int]:
-    """The names, and the rows for a batch. A tiny file can hold a huge table, so none is kept."""
+    """Give the column names and the number of rows to read at a time.
+
+    A tiny file can hold a huge table, so this first pass checks the limits and keeps no rows.
+    """
     from arro3.io import read_parquet
 
     names = read_parquet(io.BytesIO(data)).schema.names
@@ -52,7 +54,8 @@ def _measure(data: bytes, source: str) -> tuple[list[str], int]:
     rows = unpacked = 0
     for batch in _batches(data, size):
         rows += len(batch[0])
-        unpacked += sum(max(array.nbytes, 8 * len(array)) for array in batch)  # even a bit takes 8
+        # In Python, even a value of one bit takes 8 bytes.
+        unpacked += sum(max(array.nbytes, 8 * len(array)) for array in batch)
         require_rows(rows, source)
         limits.require(unpacked, limits.FILE_BYTES, f"unpacked bytes in {source}", SAMPLE)
     return names, size
@@ -76,7 +79,7 @@ def _cells(array: Any) -> list[Any]:
     from arro3.core import DataType
 
     kind = array.type
-    if DataType.is_float32(kind):  # as it prints, so that 0.1 is not 0.10000000149
+    if DataType.is_float32(kind):  # Going through text keeps 0.1 from becoming 0.10000000149.
         return [cell and float(cell) for cell in array.cast(DataType.string()).to_pylist()]
     if DataType.is_numeric(kind) and not array.null_count and not DataType.is_decimal(kind):
         return np.asarray(array).tolist()

@@ -9,7 +9,8 @@ import numpy as np
 from ....engine import limits
 from ....engine.data.table import Table, plain_name
 from ....engine.errors import UserError
-from .grid import Grid, require_distinct, require_rows
+from .checks import require_distinct, require_rows
+from .grid import Grid
 from .header import from_grid
 from .request import Request, whole_of
 
@@ -49,11 +50,14 @@ def _values(text: str, source: str) -> tuple[list[Any], list[int]]:
             value, end = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
             raise UserError(
-                f"{source}, line {error.lineno}, character {error.colno}: this is not valid JSON "
-                f"({error.msg.removesuffix(' at')}). Correct it there, or export the file again."
+                f"this is not valid JSON "
+                f"({error.msg.removesuffix(' at')}). Correct it there, or export the file again.",
+                place=f"{source}, line {error.lineno}, character {error.colno}",
             ) from None
         except ValueError:
-            raise UserError(f"{source}, line {line}: a number is too long. Quote it.") from None
+            raise UserError(
+                "a number is too long. Quote it.", place=f"{source}, line {line}"
+            ) from None
         values.append(value)
         lines.append(line)
         require_rows(len(values), source)
@@ -74,12 +78,13 @@ def _from_value(value: Any, request: Request) -> Table:
         if len(inner) == 1:  # {"rows": [...], "count": 3}
             return _from_rows(inner[0], request)
     if all(isinstance(cells, dict) for cells in value.values()):
-        if not request.is_met_by(value):  # rows by their keys
+        if not request.is_met_by(value):  # Each inner object is a row, and not a column.
             return _from_rows(list(value.values()), request)
         keys = dict.fromkeys(key for cells in value.values() for key in cells)
         return _from_rows([{n: cells.get(k) for n, cells in value.items()} for k in keys], request)
     lists = {name: cells for name, cells in value.items() if isinstance(cells, list)}
-    # Here is one row, not columns, if a wanted value stands alone or a wanted list is of numbers.
+    # The lists may be the columns of a table, or the cells of a single row. It is a single row if
+    # a wanted key holds one value, or if a list is one that training spread over several columns.
     wholes = set(map(whole_of, wanted))
     flat = [name for name, cells in lists.items() if cells and not isinstance(cells[0], list)]
     alone = wanted.intersection(map(plain_name, value.keys() - lists.keys()))
@@ -97,8 +102,9 @@ def _from_lists(
         require_rows(len(cells), source)
         if len(cells) != len(columns[first]):
             raise UserError(
-                f"{source}: {name!r} has {len(cells):,} values, but {first!r} has "
-                f"{len(columns[first]):,}. Make them equally long, with null for a missing value."
+                f"{name!r} has {len(cells):,} values, but {first!r} has "
+                f"{len(columns[first]):,}. Make them equally long, with null for a missing value.",
+                place=source,
             )
     flat = {flat_cell(name).strip(): list(map(flat_cell, cells)) for name, cells in columns.items()}
     return Table(flat, source, None if lines is None else np.array(lines))
@@ -111,9 +117,9 @@ def _from_rows(rows: list[Any], request: Request, lines: list[int] | None = None
         return from_grid(Grid.of([flat_cell(cell) for cell in row] for row in rows), request)
     for at, row in enumerate(rows):
         if not isinstance(row, dict):
-            place = f"line {lines[at]}" if lines else f"row {at + 1}"
+            where = f"line {lines[at]}" if lines else f"row {at + 1}"
             raise UserError(
-                f"{source}, {place}: this is not an object with named values. {_SHAPES}"
+                f"this is not an object with named values. {_SHAPES}", place=f"{source}, {where}"
             )
     spellings: dict[str, list[str]] = {}
     for name in dict.fromkeys(name for row in rows for name in row):
@@ -133,7 +139,7 @@ def _from_rows(rows: list[Any], request: Request, lines: list[int] | None = None
 
 
 def flat_cell(value: Any) -> Any:
-    """A nested value stays as its JSON text. Half of a cut emoji cannot be printed, so is a ?."""
+    """Keep a nested value as JSON text, and replace what cannot be printed, as half an emoji."""
     if isinstance(value, list | dict):
         value = json.dumps(value, ensure_ascii=False, default=str)
     elif isinstance(value, bytes):

@@ -16,7 +16,10 @@ _PART = re.compile(r"(.+)_\d+")
 
 @dataclass
 class Found:
-    settled: dict[str, Any] = field(default_factory=dict)  # keys of [data], for later files
+    """What reading a file found out."""
+
+    # The keys of [data] that were detected. They are stored, so that later files are read alike.
+    settled: dict[str, Any] = field(default_factory=dict)
     replaced: list[str] = field(default_factory=list)  # columns that were turned into others
     task: Literal["classify"] | None = None  # if the file declares it
 
@@ -25,10 +28,10 @@ class Found:
 class Request:
     source: str  # the file, as messages name it
     wanted: Sequence[str] = ()  # the header is the first row that holds these columns
-    labelled: bool = True  # a file to predict for need not be, and keeps its empty rows
+    labelled: bool = True  # False for a file to predict for, which needs no target and keeps blanks
     target: str | None = None
-    like: Sequence[str] = ()  # the columns that training made, if this is a later file
-    whole: Sequence[str] = ()  # columns that settings name, so that they must keep their names
+    like: Sequence[str] = ()  # The columns of the training file, if this one must be read alike.
+    whole: Sequence[str] = ()  # Settings name these columns, so they are not spread over several.
 
     # The keys of [data] with the same names.
     columns: Sequence[str] = ()
@@ -44,8 +47,8 @@ class Request:
     found: Found = field(default_factory=Found)
 
     @cached_property
-    def place(self) -> int | None:
-        """The target's index, if it may be given by its place: from 1, or as first or last."""
+    def target_index(self) -> int | None:
+        """The target column's index, if its name may be a position: 1, 2..., first or last."""
         name = plain_name(self.target or "") if self.labelled else ""
         if re.fullmatch(r"[1-9][0-9]{0,6}", name):
             return int(name) - 1
@@ -71,5 +74,5 @@ class Request:
 
 
 def whole_of(name: str) -> str | None:
-    """The column of lists that a column of this name would come from."""
+    """The column of lists that this column may have come from, such as `vec` for `vec_2`."""
     return found[1] if (found := _PART.fullmatch(name)) else None

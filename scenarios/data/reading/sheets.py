@@ -32,18 +32,19 @@ def read_workbook(data: bytes, request: Request) -> Table:
     holders = [sheet for sheet in sheets if find_header(sheet.grid, request) is not None]
     hidden = [sheet for sheet in holders or sheets if sheet.hidden]
     choices = [sheet for sheet in holders or sheets if not sheet.hidden] or hidden
-    if len(choices) > 1 and (holders or request.columns or request.place is not None):
+    if len(choices) > 1 and (holders or request.columns or request.target_index is not None):
         names = ", ".join(repr(sheet.name) for sheet in choices)
         raise UserError(
             f"{source} has several sheets that could hold the table: {names}. "
-            f"Choose one with {_set(choices[0])}."
+            f"Choose one with {_option_for(choices[0])}."
         )
     sheet, notes = max(choices, key=lambda sheet: len(sheet.grid.rows)), []
     if hidden and not request.sheet:
         notes.append(
             f"The table is read from the hidden sheet {sheet.name!r} of {source}."
             if sheet.hidden
-            else f"The hidden sheet {hidden[0].name!r} is passed over; {_set(hidden[0])} reads it."
+            else f"The hidden sheet {hidden[0].name!r} is passed over; "
+            f"{_option_for(hidden[0])} reads it."
         )
     if not request.raw and (count := _fill_merged(sheet, find_header(sheet.grid, request))):
         notes.append(
@@ -55,7 +56,7 @@ def read_workbook(data: bytes, request: Request) -> Table:
     return table
 
 
-def _set(sheet: Sheet) -> str:
+def _option_for(sheet: Sheet) -> str:
     return f"--set {shlex.quote(f'data.sheet={sheet.name}')}"
 
 
@@ -139,4 +140,4 @@ def _inspect(data: bytes, source: str) -> bool:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))

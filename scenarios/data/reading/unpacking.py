@@ -9,18 +9,17 @@ from typing import IO, Any
 
 from ....engine import limits
 from ....engine.errors import UserError
-from .grid import require_rows
+from .checks import SAMPLE, require_rows
 
-SAMPLE = "Use a sample of its rows."
 _CHUNK = 2**20
-_KEPT = 64 * _CHUNK  # a file that unpacks to more is measured before any of it is held
+_KEPT = 64 * _CHUNK  # A file that unpacks to more is measured first, and then read again.
 _BZ2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)")
 _MANY_LINES = re.compile(rb"\s*(\[|\{\s*\n)")  # indented JSON has many lines for each row
 _ABOUT = re.compile(r"(read_?me|licen[cs]e|index)(\.(txt|md))?|.*\.(names|md|pdf)", re.IGNORECASE)
 
 
 def read_bytes(path: Path | None, source: str) -> bytes:
-    """With no path, those of standard input."""
+    """With no path, this reads standard input."""
     try:
         if path is None:
             if sys.stdin is None or sys.stdin.isatty():

@@ -1,0 +1,128 @@
+"""Cuts lines of text into cells, at a separator that has been chosen or is being tried."""
+
+import csv
+import re
+from functools import partial
+from itertools import chain
+
+from ....engine.errors import UserError
+from .checks import require_cells
+from .grid import HEAD, Grid, filled, misfit
+from .request import Request
+
+SEPARATORS = ("\t", ";", ",", "|")
+SPACES = " "  # This stands for any run of white space. The last column takes the rest of the line.
+
+
+def split_head(lines: list[str], separator: str, request: Request) -> Grid:
+    """Cut only the first rows, and leniently, to see whether a separator suits them."""
+    if separator == SPACES:
+        words = _quoted_words if _is_quoted(lines, request) else str.split
+        return Grid.of(map(words, lines[: 2 * HEAD]))
+    return _parse(lines[: 10 * HEAD], 0, separator, spaced=True, strict=False, most=HEAD)[0]
+
+
+def split_rows(lines: list[str], start: int, separator: str, width: int, request: Request) -> Grid:
+    """Cut the lines from index `start` on into rows, which should have `width` cells."""
+    require_cells(len(lines) * width, request.source)
+    if separator != SPACES:
+        grid = _split_at_separator(lines, start, separator, width, request)
+    elif not start and _is_quoted(lines, request):
+        grid = Grid.of(map(_quoted_words, lines))
+    else:
+        grid = split_on_spaces(lines, width, start)
+    return with_blank_lines(grid) if width == 1 and not request.labelled else grid
+
+
+def split_on_spaces(lines: list[str], width: int, start: int = 0) -> Grid:
+    grid = Grid([], [])
+    for line_number, line in enumerate(lines[start:], start + 1):
+        if row := line.split(None, width - 1):
+            grid.rows.append([*row, ""] if (len(row), width) == (1, 2) else row)
+            grid.lines.append(line_number)
+    return grid
+
+
+def with_blank_lines(grid: Grid) -> Grid:
+    """In a file of one column, a blank line between rows is an empty cell."""
+    ends = [at + "".join(row).count("\n") for at, row in zip(grid.lines, grid.rows, strict=True)]
+    gaps = [range(end + 1, start) for end, start in zip(ends, grid.lines[1:], strict=False)]
+    if len(gaps) > 2 and all(gaps):  # The file is only double-spaced.
+        return grid
+    rows = dict(zip(grid.lines, grid.rows, strict=True)) | dict.fromkeys(chain(*gaps), ("",))
+    return Grid([rows[line] for line in sorted(rows)], sorted(rows))
+
+
+def _is_quoted(lines: list[str], request: Request) -> bool:
+    """Whether the first line is quoted names between spaces, as R writes them."""
+    return not request.raw and bool(re.fullmatch(r'"[^"]*"( +"[^"]*")+\s*', lines[0]))
+
+
+def _quoted_words(line: str) -> list[str]:
+    words = re.findall(r'"((?:[^"\\]|\\.|"")*+)"|(\S+)', line)
+    return [plain or re.sub(r'[\\"]"', '"', inner) for inner, plain in words]
+
+
+def _split_at_separator(
+    lines: list[str], start: int, separator: str, width: int, request: Request
+) -> Grid:
+    """Follow CSV's rules for quotes if the file keeps them. If not, a quote is ordinary text."""
+    source = request.source
+    parse = partial(_parse, lines, start, empty_rows=not request.labelled)
+    spaced = f"{separator} " in lines[start]
+    grid, broken = parse("," if width == 1 else separator, spaced=spaced, strict=True)
+    # The header is one name short if the rows have names.
+    header = (*[" "] * (width - len(grid.rows[0])), *grid.rows[0]) if grid.rows else ()
+    sound = broken is None and misfit(header, grid.rows[1:]) is None
+    if sound and (separator != "\t" or width == 1 or not _spans_lines(grid)):
+        return grid
+    if width == 1:
+        return split_on_spaces(lines, 1, start)
+    # In TSV, two stray quotes on different lines would otherwise swallow the rows between them.
+    literal = Grid.of(line.split(separator) if at >= start else () for at, line in enumerate(lines))
+    if not lines[start].startswith('"') and misfit(literal.rows[0], literal.rows) is None:
+        return literal
+    if broken is None:
+        return grid
+    lenient, _ = parse(separator, spaced=True, strict=False)
+    if not _spans_lines(lenient):
+        return lenient
+    raise UserError(
+        "a quote opens a cell but does not close it. "
+        'Close it, and write any quote inside the cell twice ("").',
+        place=f"{source}, line {broken}",
+    )
+
+
+def _spans_lines(grid: Grid) -> bool:
+    return any("\n" in cell for row in grid.rows for cell in row)
+
+
+def _parse(
+    lines: list[str],
+    start: int,
+    separator: str,
+    *,
+    spaced: bool,
+    strict: bool,
+    most: int = -1,
+    empty_rows: bool = False,
+) -> tuple[Grid, int | None]:
+    """Rows by CSV's rules, and the line of the row that broke them, if one did."""
+    ended = (line + "\n" for line in lines[start:])
+    reader = csv.reader(ended, delimiter=separator, skipinitialspace=spaced, strict=strict)
+    grid, line = Grid([], []), start + 1
+    try:
+        for row in reader:
+            if row and (
+                row[0].strip() or filled(row) or (empty_rows and lines[line - 1].strip(" "))
+            ):
+                # Unlike lists, tuples of text cost the garbage collector nothing.
+                grid.rows.append(tuple(row))
+                grid.lines.append(line)
+                if len(grid.rows) == most:
+                    break
+            line = start + reader.line_num + 1
+    except csv.Error:
+        return grid, line
+    return grid, None
