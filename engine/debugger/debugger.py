@@ -80,7 +80,7 @@ class Debugger:
         return ChosenWeight(index, name_of(self.parameters, index))
 
     def still_has(self, chosen: ChosenWeight) -> bool:
-        """It may have been chosen in a run with another model."""
+        """Whether this model has the weight, which may have been chosen in another run."""
         index, parameters = chosen.position, self.learner.parameters
         return index < parameters.size and name_of(parameters, index) == chosen.name
 
@@ -93,14 +93,14 @@ class Debugger:
     def speed(self) -> int:
         if self.display.speed is not None:
             return self.display.speed
-        # Slow enough to watch: the whole run takes 15 to 40 seconds.
+        # By default, play slowly enough to watch: the whole run takes 15 to 40 seconds.
         return next((speed for speed in SPEEDS[1:] if speed * 40 >= self.timeline.planned_end), 0)
 
     def show(self, **changes: Any) -> None:
         self.display = replace(self.display, **changes)
 
     def settle(self) -> None:
-        """Call after the cursor has moved."""
+        """Call this after any move, to leave the old update and follow the new batch."""
         self.substep = 0
         self._followed = int(self.learner.batches.after(self.state.step)[0])
 
@@ -122,6 +122,7 @@ class Debugger:
         self.settle()
 
     def bind(self, breakpoint: Breakpoint) -> None:
+        """Parse a breakpoint again for the run in use, whose model may lack what it names."""
         breakpoint.hits = set()
         try:
             breakpoint.condition = parse_condition(self.run, breakpoint.text)
@@ -171,7 +172,11 @@ class Debugger:
         return f"Breakpoint {breakpoint.number}, {breakpoint.text}: at step {step} {seen}."
 
     def kept(self, name: str, key: Any) -> Any:
-        """What `keep` was last given under a name, if its key was the same; else None."""
+        """The value last given to `keep` under this name, or None if its key has changed.
+
+        This is the panes' cache. A key holds all that the value depends on, and each name holds
+        only one value, so nothing needs to be cleared.
+        """
         known, value = self._kept.get(name, (None, None))
         return value if known == key else None
 

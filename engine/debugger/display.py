@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 
 class ChosenWeight(NamedTuple):
-    """The name shows whether the index means the same weight in another run's model."""
+    """Its name is kept to tell whether the index means the same weight in another run's model."""
 
-    position: int
+    position: int  # its index in the flat vector; a tuple cannot have a field called `index`
     name: str
 
 
@@ -15,23 +15,23 @@ class ChosenWeight(NamedTuple):
 class Display:
     view: str = "overview"
     panes: tuple[str, ...] = ()  # chosen one by one, in place of the view's own
-    sides: dict[str, str] = field(default_factory=dict)  # the pane in each view's swappable place
+    sides: dict[str, str] = field(default_factory=dict)  # the pane in each view's swappable slot
     focus: str = ""
     zoom: bool = False
     room: int = 0  # 0, 1 or 2: a larger terminal gets more panes
     speed: int | None = None  # updates a second; 0 is full speed, and None suits the run's length
-    playing: bool = False  # so panes can leave out what is slow and could not be read anyway
+    playing: bool = False  # While playing, panes leave out what is slow and could not be read.
 
-    example: int | None = None  # None follows the batch
+    example: int | None = None  # If None, the selection follows the batch.
     tried: str | None = None  # typed input, which stands in for the example
     sort: str = "row"
     descending: bool = False
     filter: str = ""
     weight: ChosenWeight | None = None
-    unit: int | None = None  # the one that the graph view spells out; None picks a telling one
-    token: int = 0  # the place in a sequence that the graph view shows
+    unit: int | None = None  # the unit that the graph view spells out; None lets it choose
+    token: int = 0  # the position in a sequence that the graph view shows
     template: int = 0
-    search: str = ""  # among the features
+    search: str = ""  # the text that the features pane searches names for
     compare: int | None = None  # the run that the one in use is compared with
     plot: tuple[str, ...] = ()
     contour: tuple[ChosenWeight, ...] = ()

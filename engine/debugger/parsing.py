@@ -59,7 +59,7 @@ def _by_name(cells: list[str], names: list[str]) -> dict[str, str] | None:
     known = given.keys() & set(map(plain_name, names))
     if len(known) == len(names):
         return {name: given[plain_name(name)] for name in names}
-    if known:  # read by position, it would put a value in another's column
+    if known:  # Reading these by position could put a value in the wrong column.
         raise UserError(f"Name every value, or none. {_order(names)}")
     return None
 
@@ -70,7 +70,7 @@ def read_inputs(dataset: Dataset, text: str) -> Inputs:
     try:
         return dataset.pipeline.transform(row)
     except UserError as error:
-        # The cause alone: the row and the cure in such a message are meant for files.
+        # Keep only the cause. The rest of the message gives a row and a cure, meant for a file.
         cause = error.message.partition(". ")[0].rstrip(".")
         raise UserError(f"{cause}. {_order(names)}" if len(names) > 1 else f"{cause}.") from None
 
@@ -87,7 +87,7 @@ def _order(names: list[str]) -> str:
 
 
 def show_changes(changes: Mapping[str, Any]) -> str:
-    """As a run's note has them."""
+    """Changes of settings, written as they appear in a run's note."""
     return ", ".join(f"{key} = {show_value(value)}" for key, value in changes.items())
 
 

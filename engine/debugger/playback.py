@@ -12,7 +12,7 @@ class Playback:
 
     def __init__(self, debugger: Debugger, target: int) -> None:
         self._debugger, self._target = debugger, target
-        self.hit = ""  # what the breakpoint that stopped it had to say
+        self.hit = ""  # the message of the breakpoint that stopped it, if one did
 
     @property
     def arrived(self) -> bool:

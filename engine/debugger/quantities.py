@@ -19,17 +19,18 @@ from .parsing import read_inputs
 from .runs import Run
 
 OF_AN_EXAMPLE = ("prediction", "confidence", "score", "loss", "margin")
-BARE_METRICS = ("loss", "accuracy")  # with no split named, these are of the training rows
+BARE_METRICS = ("loss", "accuracy")  # With no split named, these are of the training rows.
 
 
 @dataclass(frozen=True)
 class Quantity:
     read: Callable[[State], Any]
-    cost: float = 0.0  # microseconds, roughly
-    is_label: bool = False
+    cost: float = 0.0  # roughly how many microseconds one reading takes
+    is_label: bool = False  # whether it is compared as text, and not as a number
 
 
 def quantity(run: Run, text: str) -> Quantity:
+    """Find what a name means. It could mean several things, so the tests' order matters."""
     text, learner = " ".join(text.split()), run.timeline.learner
     word, _, rest = text.partition(" ")
     if text in (plain := _plain(run)):

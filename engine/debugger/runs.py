@@ -28,7 +28,7 @@ class Setup(Protocol):
 
     @property
     def templates(self) -> Sequence[Template]:
-        """All of them, also those that are switched off."""
+        """Every template, including those that are switched off."""
         ...
 
     def settings(self) -> dict[str, Any]:
@@ -38,8 +38,11 @@ class Setup(Protocol):
     def changed(self, changes: Mapping[str, Any]) -> Setup: ...
 
     def idle_keys(self, given: Iterable[str]) -> list[str]:
-        """Of keys that the user has just given, refuse those that this kind of model never reads,
-        and give a note on each that another setting leaves idle."""
+        """Check keys that the user has just given, so that none is ignored in silence.
+
+        A key that this kind of model never reads is refused. One that has no effect because of
+        another setting gets a note, and the notes are returned.
+        """
         ...
 
     def other(self, name: str) -> Setup:
@@ -65,7 +68,7 @@ class Run:
 
     @property
     def timeline(self) -> Timeline:
-        """Made on first use, since that may mean extracting features."""
+        """It is made on first use, because that may mean extracting features, which is slow."""
         memo = self._progress
         if isinstance(memo, Timeline):
             return memo

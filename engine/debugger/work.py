@@ -1,10 +1,10 @@
-"""Long jobs are generators. They yield every few milliseconds, to be shown or stopped."""
+"""Long jobs are generators. They yield every few milliseconds, to report or be interrupted."""
 
 from collections.abc import Generator
 from typing import TypeVar
 
 T = TypeVar("T")
-Work = Generator[float, None, T]  # yields the share done, from 0 to 1
+Work = Generator[float, None, T]  # It yields the fraction that is done, from 0 to 1.
 SLICE = 3000  # about how many microseconds to work between yields
 
 
@@ -12,8 +12,8 @@ def finish(work: Work[T]) -> T:
     while True:
         try:
             next(work)
-        except StopIteration as stop:
-            return stop.value
+        except StopIteration as done:
+            return done.value
 
 
 def as_work(result: Work[T] | T) -> Work[T]:
@@ -24,9 +24,9 @@ def as_work(result: Work[T] | T) -> Work[T]:
 
 
 def part(work: Work[T], start: float, size: float) -> Work[T]:
-    """A job whose progress is reported as a stretch of a larger one's."""
+    """Run a job inside a larger one, reporting its progress as `start` to `start + size`."""
     while True:
         try:
             yield start + size * next(work)
-        except StopIteration as stop:
-            return stop.value
+        except StopIteration as done:
+            return done.value

@@ -1,1 +1,1 @@
-"""Questions that a pane asks about a run, each answered with a frozen value."""
+"""The content of each pane: what it shows of a run, as a frozen value for `tui` to draw."""

@@ -16,9 +16,9 @@ _OF_NUMBERS = ("number", "product", "sine", "log", "buckets")
 
 @dataclass(frozen=True)
 class Grid:
-    names: list[str]  # across, then up
+    names: list[str]  # the column along the horizontal axis, then the one along the vertical
     bounds: list[tuple[float, float]]
-    shape: tuple[int, int]  # the first row is the top one
+    shape: tuple[int, int]  # (height, width), with the top row first
     inputs: Inputs
     points: Array  # (examples, columns): where the table's own rows lie
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from ..debugger.debugger import Debugger
 
 VIEWS = ("overview", "graph", "weights", "examples", "features", "runs")
-# Places for the chosen pane of SIDES, for the next after it, and for a look inside.
+# A layout may hold slots as well as panes. SIDE gets the pane that the user has swapped in from
+# SIDES, SPARE gets the next best of those, and LAST gets `units` or `network` if either is left.
 SIDE, SPARE, LAST = "side", "spare", "last"
-# Rows of panes, for a small, a medium and a large terminal.
+# Each view has three layouts, for a small, a medium and a large terminal. Each is rows of panes.
 LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
     "overview": (
         [["loss", SIDE], ["weights", "examples"]],
@@ -28,7 +29,7 @@ LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
     "features": ([["templates", "features"], ["stages"]],) * 3,
     "runs": ([["runs"], ["curves", "changes"]],) * 3,
 }
-_INSIDE = ("filters", "phrases", "words", "memory")  # what convolution and recurrence do
+_INSIDE = ("filters", "phrases", "words", "memory")  # These show what an encoder's layers do.
 SIDES = {
     "overview": (
         "boundary", "chat", "why", *_INSIDE, "units", "network", "contour", "plot", "confusion",
@@ -37,9 +38,9 @@ SIDES = {
     "weights": ("blame", *_INSIDE, "units", "contour", "network", "why", "loss"),
     "examples": ("chat", "confusion", "boundary", "loss"),
 }  # fmt: skip
-# Two weights of many say little, and the map is slow, so it fills a spare place only for a few.
+# A contour map of two weights is slow, and says little of a larger model, so there it comes last.
 FEW_WEIGHTS = 40
-# Where a pane is found when the view in use has no place for it.
+# The view to switch to for a pane, when the view in use has no slot for it.
 HOMES = {
     "graph": "graph", "blame": "weights", "why": "examples", "examples": "examples",
     "confusion": "examples", "templates": "features", "features": "features",
@@ -48,8 +49,9 @@ HOMES = {
 
 
 def panes(debugger: Debugger) -> list[str]:
-    """Those that have something to say for this model."""
-    from .catalog import PANES  # here, so that the UI's process loads only the panes that it draws
+    """The panes that have something to show for this model."""
+    # This is imported late, so that the UI's process loads only the panes that it draws.
+    from .catalog import PANES
 
     learner = debugger.learner
     return debugger.kept("panes", learner) or debugger.keep(
@@ -87,19 +89,19 @@ def _first_choice(debugger: Debugger, choices: list[str]) -> str:
 
 
 def rows(debugger: Debugger) -> list[list[str]]:
-    """The panes of the view, with none zoomed."""
+    """The view's rows of panes, as they are when none is zoomed."""
     if chosen := _chosen_panes(debugger):
         return [chosen[:2], chosen[2:]] if len(chosen) > 2 else [chosen]
     able, here = panes(debugger), side(debugger)
     spare = _first_choice(debugger, [pane for pane in side_choices(debugger) if pane != here])
     inside = [pane for pane in ("units", "network") if pane in able and pane not in (here, spare)]
-    places = {SIDE: here, SPARE: spare, LAST: inside[0] if inside else ""}
-    if "weights" not in able:  # nearest neighbours has none; its neighbours take their place
-        places["weights"] = "why"
+    slots = {SIDE: here, SPARE: spare, LAST: inside[0] if inside else ""}
+    if "weights" not in able:  # A model with no weights shows its reasons there instead.
+        slots["weights"] = "why"
     shown: list[list[str]] = []
     for row in LAYOUTS[view(debugger)][debugger.display.room]:
         earlier = [pane for names in shown for pane in names]
-        names = dict.fromkeys(places.get(pane, pane) for pane in row)
+        names = dict.fromkeys(slots.get(pane, pane) for pane in row)
         shown.append([pane for pane in names if pane in able and pane not in earlier])
     return [row for row in shown if row]
 

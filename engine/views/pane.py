@@ -10,9 +10,9 @@ from ..models.learner import Learner
 
 @dataclass(frozen=True)
 class Pane:
-    # Gives a frozen value that can be pickled and does not depend on the pane's size. If that may
-    # take more than a few milliseconds, it is a generator (see work.py), which may also yield a
-    # draft of the value to be shown meanwhile. It changes nothing.
+    # `content` changes nothing. Its result is sent to the process that draws, so it must be frozen,
+    # fit to pickle, and the same at any size of pane. If it may take more than a few milliseconds,
+    # it is a generator (see work.py), which may also yield a draft to be shown meanwhile.
     content: Callable[[Debugger], Any]
     applies: Callable[[Learner], bool]
 
@@ -30,7 +30,7 @@ def has_graph(learner: Learner) -> bool:
 
 
 def has_examples(learner: Learner) -> bool:
-    """A [graph] has none."""
+    """A scenario with a `[graph]` table is a bare formula, and has no examples."""
     return learner.dataset.task.has_examples
 
 

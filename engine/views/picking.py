@@ -5,15 +5,16 @@ from math import ceil
 import numpy as np
 
 from ..arrays import Array, Rows
+from ..layers.weights import LayerWeights
 from ..models.learner import Learner
 
-SCANNED = 500_000  # values that can be gone through between two yields
-SHORT = 16  # features: so few are all shown, in their own order, zeros too
-FEWEST_ROWS = 8  # however slow the model
+SCANNED = 500_000  # how many values can be gone through between two yields
+SHORT = 16  # Up to this many features are all shown, in their own order, even those that are 0.
+FEWEST_ROWS = 8  # A sample has at least this many rows, however slow the model is.
 
 
 def evenly(rows: Rows, most: int) -> Rows:
-    """At most so many, evenly spaced."""
+    """At most `most` of the rows, evenly spaced."""
     return rows[:: max(1, ceil(len(rows) / most))]
 
 
@@ -23,22 +24,31 @@ def affordable(learner: Learner, most: int, microseconds: float) -> Rows:
     return evenly(learner.dataset.splits["train"], max(count, FEWEST_ROWS))
 
 
+def feature_layer(learner: Learner) -> LayerWeights | None:
+    """The first layer, if it has a row of weights for each feature. A filter, say, does not."""
+    layers, names = learner.parameters.layers, learner.dataset.pipeline.names
+    # There may be a million names, so they are compared only if they are not the very same list.
+    return (
+        layers[0] if layers and (layers[0].inputs is names or layers[0].inputs == names) else None
+    )
+
+
 def strongest(values: Array, count: int) -> Rows:
-    """The places of the largest values above 0, largest first."""
-    places = np.flatnonzero(values > 0)
-    if len(places) > count:
-        places = np.sort(places[np.argpartition(-values[places], count)[:count]])
-    return places[np.argsort(-values[places], kind="stable")]
+    """The indices of the largest values above 0, largest first."""
+    indices = np.flatnonzero(values > 0)
+    if len(indices) > count:
+        indices = np.sort(indices[np.argpartition(-values[indices], count)[:count]])
+    return indices[np.argsort(-values[indices], kind="stable")]
 
 
 def by_size(values: Array, count: int) -> Rows:
-    """The places of the values furthest from 0, and then of the first zeros."""
-    places = strongest(np.abs(values), count)
-    if len(places) == count:
-        return places
-    return np.concatenate((places, np.flatnonzero(values == 0)[: count - len(places)]))
+    """The indices of the values furthest from 0. If those are too few, zeros make up the count."""
+    indices = strongest(np.abs(values), count)
+    if len(indices) == count:
+        return indices
+    return np.concatenate((indices, np.flatnonzero(values == 0)[: count - len(indices)]))
 
 
 def telling(values: Array, count: int) -> Rows:
-    """The places of a row's features that are worth listing."""
+    """The indices of a row's features that are worth listing."""
     return np.arange(len(values)) if len(values) <= SHORT else strongest(np.abs(values), count)

@@ -11,18 +11,18 @@ from .pane import has_examples
 class Status:
     name: str
     model: str
-    training: tuple[str, ...]  # the loss, the optimizer and the rate, in a word or two each
+    training: tuple[str, ...]  # the loss, the optimizer and the learning rate, in brief
     run: int
     runs: int
     step: int
     epoch: int
     epochs: int
     end: int
-    frontier: int
-    diverged: bool  # at this step
+    frontier: int  # the furthest step that the run has reached
+    diverged: bool  # whether it diverged at this very step
     speed: int
     edits: tuple[int, ...]  # steps to mark on the timeline
-    hits: tuple[int, ...]
+    hits: tuple[int, ...]  # steps at which breakpoints fired
     best: int | None
     breakpoints: int
     view: str
@@ -78,6 +78,6 @@ def _training(debugger: Debugger) -> tuple[str, ...]:
 def _best_step(debugger: Debugger) -> int | None:
     history = debugger.timeline.history
     key = debugger.timeline, len(history.records)
-    # In a tuple, since None is an answer worth keeping too.
+    # `kept` gives None when it has nothing, so an answer that may be None is kept inside a tuple.
     (best,) = debugger.kept("best", key) or debugger.keep("best", key, (history.best(),))
     return best

@@ -11,17 +11,17 @@ from ..data.table import Table
 from ..debugger.debugger import Debugger
 from ..debugger.parsing import read_example
 from ..features.template import Span
-from ..features.text.sequences import Sequences
 
-EXCERPT = 20_000  # characters of a cell: far more than a pane shows, and quick to split into words
+# So many characters of a cell are far more than a pane shows, and still quick to split into words.
+EXCERPT = 20_000
 
 
 @dataclass(frozen=True)
 class Subject:
     dataset: Dataset
-    table: Table  # of one row
+    table: Table  # a table that holds this row alone
     inputs: Inputs
-    row: int  # in `inputs`
+    row: int  # its index in `inputs`
     typed: bool
 
     @property
@@ -42,7 +42,7 @@ class Subject:
         pipeline, inputs = self.dataset.pipeline, self.inputs
         spans = pipeline.spans(self.excerpt)
         # The panes of a sequence model need a span for every token that it reads.
-        if isinstance(inputs, Sequences) and len(spans) < len(inputs.row(self.row)[0]):
+        if inputs.lengths is not None and len(spans) < len(inputs.row(self.row)[0]):
             return pipeline.spans(self.table)
         return spans
 

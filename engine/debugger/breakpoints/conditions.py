@@ -1,4 +1,4 @@
-"""One small grammar serves breakpoints, scripts and expectations. Nothing is ever evaluated.
+"""One small grammar serves breakpoints, scripts and expectations. No text is ever run as code.
 
 train.loss < 0.1    x1->h1 passes 2    example 3 flips    mistake
 """
@@ -35,8 +35,8 @@ _SIGNS = "<=|>=|==|!=|~=|<|>|="
 _SPACED = re.compile(rf"(.+) ({_SIGNS}) (.+)")
 _TIGHT = re.compile(rf"(.*[^-<>=!~]) ?({_SIGNS}) ?([^<>=]+)")
 FORMS = "`train.loss < 0.1`, `mistake`, `example 3 flips` or `x1->h1 passes 2`"
-SMALL = 1500  # microseconds: a check that costs less is made after every update
-PATIENCE = 5_000_000  # microseconds that a search may spend on checking every update
+SMALL = 1500  # A check that costs fewer microseconds than this is always made after every update.
+PATIENCE = 5_000_000  # A slower one is too, until a search has spent so many microseconds on it.
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Condition:
     read: Callable[[State], Any]
     subject: Callable[[State], Any]  # the value to quote when it stops a run or fails a check
     trigger: Literal["becomes true", "changes", "is true"]
-    cost: float = 0.0  # of one check, in microseconds
+    cost: float = 0.0  # roughly how many microseconds one check takes
     every: int = 1  # updates between checks, once a search has run out of patience
 
     def fires(self, before: Any, now: Any) -> bool:
@@ -59,7 +59,7 @@ class Condition:
         return math.inf if self.every == 1 else PATIENCE // max(self.cost, 1)
 
     def how_often(self, steps: int) -> str:
-        """In a search through so many steps."""
+        """Say how often it would be checked, in a search through so many steps."""
         if steps <= self.affordable:
             return "checked at every update"
         return (
@@ -95,7 +95,7 @@ def parse_condition(run: Run, text: str) -> Condition:
 
 
 def _mistakes(learner: Learner) -> Callable[[State], list[int]]:
-    """Reads the first few examples of the next batch that are predicted wrongly."""
+    """Make a function that gives the first few wrongly predicted examples of the next batch."""
     dataset, task = learner.dataset, learner.dataset.task
     if not task.chooses:
         raise UserError("Only a choice among classes can be a mistake. Try `train.loss < 1`.")

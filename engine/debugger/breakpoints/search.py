@@ -13,7 +13,7 @@ from ..timeline.timeline import Timeline
 from ..work import Work, part
 from .conditions import Condition
 
-SPLITS = 8  # a stretch that is too long to check at every update is cut into so many
+SPLITS = 8  # A stretch that is too long to check at every update is cut into this many parts.
 
 
 class Reading(NamedTuple):
@@ -22,7 +22,7 @@ class Reading(NamedTuple):
 
 
 class Search:
-    """Runs a state forward in place. It can be stopped at any point, and taken up again."""
+    """Runs a state forward in place. It can be interrupted at any point, and carried on later."""
 
     def __init__(self, timeline: Timeline, state: State, conditions: Sequence[Condition]) -> None:
         self._timeline, self._state = timeline, state
@@ -35,7 +35,7 @@ class Search:
         return timeline is self._timeline and unmoved and conditions == list(self._latest)
 
     def run_until(self, stop: int) -> Work[list[Condition]]:
-        """Go to `stop`, or to the first step at which conditions fire; give those."""
+        """Go to step `stop`, or to the first step at which conditions fire. Give those that did."""
         timeline, state, start = self._timeline, self._state, self._state.step
         while True:
             stop = min(stop, timeline.end)
@@ -90,7 +90,7 @@ def last_firing(timeline: Timeline, condition: Condition, floor: int) -> Work[in
         gap, count = (1, int(min(checks, left))) if left > 0 else (condition.every, checks)
         steps = range(max(later.step - gap * count, 0), later.step, gap)
         readings = yield from part(_read(timeline, condition, steps), 1 - later.step / cursor, 0)
-        step = yield from _last_stop(timeline, condition, [*readings, later], cursor)
+        step = yield from _last_hit(timeline, condition, [*readings, later], cursor)
         if step is not None:
             return step if step >= floor else None
         later, checks = readings[0], min(checks * 2, 8192)
@@ -101,7 +101,7 @@ def last_firing(timeline: Timeline, condition: Condition, floor: int) -> Work[in
 def _first_firing(
     timeline: Timeline, condition: Condition, before: Reading, after: Reading
 ) -> Work[int]:
-    """Given that it fires somewhere between two readings."""
+    """Narrow down the step at which it fires, given that it does so between two readings."""
     while after.step - before.step > 1:
         state = yield from timeline.state_at(before.step)
         for step in _between(condition, before, after):
@@ -114,15 +114,18 @@ def _first_firing(
     return after.step
 
 
-def _last_stop(
+def _last_hit(
     timeline: Timeline, condition: Condition, readings: list[Reading], cursor: int
 ) -> Work[int | None]:
-    """Going backward, a comparison stops at both ends of a stretch over which it holds."""
+    """The latest step among these readings at which running backward should halt.
+
+    A comparison halts it at both ends of a stretch over which the comparison holds.
+    """
     for before, after in reversed(list(pairwise(readings))):
         if after.step - before.step > 1:
             if before.value != after.value:
                 finer = yield from _read(timeline, condition, _between(condition, before, after))
-                step = yield from _last_stop(timeline, condition, [before, *finer, after], cursor)
+                step = yield from _last_hit(timeline, condition, [before, *finer, after], cursor)
                 if step is not None:
                     return step
         elif after.step < cursor and condition.fires(before.value, after.value):

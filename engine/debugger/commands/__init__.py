@@ -21,7 +21,7 @@ __all__ = [
     "requests",
 ]
 
-LONGEST = 100_000  # characters
+LONGEST = 100_000  # the most characters of a command
 
 
 def parse(line: str) -> tuple[Command, str]:
@@ -37,6 +37,6 @@ def parse(line: str) -> tuple[Command, str]:
 
 
 def execute(debugger: Debugger, line: str) -> Work[Reply]:
-    """A command that raises UserError has changed nothing."""
+    """Carry out one line. A command that raises UserError has changed nothing."""
     found, argument = parse(line)
     return (yield from as_work(found.handler(debugger, argument))) or Reply()

@@ -9,7 +9,8 @@ from ..quantities import quantity_names
 from ..work import Work
 from .command import Reply, command
 
-# Microseconds of training, and of checks, that are spent on marking a new breakpoint's past.
+# A new breakpoint's past hits are marked on the timeline only if finding them is quick. These are
+# the most microseconds that the training and the checks may take.
 MARK_TRAINING, MARK_CHECKS = 100_000, 3_000_000
 
 

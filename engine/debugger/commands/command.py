@@ -34,8 +34,8 @@ class Command:
     arguments: str
     summary: str
     handler: Handler
-    choices: Callable[[Debugger], Sequence[str]] | None  # for completion
-    passive: bool  # it changes only what is shown, so training carries on
+    choices: Callable[[Debugger], Sequence[str]] | None  # what `tab` offers as its argument
+    passive: bool  # whether it changes only what is shown, so that training can carry on
 
     @property
     def usage(self) -> str:

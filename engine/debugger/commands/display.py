@@ -15,7 +15,7 @@ from .edit import run_index
 
 SWITCHES = ("log", "accuracy", "gradients")
 MOST_PANES = 4
-CYCLED_KEYS = 8  # `sort next` leaves out the later columns of a wide table
+CYCLED_KEYS = 8  # `sort next` goes round only so many keys, since a table may be very wide.
 VIEW_BY_NUMBER = {str(number): name for number, name in enumerate(layout.VIEWS, 1)}
 
 
@@ -29,8 +29,8 @@ def _cycle(choices: Sequence[str], current: str, word: str) -> str:
     """`next` and `previous` go round a list; any other word stands for itself."""
     if word not in ("next", "previous") or not choices:
         return word
-    place = choices.index(current) if current in choices else -1
-    return choices[(place + (1 if word == "next" else -1)) % len(choices)]
+    index = choices.index(current) if current in choices else -1
+    return choices[(index + (1 if word == "next" else -1)) % len(choices)]
 
 
 @command("view NAME...", lambda d: [*layout.views(d), *layout.panes(d)], passive=True)
@@ -52,7 +52,7 @@ def view(debugger: Debugger, argument: str) -> None:
 
 @command("show PANE|next", layout.panes, passive=True)
 def show(debugger: Debugger, argument: str) -> None:
-    """Put another pane in this view's swappable place."""
+    """Put another pane in this view's swappable slot."""
     choices = layout.side_choices(debugger)
     if argument in ("next", "previous") and not choices:
         return
@@ -85,12 +85,15 @@ def toggle(debugger: Debugger, argument: str) -> None:
     name, _, state = argument.partition(" ")
     now = getattr(debugger.display, _one_of(name, SWITCHES, "switch"))
     wanted = _one_of(state, ("on", "off"), "setting") == "on" if state else not now
+    if name == "gradients" and wanted and not debugger.learner.tracer:
+        title = debugger.learner.title.capitalize()
+        raise UserError(f"{title} has no graph, and so no gradients to show.")
     debugger.show(**{name: wanted})
 
 
 @command("select N|+N|-N|first|last|batch", lambda _: ["first", "last", "batch"], passive=True)
 def select(debugger: Debugger, argument: str) -> Work[None]:
-    """Select an example: by its number, or by its place in the table. `batch` follows training."""
+    """Select an example: by its number, or its position in the table. `batch` follows training."""
     if argument == "batch":
         return debugger.show(example=None, tried=None)
     if argument[0] not in "+-" and argument not in ("first", "last"):
@@ -101,12 +104,12 @@ def select(debugger: Debugger, argument: str) -> Work[None]:
         rows = yield from listed_rows(debugger)
     here = np.flatnonzero(rows == debugger.example)
     if argument in ("first", "last"):
-        place = 0 if argument == "first" else len(rows)
+        index = 0 if argument == "first" else len(rows)
     else:
         distance = read_count(argument[1:]) * (1 if argument[0] == "+" else -1)
-        place = int(here[0]) + distance if len(here) else max(distance, 0)
+        index = int(here[0]) + distance if len(here) else max(distance, 0)
     if len(rows):
-        debugger.show(example=int(rows[max(0, min(place, len(rows) - 1))]), tried=None)
+        debugger.show(example=int(rows[max(0, min(index, len(rows) - 1))]), tried=None)
 
 
 @command("sort KEY|next [up|down]", sort_keys, passive=True)
@@ -126,14 +129,16 @@ def filter_examples(debugger: Debugger, argument: str) -> Work[None]:
     """List only `mistakes`, a split, `LABEL->PREDICTED`, those that `has FEATURE`, or any text."""
     if argument == "next":
         splits = debugger.dataset.splits
-        # Test rows are never come upon by chance: `filter test` has to be typed.
+        # Nobody should see the test rows by accident, so `filter test` has to be typed.
         skipped = {"test", *(name for name, rows in splits.items() if not len(rows))}
         choices = ["", *(name for name in FILTERS if name not in skipped)]
         argument = _cycle(choices, debugger.display.filter, argument)
     listed = yield from listed_rows(debugger, argument)
     debugger.show(filter=argument)
     if argument and len(listed) and debugger.example not in listed:
-        debugger.show(example=int(listed[0]))  # so that the other panes explain a listed row
+        debugger.show(
+            example=int(listed[0])
+        )  # The other panes should explain a row that is listed.
     layout.reveal(debugger, "examples")
 
 

@@ -10,6 +10,7 @@ from ...data.metrics import merit
 from ...errors import UserError, suggest
 from ...models.weight_names import has_arrow, some_names, typed_weight
 from ...views.layout import reveal
+from ...views.scoring import judging_split
 from ..debugger import Debugger
 from ..parsing import read_count, read_value, show_changes
 from ..runs import Run
@@ -18,7 +19,7 @@ from ..work import Work, part
 from .command import Reply, command
 
 _KEY = r"(?:data|features|model|train|graph)(?:\.[^\s=]+)?"
-# The start of each further pair in `set a=1 b=2`, looked for outside quotes.
+# Finds where each further pair starts in `set a=1 b=2`. Quoted text is matched only to skip it.
 _NEXT_PAIR = re.compile(rf""""(?:\\.|[^"\\])*"|'[^']*'|\s(?=({_KEY})=)""")
 
 
@@ -59,7 +60,7 @@ def set_value(debugger: Debugger, argument: str) -> Reply:
 
 
 def change(debugger: Debugger, changes: Mapping[str, Any], note: str = "") -> Reply:
-    """In place where the keys allow it; else as a new run, from step 0."""
+    """Change settings: within this run if the keys allow it, or else in a new run from step 0."""
     variant = _variant(debugger.run, changes, note or show_changes(changes))
     idle = variant.setup.idle_keys(changes)
     if all(key in IN_PLACE for key in changes):
@@ -79,6 +80,7 @@ def _edit(debugger: Debugger, edits: list[Edit]) -> Reply:
     run, timeline, step = debugger.run, debugger.timeline, debugger.state.step
     edited, changes = timeline.edited(edits), {edit.key: edit.value for edit in edits}
     said = f"{show_changes(changes)} from step {step}"
+    # An edit in the past would wipe out the steps after it, so it is made in a copy of the run.
     keeps_future = changes.keys() == {"train.epochs"} and edited.frontier == timeline.frontier
     if keeps_future or (step == timeline.frontier and not timeline.divergence):
         run.timeline = edited
@@ -138,7 +140,7 @@ def template(debugger: Debugger, argument: str) -> Work[Reply]:
     step, chosen = debugger.state.step, debugger.display.template
     change(debugger, changes, note)
     debugger.show(template=chosen if verb != "add" else len(templates))
-    # As far as the old run had gone, so that the two can be compared.
+    # Train the new run as far as the old one had gone, so that the two can be compared.
     yield from debugger.timeline.seek(step)
     debugger.settle()
     return Reply(f"Run {debugger.current + 1}, {note}. The runs view compares it with the last.")
@@ -151,7 +153,7 @@ def ablate(debugger: Debugger, argument: str) -> Work[Reply]:
     used = [(n, t.label) for n, t in enumerate(base.setup.templates, 1) if t.enabled]
     if len(used) < 2:
         raise UserError("Leaving a template out takes at least two of them.")
-    split = "validation" if len(dataset.splits["validation"]) else "train"
+    split = judging_split(dataset)
     metric = dataset.task.headline
     plans = [({}, "with every template")]
     plans += [({f"features.{n}.enabled": False}, f"without {label}") for n, label in used]

@@ -14,9 +14,9 @@ from ..quantities import quantity, quantity_names
 from ..work import Work
 from .command import Reply, command
 
-DIGITS = 15  # printed answers are for scripts too
-FOLLOW_INPUT = {"stages", "filters", "words", "memory"}  # like `why`, they show typed input
-LISTED = 10  # examples each way
+DIGITS = 15  # Programs read the printed answers too, so they get nearly every digit.
+FOLLOW_INPUT = {"stages", "filters", "words", "memory"}  # Like `why`, these show typed input.
+LISTED = 10  # how many examples `blame` prints for each direction
 
 
 def _weights(debugger: Debugger) -> list[str]:
@@ -37,7 +37,7 @@ def print_value(debugger: Debugger, argument: str) -> Reply:
 def why(debugger: Debugger, argument: str) -> Reply:
     """Show what made an example's prediction."""
     dataset = debugger.dataset
-    if not dataset.pipeline.blocks:
+    if not dataset.task.has_examples:
         raise UserError("This scenario has no features to explain. Try `step`.")
     row = dataset.example(argument.removeprefix("example ")) if argument else debugger.example
     debugger.show(example=row, tried=None)
@@ -48,7 +48,7 @@ def why(debugger: Debugger, argument: str) -> Reply:
 
 @command("try [INPUT]", passive=True)
 def try_input(debugger: Debugger, argument: str) -> Reply:
-    """Predict typed input, and say why. Separate several columns with `|` or commas."""
+    """Predict typed input, and say why. Values go in the file's column order, or name=value."""
     if not argument:
         debugger.show(tried=None)
         return Reply()

@@ -139,7 +139,8 @@ def _go(debugger: Debugger, step: int) -> Work[Reply]:
 
 def _walk_substeps(debugger: Debugger, count: int) -> Work[Reply]:
     timeline, each = debugger.timeline, len(substeps(debugger.tracer))
-    # Substeps are numbered through the whole run. Between updates, the next is yet to begin.
+    # Substeps are numbered from 0 through the whole run, so that moving is a sum. A cursor that is
+    # between two updates lies in the gap between two substeps, and a move of 1 reaches either.
     here = timeline.step * each + debugger.substep - 1
     if count < 0 and not debugger.substep:
         here += 1
@@ -149,7 +150,7 @@ def _walk_substeps(debugger: Debugger, count: int) -> Work[Reply]:
         reply = yield from _go(debugger, step)
     if step == timeline.step:
         debugger.substep = substep + 1
-    else:  # it ran into an end of the run
+    else:  # The move was cut short by the start or the end of the run.
         debugger.substep = each if step > timeline.step else 0
     debugger.show(tried=None)
     reveal(debugger, "graph")

@@ -14,35 +14,35 @@ from ...autograd import Node, Values
 from ...models.edges import Edge
 from ...models.tracer import Trace, Tracer
 
-SHOWN = 4  # terms of a sum
-FEW = 32  # values of a node; the slopes of so many can be worked out one by one
-EPSILON = 1e-6  # the size of a nudge, to a value of at most 1
+SHOWN = 4  # the most terms of a sum that are written out
+FEW = 32  # A node with up to this many values can afford a backward pass for each of them.
+EPSILON = 1e-6  # the size of a nudge; for a value above 1, it grows in proportion
 
 Pairs = list[tuple[float, float]]  # the factors of each term of a sum
 
 
 @dataclass(frozen=True)
 class Nudge:
-    """A slope measured from outside, by moving a value a little each way."""
+    """A slope measured by moving a value a little each way: a finite-difference gradient check."""
 
     measured: float
-    verdict: Literal["agrees", "corner", "differs"]  # at a corner, the two sides differ
+    verdict: Literal["agrees", "corner", "differs"]  # At a corner, the two sides differ.
 
 
 @dataclass(frozen=True)
 class Factor:
     """One link of the chain rule."""
 
-    node: Node  # that it leads down to
+    node: Node  # the input that this link leads down to
     slope: float
-    joined: bool = False  # it is the node's whole gradient, as several paths meet there
+    joined: bool = False  # whether several paths meet at the node, so that this is their sum
 
 
 def figure(value: float) -> str:
     """Six decimals, or fewer if that is exact."""
     if value and not 1e-4 <= abs(value) < 1e7:
         return f"{value:.3g}"
-    text = f"{value + 0.0:.6f}"  # adding 0 turns -0 into 0
+    text = f"{value + 0.0:.6f}"  # Adding 0 turns -0 into 0.
     return text.rstrip("0").rstrip(".") if abs(value - float(text)) < 1e-9 else text
 
 
@@ -66,14 +66,14 @@ def adds_up(pairs: Pairs, total: float) -> bool:
 
 
 def formula_of(node: Node) -> str:
-    """With {0} and {1} for its inputs. An op that has none is written as a call."""
+    """A node's formula, with {0} and {1} for its inputs. If the op gives none, it is a call."""
     assert node.op
     blanks = ", ".join(f"{{{position}}}" for position in range(len(node.inputs)))
     return node.op.formula or f"{node.op.name}({blanks})"
 
 
 def derivative_of(edge: Edge) -> str:
-    """Its formula; empty if the op gives none."""
+    """The formula of an edge's local derivative, or an empty string if the op gives none."""
     return edge.op.derivatives[edge.position] if edge.position < len(edge.op.derivatives) else ""
 
 
@@ -103,6 +103,7 @@ def worked_out(tracer: Tracer, values: Values, node: Node, index: int) -> str | 
 def input_slopes(values: Values, edge: Edge, index: int) -> Array:
     """∂(one value of the node)/∂(each value of the input)."""
     out = values[edge.node]
+    # A gradient that is 1 at this value and 0 elsewhere comes back as this value's own slopes.
     return edge.backward(values, np.eye(1, out.size, index).reshape(out.shape))
 
 
@@ -120,7 +121,7 @@ def local_slopes(tracer: Tracer, values: Values, edge: Edge, index: int) -> dict
 
 
 def measured_terms(trace: Trace, edge: Edge, index: int) -> Pairs:
-    """Where `local_slopes` has too many: each gradient that counts, with its slope as measured."""
+    """The terms of a gradient's sum, found by nudging, for where `local_slopes` gives None."""
     size = _nudge_size(trace.values[edge.input].flat[index])
     low, high = (_moved(trace.values, edge, index, shift) for shift in (-size, size))
     slopes, gradients = (high - low) / (2 * size), trace.gradients[edge.node]
@@ -129,9 +130,10 @@ def measured_terms(trace: Trace, edge: Edge, index: int) -> Pairs:
 
 
 def chain(tracer: Tracer, trace: Trace, edge: Edge, index: int) -> list[Factor]:
-    """From the loss down to this edge's input, or from the last node where paths join.
+    """The chain rule's factors, from the loss down to this edge's input.
 
-    It is empty if they join at this very edge.
+    Where paths join, the gradient is a sum and not a product, so the list starts at the last such
+    node. It is empty if they join at this very edge.
     """
     factors: list[Factor] = []
     while (slopes := local_slopes(tracer, trace.values, edge, index)) and len(slopes) == 1:

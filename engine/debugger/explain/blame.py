@@ -19,7 +19,7 @@ class Blame:
     step: int
     start: float
     end: float
-    exact: bool  # if not, a push is the example's summed gradient, negated, and nothing adds up
+    exact: bool  # If not, a push is minus the example's summed gradient, and they do not add up.
     pushes: Array  # for each row of the table
     hardest: Array  # for each row, the step from which it pushed hardest
     penalty: float
@@ -28,7 +28,7 @@ class Blame:
 
 
 def blame(timeline: Timeline, tracer: Tracer, weight: Weight) -> Work[Blame]:
-    """From step 0 to the cursor."""
+    """Replay the run from step 0 to the cursor, and watch what each update does to the weight."""
     learner, stop, index = timeline.learner, timeline.step, weight.index
     count, exact = len(learner.dataset.labels), learner.train.optimizer == "sgd"
     pushes, peaks, hardest = np.zeros(count), np.zeros(count), np.zeros(count, np.intp)
@@ -56,12 +56,14 @@ def blame(timeline: Timeline, tracer: Tracer, weight: Weight) -> Work[Blame]:
             if harder.any():
                 peaks[rows[harder]], hardest[rows[harder]] = sizes[harder], step
         if exact and weight.parameter.penalised:
+            # L2 shrinks the weight in proportion. L1 then moves it toward 0, but never past it.
             l2, l1_reach = -rate * train.l2 * value, rate * train.l1
             penalty += l2 - min(max(value + moved + l2, -l1_reach), l1_reach)
 
     edits = 0.0
     for pause in sorted({e.step for e in timeline.edits if 0 < e.step <= stop} | {stop}):
-        # An update and an edit can land on the same step, so the last update is made apart.
+        # An edit lands on the same step as an update. To tell their effects apart, that update is
+        # also made on a copy, without the edit.
         done, total = state.step, max(stop, 1)
         yield from part(
             timeline.walk(state, pause - 1, watch), done / total, (pause - done) / total

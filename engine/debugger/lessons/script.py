@@ -23,14 +23,14 @@ def literal(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
 
-def route(script: Sequence[ScriptStop], place: int) -> list[int]:
-    """The stops whose commands lead to a stop, ending with itself. Places count from 0."""
-    places = []
-    while place >= 0:
-        places.append(place)
-        after = script[place].after
-        place = (place if after is None else after) - 1
-    return places[::-1]
+def route(script: Sequence[ScriptStop], index: int) -> list[int]:
+    """The indices of the stops whose commands lead to a stop, ending with its own."""
+    indices = []
+    while index >= 0:
+        indices.append(index)
+        after = script[index].after
+        index = (index if after is None else after) - 1
+    return indices[::-1]
 
 
 def check_script(script: Sequence[ScriptStop]) -> None:

@@ -13,7 +13,7 @@ from ..quantities import quantity
 from ..work import Work
 from .script import ScriptStop, route
 
-# {train.accuracy:%}, {x1->h1:.2f} or, with its sign, {x1->h1:+.2f}; {{ and }} are plain braces.
+# A blank is written as {train.accuracy:%}, {x1->h1:.2f} or {x1->h1:+.2f}. {{ and }} are braces.
 _BLANK = re.compile(r"\{\{|\}\}|\{([^{}]+?)(?::(%|\+?\.\d[f%]|,))?\}")
 
 
@@ -22,27 +22,27 @@ class Tour:
         self.script, self._fresh = script, fresh
         self.place = -1
         self.narration = ""
-        self.strayed = True  # the user has given commands since the last stop
+        self.strayed = True  # whether the user has given commands since the last stop
         self.played_from: int | None = None  # if the stop ended by playing, where that began
 
-    def go(self, debugger: Debugger, place: int) -> Work[Debugger]:
+    def go(self, debugger: Debugger, index: int) -> Work[Debugger]:
         """Reach a stop. Unless it simply follows, the script is run afresh from its start."""
-        numbers = route(self.script, place)
+        numbers = route(self.script, index)
         if not self.strayed and self.place in numbers[:-1]:
             numbers = numbers[numbers.index(self.place) + 1 :]
         else:
             room, debugger = debugger.display.room, self._fresh()
             debugger.show(room=room)
-        self.strayed = True  # should this be cut short
+        self.strayed = True  # If this is interrupted, the next move must start afresh.
         for number in numbers:
             try:
                 yield from self._perform(debugger, self.script[number])
-                if number == place:
-                    say = self.script[place].say
+                if number == index:
+                    say = self.script[index].say
                     self.narration = _BLANK.sub(lambda blank: _fill(debugger, blank), say)
             except UserError as error:
                 raise UserError(str(error), key=f"script.{number + 1}") from None
-        self.place, self.strayed = place, False
+        self.place, self.strayed = index, False
         return debugger
 
     def failures(self, debugger: Debugger) -> list[str]:

@@ -8,8 +8,9 @@ from ...arrays import Array
 from ...data.metrics import confusion
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
-from ..listing import scoreboard, split_named
+from ..listing import split_named
 from ..pane import Pane
+from ..scoring import judging_split, scoreboard
 
 MOST_CLASSES = 200
 
@@ -25,8 +26,8 @@ class ConfusionContent:
 
 def content(debugger: Debugger) -> Work[ConfusionContent]:
     dataset, task = debugger.dataset, debugger.dataset.task
-    wishes = split_named(debugger.display.filter), "validation", "train"
-    split = next(name for name in wishes if name and len(dataset.splits[name]))
+    named = split_named(debugger.display.filter)
+    split = named if named and len(dataset.splits[named]) else judging_split(dataset)
     board = yield from scoreboard(debugger, dataset.splits[split], "confusion")
     labels = dataset.labels[board.rows]
     majority = int(np.bincount(dataset.labels[dataset.splits["train"]]).argmax())

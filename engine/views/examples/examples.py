@@ -8,12 +8,16 @@ from ...arrays import Rows
 from ...data.dataset import SPLITS
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
-from ..listing import CAPTION, listed_rows, scoreboard, split_named, true_label
+from ..listing import listed_rows, split_named
+from ..mentions import CAPTION, true_label
 from ..pane import Pane, has_examples
+from ..scoring import scoreboard
 
-REACH = (22, 40, 70)  # rows each side of the selected one, by the room that the terminal has
-COLUMNS, LONGEST = 12, 240  # inputs, and characters of one
-CHEAP = 4000  # microseconds: below this, every row is scored to count the right ones
+# How many rows are sent on each side of the selected one, for each size of terminal.
+REACH = (22, 40, 70)
+COLUMNS = 12  # the most input columns that are shown
+LONGEST = 240  # the most characters of a cell
+CHEAP = 4000  # Right answers are counted only if scoring all rows takes fewer microseconds.
 
 
 @dataclass(frozen=True)
@@ -34,11 +38,11 @@ class Example:
 class ExamplesContent:
     columns: list[str]
     examples: list[Example]
-    first: int  # the first one's place among all that are listed
-    selected: int | None  # a place too
+    first: int  # the index of the first of `examples` among all the rows that are listed
+    selected: int | None  # the selected row's index among them; None if it is filtered out
     total: int
     right: int | None
-    held_back: int  # test rows
+    held_back: int  # how many test rows are left out
     chooses: bool
     has_probabilities: bool
     has_splits: bool

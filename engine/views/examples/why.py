@@ -14,13 +14,13 @@ from ...debugger.debugger import Debugger
 from ...debugger.work import Work, part
 from ...features.template import Span
 from ...models.explanation import Explanation
-from ..listing import true_label
+from ..mentions import true_label
 from ..pane import Pane, has_examples
 from ..subject import Subject, subject
 
-TERMS, CELLS = 150, 12
-LONGEST = 3000  # characters of a text
-POINTS = 41  # on the curve of the example's loss
+TERMS, CELLS = 150, 12  # the most terms, and the most input cells, that are shown
+LONGEST = 3000  # the most characters of a text
+POINTS = 41  # how many points make the curve of the example's loss
 _PIECES = re.compile(r"\w+(?:['’]\w+)?|\s+|.", re.DOTALL)
 
 Piece = tuple[str, float | None]  # some text and its part of the score; None if it is unseen
@@ -36,11 +36,11 @@ class WhyContent:
     has_probabilities: bool
     found: Explanation  # with its largest terms only
     more_terms: int
-    more_sum: float  # of their parts
+    more_sum: float  # the sum of the parts of the terms that were left out
     cells: list[tuple[str, str]]  # the inputs that are not tinted
     texts: list[tuple[str, list[Piece]]]
     image: Array | None
-    saliency: Array | None  # each pixel's part
+    saliency: Array | None  # each pixel's part of the score
     step: int
     losses: tuple[Array, Array] | None = None  # steps, and the example's loss there
 
@@ -49,21 +49,21 @@ def content(debugger: Debugger) -> Generator[Any, None, WhyContent]:
     timeline, which = debugger.timeline, subject(debugger)
     found = debugger.learner.explain(debugger.state, which.inputs, which.row)
     yield 0.0
-    view = _view(debugger, which, found)
+    draft = _without_losses(debugger, which, found)
     if (
         which.typed
         or debugger.display.playing
         or not (timeline.frontier and debugger.learner.loss_name)
     ):
-        return view
+        return draft
     key = timeline, which.row, timeline.frontier
     if (losses := debugger.kept("losses", key)) is None:
-        yield view
+        yield draft
         losses = debugger.keep("losses", key, (yield from _losses(debugger, which.row)))
-    return replace(view, losses=losses)
+    return replace(draft, losses=losses)
 
 
-def _view(debugger: Debugger, which: Subject, found: Explanation) -> WhyContent:
+def _without_losses(debugger: Debugger, which: Subject, found: Explanation) -> WhyContent:
     dataset, rest = debugger.dataset, found.terms[TERMS:]
     texts = _tinted(which, _span_parts(which, found))
     image = saliency = None
@@ -72,7 +72,7 @@ def _view(debugger: Debugger, which: Subject, found: Explanation) -> WhyContent:
         image, plain = which.inputs.row(which.row)[1].reshape(shape), []
         saliency = _saliency(found, shape) if found.terms else None
     neighbors = found.neighbors[:TERMS]
-    if shape:  # an image's caption is a list of its pixels
+    if shape:  # An image's caption would be a list of its pixels, which helps nobody.
         neighbors = [replace(near, caption="") for near in neighbors]
     return WhyContent(
         name=which.name,
@@ -112,7 +112,8 @@ def _losses(debugger: Debugger, row: int) -> Work[tuple[Array, Array]]:
     timeline, state, losses = debugger.timeline, None, []
     steps = np.unique(np.linspace(0, timeline.frontier, POINTS).astype(int))
     spacing = timeline.checkpoints.spacing
-    if timeline.frontier > POINTS // 2 * spacing:  # steps that have a checkpoint need no training
+    # A step that has a checkpoint needs no training, so a long run is sampled at those steps.
+    if timeline.frontier > POINTS // 2 * spacing:
         steps = np.unique([*(steps - steps % spacing), timeline.frontier])
     for done, step in enumerate(steps.tolist()):
         state = yield from part(timeline.state_at(step, state), done / len(steps), 0)
@@ -142,18 +143,18 @@ def _tinted(which: Subject, parts: list[float]) -> list[tuple[str, list[Piece]]]
 
 
 def _pieces(text: str, spans: list[tuple[Span, float]]) -> list[Piece]:
-    """A span's part is shared evenly among the words that it covers."""
+    """Cut a text into words and gaps. A span's part is divided evenly among its words."""
     pieces = _PIECES.findall(text)
-    piece_at = [place for place, piece in enumerate(pieces) for _ in piece]
-    shares, unseen = [0.0] * len(pieces), set()
+    piece_at = [index for index, piece in enumerate(pieces) for _ in piece]
+    parts, unseen = [0.0] * len(pieces), set()
     for span, size in spans:
         covered = [p for p in set(piece_at[span.start : span.end]) if not pieces[p].isspace()]
         if span.feature is None:
             unseen.update(covered)
-        for place in covered:
-            shares[place] += size / len(covered)
+        for index in covered:
+            parts[index] += size / len(covered)
     # A word that is unseen may still count, through its letters or a pattern.
-    marked = [None if p in unseen and not share else share for p, share in enumerate(shares)]
+    marked = [None if index in unseen and not size else size for index, size in enumerate(parts)]
     return list(zip(pieces, marked, strict=True))
 
 

@@ -6,22 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array, Rows
-from ...data.inputs import Dense, Sparse
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...features.template import Fitted, Template
 from ..pane import Pane, has_examples
-from ..picking import SCANNED, by_size
+from ..picking import SCANNED, by_size, feature_layer
 
 LISTED = 200
-SEARCHED = 20_000  # names between yields
+SEARCHED = 20_000  # how many names are searched between two yields
 
 
 @dataclass(frozen=True)
 class Feature:
     name: str
     weight: float | None
-    rows: int | None  # how many have it, outside the test rows
+    rows: int | None  # how many training and validation rows have it
 
 
 @dataclass(frozen=True)
@@ -29,17 +28,19 @@ class FeaturesContent:
     heading: str
     total: int
     features: list[Feature]
-    signed: bool  # if not, a weight is the length of the feature's weights to all units
+    signed: bool  # If not, `weight` is the norm of the feature's weights to all the units.
 
 
 class Part(NamedTuple):
+    """One template, with its stretch of the list of all features."""
+
     template: Template
     fitted: Fitted | None  # None if it is switched off
-    places: slice  # of its features
+    indices: slice
 
     @property
     def size(self) -> int:
-        return self.places.stop - self.places.start
+        return self.indices.stop - self.indices.start
 
 
 def template_parts(debugger: Debugger) -> list[Part]:
@@ -56,12 +57,13 @@ def selected_part(debugger: Debugger) -> Part:
 
 
 def feature_weights(debugger: Debugger) -> Work[tuple[Array | None, bool]]:
-    """One number for each feature, if features have weights; and whether it has a sign."""
-    parameters = debugger.learner.parameters
-    # A filter's weights, say, are no one feature's.
-    if not parameters.size or parameters.layers[0].shape[0] != debugger.dataset.inputs.width:
+    """One number for each feature, if features have weights, and whether those have signs.
+
+    A feature that feeds one unit has one weight. One that feeds several gets their norm.
+    """
+    if (layer := feature_layer(debugger.learner)) is None:
         return None, False
-    matrix = parameters.view(parameters.layers[0].matrix, debugger.state.weights)
+    matrix = debugger.parameters.view(layer.matrix, debugger.state.weights)
     if matrix.shape[1] == 1:
         return matrix[:, 0], True
     if (known := debugger.kept("strengths", debugger.moment)) is not None:
@@ -77,22 +79,22 @@ def feature_weights(debugger: Debugger) -> Work[tuple[Array | None, bool]]:
 def content(debugger: Debugger) -> Work[FeaturesContent]:
     names, search = debugger.dataset.pipeline.names, debugger.display.search
     if search:
-        heading, places = f'with "{search}"', (yield from _search(debugger, search))
+        heading, indices = f'with "{search}"', (yield from _search(debugger, search))
     else:
         part = selected_part(debugger)
-        heading, places = f"from {part.template.label}", np.arange(part.size) + part.places.start
+        heading, indices = f"from {part.template.label}", np.arange(part.size) + part.indices.start
     counts = yield from _row_counts(debugger)
     weights, signed = yield from feature_weights(debugger)
-    shown = places[:LISTED] if weights is None else places[by_size(weights[places], LISTED)]
+    shown = indices[:LISTED] if weights is None else indices[by_size(weights[indices], LISTED)]
     features = [
         Feature(
-            names[place],
-            weight=None if weights is None else float(weights[place]),
-            rows=None if counts is None else int(counts[place]),
+            names[index],
+            weight=None if weights is None else float(weights[index]),
+            rows=None if counts is None else int(counts[index]),
         )
-        for place in shown.tolist()
+        for index in shown.tolist()
     ]
-    return FeaturesContent(heading, len(places), features, signed)
+    return FeaturesContent(heading, len(indices), features, signed)
 
 
 def _search(debugger: Debugger, text: str) -> Work[Rows]:
@@ -102,22 +104,22 @@ def _search(debugger: Debugger, text: str) -> Work[Rows]:
     found, needle = [], text.casefold()
     for start in range(0, len(names), SEARCHED):
         some = enumerate(names[start : start + SEARCHED], start)
-        found += [place for place, name in some if needle in name.casefold()]
+        found += [index for index, name in some if needle in name.casefold()]
         yield start / len(names)
     return debugger.keep("search", key, np.array(found, np.intp))
 
 
 def _row_counts(debugger: Debugger) -> Work[Array | None]:
     dataset, inputs = debugger.dataset, debugger.dataset.inputs
-    if not isinstance(inputs, Dense | Sparse):
-        return None
+    if inputs.lengths is not None or dataset.task.ranks:
+        return None  # An example is then many tokens or candidates, and not one row of features.
     if (known := debugger.kept("counts", dataset)) is not None:
         return known
     rows = np.concatenate((dataset.splits["train"], dataset.splits["validation"]))
     counts, size = np.zeros(inputs.width, np.intp), max(int(SCANNED / max(inputs.active, 1)), 1)
     for start in range(0, len(rows), size):
         some = rows[start : start + size]
-        if isinstance(inputs, Sparse):
+        if inputs.sparse:
             counts += np.bincount(inputs.block(some).indices, minlength=inputs.width)
         else:
             counts += np.count_nonzero(inputs.block(some), axis=0)

@@ -10,8 +10,8 @@ from ..picking import SHORT, strongest
 from ..subject import EXCERPT, subject
 from .features import selected_part
 
-LISTED, COLUMNS = 120, 6  # values, and inputs
-LONGEST = 2000  # characters of a stage
+LISTED, COLUMNS = 120, 6  # the most feature values, and the most input columns, that are shown
+LONGEST = 2000  # the most characters of a stage
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class StagesContent:
     template: str
     stages: list[tuple[str, str]]
     values: list[tuple[str, float]]
-    count: int  # of the values that are not 0
-    size: int  # of all the template's features
+    count: int  # how many of the values are not 0
+    size: int  # how many features the template has
 
 
 def content(debugger: Debugger) -> StagesContent:
@@ -35,17 +35,17 @@ def content(debugger: Debugger) -> StagesContent:
     ]
     if any(len(which.table.texts(name)[0]) > EXCERPT for name in template.reads()):
         stages = [("shown", f"The first {EXCERPT:,} characters. The values count all."), *stages]
-    places, values = which.inputs.row(which.row)
-    own = (part.places.start <= places) & (places < part.places.stop)
+    indices, values = which.inputs.row(which.row)
+    own = (part.indices.start <= indices) & (indices < part.indices.stop)
     if part.size > SHORT:
         own &= values != 0
-    places, values = places[own], values[own]
+    indices, values = indices[own], values[own]
     shown = strongest(np.abs(values), LISTED) if len(values) > SHORT else range(len(values))
     return StagesContent(
         name=which.name,
         template=template.label,
         stages=[(name, text[:LONGEST]) for name, text in stages],
-        values=[(pipeline.names[places[i]], float(values[i])) for i in shown],
+        values=[(pipeline.names[indices[i]], float(values[i])) for i in shown],
         count=int(np.count_nonzero(values)),
         size=part.size,
     )

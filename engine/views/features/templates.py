@@ -10,7 +10,7 @@ from ..pane import Pane, has_examples
 from ..picking import strongest
 from .features import feature_weights, template_parts
 
-LISTED = 6  # features of each
+LISTED = 6  # how many features are shown for each template
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ def content(debugger: Debugger) -> Work[TemplatesContent]:
         yield len(rows) / len(parts)
         top = []
         if weights is not None:
-            places = part.places.start + strongest(np.abs(weights[part.places]), LISTED)
-            top = [(names[place], float(weights[place])) for place in places.tolist()]
+            indices = part.indices.start + strongest(np.abs(weights[part.indices]), LISTED)
+            top = [(names[index], float(weights[index])) for index in indices.tolist()]
         template = part.template
         about = (type(template).__doc__ or "").partition("\n")[0]
         rows.append(TemplateRow(template.label, about, template.enabled, part.size, top))

@@ -22,12 +22,12 @@ from ...models.edges import Edge
 from ...models.learner import Learner
 from ...models.state import Diverged
 from ...models.weight_names import name_of
-from ..listing import caption
+from ..mentions import caption
 from ..picking import SHORT, by_size, telling
 from .reader import Reader
 
-FEATURES, UPDATES = 80, 60  # the most that are listed
-FEW_WEIGHTS = 8  # so few are listed in their own order
+FEATURES, UPDATES = 80, 60  # the most features, and the most updated weights, that are listed
+FEW_WEIGHTS = 8  # Up to this many weights are listed in their own order, and not by size.
 DIRECTIONS = {
     "sgd": "gradient",
     "momentum": "velocity, which is momentum × velocity + gradient",
@@ -49,13 +49,15 @@ class Update:
 @dataclass(frozen=True)
 class Updates:
     rate: float
-    plain: bool  # the direction is the gradient itself
+    plain: bool  # whether the direction is simply the gradient
     weights: list[Update]
 
 
 @dataclass(frozen=True)
 class Account:
-    # A formula that starts with = goes on from the last.
+    """What is said below the graph about one substep."""
+
+    # A formula that starts with = continues the one before it.
     formulas: list[str] = field(default_factory=list)
     path: str = ""  # the nodes that the chain rule's factors lead through
     remark: str = ""
@@ -68,12 +70,14 @@ def of_features(reader: Reader, learner: Learner, row: int) -> Account:
     if reader.is_expression:
         return Account(remark="The inputs are given. Each node is worked out from those above it.")
     dataset = learner.dataset
-    places, values = dataset.inputs.row(row)
+    indices, values = dataset.inputs.row(row)
     names, total = dataset.pipeline.names, dataset.inputs.width
     if reader.tracer.embedded is not None:
-        features, remark = [], f"x numbers the {len(places)} tokens, among {total:,} known words."
+        features, remark = [], f"x numbers the {len(indices)} tokens, among {total:,} known words."
+        if not len(indices):
+            remark = "This text has no tokens, so x holds only padding."
     else:
-        features = [(names[places[i]], float(values[i])) for i in telling(values, FEATURES)]
+        features = [(names[indices[i]], float(values[i])) for i in telling(values, FEATURES)]
         remark = "x holds the features."
         if len(values) < total or total > SHORT:
             remark = f"x holds the features: {np.count_nonzero(values):,} of {total:,} are not 0."
@@ -85,20 +89,21 @@ def of_features(reader: Reader, learner: Learner, row: int) -> Account:
 
 
 def of_forward(reader: Reader, node: Node) -> Account:
-    tracer, values, place = reader.tracer, reader.trace.values, reader.focus(node)
-    label, value = reader.label(node, place), values[node].flat[place]
+    tracer, values, index = reader.tracer, reader.trace.values, reader.focus(node)
+    label, value = reader.label(node, index), values[node].flat[index]
     formula = None if reader.is_product(node) else reader.formula(node)
-    numbers = arithmetic.worked_out(tracer, values, node, place)
+    numbers = arithmetic.worked_out(tracer, values, node, index)
     edge = next((e for e in tracer.edges if e.node is node and values[e.input].size), None)
     if edge is None:
         return Account([_equation(label, formula, numbers, figure(value))])
 
     # The input that moves this value most is the one to nudge.
-    slopes = arithmetic.input_slopes(values, edge, place)
-    in_step = edge.op.elementwise and slopes.shape == values[node].shape
-    source = place if in_step else int(np.abs(slopes).argmax())
+    slopes = arithmetic.input_slopes(values, edge, index)
+    # An elementwise op reads its input at the same index, even where the slope there is 0.
+    same_index = edge.op.elementwise and slopes.shape == values[node].shape
+    source = index if same_index else int(np.abs(slopes).argmax())
     slope, cause = float(slopes.flat[source]), reader.label(edge.input, source)
-    if numbers is None:  # it may pick one value out, or take a mean
+    if numbers is None:  # The slopes show whether the op picks out one value, or is a weighted sum.
         inputs = values[edge.input]
         pairs = list(zip(slopes[slopes != 0].tolist(), inputs[slopes != 0].tolist(), strict=True))
         if pairs == [(1, value)]:
@@ -110,47 +115,49 @@ def of_forward(reader: Reader, node: Node) -> Account:
     return Account(
         [_equation(label, formula, numbers, figure(value))],
         remark=_effect(cause, label, slope),
-        nudge=nudge(tracer, reader.trace, edge, source, slope, watched=place),
+        nudge=nudge(tracer, reader.trace, edge, source, slope, watched=index),
     )
 
 
 def of_backward(reader: Reader, edge: Edge) -> Account:
-    tracer, trace, place = reader.tracer, reader.trace, reader.focus(edge.input)
+    tracer, trace, index = reader.tracer, reader.trace, reader.focus(edge.input)
     if not trace.values[edge.input].size:
-        return Account(remark="This example has no known features, so no weight gets a gradient.")
+        return Account(
+            remark="This example has no known features, so these weights get no gradient."
+        )
     passed = edge.backward(trace.values, trace.gradients[edge.node])
-    part = float(passed.flat[place])
-    if factors := arithmetic.chain(tracer, trace, edge, place):
-        formulas = _one_path(reader, edge, place, factors, part)
+    part = float(passed.flat[index])
+    if factors := arithmetic.chain(tracer, trace, edge, index):
+        formulas = _one_path(reader, edge, index, factors, part)
     else:
-        formulas = _many_paths(reader, edge, place, part)
+        formulas = _many_paths(reader, edge, index, part)
 
-    remark = _effect(reader.label(edge.input, place), reader.tracer.loss.name, part)
+    remark = _effect(reader.label(edge.input, index), reader.tracer.loss.name, part)
     if (uses := sum(other.input is edge.input for other in tracer.edges)) > 1:
-        total = figure(trace.gradients[edge.input].flat[place])
+        total = figure(trace.gradients[edge.input].flat[index])
         remark = f"This is one of {uses} paths, which add up to {total}."
     elif edge.input in reader.through_time and (whole := reader.gradient(edge.input)) is not None:
-        total = float(whole.flat[place])
+        total = float(whole.flat[index])
         if total != part:
             later = figure(total - part)
             remark = f"Back through time, later tokens add {later}, making {figure(total)}."
-    check = nudge(tracer, trace, edge, place, part)
+    check = nudge(tracer, trace, edge, index, part)
     return Account(formulas, path=_path(reader, factors), remark=remark, nudge=check)
 
 
 def _one_path(
-    reader: Reader, edge: Edge, place: int, factors: list[Factor], part: float
+    reader: Reader, edge: Edge, index: int, factors: list[Factor], part: float
 ) -> list[str]:
     """The value reaches the loss through one value of the node, so its gradient is a product."""
     tracer, values = reader.tracer, reader.trace.values
-    wanted, above, local = _derivatives(reader, edge, place)
-    at = next(iter(arithmetic.local_slopes(tracer, values, edge, place) or {}))
+    wanted, above, local = _derivatives(reader, edge, index)
+    at = next(iter(arithmetic.local_slopes(tracer, values, edge, index) or {}))
     slope = (
         reader.formula(edge.node, arithmetic.derivative_of(edge)),
         filled(values, edge.node, at, arithmetic.derivative_of(edge)),
         figure(factors[-1].slope),
     )
-    if len(factors) == 1:  # the node is the loss itself
+    if len(factors) == 1:  # The node is the loss itself, so there is no chain to multiply.
         return [_equation(wanted, *slope)]
     product = " × ".join(operand(factor.slope) for factor in factors)
     return [
@@ -160,15 +167,15 @@ def _one_path(
     ]
 
 
-def _many_paths(reader: Reader, edge: Edge, place: int, part: float) -> list[str]:
+def _many_paths(reader: Reader, edge: Edge, index: int, part: float) -> list[str]:
     """The value reaches several values of the node, so its gradient is a sum of products."""
     tracer, trace = reader.tracer, reader.trace
-    wanted, above, local = _derivatives(reader, edge, place)
-    if slopes := arithmetic.local_slopes(tracer, trace.values, edge, place):
+    wanted, above, local = _derivatives(reader, edge, index)
+    if slopes := arithmetic.local_slopes(tracer, trace.values, edge, index):
         pairs = [(trace.gradients[edge.node].flat[at], slope) for at, slope in slopes.items()]
     else:
-        pairs = arithmetic.measured_terms(trace, edge, place)
-    # Slopes that are measured at a corner do not add up, and are left unsaid.
+        pairs = arithmetic.measured_terms(trace, edge, index)
+    # Slopes measured at a corner, such as ReLU's at 0, do not add up, so they are not shown.
     numbers = product_sum(pairs) if arithmetic.adds_up(pairs, part) else None
     return [
         _equation(local, reader.formula(edge.node, arithmetic.derivative_of(edge))),
@@ -177,10 +184,10 @@ def _many_paths(reader: Reader, edge: Edge, place: int, part: float) -> list[str
     ]
 
 
-def _derivatives(reader: Reader, edge: Edge, place: int) -> tuple[str, str, str]:
-    """Their names: the one that is wanted, the one that came from above, and the local one."""
+def _derivatives(reader: Reader, edge: Edge, index: int) -> tuple[str, str, str]:
+    """The names of the chain rule's three derivatives: ∂loss/∂input, ∂loss/∂node, ∂node/∂input."""
     loss, node = reader.term(reader.tracer.loss), reader.term(edge.node)
-    wanted = f"∂{loss}/∂{reader.label(edge.input, place)}"
+    wanted = f"∂{loss}/∂{reader.label(edge.input, index)}"
     return wanted, f"∂{loss}/∂{node}", f"∂{node}/∂{reader.term(edge.input)}"
 
 
@@ -188,7 +195,8 @@ def _path(reader: Reader, factors: list[Factor]) -> str:
     if len(factors) < 2:
         return ""
     names = [factor.node.name for factor in factors]
-    if factors[0].node is reader.tracer.loss:  # its factor is the weight of the example's class
+    # The loss has a factor of its own only when the example's class is given a weight.
+    if factors[0].node is reader.tracer.loss:
         return " ← ".join(names)
     skipped = ["…"] if factors[0].joined else []
     return " ← ".join([reader.tracer.loss.name, *skipped, *names])
@@ -207,13 +215,13 @@ def of_update(debugger: Debugger) -> Account:
     few = learner.size <= FEW_WEIGHTS
     weights = [
         Update(
-            name=name_of(learner.parameters, place),
-            old=float(state.weights[place]),
-            gradient=float(gradient[place]),
-            direction=float(change[place] / rate if rate else gradient[place]),
-            new=float(after.weights[place]),
+            name=name_of(learner.parameters, index),
+            old=float(state.weights[index]),
+            gradient=float(gradient[index]),
+            direction=float(change[index] / rate if rate else gradient[index]),
+            new=float(after.weights[index]),
         )
-        for place in (range(learner.size) if few else by_size(change, UPDATES).tolist())
+        for index in (range(learner.size) if few else by_size(change, UPDATES).tolist())
     ]
 
     remarks = []
@@ -228,7 +236,7 @@ def of_update(debugger: Debugger) -> Account:
 
 
 def _equation(*sides: str | None) -> str:
-    """a = b = c, with no side said twice."""
+    """Join the sides as a = b = c, leaving out any that is missing or repeats another."""
     bare = (re.sub(r"^\(([^()]*)\)$", r"\1", side).replace("−1", "-1") for side in sides if side)
     return " = ".join(dict.fromkeys(bare))
 

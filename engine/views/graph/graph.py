@@ -16,6 +16,8 @@ from .rows import Row, rows
 
 
 class Among(NamedTuple):
+    """One of several, as in "token 3 of 12"."""
+
     place: int  # counted from 0
     total: int
 
@@ -29,9 +31,9 @@ class GraphContent:
     in_batch: Among
     unit: Among
     token: Among | None  # for a sequence
-    word: str  # at that token
-    phase: str  # nothing, before stepping in
-    progress: Among  # within the phase
+    word: str  # the word at that token
+    phase: str  # empty until the user steps into the update
+    progress: Among  # which substep of the phase this is
     node: int | None
     source: int | None  # going backward, the node that the gradient comes from
     account: Account
@@ -40,15 +42,16 @@ class GraphContent:
 def content(debugger: Debugger) -> GraphContent:
     tracer, state, display = debugger.tracer, debugger.state, debugger.display
     batch = debugger.learner.batches.after(state.step)
-    place = int(np.argmax(batch == debugger.example))  # the first, if it is not in the batch
-    row = int(batch[place])
+    # If the selected example is not in the batch, argmax gives 0, and the batch's first is shown.
+    index = int(np.argmax(batch == debugger.example))
+    row = int(batch[index])
     every = substeps(tracer)
     passed = every[: debugger.substep] if debugger.substep else every
     substep = passed[-1] if debugger.substep else None
     phase = [other for other in every if substep and other.phase == substep.phase]
     forward = substep is not None and substep.phase in ("features", "forward")
     # A nudge is lost in the rounding of float32, so this pass is always made in float64.
-    trace = tracer.trace(state.weights.astype(float, copy=False), state.step, place)
+    trace = tracer.trace(state.weights.astype(float, copy=False), state.step, index)
     reader = Reader(tracer, trace, display, forward)
     if substep and substep.node:
         reader.follow(substep.node)
@@ -62,7 +65,7 @@ def content(debugger: Debugger) -> GraphContent:
         parameters=tracer.parameters.size,
         has_encoder=bool(debugger.learner.model.encoder),
         example=None if reader.is_expression else row + 1,
-        in_batch=Among(place, len(batch)),
+        in_batch=Among(index, len(batch)),
         unit=Among(reader.unit, max(layer.shape[axis] for layer in tracer.parameters.layers)),
         token=token,
         word=word,
@@ -80,8 +83,8 @@ def _token(debugger: Debugger, row: int) -> tuple[Among | None, str]:
     words = words_of(debugger.dataset, debugger.dataset.inputs.row(row)[0])
     if not words:
         return None, ""
-    place = min(debugger.display.token, len(words) - 1)
-    return Among(place, len(words)), words[place]
+    position = min(debugger.display.token, len(words) - 1)
+    return Among(position, len(words)), words[position]
 
 
 def _account(debugger: Debugger, reader: Reader, substep: Substep, row: int) -> Account:

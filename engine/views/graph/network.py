@@ -8,11 +8,13 @@ import numpy as np
 from ...arrays import Array
 from ...debugger.debugger import Debugger
 from ...debugger.explain.substeps import substeps
+from ...layers.dense import Dense
+from ...layers.signal import Form
 from ...models.learner import Learner
-from ..pane import Pane, traces_examples
+from ..pane import Pane, has_examples
 from ..subject import subject
 
-WIDEST, DEEPEST = 16, 7
+WIDEST, DEEPEST = 16, 7  # A diagram with more units in a layer, or more layers, cannot be read.
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Column:
 
     names: list[str]
     values: Array
-    biases: list[float]  # none, if it has none
+    biases: list[float]  # empty for the inputs, and in a model with no biases
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def content(debugger: Debugger) -> NetworkContent:
     blocks, row, name = [block for block in tracer.blocks if block.weights], which.row, which.name
     layers, nodes = tracer.parameters.layers, [blocks[0].below.node, *(b.out.node for b in blocks)]
     active = None
-    if debugger.substep:  # It follows the example that is being stepped through.
+    if debugger.substep:  # While stepping, show the same example as the graph pane does.
         batch = debugger.learner.batches.after(state.step)
         if not which.typed and row not in batch:
             row = int(batch[0])
@@ -56,9 +58,16 @@ def content(debugger: Debugger) -> NetworkContent:
 
 
 def _applies(learner: Learner) -> bool:
-    if not traces_examples(learner) or learner.model.encoder or learner.dataset.task.ranks:
+    """The diagram can show only a plain chain of dense layers, each feeding the next."""
+    tracer, layers = learner.tracer, learner.parameters.layers
+    if not (tracer and has_examples(learner)) or learner.dataset.task.ranks:
         return False
-    layers = learner.parameters.layers
+    if any(
+        block.layer.inner_layers or block.below.form is not Form.VECTOR for block in tracer.blocks
+    ):
+        return False
+    if len(tracer.blocks_of(Dense, Form.VECTOR)) != len(layers):
+        return False
     return len(layers) <= DEEPEST and all(max(layer.shape) <= WIDEST for layer in layers)
 
 

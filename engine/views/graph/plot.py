@@ -14,8 +14,8 @@ from ..pane import Pane, has_graph
 from ..picking import evenly
 from ..weights.units import hidden_blocks
 
-ROWS, MARKS = 100, 200  # the most that are put on the curves
-POINTS = 241  # on a curve; an odd number, so that 0 is one
+ROWS, MARKS = 100, 200  # the most rows that are sampled, and the most marks put on a curve
+POINTS = 241  # A curve has an odd number of points, so that one of them is at 0.
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def _examples(debugger: Debugger, axis: str) -> Array:
 
 
 def _applies(learner: Learner) -> bool:
-    """A ranking's loss is no function of one number."""
+    """A ranking's loss depends on all the candidates' scores, so it cannot be drawn as a curve."""
     return has_graph(learner) and not learner.dataset.task.ranks
 
 

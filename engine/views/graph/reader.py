@@ -7,17 +7,18 @@ from ...autograd import Node
 from ...debugger.display import Display
 from ...debugger.explain.arithmetic import formula_of
 from ...layers.recurrence import Recurrent
-from ...layers.signal import Form
+from ...layers.signal import Form, Signal
 from ...models.tracer import Trace, Tracer
 from ...models.weight_names import name_of
 from ..layers.inside import state_gradients
 
-NARROW = 8  # units; in a wider layer the first is seldom a telling one
+# Up to this many units, the first is shown. In a wider layer the first is seldom of interest.
+NARROW = 8
 
 
 class Reader:
     def __init__(self, tracer: Tracer, trace: Trace, display: Display, forward: bool) -> None:
-        """`forward` is true while the pass has yet to turn back."""
+        """`forward` is true until the backward pass begins."""
         self.tracer, self.trace, self.display = tracer, trace, display
         self.number = {node: number for number, node in enumerate(tracer.graph.nodes)}
         self.unit = display.unit or 0
@@ -26,12 +27,15 @@ class Reader:
         # Biases and gains have one value for each unit, so they are shown like activations.
         self.matrices = {each.node: each for each in parameters if each.penalised}
         self._vectors = {each.node: each for each in parameters if not each.penalised}
-        self._activations = {
+        # Where a layer's units are named after its node, `h2` says all that `h[h2]` would.
+        self._named_by_unit = {
             block.out.node
             for block in tracer.blocks
-            if block.activation and block.out.form is Form.VECTOR
+            if block.out.node is not tracer.scores
+            and (block.activation or block.out.units[0].startswith(block.out.node.name))
         }
         self._forward = forward
+        self._followed: Node | None = None
         # A recurrent node's own gradient leaves out what comes back from the later tokens.
         self.through_time: dict[Node, Array] = {}
         for block in tracer.blocks_of(Recurrent, Form.SEQUENCE):
@@ -39,12 +43,12 @@ class Reader:
             self.through_time |= dict.fromkeys(nodes, state_gradients(block, trace))
 
     def form(self, node: Node) -> Form:
-        signal = self.tracer.signal(node)
+        signal = self._signal(node)
         return signal.form if signal else Form.VECTOR
 
     def follow(self, node: Node) -> None:
         """In a wide layer, turn to the unit that matters most, unless the user has chosen one."""
-        width = self.trace.values[node].shape[-1]
+        self._followed, width = node, self.trace.values[node].shape[-1]
         if self.display.unit is not None or width <= NARROW or node is self.tracer.x:
             return
         if node not in self.matrices:
@@ -53,7 +57,10 @@ class Reader:
             self.unit = int(sizes.argmax()) % width
 
     def gradient(self, node: Node) -> Array | None:
-        """By every path. Of an LSTM's gates, cell and state, that is known for the state only."""
+        """The gradient by every path, including those through later tokens.
+
+        An LSTM's node holds its gates, cell and state. This is known only for the state.
+        """
         own = self.trace.gradients.get(node)
         if own is None or (states := self.through_time.get(node)) is None:
             return own
@@ -61,8 +68,8 @@ class Reader:
         whole[0, :, -states.shape[1] :] = states
         return whole
 
-    def places(self, node: Node, unit: int | None = None) -> Rows:
-        """Places in the flattened array: one unit's weights, or one token's or pixel's units."""
+    def indices(self, node: Node, unit: int | None = None) -> Rows:
+        """Which of the flattened values to show: one unit's weights, or one position's units."""
         value = self.trace.values[node]
         if self.is_expression or not value.size:
             return np.arange(value.size)
@@ -76,20 +83,20 @@ class Reader:
         return self._row(node) * width + units
 
     def focus(self, node: Node) -> int:
-        """The place to spell out: the chosen unit's, or else the one that matters most."""
-        places = self.places(node)
-        if not len(places):
+        """The index of the value to spell out: the chosen unit's, or the one that matters most."""
+        indices = self.indices(node)
+        if not len(indices):
             return 0
-        if node in self.matrices or (self.display.unit is None and len(places) > NARROW):
-            return int(places[np.abs(self._importance(node).flat[places]).argmax()])
-        return int(places[self.unit % len(places)])
+        if node in self.matrices or (self.display.unit is None and len(indices) > NARROW):
+            return int(indices[np.abs(self._importance(node).flat[indices]).argmax()])
+        return int(indices[self.unit % len(indices)])
 
     def is_product(self, node: Node) -> bool:
-        """Its name, such as `V·x`, is its formula too."""
+        """Whether its name, such as `V·x`, is already a formula, so that none need be added."""
         return "·" in node.name
 
     def term(self, node: Node) -> str:
-        """A name that can follow ∂."""
+        """Its name, in brackets if it would be misread after ∂."""
         name = node.name
         return f"({name})" if self.is_product(node) or " " in name else name
 
@@ -98,10 +105,10 @@ class Reader:
         names = (source.name for source in node.inputs)
         return (formula_of(node) if text is None else text).format(*names, out=node.name)
 
-    def label(self, node: Node, place: int) -> str:
+    def label(self, node: Node, index: int) -> str:
         """The name of one value, such as `z[h2]`, `V[x1→h2]` or `conv[f1@3,4]`."""
         value, name = self.trace.values[node], self.term(node)
-        row, column = divmod(place, value.shape[-1])
+        row, column = divmod(index, value.shape[-1])
         if matrix := self.matrices.get(node):
             if matrix is self.tracer.sparse and self.trace.used is not None:
                 row = int(self.trace.used[row])
@@ -110,13 +117,24 @@ class Reader:
         if value.size == 1:
             return name
         if self.is_expression:
-            return f"{name}[{place + 1}]"
-        vector, signal = self._vectors.get(node), self.tracer.signal(node)
+            return f"{name}[{index + 1}]"
+        vector, signal = self._vectors.get(node), self._signal(node)
         units = vector.columns if vector else signal.units if signal else ()
         unit = units[column] if len(units) == value.shape[-1] else str(column + 1)
-        if node in self._activations:
-            return unit
-        return f"{name}[{unit}{self.form(node).position(value.shape, place)}]"
+        unit += self.form(node).position(value.shape, index)
+        return unit if node in self._named_by_unit else f"{name}[{unit}]"
+
+    def _signal(self, node: Node) -> Signal | None:
+        """What a node's axes mean. A dropout mask has the axes of the node that it goes into."""
+        tracer = self.tracer
+        signal = tracer.signal(node)
+        if signal or node.op or node is tracer.x or node in tracer.parameters.by_node:
+            return signal
+        values = self.trace.values
+        for user in tracer.graph.nodes:
+            if node in user.inputs and values[user].shape == values[node].shape:
+                return tracer.signal(user)
+        return None
 
     def _row(self, node: Node) -> int:
         """Which token, candidate or pixel to show."""
@@ -128,11 +146,23 @@ class Reader:
             return min(self.display.token, rows - 1)
         if rows == self.tracer.dataset.inputs.candidates:
             return int(self.trace.values[self.tracer.scores].argmax())
-        sizes = np.abs(self._importance(node)).reshape(rows, -1)
+        sizes = np.abs(self._importance(self._chooses_pixel(node))).reshape(rows, -1)
         if self.display.unit is None and sizes.shape[1] > NARROW:
             return int(sizes.max(axis=1).argmax())
         return int(sizes[:, self.unit % sizes.shape[1]].argmax())
 
+    def _chooses_pixel(self, node: Node) -> Node:
+        """Images of one size all show the same pixel, so that each row follows from those above.
+
+        The node that is being stepped through chooses it, or else the last of that size.
+        """
+        if (own := self._signal(node)) and own.grid:
+            for other in filter(None, (self._followed, *reversed(self.tracer.graph.nodes))):
+                if (signal := self.tracer.signal(other)) and signal.grid == own.grid:
+                    return other
+        return node
+
     def _importance(self, node: Node) -> Array:
+        """How much each value matters: its gradient, or the value itself if it gets none."""
         gradient = self.gradient(node)
         return self.trace.values[node] if gradient is None else gradient

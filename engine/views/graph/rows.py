@@ -8,13 +8,13 @@ from ...debugger.explain.arithmetic import formula_of
 from ...debugger.explain.substeps import Substep
 from .reader import Reader
 
-REACH = 16  # values each side of the one that must be in sight
-FEW_UNITS = 2  # a matrix with no more gets a row for each
+REACH = 16  # how many values are sent on each side of the one that must be in sight
+FEW_UNITS = 2  # A matrix with up to this many units gets a row for each of them.
 
 
 @dataclass(frozen=True)
 class Row:
-    """A node; or, for a matrix, one unit's weights."""
+    """One line of the table. It shows a node or, for a matrix, one unit's weights."""
 
     node: int
     inputs: tuple[int, ...]
@@ -24,7 +24,7 @@ class Row:
     is_weight: bool
     count: int  # how many values it has
     anchor: int  # which of them must be in sight
-    is_focus: bool  # that one is being spelled out
+    is_focus: bool  # whether that value is the one that the account spells out
     first: int  # which of them the lists below start with
     values: list[float] | None  # None until the pass has reached it
     gradients: list[float] | None
@@ -44,15 +44,15 @@ def rows(
 
     current = substep.node if substep else None
     focus = anchor = length = 0
-    if current and len(places := reader.places(current)):
+    if current and len(indices := reader.indices(current)):
         focus = reader.focus(current)
-        anchor, length = int(places.searchsorted(focus)), len(places)
+        anchor, length = int(indices.searchsorted(focus)), len(indices)
 
-    def row(node: Node, text: str, places: Rows) -> Row:
+    def row(node: Node, text: str, indices: Rows) -> Row:
         # Rows of one length scroll together, so that a unit keeps its column.
-        at = anchor if len(places) == length else 0
+        at = anchor if len(indices) == length else 0
         first = max(at - REACH, 0)
-        shown = places[first : first + 2 * REACH]
+        shown = indices[first : first + 2 * REACH]
         gradient = reader.gradient(node) if node in summed else None
         return Row(
             node=reader.number[node],
@@ -61,7 +61,7 @@ def rows(
             short_text=min(text, _as_call(node), key=len) if _is_wordy(node) else text,
             shape=_shape(reader, node),
             is_weight=node in reader.tracer.parameters.by_node,
-            count=len(places),
+            count=len(indices),
             anchor=at,
             is_focus=node is current and focus in shown,
             first=first,
@@ -77,29 +77,29 @@ def rows(
 
 
 def _parts(reader: Reader, node: Node, given: bool) -> list[tuple[str, Rows]]:
-    """The text and the places of each of a node's rows."""
+    """For each of a node's rows, its text and the indices of its values."""
     name, matrix = node.name, reader.matrices.get(node)
     if matrix and (width := len(matrix.columns)) > 1:
         units = range(width) if width <= FEW_UNITS else [reader.unit % width]
-        return [(f"{name} to {matrix.columns[unit]}", reader.places(node, unit)) for unit in units]
+        return [(f"{name} to {matrix.columns[unit]}", reader.indices(node, unit)) for unit in units]
     text = name if given or reader.is_product(node) else f"{name} = {reader.formula(node)}"
-    return [(text, reader.places(node))]
+    return [(text, reader.indices(node))]
 
 
 def _is_wordy(node: Node) -> bool:
-    """Its formula has words in it, unlike `a + b` or `x · w`, so a call may be shorter."""
+    """Whether its formula has words in it. Unlike `a + b`, it may then be shorter as a call."""
     return node.op is not None and any(map(str.isalpha, formula_of(node)))
 
 
 def _as_call(node: Node) -> str:
-    """Such as `gates = lstm(e)`."""
+    """The node written as a call of its op, such as `gates = lstm(e)`."""
     assert node.op
     name, source = node.name, node.inputs[0].name
     return f"{name} of {source}" if name == node.op.name else f"{name} = {node.op.name}({source})"
 
 
 def _shape(reader: Reader, node: Node) -> str:
-    """For one example. That of a matrix ends with how many parameters it has."""
+    """The node's shape for one example. A matrix's shape ends with its number of parameters."""
     if matrix := reader.matrices.get(node):
         return f"{matrix.shape[0]}×{matrix.shape[1]}={matrix.size}"
     value = reader.trace.values[node]

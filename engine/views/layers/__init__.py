@@ -1,1 +1,1 @@
-"""What the panes that look inside convolution, embeddings and recurrence show."""
+"""What the panes about convolution, embeddings and recurrence show."""

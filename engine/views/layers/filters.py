@@ -14,15 +14,17 @@ from ..pane import Pane
 from ..subject import subject
 from .inside import has
 
-MOST = 64  # filters of a layer
+MOST = 64  # the most filters of one layer that are shown
 
 
 @dataclass(frozen=True)
 class Filter:
     name: str
-    source: str  # of several maps below, the one that it weighs most, which `weights` shows
+    # A filter has weights for each map of the layer below. Only one map's are shown: the map with
+    # the largest weight. This is its name, or empty if there is only one.
+    source: str
     weights: Array  # (size, size), scaled into -1..1
-    found: Array  # its feature map. All of a layer's are scaled together, into -1..1.
+    found: Array  # its feature map; all of a layer's maps are scaled together, into -1..1
 
 
 @dataclass(frozen=True)

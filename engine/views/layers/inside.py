@@ -1,4 +1,4 @@
-"""The selected example's way through an encoder, which the panes that look inside one share."""
+"""The selected example's way through an encoder, for all the panes that show its layers."""
 
 from collections.abc import Callable
 
@@ -16,13 +16,16 @@ from ..subject import subject
 
 
 def subject_trace(debugger: Debugger) -> Trace:
-    """With the gradients of its score."""
+    """The subject's pass. Typed input has no loss, so the gradients are those of its score."""
     which = subject(debugger)
     return debugger.tracer.score_trace(debugger.state.weights, which.inputs, which.row)
 
 
 def state_gradients(block: Block, trace: Trace) -> Array:
-    """(tokens, units): at a recurrent layer's states for one row, with what later tokens send."""
+    """(tokens, units): the gradient at each state of a recurrent layer, for one row.
+
+    It includes what comes back through time from the later tokens.
+    """
     assert block.sums
     with np.errstate(all="ignore"):
         unrolled = Edge(block.sums, 0).prepared(trace.values, trace.gradients[block.sums])

@@ -14,8 +14,8 @@ from ..pane import Pane
 from ..subject import subject
 from .inside import has, state_gradients, subject_trace, written_words
 
-UNITS = 48
-TOKENS = 300  # of a longer text the last are kept, since the gradient starts there
+UNITS = 48  # the most units of one layer that are shown
+TOKENS = 300  # A longer text shows only its last tokens, since the gradient starts at the end.
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ def content(debugger: Debugger) -> MemoryContent:
     layers = [_recurrent(block, trace, words) for block in blocks]
     task, scores = debugger.dataset.task, trace.values[debugger.tracer.scores]
     confidence = debugger.learner.confidence(scores)
-    sure = None if confidence is None else float(confidence[0])
-    return MemoryContent(which.name, task.name(task.predict(scores)[0]), sure, layers)
+    confidence_here = None if confidence is None else float(confidence[0])
+    return MemoryContent(which.name, task.name(task.predict(scores)[0]), confidence_here, layers)
 
 
 def _recurrent(block: Block, trace: Trace, words: list[str]) -> Recurrent:
@@ -57,8 +57,9 @@ def _recurrent(block: Block, trace: Trace, words: list[str]) -> Recurrent:
     names = block.layer.parts
     columns = np.split(values[block.sums][0, shown], len(names), axis=1)
     parts = {name: part[:, :UNITS].copy() for name, part in zip(names, columns, strict=True)}
-    if count != len(words):  # a window below has merged tokens, so the steps are numbered
-        words = [f"#{step}" for step in range(1, count + 1)]
+    # If a window below has merged tokens, the positions match no words, so they are numbered.
+    if count != len(words):
+        words = [f"#{position}" for position in range(1, count + 1)]
     return Recurrent(block.weights.name, size, words[shown], shown.start, parts, gradients)
 
 

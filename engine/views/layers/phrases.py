@@ -19,24 +19,24 @@ from ..picking import affordable
 from ..subject import subject
 from .inside import has, subject_trace, words_of, written_words
 
-MOST = 64  # filters of a layer
-PHRASES = 8  # for each filter
+MOST = 64  # the most filters of one layer that are shown
+PHRASES = 8  # how many phrases are shown for each filter
 SEARCH = 60_000  # about how many microseconds to search for; a tenth of that while playing
 
 
 @dataclass(frozen=True)
 class TextFilter:
     name: str
-    part: float  # of the selected example's score: its activations × their gradients
+    part: float  # its part of the selected example's score: activations × their gradients
     here: str  # the phrase of that example that fires it most; empty if none does
-    best: list[str]  # and those of the training rows
+    best: list[str]  # the phrases of the training rows that fire it most
 
 
 @dataclass(frozen=True)
 class PhrasesContent:
     name: str
     towards: str
-    searched: int  # training rows
+    searched: int  # how many training rows were searched
     filters: list[TextFilter]  # the largest part first
 
 
@@ -73,7 +73,7 @@ def content(debugger: Debugger) -> Work[PhrasesContent]:
 
 @dataclass(frozen=True)
 class _Reach:
-    """The tokens that a position of some layer sees, through the windows of all those below."""
+    """A layer's receptive field: the tokens that a position sees, through all the windows below."""
 
     first: int
     stride: int

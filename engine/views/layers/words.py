@@ -12,15 +12,15 @@ from ..pane import Pane
 from ..subject import subject
 from .inside import has, words_of, written_words
 
-MOST = 60  # words of the example
+MOST = 60  # the most words of the example that are shown
 NEAREST = 12
 
 
 @dataclass(frozen=True)
 class Word:
     text: str
-    length: float  # of its vector
-    nearest: list[tuple[str, float]]  # with the cosine of the angle between; none, if it is unseen
+    length: float  # the length of its vector
+    nearest: list[tuple[str, float]]  # each with its cosine similarity; empty for an unseen word
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """What the model predicts everywhere: a map for two inputs, and a curve for one."""
 
 from dataclasses import dataclass
-from math import ceil
 
 import numpy as np
 
@@ -13,12 +12,13 @@ from ...errors import UserError
 from ...models.learner import Learner
 from ..grid import Grid, can_map, grid
 from ..pane import Pane
+from ..picking import evenly
 from ..subject import subject
 
-SIZES = ((20, 40), (36, 60), (56, 72), (100, 160))  # by the room that the terminal has
-POINTS = 400
+SIZES = ((20, 40), (36, 60), (56, 72), (100, 160))  # the map's samples, by the terminal's size
+POINTS = 400  # the most examples that are plotted
 MOST_CLASSES = 36  # as many as there are markers
-HUGE = 1e30  # a diverged model's numbers stop here, so that they fit in float32
+HUGE = 1e30  # A diverged model's numbers are clipped to this, so that they fit in float32.
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,8 @@ class BoundaryContent:
     names: list[str]
     bounds: list[tuple[float, float]]
     classes: list[str]  # none in regression
-    field: (
-        Array  # (height, width, classes): probabilities; or (height, width, 1): predicted numbers
-    )
+    # Probabilities, as (height, width, classes); in regression, numbers, as (height, width, 1).
+    field: Array
     points: Array  # (examples, inputs)
     labels: Array
     wrong: Array
@@ -46,7 +45,7 @@ def content(debugger: Debugger) -> Work[BoundaryContent]:
         blocks.append(learner.scores(state, lattice.inputs, lattice.rows[start : start + size]))
         yield start / len(lattice.rows)
     scores = np.concatenate(blocks)
-    # Scores that are no probabilities are squashed in the same way, but only to shade the map.
+    # A model that gives no probabilities has its scores squashed anyway, only to shade the map.
     shade = learner.probabilities if learner.gives_probabilities else probabilities
     with np.errstate(all="ignore"):
         field = np.nan_to_num(shade(scores) if classes else task.predict(scores))
@@ -69,12 +68,11 @@ def content(debugger: Debugger) -> Work[BoundaryContent]:
 
 
 def _plotted_rows(debugger: Debugger) -> Rows:
-    """In the first epoch's order, so that any first few are a fair sample."""
-    batches = debugger.learner.batches
-    rows = batches.order(0)
-    stride = ceil(len(rows) / POINTS)  # set by them all, so that none goes as more are stored
+    """Training rows in the first epoch's order, so that the first few are a fair sample."""
+    # The sample is drawn from all the rows, so that no point vanishes as the model stores more.
+    rows = evenly(debugger.learner.batches.order(0), POINTS)
     stored = debugger.learner.stored_rows(debugger.state)
-    return rows[::stride] if stored is None else rows[::stride][np.isin(rows[::stride], stored)]
+    return rows if stored is None else rows[np.isin(rows, stored)]
 
 
 def _selected_point(debugger: Debugger, lattice: Grid) -> Array:

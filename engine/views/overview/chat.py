@@ -11,7 +11,7 @@ from ...models.learner import Learner
 from ..pane import Pane
 
 AFTER = 12  # how many later messages are offered
-LONGEST = 400  # characters of a message
+LONGEST = 400  # the most characters of a message
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,8 @@ class Message:
     time: str
     speaker: str
     text: str
-    chance: float | None  # that it is the parent; for the selected one, that it has none
+    # The probability that it is the parent. For the selected message, that it has no parent.
+    chance: float | None
     is_example: bool
 
 
@@ -31,19 +32,22 @@ class ChatContent:
     split: str
     predicted: int  # how far back; 0 is a new conversation
     parents: list[int]
-    out_of_reach: int  # true links that are to no candidate
+    out_of_reach: int  # how many true parents lie too far back to be candidates
 
 
 def content(debugger: Debugger) -> ChatContent:
     dataset, learner, row = debugger.dataset, debugger.learner, debugger.example
     assert isinstance(dataset.inputs, Candidates)
     log = dataset.inputs.log
-    place = int(log.places[row])
-    first, last = max(place - log.window, log.first[place]), min(place + AFTER, log.last[place])
+    position = int(log.places[row])
+    first, last = (
+        max(position - log.window, log.first[position]),
+        min(position + AFTER, log.last[position]),
+    )
     rows = log.rows[first : last + 1]
     table, layout = dataset.table.take(rows), log.layout
     scores = learner.scores(debugger.state, dataset.inputs, np.array([row]))
-    chances = learner.probabilities(scores)[0].tolist()
+    probabilities = learner.probabilities(scores)[0].tolist()
     cells = zip(*map(table.texts, (layout.time, layout.speaker, layout.text)), strict=True)
     messages = [
         Message(
@@ -52,11 +56,11 @@ def content(debugger: Debugger) -> ChatContent:
             time[:40],
             speaker[:40],
             text[:LONGEST],
-            chances[back] if back >= 0 else None,
+            probabilities[back] if back >= 0 else None,
             bool(dataset.split_of[other] >= 0),
         )
         for other, back, (time, speaker, text) in zip(
-            rows.tolist(), range(place - first, place - last - 1, -1), cells, strict=True
+            rows.tolist(), range(position - first, position - last - 1, -1), cells, strict=True
         )
     ]
     links = dataset.labels[row]

@@ -10,15 +10,14 @@ from ...data.metrics import Metrics
 from ...debugger.debugger import Debugger
 from ...debugger.timeline.history import Record
 from ...debugger.work import Work
-from ..listing import metrics_now
 from ..pane import Pane, always
+from ..scoring import record_now
 
-SHORTEST_AXIS = 10  # steps
-EXPLOSION = 1e4  # a loss that grows so many times over can only be followed on a log axis
-NOTABLE = 3  # a batch loss is drawn if it is so many times the curve's value beside it
-SPIKE = (
-    30  # and if it is so many times the first loss and the usual one, the axis makes room for it
-)
+SHORTEST_AXIS = 10  # The horizontal axis covers at least this many steps.
+EXPLOSION = 1e4  # A loss that grows so many times over can only be followed on a log axis.
+NOTABLE = 3  # A batch's loss is drawn if it is so many times the curve's value beside it.
+# If it is so many times both the first loss and the median, the axis makes room for it.
+SPIKE = 30
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class LossContent:
     worst_batches: tuple[Array, Array]  # steps and losses, where they stand out from the curve
     spiked: bool
     now: dict[str, Metrics]
-    sampled: bool  # the curves follow only some of the rows
+    sampled: bool  # whether the curves follow only a sample of the rows
     step: int
     reach: int  # where the axis ends
     log: bool
@@ -48,13 +47,11 @@ def curve(records: Mapping[int, Record], split: str, metric: str) -> tuple[Array
 def content(debugger: Debugger) -> Work[LossContent]:
     timeline, step, display = debugger.timeline, debugger.state.step, debugger.display
     history, metric = timeline.history, metric_shown(debugger, display.accuracy)
-    now: Record = {}
-    for split in history.rows:
-        now[split] = yield from metrics_now(debugger, split)
+    now = yield from record_now(debugger)
     records = history.records | {step: now}
-    if display.playing:  # what lies ahead would give the outcome away
+    if display.playing:  # The curve beyond the cursor would give the outcome away.
         records = {at: record for at, record in records.items() if at <= step}
-    # The axis grows by halves, so that the first updates can be seen and the curve seldom jumps.
+    # The axis doubles as the run grows, so early updates can be seen and the curve seldom jumps.
     reach = max(timeline.planned_end, 1)
     while reach // 2 >= max(timeline.frontier, SHORTEST_AXIS):
         reach //= 2
@@ -76,13 +73,13 @@ def content(debugger: Debugger) -> Work[LossContent]:
         ),
         step=step,
         reach=reach,
-        # The key switches it either way.
+        # A loss that explodes turns the log axis on by itself, and `toggle log` then turns it off.
         log=metric == "loss" and display.log != (exploded or spiked),
     )
 
 
 def _notable(worst: dict[int, float], steps: Array, values: Array) -> tuple[Array, Array]:
-    """The worst batches that the curve does not account for, at either end of their stretch."""
+    """The batches whose loss is far above the curve, both just before them and just after."""
     at, losses = np.array(list(worst), np.intp), np.array(list(worst.values()))
     at, losses = at[at < steps[-1]], losses[at < steps[-1]]
     after = steps.searchsorted(at, "right")

@@ -9,12 +9,15 @@ from ...debugger.debugger import Debugger
 from ...debugger.parsing import show_value
 from ...debugger.runs import Run
 from ...debugger.work import Work
-from ..listing import Mention, Scoreboard, blank_scoreboard, fill, mention, scoreboard
+from ..mentions import Mention, mention
 from ..pane import Pane, always, has_examples
+from ..scoring import Scoreboard, blank_scoreboard, fill, judging_split, scoreboard
 from .runs import compared
 
-LISTED, LONGEST = 60, 80  # entries, and characters of a setting
-HAIR = 0.05  # of the targets' deviation: a smaller change of an error does not count
+LISTED = 60  # the most entries of each list
+LONGEST = 80  # the most characters of a setting's value
+# An error must change by this fraction of the labels' standard deviation in order to count.
+LEAST_CHANGE = 0.05
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class ChangesContent:
     split: str = ""
     fixed: list[Mention] = field(default_factory=list)
     broken: list[Mention] = field(default_factory=list)
+    fault: str = ""  # why the other run cannot be opened, as when its data has changed
 
 
 def content(debugger: Debugger) -> Work[ChangesContent]:
@@ -32,7 +36,7 @@ def content(debugger: Debugger) -> Work[ChangesContent]:
     other, runs = debugger.runs[number], (number + 1, debugger.current + 1)
     settings = _differences(other, debugger.run)
     if other.fault:
-        return ChangesContent(runs, settings)
+        return ChangesContent(runs, settings, fault=other.fault)
     learner = other.timeline.learner
     same = (
         learner.dataset.table is dataset.table
@@ -40,7 +44,7 @@ def content(debugger: Debugger) -> Work[ChangesContent]:
     )
     if other is debugger.run or not (same and has_examples(learner)):
         return ChangesContent(runs, settings)
-    split = "validation" if len(dataset.splits["validation"]) else "train"
+    split = judging_split(dataset)
     rows, key = dataset.splits[split], (other.timeline, other.timeline.step, dataset)
     old = debugger.kept("other", key) or debugger.keep(
         "other", key, blank_scoreboard(learner, rows)
@@ -60,7 +64,7 @@ def _fixed_and_broken(old: Scoreboard, new: Scoreboard, labels: Array) -> tuple[
         return new.right & ~old.right, old.right & ~new.right
     # A number counts as fixed or broken if its error halved or doubled.
     was, now = np.abs(old.predicted - labels), np.abs(new.predicted - labels)
-    counts = np.abs(was - now) > HAIR * labels.std()
+    counts = np.abs(was - now) > LEAST_CHANGE * labels.std()
     return counts & (2 * now < was), counts & (2 * was < now)
 
 
@@ -73,7 +77,7 @@ def _differences(old: Run, new: Run) -> list[tuple[str, str, str]]:
         if key.startswith("features"):
             name = key.removesuffix(".kind")
             if name == key and not (key in before and key in after):
-                continue  # a template that only one run has is named once, not key by key
+                continue  # A template that only one run has is named once, not key by key.
         found.append((name, before.get(key, "none"), after.get(key, "none")))
     return found[:LISTED]
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from ...debugger.debugger import Debugger
 from ...debugger.timeline.history import Record
 from ...debugger.work import Work
-from ..listing import metrics_now
 from ..pane import Pane, always
+from ..scoring import record_now
 
-LONGEST = 300  # characters of a note
+LONGEST = 300  # the most characters of a note
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,11 @@ def content(debugger: Debugger) -> Work[RunsContent]:
 def _metrics(debugger: Debugger, number: int) -> Work[Record]:
     run = debugger.runs[number]
     if run is debugger.run:
-        now: Record = {}
-        for split in run.timeline.history.rows:
-            now[split] = yield from metrics_now(debugger, split)
-        return now
+        return (yield from record_now(debugger))
     memo = run.memo()
     if recorded := memo.records.get(memo.state.step):
         return recorded
-    if run.fault:  # Its last record is the best that is known of it.
+    if run.fault:  # It cannot be opened to be measured, so its last record has to do.
         earlier = (step for step in memo.records if step <= memo.state.step)
         return memo.records.get(max(earlier, default=0), {})
     slot, key = f"run {number}", (run.timeline, memo.state.step)

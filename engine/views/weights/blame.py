@@ -9,24 +9,24 @@ from ...debugger.debugger import Debugger
 from ...debugger.explain.blame import Blame, blame
 from ...debugger.work import Work
 from ...models.weight_names import name_of
-from ..listing import Mention, mention
+from ..mentions import Mention, mention
 from ..pane import Pane, traces_examples
 from ..picking import SCANNED, strongest
 
-LISTED = 25  # each way
+LISTED = 25  # how many examples are shown for each direction
 
 
 @dataclass(frozen=True)
 class Push:
     example: Mention
     size: float
-    step: int  # from which it pushed hardest
+    step: int  # the step at which it pushed hardest
 
 
 @dataclass(frozen=True)
 class BlameContent:
     name: str
-    named: bool  # by the user; if not, it is the largest
+    named: bool  # whether the user named the weight; if not, the largest is shown
     optimizer: str
     exact: bool
     start: float
@@ -34,7 +34,7 @@ class BlameContent:
     curve: tuple[list[int], list[float]]
     up: list[Push]
     down: list[Push]
-    total: float  # of every example's push
+    total: float  # the sum of every example's push
     penalty: float
     edits: float
 
@@ -49,7 +49,7 @@ def content(debugger: Debugger) -> Work[BlameContent]:
     found = yield from blame(debugger.timeline, debugger.tracer, parameters.at(index))
     up = _pushes(debugger.dataset, found, 1)
     yield 1.0
-    view = BlameContent(
+    shown = BlameContent(
         name=name_of(parameters, index),
         named=named,
         optimizer=debugger.learner.train.optimizer,
@@ -63,11 +63,11 @@ def content(debugger: Debugger) -> Work[BlameContent]:
         penalty=found.penalty,
         edits=found.edits,
     )
-    return debugger.keep("blame", key, view)
+    return debugger.keep("blame", key, shown)
 
 
 def _largest_weight(debugger: Debugger) -> Work[int]:
-    """Biases aside."""
+    """The index of the weight furthest from 0. Biases and gains say less, so they are left out."""
     weights, peaks = debugger.state.weights[: debugger.parameters.penalised], []
     for start in range(0, len(weights), SCANNED):
         peaks.append(start + int(np.abs(weights[start : start + SCANNED]).argmax()))

@@ -13,12 +13,13 @@ from ...models.weight_names import name_of
 from ..pane import Pane
 from ..picking import affordable
 
-SHAPE = 19, 25
-ROWS, MICROSECONDS = 200, 500  # the most that the loss at one point may take
-PATH = 240  # points
-# The least reach each way, across and up. A model of two weights shows its whole bowl at once.
+SHAPE = 19, 25  # the height and width of the map, in samples
+ROWS, MICROSECONDS = 200, 500  # the most rows, and the most time, for the loss at one point
+PATH = 240  # the most points on the path
+# How far the map reaches from its middle, at least, across and up. A model with only two weights
+# gets a wider map, so that the whole bowl of its loss is in sight.
 REACH, REACH_ALONE = (1, 1), (4, 2)
-CLOSE = 1e-3  # a loss within this share of the lowest is as good
+CLOSE = 1e-3  # A loss within this fraction of the lowest counts as just as good.
 HUGE = 1e15
 
 Bounds = list[tuple[float, float]]
@@ -26,12 +27,12 @@ Bounds = list[tuple[float, float]]
 
 @dataclass(frozen=True)
 class ContourContent:
-    names: list[str]  # across, then up
+    names: list[str]  # the weight along the horizontal axis, then the one along the vertical
     bounds: Bounds
-    losses: Array  # the first row is the top one
+    losses: Array  # (height, width), with the top row first
     path: Array  # (steps, 2), as far as the cursor
     lowest: Array | None  # the best point of the map; None if the cursor is as good
-    alone: bool  # the model has no other weights
+    alone: bool  # whether these two are the model's only weights
 
 
 def content(debugger: Debugger) -> Work[ContourContent]:
@@ -51,7 +52,7 @@ def content(debugger: Debugger) -> Work[ContourContent]:
         assert losses is not None
         return float(np.nan_to_num(losses.clip(-(HUGE**2), HUGE**2).mean()))
 
-    # The map depends on the other weights, so with none it lasts through the run.
+    # The map changes only when the other weights do. If there are none, one map serves every step.
     key = learner, tuple(indices), tuple(bounds), None if alone else debugger.moment
     if (losses := debugger.kept("contour", key)) is None:
         losses = np.empty(SHAPE)
@@ -72,7 +73,7 @@ def content(debugger: Debugger) -> Work[ContourContent]:
 
 
 def _chosen(debugger: Debugger) -> list[int]:
-    """By default, the first unit's first two weights."""
+    """The indices of the two weights that the user named, or of the first unit's first two."""
     if (named := debugger.display.contour) and all(map(debugger.still_has, named)):
         return [weight.position for weight in named]
     inputs, units = debugger.parameters.ordered[0].shape
@@ -92,7 +93,7 @@ def _trail(debugger: Debugger, indices: list[int]) -> Work[tuple[Array, Array]]:
 
 
 def _bounds(values: Array, least: float) -> tuple[float, float]:
-    """Round limits, so that the map stays put while the path grows."""
+    """An axis's limits. They are round numbers, so that the map stays put while the path grows."""
     low, high = (float(np.clip(v, -HUGE, HUGE)) for v in (values.min(), values.max()))
     size = max(least, 2.0 ** np.ceil(np.log2(max(high - low, 1e-9) * 0.6)))
     middle = round(float(values[0].clip(-HUGE, HUGE)))

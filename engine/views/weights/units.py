@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from ...arrays import Array
+from ...autograd.ops import ACTIVATIONS
 from ...debugger.debugger import Debugger
 from ...debugger.work import SLICE, Work
 from ...layers.dense import Dense
@@ -14,15 +16,47 @@ from ...layers.signal import Form
 from ...models.learner import Learner
 from ..grid import can_map, grid
 from ..pane import Pane, has_examples
-from ..picking import affordable
+from ..picking import affordable, feature_layer
 
-MOST = 64  # units of a layer
-ROWS = 300  # the most that the flags are judged on
-SHAPE = 16, 24
-SAME = 1e-9  # units that never differ by more are twins
-FLAT, MOSTLY = 0.99, 0.95  # saturated is this near its limit, on this share of the rows
-HUGE = 1e30
-BOUNDED = ("tanh", "sigmoid", "step")
+MOST = 64  # the most units of one layer that are shown
+ROWS = 300  # the most training rows that the flags are judged on
+SHAPE = 16, 24  # the height and width of a unit's map, in samples
+SAME = 1e-9  # Units whose activations never differ by more than this are twins.
+FLAT, MOSTLY = 0.99, 0.95  # A saturated unit is this near a limit, on this fraction of the rows.
+HUGE = 1e30  # A diverged model's activations are clipped to this.
+
+
+@dataclass(frozen=True)
+class _Traits:
+    """What an activation is like. It is found by trying it, so a new one needs no entry."""
+
+    limits: tuple[float, float] | None  # None unless it levels off at both ends, as tanh does
+    switches_off: bool  # whether it gives exactly 0 for negative sums, as ReLU does
+    continuous: bool  # whether it passes 0 without a jump, unlike the step
+
+    def centred(self, activations: Array) -> Array:
+        """Stretch activations so that the limits are at -1 and 1."""
+        assert self.limits
+        low, high = self.limits
+        return (2 * activations - (low + high)) / (high - low)
+
+    def is_saturated(self, activations: Array) -> bool:
+        if not (self.limits and self.continuous):  # A step is always at its limits.
+            return False
+        return bool((np.abs(self.centred(activations)) > FLAT).mean() >= MOSTLY)
+
+
+@cache
+@np.errstate(all="ignore")
+def _traits(activation: str) -> _Traits:
+    function = ACTIVATIONS[activation].forward
+    far, farther = function(np.array([-1e6, 1e6])), function(np.array([-1e9, 1e9]))
+    negative, just_below, just_above = function(np.array([-1, -1e-9, 1e-9])).tolist()
+    return _Traits(
+        limits=(float(far[0]), float(far[1])) if np.allclose(far, farther) else None,
+        switches_off=negative == 0,
+        continuous=abs(just_above - just_below) < 1e-6,
+    )
 
 
 @dataclass(frozen=True)
@@ -30,7 +64,7 @@ class Unit:
     name: str
     flag: str  # "dead", "saturated", "twin of h1" or nothing
     picture: Array | None  # from -1 to 1
-    low: float = 0.0  # of its activations on the training rows
+    low: float = 0.0  # the lowest, the mean and the highest of its activations on training rows
     mean: float = 0.0
     high: float = 0.0
 
@@ -39,8 +73,8 @@ class Unit:
 class UnitsContent:
     units: list[Unit]
     total: int
-    over: list[str]  # the inputs that the pictures map; with none, they show weights on an image
-    smooth: bool  # the pictures can be stretched by blending their samples
+    over: list[str]  # the inputs that the pictures map; if empty, they show an image's weights
+    smooth: bool  # whether the pictures can be stretched by blending their samples
 
 
 def hidden_blocks(learner: Learner) -> list[Block]:
@@ -50,16 +84,17 @@ def hidden_blocks(learner: Learner) -> list[Block]:
 
 
 def flags(activations: Array, activation: str, names: Sequence[str]) -> list[str]:
-    """For each column of (rows, units)."""
-    means, found = activations.mean(axis=0), []
+    """What is wrong with each unit, if anything, given its activations as (rows, units)."""
+    traits, means, found = _traits(activation), activations.mean(axis=0), []
     for unit, column in enumerate(activations.T):
+        # Twins have equal means, so only those units need to be compared row by row.
         alike = np.flatnonzero(np.abs(means[:unit] - means[unit]) < SAME).tolist()
         twin = next((x for x in alike if np.abs(activations[:, x] - column).max() < SAME), None)
-        if activation in ("relu", "step") and not column.any():
-            found.append("dead")  # it never fires, so no gradient passes
+        if traits.switches_off and not column.any():
+            found.append("dead")  # It never fires, so no gradient passes through to revive it.
         elif twin is not None:
             found.append(f"twin of {names[twin]}")
-        elif activation in ("tanh", "sigmoid") and _saturated(_centred(column, activation)):
+        elif traits.is_saturated(column):
             found.append("saturated")
         else:
             found.append("")
@@ -90,7 +125,8 @@ def content(debugger: Debugger) -> Work[UnitsContent]:
         pictures = images if block.weights is first else None
         if lattice and mapped:
             maps = np.nan_to_num(mapped[node][:, :MOST]).T.reshape(-1, *lattice.shape)
-            pictures = _centred(maps, activation) if activation in BOUNDED else _scaled(maps)
+            traits = _traits(activation)
+            pictures = traits.centred(maps) if traits.limits else _scaled(maps)
         lows, means, highs = seen.min(axis=0), seen.mean(axis=0), seen.max(axis=0)
         for unit, flag in enumerate(flags(seen, activation, names)):
             picture = None if pictures is None else pictures[unit].astype(np.float32)
@@ -100,17 +136,9 @@ def content(debugger: Debugger) -> Work[UnitsContent]:
         units,
         total=total,
         over=lattice.names if lattice else [],
-        smooth=lattice is not None and all(block.activation != "step" for block in hidden),
+        smooth=lattice is not None
+        and all(_traits(block.activation).continuous for block in hidden),
     )
-
-
-def _centred(activations: Array, activation: str) -> Array:
-    """From -1 to 1, for an activation that has limits."""
-    return activations if activation == "tanh" else 2 * activations - 1
-
-
-def _saturated(centred: Array) -> bool:
-    return bool((np.abs(centred) > FLAT).mean() >= MOSTLY)
 
 
 def _weight_pictures(debugger: Debugger) -> Array:
@@ -124,9 +152,8 @@ def _scaled(pictures: Array) -> Array:
 
 
 def _reads_pixels(learner: Learner) -> bool:
-    """Its first layer has a weight for each pixel."""
-    layers, shape = learner.parameters.layers, learner.dataset.pipeline.image_shape
-    return bool(layers and shape and layers[0].inputs == learner.dataset.pipeline.names)
+    """Whether its first layer has a weight for each pixel, which can be drawn as an image."""
+    return bool(learner.dataset.pipeline.image_shape and feature_layer(learner))
 
 
 def _applies(learner: Learner) -> bool:

@@ -17,11 +17,12 @@ from ...models.weight_names import input_label, unit_label
 from ..pane import Pane, has_weights
 from ..picking import strongest
 
-MOST = 160  # units, or inputs, of one layer
-LISTED = 60  # of each sign
-# Named features are listed if there are more than this: of a lone unit, and of several.
+MOST = 160  # the most units, and the most inputs, of one layer that are shown
+LISTED = 60  # how many weights of each sign are listed
+# With more features than this, a list of the strongest is easier to read than a table of them all.
+# The first limit is for a layer of one unit, and the second for a layer of several.
 TABLE_OF_ONE, TABLE_OF_MANY = 6, 24
-READABLE_SPEED = 20  # updates a second, up to which their arrows can be followed
+READABLE_SPEED = 20  # Above this many updates a second, nobody could follow what each one moved.
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class Matrix:
     units: list[str]
     values: Array  # (units, inputs)
     moves: Array  # how far the last update moved each
-    shape: tuple[int, int]  # of the whole layer, which may be larger than what is here
-    is_given: bool  # an input of a [graph], which leads to no unit
+    shape: tuple[int, int]  # the shape of the whole layer, which may be larger than `values`
+    is_given: bool  # whether it is an input of a [graph], which leads to no unit
 
     def weight_name(self, source: int, unit: int) -> str:
         return self.inputs[source] + ("" if self.is_given else f"→{self.units[unit]}")
@@ -41,7 +42,7 @@ class Matrix:
 @dataclass(frozen=True, eq=False)
 class WeightsContent:
     layers: list[Matrix]
-    # The first layer has too many inputs for a matrix. It holds one unit's strongest of each sign.
+    # Whether the first layer is too wide for a table, and holds only one unit's strongest weights.
     listed: bool
     unit: int
     gradients: bool
@@ -55,17 +56,18 @@ def content(debugger: Debugger) -> Generator[Any, None, WeightsContent]:
         values = tracer.gradient(tracer.trace(state.weights, state.step))
     too_fast = display.playing and not 0 < debugger.speed <= READABLE_SPEED
     if not state.step or (display.gradients and tracer) or too_fast:
-        return _view(debugger, values, values)
+        return _content(debugger, values, values)
     before = _previous(debugger)
     try:
         next(before)
     except StopIteration as done:
-        return _view(debugger, values, done.value.weights)
-    yield _view(debugger, values, values)  # the step before is far from any checkpoint
-    return _view(debugger, values, (yield from before).weights)
+        return _content(debugger, values, done.value.weights)
+    # The step before is far from any checkpoint, so the weights are shown while it is replayed.
+    yield _content(debugger, values, values)
+    return _content(debugger, values, (yield from before).weights)
 
 
-def _view(debugger: Debugger, values: Array, before: Array) -> WeightsContent:
+def _content(debugger: Debugger, values: Array, before: Array) -> WeightsContent:
     learner, parameters = debugger.learner, debugger.parameters
     gradients, listed = debugger.display.gradients and bool(learner.tracer), _is_listed(learner)
     unit = (debugger.display.unit or 0) % parameters.layers[0].shape[1]
@@ -83,7 +85,9 @@ def _view(debugger: Debugger, values: Array, before: Array) -> WeightsContent:
 
 def _is_listed(learner: Learner) -> bool:
     inputs, units = learner.parameters.layers[0].shape
-    if learner.model.encoder or learner.dataset.pipeline.image_shape:
+    has_embedding = learner.tracer is not None and learner.tracer.embedded is not None
+    # One weight of an embedding or an image means little alone, so those stay tables if they fit.
+    if has_embedding or learner.dataset.pipeline.image_shape:
         return inputs > MOST
     return inputs > (TABLE_OF_ONE if units == 1 else TABLE_OF_MANY)
 
@@ -101,7 +105,7 @@ def _sides(learner: Learner, unit: int) -> tuple[str, str]:
 
 
 def _previous(debugger: Debugger) -> Work[State]:
-    """The state one step back. The last one found is the place to start from next time."""
+    """The state one step back. It is kept, since the next search can often start from it."""
     timeline, step = debugger.timeline, debugger.state.step - 1
     known = debugger.kept("previous", timeline)
     if known and known.step == step:

@@ -39,14 +39,14 @@ def test_moving(commands, step):
 
 def test_step_walks_an_update_and_reverse_step_retraces_it():
     trainer = load("backprop")
-    each, debugger, places = len(substeps(trainer.debugger.tracer)), trainer.debugger, []
+    each, debugger, visited = len(substeps(trainer.debugger.tracer)), trainer.debugger, []
     for _ in range(each + 2):
         trainer.do("step")
-        places.append((trainer.step, debugger.substep))
-    assert places == [*((0, stop) for stop in range(1, each + 1)), (1, 1), (1, 2)]
-    for place in [*places[-2::-1], (0, 0), (0, 0)]:
+        visited.append((trainer.step, debugger.substep))
+    assert visited == [*((0, substep) for substep in range(1, each + 1)), (1, 1), (1, 2)]
+    for position in [*visited[-2::-1], (0, 0), (0, 0)]:
         trainer.do("reverse-step")
-        assert (trainer.step, debugger.substep) == place
+        assert (trainer.step, debugger.substep) == position
 
 
 def test_an_edit_at_the_frontier_is_in_place():
@@ -184,8 +184,8 @@ def test_a_saved_run_is_replayed_with_its_edits():
     trainer = after("next 5", "set train.rate 0.9", "next 5", "set x1->h1 3", "next 5")
     tour, steps = run_tour(trainer.debugger.run), []
     debugger = trainer.debugger
-    for place in range(len(tour.script)):
-        debugger = finish(tour.go(debugger, place))
+    for index in range(len(tour.script)):
+        debugger = finish(tour.go(debugger, index))
         steps.append(debugger.state.step)
     assert steps == [0, 5, 10, 15] and debugger is not trainer.debugger
     assert debugger.state.array.tobytes() == bits(trainer)[1]
@@ -195,3 +195,12 @@ def test_a_saved_run_is_replayed_with_its_edits():
 def test_a_script_cannot_write_files_or_leave(command):
     with pytest.raises(UserError, match=r"script\.1: A script cannot"):
         load("xor", settings={"script": [{"do": [command]}]})
+
+
+def test_a_model_with_no_graph_says_that_it_has_no_gradients():
+    trainer = load("neighbors")
+    with pytest.raises(UserError, match="no gradients to show"):
+        trainer.do("toggle gradients")
+    assert not trainer.debugger.display.gradients
+    trainer.do("toggle gradients off")
+    assert after("toggle gradients").debugger.display.gradients

@@ -30,7 +30,7 @@ def seen(tour, debugger):
     state = debugger.state
     return {
         "fingerprint": debugger.learner.fingerprint(state),
-        "place": (debugger.current, len(debugger.runs), state.step, debugger.substep),
+        "position": (debugger.current, len(debugger.runs), state.step, debugger.substep),
         "settings": debugger.run.settings(),
         "breakpoints": [breakpoint.text for breakpoint in debugger.breakpoints],
         "display": debugger.display,
@@ -43,8 +43,8 @@ def walk(name):
     """What each stop shows when the lesson is read in order; its failures; and its animations."""
     tour, debugger = scenario_tour(problem(name)), Debugger([Run(problem(name))])
     stops, failures, seconds = [], [], []
-    for place in range(len(tour.script)):
-        debugger = finish(tour.go(debugger, place))
+    for index in range(len(tour.script)):
+        debugger = finish(tour.go(debugger, index))
         stops.append(seen(tour, debugger))
         failures += tour.failures(debugger)
         if tour.played_from is not None:
@@ -57,13 +57,13 @@ def unbacked(script):
 
     0 and 1 are labels and parts of definitions. A question may name the next stop's setting.
     """
-    for place, stop in enumerate(script):
+    for index, stop in enumerate(script):
         own = re.sub(r"\{.*?\}|`.*?`", "", stop.say)
-        coming = [line for later in script[place + 1 : place + 2] for line in later.do]
+        coming = [line for later in script[index + 1 : index + 2] for line in later.do]
         backed = NUMBER.findall(" ".join([*stop.do, *stop.expect]))
         for sentence in re.split(r"(?<=[.?]) ", own):
             known = {"0", "1", *backed, *NUMBER.findall(" ".join(coming * ("?" in sentence)))}
-            yield from ((place + 1, n) for n in NUMBER.findall(sentence) if n not in known)
+            yield from ((index + 1, n) for n in NUMBER.findall(sentence) if n not in known)
 
 
 def test_the_course_is_whole_offline_and_starts_with_the_tour():
