@@ -1,6 +1,9 @@
 """Commands that move through a run."""
 
+from dataclasses import replace
+
 from ...errors import UserError
+from ...views.graph.graph import describe_substep
 from ...views.layout import reveal
 from ..breakpoints.search import last_firing
 from ..debugger import SPEEDS, Debugger
@@ -154,4 +157,4 @@ def _walk_substeps(debugger: Debugger, count: int) -> Work[Reply]:
         debugger.substep = each if step > timeline.step else 0
     debugger.show(tried=None)
     reveal(debugger, "graph")
-    return reply
+    return replace(reply, output=lambda: reply.message or describe_substep(debugger))

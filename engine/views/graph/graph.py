@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...debugger.debugger import Debugger
+from ...debugger.explain.arithmetic import figure
 from ...debugger.explain.substeps import Substep, substeps
 from ..layers.inside import words_of
 from ..pane import Pane, has_graph
@@ -75,6 +76,22 @@ def content(debugger: Debugger) -> GraphContent:
         source=reader.number[substep.edge.node] if substep and substep.edge else None,
         account=account,
     )
+
+
+def describe_substep(debugger: Debugger) -> str:
+    """What the pane says of the substep, as plain text for a caller with no screen."""
+    if not debugger.substep:
+        return f"step {debugger.state.step}, before the update"
+    shown = content(debugger)
+    account, (index, total) = shown.account, shown.progress
+    heading = f"step {debugger.state.step}, {shown.phase}"
+    if total > 1 and shown.node is not None:
+        heading += f" {index + 1}/{total}: {debugger.tracer.graph.nodes[shown.node].name}"
+    lines = [*account.formulas, *(f"{name} = {figure(value)}" for name, value in account.features)]
+    if account.updates:
+        updates = account.updates.weights
+        lines += [f"{each.name}: from {figure(each.old)} to {figure(each.new)}" for each in updates]
+    return "\n  ".join(filter(None, [heading, *lines, account.remark]))
 
 
 def _token(debugger: Debugger, row: int) -> tuple[Among | None, str]:

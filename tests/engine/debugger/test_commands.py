@@ -204,3 +204,15 @@ def test_a_model_with_no_graph_says_that_it_has_no_gradients():
     assert not trainer.debugger.display.gradients
     trainer.do("toggle gradients off")
     assert after("toggle gradients").debugger.display.gradients
+
+
+def test_with_no_screen_a_step_says_what_it_worked_out():
+    trainer = load("backprop")
+    said = trainer.do("step 3")
+    assert said.startswith("step 0, forward 2/") and "h1 = sigmoid(z) = sigmoid(0) = 0.5" in said
+    assert "x holds the features" in trainer.do("reverse-step 2")
+    assert trainer.do("reverse-step") == "This is the start of the run."
+    update = trainer.do(f"step {len(substeps(trainer.debugger.tracer))}")
+    moved = next(line for line in update.splitlines() if "x1→h1" in line)
+    new = load("backprop").seek(1).value("x1->h1")
+    assert float(moved.split()[-1]) == pytest.approx(new, abs=1e-6)

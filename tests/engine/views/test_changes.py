@@ -1,0 +1,19 @@
+"""What the changes pane is told about the run that it compares with."""
+
+from pathlib import Path
+
+from stepgrad.engine.debugger.work import finish
+from stepgrad.engine.views.runs import changes
+from stepgrad.scenarios import load
+
+
+def test_it_gives_the_reason_when_the_other_runs_data_has_changed():
+    rows = "x,y\n" + "".join(f"{n},{n % 2}\n" for n in range(40))
+    Path("d.csv").write_text(rows)
+    load("d.csv", "y").seek(3).save("d.run.json")
+    Path("d.csv").write_text(f"{rows}41,1\n")
+    trainer = load("d.run.json", settings={"data.file": "d.csv"})
+    shown = finish(changes.content(trainer.debugger))
+    assert "d.csv" in shown.fault and shown.counts is None
+    trainer.do("set train.seed 1")
+    assert not finish(changes.content(trainer.debugger)).fault
