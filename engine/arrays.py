@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Array: TypeAlias = np.ndarray[Any, Any]
-Rows: TypeAlias = Array  # integer positions in a table
+Rows: TypeAlias = Array  # Integer indices, usually of a table's rows.
 Matrix: TypeAlias = "Array | csr_array"  # (rows, features), float64
 
 
@@ -28,3 +28,8 @@ def beside(blocks: Sequence[Matrix]) -> Matrix:
     from scipy.sparse import csr_array, hstack
 
     return cast("csr_array", hstack([csr_array(block) for block in blocks], format="csr"))
+
+
+def last_true(mask: Array) -> Array:
+    """For each index, that of the last True up to it, or -1: [F T F T] gives [-1 1 1 3]."""
+    return np.maximum.accumulate(np.where(mask, np.arange(len(mask)), -1))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-SHOWN = 16  # choices in a message
+MAX_CHOICES = 16  # A message lists no more than this many.
 
 
 class UserError(Exception):
@@ -21,7 +21,7 @@ class UserError(Exception):
         return f"{where}: {self.message}" if where else self.message
 
     def within(self, key: str) -> "UserError":
-        """The same fault, as seen from a table that holds the one where it arose."""
+        """The same error, with its key prefixed by that of the enclosing scenario table."""
         if self.place:  # It lies in the data, and not in the scenario.
             return self
         return UserError(self.message, f"{key}.{self.key}" if self.key else key)
@@ -36,5 +36,5 @@ def suggest(word: str, choices: Iterable[str]) -> str:
         return f"Did you mean {close[0]!r}?"
     if not valid:
         return "There are none to choose from."
-    more = f" and {len(valid) - SHOWN:,} more" if len(valid) > SHOWN else ""
-    return f"Choose from: {', '.join(valid[:SHOWN])}{more}."
+    more = f" and {len(valid) - MAX_CHOICES:,} more" if len(valid) > MAX_CHOICES else ""
+    return f"Choose from: {', '.join(valid[:MAX_CHOICES])}{more}."

@@ -7,10 +7,12 @@ ROWS = 5_000_000
 FEATURES = 5_000_000
 CLASSES = 1_000
 PARAMETERS = 50_000_000
-CELLS = 400_000_000  # stored feature values, and the values in one batch's forward pass
-NEIGHBORS = 100_000_000  # rows × k
+# This limits the feature values that are stored, and the values in one batch's forward pass.
+CELLS = 400_000_000
+NEIGHBORS = 100_000_000  # This limits the number of rows times k.
 
 
 def require(count: int, limit: int, what: str, cure: str) -> None:
+    """Refuse a `count` of `what` that is over the limit. `cure` tells the user what to do."""
     if count > limit:
         raise UserError(f"{count:,} {what} is over the limit of {limit:,}. {cure}")

@@ -1,4 +1,4 @@
-"""The base of everything that a scenario file can describe."""
+"""The base class of every table in a scenario file, and the ranges that its numbers may take."""
 
 from typing import Annotated
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from .errors import UserError
 
-DEPTH = 16  # the parts of a dotted key, and how far lists and tables may nest
-_LARGEST = 10**308  # a larger whole number cannot be made a float
+# This limits both the parts of a dotted key and how deeply lists and tables may nest.
+DEPTH = 16
+_LARGEST = 10**308  # A larger whole number cannot be made a float.
 
 # The closing quotes are optional, so that an unclosed string is scanned only once.
 _STRING_OR_COMMENT = re.compile(
@@ -25,6 +26,7 @@ _LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{DEPTH}}}")
 def parse_toml(text: str) -> dict[str, Any]:
     """Raises ValueError if it is not TOML, and UserError if it is over a limit."""
     # The parser's time and memory grow with the square of a key's parts, so look before parsing.
+    # Strings and comments are blanked first, because their dots belong to no key.
     bare = _STRING_OR_COMMENT.sub(lambda found: "_" + "\n" * found[0].count("\n"), text)
     if long := _LONG_KEY.search(bare):
         line = bare.count("\n", 0, long.start()) + 1
@@ -44,6 +46,7 @@ def check_key(key: str) -> None:
 
 def check_values(values: Iterable[Any]) -> None:
     """Refuse what would overflow later, when it is copied, printed or calculated with."""
+    # Each pass looks at one level of nesting, so deep input cannot overflow the stack.
     for _ in range(DEPTH + 1):
         inside: list[Any] = []
         for value in values:

@@ -1,4 +1,4 @@
-"""The examples of a run: their cells, their features, their right answers and their split."""
+"""The examples of a run: their cells, features, labels and split."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,12 +24,14 @@ class Dataset:
     inputs: Inputs
     task: AnyTask
     labels: Array
-    splits: dict[str, Rows]  # every name in SPLITS, some perhaps with no rows
-    row_weights: Array | None = None  # how much each row counts; the training rows' mean is 1
+    # Every name in SPLITS is a key, though a split may have no rows.
+    splits: dict[str, Rows]
+    # These say how much each row counts in the loss. Their mean over the training rows is 1.
+    row_weights: Array | None = None
 
     @cached_property
     def split_of(self) -> Array:
-        """Each row's position in SPLITS, or -1."""
+        """For each row, the index of its split in SPLITS, or -1 if it is in none."""
         split_of = np.full(len(self.labels), -1, np.int8)
         for number, name in enumerate(SPLITS):
             split_of[self.splits[name]] = number
@@ -40,7 +42,7 @@ class Dataset:
         return np.flatnonzero(self.split_of >= 0)
 
     def example(self, text: str) -> int:
-        """The row that a user means by a number. They count from 1."""
+        """The index of the row that a user typed. Users count rows from 1."""
         number = text.strip().removeprefix("#")
         if not (number.isdecimal() and len(number) < 12 and 1 <= int(number) <= len(self.labels)):
             raise UserError(

@@ -7,24 +7,30 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Array, Matrix, Rows
+from .ragged import offsets, select_rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
 class Inputs:
-    width: int  # how many features there are
-    active: float  # how many of them a row has, on average
-    sparse = False  # `batch` leaves out the features that its rows lack
-    candidates = 1  # rows of x for each example: more than one only for ranking
-    lengths: Array | None = None  # for sequences, how many tokens each row has
+    """The model's input, x, for every row. Each subclass stores it in its own way."""
+
+    width: int  # The number of features.
+    active: float  # The mean number of features that are stored for a row.
+    sparse = False  # Whether `batch` leaves out the features that its rows lack.
+    candidates = 1  # The rows of x for each example; only ranking has more than one.
+    lengths: Array | None = None  # For sequences, the number of tokens in each row.
 
     def block(self, rows: Rows) -> Any:
         """x for these rows, with a column for every feature."""
         raise NotImplementedError
 
     def batch(self, rows: Rows) -> tuple[Any, Rows | None]:
-        """x for training. If sparse, it has only some features' columns; the second says which."""
+        """x for a training step, and the features that its columns stand for.
+
+        Sparse inputs keep only the columns that these rows use. None means all the features.
+        """
         return self.block(rows), None
 
     def row(self, index: int) -> tuple[Rows, Array]:
@@ -36,7 +42,7 @@ class Inputs:
         raise NotImplementedError
 
     def extra(self, name: str, rows: Rows) -> Array:
-        """Another leaf of the graph for these rows, such as which places are padding."""
+        """An input that the graph needs besides x, such as the length of each sequence."""
         raise NotImplementedError
 
 
@@ -62,7 +68,7 @@ class Sparse(Inputs):
     """Text has many features and each row has few, so a batch carries only the ones in use."""
 
     sparse = True
-    DENSE_CELLS = 24_000  # a batch with more cells than this is quicker left sparse
+    DENSE_CELLS = 24_000  # A batch with more cells than this is quicker if left sparse.
 
     def __init__(self, matrix: csr_array) -> None:
         self.matrix: Any = matrix
@@ -77,14 +83,15 @@ class Sparse(Inputs):
         if len(rows) == 1:
             used, values = self.row(rows[0])
             return values[None], used
-        sizes, places = spread(self._starts, rows)
-        used, columns = distinct(self.matrix.indices.take(places).astype(np.intp), self.width)
-        values, shape = self.matrix.data.take(places), (len(rows), len(used))
+        lengths, indices = select_rows(self._starts, rows)
+        used, columns = renumber(self.matrix.indices.take(indices).astype(np.intp), self.width)
+        values, shape = self.matrix.data.take(indices), (len(rows), len(used))
         if shape[0] * shape[1] > self.DENSE_CELLS:
-            starts = np.concatenate(([0], sizes.cumsum()))
+            starts = offsets(lengths)
             return type(self.matrix)((values, columns, starts), shape), used
         x = np.zeros(shape)
-        x.ravel()[(np.arange(len(rows)) * len(used)).repeat(sizes) + columns] = values
+        # This is x[row, column] = value for every stored value, done on the flat array.
+        x.ravel()[(np.arange(len(rows)) * len(used)).repeat(lengths) + columns] = values
         return x, used
 
     def row(self, index: int) -> tuple[Rows, Array]:
@@ -95,19 +102,18 @@ class Sparse(Inputs):
         return self.matrix[:, [feature]].toarray()[:, 0]
 
 
-def spread(starts: Array, rows: Rows) -> tuple[Array, Rows]:
-    """For rows stored end to end: each chosen one's size, and the places of all their items."""
-    first = starts.take(rows)
-    sizes = starts.take(rows + 1) - first
-    ends = sizes.cumsum()
-    return sizes, np.arange(ends[-1]) + (first - ends + sizes).repeat(sizes)
+def renumber(items: Rows, bound: int) -> tuple[Rows, Rows]:
+    """The distinct items, and for each item its index among them.
 
-
-def distinct(items: Rows, bound: int) -> tuple[Rows, Rows]:
-    """Like np.unique with return_inverse, for items below `bound`, but with no sorting."""
+    This is np.unique with return_inverse, for integers below `bound`. It is quicker because it does
+    not sort.
+    """
     slots, positions = np.empty(bound, np.intp), np.arange(len(items))
-    slots[items] = positions  # of equal items, the last wins
+    # Each item writes its position to its slot. Of equal items only the last write survives, so
+    # exactly one of them reads its own position back.
+    slots[items] = positions
     used = items.compress(slots.take(items) == positions)
+    # The slots are then reused to map each distinct item to its new number.
     slots[used] = positions[: len(used)]
     return used, slots.take(items)
 

@@ -6,12 +6,10 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Rows
-from .formats import Kind
-from .parse_dates import SHEET_EPOCH, Numbering, numbered_seconds, read_times
+from .columns import CellFault, Column, cell_text
+from .formats import ParseAs
+from .parse_dates import DAY, SHEET_EPOCH, Numbering, numbered_seconds, read_times
 from .parse_numbers import (
-    Column,
-    Fault,
-    cell_text,
     is_bound,
     is_missing,
     is_placeholder,
@@ -20,21 +18,22 @@ from .parse_numbers import (
 from .table import Table
 
 ColumnKind = Literal["numbers", "codes", "times", "words", "empty"]
-UNREAD = (Fault.NOT_A_NUMBER, Fault.OTHER_UNIT, Fault.NOT_A_TIME)
+UNREAD = (CellFault.NOT_A_NUMBER, CellFault.OTHER_UNIT, CellFault.NOT_A_TIME)
 SAMPLE = 300
 
+# This finds "date" in several languages, but not in candidate, mandate, validate or updated.
 _DATE_NAME = re.compile(
     r"(?<!candi)(?<!man)(?<!vali)date(?![ds])|(?<![a-z])(dates|dt|dob|day)$|datum|fecha|日期|日付|дата"
 )
 _MONTH_NAME = re.compile(r"month|period|y+_?mm?$")
-_EARLIEST, _LATEST = -2.3e9, 4.2e9  # about the years 1900 and 2100, in seconds since 1970
+_EARLIEST, _LATEST = -2.3e9, 4.2e9  # These are about 1900 and 2100, in seconds since 1970.
 
 
 def column_kind(table: Table, name: str, rows: Rows) -> ColumnKind:
-    """Judged on these rows. Up to a tenth of them may hold something else."""
+    """The kind of a column, judged on these rows. Up to a tenth of them may be of another kind."""
     column = table.column(name)
-    spread = np.random.default_rng(0).permutation(rows) if len(rows) > SAMPLE else rows
-    cells = [column[row] for row in spread[:SAMPLE].tolist()]
+    shuffled = np.random.default_rng(0).permutation(rows) if len(rows) > SAMPLE else rows
+    cells = [column[row] for row in shuffled[:SAMPLE].tolist()]
     if _nearly_all("numbers", table, name, rows, cells):
         bounds = sum(map(is_bound, cells))
         if bounds and _are_ranges(table, name, rows, bounds / len(cells)):
@@ -44,7 +43,7 @@ def column_kind(table: Table, name: str, rows: Rows) -> ColumnKind:
         return "codes" if _are_codes(table, name, rows) else "numbers"
     if _nearly_all("times", table, name, rows, cells):
         return "times"
-    texts = (cell_text(column[row]) for row in spread.tolist())
+    texts = (cell_text(column[row]) for row in shuffled.tolist())
     return "empty" if all(is_missing(text) or is_placeholder(text) for text in texts) else "words"
 
 
@@ -56,12 +55,14 @@ def date_numbers(table: Table, name: str, rows: Rows) -> Numbering | None:
         return None
     low, high, plain = known.min(), known.max(), name.casefold()
     named = bool(_DATE_NAME.search(plain))
-    if low > 1e4 and high < SHEET_EPOCH + _LATEST / 86_400:
+    # A spreadsheet's day numbers look like any other quantity, so the name must say "date".
+    if low > 1e4 and high < SHEET_EPOCH + _LATEST / DAY:
         return "days" if named else None
     if low < 190_001 or (known % 1).any():
         return None
     distinct = np.unique(known)
-    for sample in (distinct[:: len(distinct) // 20 + 1], distinct):  # most columns fail at once
+    # A small sample is tried first, because most columns fail on it at once.
+    for sample in (distinct[:: len(distinct) // 20 + 1], distinct):
         seconds = numbered_seconds(sample, "yyyymmdd")
         if not ((seconds > _EARLIEST) & (seconds < _LATEST)).all():
             return None
@@ -73,18 +74,20 @@ def date_numbers(table: Table, name: str, rows: Rows) -> Numbering | None:
     return "yyyymmdd" if named or not by_chance else None
 
 
-def _nearly_all(kind: Kind, table: Table, name: str, rows: Rows, sample: Column) -> bool:
+def _nearly_all(kind: ParseAs, table: Table, name: str, rows: Rows, sample: Column) -> bool:
+    """Whether at least nine in ten of the cells that are not missing parse as `kind`."""
     values, faults = read_numbers(sample, ".") if kind == "numbers" else read_times(sample, None)
     unread = np.isin(faults, UNREAD).sum()
     if unread > np.isfinite(values).sum() + np.count_nonzero(faults) - unread:
-        return False  # which saves reading a long column of text to its end
+        # Most of the sample failed, so a long column of text need not be parsed to its end.
+        return False
     values, faults = (part[rows] for part in table.reading(kind, name))
     filled = np.count_nonzero(~np.isnan(values) | (faults != 0))
     return bool(filled and np.isin(faults, UNREAD).sum() <= 0.1 * filled)
 
 
 def _are_ranges(table: Table, name: str, rows: Rows, bounded: float) -> bool:
-    """<5, 5 and >5 name ranges. A measurement has many values beside its bounds."""
+    """Whether cells such as <5, 5 and >5 name ranges. A measurement would have more values."""
     values = table.reading("numbers", name).values[rows]
     return bounded > 0.9 or len(np.unique(values[~np.isnan(values)])) <= 5
 
@@ -101,8 +104,8 @@ def _are_codes(table: Table, name: str, rows: Rows) -> bool:
         return False
     texts = [cell_text(column[row]).strip() for row in smallest.tolist()]
     padded = [text for text in texts if re.fullmatch(r"0\d+", text)]
-    # Two digits are how a month, a day or an hour is written.
+    # A padded number of two digits is more often a month, a day or an hour than a code.
     if not padded or not (max(map(len, padded)) > 2 or re.search(r"(?i)code|id$", name)):
         return False
-    # One 007 among plain numbers is a slip of the hand.
+    # One 007 among many unpadded numbers is a typing slip, so a tenth must be padded.
     return len(padded) >= sum(len(text) < len(padded[0]) for text in texts) / 10

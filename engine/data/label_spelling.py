@@ -3,29 +3,38 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Array, Rows
-from .parse_numbers import MISSING, label_key, number
-from .spelling import CHANCE, KEYS, Rivals, chance_of, choose_match, loose_key, spaced
+from .columns import Column
+from .parse_numbers import MISSING, label_key, number_with_either_mark
+from .spelling import (
+    KEYS,
+    SIGNIFICANCE,
+    Spelling,
+    Variants,
+    choose_match,
+    loose_key,
+    p_value,
+    spaced,
+)
 
-if TYPE_CHECKING:
-    from .table import Table
-
-_ANSWERS = ({"y", "n"}, {"t", "f"}, {"m", "f"})  # initials that people type in either case
-SAMPLE = 500  # rows of one label that are enough to tell its spellings apart
+_INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})  # People type these initials in either case.
+SAMPLE = 500  # This many rows of one label are enough to tell its spellings apart.
 
 
-def read_labels(table: Table, name: str) -> list[str | None]:
-    texts = table.texts(name)
-    match = choose_match(texts, table.spelling, lambda rivals: _differ(table, name, rivals))
+def read_labels(
+    texts: list[str], spelling: Spelling | None, others: Sequence[Column]
+) -> list[str | None]:
+    """Each text's class. The table's `others` columns show whether two spellings are one class."""
+    match = choose_match(texts, spelling, lambda variants: _differ(texts, others, variants))
     counts = Counter(texts)
     keys = {text: KEYS[match](text) for text in counts}
-    spellings: dict[str, str] = {}  # the commonest
+    # Each class is shown in its commonest spelling.
+    spellings: dict[str, str] = {}
     for text in sorted(counts, key=lambda text: (-counts[text], len(text), text)):
         spellings.setdefault(keys[text], spaced(text))
     folded = {label: label_key(label) for label in spellings.values()}
@@ -36,8 +45,12 @@ def read_labels(table: Table, name: str) -> list[str | None]:
 
 
 def _missing_keys(labels: list[str]) -> frozenset[str]:
-    """None is a class beside Mild and Severe, - beside +, and NA beside EU; not beside numbers."""
-    if all(number(label, ".") or number(label, ",") for label in labels):
+    """The words that mean "missing" in a column with these other labels.
+
+    Some of the usual ones can be classes: None beside Mild and Severe, - beside +, and NA beside
+    EU. Beside numbers, they all mean "missing".
+    """
+    if all(number_with_either_mark(label) for label in labels):
         return MISSING
     classes = {"none"}
     if "+" in labels:
@@ -48,41 +61,50 @@ def _missing_keys(labels: list[str]) -> frozenset[str]:
     return MISSING - classes
 
 
-def _differ(table: Table, name: str, rivals: Rivals) -> bool:
+def _differ(texts: list[str], others: Sequence[Column], variants: Variants) -> bool:
     """Whether spellings such as a and A are two classes, to judge by the other columns."""
-    if not rivals:
+    if not variants:
         return False
-    texts = table.texts(name)
     classes = set(map(loose_key, set(texts))) - MISSING
     if len(classes) == 1:
-        return True  # merged, they would leave nothing to predict
+        return True  # Merged, they would leave nothing to predict.
     # Spam and Ham beside spam and ham are two typists' habits, even if their rows differ too.
-    words = [loose_key(texts[rows[0]]) for rows, _ in rivals]
-    if classes in _ANSWERS or (len(words) > 1 and any(len(w) > 2 and w.isalpha() for w in words)):
+    words = [loose_key(texts[rows[0]]) for rows, _ in variants]
+    if classes in _INITIALS or (len(words) > 1 and any(len(w) > 2 and w.isalpha() for w in words)):
         return False
-    steps = [(rows, spellings, len(rows) // SAMPLE + 1) for rows, spellings in rivals[:50]]
+    # Take an evenly spaced sample of each group's rows, and renumber the spellings in it.
+    steps = [(rows, spellings, len(rows) // SAMPLE + 1) for rows, spellings in variants[:50]]
     sample = np.concatenate([rows[::step] for rows, _, step in steps])
-    own = [np.unique(spellings[::step], return_inverse=True)[1] for _, spellings, step in steps]
-    places = np.split(np.arange(len(sample)), np.cumsum([len(each) for each in own])[:-1])
-    sampled = [pair for pair in zip(places, own, strict=True) if pair[1].any()]
-    chances = [chance_of(sampled, *each) for each in islice(_signals(table, name, sample), 1000)]
-    # Splitting a class by mistake costs more than splitting a category, so it takes more proof.
-    return min(chances, default=1) * len(chances) < CHANCE / 10 if chances else False
+    renumbered = [
+        np.unique(spellings[::step], return_inverse=True)[1] for _, spellings, step in steps
+    ]
+    # Describe each group by its indices in the sample, and drop any left with one spelling.
+    indices = np.split(np.arange(len(sample)), np.cumsum([len(each) for each in renumbered])[:-1])
+    sampled = [pair for pair in zip(indices, renumbered, strict=True) if pair[1].any()]
+    p_values = [p_value(sampled, *each) for each in islice(_variables(others, sample), 1000)]
+    # Multiplying by the number of tests is the Bonferroni correction. Splitting a class by mistake
+    # costs more than splitting a category, so the threshold is ten times as strict.
+    return bool(p_values) and min(p_values) * len(p_values) < SIGNIFICANCE / 10
 
 
-def _signals(table: Table, name: str, rows: Rows) -> Iterator[tuple[Array, bool]]:
-    """What the other columns hold in these rows, and whether that is classes or quantities."""
-    for other in (other for other in table.columns if other != name):
-        cells = table.column(other)
+def _variables(others: Sequence[Column], rows: Rows) -> Iterator[tuple[Array, bool]]:
+    """Variables to test the spellings against, each with whether it is categorical.
+
+    A column of numbers gives its values, and one of few distinct texts its categories. Free text
+    gives one variable for each of its commonest words: whether a row holds it.
+    """
+    for cells in others:
         texts = [str(cells[row]) for row in rows.tolist()]
-        values = np.array([(number(t, ".") or number(t, ",") or [np.nan])[0] for t in texts])
+        values = np.array([(number_with_either_mark(t) or [np.nan])[0] for t in texts])
         if np.isnan(values).mean() < 0.5:
             rises = np.diff(values[np.argsort(rows)])
-            if not (rises > 0).all():  # a row counter only shows when the typist changed
+            # A row counter is skipped, as it would show only that the typist changed partway.
+            if not (rises > 0).all():
                 yield np.nan_to_num(values), False
         elif len(set(texts)) <= len(texts) / 5:
             yield np.unique(list(map(loose_key, texts)), return_inverse=True)[1], True
         else:
             words = [dict.fromkeys(text[:2000].casefold().split()) for text in texts]
-            for word, _ in Counter(word for held in words for word in held).most_common(50):
-                yield np.array([word in held for held in words]), True
+            counts = Counter(word for row_words in words for word in row_words)
+            for word, _ in counts.most_common(50):
+                yield np.array([word in row_words for row_words in words]), True

@@ -11,7 +11,7 @@ LOWER_IS_BETTER = ("loss", "rmse")
 
 
 def merit(name: str, value: float) -> float:
-    """A metric as a number that is higher for a better model. One that is no number is worst."""
+    """A metric as a number that is higher for a better model. A nan ranks below everything."""
     if math.isnan(value):
         return -math.inf
     return -value if name in LOWER_IS_BETTER else value
@@ -19,6 +19,7 @@ def merit(name: str, value: float) -> float:
 
 def confusion(predicted: Array, labels: Array, classes: int) -> Array:
     """Counts, with a row for each true class and a column for each predicted one."""
+    # Each (true, predicted) pair is numbered by its index in the flattened table.
     counts = np.bincount(labels * classes + predicted, minlength=classes * classes)
     return counts.reshape(classes, classes)
 
@@ -26,7 +27,8 @@ def confusion(predicted: Array, labels: Array, classes: int) -> Array:
 def of_classes(predicted: Array, labels: Array, classes: int) -> Metrics:
     hits = np.bincount(labels[predicted == labels], minlength=classes).tolist()
     seen = np.bincount(np.concatenate((labels, predicted)), minlength=classes).tolist()
-    # F1 is the positive class's, or the mean over the classes that occur.
+    # F1 is 2 × hits / (true + predicted). With two classes it is the positive class's; with more,
+    # it is the mean over the classes that occur (macro F1).
     counted = [1] if classes == 2 else [c for c in range(classes) if seen[c]]
     f1 = sum(2 * hits[c] / max(seen[c], 1) for c in counted) / len(counted)
     return {"accuracy": sum(hits) / len(labels), "f1": f1}
@@ -39,6 +41,7 @@ def of_numbers(predicted: Array, labels: Array) -> Metrics:
 
 
 def of_links(hits: int, predicted: int, links: int) -> Metrics:
+    """Metrics for ranking: `hits` of the `predicted` links are among the true `links`."""
     links = max(links, 1)
     return {
         "precision": hits / predicted,

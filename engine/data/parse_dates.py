@@ -1,4 +1,4 @@
-"""How people spell dates and times. A time with no zone is taken as UTC."""
+"""Parses dates and times as people write them. A time with no zone is taken as UTC."""
 
 from __future__ import annotations
 
@@ -11,23 +11,28 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Array
-from .parse_numbers import Column, Fault, Reading, as_texts, is_missing, looked_up
+from .columns import CellFault, Column, ColumnValues, as_texts, look_up
+from .parse_numbers import is_missing
 
 Order = Literal["day-first", "month-first"]
-Numbering = Literal["seconds", "days", "yyyymmdd"]  # how a plain number can stand for a date
-SHEET_EPOCH = 25_569  # a spreadsheet's number for the first day of 1970
+Numbering = Literal["seconds", "days", "yyyymmdd"]  # The ways that a number can stand for a date.
+SHEET_EPOCH = 25_569  # This is a spreadsheet's day number for 1 January 1970.
+DAY = 86_400  # seconds
 
 _MONTHS = "january february march april may june july august september october november december"
+# A month may be named in full or by its first three or four letters, as in "sep" and "sept".
 _MONTH = {name[:n]: i for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
+# The groups are hour, minute, second, a or p for am or pm, and the zone's sign, hours and minutes.
 _CLOCK = re.compile(
     r"(?:(?<=\d)t|\b)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\b\.?)?"
     r" ?(?:z|utc|gmt)? ?(?:([-+])(\d\d):?(\d\d)?)?"
 )
+# Weekdays, "of", "at" and the "st" of "1st" add nothing to a date.
 _FILLER = re.compile(r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|of|at)\b|(?<=\d)(?:st|nd|rd|th)")
 _PART = re.compile(r"\d+|[^\W\d]+|[^\w\s,./\[\]-]")
 
 
-def moment(text: str, order: Order) -> float | None:
+def parse_time(text: str, order: Order) -> float | None:
     """Seconds since 1970, or since midnight for a clock time alone. None if it is neither."""
     text = " ".join(text.split())
     if len(text) > 60:
@@ -49,6 +54,7 @@ def moment(text: str, order: Order) -> float | None:
 
 
 def _seconds(clock: re.Match[str]) -> float:
+    """The seconds from midnight UTC to a time of day that _CLOCK matched."""
     hour, minute, second = int(clock[1]), int(clock[2]), float((clock[3] or "0").replace(",", "."))
     if hour > (12 if clock[4] else 24) or minute > 59 or second >= 61:
         raise ValueError("not a time of day")
@@ -58,12 +64,14 @@ def _seconds(clock: re.Match[str]) -> float:
     return hour * 3600 + minute * 60 + second + (zone if clock[5] == "-" else -zone)
 
 
-@lru_cache(maxsize=20_000)  # many times share a day
+@lru_cache(maxsize=20_000)  # Many rows share a day.
 def _midnight(date: str, order: Order) -> float:
+    """Seconds since 1970 at the start of a date. Raises ValueError if the text is no date."""
     parts = _PART.findall(_FILLER.sub(" ", date))
     named = [part for part in parts if part in _MONTH]
     digits = [part for part in parts if part not in _MONTH]
-    if len(parts) == 2 and any(len(part) == 4 for part in digits):  # a month: Jan 2024, 2024-01
+    # A month alone, such as Jan 2024 or 2024-01, stands for its first day.
+    if len(parts) == 2 and any(len(part) == 4 for part in digits):
         digits.insert(len(digits) if len(digits[0]) == 4 else 0, "1")
         order = "day-first"
     if named:
@@ -76,42 +84,49 @@ def _midnight(date: str, order: Order) -> float:
     elif len(third) in (2, 4):
         year = int(third)
         if len(third) == 2:
-            year += 2000 if year < 69 else 1900  # as POSIX reads a short year
+            year += 2000 if year < 69 else 1900  # This is how POSIX reads a two-digit year.
         day, month = (first, second) if order == "day-first" else (second, first)
     else:
         raise ValueError("no year")
     return datetime(year, int(month), int(day), tzinfo=UTC).timestamp()
 
 
-def read_times(cells: Column, order: Order | None) -> Reading:
+def read_times(cells: Column, order: Order | None) -> ColumnValues:
     """With no `order`, a cell such as 31/01/2024 decides it for the whole column."""
     return times_and_order(cells, order)[0]
 
 
 def times_and_order(
     cells: Column, order: Order | None, usual: Order | None = None
-) -> tuple[Reading, Order | None]:
-    """The `usual` order holds unless more cells prove the other than could be read either way."""
+) -> tuple[ColumnValues, Order | None]:
+    """Parse a column, and say whether its dates put the day or the month first.
+
+    With no `order`, the cells decide: 31/01/2024 proves day-first. The `usual` order, that of the
+    training rows, is overruled only if the proof against it outnumbers the ambiguous cells.
+    """
     texts = as_texts(cells)
     distinct = [text for text in dict.fromkeys(texts) if not is_missing(text)]
-    read = {text: moment(text, order or "day-first") for text in distinct}
-    faults: dict[str, Fault] = {}
+    read = {text: parse_time(text, order or "day-first") for text in distinct}
+    faults: dict[str, CellFault] = {}
     if order is None:
-        other = {text: moment(text, "month-first") for text in distinct if not text[:4].isdigit()}
-        lead = sum((when is None) - (read[text] is None) for text, when in other.items())
-        differing = [text for text, when in other.items() if when != read[text]]
-        doubts = sum(None not in (read[text], other[text]) for text in differing)
+        month_first = {
+            text: parse_time(text, "month-first") for text in distinct if not text[:4].isdigit()
+        }
+        # This counts the cells that parse only day-first, minus those that parse only month-first.
+        lead = sum((when is None) - (read[text] is None) for text, when in month_first.items())
+        differing = [text for text, when in month_first.items() if when != read[text]]
+        ambiguous = sum(None not in (read[text], month_first[text]) for text in differing)
         order = usual
-        if abs(lead) > (doubts if usual else 0):
+        if abs(lead) > (ambiguous if usual else 0):
             order = "day-first" if lead > 0 else "month-first"
         if order == "month-first":
-            read |= other
+            read |= month_first
         elif order is None:
-            faults = dict.fromkeys(differing, Fault.WHICH_ORDER)
-    faults = {text: Fault.NOT_A_TIME for text, when in read.items() if when is None} | faults
+            faults = dict.fromkeys(differing, CellFault.AMBIGUOUS_ORDER)
+    faults = {text: CellFault.NOT_A_TIME for text, when in read.items() if when is None} | faults
     value = {text: when for text, when in read.items() if text not in faults}
-    faulty = looked_up(faults, texts, 0, np.int8) if faults else np.zeros(len(texts), np.int8)
-    return Reading(looked_up(value, texts, math.nan, float), faulty), order
+    faulty = look_up(faults, texts, 0, np.int8) if faults else np.zeros(len(texts), np.int8)
+    return ColumnValues(look_up(value, texts, math.nan, float), faulty), order
 
 
 def numbered_seconds(values: Array, numbering: Numbering) -> Array:
@@ -119,13 +134,13 @@ def numbered_seconds(values: Array, numbering: Numbering) -> Array:
     if numbering == "seconds":
         return values
     if numbering == "days":
-        return np.where((values >= 1) & (values < 3e6), (values - SHEET_EPOCH) * 86_400, np.nan)
+        return np.where((values >= 1) & (values < 3e6), (values - SHEET_EPOCH) * DAY, np.nan)
     distinct, inverse = np.unique(values, return_inverse=True)
-    return np.array([_compact(value) for value in distinct.tolist()], float)[inverse]
+    return np.array([_yyyymmdd_seconds(value) for value in distinct.tolist()], float)[inverse]
 
 
-def _compact(value: float) -> float:
-    """202401, 20240131, 202401310930 or 20240131093000."""
+def _yyyymmdd_seconds(value: float) -> float:
+    """Seconds since 1970 for 202401, 20240131, 202401310930 or 20240131093000; otherwise nan."""
     digits = f"{value:.0f}"
     if value % 1 or len(digits) not in (6, 8, 12, 14):
         return math.nan

@@ -11,16 +11,17 @@ from typing import Any, Literal
 import numpy as np
 
 from ..arrays import Array, Rows
-from .parse_numbers import as_whole, cell_text, label_key
+from .columns import cell_text
+from .parse_numbers import as_whole, label_key
 
-Spelling = Literal["auto", "loose", "exact"]  # data.spelling
-Match = Literal["exact", "tidy", "caseless", "loose"]  # how one column's cells are compared
+Spelling = Literal["auto", "loose", "exact"]  # These are the values of data.spelling.
+Match = Literal["exact", "tidy", "caseless", "loose"]  # How one column's cells are compared.
 AS_WRITTEN = 'To take cells as written, set data.spelling to "exact".'
-LEAST = 3  # rows that a spelling needs before the data can tell it from another
-CHANCE = 1e-3  # a difference that chance gives less often than this is taken as real
+MIN_ROWS = 3  # A spelling needs this many rows before the data can tell it from another.
+SIGNIFICANCE = 1e-3  # A difference with a p-value below this is taken as real.
 
 _INVISIBLE = re.compile(r"[\s\u00ad\u200b\u200e\u200f\u2060\ufeff]+")
-_STOP = re.compile(r"(?<=[\w)%])[.。]$")
+_FULL_STOP = re.compile(r"(?<=[\w)%])[.。]$")
 _ZEROS = re.compile(r"^0+(?=\d+$)")
 
 
@@ -35,18 +36,18 @@ def counted(count: int, noun: str) -> str:
 
 
 def spaced(text: str) -> str:
-    """As a category or a class is shown: with single spaces, and none at its ends."""
+    """A category or a class as it is shown: with single spaces, and none at its ends."""
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def exact_key(text: str) -> str:
-    """Only what a file's format may change is ignored: outer spaces, and the .0 of a number."""
+    """The text without what saving a file may change: extra spaces, and the .0 of a number."""
     return as_whole(spaced(text))
 
 
 def tidy_key(text: str) -> str:
-    """Without spaces, a stray full stop, full-width forms or leading zeros, but with its case."""
-    key = _STOP.sub("", _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)))
+    """The text without spaces, a last full stop, full-width forms or leading zeros."""
+    key = _FULL_STOP.sub("", _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)))
     return _ZEROS.sub("", as_whole(key.replace("’", "'")))
 
 
@@ -54,36 +55,50 @@ def loose_key(text: str) -> str:
     return tidy_key(text).casefold()
 
 
+# Two cells are the same category if the function for the column's match gives them equal keys.
 KEYS: dict[Match, Callable[[str], str]] = {
     "exact": exact_key,
     "tidy": tidy_key,
     "caseless": label_key,
     "loose": loose_key,
 }
-Rivals = list[tuple[Rows, Array]]  # for each would-be category: its rows, and each one's spelling
+# Variants are spellings that might be one category, such as "m" and "M". Each group of them is
+# given as the rows that hold any of them, and the number of the spelling in each of those rows.
+Variants = list[tuple[Rows, Array]]
 
 
 def choose_match(
-    texts: Sequence[str], spelling: Spelling | None, differ: Callable[[Rivals], bool]
+    texts: Sequence[str], spelling: Spelling | None, differ: Callable[[Variants], bool]
 ) -> Match:
-    """Under "auto", the loosest match that merges no spellings whose rows `differ`."""
+    """How to compare a column's cells, given the value of data.spelling.
+
+    Under "auto", it is the loosest match that merges no variants which `differ` tells apart.
+    """
     if spelling != "auto":
         return spelling or "caseless"
-    common = [text for text, count in Counter(texts).items() if count >= LEAST]
-    if differ(_rivals(texts, common, tidy_key, exact_key)):
+    common = [text for text, count in Counter(texts).items() if count >= MIN_ROWS]
+    if differ(_variants(texts, common, tidy_key, exact_key)):
         return "exact"
-    return "tidy" if differ(_rivals(texts, common, loose_key, tidy_key)) else "loose"
+    return "tidy" if differ(_variants(texts, common, loose_key, tidy_key)) else "loose"
 
 
-def _rivals(
-    texts: Sequence[str], common: list[str], same: Callable[[str], str], own: Callable[[str], str]
-) -> Rivals:
-    groups = [group for group in _grouped(common, same) if len(set(map(own, group))) > 1]
+def _variants(
+    texts: Sequence[str],
+    common: list[str],
+    loose: Callable[[str], str],
+    strict: Callable[[str], str],
+) -> Variants:
+    """Group the `common` texts that `loose` would merge but `strict` would keep apart."""
+    groups = [group for group in _grouped(common, loose) if len(set(map(strict, group))) > 1]
     if not groups:
         return []
-    spellings = [own(text) for group in groups for text in group]
-    number = {spelling: at for at, spelling in enumerate(spellings)}
-    codes = {text: (at, number[own(text)]) for at, group in enumerate(groups) for text in group}
+    spellings = [strict(text) for group in groups for text in group]
+    number = {spelling: index for index, spelling in enumerate(spellings)}
+    codes = {
+        text: (index, number[strict(text)]) for index, group in enumerate(groups) for text in group
+    }
+    # Each line of `found` is (row, group, spelling). It is sorted by group, and then cut wherever
+    # the group changes.
     found = np.array([(row, *codes[text]) for row, text in enumerate(texts) if text in codes])
     found = found[np.argsort(found[:, 1], kind="stable")]
     parts = np.split(found, np.flatnonzero(np.diff(found[:, 1])) + 1)
@@ -91,47 +106,57 @@ def _rivals(
 
 
 def _grouped(texts: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+    """The groups of two or more texts that share a key."""
     groups = defaultdict(list)
     for text in texts:
         groups[key(text)].append(text)
     return [group for group in groups.values() if len(group) > 1]
 
 
-def chance_of(rivals: Rivals, values: Array, classes: bool) -> float:
-    """How often chance alone would part the spellings' values so far: a chi-squared test.
+def p_value(variants: Variants, values: Array, categorical: bool) -> float:
+    """The p-value of a test that the spelling of a row has no bearing on its value.
 
-    The `values` are class numbers, or else quantities, which are compared by rank.
+    Categorical `values` get Pearson's chi-squared test. Quantities are compared by rank, as in the
+    Kruskal-Wallis test, whose statistic has the same distribution.
     """
-    if not rivals:
+    if not variants:
         return 1.0
     from scipy.special import chdtrc
 
-    squares, degrees = [], []
-    for rows, spellings in rivals:
+    statistics, degrees = [], []
+    for rows, spellings in variants:
         _, level, counts = np.unique(values[rows], return_inverse=True, return_counts=True)
         if len(counts) < 2:
             continue
         sizes = np.bincount(spellings)
-        if classes:
-            seen = np.bincount(spellings * len(counts) + level, minlength=sizes.size * counts.size)
+        if categorical:
+            # This is the contingency table, flattened: a count for each spelling and value.
+            observed = np.bincount(
+                spellings * len(counts) + level, minlength=sizes.size * counts.size
+            )
             expected = np.outer(sizes, counts).ravel() / len(rows)
-            squares.append((np.square(seen - expected) / expected).sum())
+            statistics.append((np.square(observed - expected) / expected).sum())
         else:
+            # Equal values share the middle of the ranks that they cover.
             ranks = (counts.cumsum() - counts / 2)[level]
             sums = np.bincount(spellings, (ranks - ranks.mean()) / ranks.std())
-            squares.append((np.square(sums) / sizes).sum())
-        degrees.append((len(sizes) - 1) * (len(counts) - 1 if classes else 1))
-    if not squares:
+            statistics.append((np.square(sums) / sizes).sum())
+        degrees.append((len(sizes) - 1) * (len(counts) - 1 if categorical else 1))
+    if not statistics:
         return 1.0
-    # The difference may be spread over all the groups, or lie in just one of them.
-    one = chdtrc(degrees, squares).min() * len(squares)
-    return float(min(one, chdtrc(sum(degrees), sum(squares))))
+    # The difference may lie in one group or be spread over all, so both are tested. chdtrc is the
+    # upper tail of the chi-squared distribution.
+    one = chdtrc(degrees, statistics).min() * len(statistics)
+    return float(min(one, chdtrc(sum(degrees), sum(statistics))))
 
 
 def spelling_notes(
     column: str, read: Mapping[str, str], noun: str, spelling: Spelling | None
 ) -> list[str]:
-    """What was merged, and what looks alike but was not. `read` gives each cell's value."""
+    """Notes on what was merged, and on what looks alike but was not.
+
+    `read` maps each cell's text to the category or class that it was read as.
+    """
     notes = []
     changed = {spaced(text): value for text, value in read.items() if text != value}
     if merged := sorted((a, b) for a, b in changed.items() if exact_key(a) != exact_key(b)):

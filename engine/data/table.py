@@ -15,22 +15,23 @@ import numpy as np
 from .. import limits
 from ..arrays import Array, Rows
 from ..errors import UserError, suggest
-from .formats import ASKING, Format, Kind, Parsed, Reader, error_message
+from .columns import Column, ColumnValues, as_texts
+from .formats import AMBIGUOUS, ColumnParser, Format, ParseAs, ParsedColumn, error_message
 from .label_spelling import read_labels
 from .parse_dates import Order
-from .parse_numbers import Column, Mark, Reading, as_texts, read_numbers, shown_mark
+from .parse_numbers import Mark, read_numbers, shown_mark
 from .spelling import Spelling, quoted
 
-__all__ = ["Kind", "Table", "plain_name", "quoted"]
+__all__ = ["Table", "plain_name", "quoted"]
 
 
 def plain_name(name: str) -> str:
-    """Column names match whatever their case, spaces and quotes."""
+    """The form in which column names are compared: without case, spaces or quotes."""
     return unicodedata.normalize("NFC", "".join(name.strip().strip("\"'").split()).casefold())
 
 
 class Table:
-    """Columns of equal length. They are not to be changed, since their readings are kept."""
+    """Columns of equal length. Do not change them: what is parsed from them is cached."""
 
     def __init__(
         self,
@@ -45,23 +46,25 @@ class Table:
     ) -> None:
         self.columns = dict(columns)
         self.source = source
-        self.lines = lines  # each row's line in its file, for messages
+        self.lines = lines  # Messages use these to name each row's line in its file.
         self.decimal: Mark | None = decimal
         self.dates: Order | None = dates
         self.spelling: Spelling | None = spelling
-        self.aliases: dict[str, str] = {}  # other names for columns, such as "last"
-        self.notes = list(notes)  # what the reader passed over, to tell the user
-        # Rows taken from other tables are read by those tables, each in its own spelling.
+        self.aliases: dict[str, str] = {}  # These are other names for columns, such as "last".
+        self.notes = list(notes)  # These tell the user what was skipped in the file.
+        # A table made by `take` or `stack` leaves parsing to the tables that its rows came from,
+        # because each file has its own format, and a few rows may be too few to show it.
         self._parts: list[tuple[Table, Rows]] = []
-        self._readings: dict[tuple[Kind, str, Format | None], Parsed] = {}
-        self._learned: dict[str, Format] = {}  # how a model's training rows had each column
+        self._parse_cache: dict[tuple[ParseAs, str, Format | None], ParsedColumn] = {}
+        self._learned: dict[str, Format] = {}  # The formats that `read_as` imposes.
         self._distinct: dict[str, set[str]] = {}
         self._labels: dict[str, list[str | None]] = {}
 
     @classmethod
     def from_rows(cls, rows: Sequence[Mapping[str, Any]], source: str = "the data") -> Table:
         names = dict.fromkeys(name for row in rows for name in row)
-        if (cells := len(rows) * len(names)) > 10_000_000:  # and over 99% of them absent
+        if (cells := len(rows) * len(names)) > 10_000_000:
+            # Rows that share few keys would make a huge table that is over 99% empty.
             cure = "Give every row the same columns."
             limits.require(cells, 100 * sum(map(len, rows)), f"cells in {source}", cure)
         return cls({name: [row.get(name) for row in rows] for name in names}, source)
@@ -101,8 +104,10 @@ class Table:
         """The same cells, to be read afresh under a scenario's settings."""
         table = copy(self)
         table.decimal, table.dates = decimal or self.decimal, dates or self.dates
-        table.spelling, table._readings, table._labels = spelling, {}, {}
-        table._parts = [(p.with_settings(decimal, dates, spelling), at) for p, at in self._parts]
+        table.spelling, table._parse_cache, table._labels = spelling, {}, {}
+        table._parts = [
+            (p.with_settings(decimal, dates, spelling), rows) for p, rows in self._parts
+        ]
         return table
 
     def read_as(self, formats: Mapping[str, Format]) -> Table:
@@ -112,6 +117,7 @@ class Table:
         return table
 
     def _derive(self, columns: Mapping[str, Column], parts: list[tuple[Table, Rows]]) -> Table:
+        """A table with these settings, whose rows come from `parts`."""
         table = Table(columns, self.source, decimal=self.decimal, dates=self.dates)
         table.spelling, table.aliases = self.spelling, self.aliases
         table.notes, table._parts = self.notes, parts
@@ -145,7 +151,7 @@ class Table:
         return {name: cells[index] for name, cells in self.columns.items()}
 
     def where(self, row: int) -> str:
-        """A row's place, as a message names it."""
+        """A row's file and line, for an error message."""
         for part, rows in self._parts:
             if row < len(rows):
                 return part.where(int(rows[row]))
@@ -163,9 +169,10 @@ class Table:
         if (name := self.resolve(name)) not in self._distinct:
             try:
                 found: set[Any] = set(self.columns[name])
-            except TypeError:  # a cell is a list
+            except TypeError:  # A cell is unhashable, as a list is.
                 found = {None}
-            # A set takes True for 1, though their texts differ, so only text can be left as it is.
+            # A set merges True with 1, though their texts differ, so any cell that is not text
+            # means converting the whole column first.
             all_text = all(type(cell) is str for cell in found)
             self._distinct[name] = found if all_text else set(self.texts(name))
         return self._distinct[name]
@@ -183,7 +190,8 @@ class Table:
                 part.labels(name)
                 self._labels[name] = [part._labels[name][row] for row in rows.tolist()]
             else:
-                self._labels[name] = read_labels(self, name)
+                others = [cells for other, cells in self.columns.items() if other != name]
+                self._labels[name] = read_labels(self.texts(name), self.spelling, others)
         return self._labels[name]
 
     def numbers(self, name: str) -> Array:
@@ -194,7 +202,7 @@ class Table:
         """A column as seconds since 1970; a missing cell is nan, and numbers pass through."""
         return self._checked("times", name)
 
-    def _checked(self, kind: Kind, name: str) -> Array:
+    def _checked(self, kind: ParseAs, name: str) -> Array:
         values, faults = self.reading(kind, name)
         if faults.any():
             self.refuse(name, int(np.flatnonzero(faults)[0]), faults)
@@ -203,57 +211,62 @@ class Table:
     def refuse(self, name: str, row: int, faults: Array) -> NoReturn:
         """Raise the error that says what is wrong with one cell, and what to do."""
         cell, learned = self.column(name)[row], self._learned.get(self.resolve(name))
-        said = error_message(int(faults[row]), cell, learned)
-        raise UserError(f"{quoted(cell)} in column {name!r} {said}", place=self.where(row))
+        message = error_message(int(faults[row]), cell, learned)
+        raise UserError(f"{quoted(cell)} in column {name!r} {message}", place=self.where(row))
 
-    def reading(self, kind: Kind, name: str) -> Reading:
-        """A column's values with each cell's fault, for callers that can do without a few."""
+    def reading(self, kind: ParseAs, name: str) -> ColumnValues:
+        """A column's values and faults, for callers that can do without the faulty cells."""
         return self.parsed(kind, name).reading
 
-    def parsed(self, kind: Kind, name: str) -> Parsed:
-        """A column's reading, with the format that it was found in and what was assumed."""
+    def parsed(self, kind: ParseAs, name: str) -> ParsedColumn:
+        """A column's values and faults, with its format and notes on what was assumed."""
         name = self.resolve(name)
         return self._parse(kind, name, self._learned.get(name))
 
-    def _parse(self, kind: Kind, name: str, learned: Format | None) -> Parsed:
-        if learned and (known := self._readings.get((kind, name, learned))):
+    def _parse(self, kind: ParseAs, name: str, learned: Format | None) -> ParsedColumn:
+        """Parse a column, or take the result from the cache."""
+        if learned and (known := self._parse_cache.get((kind, name, learned))):
             return known
         if self._parts and learned:
             return self._gather(kind, name, learned)
-        own = self._readings.get((kind, name, None))
+        own = self._parse_cache.get((kind, name, None))
         if own and learned and own.format.agrees_with(learned):
-            return own  # as the training file does, which need not be read twice
-        if (key := (kind, name, learned)) not in self._readings:
-            self._readings[key] = self._gather(*key) if self._parts else self._read(*key)
-        return self._readings[key]
+            # The column is written as it was learned, so it need not be parsed again.
+            return own
+        if (key := (kind, name, learned)) not in self._parse_cache:
+            self._parse_cache[key] = self._gather(*key) if self._parts else self._read(*key)
+        return self._parse_cache[key]
 
-    def _gather(self, kind: Kind, name: str, learned: Format | None) -> Parsed:
-        found: list[Parsed] = []
+    def _gather(self, kind: ParseAs, name: str, learned: Format | None) -> ParsedColumn:
+        """Parse the column in each table that the rows came from, and join those rows' results."""
+        found: list[ParsedColumn] = []
         for part, rows in self._parts:
             if part.has(name):
                 whole = part._parse(kind, part.resolve(name), learned)
-                if found and not learned and np.isin(whole.reading.faults, ASKING).any():
-                    # The first file answers what a later one leaves open.
+                if found and not learned and np.isin(whole.reading.faults, AMBIGUOUS).any():
+                    # A later file that is ambiguous alone takes the first file's format.
                     whole = part._parse(kind, part.resolve(name), found[0].format)
             else:
-                whole = Parsed(Reading.of(np.full(len(part), np.nan)), Format())
-            found.append(whole._replace(reading=Reading(*(a[rows] for a in whole.reading))))
+                whole = ParsedColumn(ColumnValues.of(np.full(len(part), np.nan)), Format())
+            found.append(whole._replace(reading=ColumnValues(*(a[rows] for a in whole.reading))))
         values, faults = map(np.concatenate, zip(*(each.reading for each in found), strict=True))
         notes = tuple(note for each in found for note in each.notes)
-        return Parsed(Reading(values, faults), found[0].format, notes)
+        return ParsedColumn(ColumnValues(values, faults), found[0].format, notes)
 
-    def _read(self, kind: Kind, name: str, learned: Format | None) -> Parsed:
+    def _read(self, kind: ParseAs, name: str, learned: Format | None) -> ParsedColumn:
+        """Parse this table's own cells."""
         cells = self.columns[name]
-        reader = Reader(cells, f"column {name!r} of {self.source}", learned)
+        parser = ColumnParser(cells, f"column {name!r} of {self.source}", learned)
         if kind == "numbers":
-            return reader.numbers(self.decimal, self._mark, exact=self.spelling == "exact")
+            return parser.numbers(self.decimal, self._table_mark, exact=self.spelling == "exact")
         if kind == "times":
+            # A column of times may hold plain numbers, which pass through unchanged.
             sample = read_numbers(cells[:200], ".")
             if np.isfinite(sample.values).sum() > np.count_nonzero(sample.faults):
                 return self._parse("numbers", name, learned)
-        return reader.dates(self.dates)
+        return parser.dates(self.dates)
 
-    def _mark(self) -> Mark | None:
+    def _table_mark(self) -> Mark | None:
         """The decimal mark of the table as a whole, for a column that does not prove its own."""
         marks: set[Mark | None] = {shown_mark(cells[:1000]) for cells in self.columns.values()}
         marks.discard(None)

@@ -14,13 +14,13 @@ from .metrics import Metrics
 
 
 class Task(Spec, frozen=True, tag_field="kind"):
-    """Its methods take `labels`, the right answers of some rows, in the form that it defines."""
+    """Each task defines the form of its `labels`, which are the right answers of some rows."""
 
-    losses: ClassVar[tuple[str, ...]] = ()  # those that suit it
-    headline: ClassVar[str] = "loss"  # the metric that sums a model up
+    losses: ClassVar[tuple[str, ...]] = ()  # The names of the losses that suit it.
+    headline: ClassVar[str] = "loss"  # The one metric that is shown when there is room for one.
     metric_names: ClassVar[tuple[str, ...]] = ()
-    chooses: ClassVar[bool] = False  # its answer is one of several, and so is right or wrong
-    ranks: ClassVar[bool] = False  # it chooses among a row's candidates, which are scored apart
+    chooses: ClassVar[bool] = False  # Whether it picks an answer, which is right or wrong.
+    ranks: ClassVar[bool] = False  # Whether it picks among candidates that are scored separately.
     has_examples: ClassVar[bool] = True
 
     @property
@@ -51,21 +51,22 @@ class Task(Spec, frozen=True, tag_field="kind"):
         return scores[:, 0]
 
     def constant_scores(self, labels: Array) -> Array:
-        """One row of scores that gives the best answer for all: their mean, or the commonest."""
+        """The scores of a baseline that gives every row the mean, or the commonest answer."""
         return self.as_score(labels).reshape(len(labels), -1).mean(axis=0)
 
     def right(self, predicted: Array, labels: Array) -> Array | None:
-        """Which answers are right, where an answer can be."""
+        """A mask of the right answers, or None if answers are not simply right or wrong."""
         return None
 
     def margins(self, scores: Array, labels: Array) -> Array | None:
-        """How far the right answer's score leads the best of the others, where it chooses."""
+        """How far the right answer's score leads the best other one, or None if it picks none."""
         return None
 
     def measure(self, scores: Array, labels: Array) -> Metrics:
         return {}
 
     def name(self, answer: float) -> str:
+        """An answer as it is shown to the user."""
         return f"{answer:.4g}"
 
     @property
@@ -100,6 +101,7 @@ class Classify(Task, frozen=True, tag="classify"):
         one_hot = self._one_hot(labels).astype(float)
         if loss.encoding == "one-hot":
             return one_hot
+        # This turns 0 and 1 into -1 and +1. With one score, only the positive class is kept.
         return 2 * one_hot[:, -len(self.score_names(loss)) :] - 1
 
     def predict(self, scores: Array) -> Array:
@@ -114,7 +116,7 @@ class Classify(Task, frozen=True, tag="classify"):
     def margins(self, scores: Array, labels: Array) -> Array:
         if scores.shape[1] == 1:
             return scores[:, 0] * (2 * labels - 1)
-        return _lead(scores, self._one_hot(labels))
+        return _margins(scores, self._one_hot(labels))
 
     def measure(self, scores: Array, labels: Array) -> Metrics:
         return metrics.of_classes(self.predict(scores), labels, len(self.classes))
@@ -127,7 +129,7 @@ class Classify(Task, frozen=True, tag="classify"):
 
 
 class Regress(Task, frozen=True, tag="regress"):
-    """A label is a number. The model learns (label − centre) / spread."""
+    """A label is a number. The model learns it standardised, as (label − mean) / std."""
 
     centre: float = 0.0
     spread: float = 1.0
@@ -152,7 +154,7 @@ class Regress(Task, frozen=True, tag="regress"):
 
 
 class Rank(Task, frozen=True, tag="rank"):
-    """A label counts a row's links to each of its candidates, and then those out of reach."""
+    """A label counts a row's links to each candidate, and lastly its links outside the window."""
 
     losses = ("cross-entropy",)
     headline = "f1"
@@ -173,7 +175,7 @@ class Rank(Task, frozen=True, tag="rank"):
         return labels[np.arange(len(labels)), predicted] > 0
 
     def margins(self, scores: Array, labels: Array) -> Array:
-        return _lead(scores, self._links(labels) > 0)
+        return _margins(scores, self._links(labels) > 0)
 
     def measure(self, scores: Array, labels: Array) -> Metrics:
         hits = int(self.right(self.predict(scores), labels).sum())
@@ -198,6 +200,7 @@ class Minimise(Task, frozen=True, tag="minimise"):
 AnyTask = Classify | Regress | Rank | Minimise
 
 
-def _lead(scores: Array, right: Array) -> Array:
+def _margins(scores: Array, right: Array) -> Array:
+    """In each row, the best score of a right answer minus the best score of a wrong one."""
     best_right = scores.max(axis=1, where=right, initial=-np.inf)
     return best_right - scores.max(axis=1, where=~right, initial=-np.inf)

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, Rows
-from .parse_numbers import Column, cell_text
+from .columns import Column, cell_text
 
-# Python's own syntax for numbers is checked later, by float.
+# This matches index:value pairs. Whether each value is a number is left for float to check.
 _PAIRS = re.compile(r"(?:\s*+\d{1,15}+:[^\s:_]++)*+\s*+")
 
 
@@ -24,7 +24,7 @@ class Vector:
 
     def __init__(self, indices: Rows, values: Array, names: Sequence[str] = ()) -> None:
         self.indices, self.values = indices, values
-        self.names = names  # what index 1, 2... stand for, if the file says
+        self.names = names  # These name the indices 1, 2 and so on, if the file does.
 
     @classmethod
     def of(cls, cell: Any) -> Vector | None:
@@ -60,7 +60,7 @@ def holds_vectors(cells: Column) -> bool:
 def split_rows(
     starts: Rows, indices: Rows, values: Array, names: Sequence[str] = ()
 ) -> list[Vector]:
-    """A vector for each row of a matrix that is stored row after row. They share its memory."""
+    """A vector for each row of a matrix in CSR form. The vectors share the matrix's memory."""
     indices, values = indices.astype(np.int64, copy=False), values.astype(float, copy=False)
     return [Vector(indices[a:b], values[a:b], names) for a, b in pairwise(starts.tolist())]
 

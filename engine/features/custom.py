@@ -10,21 +10,21 @@ from msgspec import field
 
 from .. import limits
 from ..arrays import Matrix
+from ..data.ragged import csr, lengths_of, offsets
 from ..data.table import Table
 from ..errors import UserError
 from ..spec import Positive
 from .measured import require_room
 from .tabular.category import DENSE_FEATURES
-from .template import Fitted, Resources, Template, Training
-from .text.grams import offsets, sizes, sparse
-from .text.vocabulary import position
+from .template import Fitted, Resources, Template, Training, index_of
 
 
 class Custom(Template, frozen=True, kw_only=True, tag="custom"):
     """Your own Python function, from a row to named values."""
 
-    function: str  # its name, as given through --plugin or the Python API
-    columns: list[str] = field(default_factory=list)  # what it is shown; else all but the target
+    function: str  # This is the name that it was given through --plugin or the Python API.
+    # The function is passed these columns, or by default all but the target.
+    columns: list[str] = field(default_factory=list)
     weight: Positive = 1.0
 
     @property
@@ -61,22 +61,27 @@ class Custom(Template, frozen=True, kw_only=True, tag="custom"):
         return self.encode(self.call(table, resources), fitted.names)
 
     def encode(self, results: list[dict[str, float]], names: list[str]) -> Matrix:
-        place = {name: position(names, name) for name in set().union(*results)}
+        indices = {name: index_of(names, name) for name in set().union(*results)}
         rows = [
-            sorted((at, value) for name, value in result.items() if (at := place[name]) is not None)
+            sorted(
+                (index, value)
+                for name, value in result.items()
+                if (index := indices[name]) is not None
+            )
             for result in results
         ]
-        columns = np.array([at for row in rows for at, _ in row], int)
+        columns = np.array([index for row in rows for index, _ in row], int)
         values = np.array([value for row in rows for _, value in row], float) * self.weight
         if len(names) > DENSE_FEATURES:
-            return sparse(values, columns, offsets(sizes(rows)), len(names))
+            return csr(values, columns, offsets(lengths_of(rows)), len(names))
         require_room(len(rows), len(names), self.label)
         matrix = np.zeros((len(rows), len(names)))
-        matrix[np.repeat(np.arange(len(rows)), sizes(rows)), columns] = values
+        matrix[np.repeat(np.arange(len(rows)), lengths_of(rows)), columns] = values
         return matrix
 
 
 def checked(result: object) -> dict[str, float]:
+    """The function's result as named floats, if that is what it is."""
     if not isinstance(result, Mapping):
         raise TypeError(f'it must return a dict such as {{"long": 1}}, not {result!r:.40}.')
     values = {str(name): float(value) for name, value in result.items()}

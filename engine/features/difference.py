@@ -31,11 +31,13 @@ OneSided = (
 )  # fmt: skip
 
 
-# Cutting up a large vocabulary would take longer than the rest of a keystroke's work.
+# This caches the last results of `split`, since slicing a large vocabulary would take longer than
+# the rest of a key press's work. A Fitted is unhashable, so lru_cache cannot be used.
 _recent: deque[tuple[Fitted, list[tuple[Fitted, int]]]] = deque(maxlen=2)
 
 
 def split(fitted: Fitted) -> list[tuple[Fitted, int]]:
+    """What each inner template learned, and the offset of its first feature."""
     for whole, parts in tuple(_recent):
         if whole is fitted:
             return parts
@@ -53,7 +55,7 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
     first: str
     second: str
     templates: Annotated[list[OneSided], Meta(min_length=1)]
-    column: str = "text"  # what the templates call the side that they are describing
+    column: str = "text"  # The inner templates read either side under this column name.
 
     def __post_init__(self) -> None:
         if not self.active:
@@ -62,7 +64,7 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
             if others := [name for name in template.reads() if name != self.column]:
                 raise ValueError(
                     f"Inside a difference, either side is the column {self.column!r}. "
-                    f"Write that in place of {others[0]!r}."
+                    f"Write that instead of {others[0]!r}."
                 )
 
     @property
@@ -82,11 +84,13 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
         return Table.stack([self.side(table, name) for name in self.reads()])
 
     def subtract(self, blocks: list[Any], rows: int) -> Matrix:
+        """Subtract the second half of each block's rows from the first half."""
         return beside([block[:rows] - block[rows:] for block in blocks])
 
     def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Matrix]:
         labels = training.labels
-        if labels is not None:  # where the first side won, the second lost
+        # Where the first side won the second lost, so its rows take the opposite label.
+        if labels is not None:
             labels = np.concatenate([labels, labels.max(initial=1) - labels])
         both = Training(np.concatenate([training.rows, training.rows + len(table)]), labels)
         sides = self.sides(table)

@@ -47,8 +47,9 @@ def require_finite(values: Array, names: Sequence[str], table: Table) -> None:
 class Measured(Template, frozen=True, kw_only=True):
     """A subclass names its numbers and measures them; nan is a missing value."""
 
-    scale: Literal["none", "standard"] = "none"  # standard: mean 0, deviation 1 on training rows
-    weight: Positive = 1.0  # multiplies every value, to balance one template against another
+    # "standard" gives the training rows a mean of 0 and a standard deviation of 1.
+    scale: Literal["none", "standard"] = "none"
+    weight: Positive = 1.0  # This multiplies every value, to balance one template against another.
 
     def names(self) -> list[str]:
         raise NotImplementedError
@@ -58,6 +59,7 @@ class Measured(Template, frozen=True, kw_only=True):
         raise NotImplementedError
 
     def measurements(self, table: Table, resources: Resources) -> Array:
+        """The raw values, as (rows, names), before gaps are filled or anything is scaled."""
         names = self.names()
         require_room(len(table), len(names), self.label)
         with np.errstate(over="ignore", invalid="ignore"):
@@ -72,28 +74,33 @@ class Measured(Template, frozen=True, kw_only=True):
         return fitted, self.finish(values, fitted)
 
     def learn(self, values: Array, training: Training) -> Fitted:
-        names, means, deviations, flagged = self.names(), [], [], []
-        for at, column in enumerate(values.T):
+        """Find each value's mean and standard deviation, and which ones training ever lacks."""
+        names, means, stds, flagged = self.names(), [], [], []
+        for index, column in enumerate(values.T):
             known = column[training.rows]
             known = known[~np.isnan(known)]
             if len(known) < len(training.rows):
-                flagged.append(at)
+                flagged.append(index)
             if not is_constant(known):
-                unit = 2.0 ** (int(np.frexp(np.abs(known).max())[1]) - 1)  # avoids overflow
+                # Squares of huge values would overflow, so they are first divided by a power of two
+                # near the largest. That changes only their exponents, and so rounds nothing.
+                unit = 2.0 ** (int(np.frexp(np.abs(known).max())[1]) - 1)
                 means.append(float((known / unit).mean() * unit))
-                deviations.append(float((known / unit).std() * unit) or 1.0)
+                stds.append(float((known / unit).std() * unit) or 1.0)
             else:
                 means.append(float(known[0]) if len(known) else 0.0)
-                deviations.append(1.0)
+                stds.append(1.0)
         return Fitted(
-            names + [f"{names[at]} is missing" for at in flagged],
-            {"mean": means, "deviation": deviations, "flagged": flagged},
+            names + [f"{names[index]} is missing" for index in flagged],
+            # Run files store these keys, so they cannot be renamed.
+            {"mean": means, "deviation": stds, "flagged": flagged},
         )
 
     def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Array:
         return self.finish(self.measurements(table.read_as(fitted.formats), resources), fitted)
 
     def finish(self, values: Array, fitted: Fitted) -> Array:
+        """Fill gaps with the mean, scale, and append the "is missing" features."""
         missing, mean = np.isnan(values), np.array(fitted.state["mean"])
         values = np.where(missing, mean, values)
         if self.scale == "standard":

@@ -24,19 +24,19 @@ Block = tuple[Template, Fitted]
 class Pipeline:
     blocks: Sequence[Block]
     resources: Resources
-    written: Sequence[Template] = ()  # the scenario's templates, with those switched off
-    columns: Sequence[str] = ()  # the data's, in its own order
+    written: Sequence[Template] = ()  # All the scenario's templates, even those switched off.
+    columns: Sequence[str] = ()  # The data's columns, in the data's own order.
 
     @cached_property
     def names(self) -> list[str]:
         names = [name for _, fitted in self.blocks for name in fitted.names]
         if "bias" in names or (len(self.blocks) > 1 and len(set(names)) < len(names)):
-            # Each weight needs a name of its own, which neither another's nor the bias has.
+            # Users pick a weight by its name, so a name that is already taken gets a number.
             seen = {"bias": 1}
-            for place, name in enumerate(names):
+            for index, name in enumerate(names):
                 seen[name] = seen.get(name, 0) + 1
                 if seen[name] > 1:
-                    names[place] = f"{name} ({seen[name]})"
+                    names[index] = f"{name} ({seen[name]})"
         return names
 
     @cached_property
@@ -44,9 +44,9 @@ class Pipeline:
         """The columns that it needs, in the data's order, which is how users see and type them."""
         # A template that names no columns finds its own, when it is fitted.
         named = (t.reads() or fitted.state.get("columns", []) for t, fitted in self.blocks)
-        places = {plain_name(name): place for place, name in enumerate(self.columns)}
+        indices = {plain_name(name): index for index, name in enumerate(self.columns)}
         needed = dict.fromkeys(name for names in named for name in names)
-        return sorted(needed, key=lambda name: places.get(plain_name(name), len(places)))
+        return sorted(needed, key=lambda name: indices.get(plain_name(name), len(indices)))
 
     @property
     def image_shape(self) -> tuple[int, int] | None:
@@ -74,7 +74,10 @@ class Pipeline:
         return join(blocks, len(table)), self.notes(table) + summarise(table, found)
 
     def notes(self, table: Table, files: Sequence[Table] = ()) -> list[str]:
-        """What the templates drop, merge, cut or reinterpret; and what is odd in test `files`."""
+        """Notes on what the templates drop, merge, cut or reinterpret, and on surprises.
+
+        Surprises are looked for in `files`, which are the separate validation and test files.
+        """
         written = list(self.written or (template for template, _ in self.blocks))
         notes = [
             note
@@ -101,6 +104,7 @@ class Pipeline:
 
 
 def _empty_rows(block: Any) -> Array:
+    """A mask of the rows with no feature, in a sparse or a dense matrix."""
     return np.diff(block.indptr) == 0 if hasattr(block, "indptr") else ~block.any(axis=1)
 
 

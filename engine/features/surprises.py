@@ -8,7 +8,7 @@ from ..data.spelling import counted, quoted
 from ..data.table import Table
 from .template import Surprise
 
-MOST_NOTES = 40  # a wide table could give thousands
+MAX_NOTES = 40  # A wide table could otherwise give thousands.
 
 
 def summarise(table: Table, surprises: Iterable[Surprise]) -> list[str]:
@@ -31,6 +31,6 @@ def summarise(table: Table, surprises: Iterable[Surprise]) -> list[str]:
 
 
 def at_most(notes: list[str]) -> list[str]:
-    if len(notes) <= MOST_NOTES:
+    if len(notes) <= MAX_NOTES:
         return notes
-    return [*notes[:MOST_NOTES], f"There are {len(notes) - MOST_NOTES:,} more such notes."]
+    return [*notes[:MAX_NOTES], f"There are {len(notes) - MAX_NOTES:,} more such notes."]

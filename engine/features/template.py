@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from ..arrays import Array, Matrix, Rows
-from ..data.formats import Format, Kind
+from ..data.formats import Format, ParseAs
 from ..data.table import Table
 from ..spec import Spec
 
@@ -40,8 +41,8 @@ class Training:
     """The rows that a template may learn from."""
 
     rows: Rows
-    labels: Array | None = None  # their class numbers, where the task has classes
-    values: Array | None = None  # their targets, in a regression
+    labels: Array | None = None  # These are their class numbers, if the task has classes.
+    values: Array | None = None  # These are their targets, if the task is a regression.
 
 
 class Span(NamedTuple):
@@ -50,7 +51,7 @@ class Span(NamedTuple):
     column: str
     start: int
     end: int
-    feature: int | None  # a position in Fitted.names; None for a word unseen in training
+    feature: int | None  # An index into Fitted.names, or None for a word unseen in training.
 
 
 class Surprise(NamedTuple):
@@ -58,7 +59,7 @@ class Surprise(NamedTuple):
 
     column: str
     what: Literal["unseen", "missing", "far outside the training range", "with no known word"]
-    rows: Array  # a mask
+    rows: Array  # A mask over the table's rows.
 
 
 class Parsed(NamedTuple):
@@ -67,7 +68,7 @@ class Parsed(NamedTuple):
     word: str
     tag: str
     relation: str
-    head: int
+    head: int  # The index of the word that this one depends on.
 
 
 class Resources(Protocol):
@@ -111,26 +112,30 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
         """The features of new rows: bit for bit what `fit` gives for the same rows."""
         raise NotImplementedError
 
-    def parses(self) -> dict[str, Kind]:
+    def parsed_columns(self) -> dict[str, ParseAs]:
         """The columns that it reads as numbers or times, and not as text."""
         return {}
 
     def learn_formats(self, table: Table, training: Training) -> dict[str, Format]:
-        """`table.read_as` then holds a test file, and every later one, to these."""
-        found = ((name, table.parsed(kind, name)) for name, kind in self.parses().items())
+        """The format and training range of each parsed column, which later files must follow."""
+        found = ((name, table.parsed(kind, name)) for name, kind in self.parsed_columns().items())
         return {name: p.format.over(p.reading.values[training.rows]) for name, p in found}
 
     def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
         """What it drops, merges, cuts or reinterprets in these rows, and the setting to undo that.
 
-        `key` is its own place in the scenario, such as "features.2".
+        `key` is the template's own key in the scenario, such as "features.2".
         """
         table = table.read_as(fitted.formats)
-        return [n for name, kind in self.parses().items() for n in table.parsed(kind, name).notes]
+        return [
+            n
+            for name, kind in self.parsed_columns().items()
+            for n in table.parsed(kind, name).notes
+        ]
 
     def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
         """Where new rows are unlike the training rows."""
-        table, kinds = table.read_as(fitted.formats), self.parses()
+        table, kinds = table.read_as(fitted.formats), self.parsed_columns()
         values = {name: table.reading(kind, name).values for name, kind in kinds.items()}
         yield from number_surprises(values, fitted)
         for name in self.reads():
@@ -154,13 +159,20 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
         return None
 
 
+def index_of(names: list[str], name: str) -> int | None:
+    """Find a name by binary search. Vocabularies are sorted, so they need no dict beside them."""
+    index = bisect_left(names, name)
+    return index if index < len(names) and names[index] == name else None
+
+
 def number_surprises(columns: Mapping[str, Array], fitted: Fitted) -> Iterator[Surprise]:
-    """All the columns are compared at once, which is what keeps one wide row quick."""
+    """Find missing and far-off numbers, in all columns at once so that a wide row is quick."""
     if not columns:
         return
     names, values = list(columns), np.array(list(columns.values()))
+    # The values are (columns, rows), and each limit is (columns, 1), so that it broadcasts.
     low, high = np.array([fitted.formats.get(name, Format()).likely for name in names]).T[..., None]
     missing, far = np.isnan(values), (values < low) | (values > high)
-    for at in np.flatnonzero((missing | far).any(axis=1)):
-        yield Surprise(names[at], "missing", missing[at])
-        yield Surprise(names[at], "far outside the training range", far[at])
+    for index in np.flatnonzero((missing | far).any(axis=1)):
+        yield Surprise(names[index], "missing", missing[index])
+        yield Surprise(names[index], "far outside the training range", far[index])

@@ -1,7 +1,7 @@
 """Features for choosing a message's parent: one row of them for each candidate.
 
 Candidate 0 is the message itself, which stands for "it starts a new conversation". Candidate k is
-the message k places before it in the same log.
+the message k positions before it in the same log.
 """
 
 from __future__ import annotations
@@ -24,8 +24,9 @@ from .pairs import PAIRS, Pairs
 Group = Literal[
     "distance", "time", "speakers", "mentions", "history", "words", "form", "cues", "later"
 ]
-ABSENT = -1e9  # added to the score of a candidate that does not exist
-# A trait counts three ways: the message's when it starts anew or replies, and the candidate's.
+ABSENT = -1e9  # Added to the score of a candidate that does not exist, to make its probability 0.
+# Each trait gives three features. "new" is the message's own trait, on candidate 0. "reply" is the
+# same, on every other candidate. "parent" is the candidate's trait.
 ROLES = ("new", "reply", "parent")
 
 
@@ -37,7 +38,7 @@ class Chat(Template, frozen=True, tag="chat"):
         default_factory=lambda: [group for group in get_args(Group) if group != "later"]
     )
     bots: list[str] = []
-    layout: Layout = Layout()  # a scenario fills this in from [data.chat]
+    layout: Layout = Layout()  # A scenario fills this in from [data.chat].
 
     @property
     def label(self) -> str:
@@ -54,8 +55,8 @@ class Chat(Template, frozen=True, tag="chat"):
         return self._candidates(table, resources)
 
     def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
-        rivals = f"itself and the {self.layout.window} messages before it"
-        return [("candidates", f"{rivals}; each value shown is the largest among them")]
+        among = f"itself and the {self.layout.window} messages before it"
+        return [("candidates", f"{among}; each value shown is the largest among them")]
 
     def blank_row(self, fitted: Fitted) -> Inputs:
         return Blank(len(fitted.names), self.layout.window + 1)
@@ -81,7 +82,7 @@ def _chosen(by_group: dict[str, dict[str, Any]], groups: list[Group]) -> dict[st
 
 
 class Blank(Inputs):
-    """Candidates with no features: the shape alone."""
+    """Candidates whose features are all zero, from which a model can take its shape."""
 
     def __init__(self, width: int, candidates: int) -> None:
         self.active = self.width = width
@@ -95,6 +96,8 @@ class Blank(Inputs):
 
 
 class Candidates(Inputs):
+    """x has a row for each candidate of each message, and is computed one batch at a time."""
+
     def __init__(self, log: Log, digest: Digest, groups: list[Group]) -> None:
         self.log, self._digest, self._traits = log, digest, digest.traits
         pairs, traits = _chosen(PAIRS, groups), _chosen(TRAITS, groups)
@@ -105,14 +108,18 @@ class Candidates(Inputs):
 
     def block(self, rows: Rows) -> Array:
         pairs = Pairs(self.log, self._digest, self.log.places.take(rows))
-        # Filled a feature at a time, and handed over transposed, which copies nothing.
+        # x is filled as (features, messages, candidates), so that each feature is one contiguous
+        # write. Transposing it at the end copies nothing.
         x = np.empty((self.width, len(rows), self.candidates))
         for line, make in enumerate(self._pairs, 1):
             x[line] = make(pairs)
+        # These are three views into x, each with a line for every trait.
         new, reply, parent = x[1 + len(self._pairs) :].reshape(3, len(self._traits), *x.shape[1:])
         own = self._traits.take(pairs.own, 1)
         x[0], new[:], reply[:] = 0, 0, own
-        self._traits.take(pairs.places, 1, parent, "clip")
+        # This writes straight into `parent`. The "clip" mode spares numpy a temporary copy.
+        self._traits.take(pairs.positions, 1, parent, "clip")
+        # Candidate 0 is the message itself, which has only the "new" features.
         x[:, :, 0] = 0
         x[0, :, 0], new[:, :, :1] = 1, own
         if not pairs.exists.all():
@@ -130,6 +137,8 @@ class Candidates(Inputs):
     def column(self, feature: int) -> Array:
         """In every row, the feature's largest value among the candidates."""
         log, values = self.log, np.ones(len(self.log))
+        # `role` indexes ROLES, and is negative for a pair feature. Feature 0, "new", is 1 in every
+        # row, so the loop is skipped for it.
         role, trait = divmod(feature - 1 - len(self._pairs), max(len(self._traits), 1))
         for start in range(0, len(log) * (feature > 0), 500):
             pairs = Pairs(self.log, self._digest, log.places[start : start + 500])
@@ -139,6 +148,7 @@ class Candidates(Inputs):
                 found = (pairs.theirs if ROLES[role] == "parent" else pairs.mine)(
                     self._traits[trait]
                 )
+            # A "new" trait counts only on candidate 0, and any other feature only on the rest.
             counted = pairs.exists & ((pairs.back > 0) ^ (role == 0))
             values[start : start + 500] = (found * counted).max(axis=1)
         return values

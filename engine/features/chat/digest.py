@@ -1,4 +1,4 @@
-"""All that candidates' features need from a chat's text, as plain arrays that can be kept."""
+"""Everything that the features need from a chat's text, as plain arrays that can be cached."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,26 +11,26 @@ from ..template import Resources
 from .log import Log
 from .messages import TRAITS, Messages
 
-LARGE = 50_000  # messages; a smaller chat is read in under a second
+LARGE = 50_000  # A chat with fewer messages is read in under a second, so it is not cached.
 
 
 class Digest(NamedTuple):
-    """Every array is by place. Those about people are described in People."""
+    """The arrays are indexed by position. People describes those from `speaker` to `next_named`."""
 
     speaker: Array
-    to: Array
-    also: Array
-    spoke: Array
-    will_speak: Array
-    called: Array
-    will_call: Array
-    was_called: Array
-    will_be_called: Array
-    headcount: Array  # one number
-    shared: Array  # (places, candidates): how many words they share
+    addressee: Array
+    last_addressee: Array
+    last_spoke: Array
+    next_speaks: Array
+    last_naming: Array
+    next_naming: Array
+    last_named: Array
+    next_named: Array
+    headcount: Array  # The number of people, as an array with no axes.
+    shared: Array  # (messages, candidates): how many words the two share.
     cosines: Array
-    spoken: Array  # how many messages up to each place have a speaker
-    traits: Array  # (traits, places)
+    spoken: Array  # How many messages up to each position have a speaker.
+    traits: Array  # (traits, messages)
 
 
 def digest(

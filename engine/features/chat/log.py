@@ -1,6 +1,6 @@
 """A chat's messages put in order: one log after another, each from its first message to its last.
 
-A *row* is where a message is in the table, and a *place* is where it is in that order.
+A *row* is where a message is in the table, and a *position* is where it is in that order.
 """
 
 from __future__ import annotations
@@ -10,11 +10,10 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
-from ...arrays import Array, Rows
+from ...arrays import Array, Rows, last_true
+from ...data.parse_dates import DAY
 from ...data.table import Table
 from ...spec import Spec
-
-DAY = 86_400
 
 
 class Layout(Spec, frozen=True, kw_only=True):
@@ -23,10 +22,12 @@ class Layout(Spec, frozen=True, kw_only=True):
     time: str = "time"
     speaker: str = "speaker"
     text: str = "text"
-    log: str | None = None  # unset, a column called "log" or "channel" if there is one
-    id: str | None = None  # unset, a column called "id", or else the row numbers
+    # By default, this is the column called "log" or "channel", if there is one.
+    log: str | None = None
+    # By default, this is the column called "id". Without one, links are row numbers.
+    id: str | None = None
     window: Annotated[int, Meta(ge=1, le=1000)] = 100
-    unlinked: Literal["new", "unknown"] = "new"  # what a message with no link is
+    unlinked: Literal["new", "unknown"] = "new"  # This says what a missing link means.
 
     def log_column(self, table: Table) -> str | None:
         return self.log or next(filter(table.has, ("log", "channel")), None)
@@ -42,41 +43,52 @@ class Layout(Spec, frozen=True, kw_only=True):
 
 
 class Log:
+    """The order of a chat's messages.
+
+    `rows`, `seconds`, `first` and `last` are indexed by position. The last two give the positions
+    at which a message's own log starts and ends.
+    """
+
     def __init__(self, table: Table, layout: Layout) -> None:
         self.layout, self.window, size = layout, layout.window, len(table)
         column = layout.log_column(table)
         logs = numbered(table.texts(column)) if column else np.zeros(size, np.intp)
         rows = np.argsort(logs, kind="stable")
         logs, times = logs[rows], table.times(layout.time)[rows]
-        self.first = np.searchsorted(logs, logs)  # by place: the place where its log starts
+        self.first = np.searchsorted(logs, logs)
         self.last = np.searchsorted(logs, logs, "right") - 1
-        within = np.arange(size) > self.first
+        continues_log = np.arange(size) > self.first
 
-        # A message with no time keeps its position, beside the nearest one that has a time.
+        # A message with no time borrows that of the nearest earlier message in its log, or else of
+        # the nearest later one, so that sorting leaves it where it is. Failing both, its time is 0.
         known = ~np.isnan(times)
-        before, after = latest(known), size - 1 - latest(known[::-1])[::-1]
+        before, after = last_true(known), size - 1 - last_true(known[::-1])[::-1]
         source = np.where(before >= self.first, before, np.where(after <= self.last, after, size))
         times = np.append(times, 0.0)[source]
-        steps = np.diff(times, prepend=0.0) * within
+        steps = np.diff(times, prepend=0.0) * continues_log
         ties = np.arange(size)
-        if size and times.min() >= 0 and times.max() < DAY:  # times of day, which wrap at midnight
+        # Times with no date wrap at midnight, so each large step back adds a day.
+        if size and times.min() >= 0 and times.max() < DAY:
             times = times + DAY * np.cumsum(steps < -DAY / 2)
-            steps = np.diff(times, prepend=0.0) * within
-        if np.count_nonzero(steps < 0) > np.count_nonzero(steps > 0):  # written newest first
+            steps = np.diff(times, prepend=0.0) * continues_log
+        # If the file is written newest first, messages with equal times must be reversed too.
+        if np.count_nonzero(steps < 0) > np.count_nonzero(steps > 0):
             ties = -ties
+        # lexsort takes its main key last: this sorts by log, then time, then order in the file.
         order = np.lexsort((ties, times, logs))
-        self.rows, self.seconds = rows[order], times[order]  # by place
-        self.places = np.argsort(self.rows)  # by row
+        self.rows, self.seconds = rows[order], times[order]
+        self.places = np.argsort(self.rows)  # This is the inverse of `rows`: each row's position.
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def candidates(self, places: Rows) -> tuple[Rows, Array]:
-        """(messages, 1 + window): the places of each message and those before it, nearest first.
+    def candidates(self, positions: Rows) -> tuple[Rows, Array]:
+        """The positions of each message and of those before it, and a mask of which exist.
 
-        Also which of them exist. One that does not is given the message's own place.
+        Both are (messages, 1 + window), nearest first. A candidate from before the start of the log
+        does not exist, and is given the message's own position so that it is still a valid index.
         """
-        own = places[:, None]
+        own = positions[:, None]
         earlier = own - np.arange(self.window + 1)
         exists = earlier >= self.first.take(own)
         return np.where(exists, earlier, own), exists
@@ -86,8 +98,3 @@ def numbered(names: list[str]) -> Array:
     """A number for each name, in the order that they first appear."""
     numbers: dict[str, int] = {}
     return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
-
-
-def latest(marked: Array) -> Rows:
-    """For each position, the last marked one up to it, or -1."""
-    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), -1))

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from ...arrays import Array, Rows
+from ...data.ragged import offsets
 from ..template import Resources
-from ..text.grams import Tokens, offsets
+from ..text.grams import Report, Tokens
 from ..text.tokens import Tokenizer, is_word
 from .log import Log
 from .people import NOBODY, People, handle
 from .words import shared_words
 
-FAR = 100  # messages; silences longer than this are all alike
+FAR = 100  # Silences longer than this many messages all count the same.
 
 
 class Messages:
-    """Every array is by place."""
+    """What can be asked of each message. Every array is indexed by position in the log."""
 
     def __init__(
         self,
@@ -31,7 +32,7 @@ class Messages:
         resources: Resources,
     ) -> None:
         self.log, self.texts = log, texts
-        self.bots, self._supplies = {handle(name) for name in bots}, resources
+        self.bots, self._resources = {handle(name) for name in bots}, resources
         pieces = Tokens.of(self.texts, str.split, self.reporter("Reading the messages"))
         report = self.reporter("Finding names and words")
         report(0, 2)
@@ -43,19 +44,19 @@ class Messages:
             [tokenizer.normal(token) if is_word(token) else "" for token in tokens.words]
         )
 
-    def reporter(self, what: str) -> Callable[[int, int], None]:
-        return lambda done, total: self._supplies.progress(what, done, total)
+    def reporter(self, what: str) -> Report:
+        return partial(self._resources.progress, what)
 
     def shared(self) -> tuple[Array, Array]:
         return shared_words(self.log, self.words, self.reporter("Comparing the messages"))
 
     def spoken(self) -> Array:
-        """How many messages up to each place have a speaker."""
+        """How many messages up to each position have a speaker."""
         return np.cumsum(self.people.speaker[:-1] != NOBODY)
 
     @cached_property
     def length(self) -> Array:
-        return np.concatenate([np.diff(chunk.starts) for chunk in self.words.chunks])
+        return self.words.lengths()
 
     def matches(self, pattern: str) -> Array:
         search = re.compile(pattern).search
@@ -66,9 +67,10 @@ class Messages:
 
     def opens_with(self, words: str) -> Array:
         """Whether its first word is one of these, or its second if it addresses someone."""
+        # Two entries of padding, which match no word, keep first + 1 in range for an empty message.
         ids = np.concatenate([*(chunk.ids for chunk in self.words.chunks), [-1, -1]])
         among, first = np.append(self._among(words), False), offsets(self.length)[:-1]
-        second = among[ids[first + 1]] & (self.length > 1) & (self.people.to[:-1] != NOBODY)
+        second = among[ids[first + 1]] & (self.length > 1) & (self.people.addressee[:-1] != NOBODY)
         return among[ids[first]] & (self.length > 0) | second
 
     def _among(self, words: str) -> Array:
@@ -76,7 +78,7 @@ class Messages:
         return np.array([word in wanted for word in self.words.words], bool)
 
     def nearness(self, others: Rows) -> Array:
-        """Of each message to another place: 1 beside it, falling with the log to 0 when FAR."""
+        """Each message's nearness to another: 1 if adjacent, down to 0 at FAR, on a log scale."""
         distance = np.abs(np.arange(len(self.log)) - others[:-1]).clip(1, FAR)
         return np.where(others[:-1] == NOBODY, 0, 1 - np.log(distance) / np.log(FAR))
 
@@ -90,13 +92,13 @@ TRAITS: dict[str, dict[str, Callable[[Messages], Array]]] = {
     "speakers": {
         "is a notice": lambda m: m.people.speaker[:-1] == NOBODY,
         "is by a bot": Messages.by_bot,
-        "speaker is new": lambda m: m.nearness(m.people.spoke) < 1e-9,
-        "speaker just spoke": lambda m: m.nearness(m.people.spoke),
+        "speaker is new": lambda m: m.nearness(m.people.last_spoke) < 1e-9,
+        "speaker just spoke": lambda m: m.nearness(m.people.last_spoke),
     },
     "mentions": {
-        "names someone": lambda m: m.people.to[:-1] != NOBODY,
-        "speaker just named someone": lambda m: m.nearness(m.people.called),
-        "speaker was just named": lambda m: m.nearness(m.people.was_called),
+        "names someone": lambda m: m.people.addressee[:-1] != NOBODY,
+        "speaker just named someone": lambda m: m.nearness(m.people.last_naming),
+        "speaker was just named": lambda m: m.nearness(m.people.last_named),
     },
     "form": {
         "log length": lambda m: np.log1p(m.length) / 4,
@@ -117,7 +119,7 @@ TRAITS: dict[str, dict[str, Callable[[Messages], Array]]] = {
         "says I": lambda m: m.says("i my i'm im i've me"),
     },
     "later": {
-        "speaker soon speaks": lambda m: m.nearness(m.people.will_speak),
-        "speaker is soon named": lambda m: m.nearness(m.people.will_be_called),
+        "speaker soon speaks": lambda m: m.nearness(m.people.next_speaks),
+        "speaker is soon named": lambda m: m.nearness(m.people.next_named),
     },
 }

@@ -16,30 +16,34 @@ from .log import Log
 from .people import NOBODY
 from .words import LEVELS
 
+# This is a table of log(1 + n) for every count that the widest window can give.
 _LOGS = np.log1p(np.arange(1002))
 
 
 class Pairs:
     """Some messages with their candidates. Every array broadcasts to (messages, candidates)."""
 
-    def __init__(self, log: Log, digest: Digest, places: Rows) -> None:
+    def __init__(self, log: Log, digest: Digest, positions: Rows) -> None:
         self.log, self.digest = log, digest
-        self.own = places[:, None]
-        self.places, self.exists = log.candidates(places)
-        self.back = np.arange(self.places.shape[1])
+        self.own = positions[:, None]
+        self.positions, self.exists = log.candidates(positions)
+        self.back = np.arange(self.positions.shape[1])
         # "I" wrote the message, and "they" wrote the candidate. A notice is from NOBODY - 1,
         # so that it does not match a message addressed to NOBODY.
         self.me, self.them = (
             np.where(speaker == NOBODY, NOBODY - 1, speaker)
             for speaker in (self.mine(self.digest.speaker), self.theirs(self.digest.speaker))
         )
-        self.my_to, self.their_to = self.mine(self.digest.to), self.theirs(self.digest.to)
+        self.my_addressee = self.mine(self.digest.addressee)
+        self.their_addressee = self.theirs(self.digest.addressee)
 
     def mine(self, values: Array) -> Array:
+        """Each message's own entry in an array that is indexed by position."""
         return values.take(self.own)
 
     def theirs(self, values: Array) -> Array:
-        return values.take(self.places)
+        """Each candidate's entry in an array that is indexed by position."""
+        return values.take(self.positions)
 
     @cached_property
     def minutes(self) -> Array:
@@ -59,28 +63,31 @@ class Pairs:
         return self.mine(self.digest.spoken) - self.theirs(self.digest.spoken)
 
     @cached_property
-    def same(self) -> Array:
+    def same_speaker(self) -> Array:
         return (self.me == self.them) & (self.me > NOBODY)
 
     @cached_property
     def i_name_them(self) -> Array:
-        return (self.my_to == self.them) | (self.mine(self.digest.also) == self.them)
+        last = self.mine(self.digest.last_addressee)
+        return (self.my_addressee == self.them) | (last == self.them)
 
     @cached_property
     def they_name_me(self) -> Array:
-        return (self.their_to == self.me) | (self.theirs(self.digest.also) == self.me)
+        last = self.theirs(self.digest.last_addressee)
+        return (self.their_addressee == self.me) | (last == self.me)
 
     @cached_property
     def they_name_another(self) -> Array:
-        return (self.their_to != NOBODY) & ~self.they_name_me
+        return (self.their_addressee != NOBODY) & ~self.they_name_me
 
     @cached_property
     def my_last(self) -> Array:
-        return self.mine(self.digest.spoke)
+        return self.mine(self.digest.last_spoke)
 
     @cached_property
     def their_latest(self) -> Array:
-        following = self.theirs(self.digest.will_speak)
+        """Whether the candidate is the last thing that its speaker said before my message."""
+        following = self.theirs(self.digest.next_speaks)
         return (following == NOBODY) | (following >= self.own)
 
     @cached_property
@@ -90,27 +97,30 @@ class Pairs:
     def since(self, marked: Array) -> Array:
         """The log of how many of the marked candidates come after each one."""
         marked = marked & (self.back > 0)
+        # Candidates run from the nearest back, so a running total counts the later ones.
         return _LOGS.take(marked.cumsum(axis=1) - marked) / 2
 
     def closest(self, marked: Array) -> Array:
-        """For the marked candidates, their cosine as a share of the best one among them."""
+        """For the marked candidates, their cosine as a fraction of the best one among them."""
         cosine = self.cosine * marked
         return cosine / (cosine.max(axis=1, keepdims=True) + 0.05)
 
     def among(self, people: Array, marked: Array) -> Array:
         """Whether each candidate's speaker is one of `people`, taken at the marked candidates."""
         lines, backs = np.nonzero(marked & self.exists & (self.back > 0))
-        span = int(self.digest.headcount) + 2
-        seen = np.zeros(len(self.own) * span, bool)
-        seen[lines * span + people[lines, backs] + 2] = True
-        return seen.take(self.them + (np.arange(len(self.own))[:, None] * span + 2))
+        # `seen` is a flat (messages, people) table. Adding 2 makes room for NOBODY and NOBODY - 1.
+        stride = int(self.digest.headcount) + 2
+        seen = np.zeros(len(self.own) * stride, bool)
+        seen[lines * stride + people[lines, backs] + 2] = True
+        return seen.take(self.them + (np.arange(len(self.own))[:, None] * stride + 2))
 
-    def is_at(self, who: Array, places: Rows) -> Array:
-        """Whether the candidate's speaker is `who` at the place that each message points to."""
-        return who.take(self.mine(places)) == self.them
+    def is_at(self, who: Array, positions: Rows) -> Array:
+        """Whether the candidate's speaker is `who` at the position that each message points to."""
+        return who.take(self.mine(positions)) == self.them
 
 
-# By group. Each value lies between about 0 and 1. The names call the message's speaker "I".
+# These are the pair features, by group. Each value lies between about 0 and 1. The names call the
+# message's speaker "I".
 PAIRS: dict[str, dict[str, Callable[[Pairs], Array]]] = {
     "distance": {
         "log distance": lambda p: _LOGS.take(p.turns) / 4,
@@ -125,14 +135,14 @@ PAIRS: dict[str, dict[str, Callable[[Pairs], Array]]] = {
         "log minutes since my last": lambda p: np.log1p(p.my_silence) / 4,
     },
     "speakers": {
-        "same speaker": lambda p: p.same,
-        "my last message": lambda p: p.places == p.my_last,
+        "same speaker": lambda p: p.same_speaker,
+        "my last message": lambda p: p.positions == p.my_last,
         "their latest message": lambda p: p.their_latest,
-        "after my last message": lambda p: p.places > p.my_last,
+        "after my last message": lambda p: p.positions > p.my_last,
         "their first since mine": lambda p: (
-            (p.places > p.my_last) & (p.theirs(p.digest.spoke) < p.my_last)
+            (p.positions > p.my_last) & (p.theirs(p.digest.last_spoke) < p.my_last)
         ),
-        "my messages since": lambda p: p.since(p.same),
+        "my messages since": lambda p: p.since(p.same_speaker),
         "they spoke just after me": lambda p: (
             p.digest.speaker.take(np.where(p.my_last == NOBODY, NOBODY, p.my_last + 1)) == p.them
         ),
@@ -142,29 +152,35 @@ PAIRS: dict[str, dict[str, Callable[[Pairs], Array]]] = {
         "they name me": lambda p: p.they_name_me,
         "we name each other": lambda p: p.i_name_them & p.they_name_me,
         "I name them, their latest": lambda p: p.i_name_them & p.their_latest,
-        "we name the same person": lambda p: (p.my_to == p.their_to) & (p.my_to != NOBODY),
-        "I name someone else": lambda p: (p.my_to != NOBODY) & ~p.i_name_them & ~p.same,
-        "they name someone else": lambda p: p.they_name_another & ~p.same,
-        "last message to name me": lambda p: p.places == p.mine(p.digest.was_called),
+        "we name the same person": lambda p: (
+            (p.my_addressee == p.their_addressee) & (p.my_addressee != NOBODY)
+        ),
+        "I name someone else": lambda p: (
+            (p.my_addressee != NOBODY) & ~p.i_name_them & ~p.same_speaker
+        ),
+        "they name someone else": lambda p: p.they_name_another & ~p.same_speaker,
+        "last message to name me": lambda p: p.positions == p.mine(p.digest.last_named),
         "messages naming me since": lambda p: p.since(p.they_name_me),
         "messages since by whom I name": lambda p: p.since(p.i_name_them),
         "such messages open to me": lambda p: p.since(p.i_name_them & ~p.they_name_another),
         "they were named since": lambda p: (
-            ((called := p.theirs(p.digest.will_be_called)) != NOBODY) & (called < p.own)
+            ((named := p.theirs(p.digest.next_named)) != NOBODY) & (named < p.own)
         ),
     },
     "history": {
-        "I named them just now": lambda p: p.digest.to.take(p.my_last) == p.them,
-        "whom I name spoke since my last": lambda p: (p.i_name_them & (p.places > p.my_last)).max(
-            axis=1, keepdims=True
-        ),
-        "I last named them": lambda p: p.is_at(p.digest.to, p.digest.called),
-        "they last named me": lambda p: p.is_at(p.digest.speaker, p.digest.was_called),
-        "I have named them": lambda p: p.among(p.their_to, p.same),
+        "I named them just now": lambda p: p.digest.addressee.take(p.my_last) == p.them,
+        "whom I name spoke since my last": lambda p: (
+            p.i_name_them & (p.positions > p.my_last)
+        ).max(axis=1, keepdims=True),
+        "I last named them": lambda p: p.is_at(p.digest.addressee, p.digest.last_naming),
+        "they last named me": lambda p: p.is_at(p.digest.speaker, p.digest.last_named),
+        "I have named them": lambda p: p.among(p.their_addressee, p.same_speaker),
         "they have named me": lambda p: p.among(p.them, p.they_name_me),
-        "they were talking to me": lambda p: p.digest.to.take(p.theirs(p.digest.called)) == p.me,
+        "they were talking to me": lambda p: (
+            p.digest.addressee.take(p.theirs(p.digest.last_naming)) == p.me
+        ),
         "I was talking to them": lambda p: (
-            p.digest.speaker.take(p.theirs(p.digest.was_called)) == p.me
+            p.digest.speaker.take(p.theirs(p.digest.last_named)) == p.me
         ),
     },
     "words": {
@@ -172,11 +188,11 @@ PAIRS: dict[str, dict[str, Callable[[Pairs], Array]]] = {
         "word cosine": lambda p: np.sqrt(p.cosine),
         "closest in words": lambda p: p.closest(p.exists),
         "closest by whom I name": lambda p: p.closest(p.i_name_them),
-        "closest of my own": lambda p: p.closest(p.same),
+        "closest of my own": lambda p: p.closest(p.same_speaker),
         "their words are like mine": lambda p: p.among(p.them, p.cosine > 0.15),
     },
     "later": {
-        "I next name them": lambda p: p.is_at(p.digest.to, p.digest.will_call),
-        "they next name me": lambda p: p.is_at(p.digest.speaker, p.digest.will_be_called),
+        "I next name them": lambda p: p.is_at(p.digest.addressee, p.digest.next_naming),
+        "they next name me": lambda p: p.is_at(p.digest.speaker, p.digest.next_named),
     },
 }

@@ -11,7 +11,8 @@ import numpy as np
 from msgspec import Meta, field
 
 from ...arrays import Array
-from ...data.formats import Format, Kind
+from ...data.formats import Format, ParseAs
+from ...data.parse_dates import DAY
 from ...data.table import Table
 from ...errors import UserError
 from ...spec import Finite
@@ -19,7 +20,7 @@ from ..measured import Measured, require_room
 from ..template import Fitted, Resources, Surprise, Training
 from .numeric import signed_log
 
-SECONDS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
+SECONDS = {"d": DAY, "h": 3_600, "m": 60, "s": 1}
 BucketCount = Annotated[int, Meta(ge=2, le=1_000)]
 
 
@@ -36,7 +37,7 @@ def number_text(value: float) -> str:
 
 
 def duration_text(seconds: float) -> str:
-    """In the largest unit that gives a whole number."""
+    """A duration in the largest unit that gives a whole number, such as "90m"."""
     whole = (unit for unit, size in SECONDS.items() if seconds and seconds % size == 0)
     unit = next(whole, "s")
     return number_text(seconds / SECONDS[unit]) + unit
@@ -51,9 +52,11 @@ def rounded(edge: float, duration: bool) -> float:
 class Bucketed(Measured, frozen=True, kw_only=True):
     """One measurement, which `edges` or `count` turns into ranges."""
 
-    edges: list[Finite | str] = field(default_factory=list)  # numbers, or durations such as "1m"
-    count: BucketCount | None = None  # this many ranges, log-spaced over the training values
-    duration: bool = False  # the values are seconds: name the ranges in s, m, h and d
+    edges: list[Finite | str] = field(default_factory=list)  # Numbers, or durations such as "1m".
+    # With no edges, this many ranges are log-spaced over the training values.
+    count: BucketCount | None = None
+    # If this is set, the values are seconds, and the ranges are named in s, m, h and d.
+    duration: bool = False
 
     def __post_init__(self) -> None:
         if self.edges and self.count:
@@ -95,6 +98,8 @@ class Bucketed(Measured, frozen=True, kw_only=True):
             return super().finish(values, fitted)
         require_room(len(values), len(fitted.names), self.label)
         edges = fitted.state["edges"]
+        # A missing value goes in an extra bucket after the last. Comparing each row's bucket with
+        # every feature's index then gives the one-hot rows.
         bucket = np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values, "right"))
         return (bucket == np.arange(len(fitted.names))) * float(self.weight)
 
@@ -111,7 +116,7 @@ class Buckets(Bucketed, frozen=True, kw_only=True, tag="buckets"):
     def reads(self) -> list[str]:
         return [self.column]
 
-    def parses(self) -> dict[str, Kind]:
+    def parsed_columns(self) -> dict[str, ParseAs]:
         return dict.fromkeys(self.reads(), "numbers")
 
     def names(self) -> list[str]:
@@ -124,10 +129,10 @@ class Buckets(Bucketed, frozen=True, kw_only=True, tag="buckets"):
 class Gap(Bucketed, frozen=True, kw_only=True, tag="gap"):
     """The time between two messages, as a number or as a range such as 1m<=gap<1h."""
 
-    first: str  # a column of times or numbers
-    second: str  # the gap is second - first; in seconds, for times
+    first: str  # This and `second` are columns of times or of numbers.
+    second: str  # The gap is second - first, which for times is in seconds.
     name: str = "gap"
-    log: bool = False  # log(1 + gap), for a gap that is not bucketed
+    log: bool = False  # Whether to use log(1 + gap), for a gap that is not bucketed.
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -137,7 +142,7 @@ class Gap(Bucketed, frozen=True, kw_only=True, tag="gap"):
     def reads(self) -> list[str]:
         return [self.first, self.second]
 
-    def parses(self) -> dict[str, Kind]:
+    def parsed_columns(self) -> dict[str, ParseAs]:
         return dict.fromkeys(self.reads(), "times")
 
     def names(self) -> list[str]:
@@ -148,8 +153,11 @@ class Gap(Bucketed, frozen=True, kw_only=True, tag="gap"):
         return [signed_log(gap) if self.log else gap]
 
     def learn(self, values: Array, training: Training) -> Fitted:
-        fitted, span = super().learn(values, training), Format().over(values[training.rows, 0])
-        return Fitted(fitted.names, fitted.state | {"range": [span.low, span.high]})
+        fitted, gaps = (
+            super().learn(values, training),
+            Format().over(values[training.rows, 0]),
+        )
+        return Fitted(fitted.names, fitted.state | {"range": [gaps.low, gaps.high]})
 
     def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Array:
         for name, learned in (formats := fitted.formats).items():

@@ -10,54 +10,61 @@ import numpy as np
 
 from ... import limits
 from ...arrays import Array, Matrix
-from ...data.parse_numbers import looked_up
-from ...data.spelling import CHANCE, KEYS, Rivals, chance_of, choose_match, counted, spelling_notes
+from ...data.columns import look_up
+from ...data.ragged import csr, offsets
+from ...data.spelling import (
+    KEYS,
+    SIGNIFICANCE,
+    Variants,
+    choose_match,
+    counted,
+    p_value,
+    spelling_notes,
+)
 from ...data.table import Table
 from ...spec import Count, Positive
 from ..measured import Columns, require_distinct, require_room
-from ..template import Fitted, Resources, Surprise, Template, Training
-from ..text.grams import offsets, sparse
-from ..text.vocabulary import position
+from ..template import Fitted, Resources, Surprise, Template, Training, index_of
 
-DENSE_FEATURES = 64
+DENSE_FEATURES = 64  # A block with more features than this is stored as a sparse matrix.
 
 
 class OneHot(Template, frozen=True, kw_only=True):
     """A subclass says which features each row has; those seen in training rows are kept."""
 
-    min_count: Count = 1  # training rows that must hold a value
+    min_count: Count = 1  # This many training rows must hold a value.
     weight: Positive = 1.0
 
-    def held(self, table: Table) -> Sequence[Sequence[str]]:
-        """For each question, such as a column, the name of every row's answer; "" for none."""
+    def feature_names(self, table: Table) -> Sequence[Sequence[str]]:
+        """For each question, such as a column, the name of each row's feature, or "" for none."""
         raise NotImplementedError
 
     def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Matrix]:
-        held = self.held(table)
+        feature_names = self.feature_names(table)
         rows: list[int] = training.rows.tolist()
-        seen = Counter(answers[row] for answers in held for row in rows)
-        names = sorted(name for name, times in seen.items() if name and times >= self.min_count)
+        seen = Counter(answers[row] for answers in feature_names for row in rows)
+        names = sorted(name for name, count in seen.items() if name and count >= self.min_count)
         limits.require(len(names), limits.FEATURES, "features", f"Raise min_count in {self.label}.")
-        return Fitted(names), self.encode(held, names)
+        return Fitted(names), self.encode(feature_names, names)
 
     def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Matrix:
-        return self.encode(self.held(table), fitted.names)
+        return self.encode(self.feature_names(table), fitted.names)
 
-    def encode(self, held: Sequence[Sequence[str]], names: list[str]) -> Matrix:
-        codes = np.empty((len(held[0]), len(held)), np.int32)
-        for at, answers in enumerate(held):
-            found = {name: position(names, name) for name in set(answers)}
-            code = {name: -1 if place is None else place for name, place in found.items()}
-            codes[:, at] = [code[name] for name in answers]
+    def encode(self, feature_names: Sequence[Sequence[str]], names: list[str]) -> Matrix:
+        codes = np.empty((len(feature_names[0]), len(feature_names)), np.int32)
+        for index, answers in enumerate(feature_names):
+            found = {name: index_of(names, name) for name in set(answers)}
+            code = {name: -1 if feature is None else feature for name, feature in found.items()}
+            codes[:, index] = [code[name] for name in answers]
         return self.one_hot(codes, len(names))
 
     def one_hot(self, codes: Array, width: int) -> Matrix:
-        """`codes` has each row's feature for each question, or -1 for none."""
-        codes.sort(axis=1)
+        """Build the matrix from `codes`: each row's feature for each question, or -1 for none."""
+        codes.sort(axis=1)  # A sparse row lists its columns in rising order.
         known = codes >= 0
         if width > DENSE_FEATURES:
             values = np.full(known.sum(), float(self.weight))
-            return sparse(values, codes[known], offsets(known.sum(axis=1)), width)
+            return csr(values, codes[known], offsets(known.sum(axis=1)), width)
         require_room(len(codes), width, self.label)
         matrix = np.zeros((len(codes), width))
         matrix[np.nonzero(known)[0], codes[known]] = self.weight
@@ -84,6 +91,7 @@ class Category(OneHot, frozen=True, kw_only=True, tag="category"):
             texts = [every[row] for row in rows]
             matches[column] = choose_match(texts, table.spelling, partial(_differ, training))
             counts: Counter[str] = Counter()
+            # The commonest spelling comes first, and so becomes the feature's name.
             for text, count in Counter(texts).most_common():
                 key = _name(column, value := KEYS[matches[column]](text))
                 spellings.setdefault(key, _name(column, value and " ".join(text.split())))
@@ -98,9 +106,9 @@ class Category(OneHot, frozen=True, kw_only=True, tag="category"):
 
     def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Matrix:
         codes = np.empty((len(table), len(self.columns)), np.int32)
-        for at, column in enumerate(self.columns):
+        for index, column in enumerate(self.columns):
             found = _features(table, column, fitted)
-            codes[:, at] = looked_up(found, table.texts(column), -1, np.int32)
+            codes[:, index] = look_up(found, table.texts(column), -1, np.int32)
         return self.one_hot(codes, len(fitted.names))
 
     def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
@@ -125,20 +133,24 @@ class Category(OneHot, frozen=True, kw_only=True, tag="category"):
             found = _features(table, column, fitted)
             if blank := {text for text in found if not text.strip()}:
                 yield Surprise(column, "missing", table.blanks(column))
-            if unseen := {text: True for text, at in found.items() if at < 0 and text not in blank}:
-                yield Surprise(column, "unseen", looked_up(unseen, table.texts(column), 0, bool))
+            unknown = {text for text, feature in found.items() if feature < 0}
+            if unseen := dict.fromkeys(unknown - blank, True):
+                yield Surprise(column, "unseen", look_up(unseen, table.texts(column), 0, bool))
 
 
-def _differ(training: Training, rivals: Rivals) -> bool:
+def _differ(training: Training, variants: Variants) -> bool:
     """Whether the target tells apart spellings such as m and M."""
     targets = training.values if training.labels is None else training.labels
-    return targets is not None and chance_of(rivals, targets, training.labels is not None) < CHANCE
+    return (
+        targets is not None
+        and p_value(variants, targets, training.labels is not None) < SIGNIFICANCE
+    )
 
 
 def _features(table: Table, column: str, fitted: Fitted) -> dict[str, int]:
-    """The feature of each different text, or -1 if it has none."""
+    """For each distinct text in a column, the index of its feature, or -1 if it has none."""
     key, keys = KEYS[fitted.state.get("match", {}).get(column, "caseless")], fitted.state["keys"]
-    found = {text: position(keys, _name(column, key(text))) for text in table.distinct(column)}
+    found = {text: index_of(keys, _name(column, key(text))) for text in table.distinct(column)}
     return {text: -1 if feature is None else feature for text, feature in found.items()}
 
 

@@ -1,4 +1,4 @@
-"""A date as a steady trend, and as its place in the year, the week and the day."""
+"""A date as a steady trend, and as its month, weekday and hour."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ import numpy as np
 from msgspec import Meta, field
 
 from ...arrays import Array
-from ...data.formats import Format, Kind
-from ...data.parse_dates import Numbering, numbered_seconds
-from ...data.table import Table, quoted
+from ...data.formats import Format, ParseAs
+from ...data.parse_dates import DAY, Numbering, numbered_seconds
+from ...data.spelling import quoted
+from ...data.table import Table
 from ...errors import UserError
 from ..measured import require_distinct, require_room
 from ..template import Fitted, Resources, Surprise, Template, Training, number_surprises
@@ -23,17 +24,19 @@ CYCLES = {
     "hour": [f"{hour:02}" for hour in range(24)],
 }
 SHEET_DAYS = "a spreadsheet's day numbers"
-FARTHEST = 3e11  # seconds from 1970: about the year 11,000
-NEAREST = 1e8  # early in 1973; years, 20240131 and a spreadsheet's count of days are all less
+MAX_SECONDS = 3e11  # In seconds since 1970, this is about the year 11,000.
+# This is early in 1973. A smaller number is more likely a year, a date written as 20240131 or a
+# spreadsheet's day number than a count of seconds.
+MIN_SECONDS = 1e8
 
 
-def places(seconds: Array, cycle: str) -> Array:
-    """Each time's position in CYCLES[cycle], or -1 where it is missing."""
+def cycle_indices(seconds: Array, cycle: str) -> Array:
+    """Each time's index in CYCLES[cycle], or -1 where it is missing."""
     whole = np.floor(np.nan_to_num(seconds)).astype(np.int64)
     if cycle == "month":
         count = whole.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)
     elif cycle == "weekday":
-        count = whole // 86_400 + 3  # 1970 began on a Thursday
+        count = whole // DAY + 3  # 1970 began on a Thursday.
     else:
         count = whole // 3_600
     return np.where(np.isnan(seconds), -1, count % len(CYCLES[cycle]))
@@ -47,7 +50,8 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
         default_factory=lambda: list(get_args(Part))
     )
 
-    numbers: Numbering | None = None  # what a plain number in the column is; unset, seconds
+    # This says what a plain number in the column stands for. By default it is seconds since 1970.
+    numbers: Numbering | None = None
 
     def __post_init__(self) -> None:
         require_distinct(self.parts, "parts")
@@ -59,12 +63,12 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
     def numbered(self) -> bool:
         return self.numbers in ("days", "yyyymmdd")
 
-    def parses(self) -> dict[str, Kind]:
+    def parsed_columns(self) -> dict[str, ParseAs]:
         return {self.column: "dates" if self.numbered else "times"}
 
     def seconds(self, table: Table) -> Array:
         seconds = self._numbered_seconds(table) if self.numbered else table.times(self.column)
-        if len(far := np.flatnonzero(np.abs(seconds) > FARTHEST)):
+        if len(far := np.flatnonzero(np.abs(seconds) > MAX_SECONDS)):
             raise UserError(
                 f"{self.column!r} is too large for a date. Write a date, or seconds since 1970.",
                 place=table.where(int(far[0])),
@@ -92,7 +96,7 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
     def require_dates(self, table: Table, seconds: Array) -> None:
         """Refuse a column of small numbers, which would all be read as moments in 1970."""
         known = np.flatnonzero(~np.isnan(seconds))
-        if not len(known) or np.abs(seconds[known]).max() >= NEAREST:
+        if not len(known) or np.abs(seconds[known]).max() >= MIN_SECONDS:
             return
         if not table.reading("numbers", self.column).faults.any():
             raise UserError(
@@ -104,7 +108,9 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
     def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Array]:
         written = not self.numbered or table.reading("numbers", self.column).faults.any()
         format = (
-            table.parsed(self.parses()[self.column], self.column).format if written else Format()
+            table.parsed(self.parsed_columns()[self.column], self.column).format
+            if written
+            else Format()
         )
         known = self.seconds(table)[training.rows]
         known = known[~np.isnan(known)]
@@ -114,13 +120,14 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
             varies = len(known) and known.min() < known.max()
             trend = [float(known.mean()), float(known.std())] if varies else [0.0, 0.0]
         for cycle, labels in CYCLES.items():
-            found = np.unique(places(known, cycle)).tolist()
-            if cycle in self.parts and len(found) > 1:  # plain dates all share the hour 00
-                names += [f"{self.column} {cycle}={labels[place]}" for place in found]
+            found = np.unique(cycle_indices(known, cycle)).tolist()
+            # A part that never varies is left out, as the hour is for dates with no time.
+            if cycle in self.parts and len(found) > 1:
+                names += [f"{self.column} {cycle}={labels[index]}" for index in found]
                 seen.append([cycle, found])
         if flagged := len(known) < len(training.rows):
             names.append(f"{self.column} is missing")
-        dated = bool((np.abs(known) >= NEAREST).any())
+        dated = bool((np.abs(known) >= MIN_SECONDS).any())
         state = {"trend": trend, "seen": seen, "flagged": flagged, "dated": dated}
         fitted = Fitted(names, state).with_formats({self.column: format.over(known)})
         return fitted, self.transform(table, fitted, resources)
@@ -133,9 +140,10 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
             self.require_dates(table, seconds[:, 0])
         blocks = [np.zeros((len(table), 0))]
         if fitted.state["trend"]:
-            mean, deviation = fitted.state["trend"]
-            blocks.append(np.nan_to_num((seconds - mean) / (deviation or np.inf)))
-        blocks += [places(seconds, cycle) == found for cycle, found in fitted.state["seen"]]
+            mean, std = fitted.state["trend"]
+            # Dividing by infinity makes the trend 0 if training had only one date.
+            blocks.append(np.nan_to_num((seconds - mean) / (std or np.inf)))
+        blocks += [cycle_indices(seconds, cycle) == found for cycle, found in fitted.state["seen"]]
         if fitted.state["flagged"]:
             blocks.append(np.isnan(seconds))
         return np.hstack(blocks)
@@ -146,7 +154,12 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
         notes = super().notes(table, fitted, key)
         found = table.read_as(fitted.formats).parsed("times", self.column)
         known = found.reading.values[~np.isnan(found.reading.values)]
-        if self.numbers or found.format.dated or not len(known) or np.abs(known).max() >= NEAREST:
+        if (
+            self.numbers
+            or found.format.dated
+            or not len(known)
+            or np.abs(known).max() >= MIN_SECONDS
+        ):
             return notes
         compact = not np.isnan(numbered_seconds(known, "yyyymmdd")).any()
         meant, setting = ("dates such as 20240131", "yyyymmdd") if compact else (SHEET_DAYS, "days")

@@ -1,11 +1,11 @@
-"""Columns of numbers, as they are or bent by a simple function."""
+"""Columns of numbers, as they are or through a simple function."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from ...arrays import Array
-from ...data.formats import Kind
+from ...data.formats import ParseAs
 from ...data.table import Table
 from ...spec import Positive
 from ..measured import Columns, Measured, require_distinct, require_finite
@@ -34,14 +34,14 @@ class EachColumn(Measured, frozen=True, kw_only=True):
     def reads(self) -> list[str]:
         return self.columns
 
-    def parses(self) -> dict[str, Kind]:
+    def parsed_columns(self) -> dict[str, ParseAs]:
         return dict.fromkeys(self.reads(), "numbers")
 
-    def bend(self, values: Array) -> Array:
+    def apply(self, values: Array) -> Array:
         return values
 
     def measure(self, table: Table, resources: Resources) -> list[Array]:
-        return [self.bend(finite_numbers(table, column)) for column in self.columns]
+        return [self.apply(finite_numbers(table, column)) for column in self.columns]
 
 
 class Number(EachColumn, frozen=True, kw_only=True, tag="number"):
@@ -61,18 +61,18 @@ class Log(EachColumn, frozen=True, kw_only=True, tag="log"):
     def names(self) -> list[str]:
         return [f"log(1+{column})" for column in self.columns]
 
-    def bend(self, values: Array) -> Array:
+    def apply(self, values: Array) -> Array:
         return signed_log(values)
 
 
 class Sine(EachColumn, frozen=True, kw_only=True, tag="sine"):
     """The sine of a number, for patterns that repeat."""
 
-    frequency: Positive = 1.0  # radians for each unit of the column
+    frequency: Positive = 1.0  # This is in radians for each unit of the column.
 
     def names(self) -> list[str]:
         factor = "" if self.frequency == 1 else f"{self.frequency:g}*"
         return [f"sin({factor}{column})" for column in self.columns]
 
-    def bend(self, values: Array) -> Array:
+    def apply(self, values: Array) -> Array:
         return np.sin(self.frequency * values)

@@ -22,9 +22,10 @@ class Pixels(Template, frozen=True, kw_only=True, tag="pixels"):
     """The brightness of each pixel of a small image."""
 
     shape: tuple[Count, Count]  # height, width
-    columns: list[str] = field(default_factory=list)  # by default, the numbered ones
-    prefix: str = ""  # what comes before the number, if several sets of columns are numbered
-    divide: Positive = 1.0  # the brightest value, so that pixels run from 0 to 1
+    columns: list[str] = field(default_factory=list)  # By default, the numbered ones are used.
+    # This is the text before the number, for a table with several sets of numbered columns.
+    prefix: str = ""
+    divide: Positive = 1.0  # Set this to the brightest value, so that pixels run from 0 to 1.
 
     def __post_init__(self) -> None:
         if self.columns and self.prefix:
@@ -50,7 +51,7 @@ class Pixels(Template, frozen=True, kw_only=True, tag="pixels"):
         return self.shape[0], self.shape[1]
 
     def numbered_columns(self, table: Table) -> list[str]:
-        """The one family of columns, alike but for their numbers, that fills the image."""
+        """The one set of columns, such as px1 to px64, that has a column for every pixel."""
         families = defaultdict(list)
         for name in table.columns:
             plain = plain_name(name)
@@ -70,8 +71,8 @@ class Pixels(Template, frozen=True, kw_only=True, tag="pixels"):
         names = [f"pixel {row + 1},{column + 1}" for row, column in np.ndindex(*self.shape)]
         found = [table.parsed("numbers", column) for column in columns]
         # A corner that was always blank may well be bright one day, so all share one range.
-        span = Format().over(np.concatenate([p.reading.values[training.rows] for p in found]))
-        formats = [p.format._replace(low=span.low, high=span.high) for p in found]
+        overall = Format().over(np.concatenate([p.reading.values[training.rows] for p in found]))
+        formats = [p.format._replace(low=overall.low, high=overall.high) for p in found]
         fitted = Fitted(names, {"columns": columns})
         fitted = fitted.with_formats(dict(zip(columns, formats, strict=True)))
         return fitted, self.transform(table, fitted, resources)
@@ -81,7 +82,7 @@ class Pixels(Template, frozen=True, kw_only=True, tag="pixels"):
         require_room(len(table), self.size, self.label)
         values = np.column_stack([table.numbers(column) for column in columns])
         require_finite(values, columns, table)
-        return np.nan_to_num(values, copy=False) / self.divide  # a missing pixel is blank
+        return np.nan_to_num(values, copy=False) / self.divide  # A missing pixel is blank.
 
     def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
         table = table.read_as(fitted.formats)

@@ -12,32 +12,35 @@ import numpy as np
 from msgspec import Meta, field
 
 from ...arrays import Array
-from ...data.formats import Kind
+from ...data.formats import ParseAs
 from ...data.table import Table
 from ..measured import Measured, require_distinct
 from ..template import Resources
 from .numeric import finite_numbers
 
-HIGHEST_POWER = 20
-MOST_TERMS = 100_000
-Monomial = tuple[float, list[tuple[str, int]]]  # a coefficient, and each column with its power
+MAX_POWER = 20
+MAX_TERMS = 100_000
+Monomial = tuple[float, list[tuple[str, int]]]  # A coefficient, and each column with its power.
 
 
 def parse(term: str, columns: list[str]) -> list[Monomial]:
     """Read a sum of products, such as "x1^2 - 2*x1*x2". `columns` may hold signs in their names."""
     listed = "".join(f"{re.escape(name)}|" for name in sorted(columns, key=len, reverse=True))
+    # A factor is an operator, a name or number, and perhaps a power. Listed columns are tried
+    # first, longest first, so that a column called "a-b" is not read as a minus b.
     factor = re.compile(rf"([-+*])\s*({listed}[^-+*^()/]+?)\s*(?:\^\s*(\d\d?)\s*)?(?=[-+*]|$)")
     text = term.strip() if term.strip().startswith("-") else "+" + term.strip()
     monomials: list[Monomial] = []
-    at = 0
-    while at < len(text):
-        match = factor.match(text, at)
-        if not match or not match[2].strip() or int(match[3] or 1) > HIGHEST_POWER:
+    offset = 0
+    while offset < len(text):
+        match = factor.match(text, offset)
+        if not match or not match[2].strip() or int(match[3] or 1) > MAX_POWER:
             raise ValueError(
                 f"Cannot read the term {term!r}. Join columns with *, + and -, "
-                f'and use whole powers up to {HIGHEST_POWER}, as in "x1^2 + x1*x2".'
+                f'and use whole powers up to {MAX_POWER}, as in "x1^2 + x1*x2".'
             )
-        sign, name, power, at = match[1], match[2], int(match[3] or 1), match.end()
+        sign, name, power, offset = match[1], match[2], int(match[3] or 1), match.end()
+        # A * extends the last monomial, while a + or a - starts a new one.
         coefficient, factors = monomials.pop() if sign == "*" else (float(f"{sign}1"), [])
         if name not in columns and re.fullmatch(r"\d{0,12}\.?\d{1,12}", name, re.ASCII):
             coefficient *= float(name) ** power
@@ -55,7 +58,7 @@ class Product(Measured, frozen=True, kw_only=True, tag="product"):
     terms: list[str] = field(default_factory=list)
     # With no terms: every product of these columns, from degree 2 up to `degree`.
     columns: list[str] = field(default_factory=list)
-    degree: Annotated[int, Meta(ge=2, le=HIGHEST_POWER)] = 2
+    degree: Annotated[int, Meta(ge=2, le=MAX_POWER)] = 2
 
     def __post_init__(self) -> None:
         if not self.terms and not self.columns:
@@ -64,10 +67,11 @@ class Product(Measured, frozen=True, kw_only=True, tag="product"):
             raise ValueError("`degree` has no effect beside `terms`. Remove one of them.")
         require_distinct(self.terms, "terms")
         require_distinct(self.columns, "columns")
+        # This counts the monomials up to the degree, less the constant and the plain columns.
         total = math.comb(len(self.columns) + self.degree, self.degree) - len(self.columns) - 1
-        if total > MOST_TERMS and not self.terms:
+        if total > MAX_TERMS and not self.terms:
             raise ValueError(
-                f"{total:,} products is over the limit of {MOST_TERMS:,}. "
+                f"{total:,} products is over the limit of {MAX_TERMS:,}. "
                 "Lower `degree`, or list fewer columns."
             )
         for term in self.terms:
@@ -99,7 +103,7 @@ class Product(Measured, frozen=True, kw_only=True, tag="product"):
         sums = self.formulas().values()
         return list({name: 0 for parts in sums for _, factors in parts for name, _ in factors})
 
-    def parses(self) -> dict[str, Kind]:
+    def parsed_columns(self) -> dict[str, ParseAs]:
         return dict.fromkeys(self.reads(), "numbers")
 
     def measure(self, table: Table, resources: Resources) -> list[Array]:

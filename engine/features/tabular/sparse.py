@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from ...arrays import Array, Matrix, Rows
-from ...data.table import Table, quoted
+from ...data.spelling import quoted
+from ...data.table import Table
 from ...data.vectors import Vector, join_rows
 from ...errors import UserError
 from ...spec import Positive
@@ -19,7 +20,8 @@ class SparseNumbers(Template, frozen=True, kw_only=True, tag="sparse"):
     """One feature for each index that the training rows use. Zeros are never stored."""
 
     column: str
-    scale: Literal["none", "unit"] = "none"  # unit: a training row's length is about 1
+    # "unit" scales the values so that a training row's Euclidean length is about 1.
+    scale: Literal["none", "unit"] = "none"
     weight: Positive = 1.0
 
     def reads(self) -> list[str]:
@@ -33,9 +35,11 @@ class SparseNumbers(Template, frozen=True, kw_only=True, tag="sparse"):
         if self.scale == "unit" and len(known):
             # Subtracting the mean would fill in the zeros, so the values are only divided.
             # Those of at most 1, such as TF-IDF, keep their sizes relative to each other.
-            sizes = np.abs(values[learned])
-            np.maximum.at(divisors, features, sizes)
-            divisors *= np.linalg.norm(sizes / divisors[features]) / len(training.rows) ** 0.5
+            magnitudes = np.abs(values[learned])
+            # Each divisor becomes its feature's largest magnitude, if that is over 1. All are then
+            # multiplied by the root mean square of the rows' lengths.
+            np.maximum.at(divisors, features, magnitudes)
+            divisors *= np.linalg.norm(magnitudes / divisors[features]) / len(training.rows) ** 0.5
         titles = getattr(table.column(self.column)[0], "names", ())
         names = [titles[index - 1] if titles else f"x{index}" for index in known.tolist()]
         fitted = Fitted(names, {"indices": known.tolist(), "divisors": divisors.tolist()})
@@ -53,6 +57,7 @@ class SparseNumbers(Template, frozen=True, kw_only=True, tag="sparse"):
         return self._matrix(join_rows([]), 1, fitted)
 
     def _entries(self, table: Table) -> tuple[Rows, Rows, Array]:
+        """The row, the index and the value of every stored number in the column."""
         vectors = []
         for row, cell in enumerate(table.column(self.column)):
             if (vector := Vector.of(cell)) is None:

@@ -15,8 +15,8 @@ class Lexicon(Measured, frozen=True, kw_only=True, tag="lexicon"):
     """How many positive and negative words a text has, by a word list, and their total score."""
 
     column: str
-    lexicon: str = "vader"  # or a file of words, each with an optional score
-    negation: bool = True  # a negated word counts with the opposite sign
+    lexicon: str = "vader"  # This may also name a file of words, each with an optional score.
+    negation: bool = True  # Whether a negated word counts with the opposite sign.
 
     def reads(self) -> list[str]:
         return [self.column]
@@ -40,7 +40,7 @@ class Lexicon(Measured, frozen=True, kw_only=True, tag="lexicon"):
     def scored(self, row: Table, resources: Resources) -> list[tuple[int, int, str, float]]:
         located = Tokenizer(negation=self.negation).located(row.texts(self.column)[0])
         scores = self.scores([word for _, _, word in located], resources)
-        return [(*place, score) for place, score in zip(located, scores, strict=True) if score]
+        return [(*token, score) for token, score in zip(located, scores, strict=True) if score]
 
     def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
         listed = [f"{word} {score:+g}" for _, _, word, score in self.scored(row, resources)]
@@ -50,5 +50,6 @@ class Lexicon(Measured, frozen=True, kw_only=True, tag="lexicon"):
         return [
             Span(self.column, start, end, feature)
             for start, end, _, score in self.scored(row, resources)
+            # A word counts towards the positive or the negative words, and towards the score.
             for feature in (0 if score > 0 else 1, 2)
         ]

@@ -10,10 +10,10 @@ from msgspec import Meta, field
 from ...arrays import Array, Matrix, beside
 from ...data.table import Table
 from ..measured import Measured, require_distinct
-from ..template import Fitted, Resources, Span, Training
+from ..template import Fitted, Resources, Span, Training, index_of
 from .grams import Counts, count_grams, stacked
 from .tokens import is_word
-from .vocabulary import gram_spans, position
+from .vocabulary import gram_spans
 from .words import WordGrams
 
 Shared = Literal["count", "cosine", "words"]
@@ -45,15 +45,17 @@ class Overlap(WordGrams, frozen=True, kw_only=True, tag="overlap"):
         return [self.first, self.second]
 
     def compare(self, table: Table, resources: Resources) -> tuple[Array, Counts]:
+        """The `totals` of each row, and the counts of the n-grams that its two texts share."""
         texts = table.texts(self.first) + table.texts(self.second)
         tokens = self.tokenizer(texts, self.reporter("reading", resources))
         tokens = tokens.renamed([word if is_word(word) else "" for word in tokens.words])
         counts = count_grams(tokens, self.n)
         both = stacked(counts.chunks)
         first, second = both[: len(table)].astype(float), both[len(table) :].astype(float)
-        del both, counts.chunks[:]
+        del both, counts.chunks[:]  # This frees their memory before more is needed.
         shared = first.minimum(second)
         lengths = np.sqrt(first.multiply(first).sum(1) * second.multiply(second).sum(1))
+        # The entries that a sparse row stores are the distinct n-grams that the texts share.
         measured = {
             "count": np.diff(shared.indptr),
             "cosine": first.multiply(second).sum(1) / np.maximum(lengths, 1),
@@ -78,7 +80,9 @@ class Overlap(WordGrams, frozen=True, kw_only=True, tag="overlap"):
         return beside([totals, self.apply(shared, words)])
 
     def located(self, row: Table, column: str) -> list[tuple[int, int, str]]:
-        return [at for at in self.tokenizer.located(row.texts(column)[0]) if is_word(at[2])]
+        return [
+            token for token in self.tokenizer.located(row.texts(column)[0]) if is_word(token[2])
+        ]
 
     def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
         _, shared = self.compare(row, resources)
@@ -94,7 +98,7 @@ class Overlap(WordGrams, frozen=True, kw_only=True, tag="overlap"):
         for column in self.reads():
             for span in gram_spans(column, self.located(row, column), self.n, self.prefix, names):
                 if span.feature is not None:
-                    own = position(words, names[span.feature])
+                    own = index_of(words, names[span.feature])
                     features = [*range(skipped), *([] if own is None else [skipped + own])]
                     spans += [span._replace(feature=feature) for feature in features]
         return spans
@@ -119,12 +123,13 @@ class Same(Measured, frozen=True, kw_only=True, tag="same"):
 
 def mention(text: str, name: str) -> tuple[int, int] | None:
     """Where a name first stands in a text as a whole word, in any letter case."""
-    # İ is the one letter whose lower case is longer, which would shift the place.
+    # İ is the one letter whose lower case is longer, which would shift the offsets.
     text, name = (s.replace("İ", "i").lower() for s in (text, name.strip().removeprefix("@")))
     start = text.find(name) if name else -1
     while start >= 0:
         end = start + len(name)
-        # Only letters that have a case can run on: scripts such as Chinese use no spaces.
+        # A neighbouring letter makes it part of a longer word only if that letter has a case,
+        # because scripts such as Chinese put no spaces between words.
         neighbours = text[start - 1 : start] + text[end : end + 1]
         if not any(sign.islower() or sign.isdigit() or sign == "_" for sign in neighbours):
             return start, end
@@ -136,7 +141,7 @@ class Mentions(Measured, frozen=True, kw_only=True, tag="mentions"):
     """Whether a text names the person in another column."""
 
     column: str
-    who: str  # the column of names
+    who: str  # This column holds the names.
 
     def reads(self) -> list[str]:
         return [self.column, self.who]
@@ -148,5 +153,5 @@ class Mentions(Measured, frozen=True, kw_only=True, tag="mentions"):
         return [list(map(bool, map(mention, table.texts(self.column), table.texts(self.who))))]
 
     def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
-        place = mention(row.texts(self.column)[0], row.texts(self.who)[0])
-        return [Span(self.column, *place, 0)] if place else []
+        region = mention(row.texts(self.column)[0], row.texts(self.who)[0])
+        return [Span(self.column, *region, 0)] if region else []

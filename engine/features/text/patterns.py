@@ -14,33 +14,41 @@ import numpy as np
 from msgspec import Meta
 
 from ...arrays import Array
+from ...data.ragged import csr, offsets
 from ...data.table import Table
 from ...spec import Count, Positive, Share
 from ..measured import require_room
 from ..template import Fitted, Resources, Span, Template, Training
-from .grams import Chunk, Report, Tokens, count_grams, offsets, sparse, stacked, within_limit
+from .grams import Chunk, Report, Tokens, count_grams, stacked, within_limit
 from .tokens import Tokenizer, is_word
 from .vocabulary import gram_spans, most_common
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-SLOT = "CW"  # tokens are in lower case, so no word is spelled like this
-LENGTHS = range(3, 13)  # 2 to 6 frequent words and 1 to 6 slots
-MINED_TOKENS = 1_000_000  # plenty for finding the commonest patterns
-BLOCK_CELLS = 2**16  # rows × patterns matched at once, so that they stay in the processor's cache
+SLOT = "CW"  # Tokens are in lower case, so no word is spelled like this.
+LENGTHS = range(3, 13)  # A pattern has 2 to 6 frequent words and 1 to 6 slots.
+MINED_TOKENS = 1_000_000  # A sample of this size is plenty for finding the commonest patterns.
+# This many rows × patterns are matched at once, so that they stay in the processor's cache.
+BLOCK_CELLS = 2**16
 
 
 class Compiled(NamedTuple):
+    """Patterns as bit masks. A pattern's parts are symbols: frequent words, signs or the slot."""
+
     symbols: dict[str, int]
-    masks: Array  # (symbols + 1, patterns): bit i is set where part i is that symbol
+    # The shape is (symbols + 1, patterns). Bit i is set if part i of the pattern is that symbol.
+    # The last row is all zeros, for tokens that are in no pattern.
+    masks: Array
     lengths: Array  # (patterns,)
 
 
 @lru_cache(8)
 def compiled(names: tuple[str, ...], prefix: str) -> Compiled:
     patterns = [name.removeprefix(prefix).split(" ") for name in names]
-    symbols = {part: at for at, part in enumerate({part for parts in patterns for part in parts})}
+    symbols = {
+        part: index for index, part in enumerate({part for parts in patterns for part in parts})
+    }
     masks = np.zeros((len(symbols) + 1, len(patterns)), np.uint16)
     for column, parts in enumerate(patterns):
         for bit, part in enumerate(parts):
@@ -56,7 +64,8 @@ def match(chunk: Chunk, patterns: Compiled) -> tuple[Array, Array]:
     subsequence.
     """
     lengths = np.diff(chunk.starts)
-    order = np.argsort(-lengths)  # longest first: the rows still being read are always the top ones
+    # With the longest rows first, those that still have tokens left are always the top ones.
+    order = np.argsort(-lengths)
     shape = len(order), len(patterns.lengths)
     runs, seen = np.zeros(shape, np.uint16), np.zeros(shape, np.uint16)
     unmatched, one = ~seen, np.uint16(1)
@@ -64,15 +73,20 @@ def match(chunk: Chunk, patterns: Compiled) -> tuple[Array, Array]:
     for top in range(0, len(order), height):
         rows = order[top : top + height]
         starts, longest = chunk.starts[rows], int(lengths[rows[0]])
+        # `active` is the number of rows in this block that are longer than `step`.
         for step, active in enumerate(
             np.searchsorted(-lengths[rows], -np.arange(longest)).tolist()
         ):
             mask = patterns.masks.take(chunk.ids[starts[:active] + step], axis=0)
             run, left = runs[top : top + active], unmatched[top : top + active]
+            # Bit i of `run` says that parts 0 to i match the tokens that end here. Doubling shifts
+            # each match on by one part, and adding 1 starts a new one.
             np.bitwise_and(run + run + one, mask, out=run)
             seen[top : top + active] |= run
+            # `left` has one zero bit for each part in the longest common subsequence so far.
             mask &= left
             np.bitwise_or(left + mask, left - mask, out=left)
+    # Undo the sort. A match is exact if the bit of the pattern's last part was ever set.
     back = np.argsort(order)
     return (seen >> (patterns.lengths - one) > 0)[back], np.bitwise_count(~unmatched)[back]
 
@@ -81,11 +95,11 @@ class Patterns(Template, frozen=True, kw_only=True, tag="patterns"):
     """Sentence shapes such as "does not CW much about CW", where CW is any content word."""
 
     column: str
-    frequent: Count = 50  # the commonest words of the training rows stay as they are
-    min_count: Count = 3  # training rows that must hold a pattern exactly
-    max_features: Annotated[int, Meta(ge=1, le=20_000)] = 300  # the commonest are kept
-    gapped: Share = 0.1  # the value of a match with other words in between; an exact one is 1
-    partial: Share = 0.1  # times n/N, if only n of the pattern's N parts appear in order
+    frequent: Count = 50  # This many of the commonest training words stay as they are.
+    min_count: Count = 3  # This many training rows must hold a pattern exactly.
+    max_features: Annotated[int, Meta(ge=1, le=20_000)] = 300  # The commonest are kept.
+    gapped: Share = 0.1  # The value of a match with other words in between. An exact one is 1.
+    partial: Share = 0.1  # If only n of the N parts appear in order, the value is this × n/N.
     weight: Positive = 1.0
 
     @property
@@ -104,11 +118,12 @@ class Patterns(Template, frozen=True, kw_only=True, tag="patterns"):
     ) -> tuple[Fitted, csr_array]:
         texts = table.texts(self.column)
         sample = [texts[row] for row in training.rows.tolist()]
+        # Thin the rows evenly to about MINED_TOKENS, taking a token to be five characters.
         sample = sample[:: sum(map(len, sample)) // (5 * MINED_TOKENS) + 1]
         tokens = Tokenizer()(sample)
         uses = np.bincount(np.concatenate([chunk.ids for chunk in tokens.chunks]))
         uses *= np.array([is_word(word) for word in tokens.words], bool)
-        frequent = [tokens.words[at] for at in most_common(uses, 1, self.frequent)]
+        frequent = [tokens.words[index] for index in most_common(uses, 1, self.frequent)]
 
         counts = count_grams(self.shapes(tokens, frequent), LENGTHS)
         rows_with = counts.rows_with(np.arange(len(sample)))
@@ -118,11 +133,14 @@ class Patterns(Template, frozen=True, kw_only=True, tag="patterns"):
         words = np.array([name.count(" ") + 1 for name in found], int) - slots
         allowed = (slots >= 1) & (slots <= 6) & (words >= 2) & (words <= 6)
         chosen = most_common(rows_with[items] * allowed, 1, self.max_features)
-        fitted = Fitted(sorted(self.prefix + found[at] for at in chosen), {"frequent": frequent})
+        fitted = Fitted(
+            sorted(self.prefix + found[index] for index in chosen), {"frequent": frequent}
+        )
         return fitted, self.transform(table, fitted, resources)
 
     def transform(self, table: Table, fitted: Fitted, resources: Resources) -> csr_array:
-        if self.partial:  # nearly every row has some part of every pattern
+        # Nearly every row holds some part of every pattern, so the matrix is in effect dense.
+        if self.partial:
             require_room(len(table), len(fitted.names), f"max_features of {self.label}")
         shapes = self.shapes(Tokenizer()(table.texts(self.column)), fitted.state["frequent"])
         report = partial(resources.progress, f"matching {self.label}")
@@ -136,9 +154,9 @@ class Patterns(Template, frozen=True, kw_only=True, tag="patterns"):
             values = self.partial * parts / patterns.lengths
             values[parts == patterns.lengths] = self.gapped
             values[exact] = 1
-            held = values > 0
-            columns = np.broadcast_to(np.arange(len(names), dtype=np.int32), held.shape)[held]
-            yield sparse(values[held] * self.weight, columns, offsets(held.sum(1)), len(names))
+            nonzero = values > 0
+            columns = np.broadcast_to(np.arange(len(names), dtype=np.int32), nonzero.shape)[nonzero]
+            yield csr(values[nonzero] * self.weight, columns, offsets(nonzero.sum(1)), len(names))
             report(done + 1, len(shapes.chunks))
 
     def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
@@ -152,7 +170,7 @@ class Patterns(Template, frozen=True, kw_only=True, tag="patterns"):
         ]
 
     def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
-        """Exact matches only: the others have no one place in the text."""
+        """Only exact matches have spans, since the others are not one stretch of the text."""
         text = row.texts(self.column)[0]
         shape = self.shapes(Tokenizer()([text]), fitted.state["frequent"]).listed()
         located = [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
@@ -9,16 +10,17 @@ from msgspec import Meta, field
 
 from ... import limits
 from ...arrays import Array, Rows
-from ...data.inputs import Inputs, distinct, spread
+from ...data.inputs import Inputs, renumber
+from ...data.ragged import offsets, select_rows
 from ...data.spelling import counted
 from ...data.table import Table
 from ...spec import Count
-from ..template import Fitted, Resources, Span, Template, Training
-from .grams import Chunk, Tokens, offsets
+from ..template import Fitted, Resources, Span, Template, Training, index_of
+from .grams import Chunk, Tokens
 from .tokens import Mask, Tokenizer
-from .vocabulary import most_common, position
+from .vocabulary import most_common
 
-UNSEEN = "<unseen word>"  # no token has a space in it, so none can be mistaken for this
+UNSEEN = "<unseen word>"  # No token has a space in it, so none can be mistaken for this.
 PADDING = -1
 
 
@@ -33,20 +35,21 @@ class Sequences(Inputs):
         self.active = len(tokens) / max(len(starts) - 1, 1)
 
     def block(self, rows: Rows) -> Array:
-        lengths, places = spread(self._starts, rows)
-        return _padded(self._tokens.take(places), lengths)
+        lengths, indices = select_rows(self._starts, rows)
+        return _padded(self._tokens.take(indices), lengths)
 
     def batch(self, rows: Rows) -> tuple[Array, Rows]:
-        lengths, places = spread(self._starts, rows)
-        used, tokens = distinct(self._tokens.take(places).astype(np.intp), self.width)
+        lengths, indices = select_rows(self._starts, rows)
+        used, tokens = renumber(self._tokens.take(indices).astype(np.intp), self.width)
         return _padded(tokens, lengths), used
 
     def row(self, index: int) -> tuple[Rows, Array]:
-        """In order, so a word that is used twice is there twice."""
+        """The row's tokens in order, so a word that is used twice is listed twice."""
         tokens = self._tokens[self._starts[index] : self._starts[index + 1]]
         return tokens.astype(np.intp), np.ones(len(tokens))
 
     def column(self, feature: int) -> Array:
+        # Find each use of the word, and then the row in whose range of offsets it lies.
         rows = self._starts.searchsorted(np.flatnonzero(self._tokens == feature), "right") - 1
         return np.bincount(rows, minlength=len(self._lengths)).astype(float)
 
@@ -55,6 +58,7 @@ class Sequences(Inputs):
 
 
 def _padded(tokens: Rows, lengths: Array) -> Array:
+    """Lay the tokens out with one row for each length, and fill the rest with PADDING."""
     x = np.full((len(lengths), max(lengths.max(), 1)), PADDING)
     x[np.arange(x.shape[1]) < lengths[:, None]] = tokens
     return x
@@ -64,9 +68,10 @@ class TokenSequence(Template, frozen=True, kw_only=True, tag="tokens"):
     """The words of a text in their order, for a model that starts with an embedding."""
 
     column: str
-    min_count: Count = 1  # training rows that must hold a word; rarer ones count as unseen
-    max_features: Count | None = None  # keep only the words that most training rows hold
-    max_length: Annotated[int, Meta(ge=1, le=100_000)] = 1000  # later tokens are not read
+    # This many training rows must hold a word. Rarer words count as unseen.
+    min_count: Count = 1
+    max_features: Count | None = None  # Only this many of the commonest words are kept.
+    max_length: Annotated[int, Meta(ge=1, le=100_000)] = 1000  # Later tokens are not read.
     lower: bool = True
     tokens: Literal["words", "whitespace"] = "words"
     masks: list[Mask] = field(default_factory=list)
@@ -84,6 +89,8 @@ class TokenSequence(Template, frozen=True, kw_only=True, tag="tokens"):
         rows_with, first = np.zeros(len(tokens.words), np.int64), 0
         for chunk in tokens.chunks:
             rows = chunk.rows()
+            # Count the training rows that hold each word. (row, word) is packed into one integer,
+            # so that sorting puts repeats side by side, and only the first of them is counted.
             pairs = np.sort((rows << 32 | chunk.ids)[chosen[first + rows]])
             np.add.at(rows_with, pairs[np.diff(pairs, prepend=-1) > 0] & 0xFFFFFFFF, 1)
             first += len(chunk.starts) - 1
@@ -100,7 +107,7 @@ class TokenSequence(Template, frozen=True, kw_only=True, tag="tokens"):
         long = [text for text in table.texts(self.column) if len(text) > self.max_length]
         if not long:
             return []
-        lengths = np.concatenate([np.diff(chunk.starts) for chunk in self.tokenizer(long).chunks])
+        lengths = self.tokenizer(long).lengths()
         if not (cut := int((lengths > self.max_length).sum())):
             return []
         return [
@@ -127,24 +134,22 @@ class TokenSequence(Template, frozen=True, kw_only=True, tag="tokens"):
         return Sequences(np.zeros(0, np.int32), np.zeros(2, np.intp), len(fitted.names))
 
     def _find(self, token: str, fitted: Fitted) -> int | None:
-        return position(fitted.names, f"{self.column}:{token}")
+        return index_of(fitted.names, f"{self.column}:{token}")
 
     def _read(self, table: Table, resources: Resources) -> Tokens:
-        def report(done: int, total: int) -> None:
-            resources.progress(f"reading {self.label}", done, total)
+        report = partial(resources.progress, f"reading {self.label}")
 
         def cut(chunk: Chunk) -> Chunk:
-            return chunk.where(
-                np.arange(len(chunk.ids)) - chunk.starts[chunk.rows()] < self.max_length
-            )
+            position_in_row = np.arange(len(chunk.ids)) - chunk.starts[chunk.rows()]
+            return chunk.where(position_in_row < self.max_length)
 
         tokens = self.tokenizer(table.texts(self.column), report)
         return Tokens(tokens.words, list(map(cut, tokens.chunks)))
 
     def _numbered(self, tokens: Tokens, fitted: Fitted) -> Sequences:
-        starts = offsets(np.concatenate([np.diff(chunk.starts) for chunk in tokens.chunks]))
+        starts = offsets(tokens.lengths())
         limits.require(int(starts[-1]), limits.CELLS, "tokens", "Lower max_length.")
         unseen, found = self._find(UNSEEN, fitted), (self._find(w, fitted) for w in tokens.words)
-        features = np.array([unseen if at is None else at for at in found], np.int32)
+        features = np.array([unseen if index is None else index for index in found], np.int32)
         numbered = np.concatenate([features[chunk.ids] for chunk in tokens.chunks])
         return Sequences(numbered, starts, len(fitted.names))

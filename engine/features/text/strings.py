@@ -11,19 +11,18 @@ from ...data.table import Table
 from ...spec import Count, Natural
 from ..measured import require_distinct
 from ..tabular.category import OneHot
-from ..template import Fitted, Resources, Span
+from ..template import Fitted, Resources, Span, index_of
 from .tokens import plain
-from .vocabulary import position
 
 
 class Strings(OneHot, frozen=True, kw_only=True, tag="strings"):
     """How long a string is, how it starts and ends, and what it contains."""
 
     column: str
-    longer_than: list[Natural] = field(default_factory=list)  # characters
-    first: list[Count] = field(default_factory=list)  # [2]: a feature for each two-letter start
+    longer_than: list[Natural] = field(default_factory=list)  # These are counts of characters.
+    first: list[Count] = field(default_factory=list)  # [2] gives a feature for each start of two.
     last: list[Count] = field(default_factory=list)
-    contains: list[str] = field(default_factory=list)  # characters or phrases
+    contains: list[str] = field(default_factory=list)  # These are characters or phrases.
     lower: bool = True
 
     def __post_init__(self) -> None:
@@ -59,7 +58,7 @@ class Strings(OneHot, frozen=True, kw_only=True, tag="strings"):
             name = f"{self.column} length>{n}"
             yield [name if len(text) > n else "" for text in texts]
 
-    def held(self, table: Table) -> list[list[str]]:
+    def feature_names(self, table: Table) -> list[list[str]]:
         return list(self.answers([self.normal(text) for text in table.texts(self.column)]))
 
     def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
@@ -67,13 +66,13 @@ class Strings(OneHot, frozen=True, kw_only=True, tag="strings"):
 
     def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
         text = row.texts(self.column)[0]
-        places = [(0, min(n, len(text))) for n in self.first]
-        places += [(max(len(text) - n, 0), len(text)) for n in self.last]
+        regions = [(0, min(n, len(text))) for n in self.first]
+        regions += [(max(len(text) - n, 0), len(text)) for n in self.last]
         for phrase in self.contains:
             match = re.search(re.escape(phrase), text, re.IGNORECASE if self.lower else 0)
-            places.append(match.span() if match else (0, len(text)))
+            regions.append(match.span() if match else (0, len(text)))
         return [
-            Span(self.column, start, end, position(fitted.names, name))
-            for (start, end), (name,) in zip(places, self.held(row), strict=False)
+            Span(self.column, start, end, index_of(fitted.names, name))
+            for (start, end), (name,) in zip(regions, self.feature_names(row), strict=False)
             if name
         ]

@@ -61,7 +61,7 @@ class Surface(Measured, frozen=True, kw_only=True, tag="surface"):
     measures: Annotated[list[Measure], Meta(min_length=1)] | Literal["all"] = field(
         default_factory=USUAL.copy
     )
-    scale: Literal["none", "standard"] = "standard"  # a raw length would drown other features
+    scale: Literal["none", "standard"] = "standard"  # A raw length would drown the rest.
 
     def __post_init__(self) -> None:
         require_distinct(self.chosen, "measures")
@@ -99,9 +99,11 @@ class Surface(Measured, frozen=True, kw_only=True, tag="surface"):
         for feature, measure in enumerate(self.chosen):
             if measure in FLAGS:
                 found = list(re.finditer(FLAGS[measure], text))
-            elif measure in ("characters", "words"):  # length belongs to no one word
+            elif measure in ("characters", "words"):  # Length belongs to no one word.
                 found = []
             else:
-                found = [at for at in re.finditer(r"\S+", text) if PER_PIECE[measure](at[0])]
+                found = [
+                    piece for piece in re.finditer(r"\S+", text) if PER_PIECE[measure](piece[0])
+                ]
             spans += [Span(self.column, *match.span(), feature) for match in found]
         return spans

@@ -37,6 +37,7 @@ class Syntax(Vocabulary, frozen=True, kw_only=True):
         return count_grams(tokens.renamed(tokens.words), self.lengths)
 
     def located(self, row: Table, resources: Resources) -> list[tuple[int, int, str]]:
+        """Each symbol of one row, with where its word starts and ends in the text."""
         text = row.texts(self.column)[0]
         (parse,) = resources.parses([text])
         located, end = [], 0
@@ -72,14 +73,15 @@ class Tags(Syntax, frozen=True, kw_only=True, tag="tags"):
 class Arcs(Syntax, frozen=True, kw_only=True, tag="arcs"):
     """Words that grammar links, however far apart, such as amod(film,dull). Needs spaCy."""
 
-    head_tags: bool = False  # amod(NOUN,dull): the head's part of speech, which recurs more often
+    # This replaces the head by its part of speech, as in amod(NOUN,dull), which recurs more often.
+    head_tags: bool = False
 
     def symbols(self, parse: Sequence[Parsed]) -> list[str]:
         words = [plain(word.word.strip().lower()) for word in parse]
         heads = [word.tag for word in parse] if self.head_tags else words
         return [
-            f"{word.relation}({heads[word.head]},{words[at]})"
-            if words[at] and word.head != at
+            f"{word.relation}({heads[word.head]},{words[index]})"
+            if words[index] and word.head != index
             else ""
-            for at, word in enumerate(parse)
+            for index, word in enumerate(parse)
         ]

@@ -14,6 +14,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ...arrays import last_true
 from .grams import Chunk, Report, Tokens, quiet
 
 Mask = Literal["url", "number", "name"]
@@ -41,7 +42,8 @@ STOP_WORDS = """
 @cache
 def token_pattern(masks: tuple[Mask, ...], is_ascii: bool) -> Any:
     whole = "".join(f"{MASKS[mask]}|" for mask in masks)
-    if is_ascii:  # the standard library is quicker, but knows nothing of combining marks
+    # The standard library's `re` is quicker, but it knows nothing of combining marks.
+    if is_ascii:
         return re.compile(whole + r"[#@]?\w+(?:'\w+)*|.")
     import regex
 
@@ -59,7 +61,7 @@ def stemmer(language: str) -> Callable[[str], str]:
 
 
 def plain(text: str) -> str:
-    """One spelling for what looks the same: straight quotes, and accents joined to letters."""
+    """Give one spelling to what looks the same: straight quotes, and accents joined to letters."""
     return text if text.isascii() else unicodedata.normalize("NFC", text.translate(STRAIGHT))
 
 
@@ -73,7 +75,7 @@ class Tokenizer:
     whitespace: bool = False
     masks: tuple[Mask, ...] = ()
     stop_words: frozenset[str] = frozenset()
-    stem: str | None = None  # a language
+    stem: str | None = None  # The stemmer's language, or None for no stemming.
     negation: bool = False
 
     def __call__(self, texts: Sequence[str], report: Report = quiet) -> Tokens:
@@ -104,26 +106,30 @@ class Tokenizer:
 
     def located(self, text: str) -> list[tuple[int, int, str]]:
         """Each token of one text, with where it starts and ends."""
-        places = []
+        bounds = []
         for piece in re.finditer(r"\S+", text):
             start = piece.start()
             for token in self.cut(piece[0]):
                 if self.normal(token):
-                    places.append((start, start + len(token)))
+                    bounds.append((start, start + len(token)))
                 start += len(token)
-        return [(*place, token) for place, token in zip(places, self([text]).listed(), strict=True)]
+        return [(*pair, token) for pair, token in zip(bounds, self([text]).listed(), strict=True)]
 
 
 def negated(tokens: Tokens) -> Tokens:
-    """Move the tokens between a negator and the next punctuation to a second copy of the words."""
+    """Mark the tokens between a negator and the next punctuation.
+
+    The word list is doubled, and a marked token points into the second copy, which the caller
+    renames with the NOT_ prefix.
+    """
     opens = np.array([bool(NEGATOR.fullmatch(plain(w).lower())) for w in tokens.words], bool)
     closes = np.array([word[-1] in CLAUSE_ENDS for word in tokens.words], bool)
     chunks = []
     for ids, starts in tokens.chunks:
-        at = np.arange(len(ids))
-        opened = np.maximum.accumulate(np.where(opens[ids], at, -1))
-        closed = np.maximum.accumulate(np.where(closes[ids], at, -1))
+        opened, closed = last_true(opens[ids]), last_true(closes[ids])
+        # A negation is open if the last negator is in this row, and after the last clause end.
         inside = (opened > closed) & (opened >= np.repeat(starts[:-1], np.diff(starts)))
+        # It applies from the token after the negator, but never to the first token of a row.
         marked = np.zeros(len(ids), bool)
         marked[1:] = inside[:-1]
         marked[starts[starts < len(ids)]] = False

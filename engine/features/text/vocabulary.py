@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -12,11 +11,12 @@ from msgspec import Meta
 
 from ... import limits
 from ...arrays import Array, Matrix
+from ...data.ragged import csr
 from ...data.table import Table
 from ...errors import UserError
 from ...spec import Count, Positive
-from ..template import Fitted, Resources, Span, Template, Training
-from .grams import Chunk, Counts, Report, sparse
+from ..template import Fitted, Resources, Span, Template, Training, index_of
+from .grams import Chunk, Counts, Report
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -24,17 +24,11 @@ if TYPE_CHECKING:
 Lengths = Annotated[list[Annotated[int, Meta(ge=1, le=12)]], Meta(min_length=1)]
 
 
-def position(names: list[str], name: str) -> int | None:
-    """Where a name is. Vocabularies are sorted, so they need no index built or kept."""
-    at = bisect_left(names, name)
-    return at if at < len(names) and names[at] == name else None
-
-
-def most_common(rows_with: Array, least: int, most: int | None) -> Array:
+def most_common(rows_with: Array, min_count: int, max_items: int | None) -> Array:
     """The items in at least `least` rows, cut to the `most` commonest; ties go to the earlier."""
-    items = np.flatnonzero(rows_with >= least)
-    if most is not None and len(items) > most:
-        items = np.sort(items[np.argsort(-rows_with[items], kind="stable")[:most]])
+    items = np.flatnonzero(rows_with >= min_count)
+    if max_items is not None and len(items) > max_items:
+        items = np.sort(items[np.argsort(-rows_with[items], kind="stable")[:max_items]])
     return items
 
 
@@ -49,10 +43,10 @@ def gram_spans(
     """A span for each known n-gram, and for each unseen one of the shortest length."""
     spans, tokens = [], [token for _, _, token in located]
     for n in sorted(set(lengths)):
-        for at in range(len(tokens) - n + 1):
-            feature = position(names, prefix + joiner.join(tokens[at : at + n]))
+        for index in range(len(tokens) - n + 1):
+            feature = index_of(names, prefix + joiner.join(tokens[index : index + n]))
             if feature is not None or n == min(lengths):
-                spans.append(Span(column, located[at][0], located[at + n - 1][1], feature))
+                spans.append(Span(column, located[index][0], located[index + n - 1][1], feature))
     return spans
 
 
@@ -60,12 +54,12 @@ class Vocabulary(Template, frozen=True, kw_only=True):
     """A subclass counts the items; this chooses among them and gives them their values."""
 
     value: Literal["count", "binary", "tfidf"] = "count"
-    min_count: Count = 1  # training rows that must hold an item
-    max_features: Count | None = None  # keep only the items that most training rows hold
-    sublinear: bool = False  # 1 + log(count) in place of the count
-    bayes: bool = False  # multiply by the naive Bayes log-count ratio
-    normalize: bool = False  # scale each row to length 1
-    weight: Positive = 1.0  # multiplies every value, to balance one template against another
+    min_count: Count = 1  # This many training rows must hold an item.
+    max_features: Count | None = None  # Only this many of the commonest items are kept.
+    sublinear: bool = False  # Whether to use 1 + log(count) instead of the count.
+    bayes: bool = False  # Whether to multiply by the naive Bayes log-count ratio.
+    normalize: bool = False  # Whether to scale each row to length 1.
+    weight: Positive = 1.0  # This multiplies every value, to balance one template against another.
 
     @property
     def prefix(self) -> str:
@@ -90,11 +84,13 @@ class Vocabulary(Template, frozen=True, kw_only=True):
         cure = f"Raise min_count or set max_features for {self.label}."
         limits.require(len(items), limits.FEATURES, "features", cure)
         names = counts.name(items, self.prefix)
+        # Features are sorted by name, so that `index_of` can find them.
         order = np.array(sorted(range(len(names)), key=names.__getitem__), np.int64)
         names, items = np.array(names, object)[order].tolist(), items[order]
 
         scale = np.ones(counts.width)
         if self.value == "tfidf":
+            # This is the smoothed inverse document frequency, as scikit-learn defines it.
             scale[items] = np.log((1 + len(training.rows)) / (1 + rows_with[items])) + 1
         if self.bayes:
             scale[items] *= self.log_count_ratio(counts, items, rows_with[items], training)
@@ -103,25 +99,29 @@ class Vocabulary(Template, frozen=True, kw_only=True):
 
     def apply(self, counts: Counts, fitted: Fitted) -> csr_array:
         found = [
-            position(fitted.names, name)
+            index_of(fitted.names, name)
             for name in counts.name(np.arange(counts.width), self.prefix)
         ]
-        items = np.flatnonzero([at is not None for at in found])
-        features = [at for at in found if at is not None]
+        items = np.flatnonzero([index is not None for index in found])
+        features = [index for index in found if index is not None]
         scale = np.ones(counts.width)
         if learned := fitted.state.get("scale"):
-            scale[items] = [learned[at] for at in features]
+            scale[items] = [learned[index] for index in features]
         return self.values(counts, items, np.array(features), scale, fitted.names)
 
     def log_count_ratio(
         self, counts: Counts, items: Array, rows_with: Array, training: Training
     ) -> Array:
-        """How much likelier each item is in the last class; with many, in its likeliest class."""
+        """The log of how much likelier each item is inside a class than outside it.
+
+        With two classes, that class is the positive one. With more, the largest ratio is taken.
+        """
         if training.labels is None:
             raise UserError(f"{self.label}: bayes = true needs a task with classes. Remove it.")
         classes = np.unique(training.labels)
         best = np.full(len(items), -np.inf)
         for label in classes[1:] if len(classes) == 2 else classes:
+            # Both counts get 1 added (Laplace smoothing), so that neither can be zero.
             inside = counts.rows_with(training.rows[training.labels == label])[items] + 1
             outside = rows_with - inside + 2
             best = np.maximum(best, np.log((inside / inside.sum()) / (outside / outside.sum())))
@@ -130,13 +130,16 @@ class Vocabulary(Template, frozen=True, kw_only=True):
     def values(
         self, counts: Counts, items: Array, features: Array, scale: Array, names: list[str]
     ) -> csr_array:
-        """The matrix in which each of `items` has become its one of `features`."""
+        """The feature matrix, in which item `items[i]` has become column `features[i]`.
+
+        This empties `counts`, so that the counts and the result are never both whole in memory.
+        """
         column = np.full(counts.width, -1, np.int32)
         column[items] = features
         size = sum(np.count_nonzero(column[chunk.indices] >= 0) for chunk in counts.chunks)
         data, indices, starts = np.empty(size), np.empty(size, np.int32), [np.zeros(1, np.int64)]
         end = 0
-        while counts.chunks:  # each chunk is freed as the result grows
+        while counts.chunks:
             chunk = counts.chunks.pop(0)
             keep = column[chunk.indices] >= 0
             kept = Chunk(chunk.indices, chunk.indptr).where(keep)
@@ -144,7 +147,8 @@ class Vocabulary(Template, frozen=True, kw_only=True):
             values = np.ones(len(rows)) if self.value == "binary" else chunk.data[keep] * 1.0
             if self.sublinear:
                 values = 1 + np.log(values)
-            # Items of one length are in order already, which a stable sort is quick to see.
+            # Sort by row and then by column, packed into one integer. Items of one length are
+            # already in order, which makes a stable sort quick.
             order = np.argsort(rows << 32 | columns, kind="stable")
             values = (values * scale[kept.ids])[order]
             if self.normalize:
@@ -153,4 +157,4 @@ class Vocabulary(Template, frozen=True, kw_only=True):
             starts.append(kept.starts[1:] + end)
             start, end = end, end + len(rows)
             data[start:end], indices[start:end] = values * self.weight, columns[order]
-        return sparse(data, indices, np.concatenate(starts), len(names))
+        return csr(data, indices, np.concatenate(starts), len(names))

@@ -13,7 +13,7 @@ from .grams import Counts, Tokens, count_grams, stacked, within_limit
 from .tokens import STOP_WORDS, Mask, Tokenizer, plain, stemmer
 from .vocabulary import Lengths, Vocabulary, gram_spans
 
-EDGE = "·"  # stands for the start or the end of a word
+EDGE = "·"  # This stands for the start or the end of a word.
 
 
 def stop_list(stop_words: bool | list[str]) -> frozenset[str]:
@@ -26,15 +26,15 @@ class WordGrams(Vocabulary, frozen=True, kw_only=True):
 
     n: Lengths = field(default_factory=lambda: [1])
     lower: bool = True
-    tokens: Literal["words", "whitespace"] = "words"  # whitespace leaves punctuation attached
-    masks: list[Mask] = field(default_factory=list)  # each URL becomes <url>, and so on
-    stop_words: bool | list[str] = False  # true is a short English list
-    stem: bool | str = False  # true is English; or name a language
+    tokens: Literal["words", "whitespace"] = "words"  # "whitespace" leaves punctuation on.
+    masks: list[Mask] = field(default_factory=list)  # Each URL becomes <url>, and so on.
+    stop_words: bool | list[str] = False  # True means a short English list.
+    stem: bool | str = False  # True means English; a string names another language.
     negation: bool = False  # "not good" becomes "not NOT_good", up to the next punctuation
 
     def __post_init__(self) -> None:
         if self.stem and isinstance(self.stem, str):
-            stemmer(self.stem)
+            stemmer(self.stem)  # This refuses an unknown language before any data is read.
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -78,7 +78,7 @@ class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
 
     column: str
     n: Lengths = field(default_factory=lambda: [3])
-    within_words: bool = True  # false removes the spaces, so that runs cross from word to word
+    within_words: bool = True  # False removes the spaces, so that runs cross from word to word.
     lower: bool = True
     masks: list[Mask] = field(default_factory=list)
 
@@ -100,10 +100,12 @@ class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
         words = self.tokenizer(table.texts(self.column), self.reporter("reading", resources))
         report = self.reporter("counting", resources)
         letters = Tokens.of(words.words, self.spell) if self.within_words else words.split(list)
-        letters = letters.renamed(letters.words)  # sorted, so that row order cannot break ties
+        # Renaming sorts the letters, so that ties are not broken by the order of the rows.
+        letters = letters.renamed(letters.words)
         if not self.within_words:
             return count_grams(letters, self.n, "", report)
-        # (rows, words) @ (words, n-grams): each different word is spelled out only once.
+        # Each distinct word is cut into n-grams only once. The product of the counts, (rows, words)
+        # @ (words, n-grams), then gives each row's n-grams.
         grams = count_grams(letters, self.n, "")
         of_word = stacked(grams.chunks)
         rows = count_grams(words, [1], " ", report).chunks
