@@ -30,13 +30,11 @@ class Pipeline:
     @cached_property
     def names(self) -> list[str]:
         names = [name for _, fitted in self.blocks for name in fitted.names]
-        if "bias" in names or (len(self.blocks) > 1 and len(set(names)) < len(names)):
-            # Users pick a weight by its name, so a name that is already taken gets a number.
-            seen = {"bias": 1}
-            for index, name in enumerate(names):
-                seen[name] = seen.get(name, 0) + 1
-                if seen[name] > 1:
-                    names[index] = f"{name} ({seen[name]})"
+        # One template's names are distinct, unless it holds others, so a large vocabulary that
+        # stands alone need not be checked.
+        combined = len(self.blocks) > 1 or any(t.kind == "difference" for t, _ in self.blocks)
+        if "bias" in names or combined:
+            _number_repeats(names)
         return names
 
     @cached_property
@@ -101,6 +99,17 @@ class Pipeline:
             for template, fitted, part in self.parts()
             for span in template.spans(row, fitted, self.resources)
         ]
+
+
+def _number_repeats(names: list[str]) -> None:
+    """Users pick a weight by its name, so a name that is already taken gets a number, in place."""
+    # The numbered name may be taken too, so this repeats until none is.
+    while len({"bias", *names}) <= len(names):
+        seen = {"bias": 1}
+        for index, name in enumerate(names):
+            seen[name] = seen.get(name, 0) + 1
+            if seen[name] > 1:
+                names[index] = f"{name} ({seen[name]})"
 
 
 def _empty_rows(block: Any) -> Array:
