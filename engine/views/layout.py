@@ -85,6 +85,8 @@ def side(debugger: Debugger) -> str:
 def _first_choice(debugger: Debugger, choices: list[str]) -> str:
     if debugger.learner.size > FEW_WEIGHTS:
         choices = sorted(choices, key=lambda pane: pane in ("contour", "plot"))
+    if not debugger.dataset.task.has_examples:  # A [graph] has no named loss for `plot` to draw.
+        choices = sorted(choices, key=lambda pane: pane == "plot")
     return choices[0] if choices else ""
 
 

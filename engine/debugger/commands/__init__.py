@@ -1,4 +1,4 @@
-"""The one command language, shared by keys, the prompt, the palette, scripts and `--do`."""
+"""The one command language, shared by keys, the prompt, the command search, scripts and `--do`."""
 
 from ...errors import UserError, suggest
 from ..debugger import Debugger
