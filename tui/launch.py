@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 SIGNALLED = 128  # an exit status above this names a signal
 
 
-class Ending(NamedTuple):
+class Outcome(NamedTuple):
     status: int
     messages: list[str]
 
@@ -36,17 +36,21 @@ def launch(
     fps: float | None = None,
     plain_driver: bool = False,
 ) -> int:
-    """Gives the exit status. `plain_driver` is Textual's own, for comparison."""
+    """Open the UI, and give its exit status. Benchmarks ask for Textual's `plain_driver`."""
     if source.name == "-":
         raise UserError("Standard input is for commands with no UI. Name a file to open.")
+    if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:
+        # `cli.main` let Ctrl+C end the process outright. From now on there is work to save first.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     name = shlex.quote(source.name or "SOURCE")
     _require_terminal(f"To train with no screen, run `stepgrad train {name}`.")
-    if source.name and FORKS:  # Both processes need these, and a fork gets them for nothing.
+    if source.name and FORKS:
+        # Both processes need the debugger's modules, so they are imported once, before the fork.
         with _lasting_objects():
             import_module("..engine.debugger.debugger", __package__)
-    ending = _run(Link(source), source, theme, ascii, fps, plain_driver)
-    _print(ending.messages)
-    return ending.status
+    outcome = _run(Link(source), source, theme, ascii, fps, plain_driver)
+    _print(outcome.messages)
+    return outcome.status
 
 
 def open_ui(trainer: Trainer, theme: str | None = None) -> None:
@@ -57,7 +61,8 @@ def open_ui(trainer: Trainer, theme: str | None = None) -> None:
     """
     _require_terminal("Without one, `Trainer.do` takes the same commands.")
     source, resources = Source(trainer.problem.name), trainer.problem.data_cache.resources
-    hooks = resources.on_progress, trainer.access.ask  # a worker in a thread puts in its own
+    # A worker in a thread replaces these callbacks with its own, so they are restored afterwards.
+    hooks = resources.on_progress, trainer.access.ask
     try:
         status, messages = _run(Link(source, trainer=_copy_of(trainer)), source, theme)
     finally:
@@ -73,7 +78,7 @@ def open_ui(trainer: Trainer, theme: str | None = None) -> None:
 
 
 def _copy_of(trainer: Trainer) -> Trainer:
-    """With its own runs and cursor. The rows and features never change, so they are shared."""
+    """A trainer with its own runs and cursor. Rows and features never change, and are shared."""
     from ..engine.debugger.debugger import Breakpoint, Debugger
     from ..engine.debugger.runs import Run
 
@@ -100,7 +105,7 @@ def _run(
     ascii: bool | None = None,
     fps: float | None = None,
     plain_driver: bool = False,
-) -> Ending:
+) -> Outcome:
     opened = False
     try:
         with _lasting_objects():
@@ -113,17 +118,17 @@ def _run(
         try:
             app.run()
         finally:
-            opened = app.has_opened
+            opened = app.controller.has_opened
     finally:
         last = link.close(wait=opened)
-    trace = next((fault.trace for fault in app.faults.values() if fault.trace), "")
-    if app.failure:
-        raise UserError(f"{app.failure}\n{trace}".rstrip())
+    trace = next((fault.trace for fault in app.controller.faults.values() if fault.trace), "")
+    if failure := app.controller.failure:
+        raise UserError(f"{failure}\n{trace}".rstrip())
     if app.fault:
         trace = f"The screen failed, which is a fault in stepgrad.\n{app.fault}"
     elif trace:
         trace = f"Something failed along the way, which is a fault in stepgrad.\n{trace}"
-    return Ending(app.return_code or last.status, list(filter(None, (trace, last.message))))
+    return Outcome(app.return_code or last.status, list(filter(None, (trace, last.message))))
 
 
 def _print(messages: list[str]) -> None:
@@ -134,7 +139,7 @@ def _print(messages: list[str]) -> None:
 
 @contextmanager
 def _lasting_objects() -> Iterator[None]:
-    """Hide what is made here from the collector, whose walk through it would stall a key 50 ms."""
+    """Hide what is made here from the garbage collector, whose walk would delay a key by 50 ms."""
     gc.disable()
     try:
         yield

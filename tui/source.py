@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -34,14 +33,6 @@ class Source(NamedTuple):
             allow=self.allow,
             ask=ask,
         )
-
-    def launch(self, theme: Any = None, ascii: bool | None = None, fps: float | None = None) -> int:
-        """Open it in the UI, and give the exit status."""
-        from .launch import launch
-
-        if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:  # as `cli.main` left it
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-        return launch(self, theme, ascii, fps)
 
     def changes(self) -> dict[str, Any]:
         from ..engine.debugger.parsing import read_value

@@ -44,7 +44,7 @@ class Driver:
 
     def finish(self):
         """Wait for `play` or `continue` to stop."""
-        return self.until(lambda: not self.app.trainer.snapshot.running)
+        return self.until(lambda: not self.app.controller.trainer.snapshot.running)
 
     def until(self, holds):
         return self.wait(lambda: not self.app.message_queue_size and self.app.settled and holds())
@@ -61,7 +61,7 @@ class Driver:
         return self.text
 
     def content(self, pane):
-        return self.app.trainer.board.pane(pane).content
+        return self.app.controller.trainer.board.pane(pane).content
 
     @property
     def lines(self):
@@ -73,11 +73,11 @@ class Driver:
 
     @property
     def status(self):
-        return self.app.trainer.snapshot.status
+        return self.app.controller.trainer.snapshot.status
 
     @property
     def message(self):
-        return self.app.trainer.snapshot.message
+        return self.app.controller.trainer.snapshot.message
 
 
 @contextmanager
@@ -102,4 +102,5 @@ def trainer(
                 last = link.close()
                 assert last.status == status, last.message
         driver.last_words = last.message
-        assert faults or not app.faults, [f.trace or f.message for f in app.faults.values()]
+        found = app.controller.faults.values()
+        assert faults or not found, [fault.trace or fault.message for fault in found]

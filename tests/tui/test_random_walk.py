@@ -38,9 +38,9 @@ def test_random_keys_raise_nothing(name, tmp_path, monkeypatch):
             dice = rng.random()
             if dice < 0.08:
                 ui.resize(*rng.choice(SIZES))
-            elif ui.app.dialog and dice < 0.4:
+            elif ui.app.controller.dialog and dice < 0.4:
                 ui.press("escape")
-            elif ui.app.dialog:
+            elif ui.app.controller.dialog:
                 ui.press(rng.choice([*ARROWS, "enter", "backspace", *"12.x"]))
             elif dice < 0.2:
                 ui.do(rng.choice(COMMANDS))

@@ -54,6 +54,12 @@ def _require_known(name: str | None) -> None:
         )
 
 
+def _launch(source: Source, theme: str | None, ascii: bool | None, fps: float | None) -> int:
+    from ..launch import launch
+
+    return launch(source, theme, ascii, fps)
+
+
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="stepgrad", message="%(prog)s %(version)s")
 def cli() -> None:
@@ -75,7 +81,7 @@ def cli() -> None:
 def open_source(theme: str | None, ascii: bool | None, fps: float | None, **source: Any) -> int:
     """Open the trainer, or the picker. The word `open` may be left out."""
     _require_known(source["name"])
-    return Source(**source).launch(theme, ascii, fps)
+    return _launch(Source(**source), theme, ascii, fps)
 
 
 @cli.command("list")
@@ -140,7 +146,7 @@ def replay(
         from . import headless
 
         return headless.check(Source(**source))
-    return Source(**source, replay=True).launch(theme, ascii, fps)
+    return _launch(Source(**source, replay=True), theme, ascii, fps)
 
 
 @cli.command()
@@ -154,7 +160,7 @@ def resume(theme: str | None, ascii: bool | None, fps: float | None, **source: A
 
     if not (saves := recent()):
         raise UserError("No run has been saved yet. `stepgrad xor` starts one.")
-    return Source(str(saves[0].path), **source).launch(theme, ascii, fps)
+    return _launch(Source(str(saves[0].path), **source), theme, ascii, fps)
 
 
 @cli.command()

@@ -224,8 +224,10 @@ def sweep(
     if keeper.path and not as_json:
         _say(f"\n`{keeper.command}` opens these runs.")
     if then_open:
+        from ..launch import launch
+
         saved = Source(str(keeper.path), plugins=source.plugins, allow=source.allow)
-        if keeper.path and (status := saved.launch()):
+        if keeper.path and (status := launch(saved)):
             return status
     return 1 if all(standing.mean is None for standing in result.ranking) else 0
 

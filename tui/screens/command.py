@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from os.path import commonprefix
-from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 
 from ..drawing.lines import Line, Lines, fit, joined, seg
-from ..worker.messages import Complete, Completions, Do
+from ..worker.messages import Completions, Do
+from .dialog import Dialog, DialogHost
 from .prompt import Prompt
-from .screen import Screen
-
-if TYPE_CHECKING:
-    from ..app import TrainerApp
 
 EXAMPLES = {
     "break": "train.loss < 0.1   mistake   example 3 flips   x1->h1 passes 2",
@@ -24,15 +20,15 @@ EXAMPLES = {
 }
 
 
-class CommandScreen(Screen):
-    def __init__(self, app: TrainerApp, text: str = "") -> None:
-        super().__init__(app)
+class CommandScreen(Dialog):
+    def __init__(self, host: DialogHost, text: str = "") -> None:
+        super().__init__(host)
         self._prompt = Prompt(text)
         self._offered = Completions("\n", [])
         self._choice: int | None = None  # while tab goes round the completions
-        self._recalled = len(app.history)
+        self._recalled = len(host.history)
         self._tried = False
-        app.link.send(Complete(text))
+        host.complete(text)
 
     def offer(self, completions: Completions) -> None:
         if completions.line == self._prompt.text:
@@ -42,17 +38,17 @@ class CommandScreen(Screen):
         return key != "tab" or self._choice is not None or self._offered.line == self._prompt.text
 
     def press(self, key: str) -> None:
-        prompt, history, before = self._prompt, self.app.history, self._prompt.text
+        prompt, history, before = self._prompt, self.host.history, self._prompt.text
         if key == "enter":
-            self.app.close_dialog()
+            self.host.close_dialog()
             if line := before.strip().lstrip(": "):
                 if history[-1:] != [line]:
                     history.append(line)
-                self.app.trainer.act([line])
+                self.host.trainer.act([line])
         elif key == "escape" or (key == "backspace" and not before):
-            self.app.close_dialog()
+            self.host.close_dialog()
             if self._tried:
-                self.app.do(Do("try"))
+                self.host.do(Do("try"))
         elif key in ("tab", "shift+tab"):
             self._complete(1 if key == "tab" else -1)
         else:
@@ -71,18 +67,18 @@ class CommandScreen(Screen):
         self._edited()
 
     def draw(self, width: int, height: int) -> Lines:
-        palette = self.app.palette
+        palette = self.host.palette
         typed = [seg(" :", palette.key), *self._prompt.draw(width - 2, palette.text)]
-        return self.app.trainer.draw(
+        return self.host.trainer.draw(
             width, height, [fit([Segment(" "), *self._hint(width - 1)], width), typed]
         )
 
     def _edited(self) -> None:
         self._choice, text = None, self._prompt.text
-        self.app.link.send(Complete(text))
+        self.host.complete(text)
         if text.startswith("try "):
             self._tried = True
-            self.app.do(Do(text, quiet=True))
+            self.host.do(Do(text, quiet=True))
 
     def _complete(self, way: int) -> None:
         lines, prompt = self._offered.lines, self._prompt
@@ -100,7 +96,7 @@ class CommandScreen(Screen):
 
     def _columns(self, names: Sequence[str], place: int, width: int) -> Line:
         """The values that `try` needs, with the one being typed lit."""
-        palette, first = self.app.palette, max(place - 2, 0)
+        palette, first = self.host.palette, max(place - 2, 0)
         line = [seg("… " if first else "type ", palette.dim)]
         for index, name in enumerate(names[first : first + width], first):
             if index > first:
@@ -109,7 +105,7 @@ class CommandScreen(Screen):
         return joined([line, [seg("; the answer follows as you type", palette.dim)]], "", width)
 
     def _hint(self, width: int) -> Line:
-        palette, snapshot = self.app.palette, self.app.trainer.snapshot
+        palette, snapshot = self.host.palette, self.host.trainer.snapshot
         name, space, argument = self._prompt.text.lstrip().partition(" ")
         if name == "try" and space and snapshot:
             columns = snapshot.status.inputs
@@ -130,7 +126,7 @@ class CommandScreen(Screen):
                 seg("tab ", palette.key),
                 *joined(words[max((chosen or 0) - 1, 0) :], "  ", width - 4),
             ]
-        for usage, summary in self.app.commands:
+        for usage, summary in self.host.commands:
             if usage.split()[0] == name:
                 return [seg(f"{usage}  ", palette.text), seg(summary.replace("`", ""), palette.dim)]
         return []

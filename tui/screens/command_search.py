@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ..drawing.border import framed
 from ..drawing.lines import Lines, cell, fit, over, seg, wrap
 from ..keys import KEYS
+from .dialog import BoxDialog, DialogHost
 from .prompt import Prompt
-from .screen import Dialog
-
-if TYPE_CHECKING:
-    from ..app import TrainerApp
 
 ROWS = 12
 
 
-class CommandSearchScreen(Dialog):
-    def __init__(self, app: TrainerApp) -> None:
-        super().__init__(app)
+class CommandSearchScreen(BoxDialog):
+    def __init__(self, host: DialogHost) -> None:
+        super().__init__(host)
         self._prompt, self._cursor, self._first = Prompt(), 0, 0
         keys = {key.command.strip(": "): key for key in KEYS.values() if key.command.strip(": ")}
         # What to show, what it does, its key, and what to run.
         self._entries = []
-        for usage, summary in app.commands:
+        for usage, summary in host.commands:
             name, _, arguments = usage.partition(" ")
             ready = not arguments or arguments == "[N]" or name == "theme"
             key = keys[name].key if name in keys else ""
@@ -50,9 +45,9 @@ class CommandSearchScreen(Dialog):
     def press(self, key: str) -> None:
         found = self._found()
         if key in ("escape", "enter", "ctrl+p"):
-            self.app.close_dialog()
+            self.host.close_dialog()
             if key == "enter" and (found or self._prompt.text.strip()):
-                self.app.trainer.act([found[self._cursor][3] if found else self._prompt.text])
+                self.host.trainer.act([found[self._cursor][3] if found else self._prompt.text])
         elif key in ("up", "down"):
             self._cursor = (self._cursor + (1 if key == "down" else -1)) % max(len(found), 1)
         else:
@@ -70,7 +65,7 @@ class CommandSearchScreen(Dialog):
             self.press("enter")
 
     def box(self, width: int, height: int) -> Lines:
-        palette, found, width = self.app.palette, self._found(), min(width, 100)
+        palette, found, width = self.host.palette, self._found(), min(width, 100)
         room = min(ROWS, height - 6)
         self._first = max(min(self._first, self._cursor), self._cursor + 1 - room)
         lines = [[seg(" > ", palette.key), *self._prompt.draw(width - 6, palette.text)]]

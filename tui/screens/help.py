@@ -7,7 +7,7 @@ from rich.segment import Segment
 from ..drawing.border import framed
 from ..drawing.lines import Lines, beside, cell, seg, wrap
 from ..keys import GROUPS
-from .screen import Dialog
+from .dialog import BoxDialog
 
 MARKS = [
     ("▲ ▼", "beside a weight: the last update raised or lowered it"),
@@ -19,7 +19,7 @@ MARKS = [
 KEYS = [("↑↓", "scroll to the commands"), ("esc", "close")]
 
 
-class HelpScreen(Dialog):
+class HelpScreen(BoxDialog):
     _top = 0
 
     def press(self, key: str) -> None:
@@ -35,10 +35,10 @@ class HelpScreen(Dialog):
         if key in moves:
             self._top += moves[key]
         else:
-            self.app.close_dialog()
+            self.host.close_dialog()
 
     def paste(self, text: str) -> None:
-        self.app.trainer.paste(text)
+        self.host.trainer.paste(text)
 
     def box(self, width: int, height: int) -> Lines:
         width = min(width, 100)
@@ -46,12 +46,12 @@ class HelpScreen(Dialog):
         room = min(height - 2, len(lines))
         self._top = max(0, min(self._top, len(lines) - room))
         return framed(
-            lines[self._top : self._top + room], width, room + 2, self.app.palette, "help",
+            lines[self._top : self._top + room], width, room + 2, self.host.palette, "help",
             keys=KEYS, lit=True, scroll=(self._top, room, len(lines)),
         )  # fmt: skip
 
     def _lines(self, width: int) -> Lines:
-        palette = self.app.palette
+        palette = self.host.palette
         blocks = [
             [
                 [seg(name, palette.title)],
@@ -83,17 +83,17 @@ class HelpScreen(Dialog):
             width,
             palette.dim,
         )
-        if self.app.about:
+        if self.host.about:
             lines += [
                 [],
                 [seg("This scenario", palette.title)],
-                *wrap(self.app.about, width, palette.text),
+                *wrap(self.host.about, width, palette.text),
             ]
-        if (snapshot := self.app.trainer.snapshot) and snapshot.files:
+        if (snapshot := self.host.trainer.snapshot) and snapshot.files:
             lines += [[], [seg("Files read", palette.title)]]
             lines += wrap("\n".join(snapshot.files), width, palette.text)
         lines += [[], [seg("Commands", palette.title), seg("  typed after :", palette.dim)]]
-        for usage, summary in self.app.commands:
+        for usage, summary in self.host.commands:
             lines.append([seg(usage, palette.key)])
             lines += [
                 [Segment("    "), *line]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.segment import Segment
 
@@ -11,11 +11,8 @@ from ...scenarios.runs import autosave
 from ..drawing.border import framed, key_hints
 from ..drawing.lines import Lines, beside, cell, fit, over, seg, wrap
 from ..source import Source
+from .dialog import Dialog, DialogHost
 from .prompt import Prompt
-from .screen import Screen
-
-if TYPE_CHECKING:
-    from ..app import TrainerApp
 
 RECENT = 5
 
@@ -49,9 +46,9 @@ def choices() -> list[Choice]:
     return start + recent[:RECENT] + found[1:] + older
 
 
-class PickerScreen(Screen):
-    def __init__(self, app: TrainerApp, fault: str = "") -> None:
-        super().__init__(app)
+class PickerScreen(Dialog):
+    def __init__(self, host: DialogHost, fault: str = "") -> None:
+        super().__init__(host)
         self._all, self._fault = choices(), fault
         self._search: Prompt | None = None
         self._cursor = self._top = 0
@@ -66,15 +63,15 @@ class PickerScreen(Screen):
         found, self._fault = self._found(), ""
         moves = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, "home": -999, "end": 999}
         if key == "enter" and found:
-            self.app.open_source(found[self._cursor].source)
+            self.host.open_source(found[self._cursor].source)
         elif key in moves:
             self._cursor = max(0, min(self._cursor + moves[key], len(found) - 1))
-        elif key == "escape" and not self._search and self.app.trainer.snapshot:
-            self.app.close_dialog()
+        elif key == "escape" and not self._search and self.host.trainer.snapshot:
+            self.host.close_dialog()
         elif key == "escape":
             self._search, self._cursor = None, 0
         elif key == "q" and not self._search:
-            self.app.quit()
+            self.host.quit()
         elif self._search or len(key) == 1:
             self._search, self._cursor = self._search or Prompt(), 0
             if key != "/":
@@ -91,7 +88,7 @@ class PickerScreen(Screen):
                 self.press("enter")
 
     def draw(self, width: int, height: int) -> Lines:
-        palette, found = self.app.palette, self._found()
+        palette, found = self.host.palette, self._found()
         chosen, wide = found[self._cursor] if found else None, width >= 110
         about_width = width - min(width * 3 // 5, 84) if wide else width
         about = wrap(chosen.description, about_width - 4, palette.text) if chosen else []
@@ -126,13 +123,13 @@ class PickerScreen(Screen):
             ("↑↓", "choose"),
             ("enter", "open"),
             ("/", "search"),
-            *([("esc", "back")] if self.app.trainer.snapshot else []),
+            *([("esc", "back")] if self.host.trainer.snapshot else []),
             ("q", "quit"),
         ]
         foot = [Segment(" "), *key_hints(keys, palette, width)]
         if self._search:
             foot = [seg(" search: ", palette.key), *self._search.draw(width - 9, palette.text)]
-        elif width >= 80 and not self.app.trainer.snapshot:
+        elif width >= 80 and not self.host.trainer.snapshot:
             foot = [*fit(foot, width - 34), seg("stepgrad FILE.csv --target COLUMN", palette.dim)]
         middle = (
             beside([listing, card], [width - about_width, about_width]) if wide else listing + card
@@ -140,7 +137,7 @@ class PickerScreen(Screen):
         return [fit(line, width) for line in (top, *middle, foot)]
 
     def _list(self, found: list[Choice], width: int, height: int) -> Lines:
-        palette, lines, rows, room = self.app.palette, [], [], height - 2
+        palette, lines, rows, room = self.host.palette, [], [], height - 2
         for place, choice in enumerate(found):
             if not place or choice.group != found[place - 1].group:
                 lines.append([seg(f" {choice.group}", palette.title)])

@@ -2,47 +2,42 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ..drawing.border import Keys, framed, key_hints
 from ..drawing.lines import Line, Lines, fit, indent, seg, wrap
 from ..worker.messages import Answer, Do
+from .dialog import BoxDialog, Dialog, DialogHost
 from .prompt import Prompt
-from .screen import Dialog, Screen
-
-if TYPE_CHECKING:
-    from ..app import TrainerApp
 
 WIDTH = 80
 
 
-class ConfirmScreen(Screen):
-    def __init__(self, app: TrainerApp, asked: tuple[str, str]) -> None:
-        super().__init__(app)
+class ConfirmScreen(Dialog):
+    def __init__(self, host: DialogHost, asked: tuple[str, str]) -> None:
+        super().__init__(host)
         self._question, self._command = asked
 
     def press(self, key: str) -> None:
-        self.app.close_dialog()
+        self.host.close_dialog()
         if key in ("y", "Y"):
-            self.app.do(Do(self._command, confirmed=True))
+            self.host.do(Do(self._command, confirmed=True))
         else:
-            self.app.trainer.say("Nothing was written.")
+            self.host.trainer.say("Nothing was written.")
 
     def draw(self, width: int, height: int) -> Lines:
-        palette = self.app.palette
+        palette = self.host.palette
         question = wrap(self._question, width - 2, palette.warning)[-(height // 4) :]
         answers = key_hints([("y", "replace"), ("n", "keep it")], palette, width - 1)
-        return self.app.trainer.draw(width, height, indent([*question, answers]))
+        return self.host.trainer.draw(width, height, indent([*question, answers]))
 
 
-class _TypedAnswer(Dialog):
+class _TypedAnswer(BoxDialog):
     """Some text, which scrolls if it must, above a line to type on."""
 
     TITLE = LABEL = ""
     KEYS: Keys = ()
 
-    def __init__(self, app: TrainerApp, text: str, answer: str = "") -> None:
-        super().__init__(app)
+    def __init__(self, host: DialogHost, text: str, answer: str = "") -> None:
+        super().__init__(host)
         self._text, self._prompt, self._first = text, Prompt(answer), 0
 
     def press(self, key: str) -> None:
@@ -55,7 +50,7 @@ class _TypedAnswer(Dialog):
         self._prompt.insert(text)
 
     def box(self, width: int, height: int) -> Lines:
-        palette, width = self.app.palette, min(width, WIDTH)
+        palette, width = self.host.palette, min(width, WIDTH)
         lines = wrap(self._text, width - 4, palette.text)
         room = min(len(lines), height - 4)
         self._first = max(0, min(self._first, len(lines) - room))
@@ -81,7 +76,7 @@ class AllowScreen(_TypedAnswer):
         if key == "enter" and word not in ("yes", "no"):
             self._prompt.put("")
         elif key in ("enter", "escape") or (key == "q" and not word):
-            self.app.answer(Answer(key == "enter" and word == "yes"), then_quit=key == "q")
+            self.host.answer(Answer(key == "enter" and word == "yes"), then_quit=key == "q")
         else:
             super().press(key)
 
@@ -90,16 +85,16 @@ class UnsavedScreen(_TypedAnswer):
     TITLE, LABEL = "the run is not saved", "Save it as:"
     KEYS = (("enter", "save"), ("esc", "stay"), ("ctrl+x", "quit anyway"))
 
-    def __init__(self, app: TrainerApp, asked: tuple[str, str]) -> None:
-        super().__init__(app, *asked)
+    def __init__(self, host: DialogHost, asked: tuple[str, str]) -> None:
+        super().__init__(host, *asked)
 
     def press(self, key: str) -> None:
         if key == "ctrl+x":
-            self.app.exit(return_code=1)
+            self.host.quit_without_saving()
         elif key == "escape":
-            self.app.close_dialog()
+            self.host.close_dialog()
         elif key == "enter" and (name := self._prompt.text.strip()):
-            self.app.close_dialog()
-            self.app.quit(name)
+            self.host.close_dialog()
+            self.host.quit(name)
         else:
             super().press(key)

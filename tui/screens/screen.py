@@ -1,19 +1,9 @@
-"""What the app asks of a screen. Keys reach the top one in the order typed, with none lost."""
+"""What every screen can do. Keys reach the top one in the order typed, with none lost."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from ..drawing.lines import Lines, length, overlay
-
-if TYPE_CHECKING:
-    from ..app import TrainerApp
+from ..drawing.lines import Lines
 
 
 class Screen:
-    def __init__(self, app: TrainerApp) -> None:
-        self.app = app
-
     def draw(self, width: int, height: int) -> Lines:
         raise NotImplementedError
 
@@ -32,17 +22,3 @@ class Screen:
 
     def wheel(self, column: int, row: int, key: str) -> None:
         self.press(key)
-
-
-class Dialog(Screen):
-    """A box in the middle of the trainer."""
-
-    left = top = 0
-
-    def box(self, width: int, height: int) -> Lines:
-        raise NotImplementedError
-
-    def draw(self, width: int, height: int) -> Lines:
-        box = self.box(width, height - 1)
-        self.left, self.top = (width - length(box[0])) // 2, 1 + (height - 1 - len(box)) // 3
-        return overlay(self.app.trainer.draw(width, height), box, self.left, self.top)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 from ...engine.debugger.parsing import show_value
 from ...engine.debugger.timeline.edits import IN_PLACE
@@ -12,11 +12,8 @@ from ...engine.layers.layer import Activation
 from ...engine.models.settings import OptimizerName
 from ..drawing.border import framed
 from ..drawing.lines import Line, Lines, cell, fit, over, seg
+from .dialog import BoxDialog, DialogHost
 from .prompt import Prompt
-from .screen import Dialog
-
-if TYPE_CHECKING:
-    from ..app import TrainerApp
 
 
 class Field(NamedTuple):
@@ -60,10 +57,10 @@ SHARED = [
 LABEL, VALUE, WIDTH = 17, 16, 60
 
 
-class SettingsScreen(Dialog):
-    def __init__(self, app: TrainerApp, given: tuple[dict[str, Any], Sequence[str]]) -> None:
+class SettingsScreen(BoxDialog):
+    def __init__(self, host: DialogHost, given: tuple[dict[str, Any], Sequence[str]]) -> None:
         """`given` is the settings in force, and the losses that suit the task."""
-        super().__init__(app)
+        super().__init__(host)
         settings, losses = given
         fields = [*(NEIGHBORS if settings.get("model.kind") == "neighbors" else NETWORK), *SHARED]
         self._fields = [
@@ -83,10 +80,10 @@ class SettingsScreen(Dialog):
     def press(self, key: str) -> None:
         field = self._fields[self._cursor]
         if key in ("escape", "enter"):
-            self.app.close_dialog()
+            self.host.close_dialog()
             if key == "enter" and self._changed:
                 pairs = (f"{name}={_typed(name, text)}" for name, text in self._changed.items())
-                self.app.trainer.act([f"set {' '.join(pairs)}"])
+                self.host.trainer.act([f"set {' '.join(pairs)}"])
         elif key in ("up", "down", "tab", "shift+tab"):
             self._cursor += 1 if key in ("down", "tab") else -1
             self._cursor, self._typing = self._cursor % len(self._fields), None
@@ -111,7 +108,7 @@ class SettingsScreen(Dialog):
             self.press("left" if column - self.left < LABEL + 3 else "right")
 
     def box(self, width: int, height: int) -> Lines:
-        palette, width = self.app.palette, min(width, WIDTH)
+        palette, width = self.host.palette, min(width, WIDTH)
         lines = [self._row(place, width - 2) for place in range(len(self._fields))]
         lines += [[], [seg(f" {self._fields[self._cursor].about}", palette.dim)], []]
         if self._changed:
@@ -124,7 +121,7 @@ class SettingsScreen(Dialog):
         return framed(shown, width, room + 2, palette, "settings", keys=keys, lit=True)
 
     def _row(self, place: int, width: int) -> Line:
-        palette, field, here = self.app.palette, self._fields[place], place == self._cursor
+        palette, field, here = self.host.palette, self._fields[place], place == self._cursor
         style = palette.warning if field.key in self._changed else palette.text
         value = [cell(self._values[field.key], VALUE, style)]
         if here and self._typing:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -13,22 +13,38 @@ from ..drawing.border import key_hints
 from ..drawing.lines import Line, Lines, bar, cell, fit, length, seg, wrap
 from ..keys import KEYS
 from ..panes.pane import Action
-from ..worker.messages import LONG, Do, Loading, Snapshot
+from ..terminal.palette import Palette
+from ..worker.messages import LONG, Do, Fault, Loading, Snapshot
 from . import bars
 from .board import Board
 from .screen import Screen
 
-if TYPE_CHECKING:
-    from ..app import TrainerApp
+
+class TrainerHost(Protocol):
+    """What the trainer's screen asks of the app."""
+
+    sent: int  # how many commands have gone to the worker
+
+    @property
+    def palette(self) -> Palette: ...
+
+    def do(self, order: Do) -> None: ...
+
+    def open_dialog(self, name: str, *arguments: Any) -> Screen: ...
+
+    def note_fault(self, fault: Fault) -> None: ...
+
+    def quit(self, save_as: str = "") -> None: ...
 
 
 class TrainerScreen(Screen):
-    def __init__(self, app: TrainerApp, name: str = "") -> None:
-        super().__init__(app)
+    def __init__(self, host: TrainerHost, name: str = "") -> None:
+        self.host = host
         self.snapshot: Snapshot | None = None
         self.loading: Loading | None = Loading(f"Opening {name}", 0)
-        self.board = Board(app.note_fault)
+        self.board = Board(host.note_fault)
         self._board_height = 0
+        self._lines: Lines = []  # the last frame, which is what a click lands on
         self._seeking_since: float | None = None
 
     def update(self, snapshot: Snapshot) -> None:
@@ -47,7 +63,7 @@ class TrainerScreen(Screen):
     def caught_up(self) -> bool:
         """Whether what is on the screen takes account of every command sent."""
         snapshot = self.snapshot
-        return bool(snapshot and snapshot.handled >= self.app.sent and snapshot.seeking is None)
+        return bool(snapshot and snapshot.handled >= self.host.sent and snapshot.seeking is None)
 
     @property
     def interruptible(self) -> bool:
@@ -66,9 +82,9 @@ class TrainerScreen(Screen):
     def press(self, key: str) -> None:
         snapshot = self.snapshot
         if key == "q" or not snapshot:
-            self.app.quit()
+            self.host.quit()
         elif key == "ctrl+p":
-            self.app.open_dialog("palette")
+            self.host.open_dialog("command search")
         elif key == "space" and snapshot.running:
             self.act(["pause"])
         elif key in KEYS:
@@ -83,30 +99,29 @@ class TrainerScreen(Screen):
 
     def paste(self, text: str) -> None:
         """Onto the prompt, since pasted letters must never act as keys."""
-        self.app.open_dialog("command")
-        self.app.top.paste(text)
+        self.host.open_dialog("command").paste(text)
 
     def act(self, action: Action) -> None:
         for command in action:
             if command.startswith(":"):
-                self.app.open_dialog("command", command[1:])
+                self.host.open_dialog("command", command[1:])
             elif command in ("help", "open"):  # at once, so that the next key goes there
-                self.app.open_dialog(command)
+                self.host.open_dialog(command)
             else:
-                self.app.do(Do(command))
+                self.host.do(Do(command))
 
     def click(self, column: int, row: int) -> None:
-        snapshot, palette = self.snapshot, self.app.palette
-        if not snapshot or not row:
+        snapshot, palette = self.snapshot, self.host.palette
+        if not (snapshot and row and self._lines):
             return
         if name := self._pane_at(column, row):
             self._click_pane(name, column, row - 1, snapshot)
         elif row == self._board_height + 1:
-            width = self.app.size.width
+            width = length(self._lines[0])
             size = width - cell_len(bars.timeline_label(snapshot, width)) - 2
             share = min(max(column - 1, 0) / max(size, 1), 1)
             self.act([f"goto {round(share * snapshot.status.end)}"])
-        elif row < len(lines := self.app.canvas.lines):
+        elif row < len(lines := self._lines):
             # A hint is a key and then its meaning, so the key is the last one before the click.
             line, key = lines[row], ""
             for place, part in enumerate(line):
@@ -121,7 +136,7 @@ class TrainerScreen(Screen):
 
     def draw(self, width: int, height: int, foot: Lines | None = None) -> Lines:
         """`foot` takes the place of the last two lines."""
-        snapshot, palette = self.snapshot, self.app.palette
+        snapshot, palette = self.snapshot, self.host.palette
         if not snapshot:
             return self._draw_loading(width, height)
         below = [bars.timeline(snapshot, width, palette)]
@@ -130,10 +145,12 @@ class TrainerScreen(Screen):
         below += self._foot(snapshot, width, height) if foot is None else foot
         self._board_height = height - 1 - len(below)
         panes = self.board.draw(snapshot, width, self._board_height, palette)
-        return [bars.top_line(snapshot, width, palette), *panes, *(fit(x, width) for x in below)]
+        below = [fit(line, width) for line in below]
+        self._lines = [bars.top_line(snapshot, width, palette), *panes, *below]
+        return self._lines
 
     def _foot(self, snapshot: Snapshot, width: int, height: int) -> Lines:
-        palette = self.app.palette
+        palette = self.host.palette
         # A lesson needs the room, and its own keys stand on its box.
         crowded = snapshot.narration is not None and height < 30
         notice = bars.notice(
@@ -149,7 +166,7 @@ class TrainerScreen(Screen):
         return [*(notice or [bars.tabs(snapshot.status, palette, width)]), keys]
 
     def _draw_loading(self, width: int, height: int) -> Lines:
-        palette, loading = self.app.palette, self.loading or Loading("", 0)
+        palette, loading = self.host.palette, self.loading or Loading("", 0)
         size = min(width - 4, 70)
         body = [*wrap(loading.what, size, palette.text)[: height - 4], [], []]
         if loading.share:
@@ -161,7 +178,7 @@ class TrainerScreen(Screen):
         return [fit(line, width) for line in (*lines, self._hints("q", "quit"))]
 
     def _hints(self, key: str, does: str) -> Line:
-        return [Segment(" "), *key_hints([(key, does)], self.app.palette, 40)]
+        return [Segment(" "), *key_hints([(key, does)], self.host.palette, 40)]
 
     def _click_pane(self, name: str, column: int, row: int, snapshot: Snapshot) -> None:
         place, status = self.board.places[name], snapshot.status

@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 from rich.console import COLOR_SYSTEMS
@@ -47,7 +48,8 @@ class TerminalApp(App[Any]):
         """The traceback, if the app has crashed."""
         self._fastest = _LOCAL_FRAME if is_local(os.environ) else _REMOTE_FRAME
         if sys.platform != "win32" and not plain_driver and os.isatty(0):
-            self.driver_class = DiffDriver
+            driver: Any = partial(DiffDriver, paced_by_user=bool(fps), leave=self.action_leave)
+            self.driver_class = driver
         self.console._color_system = COLOR_SYSTEMS[_COLOUR_SYSTEMS[appearance.depth]]
         self.no_color = appearance.depth == "none"
         self._use_theme()

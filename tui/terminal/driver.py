@@ -12,9 +12,10 @@ import signal
 import termios
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual import events
+from textual.app import App
 from textual.driver import Driver
 from textual.geometry import Size
 from textual.message import Message
@@ -24,21 +25,21 @@ from .pacing import Pacer, in_multiplexer, is_local
 from .port import QUESTION, Port
 from .shadow import Shadow, is_frame
 
-if TYPE_CHECKING:
-    from .app import TerminalApp
-
 _ENDINGS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
 _BEGIN, _END = b"\x1b[?2026h", b"\x1b[?2026l"  # Terminals that can will show this all at once.
 _STALE_ROW = 200  # bytes, as a guess at a row that has not been compared yet
 
 
 class DiffDriver(Driver):
-    def __init__(self, app: TerminalApp, **options: Any) -> None:
+    def __init__(
+        self, app: App[Any], *, paced_by_user: bool, leave: Callable[[int], None], **options: Any
+    ) -> None:
+        """`leave` is given the exit status after a signal or a hang-up."""
         super().__init__(app, **options)
-        self._owner = app
+        self._leave = leave
         self._port = Port(0)
         self._shadow = Shadow()
-        budget = not (app.fps or is_local(os.environ))
+        budget = not (paced_by_user or is_local(os.environ))
         self._pacer = Pacer(ask=not in_multiplexer(os.environ), budget=budget)
         self._keyboard = Keyboard()
         self._timers: dict[str, asyncio.TimerHandle] = {}
@@ -138,7 +139,7 @@ class DiffDriver(Driver):
 
     def _end(self, number: int) -> None:
         self._told_to_end = True
-        self._owner.call_later(self._owner.action_leave, 128 + number)
+        self._app.call_later(self._leave, 128 + number)
 
     def _resized(self) -> None:
         if not self._has_terminal:

@@ -7,14 +7,13 @@ from enum import Enum, auto
 from time import perf_counter
 
 from ...engine.views.status import status
-from .inbox import Inbox
+from .inbox import NEWS_EVERY, Inbox
 from .messages import Fault, Snapshot
 from .pane_jobs import PaneJobs
 from .workspace import Workspace
 
 SLICE = 0.002  # seconds of work between looks at the pipe
 ANSWER = 0.010  # seconds: panes that take longer are sent after the rest
-NEWS_EVERY = 0.1  # seconds between snapshots of slow work
 TRAINING_SHARE = 20  # at full speed, training gets this many times the time that frames do
 
 
@@ -29,7 +28,7 @@ class Shown(Enum):
 class Feed:
     def __init__(self, workspace: Workspace, inbox: Inbox, handled: int) -> None:
         self._workspace, self._inbox = workspace, inbox
-        self.frames, self.shown = PaneJobs(), Shown.CURRENT
+        self.pane_jobs, self.shown = PaneJobs(), Shown.CURRENT
         self.handled = handled  # how many commands have been taken up
         self._status = status(workspace.debugger)
         self._was_running = False
@@ -60,9 +59,9 @@ class Feed:
         rest = 0 if awaited else 2 * TRAINING_SHARE if self._racing else 2
         self._update_status()
         panes = [pane for row in self._status.rows for pane in row]
-        self.frames.begin(self._workspace.debugger, panes, running, rest)
+        self.pane_jobs.begin(self._workspace.debugger, panes, running, rest)
         self._next_send = perf_counter() + (ANSWER if awaited else 1)
-        slow = awaited and (running or self.frames.expected > ANSWER)
+        slow = awaited and (running or self.pane_jobs.expected > ANSWER)
         self.shown, self._inbox.ui_is_ready = Shown.CURRENT, False
         if slow or running != self._was_running:  # the top line need not wait for the panes
             self._was_running = running
@@ -70,15 +69,15 @@ class Feed:
         self.advance_frame()
 
     def advance_frame(self) -> None:
-        frames, until = self.frames, perf_counter() + SLICE
-        while frames.progress and perf_counter() < until:
-            frames.advance()
-        if not frames.progress or perf_counter() >= self._next_send:
+        pane_jobs, until = self.pane_jobs, perf_counter() + SLICE
+        while pane_jobs.progress and perf_counter() < until:
+            pane_jobs.advance()
+        if not pane_jobs.progress or perf_counter() >= self._next_send:
             start = perf_counter()
             self._send_snapshot()
             now = perf_counter()
             self._next_send = now + NEWS_EVERY
-            self._next_frame = now + (frames.spent + now - start) * TRAINING_SHARE * self._racing
+            self._next_frame = now + (pane_jobs.spent + now - start) * TRAINING_SHARE * self._racing
 
     def send_progress(self, share: float) -> None:
         """Of a command that is taking a while."""
@@ -99,7 +98,7 @@ class Feed:
             self._workspace.say(f"The top line is out of date. {fault.message}", "error")
 
     def _send_snapshot(self, seeking: float | None = None) -> None:
-        workspace, frames = self._workspace, self.frames
+        workspace, pane_jobs = self._workspace, self.pane_jobs
         workspace.name_new_files()
         snapshot = Snapshot(
             self._status,
@@ -110,8 +109,8 @@ class Feed:
             workspace.tone,
             workspace.narration,
             workspace.files,
-            frames.take(),
-            dict(frames.progress),
-            tuple(frames.held),
+            pane_jobs.take(),
+            dict(pane_jobs.progress),
+            tuple(pane_jobs.held),
         )
         self._inbox.send(snapshot)

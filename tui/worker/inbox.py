@@ -10,7 +10,8 @@ from typing import Any
 from .messages import LONG, Answer, Do, Leave, Open, Quit, Ready
 
 GRACE = 0.2  # seconds: keys typed just before leaving still count, unless they are slow
-LONGEST_WAIT = 0.5  # seconds, so that SIGTERM is noticed
+LONGEST_WAIT = 0.5  # seconds; waking up this often lets the worker notice SIGTERM
+NEWS_EVERY = 0.1  # seconds between reports on slow work
 
 
 class Leaving(BaseException):
@@ -22,6 +23,7 @@ class Inbox:
         self._pipe, self._ending = pipe, ending
         self._queue: deque[tuple[float, Any]] = deque()  # with when each came
         self.ui_is_ready = True  # it has drawn the last frame
+        self._next_progress = 0.0
 
     def __bool__(self) -> bool:
         return bool(self._queue)
@@ -31,6 +33,13 @@ class Inbox:
             self._pipe.send(message)
         except OSError:
             raise Leaving from None
+
+    def claim_progress(self) -> bool:
+        """Whether progress may be reported now. If so, the next report must wait its turn."""
+        if (now := perf_counter()) < self._next_progress:
+            return False
+        self._next_progress = now + NEWS_EVERY
+        return True
 
     def receive(self, wait: float = 0) -> None:
         try:

@@ -62,7 +62,7 @@ def test_a_yes_is_remembered_and_the_file_is_named_from_then_on():
         ui.press("]")
         assert "Hand it in." in ui.press(*"yes", "enter") and "private.txt" in ui.message
     with trainer(name, replay=True) as ui:
-        assert not ui.app.dialog
+        assert not ui.app.controller.dialog
         for key in "n4:":
             assert "private.txt" in ui.press(key)
 
@@ -72,7 +72,7 @@ def test_opening_asks_too():
     with trainer(name) as ui:
         assert asks_about(ui, "private.txt")
         ui.press("escape")
-        assert "private.txt" in ui.app.failure
+        assert "private.txt" in ui.app.controller.failure
     with trainer(name) as ui:
         assert "step 1 " in ui.press(*"yes", "enter", "n")
 
@@ -91,7 +91,7 @@ def test_a_path_typed_at_the_prompt_needs_no_yes():
     name = scenario("format = 1\n" + READER.replace("../private.txt", "vader"))
     with trainer(name) as ui:
         ui.do("template add lexicon column=t lexicon=../private.txt")
-        assert ui.status.runs == 2 and "private.txt" in ui.text and not ui.app.dialog
+        assert ui.status.runs == 2 and "private.txt" in ui.text and not ui.app.controller.dialog
 
 
 @pytest.mark.parametrize("command", ["save", "record", "screenshot"])

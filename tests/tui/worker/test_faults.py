@@ -39,7 +39,7 @@ def test_a_run_whose_data_has_changed_does_not_end_the_runs_view():
     with trainer("d.run.json", "data.file=d.csv", size=WIDE, faults=True) as ui:
         ui.press("6")
         assert "step 1 " in ui.press("n") and ui.app.return_code is None
-        assert not any(fault.trace for fault in ui.app.faults.values())
+        assert not any(fault.trace for fault in ui.app.controller.faults.values())
 
 
 @pytest.mark.parametrize("content", [fail, fail_halfway, lambda _: lambda: "cannot be pickled"])
@@ -80,7 +80,7 @@ def test_a_status_that_cannot_be_worked_out(monkeypatch):
 def test_a_dialog_or_a_bar_that_cannot_be_drawn(monkeypatch):
     with trainer("xor", size=WIDE, faults=True) as ui:
         monkeypatch.setattr(HelpScreen, "box", fail)
-        assert "ValueError: boom" in ui.press("?") and not ui.app.dialog
+        assert "ValueError: boom" in ui.press("?") and not ui.app.controller.dialog
         monkeypatch.setattr(bars, "timeline", fail)
         assert "cannot be drawn" in ui.press("n", "w", "enter")
     assert load("xor.run.json").step == 1

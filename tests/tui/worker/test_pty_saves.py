@@ -29,16 +29,16 @@ from stepgrad.tui.worker.loop import Worker
 turn = Worker._turn
 def telling(self):
     turn(self)
-    step = self._workspace.debugger.state.step
+    step = self._runner.workspace.debugger.state.step
     pathlib.Path(os.environ["XDG_STATE_HOME"], f"reached-{step // 1000}").touch()
 Worker._turn = telling"""
 # With any of these, `e` meets a fault. The first two are outside every guard.
-ENGINE_FAULT = """from stepgrad.tui.worker.loop import Worker
-real = Worker._start
-Worker._start = lambda self, line, *rest: 1 / 0 if line == "epoch" else real(self, line, *rest)"""
-SCREEN_FAULT = """from stepgrad.tui.app import TrainerApp as App
-real = App._is_ready_for
-App._is_ready_for = lambda self, key: 1 / 0 if key == "e" else real(self, key)"""
+ENGINE_FAULT = """from stepgrad.tui.worker.runner import Runner
+real = Runner.start
+Runner.start = lambda self, line, *rest: 1 / 0 if line == "epoch" else real(self, line, *rest)"""
+SCREEN_FAULT = """from stepgrad.tui.controller import Controller
+real = Controller._is_ready_for
+Controller._is_ready_for = lambda self, key: 1 / 0 if key == "e" else real(self, key)"""
 COMMAND_FAULT = """from stepgrad.tui.worker import workspace
 real = workspace.execute
 workspace.execute = lambda debugger, line: 1 / 0 if line == "epoch" else real(debugger, line)"""

@@ -113,7 +113,7 @@ def test_what_was_said_in_a_lesson_outlasts_the_next_stop():
     with trainer("lesson-perceptron", replay=True) as ui:
         ui.do("set train.rate 0.5", "next 3", "say My aside.", "stop next")
         ui.finish()
-        second = ui.app.trainer.snapshot.narration.text
+        second = ui.app.controller.trainer.snapshot.narration.text
         check_recording(ui, "mine")
     assert replayed("mine.toml")[1][1:] == ["My aside.", second]
 

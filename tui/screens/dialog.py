@@ -1,0 +1,50 @@
+"""Screens that open over the trainer and take the keys until they are closed."""
+
+from typing import Protocol
+
+from ..drawing.lines import Lines, length, overlay
+from ..source import Source
+from ..worker.messages import Answer, Completions
+from .screen import Screen
+from .trainer import TrainerHost, TrainerScreen
+
+
+class DialogHost(TrainerHost, Protocol):
+    """What a dialog asks of the app, beyond what the trainer's screen does."""
+
+    trainer: TrainerScreen
+    about: str  # the description of the open scenario
+    commands: list[tuple[str, str]]  # the usage and summary of each
+    history: list[str]  # the lines typed at the prompt
+
+    def close_dialog(self) -> None: ...
+
+    def complete(self, line: str) -> None: ...
+
+    def open_source(self, source: Source) -> None: ...
+
+    def answer(self, answer: Answer, then_quit: bool = False) -> None: ...
+
+    def quit_without_saving(self) -> None: ...
+
+
+class Dialog(Screen):
+    def __init__(self, host: DialogHost) -> None:
+        self.host = host
+
+    def offer(self, completions: Completions) -> None:
+        """Take the worker's answer to `DialogHost.complete`."""
+
+
+class BoxDialog(Dialog):
+    """A box in the middle of the trainer."""
+
+    left = top = 0
+
+    def box(self, width: int, height: int) -> Lines:
+        raise NotImplementedError
+
+    def draw(self, width: int, height: int) -> Lines:
+        box = self.box(width, height - 1)
+        self.left, self.top = (width - length(box[0])) // 2, 1 + (height - 1 - len(box)) // 3
+        return overlay(self.host.trainer.draw(width, height), box, self.left, self.top)

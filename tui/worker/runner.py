@@ -1,0 +1,131 @@
+"""Runs the commands and the training of one workspace, a few milliseconds at a time."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from time import perf_counter
+
+from ...engine.debugger.work import Work
+from ...engine.errors import UserError
+from .completion import complete
+from .feed import SLICE, Feed, Shown
+from .inbox import LONGEST_WAIT, Inbox
+from .messages import LONG, Do, Fault, Picture
+from .workspace import Workspace
+
+QUIET_START = 0.03  # seconds: a command that ends sooner than this shows no progress
+
+
+@dataclass
+class Job:
+    """A command that is under way."""
+
+    command: str
+    work: Work[None]
+    started: float = field(default_factory=perf_counter)
+
+
+class Interrupted(BaseException):
+    """Unwinds a command that does not yield, such as one that is extracting features."""
+
+
+class Runner:
+    def __init__(self, workspace: Workspace, inbox: Inbox, handled: int) -> None:
+        """`handled` is how many commands the worker took up before this workspace was opened."""
+        self.workspace, self._inbox = workspace, inbox
+        self.feed = Feed(workspace, inbox, handled)
+        self.job: Job | None = None
+        self.updates: Work[None] | None = None  # the updates of `play` that are under way
+
+    def time_to_spare(self) -> float:
+        """Seconds until the next frame, automatic save or update is due."""
+        player = self.workspace.player
+        waits = [
+            self.feed.due(),
+            self.workspace.keeper.due(),
+            player and max(player.wait(), SLICE),
+        ]
+        return min((wait for wait in waits if wait is not None), default=LONGEST_WAIT)
+
+    def start(self, command: str, work: Work[None], quiet: bool = False) -> None:
+        self.feed.pane_jobs.drop()
+        self.updates = None  # `play` picks up again from the cursor, if the command lets it
+        self.job = Job(command, self._guarded(work, f"`{command[:40]}` failed.", quiet))
+
+    def _guarded(self, work: Work[None], failed: str, quiet: bool = False) -> Work[None]:
+        """Whatever goes wrong in `work` is said on the screen, and the worker goes on."""
+        try:
+            yield from work
+        except UserError as error:
+            self.workspace.say(str(error), "hint" if quiet else "error")
+        except Exception as error:
+            said = f"{failed} {self._report_fault(error)}"
+            with suppress(Exception):  # the same fault may be met again on the way
+                yield from self.workspace.recover()
+            self.workspace.say(said, "error")
+
+    def _report_fault(self, error: Exception) -> str:
+        self._inbox.send(fault := Fault.of(error))
+        return fault.message
+
+    def advance_command(self) -> None:
+        job, workspace = self.job, self.workspace
+        assert job
+        step, until = workspace.debugger.state.step, perf_counter() + SLICE
+        try:
+            share = next((share for share in job.work if perf_counter() > until), None)
+        except Interrupted:
+            return self.interrupt()
+        if share is None:
+            self.job = None
+            return self.feed.mark(Shown.AWAITED)
+        if (now := perf_counter()) > job.started + QUIET_START and self._inbox.claim_progress():
+            self.feed.send_progress(share)
+        if now > job.started + LONG and workspace.debugger.state.step != step:
+            workspace.keeper.unsaved = True  # a long `goto` trains, which is worth saving
+            if workspace.keeper.due() == 0:
+                self.save()
+
+    def interrupt(self) -> None:
+        job, self.job = self.job, None
+        assert job
+        job.work.close()
+        # The key that interrupts does nothing else, unless it was a request to leave or open.
+        dropped = self._inbox.take_all(Do)
+        self.feed.handled += len(dropped)
+        for order in dropped:
+            self.workspace.keep_words(order)
+        self.workspace.say(f"`{job.command}` was interrupted.")
+        self.feed.mark(Shown.AWAITED)
+
+    def advance_play(self) -> None:
+        workspace, until = self.workspace, perf_counter() + SLICE
+        self.updates = self.updates or self._guarded(workspace.play_on(), "Training has stopped.")
+        if not any(perf_counter() > until for _ in self.updates):
+            self.updates = None
+        if workspace.player:
+            self.feed.mark(Shown.STALE)
+        elif not self.updates:  # it has stopped, and has said why
+            self.feed.mark(Shown.AWAITED)
+
+    def complete(self, line: str) -> list[str]:
+        try:
+            return complete(self.workspace.debugger, line)
+        except Exception as error:
+            self._report_fault(error)
+            return []
+
+    def save(self) -> None:
+        before = self.workspace.message
+        self.workspace.autosave()
+        if self.workspace.message != before:
+            self.feed.mark(Shown.STALE)
+
+    def write_picture(self, picture: Picture) -> None:
+        self.feed.handled += 1
+        try:
+            self.workspace.say(self.workspace.outputs.write_picture(picture))
+        except UserError as error:
+            self.workspace.say(str(error), "error")
+        self.feed.mark(Shown.AWAITED)
