@@ -1,4 +1,4 @@
-"""The keys that work everywhere in the trainer. The footer, the help and the palette list them."""
+"""The keys that work everywhere in the trainer. The footer and the help list them."""
 
 from typing import NamedTuple
 
@@ -60,10 +60,18 @@ GROUPS = {
 }
 KEYS = {key.key: key for group in GROUPS.values() for key in group}
 
-# The footer, in order; the number says which to keep when it does not all fit.
+# The footer's hints, in order. When they do not all fit, those with the highest number go first.
 FOOTER = [
     ("space", "play", 0), ("n", "next", 1), ("N", "back", 1), ("s", "step in", 2),
     ("c", "continue", 3), ("e", "epoch", 7), ("+ -", "speed", 5), ("b", "break", 6),
     ("t", "try", 4), ("m", "settings", 4), ("w", "save", 7), (":", "command", 2),
     ("?", "help", 0), ("q", "quit", 0),
 ]  # fmt: skip
+
+FAR = 10**9  # rows: further than any list goes
+
+
+def distance_of(key: str, page: int) -> int | None:
+    """How many rows down a key moves in any list, or None if it is not a key that moves."""
+    moves = {"up": -1, "down": 1, "pageup": -page, "pagedown": page, "home": -FAR, "end": FAR}
+    return moves.get(key)

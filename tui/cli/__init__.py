@@ -35,8 +35,8 @@ def main() -> None:
         sys.exit(run(sys.argv[1:]))
     except BrokenPipeError:
         _die_of("SIGPIPE")
-    except KeyboardInterrupt as stop:
-        _die_of(getattr(stop, "signal", signal.SIGINT).name)
+    except KeyboardInterrupt as interrupt:
+        _die_of(getattr(interrupt, "signal", signal.SIGINT).name)
     except MemoryError:
         tell("There is not enough memory. Use less data, or a smaller model.")
     except OSError as error:

@@ -226,8 +226,8 @@ def dispatch(arguments: list[str]) -> int:
     try:
         with cli.make_context("stepgrad", list(arguments)) as context:
             return cli.invoke(context) or 0
-    except click.exceptions.Exit as stop:
-        return stop.exit_code
+    except click.exceptions.Exit as ending:
+        return ending.exit_code
     except click.ClickException as error:
         usage = io.StringIO()
         error.show(usage)

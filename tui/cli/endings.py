@@ -44,7 +44,7 @@ class Ending:
         number, self._received = self._received, 0
         return number
 
-    def _receive(self, number: int, frame: FrameType | None) -> None:
+    def _receive(self, number: int, stack: FrameType | None) -> None:
         # A hang-up often comes twice, but a second Ctrl+C means that the wait is too long.
         insists = self.when == "at a check" and self._received and number == signal.SIGINT
         self._received = self._received or number

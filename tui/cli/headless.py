@@ -168,7 +168,7 @@ def export(source: Source, metrics: bool, predictions: bool, npz: str | None) ->
             rows = exporting.metric_rows(runfile.read(path).records())
         elif predictions:
             if not runfile.is_run_file(path):
-                runfile.read(path)  # it says what is wrong
+                runfile.read(path)  # this raises an error that says what is wrong with the file
             trainer = source.load(progress, ask)
             if trainer.notice:
                 raise UserError("With that --set, the saved weights do not fit. Leave it out.")

@@ -14,18 +14,18 @@ from .telling import tell
 
 class Keeper:
     def __init__(self, save: str | None, source: Source) -> None:
-        """A place that will not do is refused now, before any training."""
+        """A path that will not do is refused now, before any training."""
         self._wanted, self._writer = located(save) if save else None, Writer()
         self._holds_another = False
         self.path: Path | None = None  # where the runs are, once they are saved
-        self.command = ""  # and what opens them
+        self.command = ""  # the shell command that opens them
         if path := self._wanted:
             self._writer.reserve(path, RUN)
             continued = os.path.realpath(path) == os.path.realpath(source.name or "")
             self._holds_another = path.is_file() and path.stat().st_size > 0 and not continued
 
     def keep(self, trainer: Trainer) -> None:
-        """Finished work. If `--save` fails, that is an error, but the work is not lost."""
+        """Save finished work. If `--save` fails, that is an error, but the work is not lost."""
         if not self._wanted:
             return self._save_automatically(trainer)
         try:
@@ -36,7 +36,7 @@ class Keeper:
             raise UserError(f"{error}{instead}") from None
 
     def rescue(self, trainer: Trainer, cause: str) -> None:
-        """Work that was cut short. It never takes the place of another run, which may be whole."""
+        """Save work that was cut short. It never replaces another run, which may be whole."""
         if self._holds_another:
             cause, self._wanted = f"{cause} {self._wanted} is left as it was.", None
         try:
@@ -46,7 +46,8 @@ class Keeper:
         tell(f"{cause} `{self.command}` opens what was done." if self.path else cause)
 
     def _save(self, trainer: Trainer, path: Path) -> None:
-        if not trainer.writer.knows(path, RUN):  # if it does, its knowledge is the newer
+        # If a `save` command has written this path, the trainer's own writer knows it best.
+        if not trainer.writer.knows(path, RUN):
             trainer.writer = self._writer
         trainer.save(path)
         self.path, self.command = path, f"stepgrad {shlex.quote(str(path))}"
@@ -54,10 +55,10 @@ class Keeper:
     def _save_automatically(self, trainer: Trainer) -> None:
         from ...scenarios.runs.autosave import Autosave
 
-        place = Autosave()
+        autosave = Autosave()
         try:
-            self.path, self.command = place.write(trainer), "stepgrad resume"
+            self.path, self.command = autosave.write(trainer), "stepgrad resume"
         except UserError as error:
             tell(f"The work could not be saved automatically. {error}")
-        if place.notice:
-            tell(place.notice)
+        if autosave.notice:
+            tell(autosave.notice)

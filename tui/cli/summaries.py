@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...engine.data.dataset import SPLITS
 from ...engine.debugger.parsing import show_value
-from ..drawing.text import metric
+from ..drawing.text import counted, metric
 
 if TYPE_CHECKING:
     from ...scenarios.sweeps.sweeps import Sweep
@@ -57,15 +57,11 @@ def ranking_table(result: Sweep) -> str:
 
 
 def _sizes(report: dict[str, Any]) -> str:
-    said = f"{_count(report['features'], 'feature')}, {_count(report['parameters'], 'parameter')}"
+    said = f"{counted(report['features'], 'feature')}, {counted(report['parameters'], 'parameter')}"
     classes = report["classes"] or []
     if len(classes) == 2:
         return f"{said}; the positive class is {classes[1]!r}, the negative {classes[0]!r}"
     return f"{said}; {len(classes)} classes" if classes else said
-
-
-def _count(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _aligned(table: list[list[str]]) -> str:

@@ -37,7 +37,7 @@ def ask(question: Question) -> bool:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress | None]:
-    """Only on a terminal, and only for work that takes a while."""
+    """The bar appears only on a terminal, and only for work that takes a while."""
     if not sys.stderr.isatty():
         yield None
         return
@@ -60,7 +60,7 @@ def progress_bar() -> Iterator[Progress | None]:
 
 
 def _write(text: str, is_bar: bool = False) -> None:
-    """It takes the place of the progress bar."""
+    """Erase the progress bar, if it is shown, and write the text where it was."""
     global _bar_is_shown
     text, _bar_is_shown = "\r\x1b[K" * _bar_is_shown + text, is_bar
     with suppress(OSError):

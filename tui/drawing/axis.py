@@ -14,7 +14,7 @@ class Axis:
     high: float
     ticks: list[tuple[float, str]]
 
-    def place(self, values: NDArray | float, size: int) -> NDArray:
+    def offsets(self, values: NDArray | float, size: int) -> NDArray:
         """Values as whole positions from 0 to `size - 1`. Those out of range stop at the ends."""
         share = (np.clip(values, self.low, self.high) - self.low) / (self.high - self.low)
         return (share * (size - 1) + 0.5).astype(np.intp)

@@ -16,7 +16,7 @@ def key_hints(keys: Keys, palette: Palette, width: int) -> Line:
     return joined(parts, "  ", width)
 
 
-def framed(
+def bordered(
     body: Lines,
     width: int,
     height: int,

@@ -1,16 +1,13 @@
 """A grid of characters to write on, with straight lines in braille dots."""
 
-from itertools import groupby
-
 import numpy as np
 from rich.cells import cell_len
-from rich.segment import Segment
 from rich.style import Style
 
-from .lines import Lines, seg
+from .lines import Lines, merged, seg
 
 BLANK = 0x2800  # the braille character with no dots
-ACROSS, DOWN = 2, 4  # dots in one
+ACROSS, DOWN = 2, 4  # dots in one character
 _BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 DOTTED = 3  # a dotted line keeps one dot in so many
 
@@ -18,14 +15,14 @@ DOTTED = 3  # a dotted line keeps one dot in so many
 class Sketch:
     def __init__(self, width: int, height: int) -> None:
         self._dots = np.zeros((height, width), int)
-        self._inks = np.zeros((height, width), int)  # places in `_styles`
+        self._inks = np.zeros((height, width), int)  # indices into `_styles`
         self._styles: dict[Style | None, int] = {None: 0}
         self._text: dict[tuple[int, int], tuple[str, Style | None]] = {}
 
     def line(
         self, rows: tuple[int, int], left: int, columns: int, style: Style, dotted: bool
     ) -> None:
-        """From the middle of one row to that of another. A later line colours a shared cell."""
+        """Join the middle of one row to that of another. A later line colours a shared cell."""
         along = np.linspace(0, 1, max(ACROSS * columns, DOWN * abs(rows[1] - rows[0])))
         along = along[::DOTTED] if dotted else along
         x = ACROSS * left + np.rint(along * (ACROSS * columns - 1)).astype(int)
@@ -37,7 +34,7 @@ class Sketch:
         self._inks[cells] = self._styles.setdefault(style, len(self._styles))
 
     def write(self, row: int, left: int, text: str, style: Style | None) -> None:
-        """Over any lines. A character that is not one column wide would shift them all."""
+        """Write over any lines. A wide character would shift the row, so it becomes a "?"."""
         for column, character in enumerate(seg(text).text, left):
             self._text[row, column] = character if cell_len(character) == 1 else "?", style
 
@@ -57,9 +54,3 @@ class Sketch:
             if 0 <= row < len(grid) and 0 <= column < len(grid[row]):
                 grid[row][column] = written
         return [merged(row) for row in grid]
-
-
-def merged(cells: list[tuple[str, Style]] | list[tuple[str, Style | None]]) -> list[Segment]:
-    """Neighbours of one style, as one segment."""
-    runs = (list(run) for _, run in groupby(cells, lambda cell: id(cell[1])))
-    return [Segment("".join([glyph for glyph, _ in run]), run[0][1]) for run in runs]

@@ -1,4 +1,4 @@
-"""Line and point charts, and the only place that calls plotext.
+"""Line and point charts, and the only module that calls plotext.
 
 plotext aborts the process on a NaN or a far-away point, so it only ever gets a few whole
 positions inside its canvas. It traces the lines; the axes and colours are added to them.
@@ -18,13 +18,14 @@ from rich.style import Style
 
 from ..terminal.palette import Palette
 from .axis import Axis
-from .braille import ACROSS, DOWN, merged
+from .braille import ACROSS, DOWN
 from .chart_axes import HUGE, Range, across_axis, column_of, upright_axis, x_labels, y_labels
+from .lines import merged
 
 _Grid = list[list[tuple[str, Style]]]
 
-_MOST_STRETCHES = 4  # of a line that keeps leaving the range
-_GLYPH_SPACING = 9
+_MOST_STRETCHES = 4  # a line that leaves the range more often is traced in one piece
+_GLYPH_SPACING = 9  # columns between the glyphs that a line wears
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,8 @@ def draw_chart(
     cursor_column = _upright(grid, x_axis, cursor, palette)
     _upright(grid, x_axis, rule, palette)
     for index, (one, (x, _), y) in enumerate(zip(series, data, ys, strict=True)):
-        across = x_axis.place(x, columns * ACROSS)
-        up = y_axis.place(y, rows * DOWN)
+        across = x_axis.offsets(x, columns * ACROSS)
+        up = y_axis.offsets(y, rows * DOWN)
         inside = (y >= y_axis.low) & (y <= y_axis.high)
         if one.kind == "points":
             _draw_points(grid, across[inside], up[inside], one)
@@ -167,7 +168,7 @@ def _corners(across: NDArray, up: NDArray) -> tuple[tuple[int, int], ...]:
     keep = np.unique(np.concatenate([*extremes, [0, count - 1]]) % count)
     points = np.column_stack([across[keep], up[keep]])
     points = points[np.append(True, np.diff(points, axis=0).any(axis=1))]
-    # plotext charges by the point, so drop those that lie on the way to the next.
+    # plotext takes time for each point, so those in the middle of a straight stretch are dropped.
     right, rise = np.diff(points, axis=0).T
     turns = np.ones(len(points), bool)
     turns[1:-1] = (right[:-1] * rise[1:] != right[1:] * rise[:-1]) | (rise[:-1] * rise[1:] < 0)

@@ -12,6 +12,7 @@ from rich.segment import Segment
 from ..terminal.palette import Palette
 from .axis import Axis, linear_axis, log_axis
 from .braille import ACROSS, DOWN
+from .lines import seg
 
 Range = tuple[float, float]
 HUGE = 1e300  # Values stop here, so that their differences stay finite.
@@ -69,13 +70,13 @@ def _even_axis(low: float, high: float, rows: int) -> Axis:
 
 
 def column_of(axis: Axis, x: float, columns: int) -> int:
-    return int(axis.place(x, columns * ACROSS)) // ACROSS
+    return int(axis.offsets(x, columns * ACROSS)) // ACROSS
 
 
 def y_labels(axis: Axis, rows: int) -> dict[int, str]:
-    """By row. Where ticks share a row, the outermost wins."""
+    """The label for each row. Where ticks share a row, the outermost wins."""
     ticks = [*axis.ticks[1:-1], *axis.ticks[:1], *axis.ticks[-1:]]
-    ups = axis.place(np.array([at for at, _ in ticks]), rows * DOWN).tolist()
+    ups = axis.offsets(np.array([at for at, _ in ticks]), rows * DOWN).tolist()
     return {rows - 1 - up // DOWN: label for up, (_, label) in zip(ups, ticks, strict=True)}
 
 
@@ -85,7 +86,7 @@ def x_labels(
     """The last line. The cursor's marker comes first, then whatever has room beside it."""
     width = left + columns
     wanted = [] if cursor is None else [(left + cursor, "▲", palette.accent)]
-    if name:
+    if name := seg(name).text:  # it may be a column's name, with control characters in it
         wanted.append((0 if cell_len(name) < left else width - cell_len(name), name, palette.dim))
     for at, label in axis.ticks:
         start = left + column_of(axis, at, columns) - len(label) // 2
@@ -94,7 +95,7 @@ def x_labels(
     for start, text, style in wanted:
         end = start + cell_len(text)
         if start >= 0 and all(end < other[0] or start > other[1] for other in placed):
-            placed.append((start, end, Segment(text, style)))
+            placed.append((start, end, seg(text, style)))
     line, position = [], 0
     for start, end, segment in sorted(placed, key=itemgetter(0)):
         line += [Segment(" " * (start - position), palette.dim), segment]

@@ -13,7 +13,7 @@ from .lines import Line, Lines, cell, seg, width_of
 from .text import brief
 
 Bounds = Sequence[tuple[float, float]]
-LONGEST_NAME = 7  # of the upright axis; a longer one goes below, with the other
+LONGEST_NAME = 7  # a longer name for the upright axis goes below, beside the other axis's
 
 
 def has_halves(palette: Palette) -> bool:
@@ -22,7 +22,7 @@ def has_halves(palette: Palette) -> bool:
 
 
 def scaled(values: Array) -> Array:
-    """Into -1..1."""
+    """The values divided by the largest size among them, so that they lie in -1..1."""
     return values / (np.abs(values).max() or 1)
 
 
@@ -41,16 +41,16 @@ def sparkline(shares: Array) -> str:
 def resample(field: Array, height: int, width: int) -> Array:
     """The first two axes, stretched by linear interpolation."""
     for axis, size in enumerate((height, width)):
-        places = ((np.arange(size) + 0.5) / size * (field.shape[axis] - 1)).astype(np.float32)
-        low = places.astype(np.intp)
+        offsets = ((np.arange(size) + 0.5) / size * (field.shape[axis] - 1)).astype(np.float32)
+        low = offsets.astype(np.intp)
         high = np.minimum(low + 1, field.shape[axis] - 1)
-        mix = (places - low).reshape(-1, *[1] * (field.ndim - 1 - axis))
+        mix = (offsets - low).reshape(-1, *[1] * (field.ndim - 1 - axis))
         field = field.take(low, axis) * (1 - mix) + field.take(high, axis) * mix
     return field
 
 
 def enlarge(image: Array, height: int, width: int) -> Array:
-    """With hard edges, so that pixels stay pixels."""
+    """Stretch an image with hard edges, so that pixels stay pixels."""
     rows = np.arange(height) * image.shape[0] // height
     columns = np.arange(width) * image.shape[1] // width
     return image[np.ix_(rows, columns)]
@@ -61,8 +61,8 @@ def cells_of(points: Array, bounds: Bounds, rows: int, columns: int) -> list[tup
     (left, right), (low, high) = bounds
     down, across = (high - points[:, 1]) / (high - low), (points[:, 0] - left) / (right - left)
     shares = np.nan_to_num(np.column_stack((down, across)), nan=-1).clip(-1, 2)
-    places = np.floor(shares * (rows - 1e-9, columns - 1e-9))  # the far edge is inside
-    return [(row, column) for row, column in places.astype(int).tolist()]
+    cells = np.floor(shares * (rows - 1e-9, columns - 1e-9))  # the far edge is inside
+    return [(row, column) for row, column in cells.astype(int).tolist()]
 
 
 def margin_for(names: Sequence[str], bounds: Bounds) -> int:

@@ -10,10 +10,6 @@ from .lines import Lines, abridged, cell, flow, seg
 from .text import brief, number
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def sign_style(value: float, palette: Palette) -> Style:
     if value > 0:
         return palette.positive
@@ -21,7 +17,7 @@ def sign_style(value: float, palette: Palette) -> Style:
 
 
 def signed(value: float, width: int, palette: Palette) -> Segment:
-    """With its sign and the colour of its sign, and a space before it."""
+    """A number with its sign and the colour of its sign, and a space before it."""
     return cell(number(value, width - 1, sign=True), width, sign_style(value, palette), "right")
 
 
@@ -33,7 +29,7 @@ def verdict(right: bool | None, palette: Palette) -> Segment:
 
 
 def shared_prefix(names: list[str]) -> str:
-    """Such as `text pattern:`, if all the names start with it."""
+    """The prefix that all the names start with, such as `text pattern:`, if there is one."""
     prefix = names[0][: names[0].find(":") + 1] if names else ""
     return prefix if all(name.startswith(prefix) for name in names) else ""
 

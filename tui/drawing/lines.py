@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from math import isnan
 from typing import Literal
 
@@ -31,7 +32,7 @@ def seg(text: str, style: Style | None = None) -> Segment:
 
 
 def width_of(text: str) -> int:
-    """In columns, as it would be drawn."""
+    """How many columns the text takes when it is drawn."""
     return cell_len(seg(text).text)
 
 
@@ -70,7 +71,7 @@ def fit(line: Sequence[Segment], width: int, fill: Style | None = None) -> Line:
 
 
 def apart(left: Sequence[Segment], right: Sequence[Segment], width: int) -> Line:
-    """One part at each end. The left gives way."""
+    """Put one part at each end of the line. If they do not fit, the left one is cut."""
     return fit([*fit(left, max(width - length(right), 0)), *right], width)
 
 
@@ -85,8 +86,14 @@ def joined(parts: Iterable[Sequence[Segment]], gap: str, width: int) -> Line:
     return line
 
 
+def merged(cells: list[tuple[str, Style]] | list[tuple[str, Style | None]]) -> list[Segment]:
+    """Join neighbouring cells of one style into one segment."""
+    runs = (list(run) for _, run in groupby(cells, lambda cell: id(cell[1])))
+    return [Segment("".join([glyph for glyph, _ in run]), run[0][1]) for run in runs]
+
+
 def over(line: Sequence[Segment], style: Style) -> Line:
-    """With a style, such as that of the selected row, laid over all that has no background."""
+    """Lay a style, such as that of the selected row, over all that has no background."""
 
     def styled(own: Style | None) -> Style:
         if own and own.bgcolor and not own.bgcolor.is_default:
@@ -116,7 +123,7 @@ def flow(pieces: Iterable[Segment], width: int, most: int = 10_000) -> Lines:
 
 
 def wrap(text: str, width: int, style: Style | None = None, code: Style | None = None) -> Lines:
-    """Prose. If `code` is given, what stands between backticks gets that style."""
+    """Wrap prose. If `code` is given, what stands between backticks gets that style."""
     lines: Lines = []
     for paragraph in text.split("\n"):
         line: Line = []
@@ -140,8 +147,8 @@ def _words(paragraph: str, style: Style | None, code: Style | None) -> Lines:
     """A word keeps its punctuation, even across a change of style."""
     has_code = code and paragraph.count("`") % 2 == 0
     words: Lines = [[]]
-    for place, part in enumerate(paragraph.split("`") if has_code else [paragraph]):
-        ink = code if place % 2 else style
+    for index, part in enumerate(paragraph.split("`") if has_code else [paragraph]):
+        ink = code if index % 2 else style
         first, *others = part.split(" ")
         words[-1].append(seg(first, ink))
         words += [[seg(word, ink)] for word in others]
@@ -158,8 +165,8 @@ def beside(blocks: Sequence[Lines], widths: Sequence[int], gap: int = 0) -> Line
     lines: Lines = []
     for row in range(max(map(len, blocks), default=0)):
         line: Line = []
-        for place, (block, width) in enumerate(zip(blocks, widths, strict=True)):
-            if place and gap:
+        for index, (block, width) in enumerate(zip(blocks, widths, strict=True)):
+            if index and gap:
                 line.append(Segment(" " * gap))
             line += fit(block[row] if row < len(block) else [], width)
         lines.append(line)

@@ -15,8 +15,8 @@ from rich.segment import Segment
 from rich.style import Style
 
 from ..terminal.palette import Palette, readable_on
+from .lines import Lines
 
-Lines = list[list[Segment]]
 Marks = Mapping[tuple[int, int], tuple[str, Style]]
 """Glyphs to draw over a field, by the (row, column) of their cell."""
 
@@ -43,9 +43,9 @@ def regions(
     classes = np.asarray(classes, np.intp)
     if not inks.halves:
         classes = np.where(strength[::2] >= strength[1::2], classes[::2], classes[1::2])
-    sure = inks.samples(strength).clip(0, 1)
-    # The square root keeps the unsure band narrow where there are only two tints.
-    tint = ((np.sqrt(sure) if tints == 2 else sure) * (tints - 0.001)).astype(np.intp)
+    depth = inks.samples(strength).clip(0, 1)
+    # The square root keeps the faint band narrow where there are only two tints.
+    tint = ((np.sqrt(depth) if tints == 2 else depth) * (tints - 0.001)).astype(np.intp)
     return inks.paint(classes % (len(inks.glyphs) // tints) * tints + tint, marks)
 
 
@@ -81,8 +81,8 @@ class _Inks:
         breaks[::columns] = breaks[marked] = breaks[marked + 1] = True
         starts = np.flatnonzero(breaks)
         runs = list(map(self._run, codes[starts[:-1]].tolist(), np.diff(starts).tolist()))
-        places = zip(starts.searchsorted(marked).tolist(), codes[marked].tolist(), strict=True)
-        for (index, code), (glyph, style) in zip(places, shown.values(), strict=True):
+        marked_runs = zip(starts.searchsorted(marked).tolist(), codes[marked].tolist(), strict=True)
+        for (index, code), (glyph, style) in zip(marked_runs, shown.values(), strict=True):
             runs[index] = Segment(glyph, _over(self._styles[code // count], style))
         line_starts = starts.searchsorted(np.arange(rows + 1) * columns).tolist()
         return [runs[start:end] for start, end in pairwise(line_starts)]

@@ -54,8 +54,8 @@ def shapes(lines: Lines, palette: Palette) -> str:
                     foregrounds[ink] += _shape(words, x, y)
                 else:
                     bold = ' font-weight="bold"' if style and style.bold else ""
-                    place = f'x="{x}" y="{y + 14}" textLength="{cell_len(words) * WIDE}"'
-                    texts.append(f'<text {place} fill="{ink}"{bold}>{escape(words)}</text>')
+                    position = f'x="{x}" y="{y + 14}" textLength="{cell_len(words) * WIDE}"'
+                    texts.append(f'<text {position} fill="{ink}"{bold}>{escape(words)}</text>')
             left += cell_len(text) * WIDE
     paths = [
         f'<path fill="{colour}" shape-rendering="crispEdges" d="{"".join(boxes)}"/>'

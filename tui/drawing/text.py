@@ -26,8 +26,12 @@ def number(value: float, width: int = 6, sign: bool = False) -> str:
 
 
 def brief(value: float, digits: int = 4) -> str:
-    """With no trailing zeros, for use inside a sentence or a formula."""
+    """A number with no trailing zeros, for use inside a sentence or a formula."""
     return re.sub(r"e([+-])0*", lambda m: "e-" if m[1] == "-" else "e", f"{value + 0.0:.{digits}g}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def metric(name: str, value: float | None) -> str:

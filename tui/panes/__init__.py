@@ -1,1 +1,1 @@
-"""One widget for each pane, in a module of the pane's name."""
+"""The classes that draw the panes, grouped by view. `catalog.py` lists them."""

@@ -1,4 +1,4 @@
-"""The UI's half of a pane: it draws one frozen value at any size, and turns keys into commands."""
+"""The UI's half of a pane: it draws its content at any size, and turns keys into commands."""
 
 from __future__ import annotations
 
@@ -7,24 +7,23 @@ from typing import ClassVar, Generic, TypeVar
 
 from ..drawing.border import Keys, Scroll
 from ..drawing.lines import Line, Lines, clamp, fit, indent, over, wrap
+from ..keys import distance_of
 from ..terminal.palette import Palette
 
-View = TypeVar("View")
+Content = TypeVar("Content")
 # Commands to run. One that starts with ":" is put on the prompt instead, for the user to finish.
 Action = Sequence[str]
-FAR = 10**9  # rows: further than any list goes
-MOVES = {"up": -1, "down": 1, "home": -FAR, "end": FAR}
 SIDEWAYS = {"left": -1, "right": 1}
 EXAMPLE_KEYS = {"left": "select -1", "right": "select +1"}
 
 
-class Pane(Generic[View]):
-    """A module in tui/panes names its subclass `Widget`."""
+class Pane(Generic[Content]):
+    """The worker sends `content`, and the board sets the other attributes before it draws."""
 
     KEYS: ClassVar[Keys] = ()  # shown on the border while it has the focus
     GROW: ClassVar[tuple[float, float]] = (1, 1)  # its claim on the width, and on the height
 
-    content: View
+    content: Content
     palette: Palette
     focused = False
     page = 1  # how many rows it last had
@@ -49,7 +48,7 @@ class Pane(Generic[View]):
         raise NotImplementedError
 
     def press(self, key: str) -> Action | None:
-        """None if the key means nothing here."""
+        """The commands that a key stands for, or None if it means nothing here."""
         return None
 
     def click(self, column: int, row: int) -> Action:
@@ -57,8 +56,7 @@ class Pane(Generic[View]):
 
     def moved(self, key: str) -> int | None:
         """How many rows a key moves by."""
-        page = max(self.page - 2, 1)
-        return (MOVES | {"pageup": -page, "pagedown": page}).get(key)
+        return distance_of(key, page=max(self.page - 2, 1))
 
     def window(self, top: int, cursor: int, height: int, total: int) -> int:
         """The first row to show: as near `top` as keeps the cursor in sight."""
@@ -73,7 +71,7 @@ class Pane(Generic[View]):
         return indent(wrap(text, width - 2, self.palette.dim, self.palette.key))
 
 
-class ListPane(Pane[View]):
+class ListPane(Pane[Content]):
     """A pane with rows to scroll through, one of which is under the cursor."""
 
     cursor = 0
@@ -123,7 +121,7 @@ class ListPane(Pane[View]):
         return self.choose(index) if again else self.arrive(index)
 
 
-class ScrollPane(Pane[View]):
+class ScrollPane(Pane[Content]):
     """A pane that may be longer than its room, and has no cursor."""
 
     _top = 0
@@ -140,7 +138,7 @@ class ScrollPane(Pane[View]):
         return ()
 
 
-class ExamplePane(ScrollPane[View]):
+class ExamplePane(ScrollPane[Content]):
     """A pane about the selected example. Left and right select another."""
 
     KEYS = (("↑↓", "scroll"), ("←→", "example"), ("t", "try your own"))

@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from ..drawing.border import framed, key_hints
-from ..drawing.lines import Line, Lines, abridged, apart, cell, fit, joined, length, seg, wrap
+from ..drawing.border import bordered, key_hints
+from ..drawing.lines import (
+    Line,
+    Lines,
+    abridged,
+    apart,
+    cell,
+    fit,
+    indent,
+    joined,
+    length,
+    merged,
+    seg,
+    wrap,
+)
 from ..drawing.text import printable
 from ..keys import FOOTER, KEYS
 from ..terminal.palette import Palette
@@ -54,7 +66,10 @@ def _facts(status: Status, room: int) -> list[str]:
     facts = [status.model, *status.training]
     if status.runs > 1:
         facts.insert(0, f"run {status.run}/{status.runs}")
-    # The rate is the one most often edited, so it is the last to give way.
+    spelled_out = [f"learning {fact}" if fact.startswith("rate ") else fact for fact in facts]
+    if len("  ".join(spelled_out)) <= room:
+        return spelled_out
+    # The learning rate is the one most often edited, so it is the last to give way.
     while len("  ".join(facts)) > room and len(facts) > 1:
         spare = [fact for fact in facts[1:] if not fact.startswith("rate")]
         facts.remove((spare or facts)[-1])
@@ -70,14 +85,14 @@ def timeline_label(snapshot: Snapshot, width: int) -> str:
         parts.append(f"{status.speed}/s" if status.speed else "full speed")
     if status.breakpoints:
         parts.append(f"◆{status.breakpoints}")
-    if files := snapshot.files:  # here, since this line is never covered or left out
+    if files := snapshot.files:  # they are named here, since this line is always in sight
         more = f" +{len(files) - 1}" * (len(files) > 1)
         parts.append(f"reads {abridged(printable(files[-1]), width // 4)}{more}")
     return f" {'  '.join(parts)} "
 
 
 def timeline(snapshot: Snapshot, width: int, palette: Palette) -> Line:
-    """Heavy up to the cursor, light as far as the run has been, and dotted beyond."""
+    """A line that is heavy up to the cursor, light as far as the run has been, and then dotted."""
     status, label = snapshot.status, timeline_label(snapshot, width)
     size = max(width - cell_len(label) - 1, 2)
 
@@ -92,8 +107,7 @@ def timeline(snapshot: Snapshot, width: int, palette: Palette) -> Line:
     marks += [(step, "◆", palette.bad) for step in status.hits]
     for step, glyph, style in [*marks, (status.step, "●", palette.key)]:
         cells[column(step)] = glyph, style
-    runs = [Segment(glyph * len(list(same)), style) for (glyph, style), same in groupby(cells)]
-    return [Segment(" "), *runs, seg(label, palette.dim)]
+    return [Segment(" "), *merged(cells), seg(label, palette.dim)]
 
 
 def tabs(status: Status, palette: Palette, width: int) -> Line:
@@ -121,7 +135,7 @@ def notice(message: str, tone: str, width: int, most: int, palette: Palette) -> 
     lines = wrap(message[:4000], width - 2, style, palette.key) if message else []
     if len(lines) > most:
         lines[most - 1] = fit([*lines[most - 1], Segment(" " * width)], width - 2)
-    return [[Segment(" "), *line] for line in lines[:most]]
+    return indent(lines[:most])
 
 
 def narration_box(narration: Narration, width: int, most: int, palette: Palette) -> Lines:
@@ -132,7 +146,7 @@ def narration_box(narration: Narration, width: int, most: int, palette: Palette)
         keys.append(("[", "return to this stop"))
     elif narration.stop > 1:
         keys.append(("[", "back"))
-    place = [seg(f"{narration.stop}/{narration.stops}", palette.dim)] if narration.stop else []
+    position = [seg(f"{narration.stop}/{narration.stops}", palette.dim)] if narration.stop else []
     height = min(max(len(lines), 3), most) + 2  # a steady height keeps the panes still
-    body = [[Segment(" "), *line] for line in lines]
-    return framed(body, width, height, palette, narration.title, corner=place, keys=keys)
+    body = indent(lines)
+    return bordered(body, width, height, palette, narration.title, corner=position, keys=keys)

@@ -1,7 +1,7 @@
 """Lays the panes of a view out in rows, and redraws only those that have changed.
 
-Whatever a pane is asked goes through `Board._guarded`. If it fails, it says why in its own frame
-until it is next worked out, and the others go on.
+Whatever a pane is asked goes through `Board._guarded`. If it fails, it says why inside its own
+border until it is next worked out, and the others go on.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeVar
 
-from ..drawing.border import framed
+from ..drawing.border import bordered
 from ..drawing.lines import Line, Lines, indent, seg, wrap
 from ..panes.catalog import pane_class
 from ..panes.pane import Pane
@@ -20,12 +20,14 @@ from ..terminal.palette import Palette
 from ..worker.messages import Fault, Snapshot
 
 T = TypeVar("T")
-BORDER = 2  # rows, or columns, that a pane's frame takes
-LOWEST = 5  # rows of a pane, with its frame
+BORDER = 2  # rows, or columns, that a pane's border takes
+LOWEST = 5  # the fewest rows that a pane gets, with its border
 TITLE_SPACE = 6  # the corners, and the gaps round the title and the heading
 
 
-class Place(NamedTuple):
+class Region(NamedTuple):
+    """The rectangle of the board that a pane takes, with its border."""
+
     left: int
     top: int
     width: int
@@ -36,13 +38,13 @@ class Board:
     def __init__(self, note_fault: Callable[[Fault], None] = lambda fault: None) -> None:
         self._note_fault = note_fault
         self._faults: dict[str, Fault] = {}
-        self.places: dict[str, Place] = {}
+        self.regions: dict[str, Region] = {}
         self._panes: dict[str, Pane[Any]] = {}
         self._drawn: dict[str, tuple[tuple[Any, ...], Lines]] = {}
 
     def pane(self, name: str) -> Pane[Any]:
         if name not in self._panes:
-            self._panes[name] = Pane()  # which stays, to hold its place, if the import fails
+            self._panes[name] = Pane()  # if the import fails, this blank one fills its region
             with self._guarded(name):
                 self._panes[name] = pane_class(name)()
         return self._panes[name]
@@ -51,12 +53,12 @@ class Board:
         return hasattr(self.pane(name), "content") and name not in self._faults
 
     def has_news(self, name: str) -> bool:
-        """Whether the worker has answered for this pane, with a view or with a fault."""
+        """Whether the worker has answered for this pane, with content or with a fault."""
         return self.has_content(name) or name in self._faults
 
     def use(self, name: str, action: Callable[[Pane[Any]], T]) -> T | None:
         """Give a pane a key or a click."""
-        self.touch(name)
+        self._touch(name)
         if self.has_content(name):
             with self._guarded(name):
                 return action(self.pane(name))
@@ -65,7 +67,7 @@ class Board:
     def update(self, snapshot: Snapshot) -> None:
         for name, packed in snapshot.panes.items():
             self._faults.pop(name, None)
-            self.touch(name)
+            self._touch(name)
             with self._guarded(name):
                 if isinstance(content := pickle.loads(packed), Fault):
                     self._fail(name, content)
@@ -76,25 +78,26 @@ class Board:
         for name in self._panes.keys() - shown:
             vars(self._panes[name]).pop("content", None)
             self._faults.pop(name, None)
-            self.touch(name)
+            self._touch(name)
 
-    def touch(self, name: str) -> None:
+    def _touch(self, name: str) -> None:
+        """Have the pane drawn afresh in the next frame."""
         self._drawn.pop(name, None)
 
     def draw(self, snapshot: Snapshot, width: int, height: int, palette: Palette) -> Lines:
         rows = snapshot.status.rows
-        if height < LOWEST * len(rows):  # too low for them all
+        if height < LOWEST * len(rows):  # the screen is too low, so only the focused row is shown
             rows = [row for row in rows if snapshot.status.focus in row]
         for name in (name for row in rows for name in row):
             self.pane(name).palette = palette
-        widths = [_share(width, [self.pane(name).GROW[0] for name in row]) for row in rows]
+        widths = [_divide(width, [self.pane(name).GROW[0] for name in row]) for row in rows]
         lines: Lines = []
-        self.places = {}
+        self.regions = {}
         for row, sizes, tall in zip(rows, widths, self._heights(rows, widths, height), strict=True):
             blocks = []
             for name, left, wide in zip(row, accumulate([0, *sizes]), sizes, strict=False):
-                self.places[name] = Place(left, len(lines), wide, tall)
-                blocks.append(self._framed(snapshot, name, wide, tall, palette))
+                self.regions[name] = Region(left, len(lines), wide, tall)
+                blocks.append(self._bordered(snapshot, name, wide, tall, palette))
             lines += [[segment for block in blocks for segment in block[y]] for y in range(tall)]
         return lines
 
@@ -108,12 +111,12 @@ class Board:
     def _fail(self, name: str, fault: Fault) -> None:
         self._faults[name] = fault
         self._note_fault(fault)
-        self.touch(name)
+        self._touch(name)
 
     def _heights(
         self, rows: Sequence[Sequence[str]], widths: list[list[int]], height: int
     ) -> list[int]:
-        heights = _share(height, [max(self.pane(name).GROW[1] for name in row) for row in rows])
+        heights = _divide(height, [max(self.pane(name).GROW[1] for name in row) for row in rows])
         if len(rows) != 2:
             return heights
         # A row that needs less than its share gives the rest to the other.
@@ -125,7 +128,7 @@ class Board:
         return heights
 
     def _wanted_height(self, row: Sequence[str], widths: list[int]) -> int | None:
-        """The most that a row can use, if all its panes know."""
+        """The most lines that a row can use, or None if any of its panes cannot tell."""
         most = LOWEST
         for name, width in zip(row, widths, strict=True):
             wish = None
@@ -137,7 +140,7 @@ class Board:
             most = max(most, wish + BORDER)
         return most
 
-    def _framed(
+    def _bordered(
         self, snapshot: Snapshot, name: str, width: int, height: int, palette: Palette
     ) -> Lines:
         pane, corner = self.pane(name), _corner(snapshot, name, palette)
@@ -153,7 +156,7 @@ class Board:
             fault = self._faults.get(name)
             said = f"This pane cannot be shown. {fault.message}" if fault else ""
             body = indent(wrap(said, width - 2 * BORDER, palette.bad, palette.key))
-            lines = framed(body, width, height, palette, name, corner=corner, lit=pane.focused)
+            lines = bordered(body, width, height, palette, name, corner=corner, lit=pane.focused)
         self._drawn[name] = key, lines
         return lines
 
@@ -161,7 +164,7 @@ class Board:
 def _drawn(pane: Pane[Any], name: str, width: int, height: int, corner: Line) -> Lines:
     pane.scroll = None
     body, title = pane.draw(width - BORDER, height - BORDER), pane.title(name)
-    return framed(
+    return bordered(
         body,
         width,
         height,
@@ -185,6 +188,6 @@ def _corner(snapshot: Snapshot, name: str, palette: Palette) -> Line:
     return []
 
 
-def _share(total: int, claims: Sequence[float]) -> list[int]:
+def _divide(total: int, claims: Sequence[float]) -> list[int]:
     edges = [round(total * done / sum(claims)) for done in accumulate([0, *claims])]
     return [end - start for start, end in pairwise(edges)]

@@ -7,7 +7,7 @@ from os.path import commonprefix
 
 from rich.segment import Segment
 
-from ..drawing.lines import Line, Lines, fit, joined, seg
+from ..drawing.lines import Line, Lines, clamp, fit, joined, seg
 from ..worker.messages import Completions, Do
 from .dialog import Dialog, DialogHost
 from .prompt import Prompt
@@ -25,7 +25,7 @@ class CommandScreen(Dialog):
         super().__init__(host)
         self._prompt = Prompt(text)
         self._offered = Completions("\n", [])
-        self._choice: int | None = None  # while tab goes round the completions
+        self._choice: int | None = None  # the completion that tab has reached
         self._recalled = len(host.history)
         self._tried = False
         host.complete(text)
@@ -53,9 +53,8 @@ class CommandScreen(Dialog):
             self._complete(1 if key == "tab" else -1)
         else:
             if key in ("up", "down"):
-                self._recalled = max(
-                    0, min(self._recalled + (1 if key == "down" else -1), len(history))
-                )
+                way = 1 if key == "down" else -1
+                self._recalled = clamp(self._recalled + way, 0, len(history))
                 prompt.put([*history, ""][self._recalled])
             else:
                 prompt.press(key)
@@ -89,19 +88,18 @@ class CommandScreen(Dialog):
             prompt.put(shared)
             self._edited()
         else:
-            self._choice = (min(way, 0) if self._choice is None else self._choice + way) % len(
-                lines
-            )
+            choice = min(way, 0) if self._choice is None else self._choice + way
+            self._choice = choice % len(lines)
             prompt.put(lines[self._choice])
 
-    def _columns(self, names: Sequence[str], place: int, width: int) -> Line:
+    def _columns(self, names: Sequence[str], current: int, width: int) -> Line:
         """The values that `try` needs, with the one being typed lit."""
-        palette, first = self.host.palette, max(place - 2, 0)
+        palette, first = self.host.palette, max(current - 2, 0)
         line = [seg("… " if first else "type ", palette.dim)]
         for index, name in enumerate(names[first : first + width], first):
             if index > first:
                 line.append(seg(" | ", palette.dim))
-            line.append(seg(name, palette.key if index == place else palette.dim))
+            line.append(seg(name, palette.key if index == current else palette.dim))
         return joined([line, [seg("; the answer follows as you type", palette.dim)]], "", width)
 
     def _hint(self, width: int) -> Line:
@@ -109,18 +107,18 @@ class CommandScreen(Dialog):
         name, space, argument = self._prompt.text.lstrip().partition(" ")
         if name == "try" and space and snapshot:
             columns = snapshot.status.inputs
-            place = argument.count("|" if "|" in argument else ",") if len(columns) > 1 else 0
-            if snapshot.tone == "hint" and argument and place >= len(columns) - 1:
+            current = argument.count("|" if "|" in argument else ",") if len(columns) > 1 else 0
+            if snapshot.tone == "hint" and argument and current >= len(columns) - 1:
                 return [seg(snapshot.message, palette.dim)]
-            return self._columns(columns, min(place, len(columns) - 1), width)
+            return self._columns(columns, min(current, len(columns) - 1), width)
         if name in EXAMPLES and space and not argument:
             return [seg(EXAMPLES[name], palette.dim)]
         lines, chosen = self._offered.lines, self._choice
         if lines and (len(lines) > 1 or lines[0] != self._prompt.text):
             cut = commonprefix([*lines, self._offered.line]).rfind(" ") + 1
             words = [
-                [seg(line[cut:].strip(), palette.badge if place == chosen else palette.text)]
-                for place, line in enumerate(lines)
+                [seg(line[cut:].strip(), palette.badge if index == chosen else palette.text)]
+                for index, line in enumerate(lines)
             ]
             return [
                 seg("tab ", palette.key),

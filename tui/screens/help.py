@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from rich.segment import Segment
-
-from ..drawing.border import framed
-from ..drawing.lines import Lines, beside, cell, seg, wrap
-from ..keys import GROUPS
+from ..drawing.border import bordered
+from ..drawing.lines import Lines, beside, cell, clamp, indent, seg, wrap
+from ..keys import GROUPS, distance_of
 from .dialog import BoxDialog
 
 MARKS = [
@@ -15,7 +13,11 @@ MARKS = [
     ("✓ ✗", "the prediction is right, or wrong"),
     ("● ◆", "on the timeline: the cursor, and where a breakpoint fires"),
     ("▲ ★", "on the timeline: an edit, and the best validation epoch"),
+    ("● ○", "in the loss pane: the training and validation loss at this step"),
+    ("· ↑", "in the loss pane: a batch far worse than the curve; ↑ is off the top"),
+    ("▲", "in the loss pane: the same, after a spike that needs a log axis"),
 ]
+PAGE = 12  # rows
 KEYS = [("↑↓", "scroll to the commands"), ("esc", "close")]
 
 
@@ -23,17 +25,8 @@ class HelpScreen(BoxDialog):
     _top = 0
 
     def press(self, key: str) -> None:
-        moves = {
-            "up": -1,
-            "down": 1,
-            "pageup": -12,
-            "pagedown": 12,
-            "space": 12,
-            "home": -999,
-            "end": 999,
-        }
-        if key in moves:
-            self._top += moves[key]
+        if (distance := distance_of("pagedown" if key == "space" else key, PAGE)) is not None:
+            self._top += distance
         else:
             self.host.close_dialog()
 
@@ -42,10 +35,10 @@ class HelpScreen(BoxDialog):
 
     def box(self, width: int, height: int) -> Lines:
         width = min(width, 100)
-        lines = [[Segment(" "), *line] for line in self._lines(width - 4)]
+        lines = indent(self._lines(width - 4))
         room = min(height - 2, len(lines))
-        self._top = max(0, min(self._top, len(lines) - room))
-        return framed(
+        self._top = clamp(self._top, 0, len(lines) - room)
+        return bordered(
             lines[self._top : self._top + room], width, room + 2, self.host.palette, "help",
             keys=KEYS, lit=True, scroll=(self._top, room, len(lines)),
         )  # fmt: skip
@@ -75,9 +68,11 @@ class HelpScreen(BoxDialog):
             lines = [line for block in blocks for line in block]
         lines += [
             [seg("Marks", palette.title)],
-            *([cell(mark, 7, palette.key), seg(means, palette.text)] for mark, means in MARKS),
-            [],
         ]
+        for mark, means in MARKS:
+            meaning = wrap(means, width - 7, palette.text)
+            lines += beside([[[seg(mark, palette.key)]], meaning], [7, width - 7])
+        lines.append([])
         lines += wrap(
             "The lit pane takes the arrow keys, and its own keys stand on its border.",
             width,
@@ -95,8 +90,5 @@ class HelpScreen(BoxDialog):
         lines += [[], [seg("Commands", palette.title), seg("  typed after :", palette.dim)]]
         for usage, summary in self.host.commands:
             lines.append([seg(usage, palette.key)])
-            lines += [
-                [Segment("    "), *line]
-                for line in wrap(summary, width - 4, palette.text, palette.accent)
-            ]
+            lines += indent(wrap(summary, width - 4, palette.text, palette.accent), 4)
         return lines

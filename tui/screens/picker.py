@@ -8,13 +8,15 @@ from rich.segment import Segment
 
 from ...scenarios import builtin
 from ...scenarios.runs import autosave
-from ..drawing.border import framed, key_hints
-from ..drawing.lines import Lines, beside, cell, fit, over, seg, wrap
+from ..drawing.border import bordered, key_hints
+from ..drawing.lines import Lines, beside, cell, clamp, fit, indent, over, seg, wrap
+from ..keys import distance_of
 from ..source import Source
 from .dialog import Dialog, DialogHost
 from .prompt import Prompt
 
-RECENT = 5
+RECENT = 5  # so many saved runs are listed near the top, and older ones at the end
+PAGE = 10  # rows
 
 
 class Choice(NamedTuple):
@@ -61,11 +63,10 @@ class PickerScreen(Dialog):
 
     def press(self, key: str) -> None:
         found, self._fault = self._found(), ""
-        moves = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, "home": -999, "end": 999}
         if key == "enter" and found:
             self.host.open_source(found[self._cursor].source)
-        elif key in moves:
-            self._cursor = max(0, min(self._cursor + moves[key], len(found) - 1))
+        elif (distance := distance_of(key, PAGE)) is not None:
+            self._cursor = clamp(self._cursor + distance, 0, len(found) - 1)
         elif key == "escape" and not self._search and self.host.trainer.snapshot:
             self.host.close_dialog()
         elif key == "escape":
@@ -82,8 +83,8 @@ class PickerScreen(Dialog):
         self._search.insert(text)
 
     def click(self, column: int, row: int) -> None:
-        if 0 <= row - 2 < len(self._rows) and (place := self._rows[row - 2]) is not None:
-            again, self._cursor = place == self._cursor, place
+        if 0 <= row - 2 < len(self._rows) and (index := self._rows[row - 2]) is not None:
+            again, self._cursor = index == self._cursor, index
             if again:
                 self.press("enter")
 
@@ -103,16 +104,10 @@ class PickerScreen(Dialog):
                 ],
             ]
         about_height = height - 2 if wide else min(max(len(about), 3) + 2, height - 7)
-        title = (
-            "It could not be opened"
-            if self._fault
-            else chosen.title
-            if chosen
-            else "Nothing matches"
-        )
-        card = framed(
-            [[Segment(" "), *line] for line in about], about_width, about_height, palette, title
-        )
+        title = chosen.title if chosen else "Nothing matches"
+        if self._fault:
+            title = "It could not be opened"
+        card = bordered(indent(about), about_width, about_height, palette, title)
         size = (width - about_width, height - 2) if wide else (width, height - 2 - about_height)
         listing = self._list(found, *size)
         top = [
@@ -138,20 +133,20 @@ class PickerScreen(Dialog):
 
     def _list(self, found: list[Choice], width: int, height: int) -> Lines:
         palette, lines, rows, room = self.host.palette, [], [], height - 2
-        for place, choice in enumerate(found):
-            if not place or choice.group != found[place - 1].group:
+        for index, choice in enumerate(found):
+            if not index or choice.group != found[index - 1].group:
                 lines.append([seg(f" {choice.group}", palette.title)])
                 rows.append(None)
             line = fit(
                 [cell(f"   {choice.name}", 24, palette.accent), seg(choice.title, palette.text)],
                 width - 2,
             )
-            lines.append(over(line, palette.selected) if place == self._cursor else line)
-            rows.append(place)
+            lines.append(over(line, palette.selected) if index == self._cursor else line)
+            rows.append(index)
         here = rows.index(self._cursor) if found else 0
-        self._top = max(0, min(max(min(self._top, here - 1), here + 2 - room), len(lines) - room))
+        self._top = clamp(clamp(self._top, here + 2 - room, here - 1), 0, len(lines) - room)
         self._rows = rows[self._top : self._top + room]
-        return framed(
+        return bordered(
             lines[self._top :],
             width,
             height,

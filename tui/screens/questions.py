@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..drawing.border import Keys, framed, key_hints
-from ..drawing.lines import Line, Lines, fit, indent, seg, wrap
+from ..drawing.border import Keys, bordered, key_hints
+from ..drawing.lines import Line, Lines, clamp, fit, indent, seg, wrap
 from ..worker.messages import Answer, Do
 from .dialog import BoxDialog, Dialog, DialogHost
 from .prompt import Prompt
@@ -53,14 +53,14 @@ class _TypedAnswer(BoxDialog):
         palette, width = self.host.palette, min(width, WIDTH)
         lines = wrap(self._text, width - 4, palette.text)
         room = min(len(lines), height - 4)
-        self._first = max(0, min(self._first, len(lines) - room))
+        self._first = clamp(self._first, 0, len(lines) - room)
         typed: Line = [
             seg(f"{self.LABEL} ", palette.key),
             *self._prompt.draw(width - 5 - len(self.LABEL), palette.text),
         ]
         body = indent([*lines[self._first :][:room], [], fit(typed, width - 4)])
         scroll = self._first, room, len(lines)
-        return framed(
+        return bordered(
             body, width, room + 4, palette, self.TITLE, keys=self.KEYS, lit=True, scroll=scroll
         )
 

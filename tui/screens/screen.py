@@ -12,10 +12,10 @@ class Screen:
         return True
 
     def press(self, key: str) -> None:
-        """A character, or a name such as "space", "up" or "ctrl+p"."""
+        """Take a character, or the name of a key such as "space", "up" or "ctrl+p"."""
 
     def paste(self, text: str) -> None:
-        """It comes in its turn among the keys, and is only ever text."""
+        """Take pasted text, in its turn among the keys. Its letters never act as keys."""
 
     def click(self, column: int, row: int) -> None:
         pass

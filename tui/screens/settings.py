@@ -10,7 +10,7 @@ from ...engine.debugger.parsing import show_value
 from ...engine.debugger.timeline.edits import IN_PLACE
 from ...engine.layers.layer import Activation
 from ...engine.models.settings import OptimizerName
-from ..drawing.border import framed
+from ..drawing.border import bordered
 from ..drawing.lines import Line, Lines, cell, fit, over, seg
 from .dialog import BoxDialog, DialogHost
 from .prompt import Prompt
@@ -32,7 +32,7 @@ _RATES = _choices("0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10")
 _PENALTIES = _choices("0, 0.0001, 0.001, 0.01, 0.1")
 _NOISES = _choices("0, 0.05, 0.1, 0.2, 0.4, 0.8")
 _COUNTS = _choices("1, 4, 10, 32, 100")
-NETWORK = [
+FIELDS = [
     Field("model.hidden", "hidden layers", "Units per layer; none makes it linear.", _LAYERS),
     Field("model.activation", "activation", "What bends a unit's sum.", get_args(Activation)),
     Field("train.loss", "loss", "How wrong a score is held to be.", []),
@@ -40,16 +40,12 @@ NETWORK = [
         "train.optimizer", "optimizer", "What turns gradients to updates.", get_args(OptimizerName)
     ),
     Field("train.rate", "learning rate", "The size of each update.", _RATES),
-    Field("train.l2", "L2 penalty", "Pulls every weight toward 0.", _PENALTIES),
-    Field("train.l1", "L1 penalty", "Pulls weak weights to exactly 0.", _PENALTIES),
+    Field("train.l2", "L2 penalty", "Shrinks every weight toward 0.", _PENALTIES),
+    Field("train.l1", "L1 penalty", "Shrinks weak weights to exactly 0.", _PENALTIES),
     Field("train.epochs", "epochs", "Passes over the training rows.", [*_COUNTS, "300", "1000"]),
-]
-NEIGHBORS = [
     Field("model.k", "neighbours", "How many stored examples vote.", _choices("1, 3, 5, 9, 15")),
     Field("model.distance", "distance", "What near means.", ["euclidean", "cosine"]),
     Field("model.weighted", "weighted", "Whether nearer ones count for more.", ["false", "true"]),
-]
-SHARED = [
     Field("train.batch", "batch", "Examples in each update.", [*_COUNTS, "all"]),
     Field("data.noise", "noise", "How much the generated data is disturbed.", _NOISES),
     Field("train.seed", "seed", "Decides first weights and order.", [*map(str, range(100))]),
@@ -59,13 +55,12 @@ LABEL, VALUE, WIDTH = 17, 16, 60
 
 class SettingsScreen(BoxDialog):
     def __init__(self, host: DialogHost, given: tuple[dict[str, Any], Sequence[str]]) -> None:
-        """`given` is the settings in force, and the losses that suit the task."""
+        """`given` is the settings that the learner reads, and the losses that suit the task."""
         super().__init__(host)
         settings, losses = given
-        fields = [*(NEIGHBORS if settings.get("model.kind") == "neighbors" else NETWORK), *SHARED]
         self._fields = [
             field._replace(choices=field.choices or losses)
-            for field in fields
+            for field in FIELDS
             if field.key in settings and (field.key != "data.noise" or settings["data.generator"])
         ]
         self._old = {field.key: _shown(settings[field.key]) for field in self._fields}
@@ -109,7 +104,7 @@ class SettingsScreen(BoxDialog):
 
     def box(self, width: int, height: int) -> Lines:
         palette, width = self.host.palette, min(width, WIDTH)
-        lines = [self._row(place, width - 2) for place in range(len(self._fields))]
+        lines = [self._row(index, width - 2) for index in range(len(self._fields))]
         lines += [[], [seg(f" {self._fields[self._cursor].about}", palette.dim)], []]
         if self._changed:
             in_place = self._changed.keys() <= set(IN_PLACE)
@@ -118,10 +113,10 @@ class SettingsScreen(BoxDialog):
         room = min(height - 2, len(lines))
         keys = [("↑↓", "move"), ("←→", "or type"), ("enter", "apply"), ("esc", "cancel")]
         shown = lines[max(0, self._cursor + 1 - room) :]
-        return framed(shown, width, room + 2, palette, "settings", keys=keys, lit=True)
+        return bordered(shown, width, room + 2, palette, "settings", keys=keys, lit=True)
 
-    def _row(self, place: int, width: int) -> Line:
-        palette, field, here = self.host.palette, self._fields[place], place == self._cursor
+    def _row(self, index: int, width: int) -> Line:
+        palette, field, here = self.host.palette, self._fields[index], index == self._cursor
         style = palette.warning if field.key in self._changed else palette.text
         value = [cell(self._values[field.key], VALUE, style)]
         if here and self._typing:
@@ -145,7 +140,7 @@ def _typed(key: str, text: str) -> str:
 
 
 def _next_choice(choices: Sequence[str], value: str, way: int) -> str:
-    """From a number that is not among the choices, it is the nearest on that side."""
+    """The next choice that way. After a typed number, it is the nearest one on that side."""
     if value in choices:
         return choices[(choices.index(value) + way) % len(choices)]
     below = sum(_number(choice) < _number(value) for choice in choices)

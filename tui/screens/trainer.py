@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from ..drawing.border import key_hints
-from ..drawing.lines import Line, Lines, bar, cell, fit, length, seg, wrap
+from ..drawing.lines import Line, Lines, bar, cell, fit, indent, length, seg, wrap
 from ..keys import KEYS
 from ..panes.pane import Action
 from ..terminal.palette import Palette
@@ -67,6 +67,7 @@ class TrainerScreen(Screen):
 
     @property
     def interruptible(self) -> bool:
+        """Whether a command has taken so long that the next key should interrupt it."""
         return self._seeking_since is not None and monotonic() > self._seeking_since + LONG
 
     def can_take(self, key: str) -> bool:
@@ -94,18 +95,18 @@ class TrainerScreen(Screen):
         elif key == "escape":
             self.act(["zoom off", "try"])
         elif len(key) == 1:  # another pane's letter works without a trip to that pane
-            offers = (self._press_in(name, key) for name in self.board.places)
+            offers = (self._press_in(name, key) for name in self.board.regions)
             self.act(next((action for action in offers if action is not None), ()))
 
     def paste(self, text: str) -> None:
-        """Onto the prompt, since pasted letters must never act as keys."""
+        """Pasted text goes to the prompt, since its letters must never act as keys."""
         self.host.open_dialog("command").paste(text)
 
     def act(self, action: Action) -> None:
         for command in action:
             if command.startswith(":"):
                 self.host.open_dialog("command", command[1:])
-            elif command in ("help", "open"):  # at once, so that the next key goes there
+            elif command in ("help", "open"):  # these open at once, to take the next key
                 self.host.open_dialog(command)
             else:
                 self.host.do(Do(command))
@@ -124,8 +125,8 @@ class TrainerScreen(Screen):
         elif row < len(lines := self._lines):
             # A hint is a key and then its meaning, so the key is the last one before the click.
             line, key = lines[row], ""
-            for place, part in enumerate(line):
-                if length(line[:place]) <= column and part.style in (palette.key, palette.badge):
+            for index, part in enumerate(line):
+                if length(line[:index]) <= column and part.style in (palette.key, palette.badge):
                     key = part.text.split()[0] if part.text.strip() else key
             if key in KEYS:
                 self.press(key)
@@ -135,7 +136,7 @@ class TrainerScreen(Screen):
             self.act(self._press_in(name, key) or ())
 
     def draw(self, width: int, height: int, foot: Lines | None = None) -> Lines:
-        """`foot` takes the place of the last two lines."""
+        """`foot`, if given, replaces the last two lines."""
         snapshot, palette = self.snapshot, self.host.palette
         if not snapshot:
             return self._draw_loading(width, height)
@@ -173,7 +174,7 @@ class TrainerScreen(Screen):
             share = cell(f"{loading.share:.0%}", 5, palette.dim, "right")
             body[-1] = [bar(loading.share, size - 5, palette.accent), share]
         lines: Lines = [[]] * ((height - len(body)) // 2)
-        lines += [[Segment(" " * ((width - size) // 2)), *line] for line in body]
+        lines += indent(body, (width - size) // 2)
         lines += [[]] * (height - len(lines) - 1)
         return [fit(line, width) for line in (*lines, self._hints("q", "quit"))]
 
@@ -181,21 +182,24 @@ class TrainerScreen(Screen):
         return [Segment(" "), *key_hints([(key, does)], self.host.palette, 40)]
 
     def _click_pane(self, name: str, column: int, row: int, snapshot: Snapshot) -> None:
-        place, status = self.board.places[name], snapshot.status
-        column, row = column - place.left, row - place.top
-        if name == status.swappable and row == 0 and column > place.width - 10:
+        region, status = self.board.regions[name], snapshot.status
+        column, row = column - region.left, row - region.top
+        if name == status.swappable and row == 0 and column > region.width - 10:
             self.act(["show next"])
             return
         if name != status.focus:
             self.act([f"focus {name}"])
-        if 0 < row < place.height - 1:
+        if 0 < row < region.height - 1:
             self.act(self.board.use(name, lambda pane: pane.click(column - 1, row - 1)) or ())
 
     def _press_in(self, name: str, key: str) -> Action | None:
         return self.board.use(name, lambda pane: pane.press(key))
 
     def _pane_at(self, column: int, row: int) -> str | None:
-        for name, place in self.board.places.items():
-            if 0 <= column - place.left < place.width and 0 <= row - 1 - place.top < place.height:
+        for name, region in self.board.regions.items():
+            if (
+                0 <= column - region.left < region.width
+                and 0 <= row - 1 - region.top < region.height
+            ):
                 return name
         return None

@@ -27,7 +27,7 @@ def detect(
     theme: Literal["dark", "light"] | None = None,
     ascii: bool | None = None,
 ) -> Appearance:
-    """The look for this environment. `theme` and `ascii` are the user's choices, if any."""
+    """The appearance for this environment. `theme` and `ascii` are the user's choices, if any."""
     return Appearance(
         depth=_depth(environ),
         light=_has_light_background(environ) if theme is None else theme == "light",

@@ -30,7 +30,7 @@ class Colours:
     heat: tuple[str, ...] = ()
     """Backgrounds from -1 to +1. Like the two below, empty where the terminal owns the colours."""
     tints: tuple[tuple[str, ...], ...] = ()
-    """For each series, muted backgrounds from unsure to sure."""
+    """For each series, muted backgrounds from the lowest probability to the highest."""
     shaded: bool = False
     """The tints are inks for a light shade. xterm's 256 have no dark, muted orange or blue."""
     greys: tuple[str, ...] = ()
@@ -47,9 +47,9 @@ def _mix(start: str, end: str, share: float) -> str:
     ).hex
 
 
-def _ramp(stops: str, steps: int) -> tuple[str, ...]:
-    """The stops, with `steps` equal steps from each to the next."""
-    colours = _hex(stops)
+def _ramp(anchors: str, steps: int) -> tuple[str, ...]:
+    """The anchor colours, with `steps` equal steps from each to the next."""
+    colours = _hex(anchors)
     between = (_mix(a, b, step / steps) for a, b in pairwise(colours) for step in range(steps))
     return (*between, colours[-1])
 

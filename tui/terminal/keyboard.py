@@ -80,7 +80,7 @@ class Keyboard:
 
 
 def _modern_report(buttons: int, column: int, row: int) -> bytes:
-    """The old style has one code for the release of any button, and no place past column 223."""
+    """The old style has one code for the release of any button, and no position past column 223."""
     if buttons < 0 or min(column, row) < 1:
         return b""
     released = buttons & 0b1000011 == 3

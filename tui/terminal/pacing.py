@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 RATE = 42_000  # bytes a second
-BLIND_RATE = 16_000  # Half of a 256 kbit/s link, since tmux sends more than it is given.
-BLIND_PACKET = 1_500
+BLIND_RATE = 16_000  # With no replies: half of 256 kbit/s, as tmux sends more than it is given.
+BLIND_PACKET = 1_500  # the most bytes in one packet, until the terminal has replied
 FIRST_SCREEN = 16_000  # bytes that are free, so that starting does not wait for the budget
 RESTED = 8_000  # bytes that are free for a key's response, after half a second of silence
 QUEUE = 0.06  # seconds of data that may wait on the link

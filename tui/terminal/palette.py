@@ -1,4 +1,4 @@
-"""The styles and glyphs that everything is drawn with, for one look.
+"""The styles and glyphs that everything is drawn with, for one appearance.
 
 Scales have few levels, so that a small change in a value seldom changes a cell.
 """
@@ -91,7 +91,7 @@ def readable_on(background: str) -> Style:
 
 
 def _level(value: float, count: int) -> int:
-    """The place of a value on a scale of `count` levels that has zero in the middle."""
+    """The index of a value on a scale of `count` levels that has zero in the middle."""
     middle = count // 2
     if math.isnan(value):
         return middle

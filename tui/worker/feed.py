@@ -12,13 +12,13 @@ from .messages import Fault, Snapshot
 from .pane_jobs import PaneJobs
 from .workspace import Workspace
 
-SLICE = 0.002  # seconds of work between looks at the pipe
+SLICE = 0.002  # seconds of work before the pipe is read again
 ANSWER = 0.010  # seconds: panes that take longer are sent after the rest
 TRAINING_SHARE = 20  # at full speed, training gets this many times the time that frames do
 
 
 class Shown(Enum):
-    """How the last frame stands to the debugger."""
+    """Whether the last frame still shows the debugger's state."""
 
     CURRENT = auto()
     STALE = auto()  # training has moved on, and the next frame may wait for its turn
@@ -42,7 +42,7 @@ class Feed:
 
     @property
     def overdue(self) -> bool:
-        """Keys typed ahead have kept the user waiting for long enough."""
+        """Whether keys typed ahead have kept the user waiting for long enough."""
         return self.shown is Shown.AWAITED and perf_counter() > self._next_send + NEWS_EVERY
 
     def due(self) -> float | None:
@@ -56,6 +56,7 @@ class Feed:
     def begin_frame(self) -> None:
         player, awaited = self._workspace.player, self.shown is Shown.AWAITED
         running = player is not None
+        # Slow panes rest between frames, and for longest when training runs at full speed.
         rest = 0 if awaited else 2 * TRAINING_SHARE if self._racing else 2
         self._update_status()
         panes = [pane for row in self._status.rows for pane in row]
@@ -80,7 +81,7 @@ class Feed:
             self._next_frame = now + (pane_jobs.spent + now - start) * TRAINING_SHARE * self._racing
 
     def send_progress(self, share: float) -> None:
-        """Of a command that is taking a while."""
+        """Tell the UI how far a slow command has got."""
         self._update_status()
         self._send_snapshot(share)
 
@@ -92,7 +93,7 @@ class Feed:
         debugger = self._workspace.debugger
         try:
             self._status = status(debugger)
-        except Exception as error:  # the last one keeps the screen and its keys working
+        except Exception as error:  # the old status keeps the screen and its keys working
             self._status, fault = replace(self._status, step=debugger.state.step), Fault.of(error)
             self._inbox.send(fault)
             self._workspace.say(f"The top line is out of date. {fault.message}", "error")

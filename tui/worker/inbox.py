@@ -21,7 +21,7 @@ class Leaving(BaseException):
 class Inbox:
     def __init__(self, pipe: Any, ending: threading.Event) -> None:
         self._pipe, self._ending = pipe, ending
-        self._queue: deque[tuple[float, Any]] = deque()  # with when each came
+        self._queue: deque[tuple[float, Any]] = deque()  # each with the time that it came
         self.ui_is_ready = True  # it has drawn the last frame
         self._next_progress = 0.0
 

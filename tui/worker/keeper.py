@@ -14,12 +14,12 @@ from ...scenarios.runs.recording import Position, Recorder
 from ...scenarios.trainer import Trainer
 from .messages import Fault
 
-SAVE_EVERY = 5.0  # seconds, or 40 times as long as a save takes
-QUIET = 1.0  # seconds with no command
+SAVE_EVERY = 5.0  # seconds between saves; a slow save waits 40 times its own length instead
+QUIET = 1.0  # seconds with no command that make a good moment to save
 
 
 def progress(debugger: Debugger) -> object:
-    """Changes whenever there is something new to save."""
+    """A value that changes whenever there is something new to save."""
     return debugger.moment, len(debugger.runs), list(debugger.breakpoints)
 
 

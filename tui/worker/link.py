@@ -28,8 +28,9 @@ class Link:
     ) -> None:
         """`in_process` runs the worker in a thread, which is slower to answer.
 
-        A `trainer` that is already loaded takes the place of the source. A spawned process could
-        not be given its lambdas, and would run the caller's script again, so a thread serves.
+        A `trainer` that is already loaded is used instead of the source. Where there is no fork, it
+        gets a thread, since a spawned process could not be given its lambdas, and would run the
+        caller's script again.
         """
         context: Any = multiprocessing.get_context("fork" if FORKS else "spawn")
         self._pipe, far_end = context.Pipe()

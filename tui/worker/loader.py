@@ -46,7 +46,7 @@ class Loader:
         self._inbox.send(Ask("allow", question.text))
         if not (yes := self._inbox.wait_for_answer()):
             self.refused.add(question.path)
-        if job := self._current_job():  # the time that the user took must not make it look slow
+        if job := self._current_job():  # the time that the user took must not count as slowness
             job.started = perf_counter()
         return yes
 

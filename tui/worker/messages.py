@@ -32,6 +32,8 @@ class Do:
 
 @dataclass(frozen=True)
 class Room:
+    """How large the terminal is, from 0 to 2. With more room, a view has more panes."""
+
     size: int
 
 
@@ -56,7 +58,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Answer:
-    """To the question whether a file may be read."""
+    """The answer to the question whether a file may be read."""
 
     yes: bool
 
@@ -65,7 +67,7 @@ class Answer:
 class Quit:
     """Leave if the work can be saved; otherwise stay, and say why."""
 
-    save_as: str = ""  # the place that the user chose after the automatic save failed
+    save_as: str = ""  # the path that the user chose after the automatic save failed
 
 
 @dataclass(frozen=True)
@@ -94,11 +96,11 @@ class Snapshot:
     message: str
     tone: str  # "", "error" or "hint"
     narration: Narration | None
-    files: tuple[str, ...]  # those that have been read
-    # Only those that are newly worked out. Each is pickled by itself, so that it fails by itself.
+    files: tuple[str, ...]  # the files that have been read
+    # The content of the panes that changed. Each is pickled by itself, so that it fails by itself.
     panes: dict[str, bytes] = field(default_factory=dict)
-    pending: dict[str, float] = field(default_factory=dict)  # those to come, and their progress
-    held: tuple[str, ...] = ()  # too slow to follow while running
+    pending: dict[str, float] = field(default_factory=dict)  # unfinished panes, and how far
+    held: tuple[str, ...] = ()  # the panes that are too slow to follow while running
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ class Outputs:
         return f"Wrote {picture.path}."
 
     def rescue(self, name: str) -> str:
-        """Put all that an automatic save would hold in a place of the user's choice."""
+        """Put all that an automatic save would hold in a file of the user's choice."""
         keeper, path = self._keeper, located(name.strip("\"'"))
         self._check("save", path)
         keeper.everything().save(path)

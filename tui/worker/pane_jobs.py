@@ -17,11 +17,11 @@ QUICK = 0.004  # a pane that takes less is part of every frame
 
 class PaneJobs:
     def __init__(self) -> None:
-        self.progress: dict[str, float] = {}  # of the panes being worked out
-        self.held: set[str] = set()
-        self.spent = 0.0  # on the quick panes of this frame
+        self.progress: dict[str, float] = {}  # how far each unfinished pane has got
+        self.held: set[str] = set()  # the panes that are too slow to follow while running
+        self.spent = 0.0  # seconds spent on the quick panes of this frame
         self.expected = 0.0  # what this frame's panes took the last time
-        self._looks: dict[str, Work[Any]] = {}
+        self._jobs: dict[str, Work[Any]] = {}
         self._found: dict[str, Any] = {}
         self._costs: dict[str, float] = {}
         self._last: dict[str, float] = {}  # when each was last finished
@@ -37,22 +37,22 @@ class PaneJobs:
             cost = self._costs.get(name, 0)
             resting = cost > QUICK and now < self._last.get(name, 0) + cost * rest
             if name not in self.held and not resting:
-                self._looks[name] = self._look(debugger, name)
+                self._jobs[name] = self._job(debugger, name)
                 self.progress[name], self._costs[name] = 0, 0
 
     def drop(self) -> None:
         """The state is about to change, so unfinished answers would be of no step at all."""
-        self._looks.clear()
+        self._jobs.clear()
         self.progress.clear()
 
     def advance(self) -> None:
-        """One slice, of the pane that has had the least time so far."""
-        name = min(self._looks, key=self._costs.__getitem__)
+        """Do one slice of work on the pane that has had the least time so far."""
+        name = min(self._jobs, key=self._costs.__getitem__)
         start, finished = perf_counter(), False
         try:
-            news = next(self._looks[name])
-        except StopIteration as stop:
-            news, finished = stop.value, True
+            news = next(self._jobs[name])
+        except StopIteration as done:
+            news, finished = done.value, True
         except Exception as error:
             news, finished = Fault.of(error), True
         self._last[name] = now = perf_counter()
@@ -64,20 +64,20 @@ class PaneJobs:
         if not finished and self._running and self._costs[name] > PATIENCE:
             self.held.add(name)
         if finished or name in self.held:
-            del self._looks[name], self.progress[name]
+            del self._jobs[name], self.progress[name]
             self.spent += self._costs[name] * (self._costs[name] <= QUICK)
 
     def take(self) -> dict[str, bytes]:
         found, self._found = self._found, {}
-        return {name: _packed(view) for name, view in found.items()}
+        return {name: _packed(content) for name, content in found.items()}
 
     @staticmethod
-    def _look(debugger: Debugger, name: str) -> Work[Any]:
+    def _job(debugger: Debugger, name: str) -> Work[Any]:
         return (yield from as_work(PANES[name].content(debugger)))
 
 
-def _packed(view: Any) -> bytes:
+def _packed(content: Any) -> bytes:
     try:
-        return pickle.dumps(view)
+        return pickle.dumps(content)
     except Exception as error:
         return pickle.dumps(Fault.of(error))

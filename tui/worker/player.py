@@ -13,7 +13,7 @@ CATCH_UP = 0.2  # seconds of missed updates that are made up for; a slow model i
 
 class Player(Playback):
     def __init__(self, debugger: Debugger, target: int, racing: bool = False) -> None:
-        """`racing` is at full speed, whatever the chosen one."""
+        """With `racing` it runs at full speed, whatever speed the user has chosen."""
         super().__init__(debugger, target)
         self.racing, self._next_update = racing, perf_counter()
 

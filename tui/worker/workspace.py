@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ...engine.debugger.commands import Request, execute, parse
 from ...engine.debugger.debugger import Debugger
@@ -13,6 +14,7 @@ from ...engine.debugger.lessons.tour import Tour
 from ...engine.debugger.parsing import read_count
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
+from ...engine.models.unused_keys import foreign_keys
 from ...engine.views.listing import metrics_now
 from ...scenarios.runs.replay import run_tour, scenario_tour
 from ...scenarios.trainer import Trainer
@@ -81,7 +83,7 @@ class Workspace:
             self.files = files
 
     def begin(self, replay: bool, news: str) -> Work[None]:
-        """`news` is about the work that was open before."""
+        """Start a replay at its first stop. `news` is about the work that was open before."""
         if replay:
             yield from self._go_to_stop("1")
         self.add(news)
@@ -90,7 +92,8 @@ class Workspace:
         """What the user should know on closing this, once it has been saved for the last time."""
         keeper, words = self.keeper, list(self.keeper.pruned)
         path = shlex.quote(str(keeper.slot.path))
-        no_script = self.trainer.problem.data_cache.table is not None  # none can name Python's rows
+        # Rows that were given from Python have no file, so no script could name them.
+        no_script = self.trainer.problem.data_cache.table is not None
         if keeper.unrecorded and (keeper.unsaved or no_script):
             words.append("You had said:\n" + "\n".join(keeper.unrecorded))
         elif keeper.unrecorded:
@@ -121,8 +124,9 @@ class Workspace:
         if not command.passive:
             self.pause()
         if command.name == "continue" and debugger.state.step < debugger.timeline.end:
+            # It runs as `play` does, at full speed, so that the panes follow it as it goes.
             self._stray()
-            self._play(Player(debugger, debugger.timeline.end, racing=True))  # with live views
+            self._play(Player(debugger, debugger.timeline.end, racing=True))
             return
         self.trainer.access.typed(order.command)
         before = progress(debugger)
@@ -207,6 +211,7 @@ class Workspace:
         return any(template.kind == "custom" for template in self.trainer.problem.templates)
 
     def _stray(self) -> None:
+        """Note that the user has left the lesson's path, so its next stop must start afresh."""
         if self.tour:
             self.tour.strayed = True
 
@@ -244,12 +249,16 @@ class Workspace:
                 self.pause()
             self.say(self.outputs.write(name, argument, order.confirmed))
         elif name == "settings":
-            learner, settings = self.debugger.learner, self.debugger.run.settings()
-            if "train.loss" in learner.keys:
-                settings["train.loss"] = learner.loss_name
-            self._ask(Ask(name, (settings, learner.dataset.task.losses)))
+            self._ask(Ask(name, (self._settings_in_use(), self.debugger.dataset.task.losses)))
         else:
             self._ask(Ask(name, argument))
+
+    def _settings_in_use(self) -> dict[str, Any]:
+        """The run's settings, without the keys that its learner never reads."""
+        learner, settings = self.debugger.learner, self.debugger.run.settings()
+        settings["train.loss"] = learner.loss_name  # the scenario may have left it to the task
+        unread = foreign_keys(type(learner))
+        return {key: value for key, value in settings.items() if key not in unread}
 
     def _end_stop(self, narration: str) -> None:
         self.pause()
@@ -266,15 +275,15 @@ class Workspace:
         # After wandering off, the way back leads first to the stop that was left.
         back = tour.place if tour.strayed else tour.place - 1
         named = {"next": tour.place + 1, "previous": back, "here": tour.place}
-        place = max(named[argument] if argument in named else read_count(argument) - 1, 0)
-        if place >= len(tour.script):
+        index = max(named[argument] if argument in named else read_count(argument) - 1, 0)
+        if index >= len(tour.script):
             self.say("That was the last stop. Explore freely, or press `ctrl+o` for the list.")
             return
         keeper, left, number = self.keeper, self.debugger, tour.place + 1
         if keeper.unsaved:  # so that `resume` opens the user's own detour, not the lesson's stop
             self.autosave()
         try:
-            self.trainer.debugger = debugger = yield from tour.go(left, place)
+            self.trainer.debugger = debugger = yield from tour.go(left, index)
         except BaseException:
             keeper.recorder.catch_up(left)
             raise
@@ -282,8 +291,8 @@ class Workspace:
         if self._begun:  # the stops of a saved run do not spell out its edits
             keeper.recorder.start_afresh(debugger)
         else:
-            keeper.recorder.follow(debugger, tour.script, place)
-        if place == number and tour.played_from is not None:
+            keeper.recorder.follow(debugger, tour.script, index)
+        if index == number and tour.played_from is not None:
             # The narration needed the outcome. Now that it is known, the user can watch it happen.
             end, tour.strayed = debugger.state.step, True
             yield from debugger.timeline.seek(tour.played_from)

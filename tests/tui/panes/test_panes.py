@@ -19,6 +19,13 @@ from stepgrad.tui.terminal.appearance import Appearance
 from stepgrad.tui.terminal.palette import palette_for
 
 SMALL = {"data.size": 60}
+BLOCK = [
+    {"kind": "layer-norm"},
+    {"kind": "dense", "size": 8, "activation": "gelu"},
+    {"kind": "dropout"},
+    {"kind": "dense", "size": 4, "activation": "linear"},
+]
+RESIDUAL = [{"kind": "dense", "size": 4}, {"kind": "residual", "layers": BLOCK}]
 MODELS = {
     "gate": ("and", {}),
     "network": ("xor", {}),
@@ -38,11 +45,13 @@ MODELS = {
     "image": ("shapes", SMALL | {"model.encoder": [], "model.hidden": [4]}),
     "convolution": ("shapes", SMALL),
     "sequence": ("word-order", SMALL),
+    "residual": ("moons", SMALL | {"model.encoder": RESIDUAL, "model.hidden": []}),
+    "float32": ("moons", SMALL | {"model.dtype": "float32", "model.activation": "leaky-relu"}),
 }
 SIZES = [(14, 1), (14, 3), (22, 3), (38, 8), (78, 19), (198, 55)]
 
 
-def appearance(debugger, name):
+def content_of(debugger, name):
     with np.errstate(all="ignore"):
         return pickle.loads(pickle.dumps(finish(as_work(PANES[name].content(debugger)))))
 
@@ -57,7 +66,7 @@ def opened(model, *commands):
 
 def pane_of(trainer, name, depth="none"):
     pane = Board().pane(name)
-    pane.content, pane.palette = appearance(trainer.debugger, name), palette_for(Appearance(depth))
+    pane.content, pane.palette = content_of(trainer.debugger, name), palette_for(Appearance(depth))
     pane.focused = True
     return pane
 
@@ -75,11 +84,11 @@ def test_every_pane_draws(model):
         for name in layout.panes(trainer.debugger):
             pane = board.pane(name)
             pane.content, pane.palette = (
-                appearance(trainer.debugger, name),
+                content_of(trainer.debugger, name),
                 palette_for(Appearance(depth)),
             )
-            for place, (width, height) in enumerate(SIZES):
-                pane.focused, pane.page = place % 2 == (depth == "256"), height
+            for index, (width, height) in enumerate(SIZES):
+                pane.focused, pane.page = index % 2 == (depth == "256"), height
                 with np.errstate(all="ignore"):
                     heading, *body = text([pane.heading(width), *pane.draw(width, height)])
                 where = name, command, width, height
@@ -93,7 +102,7 @@ def test_every_pane_draws(model):
 
 
 @pytest.mark.parametrize("model", [m for m in MODELS if m not in ("neighbors", "near numbers")])
-def test_nudging_agrees_at_every_stop(model):
+def test_nudging_agrees_at_every_substep(model):
     trainer = opened(model, "next 2")
     verdicts = []
     for _ in substeps(trainer.debugger.tracer):
@@ -109,17 +118,17 @@ def test_nudging_agrees_at_every_stop(model):
 def test_nudging_notices_a_wrong_rule(monkeypatch):
     trainer = load("backprop")
     trainer.do("step 9")
-    assert appearance(trainer.debugger, "graph").account.nudge.verdict == "agrees"
+    assert content_of(trainer.debugger, "graph").account.nudge.verdict == "agrees"
     right = Edge.backward
     monkeypatch.setattr(Edge, "backward", lambda *arguments: 1.01 * right(*arguments))
-    assert appearance(trainer.debugger, "graph").account.nudge.verdict == "differs"
+    assert content_of(trainer.debugger, "graph").account.nudge.verdict == "differs"
 
 
 def step_to(trainer, phase, name):
     every = enumerate(substeps(trainer.debugger.tracer), 1)
     count = next(n for n, s in every if s.phase == phase and s.node.name == name)
     trainer.do(f"step {count}")
-    return appearance(trainer.debugger, "graph")
+    return content_of(trainer.debugger, "graph")
 
 
 def test_a_filters_sum_is_spelled_out_with_its_numbers():
@@ -132,18 +141,18 @@ def test_a_filters_sum_is_spelled_out_with_its_numbers():
 
 
 def test_an_early_token_shows_the_gradient_that_comes_back_through_time():
-    view = step_to(opened("sequence", "next 3", "token 2"), "backward", "state")
-    (row,) = (row for row in view.rows if row.node == view.node)
-    assert view.account.nudge.measured == 0, "only the last state is read directly"
+    content = step_to(opened("sequence", "next 3", "token 2"), "backward", "state")
+    (row,) = (row for row in content.rows if row.node == content.node)
+    assert content.account.nudge.measured == 0, "only the last state is read directly"
     assert all(row.gradients)
-    assert "later tokens add" in view.account.remark
+    assert "later tokens add" in content.account.remark
 
 
 def test_a_wide_layer_shows_the_weights_of_the_unit_that_is_spelled_out():
-    view = step_to(opened("wide", "next 3"), "forward", "V1·x")
-    unit = re.match(r"\(V1·x\)\[(.*?)\]", view.account.formulas[0])[1]
+    content = step_to(opened("wide", "next 3"), "forward", "V1·x")
+    unit = re.match(r"\(V1·x\)\[(.*?)\]", content.account.formulas[0])[1]
     assert unit != "h1.1"
-    assert f"V1 to {unit}" in [row.text for row in view.rows]
+    assert f"V1 to {unit}" in [row.text for row in content.rows]
 
 
 def test_test_rows_are_listed_only_when_asked_for():
@@ -151,7 +160,7 @@ def test_test_rows_are_listed_only_when_asked_for():
 
     def splits(command):
         trainer.do(command)
-        return {example.split for example in appearance(trainer.debugger, "examples").examples}
+        return {example.split for example in content_of(trainer.debugger, "examples").examples}
 
     for command in ("sort loss", "filter 0", "filter mistakes", *["filter next"] * 6):
         assert "test" not in splits(command)
@@ -159,7 +168,7 @@ def test_test_rows_are_listed_only_when_asked_for():
 
 
 @pytest.mark.parametrize("width", [38, 118])
-@pytest.mark.parametrize("model", ["network", "deep", "wide", "text network", "graph"])
+@pytest.mark.parametrize("model", ["network", "deep", "wide", "text network", "graph", "residual"])
 def test_a_click_and_the_heading_agree_on_a_weight(model, width):
     trainer = opened(model, "next 3")
     pane, names = pane_of(trainer, "weights", "256"), set()
@@ -173,6 +182,19 @@ def test_a_click_and_the_heading_agree_on_a_weight(model, width):
     assert len(names) >= 3
 
 
+@pytest.mark.parametrize("width", [38, 58, 118])
+def test_each_heat_map_has_a_title_of_its_own(width):
+    titles = re.split(r"  +", text(pane_of(opened("residual"), "weights").draw(width, 18))[0])
+    titles = [title.strip() for title in titles if title]
+    assert len(set(titles)) == len(titles) == 5
+
+
+def test_the_name_of_an_axis_stays_text():
+    lines = draw_chart([], 40, 6, palette_for(Appearance()), x_label="a\x1b[2Jb")
+    last = text(lines)[-1]
+    assert last.isprintable() and len(last) == 40
+
+
 def test_the_pushes_in_sight_add_up_however_far_blame_is_scrolled():
     pane = pane_of(opened("classes", "next 40"), "blame")
     for key in ("home", "pagedown", "end"):
@@ -184,16 +206,16 @@ def test_the_pushes_in_sight_add_up_however_far_blame_is_scrolled():
 
 def test_the_boundary_marks_typed_input_where_it_lies():
     lines = text(pane_of(opened("network", "try 0, 1"), "boundary").draw(46, 13))
-    (row,) = (place for place, line in enumerate(lines) if "?" in line)
+    (row,) = (index for index, line in enumerate(lines) if "?" in line)
     assert row < 3 and lines[row].index("?") < 15
 
 
-def test_a_repeated_word_gets_a_tint_for_each_place():
-    view = appearance(opened("sequence", "next 5", "try the plot is the plot").debugger, "why")
-    first, second = (part for word, part in view.texts[0][1] if word == "plot")
+def test_a_repeated_word_gets_a_tint_for_each_use():
+    content = content_of(opened("sequence", "next 5", "try the plot is the plot").debugger, "why")
+    first, second = (part for word, part in content.texts[0][1] if word == "plot")
     assert first != second
-    total = sum(part or 0 for _, part in view.texts[0][1])
-    assert total == pytest.approx(sum(term.part for term in view.found.terms))
+    total = sum(part or 0 for _, part in content.texts[0][1])
+    assert total == pytest.approx(sum(term.part for term in content.found.terms))
 
 
 def test_a_line_stops_where_it_leaves_the_chart():

@@ -158,6 +158,21 @@ def test_the_settings_form():
         assert "2-3-2-1" in ui.press("9", "escape")
 
 
+@pytest.mark.parametrize(
+    ("name", "offered", "left_out"),
+    [
+        ("xor", ["hidden layers", "learning rate", "loss"], ["neighbours"]),
+        ("neighbors", ["neighbours", "distance"], ["hidden layers", "learning rate"]),
+        ("expression", ["learning rate", "optimizer"], ["hidden layers", "activation", "loss"]),
+    ],
+)
+def test_the_settings_form_offers_what_the_learner_reads(name, offered, left_out):
+    with trainer(name) as ui:
+        labels = re.findall(r"┃ (\S.{15})[◀ ] \S", ui.press("m"))
+        labels = {label.strip() for label in labels}
+        assert labels >= set(offered) and not labels & set(left_out)
+
+
 def test_the_settings_form_adds_hidden_units_one_at_a_time():
     with trainer("xor", "model.hidden=[1]") as ui:
         assert "2-3-1 tanh" in ui.press("m", "right", "right", "enter")
@@ -273,7 +288,7 @@ def test_a_saved_run_replays_with_its_edits():
         assert fingerprint(ui) == run.value("fingerprint")
 
 
-def test_help_palette_completion_and_history():
+def test_help_command_search_completion_and_history():
     with trainer("xor") as ui:
         assert "one update back" in ui.press("?")
         ui.press("escape")

@@ -17,7 +17,7 @@ from textual.events import Paste
         # Space and the arrows wait for the worker, and what follows waits behind them.
         (["n", "down", "g", "1", Paste("2"), "3", "enter"], "step 123 "),
     ],
-    ids=["prompt", "palette", "picker", "settings", "trainer", "help", "behind keys"],
+    ids=["prompt", "command search", "picker", "settings", "trainer", "help", "behind keys"],
 )
 def test_pasting(keys, shown):
     with trainer("xor") as ui:

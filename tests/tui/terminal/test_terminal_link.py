@@ -95,8 +95,7 @@ def test_ascii_keeps_the_width(text):
 def test_everything_that_is_drawn_has_a_stand_in():
     root = Path(__file__).parents[3]
     # These hold characters to look for in users' data, not to draw.
-    readers = [root / "engine/features", root / "tui/terminal/shadow.py"]
-    readers += [root / f"engine/{name}.py" for name in ("cells", "kinds", "spelling")]
+    readers = [root / "engine/data", root / "engine/features", root / "tui/terminal/shadow.py"]
     drawn = {*map(chr, range(0x2500, 0x25A0)), *map(chr, range(0x2800, 0x2900))}
     for pattern in "tui/**/*.py", "engine/**/*.py", "scenarios/library/*/*.toml":
         for path in root.glob(pattern):

@@ -38,8 +38,8 @@ def replayed(path):
     """The debugger at the script's last stop, and what each stop says."""
     opened = load(path)
     tour, debugger, said = scenario_tour(opened.problem), opened.debugger, []
-    for place in range(len(tour.script)):
-        debugger = finish(tour.go(debugger, place))
+    for index in range(len(tour.script)):
+        debugger = finish(tour.go(debugger, index))
         said.append(tour.narration)
     return debugger, said
 

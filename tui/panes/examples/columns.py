@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"[-+\d.,e%]*|NA", re.IGNORECASE)
 
 @dataclass
 class Column:
-    key: str | int  # one of ORDER, or the place of an input
+    key: str | int  # one of ORDER, or the index of an input
     title: str
     width: int
     align: Align = "right"
@@ -50,6 +50,8 @@ def plan_columns(content: ExamplesContent, width: int) -> list[Column]:
         predicted.width = max(predicted.width, len("predicted"))
     if predicted.width >= len("predicted"):
         predicted.title = "predicted"
+    if "confidence" in own and room() - wanted >= len("probability") + 2 * len(own):
+        own["confidence"] = Column("confidence", "probability", len("probability"))
     inputs = _inputs(content, cells, wishes, room())
     before, after = ([own[key] for key in keys if key in own] for keys in (ORDER[:2], ORDER[2:]))
     return before + inputs + after
@@ -72,17 +74,17 @@ def _answers(content: ExamplesContent) -> dict[str, Column]:
     }
 
 
-def _holds_numbers(content: ExamplesContent, place: int) -> bool:
-    return all(_NUMBER.fullmatch(example.cells[place]) for example in content.examples)
+def _holds_numbers(content: ExamplesContent, index: int) -> bool:
+    return all(_NUMBER.fullmatch(example.cells[index]) for example in content.examples)
 
 
 def _extras(content: ExamplesContent) -> list[Column]:
-    """The most wanted first."""
+    """The columns that are shown only if there is room, with the most useful first."""
     extras = [Column("loss", "loss" if content.has_loss else "error", 5)]
     if content.has_splits:
         extras.append(Column("split", "split", 5, "left"))
     if content.has_probabilities:
-        return [Column("confidence", "sure", 4), *extras, Column("bar", "", BAR)]
+        return [Column("confidence", "prob", 4), *extras, Column("bar", "", BAR)]
     return [Column("score", "score", 5), *extras] if content.chooses else extras
 
 
@@ -95,32 +97,32 @@ def _inputs(
     def spare() -> int:
         return room - sum(widths.values()) - len(widths)
 
-    def admit(place: int, least: int) -> bool:
+    def admit(index: int, least: int) -> bool:
         if widths and least >= spare():
             return False
-        widths[place] = clamp(least, 1, spare() - 1)
+        widths[index] = clamp(least, 1, spare() - 1)
         return True
 
     def grow(most: int) -> None:
-        """Evenly, the narrowest first."""
+        """Share the spare room out evenly, starting with the columns that want the least."""
         short = sorted(widths, key=wishes.__getitem__)
-        for done, place in enumerate(short):
+        for done, index in enumerate(short):
             share = max(spare(), 0) // (len(short) - done)
-            widths[place] = clamp(min(wishes[place], most), widths[place], widths[place] + share)
+            widths[index] = clamp(min(wishes[index], most), widths[index], widths[index] + share)
 
-    for place in (place for place, size in enumerate(cells) if size > LONG_CELL):
-        admit(place, PROSE)
+    for index in (index for index, size in enumerate(cells) if size > LONG_CELL):
+        admit(index, PROSE)
     grow(READABLE_PROSE)
-    for place, size in enumerate(cells):
-        if size <= LONG_CELL and not admit(place, max(size, min(wishes[place], SHORT_TITLE))):
+    for index, size in enumerate(cells):
+        if size <= LONG_CELL and not admit(index, max(size, min(wishes[index], SHORT_TITLE))):
             break
     grow(room)
     return [
         Column(
-            place,
-            content.columns[place],
+            index,
+            content.columns[index],
             width,
-            "right" if _holds_numbers(content, place) else "left",
+            "right" if _holds_numbers(content, index) else "left",
         )
-        for place, width in sorted(widths.items())
+        for index, width in sorted(widths.items())
     ]

@@ -4,9 +4,9 @@ from ....engine.views.examples.confusion import ConfusionContent
 from ...drawing.lines import Line, Lines, cell, clamp, joined, seg, width_of
 from ..pane import SIDEWAYS, Action, Pane
 
-CORNER, TIGHT_CORNER = " true↓ said→", " true\\said"
-FEW = 4  # classes, whose table has room for the whole corner
-TALL, FOOT = 3, 5  # lines: for a class where there is room, and for what stands below them all
+CORNER, TIGHT_CORNER = " true↓ pred→", " true\\pred"
+FEW = 4  # with so few classes, the table has room to label its axes in the corner
+TALL, FOOT = 3, 5  # lines for each class in a tall pane, and for the measures below the table
 SHORT = {"precision": "prec", "recall": "rec", "F1": "F1"}
 
 
@@ -47,13 +47,13 @@ class ConfusionPane(Pane[ConfusionContent]):
         return ()
 
     def click(self, column: int, row: int) -> Action:
-        place = (
+        clicked = (
             (self._top + row - 1) // self._tall,
             self._left + (column - self._label) // self._size,
         )
-        if row < 1 or column < self._label or max(place) >= len(self.content.classes):
+        if row < 1 or column < self._label or max(clicked) >= len(self.content.classes):
             return ()
-        self._move_to(*place)
+        self._move_to(*clicked)
         return self.press("enter") or ()
 
     def draw(self, width: int, height: int) -> Lines:
@@ -119,10 +119,14 @@ class ConfusionPane(Pane[ConfusionContent]):
 
     def _measures(self, shown: range) -> Lines:
         palette, counts = self.palette, self.content.counts
-        hits, said, true = counts.diagonal(), counts.sum(axis=0), counts.sum(axis=1)
+        hits, predicted, actual = counts.diagonal(), counts.sum(axis=0), counts.sum(axis=1)
         sign = "%" if self._size > len("100%") else ""
         lines = []
-        for name, totals in (("precision", said), ("recall", true), ("F1", (said + true) / 2)):
+        for name, totals in (
+            ("precision", predicted),
+            ("recall", actual),
+            ("F1", (predicted + actual) / 2),
+        ):
             label = name if self._label > len(name) else SHORT[name]
             shares = (f"{100 * hits[c] / totals[c]:.0f}{sign}" if totals[c] else "-" for c in shown)
             cells = (cell(text, self._size, palette.text, "right") for text in shares)

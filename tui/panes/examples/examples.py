@@ -4,9 +4,9 @@ from rich.segment import Segment
 from rich.style import Style
 
 from ....engine.views.examples.examples import Example, ExamplesContent
-from ...drawing.figures import counted, sign_style, verdict
+from ...drawing.figures import sign_style, verdict
 from ...drawing.lines import Line, Lines, bar, cell, clamp, fit, joined, over, seg
-from ...drawing.text import number
+from ...drawing.text import counted, number
 from ..pane import Action, Pane
 from .columns import BAR, MARKS, Column, plan_columns
 
@@ -34,9 +34,8 @@ class ExamplesPane(Pane[ExamplesContent]):
     def heading(self, width: int) -> Line:
         content, palette = self.content, self.palette
         count = f"{content.right}/{content.total} right"
-        if content.right is None or (
-            content.filter and not content.right
-        ):  # such as a list of mistakes
+        # In a list of mistakes, "0/12 right" would say nothing, so the rows are just counted.
+        if content.right is None or (content.filter and not content.right):
             count = counted(content.total, "row")
         parts = [seg(count, palette.text)]
         if content.filter:
@@ -67,12 +66,12 @@ class ExamplesPane(Pane[ExamplesContent]):
         return ["filter"] if key == "escape" and content.filter else None
 
     def click(self, column: int, row: int) -> Action:
-        content, place = self.content, self._top + row - 1
-        if row < 1 or not 0 <= place - content.first < len(content.examples):
+        content, index = self.content, self._top + row - 1
+        if row < 1 or not 0 <= index - content.first < len(content.examples):
             return ()
-        if place == content.selected and self.focused:
+        if index == content.selected and self.focused:
             return ["why"]
-        return [f"select {content.examples[place - content.first].number}"]
+        return [f"select {content.examples[index - content.first].number}"]
 
     def draw(self, width: int, height: int) -> Lines:
         content, palette = self.content, self.palette
@@ -90,24 +89,24 @@ class ExamplesPane(Pane[ExamplesContent]):
         lines = [[Segment("  ")]]
         for column in columns:
             lines[0] += [gap, cell(column.title, column.width, palette.dim, column.align)]
-        for place, example in enumerate(content.examples[top - content.first :][:room], top):
+        for index, example in enumerate(content.examples[top - content.first :][:room], top):
             line = [
                 seg("▶" if example.in_batch else " ", palette.key),
                 verdict(example.right, palette),
             ]
             for column in columns:
-                text, style = self._content(example, column)
+                text, style = self._cell(example, column)
                 line += [gap, cell(text, column.width, style, column.align)]
             lines.append(
-                over(fit(line, width), palette.selected) if place == content.selected else line
+                over(fit(line, width), palette.selected) if index == content.selected else line
             )
         return lines
 
-    def _content(self, example: Example, column: Column) -> tuple[str, Style | None]:
+    def _cell(self, example: Example, column: Column) -> tuple[str, Style | None]:
         palette = self.palette
         match column.key:
-            case int(place):
-                return example.cells[place], palette.text
+            case int(index):
+                return example.cells[index], palette.text
             case "number":
                 return str(example.number), palette.dim
             case "split":
@@ -122,11 +121,9 @@ class ExamplesPane(Pane[ExamplesContent]):
             case "confidence":
                 return f"{example.confidence:.0%}", palette.text
             case "score":
-                return number(example.score, column.width, sign=True), sign_style(
-                    example.score, palette
-                )
+                ink = sign_style(example.score, palette)
+                return number(example.score, column.width, sign=True), ink
             case _:
                 tiny = 0 <= example.loss < 0.01  # 0.004 is easier to compare than 4e-3
-                return f"{example.loss:.3f}" if tiny else number(
-                    example.loss, column.width
-                ), palette.text
+                text = f"{example.loss:.3f}" if tiny else number(example.loss, column.width)
+                return text, palette.text

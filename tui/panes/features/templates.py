@@ -3,8 +3,9 @@
 from rich.segment import Segment
 
 from ....engine.views.features.templates import TemplateRow, TemplatesContent
-from ...drawing.figures import counted, signed
+from ...drawing.figures import signed
 from ...drawing.lines import Line, Lines, abridged, cell, joined, seg
+from ...drawing.text import counted
 from ..pane import EXAMPLE_KEYS, Action, ListPane
 
 COMMANDS = {"i": ":template add ", "x": "ablate", "/": ":features "} | EXAMPLE_KEYS

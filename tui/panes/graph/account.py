@@ -1,4 +1,4 @@
-"""What stands below the graph: the stop spelled out, or the table of the update."""
+"""What stands below the graph: the substep spelled out, or the table of the update."""
 
 from rich.segment import Segment
 
@@ -53,12 +53,15 @@ def _updates(updates: Updates, parameters: int, width: int, height: int, palette
     weights, rate = updates.weights, brief(updates.rate)
     shown = weights if len(weights) <= FEW_UPDATES else weights[: max(height - 1, 1)]
     name = clamp(max(len(weight.name) for weight in shown), len("weight"), width - UPDATE_NUMBERS)
-    rate_size = max(len(rate), len("rate"))
+    # The column's title is spelled out if the row has room for it.
+    extra = 0 if updates.plain else len("learning")
+    title = "learning rate" if width >= name + UPDATE_NUMBERS + extra else "rate"
+    rate_size = max(len(rate), len(title))
 
     def sum_of(old: str, rate: str, direction: str) -> str:
         return f"{old:>10} − {rate:>{rate_size}} × {direction:>11} = "
 
-    titles = sum_of("old", "rate", "gradient" if updates.plain else "direction") + f"{'new':>10}"
+    titles = sum_of("old", title, "gradient" if updates.plain else "direction") + f"{'new':>10}"
     if not updates.plain:
         titles += f"{'gradient':>12}"
     which = f"  largest {len(shown)} of {parameters:,}"

@@ -4,23 +4,23 @@ from rich.segment import Segment
 
 from ....engine.views.graph.graph import Among, GraphContent
 from ...drawing.border import Keys
-from ...drawing.figures import counted
 from ...drawing.lines import Line, Lines, clamp, indent, joined, seg
+from ...drawing.text import counted
 from ..pane import SIDEWAYS, Action, Pane
 from .account import account_lines
 from .table import GraphTable
 
 TOKEN_KEYS = {",": -1, ".": 1}
 HEAD_AND_RULE = 2
-ACCOUNT = 6  # rows; a steady share for the words keeps the graph from jumping about
-STEADY_FROM = 16  # a lower pane cannot spare a row for that
+ACCOUNT = 6  # rows kept for the explanation, so that the graph does not jump between substeps
+STEADY_FROM = 16  # a pane with fewer rows gives the explanation only those that it needs
 SCROLL = 6  # the most rows that one key scrolls by
 
 
 class GraphPane(Pane[GraphContent]):
     GROW = (1.0, 1.7)
     _top = 0
-    _scrolled_at: tuple[str, Among] | None = None  # the stop at which the user scrolled away
+    _scrolled_at: tuple[str, Among] | None = None  # the substep where the user scrolled
 
     def keys(self) -> Keys:
         content, keys = self.content, [("s S", "step")]
@@ -35,17 +35,17 @@ class GraphPane(Pane[GraphContent]):
     def heading(self, width: int) -> Line:
         content, palette, parts = self.content, self.palette, []
         if content.phase:
-            progress = f" {_place(content.progress)}" if content.progress.total > 1 else ""
+            progress = f" {_counter(content.progress)}" if content.progress.total > 1 else ""
             phase = (
                 "inputs" if content.phase == "features" and not content.example else content.phase
             )
             parts.append(seg(phase + progress, palette.warning))
         if content.token:
-            parts.append(seg(f'token {_place(content.token)} "{content.word}"', palette.text))
+            parts.append(seg(f'token {_counter(content.token)} "{content.word}"', palette.text))
         if content.example:
             parts.append(seg(f"example {content.example}", palette.text))
         if content.in_batch.total > 1:
-            parts.append(seg(f"{_place(content.in_batch)} in the batch", palette.dim))
+            parts.append(seg(f"{_counter(content.in_batch)} in the batch", palette.dim))
         parts.append(seg(counted(content.parameters, "parameter"), palette.dim))
         return joined(([part] for part in parts), "  ", width)
 
@@ -83,10 +83,8 @@ class GraphPane(Pane[GraphContent]):
 
         if self._scrolled_at != (content.phase, content.progress):
             nodes = [row.node for row in content.rows]
-            for node in (
-                content.source,
-                content.node,
-            ):  # the second wins, if both cannot be in sight
+            # The current node comes last, so that it stays in sight if both cannot.
+            for node in (content.source, content.node):
                 if node is not None and node in nodes:
                     self._top = self.window(self._top, nodes.index(node), room, count)
         self._top = clamp(self._top, 0, count - room)
@@ -96,10 +94,10 @@ class GraphPane(Pane[GraphContent]):
         return [table.head(), *rows, [Segment("─" * width, palette.line)], *words]
 
 
-def _place(among: Among) -> str:
+def _counter(among: Among) -> str:
     return f"{among.place + 1}/{among.total}"
 
 
 def _beside(among: Among, distance: int) -> int:
-    """Going round at the ends, and counted from 1 as commands do."""
+    """The number of a neighbour, going round at the ends. It counts from 1, as commands do."""
     return (among.place + distance) % among.total + 1

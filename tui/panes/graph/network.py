@@ -16,13 +16,13 @@ from ..pane import Pane
 
 FIGURE, LONGEST_NAME = 5, 10  # columns
 NARROWEST_GAP, WIDEST_GAP = 3, 40
-EDGES = 24  # between two layers; only the strongest are drawn
+EDGES = 24  # the most that are drawn between two layers; the strongest are chosen
 WEAK = 0.3  # an edge with less of the strongest weight is drawn faint
 FEW_EDGES = 8  # so few have their weights written on them, if the gap is wide enough
 _FAINT = Style(dim=True)
 
 
-class Place(NamedTuple):
+class Region(NamedTuple):
     """Where a layer's units stand."""
 
     left: int
@@ -53,48 +53,50 @@ class NetworkPane(Pane[NetworkContent]):
         gap = clamp((width - 2 - sum(sizes)) // (len(columns) - 1), 1, WIDEST_GAP)
         margin = max((width - sum(sizes) - gap * (len(columns) - 1)) // 2, 0)
         lefts = accumulate((size + gap for size in sizes), initial=margin)
-        places = [
-            Place(left, size, _spread(len(column.names), height))
+        regions = [
+            Region(left, size, _spread(len(column.names), height))
             for column, left, size in zip(columns, lefts, sizes, strict=False)
         ]
-        for index, (column, place) in enumerate(zip(columns, places, strict=True)):
-            self._units(sketch, column, place, stacked, active=index == self.content.active)
-            if height >= 3 * most + 1 and place.width >= FIGURE:
-                self._biases(sketch, column, place)
-        for weights, start, end in zip(self.content.weights, places, places[1:], strict=False):
+        for index, (column, region) in enumerate(zip(columns, regions, strict=True)):
+            self._units(sketch, column, region, stacked, active=index == self.content.active)
+            if height >= 3 * most + 1 and region.width >= FIGURE:
+                self._biases(sketch, column, region)
+        for weights, start, end in zip(self.content.weights, regions, regions[1:], strict=False):
             self._edges(sketch, weights[:height, :height], start, end)
         return sketch.lines()
 
     def _units(
-        self, sketch: Sketch, column: Column, place: Place, stacked: bool, active: bool
+        self, sketch: Sketch, column: Column, region: Region, stacked: bool, active: bool
     ) -> None:
         palette, ink = self.palette, self.palette.badge if active else self.palette.title
         scale = max(float(np.abs(np.nan_to_num(column.values)).max()), 1)
-        for name, value, row in zip(column.names, column.values.tolist(), place.rows, strict=False):
+        for name, value, row in zip(
+            column.names, column.values.tolist(), region.rows, strict=False
+        ):
             heat = palette.heat(value / scale)
-            if place.width < FIGURE:
-                sketch.write(row, place.left, palette.heat_glyph(value / scale), heat)
+            if region.width < FIGURE:
+                sketch.write(row, region.left, palette.heat_glyph(value / scale), heat)
                 continue
-            figure, spare = number(value, FIGURE, sign=True).rjust(FIGURE), place.width - FIGURE
+            figure, spare = number(value, FIGURE, sign=True).rjust(FIGURE), region.width - FIGURE
             if stacked:
-                sketch.write(row - 1, place.left, name[: place.width], ink)
-                sketch.write(row, place.left, figure.center(place.width), heat)
+                sketch.write(row - 1, region.left, name[: region.width], ink)
+                sketch.write(row, region.left, figure.center(region.width), heat)
             else:
-                sketch.write(row, place.left, f"{name[: spare - 1]} ".rjust(spare)[:spare], ink)
-                sketch.write(row, place.left + spare, figure, heat)
+                sketch.write(row, region.left, f"{name[: spare - 1]} ".rjust(spare)[:spare], ink)
+                sketch.write(row, region.left + spare, figure, heat)
 
-    def _biases(self, sketch: Sketch, column: Column, place: Place) -> None:
-        for bias, row in zip(column.biases, place.rows, strict=False):
+    def _biases(self, sketch: Sketch, column: Column, region: Region) -> None:
+        for bias, row in zip(column.biases, region.rows, strict=False):
             sketch.write(
-                row + 1, place.left - 1, f"b{number(bias, FIGURE, sign=True):>5}", self.palette.dim
+                row + 1, region.left - 1, f"b{number(bias, FIGURE, sign=True):>5}", self.palette.dim
             )
 
-    def _edges(self, sketch: Sketch, weights: Array, start: Place, end: Place) -> None:
-        """Weak edges first, so that a cell takes the colour of its strongest."""
+    def _edges(self, sketch: Sketch, weights: Array, start: Region, end: Region) -> None:
+        """Weak edges are drawn first, so that a cell takes the colour of its strongest."""
         left, weights = start.left + start.width, np.nan_to_num(weights)
         gap, strongest = end.left - left, np.abs(weights).max()
-        for place in np.argsort(np.abs(weights), axis=None)[-EDGES:].tolist():
-            source, unit = divmod(place, weights.shape[1])
+        for edge in np.argsort(np.abs(weights), axis=None)[-EDGES:].tolist():
+            source, unit = divmod(edge, weights.shape[1])
             weight, rows = float(weights[source, unit]), (start.rows[source], end.rows[unit])
             style = sign_style(weight, self.palette)
             ink = style + _FAINT if abs(weight) < WEAK * strongest else style

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 def rails(rows: Sequence[tuple[int, Sequence[int]]]) -> list[str]:
     """Each row is a node and its inputs, which come earlier. A node may take several rows."""
-    last_use = {source: place for place, (_, inputs) in enumerate(rows) for source in inputs}
+    last_use = {source: index for index, (_, inputs) in enumerate(rows) for source in inputs}
     lanes: list[int | None] = []  # the node whose value runs down each
     drawn = []
-    for place, (node, inputs) in enumerate(rows):
+    for index, (node, inputs) in enumerate(rows):
         used = [lane for lane, held in enumerate(lanes) if held in inputs]
         ended = [
             lane
             for lane, held in enumerate(lanes)
-            if held is not None and last_use.get(held) == place
+            if held is not None and last_use.get(held) == index
         ]
         if node in lanes:
             own, glyph = lanes.index(node), "│"

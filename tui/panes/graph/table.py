@@ -11,7 +11,7 @@ from ...drawing.text import brief, number
 from ...terminal.palette import Palette
 from .rails import rails
 
-# Columns for one number, with the space before it: with every digit, and with ever fewer.
+# The columns that a number takes, with the space before it: in full, and then with fewer digits.
 EXACT, SIZES = 10, (8, 7, 6)
 WHOLE = 4  # a layer of so few units is shown whole, even if its formulas must be shortened
 PLENTY = 8  # of a layer that cannot be seen whole, so many values are enough
@@ -76,7 +76,7 @@ class GraphTable:
         return next((size for size in SIZES if count * size <= room), otherwise)
 
     def _numbers(self, row: Row, numbers: list[float] | None, style: Style, lit: bool) -> Line:
-        """As many as fit. Dots at either end say that there are more."""
+        """As many of the numbers as fit. Dots at either end say that there are more."""
         room, size, dim = self._room, self._size, self.palette.dim
         if numbers is None:
             return [cell("", 1 + room)]
@@ -84,8 +84,8 @@ class GraphTable:
         fits = clamp(fits, 1, 2 * REACH)
         start = clamp(row.anchor + 1 - fits, row.first, row.count - fits)
         line = [Segment("…" if start else " ", dim)]
-        for place, value in enumerate(numbers[start - row.first :][:fits], start):
-            chosen = lit and row.is_focus and place == row.anchor
+        for unit, value in enumerate(numbers[start - row.first :][:fits], start):
+            chosen = lit and row.is_focus and unit == row.anchor
             line.append(
                 cell(self._written(value), size, self.palette.badge if chosen else style, "right")
             )

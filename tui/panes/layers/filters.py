@@ -12,9 +12,9 @@ from ...drawing.fields import enlarge, has_halves
 from ...drawing.lines import Line, Lines, beside, clamp, indent, joined, seg
 from .inside import InsidePane
 
-SIDES = (32, 24, 16, 12)  # of a picture, in pixels
-CAPTIONS_FROM = 10  # rows of the pane
-FLOOR = 0.12  # of the grey scale
+SIDES = (32, 24, 16, 12)  # the lengths to try for a picture's side, in pixels
+CAPTIONS_FROM = 10  # a pane with fewer rows leaves the layers' captions out
+FLOOR = 0.12  # the faintest grey that a map uses
 
 
 class Plan(NamedTuple):
@@ -43,10 +43,8 @@ class FiltersPane(InsidePane[FiltersContent]):
             content.image, min(widest, (height - 1) * (2 if has_halves(self.palette) else 1))
         )
         left = max(image.shape[1], 5)
-        room, captions = (
-            width - left - 3,
-            1 if height >= CAPTIONS_FROM else 0,
-        )  # lines for each layer
+        room = width - left - 3
+        captions = 1 if height >= CAPTIONS_FROM else 0  # lines above each layer's tiles
 
         def planned(side: int) -> tuple[list[Plan], int]:
             plans = [self._plan(bank, side, room) for bank in content.banks]
@@ -98,7 +96,7 @@ class FiltersPane(InsidePane[FiltersContent]):
         return picture.grey(self.palette, floor + (1 - floor) * values)
 
     def _sized(self, values: Array, side: int) -> Array:
-        """No longer than `side`. When it must shrink, each patch keeps its strongest value."""
+        """Scale a picture to fit `side`. If it shrinks, each patch keeps its strongest value."""
         side, longest = max(side, 1), max(values.shape)
         if longest <= side:
             values = enlarge(values, *(length * (side // longest) for length in values.shape))

@@ -10,7 +10,7 @@ from ...drawing.lines import Line, Lines, bar, beside, cell, clamp, joined, seg,
 from ...drawing.text import brief
 from .inside import EMPTY, InsidePane
 
-ORDER = ("state", "forget", "input", "output", "cell", "new")  # the last are the first to give way
+ORDER = ("state", "forget", "input", "output", "cell", "new")  # a narrow pane drops the last
 GATES = ("forget", "input", "output")
 NUMBER, LONGEST_BAR, WIDEST_CELL = 8, 12, 3  # columns
 BARS_FROM = 50  # the narrowest pane that has room for them
@@ -19,8 +19,11 @@ BARS_FROM = 50  # the narrowest pane that has room for them
 class MemoryPane(InsidePane[MemoryContent]):
     def heading(self, width: int) -> Line:
         content, palette, layers = self.content, self.palette, self.content.layers
-        sure = "" if content.confidence is None else f" ({content.confidence:.0%})"
-        answer = [seg("predicts ", palette.dim), seg(content.prediction + sure, palette.title)]
+        probability = "" if content.confidence is None else f" ({content.confidence:.0%})"
+        answer = [
+            seg("predicts ", palette.dim),
+            seg(content.prediction + probability, palette.title),
+        ]
         parts = [[seg(content.name, palette.text)], answer]
         parts += [[seg(", ".join(f"{each.name} of {each.size}" for each in layers), palette.dim)]]
         if any("forget" in layer.parts for layer in layers):

@@ -1,7 +1,6 @@
 """The decision boundary over two inputs, or the fitted curve over one."""
 
 import numpy as np
-from rich.style import Style
 
 from ....engine.arrays import Array
 from ....engine.views.overview.boundary import BoundaryContent
@@ -13,12 +12,10 @@ from ...drawing.text import brief
 from ..pane import Pane
 
 CROWDING = 0.2  # the most of the map that examples may cover
-FEW = 12  # examples: so few all show their class, and the colour behind says if it is right
+FEW = 12  # so few examples get no crosses, as the colour behind each shows whether it is right
 MANY_MISTAKES = 0.25  # with more than this share, crosses would hide the classes
 HEADROOM = 0.15  # above and below the examples on a fitted curve
 TRIED = "?"  # marks typed input, which has no label
-
-Marks = dict[tuple[int, int], tuple[str, Style]]
 
 
 class BoundaryPane(Pane[BoundaryContent]):
@@ -34,7 +31,7 @@ class BoundaryPane(Pane[BoundaryContent]):
             elif self._marks_mistakes():
                 parts.append([seg("✗ wrong", palette.title)])
         elif len(content.names) == 2:
-            low, high = (brief(value, 2) for value in self._truth_range())
+            low, high = (brief(value, 2) for value in self._label_range())
             marks = f"examples: {palette.heat_glyph(-1)} low, {palette.heat_glyph(1)} high"
             parts = [scale_key(palette, low, high), [seg(marks, palette.dim)]]
         else:
@@ -54,11 +51,11 @@ class BoundaryPane(Pane[BoundaryContent]):
             return []
         field = resample(content.field, 2 * rows, columns)
         count = max(FEW, int(rows * columns * CROWDING))
-        places = cells_of(content.points[:count], content.bounds, rows, columns)
+        cells = cells_of(content.points[:count], content.bounds, rows, columns)
         (chosen,) = cells_of(content.selected[None], content.bounds, rows, columns)
         paint = self._regions if content.classes else self._levels
         return with_axes(
-            paint(field, places, chosen), columns, content.names, content.bounds, self.palette
+            paint(field, cells, chosen), columns, content.names, content.bounds, self.palette
         )
 
     def _class_key(self, n: int) -> Line:
@@ -75,47 +72,45 @@ class BoundaryPane(Pane[BoundaryContent]):
             len(self.content.labels) > FEW and 0 < float(self.content.wrong.mean()) < MANY_MISTAKES
         )
 
-    def _truth_range(self) -> tuple[float, float]:
+    def _label_range(self) -> tuple[float, float]:
         labels = self.content.labels
         return (labels.min(), labels.max()) if len(labels) else (-1, 1)
 
     def _regions(
-        self, field: Array, places: list[tuple[int, int]], chosen: tuple[int, int]
+        self, field: Array, cells: list[tuple[int, int]], chosen: tuple[int, int]
     ) -> Lines:
         content, palette, count = self.content, self.palette, len(self.content.classes)
-        labels = content.labels[: len(places)].tolist()
-        marks: Marks = {
-            place: (palette.marker(n), palette.series(n))
-            for place, n in zip(places, labels, strict=True)
+        labels = content.labels[: len(cells)].tolist()
+        marks = {
+            cell: (palette.marker(n), palette.series(n))
+            for cell, n in zip(cells, labels, strict=True)
         }
         if self._marks_mistakes():
-            for i in np.flatnonzero(content.wrong[: len(places)]).tolist():
-                marks[places[i]] = "✗", palette.series(labels[i])
+            for i in np.flatnonzero(content.wrong[: len(cells)]).tolist():
+                marks[cells[i]] = "✗", palette.series(labels[i])
         own = content.selected_label
         marks[chosen] = TRIED if own is None else palette.marker(int(own)), palette.badge
         # Of two classes, a tie goes to the second.
         best = field.argmax(axis=2) if count > 2 else field[..., 1] >= field[..., 0]
-        sureness = (field.max(axis=2) * count - 1) / (count - 1)  # 0 where all are equally likely
-        return picture.regions(palette, best, sureness, marks)
+        strength = (field.max(axis=2) * count - 1) / (count - 1)  # 0 where all are equally likely
+        return picture.regions(palette, best, strength, marks)
 
-    def _levels(
-        self, field: Array, places: list[tuple[int, int]], chosen: tuple[int, int]
-    ) -> Lines:
-        content, palette, (low, high) = self.content, self.palette, self._truth_range()
+    def _levels(self, field: Array, cells: list[tuple[int, int]], chosen: tuple[int, int]) -> Lines:
+        content, palette, (low, high) = self.content, self.palette, self._label_range()
         middle, reach = (high + low) / 2, (high - low) / 2 or 1
 
         def glyph(value: float) -> str:
             return palette.heat_glyph((value - middle) / reach)
 
         # These marks hide the colour that they are compared with, so there are fewer of them.
-        shown = zip(places[: max(FEW, len(places) // 2)], content.labels.tolist(), strict=False)
-        marks: Marks = {place: (glyph(value), palette.text) for place, value in shown}
+        shown = zip(cells[: max(FEW, len(cells) // 2)], content.labels.tolist(), strict=False)
+        marks = {cell: (glyph(value), palette.text) for cell, value in shown}
         own = content.selected_label
         marks[chosen] = TRIED if own is None else glyph(own), palette.badge
         return picture.signed(palette, (field[..., 0] - middle) / reach, marks)
 
     def _probabilities(self, width: int, height: int) -> Lines:
-        """Each class's chance, with its examples along the top; or, of two, top and bottom."""
+        """Each class's probability. Examples lie along the top, and of two classes, the bottom."""
         content, palette = self.content, self.palette
         curves, two = content.field[0].T, len(content.classes) == 2
         drawn = [1] if two else range(len(curves))
@@ -127,7 +122,7 @@ class BoundaryPane(Pane[BoundaryContent]):
         return self._chart(series, (0, 1), width, height)
 
     def _fit(self, width: int, height: int) -> Lines:
-        content, palette, (low, high) = self.content, self.palette, self._truth_range()
+        content, palette, (low, high) = self.content, self.palette, self._label_range()
         low, high = min(low, 0), max(high, 0)
         span = low - HEADROOM * (high - low), high + HEADROOM * (high - low)
         curve = Series(self._axis(), content.field[0, :, 0], palette.train)
@@ -151,5 +146,5 @@ class BoundaryPane(Pane[BoundaryContent]):
             x_range=content.bounds[0],
             y_range=span,
             cursor=content.selected[0] if content.selected_label is None else None,
-            x_label=seg(content.names[0]).text,
+            x_label=content.names[0],
         )

@@ -10,7 +10,7 @@ from ..pane import Action, Pane
 
 _CLOCK = re.compile(r"\d\d?:\d\d")
 _CLOCK_FROM = 70  # the narrowest pane that shows times
-_GUTTER = 11  # columns for the tag and the chance
+_GUTTER = 11  # columns for the tag and the probability
 
 
 class ChatPane(Pane[ChatContent]):
@@ -100,15 +100,15 @@ class ChatPane(Pane[ChatContent]):
         return lines if back else [over(fit(line, width), palette.selected) for line in lines]
 
     def _gutter(self, message: Message) -> Line:
-        """Whether a candidate is the true or the predicted parent, and its chance."""
-        content, palette, chance = self.content, self.palette, message.chance or 0
+        """Whether a candidate is the true or the predicted parent, and its probability."""
+        content, palette, probability = self.content, self.palette, message.chance or 0
         tag, style = {
             (True, True): ("✓true", palette.good),
             (True, False): (" true", palette.good),
             (False, True): ("✗pred", palette.bad),
             (False, False): ("", palette.dim),
         }[message.back in content.parents, message.back == content.predicted]
-        share = f"{chance:.0%}" if tag or chance >= 0.005 else ""
+        share = f"{probability:.0%}" if tag or probability >= 0.005 else ""
         return [cell(f" {tag}", 6, style), cell(f"{share} ", _GUTTER - 6, style, "right")]
 
     def _remarks(self) -> Lines:

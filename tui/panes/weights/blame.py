@@ -11,12 +11,13 @@ from ...drawing.text import number
 from ..pane import Action, ListPane
 
 FIGURE = 8  # columns for a push
-CHART_FROM, TALLEST_CHART = 10, 12  # rows of the pane, and of its chart
+CHART_FROM = 10  # a pane with fewer rows has no chart
+TALLEST_CHART = 12
 
 
 class BlamePane(ListPane[BlameContent]):
     KEYS = (("↑↓", "move"), ("enter", "its hardest push"))
-    _room = 1  # for examples
+    _room = 1  # how many rows are left for examples
 
     def heading(self, width: int) -> Line:
         parts = [[seg(self.content.name, self.palette.text)]]
@@ -29,7 +30,8 @@ class BlamePane(ListPane[BlameContent]):
         if index >= len(pushes):
             return ()
         push = pushes[index]
-        pin = [] if self.content.named else [f"blame {self.content.name}"]  # the largest may change
+        # Another weight may be the largest at that step, so this one is named before going there.
+        pin = [] if self.content.named else [f"blame {self.content.name}"]
         return [*pin, f"goto {push.step}", f"select {push.example.number}"]
 
     def draw(self, width: int, height: int) -> Lines:

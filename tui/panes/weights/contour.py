@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 import numpy as np
-from rich.style import Style
 
 from ....engine.views.weights.contour import ContourContent
 from ...drawing import picture
@@ -13,7 +12,7 @@ from ...drawing.text import brief
 from ..pane import Action, Pane
 
 BANDS = 7
-BRIGHTEST = 0.42  # of the bands, so that the path stands out on all of them
+BRIGHTEST = 0.42  # the bands are kept this faint, so that the path stands out on all of them
 
 
 class ContourPane(Pane[ContourContent]):
@@ -39,14 +38,14 @@ class ContourPane(Pane[ContourContent]):
         rows, columns = height - 1, width - margin_for(content.names, content.bounds) - 1
         if rows < 1 or columns < 1:
             return []
-        # By square root, so that a bowl gets evenly spaced rings.
+        # The bands follow the square root of the loss, so that a bowl gets evenly spaced rings.
         heights = content.losses - content.losses.min()
         field = np.sqrt(resample(heights / (heights.max() or 1), 2 * rows, columns).clip(0, 1))
         bands = np.minimum(np.floor(field * BANDS), BANDS - 1) / (BANDS - 1)
         body = picture.grey(palette, bands * BRIGHTEST, self._marks(rows, columns))
         return with_axes(body, columns, content.names, content.bounds, palette)
 
-    def _marks(self, rows: int, columns: int) -> dict[tuple[int, int], tuple[str, Style]]:
+    def _marks(self, rows: int, columns: int) -> picture.Marks:
         content, palette = self.content, self.palette
         corners, marks = cells_of(content.path, content.bounds, rows, columns), {}
         for start, end in pairwise(corners):

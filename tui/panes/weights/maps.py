@@ -13,7 +13,7 @@ from .tables import Cell, Grid, arrow, deepest
 
 GAP = 2
 NARROWEST, WIDEST_CELL = 3, 5  # columns for a map, and for one weight
-PERCENTILE = 97  # so that one huge weight does not wash the others out
+PERCENTILE = 97  # this size gets the deepest colour, so one huge weight cannot wash the rest out
 ARROWS = 0.01  # the share of the weights, those that moved most, that get an arrow
 ALWAYS_A_KEY = 12  # in a pane this high, the key is worth a row of weights
 
@@ -25,10 +25,10 @@ class HeatMaps:
         self.grids = [
             Grid(
                 layer,
-                place > 0 and len(layer.units) == 1 and len(layer.inputs) > NARROWEST,
+                index > 0 and len(layer.units) == 1 and len(layer.inputs) > NARROWEST,
                 palette,
             )
-            for place, layer in enumerate(layers)
+            for index, layer in enumerate(layers)
         ]
         most, lines = max(grid.rows for grid in self.grids), max(height - 1, 1)
         self._per_line = 2 if most > lines and has_halves(palette) else 1  # rows of weights
@@ -39,10 +39,15 @@ class HeatMaps:
         self._rows = (lines - 1 if self.has_key else lines) * self._per_line
 
         room = width - 1 - GAP * (len(layers) - 1)
+        self._least = [NARROWEST] * len(layers)  # the fewest columns that each map takes
         self._labels = [0 if g.turned else max(map(width_of, g.row_names)) + 1 for g in self.grids]
         if self._per_line > 1 or self._total(1) > room:
             self._labels = [0] * len(layers)
         self._zoom = next((n for n in range(WIDEST_CELL, 1, -1) if self._total(n) <= room), 1)
+        # Narrow maps are padded to fit their layers' names, if that costs no weights their room.
+        self._least = [max(len(layer.name), NARROWEST) for layer in layers]
+        if self._total(self._zoom) > room:
+            self._least = [NARROWEST] * len(layers)
         # If they cannot all be seen whole, the widest are cut, and scroll with the cursor.
         limits = range(min(max(grid.columns for grid in self.grids), room), NARROWEST, -1)
         self._columns = next((n for n in limits if self._total(self._zoom, n) <= room), NARROWEST)
@@ -51,8 +56,8 @@ class HeatMaps:
     def lines(self, chosen: int, cursor: Cell | None) -> Lines:
         """`cursor` is in the layer `chosen`."""
         blocks = [
-            self._block(place, cursor if place == chosen else None)
-            for place in range(len(self.grids))
+            self._block(index, cursor if index == chosen else None)
+            for index in range(len(self.grids))
         ]
         lines = beside(blocks, self._widths(self._zoom, self._columns), GAP)
         return indent([*lines, self._key()] if self.has_key else lines)
@@ -60,28 +65,28 @@ class HeatMaps:
     def cell_at(self, x: int, y: int) -> tuple[int, int, int] | None:
         """The layer, the row and the column under a click."""
         left = 1
-        for place, width in enumerate(self._widths(self._zoom, self._columns)):
+        for index, width in enumerate(self._widths(self._zoom, self._columns)):
             if left <= x < left + width:
-                top, first = self._corners[place]
-                column = (x - left - self._labels[place]) // self._zoom
-                return place, top + (y - 1) * self._per_line, first + column
+                top, first = self._corners[index]
+                column = (x - left - self._labels[index]) // self._zoom
+                return index, top + (y - 1) * self._per_line, first + column
             left += width + GAP
         return None
 
     def _widths(self, zoom: int, most: int | None = None) -> list[int]:
         return [
-            max(label + min(grid.columns, most or grid.columns) * zoom, NARROWEST)
-            for grid, label in zip(self.grids, self._labels, strict=True)
+            max(label + min(grid.columns, most or grid.columns) * zoom, least)
+            for grid, label, least in zip(self.grids, self._labels, self._least, strict=True)
         ]
 
     def _total(self, zoom: int, most: int | None = None) -> int:
         return sum(self._widths(zoom, most))
 
-    def _block(self, place: int, cursor: Cell | None) -> Lines:
-        grid, palette, label = self.grids[place], self.palette, self._labels[place]
+    def _block(self, index: int, cursor: Cell | None) -> Lines:
+        grid, palette, label = self.grids[index], self.palette, self._labels[index]
         row, column = cursor or (0, 0)
         top, first = max(row + 1 - self._rows, 0), max(column + 1 - self._columns, 0)
-        self._corners[place] = top, first
+        self._corners[index] = top, first
         window = np.s_[top : top + self._rows, first : first + self._columns]
         values, moves = grid.values[window], grid.moves[window]
 
@@ -103,14 +108,14 @@ class HeatMaps:
             lines = [[cell(name, label, palette.dim), *line] for name, line in named]
         if self._has_names and not grid.turned:
             lines.append([cell("", label), *self._column_names(grid.column_names[window[1]])])
-        size = max(label + field.shape[1], NARROWEST)
-        return [[cell(_title(grid, place, values.size, size), size, palette.dim)], *lines]
+        size = max(label + field.shape[1], self._least[index])
+        return [[cell(_title(grid, values.size, size), size, palette.dim)], *lines]
 
     def _spot(self, row: int, column: int) -> Cell:
         return row // self._per_line, column * self._zoom + (self._zoom - 1) // 2
 
     def _column_names(self, names: list[str]) -> Line:
-        """All of them, or the first and the last, or none."""
+        """All the names if they fit, or else the first and the last, or else none."""
         dim, width = self.palette.dim, len(names) * self._zoom
         if max(map(width_of, names[:-1]), default=0) < self._zoom >= width_of(names[-1]):
             return [cell(name, self._zoom, dim, "centre") for name in names]
@@ -124,8 +129,8 @@ class HeatMaps:
         return joined([*parts, [seg("▲▼ moved most", dim)]], "   ", self._width - 2)
 
 
-def _title(grid: Grid, place: int, shown: int, width: int) -> str:
-    """The fullest that fits. It says so if only a part of the layer is in sight."""
+def _title(grid: Grid, shown: int, width: int) -> str:
+    """The fullest title that fits. It says so if only a part of the layer is in sight."""
     name, (inputs, units) = grid.layer.name, grid.layer.shape
     part = ", in part" if shown < max(grid.values.size, inputs * units) else ""
     dots = "…" if part else ""
@@ -134,6 +139,14 @@ def _title(grid: Grid, place: int, shown: int, width: int) -> str:
         f"{name} {inputs}→{units}{part}",
         f"{name}{part}",
         f"{name}{dots}",
-        f"h{place + 1}" if name.startswith("hidden") else name[:NARROWEST],
+        _short_name(name),
     )
     return next((title for title in titles if len(title) <= width), titles[-1])
+
+
+def _short_name(name: str) -> str:
+    """Such as h2 for "hidden 2", ln for "layer norm", and out for "output"."""
+    words = name.split()
+    if len(words) == 1:
+        return name[:NARROWEST]
+    return "".join(word if word.isdigit() else word[0] for word in words)

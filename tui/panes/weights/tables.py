@@ -13,7 +13,7 @@ from ...terminal.palette import Palette
 
 Cell = tuple[int, int]  # a row and a column, as drawn
 NUMBER, ROOMY_NUMBER, WIDEST_COLUMN = 6, 9, 16  # columns for a weight and its arrow
-_HEAD = re.compile(r"([^:=]+):\S")  # in `text:dull` and `last comment chars:ull`
+_HEAD = re.compile(r"([^:=]+):\S")  # the part before the colon, as in `text:dull`
 WIDEST_UNIT, ROOMY_NAME = 10, 20  # characters of a name
 
 
@@ -62,7 +62,7 @@ class Grid:
         self.rows, self.columns = self.values.shape
 
     def weight(self, row: int, column: int) -> tuple[int, int] | None:
-        """The unit and the input."""
+        """The unit and the input of the weight that is drawn in this cell."""
         return (column, row) if self.turned else (row, column)
 
 

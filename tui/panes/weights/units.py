@@ -49,7 +49,7 @@ class UnitsPane(ScrollPane[UnitsContent]):
         return lines
 
     def _tiles(self, units: list[Unit], width: int, height: int, below: int) -> Lines:
-        """The largest that let them all be seen; failing that, small ones that scroll."""
+        """Tiles are as large as lets them all be seen. If none does, they are small and scroll."""
 
         def across(rows: int) -> int:
             return clamp((width + 1) // (2 * rows + 1), 1, len(units))

@@ -11,13 +11,13 @@ from .tables import WIDEST_UNIT, Grid, Lists, Table
 UNIT_KEYS = {"u": 1, "U": -1}
 OVERHANG = 2  # tables this much too long are still better than heat maps
 BELOW_LISTS = 4  # rows that the lists leave for the layers above
-HEAD, GAP = -1, -2  # in place of a row of a table
+HEAD, GAP = -1, -2  # these stand for a table's heading and the blank line above it
 
 
 class WeightsPane(Pane[WeightsContent]):
     _layer = _row = _column = 0  # the cursor, in the layer as it is drawn
     _top, _width = 0, 80
-    _made: tuple[object, ...] = ()  # what the layout below was made for
+    _made: tuple[object, ...] = ()  # the content and size that the layout below was made for
     _tables: list[Table | Lists]
     _maps: HeatMaps | None
 
@@ -102,11 +102,9 @@ class WeightsPane(Pane[WeightsContent]):
         return lines
 
     def _grids(self) -> list[Grid] | list[Table | Lists]:
-        """The layers as they are laid out, which is worked out once for each view and size."""
-        content, wanted = (
-            self.content,
-            (self.content, self._width, self.page, self.focused, self.palette),
-        )
+        """The layers as they are laid out, which is worked out once for each content and size."""
+        content = self.content
+        wanted = content, self._width, self.page, self.focused, self.palette
         if wanted != self._made:
             self._made, self._tables, self._maps = wanted, self._as_tables(self._width), None
             rows = sum(table.rows + 1 for table in self._tables)
@@ -170,10 +168,10 @@ class WeightsPane(Pane[WeightsContent]):
         return layer.weight_name(source, unit), layer.values[unit, source]
 
 
-def _carry(layer: int, place: int, sizes: list[int]) -> tuple[int, int]:
-    """A place that may lie outside its layer, as a place in the layer that it falls in."""
-    place = clamp(sum(sizes[:layer]) + place, 0, sum(sizes) - 1)
+def _carry(layer: int, offset: int, sizes: list[int]) -> tuple[int, int]:
+    """Turn an offset that may run past its layer into a layer and an offset within it."""
+    offset = clamp(sum(sizes[:layer]) + offset, 0, sum(sizes) - 1)
     layer = 0
-    while place >= sizes[layer]:
-        layer, place = layer + 1, place - sizes[layer]
-    return layer, place
+    while offset >= sizes[layer]:
+        layer, offset = layer + 1, offset - sizes[layer]
+    return layer, offset
