@@ -16,7 +16,7 @@ from .lines import seg
 
 Range = tuple[float, float]
 HUGE = 1e300  # Values stop here, so that their differences stay finite.
-_EVEN_BELOW = 16  # rows; with more, a label that is one row out does not show
+_EVEN_BELOW = 16  # in a chart with fewer rows, unevenly spaced labels would be noticed
 _SLACK = 1.2  # how much longer an axis may be, for the sake of more labels
 
 

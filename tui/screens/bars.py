@@ -66,9 +66,10 @@ def _facts(status: Status, room: int) -> list[str]:
     facts = [status.model, *status.training]
     if status.runs > 1:
         facts.insert(0, f"run {status.run}/{status.runs}")
-    spelled_out = [f"learning {fact}" if fact.startswith("rate ") else fact for fact in facts]
-    if len("  ".join(spelled_out)) <= room:
-        return spelled_out
+    # Room is kept for a long number, so that the word does not come and go as a schedule runs.
+    longest = [f"learning {fact:<12}" if fact.startswith("rate ") else fact for fact in facts]
+    if len("  ".join(longest)) <= room:
+        return [f"learning {fact}" if fact.startswith("rate ") else fact for fact in facts]
     # The learning rate is the one most often edited, so it is the last to give way.
     while len("  ".join(facts)) > room and len(facts) > 1:
         spare = [fact for fact in facts[1:] if not fact.startswith("rate")]

@@ -66,7 +66,7 @@ class _TypedAnswer(BoxDialog):
 
 
 class AllowScreen(_TypedAnswer):
-    """It takes a whole word and Enter, so that keys meant for something else cannot answer."""
+    """The answer is a whole word and Enter, so that stray keys cannot give it."""
 
     TITLE, LABEL = "read this file?", "Type yes or no:"
     KEYS = (("enter", "answer"), ("esc", "no"), ("q", "quit"))

@@ -68,7 +68,7 @@ class TerminalApp(App[Any]):
         return self._fastest
 
     def action_leave(self, status: int) -> None:
-        """On Ctrl+C, SIGTERM or a hang-up, with 128 + the signal. The first cause stands."""
+        """Exit after a signal or a hang-up. If there are several, the first sets the status."""
         self.exit(return_code=self.return_code or status)
 
     def get_line_filters(self) -> Sequence[LineFilter]:

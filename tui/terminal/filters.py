@@ -99,7 +99,7 @@ class _Paint(LineFilter):
         return painted
 
     def _make_painter(self, background: Color) -> Callable[[Style | None], tuple[Style, object]]:
-        """The painter also gives one and the same object for styles whose spaces look alike."""
+        """The painter also gives a token, which is the same for styles whose spaces are alike."""
         base = self._palette.text + Style(bgcolor=background.rich_color)
         blanks: dict[object, object] = {}
 
@@ -124,5 +124,5 @@ def _colour_256(colour: RichColor | None) -> RichColor | None:
 
 @cache
 def _xterm_colours() -> np.ndarray:
-    """From 16 on, since users change the first 16."""
+    """xterm's colours from number 16 on. The first 16 are left out, since users change them."""
     return np.array([RichColor.from_ansi(number).get_truecolor() for number in range(16, 256)])

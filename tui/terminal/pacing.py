@@ -11,7 +11,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 RATE = 42_000  # bytes a second
-BLIND_RATE = 16_000  # With no replies: half of 256 kbit/s, as tmux sends more than it is given.
+# With no replies to go by, the rate is half of 256 kbit/s, since tmux sends more than it is given.
+BLIND_RATE = 16_000
 BLIND_PACKET = 1_500  # the most bytes in one packet, until the terminal has replied
 FIRST_SCREEN = 16_000  # bytes that are free, so that starting does not wait for the budget
 RESTED = 8_000  # bytes that are free for a key's response, after half a second of silence
@@ -73,7 +74,7 @@ class Pacer:
             return 0
         if not self.answered:
             return BLIND_PACKET
-        # In halves, so that one packet keeps the link busy while the other's reply returns.
+        # The window goes in halves, so one packet fills the link while the other's reply returns.
         return max(0, min(self._window - self._backlog(), self._window / 2))
 
     def wait(self, now: float) -> float:
@@ -123,6 +124,6 @@ class Pacer:
         return math.inf if not self._budget else RATE if self.answered else BLIND_RATE
 
     def _budget_opens(self, now: float) -> float:
-        """A key's response may borrow from the frames that follow; less on an unseen link."""
+        """When sending may resume. A key's response may borrow from the frames that follow."""
         loan = 0.0 if not self.responding(now) else 1.0 if self.answered else 0.2
         return self._paid_at - loan

@@ -15,7 +15,7 @@ Pen = tuple[str, str, str]
 """The SGR codes of the attributes, the foreground and the background."""
 Cell = tuple[str, Pen]
 
-HEAD = 2  # rows: the top line and the first titles, which show that a key was heard
+HEAD = 2  # these top rows are sent first, since they show that a key was heard
 
 _PLAIN: Pen = ("", "39", "49")
 _BLANK: Cell = (" ", _PLAIN)

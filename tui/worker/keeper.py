@@ -62,7 +62,7 @@ class Keeper:
         return max(0.0, due - perf_counter()) if self.unsaved else None
 
     def save(self, prune: bool = True) -> str:
-        """Gives what the user must be told: that it failed, or that older saves were removed."""
+        """Save, and return a message if that failed or if older saves were removed."""
         start = perf_counter()
         try:
             self.slot.write(self.everything(), self.recorder.stored(), prune)

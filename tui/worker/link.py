@@ -87,7 +87,7 @@ class Link:
 def _serve(pipe: Any, near_end: Any, source: Source, trainer: Trainer | None) -> None:
     ending = threading.Event()
     if near_end:
-        near_end.close()  # or this process would never see the UI's end close
+        near_end.close()  # while this copy is open, the UI's leaving would go unnoticed
         # The terminal's signals are the UI's business. This process leaves when the UI does.
         for name in ("SIGINT", "SIGHUP", "SIGQUIT"):
             if hasattr(signal, name):
@@ -97,7 +97,7 @@ def _serve(pipe: Any, near_end: Any, source: Source, trainer: Trainer | None) ->
         with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), 1)
             os.dup2(nowhere.fileno(), 2)
-    with pipe:  # so that the UI notices even a thread that dies
+    with pipe:  # closing it tells the UI that the worker has gone, even if that is a thread
         from .loop import Worker
 
         Worker(pipe, ending).serve(source, trainer)

@@ -99,7 +99,7 @@ class Snapshot:
     files: tuple[str, ...]  # the files that have been read
     # The content of the panes that changed. Each is pickled by itself, so that it fails by itself.
     panes: dict[str, bytes] = field(default_factory=dict)
-    pending: dict[str, float] = field(default_factory=dict)  # unfinished panes, and how far
+    pending: dict[str, float] = field(default_factory=dict)  # each unfinished pane's progress
     held: tuple[str, ...] = ()  # the panes that are too slow to follow while running
 
 

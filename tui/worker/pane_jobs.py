@@ -20,7 +20,7 @@ class PaneJobs:
         self.progress: dict[str, float] = {}  # how far each unfinished pane has got
         self.held: set[str] = set()  # the panes that are too slow to follow while running
         self.spent = 0.0  # seconds spent on the quick panes of this frame
-        self.expected = 0.0  # what this frame's panes took the last time
+        self.expected = 0.0  # the seconds that this frame's panes took the last time
         self._jobs: dict[str, Work[Any]] = {}
         self._found: dict[str, Any] = {}
         self._costs: dict[str, float] = {}

@@ -15,7 +15,7 @@ from ...engine.debugger.parsing import read_count
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
 from ...engine.models.unused_keys import foreign_keys
-from ...engine.views.listing import metrics_now
+from ...engine.views.scoring import metrics_now
 from ...scenarios.runs.replay import run_tour, scenario_tour
 from ...scenarios.trainer import Trainer
 from ..drawing.text import metric
@@ -45,9 +45,9 @@ class Workspace:
         # A replay holds only one of the file's runs, so it must not take that file's slot.
         self.keeper = Keeper(trainer, None if replay else path)
         self.outputs = Outputs(trainer, self.keeper, ask)
-        self.player: Player | None = None  # while training is running
+        self.player: Player | None = None  # this is set only while training is running
         self.tour: Tour | None = None
-        self.files: tuple[str, ...] = ()  # those read, as far as the user has been told
+        self.files: tuple[str, ...] = ()  # the files that the user has been told were read
         self.message = self.tone = ""
         if replay or (scenario.script and not begun):
             self.tour = run_tour(self.debugger.run) if begun else scenario_tour(problem)
@@ -267,7 +267,8 @@ class Workspace:
         self.say(f"Stop {number} is noted. `record` writes the script.")
         keeper.unrecorded.append(narration)
         keeper.unsaved = True
-        self.autosave()  # at once, since words cannot be worked out again as weights can
+        # Lost weights can be trained again, but lost words cannot, so these are saved at once.
+        self.autosave()
 
     def _go_to_stop(self, argument: str) -> Work[None]:
         if not (tour := self.tour):
@@ -280,7 +281,8 @@ class Workspace:
             self.say("That was the last stop. Explore freely, or press `ctrl+o` for the list.")
             return
         keeper, left, number = self.keeper, self.debugger, tour.place + 1
-        if keeper.unsaved:  # so that `resume` opens the user's own detour, not the lesson's stop
+        # Saving before the move makes `resume` open the user's own detour, not the lesson's stop.
+        if keeper.unsaved:
             self.autosave()
         try:
             self.trainer.debugger = debugger = yield from tour.go(left, index)

@@ -37,7 +37,8 @@ def test_a_run_whose_data_has_changed_does_not_end_the_runs_view():
     load("d.csv", "y").seek(3).save("d.run.json")
     Path("d.csv").write_text(f"{rows}41,1\n")
     with trainer("d.run.json", "data.file=d.csv", size=WIDE, faults=True) as ui:
-        ui.press("6")
+        screen = ui.press("6")
+        assert "cannot be compared" in screen and "settings are the same" not in screen
         assert "step 1 " in ui.press("n") and ui.app.return_code is None
         assert not any(fault.trace for fault in ui.app.controller.faults.values())
 

@@ -8,12 +8,12 @@ from rich.cells import cell_len
 from ....engine.views.examples.examples import ExamplesContent
 from ...drawing.lines import Align, clamp
 
-MARKS = 3  # columns before the first, and after the last: the batch's arrow, the verdict, a margin
+MARKS = 3  # columns taken by the batch's arrow, the tick or cross, and the right margin
 LEAST_INPUTS = 18  # columns that the inputs get before any extra does
 LONG_CELL = 20  # a column with longer cells holds prose, which can be cut
 PROSE, READABLE_PROSE = 12, 30  # the least that prose gets; and what it gets before other inputs
 SHORT_TITLE, LONGEST_ANSWER, BAR = 8, 12, 8
-# In the order in which they are drawn. The inputs come after the first two.
+# The columns are drawn in this order, with the inputs after the first two.
 ORDER = ("number", "split", "label", "predicted", "bar", "confidence", "score", "loss")
 _NUMBER = re.compile(r"[-+\d.,e%]*|NA", re.IGNORECASE)
 
@@ -39,7 +39,8 @@ def plan_columns(content: ExamplesContent, width: int) -> list[Column]:
         return width - MARKS - sum(column.width + 1 for column in own.values())
 
     extras = _extras(content)
-    if room() < needed:  # the verdict says whether the label is the prediction
+    if room() < needed:
+        # A class's label can be spared, since the tick or cross says whether it was predicted.
         del own["label" if content.chooses else "number"]
         extras = []
     for column in extras:

@@ -49,7 +49,7 @@ class WhyPane(ExamplePane[WhyContent]):
         return self.scrolled(indent(lines), height)
 
     def _verdict(self, width: int) -> Lines:
-        """On two lines, if a mistake's label would otherwise be lost."""
+        """The prediction and the label. A mistake takes two lines rather than lose its label."""
         content, palette, found = self.content, self.palette, self.content.found
         mark, style, _ = verdict(content.right, palette)
         answer = seg(
@@ -101,7 +101,7 @@ class WhyPane(ExamplePane[WhyContent]):
         return lines
 
     def _term_count(self, room: int) -> int:
-        """As many as fit with the head and the totals; or all, once the user can scroll to them."""
+        """How many terms to list: those that fit, or all once the user can scroll to them."""
         total = len(self.content.found.terms)
         rows = total + 2 + bool(self.content.more_terms)
         if rows <= room or (self.focused and (self._top or total <= 2 * room)):

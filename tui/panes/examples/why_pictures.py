@@ -57,7 +57,7 @@ def images(content: WhyContent, image: Array, width: int, height: int, palette: 
 
 
 def activations(layers: list[tuple[str, Array]], width: int, most: int, palette: Palette) -> Lines:
-    """As numbers if a layer fits on `most` lines, and otherwise as one line of glyphs."""
+    """Each layer as numbers if it fits on `most` lines, and otherwise as one line of glyphs."""
     lines, room = [], max(width - LABEL, ACTIVATION)
     for name, values in layers:
         scale = max(float(np.abs(values).max()), 1)

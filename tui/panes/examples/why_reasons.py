@@ -47,7 +47,7 @@ def term_lines(content: WhyContent, count: int, width: int, palette: Palette) ->
     if more := content.more_terms + len(left_out):
         lines.append(line(f"{more:,} more", "", content.more_sum + sum(t.part for t in left_out)))
     total = [seg("sum: score" if exact else "score", palette.title)]
-    if found.towards:  # in the colour of the parts and the words that speak for it
+    if found.towards:  # the class gets the same colour as the parts that count for it
         total.append(seg(f" for {found.towards}", palette.positive))
     note_follows = bars >= len(NO_SUM)
     if not exact and not note_follows:

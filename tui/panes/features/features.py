@@ -55,7 +55,7 @@ class FeaturesPane(ListPane[FeaturesContent]):
         return lines
 
     def _shared_prefix(self, width: int) -> str:
-        """It is said once, if the names would not fit with it."""
+        """The prefix to move into the heading, if the names would not fit with it."""
         names = [feature.name for feature in self.content.features]
         return shared_prefix(names) if max(map(len, names)) >= width else ""
 

@@ -9,7 +9,8 @@ from ...drawing.text import counted
 from ..pane import EXAMPLE_KEYS, Action, ListPane
 
 COMMANDS = {"i": ":template add ", "x": "ablate", "/": ":features "} | EXAMPLE_KEYS
-SWITCH, COUNT, STRONGEST = 7, 9, 12  # columns; the last is the least worth showing
+SWITCH, COUNT = 7, 9  # columns
+STRONGEST = 12  # with fewer columns to spare, the strongest features are left out
 
 
 class TemplatesPane(ListPane[TemplatesContent]):

@@ -10,7 +10,7 @@ from ...drawing.text import brief
 from ...terminal.palette import Palette
 
 FORMULA_LINES = 2
-FEW_UPDATES = 6  # so few are all shown, even if that takes room from the graph
+FEW_UPDATES = 6  # up to so many updates are all shown, even if the graph gets less room
 UPDATE_NUMBERS = 58  # the columns that an update takes after its weight's name
 
 

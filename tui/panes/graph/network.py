@@ -18,7 +18,7 @@ FIGURE, LONGEST_NAME = 5, 10  # columns
 NARROWEST_GAP, WIDEST_GAP = 3, 40
 EDGES = 24  # the most that are drawn between two layers; the strongest are chosen
 WEAK = 0.3  # an edge with less of the strongest weight is drawn faint
-FEW_EDGES = 8  # so few have their weights written on them, if the gap is wide enough
+FEW_EDGES = 8  # up to so many edges have their weights written on them, if the gap is wide enough
 _FAINT = Style(dim=True)
 
 

@@ -14,7 +14,7 @@ from .rails import rails
 # The columns that a number takes, with the space before it: in full, and then with fewer digits.
 EXACT, SIZES = 10, (8, 7, 6)
 WHOLE = 4  # a layer of so few units is shown whole, even if its formulas must be shortened
-PLENTY = 8  # of a layer that cannot be seen whole, so many values are enough
+PLENTY = 8  # once so many of a wide layer's values fit, further room goes to more digits
 SHAPES_FROM = 100  # in a pane this wide, even a plain network's shapes are shown
 NARROWEST_TEXT = 14
 MORE = " …"

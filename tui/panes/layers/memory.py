@@ -86,7 +86,7 @@ class MemoryPane(InsidePane[MemoryContent]):
 
 
 def _log_shares(sizes: Array) -> Array:
-    """From 0 to 1, over at least three powers of ten, so that a steady gradient looks steady."""
+    """Sizes on a log scale from 0 to 1. It spans at least 1000x, so small changes stay small."""
     powers = np.log10(np.nan_to_num(sizes).clip(1e-300, 1e300))
     span = np.clip(np.ptp(powers), 3, 12)
     return (1 + (powers - powers.max()) / span).clip(0, 1) * (sizes > 0)

@@ -12,7 +12,7 @@ from ...drawing.text import brief
 from ..pane import Pane
 
 CROWDING = 0.2  # the most of the map that examples may cover
-FEW = 12  # so few examples get no crosses, as the colour behind each shows whether it is right
+FEW = 12  # up to so many examples get no crosses, as the colour behind shows which are wrong
 MANY_MISTAKES = 0.25  # with more than this share, crosses would hide the classes
 HEADROOM = 0.15  # above and below the examples on a fitted curve
 TRIED = "?"  # marks typed input, which has no label

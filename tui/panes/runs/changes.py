@@ -2,10 +2,10 @@
 
 from itertools import chain, zip_longest
 
-from ....engine.views.listing import Mention
+from ....engine.views.mentions import Mention
 from ....engine.views.runs.changes import ChangesContent
 from ...drawing.figures import verdict
-from ...drawing.lines import Line, Lines, seg
+from ...drawing.lines import Line, Lines, indent, seg, wrap
 from ..pane import Action, ListPane
 
 ALONE = "Choose another run to compare with, or press `m` and change a setting to start one."
@@ -27,6 +27,11 @@ class ChangesPane(ListPane[ChangesContent]):
         content, palette = self.content, self.palette
         if content.runs[0] == content.runs[1]:
             return self.listed(self.note(ALONE, width), [], width, height)
+        if content.fault:
+            said = f"Run {content.runs[0]} cannot be compared. {content.fault}"
+            reason = indent(wrap(said, width - 2, palette.warning))
+            settings = self._summary() if content.settings else []
+            return self.listed([], settings + reason, width, height)
         examples = [
             [
                 seg(" "),

@@ -7,7 +7,7 @@ from ...drawing.lines import Line, Lines, cell, clamp, joined, seg
 from ...drawing.text import metric
 from ..pane import Action, ListPane
 
-NUMBER, STEP, FIGURE, NOTE = 6, 8, 12, 24  # columns; a note gets more if there are any to spare
+NUMBER, STEP, FIGURE, NOTE = 6, 8, 12, 24  # columns; the note also gets any that are spare
 SHORT = {"validation": "val", "accuracy": "acc"}
 _SECTION = re.compile(r"\b(?:model|train|data)\.(?=\w+ = )")  # left out of a note that is too long
 

@@ -15,7 +15,7 @@ GAP = 2
 NARROWEST, WIDEST_CELL = 3, 5  # columns for a map, and for one weight
 PERCENTILE = 97  # this size gets the deepest colour, so one huge weight cannot wash the rest out
 ARROWS = 0.01  # the share of the weights, those that moved most, that get an arrow
-ALWAYS_A_KEY = 12  # in a pane this high, the key is worth a row of weights
+ALWAYS_A_KEY = 12  # in a pane this high, the colour key is shown even if it hides some weights
 
 
 class HeatMaps:
@@ -31,7 +31,8 @@ class HeatMaps:
             for index, layer in enumerate(layers)
         ]
         most, lines = max(grid.rows for grid in self.grids), max(height - 1, 1)
-        self._per_line = 2 if most > lines and has_halves(palette) else 1  # rows of weights
+        # With half blocks, one line of text can hold two rows of weights.
+        self._per_line = 2 if most > lines and has_halves(palette) else 1
         spare = lines - ceil(most / self._per_line)
         # Glyphs, unlike colours, cannot be read at all without the key.
         needs_key = height >= (ALWAYS_A_KEY if has_halves(palette) else ALWAYS_A_KEY // 2)
@@ -145,8 +146,8 @@ def _title(grid: Grid, shown: int, width: int) -> str:
 
 
 def _short_name(name: str) -> str:
-    """Such as h2 for "hidden 2", ln for "layer norm", and out for "output"."""
-    words = name.split()
+    """Shorten to h2 for "hidden 2", ln for "layer-norm", and out for "output"."""
+    words = name.replace("-", " ").split()
     if len(words) == 1:
         return name[:NARROWEST]
     return "".join(word if word.isdigit() else word[0] for word in words)
