@@ -1,5 +1,7 @@
 """`open_ui`, called from a script with no guard, in a real terminal."""
 
+import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -78,3 +80,11 @@ def test_resume_goes_on_from_there_in_any_folder(source, monkeypatch):
     with Pty(stepgrad("resume", first=spawns)) as term:
         term.wait_for("step 1 ")
         term.press("n", "step 2 ")
+
+
+def test_the_first_frame_waits_for_no_dialog_and_no_pane():
+    code = "import sys, stepgrad.tui.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "stepgrad.tui.screens.trainer" in loaded
+    late = r"stepgrad\.tui\.(panes\.\w+\.|screens\.(command|help|picker|questions|settings))"
+    assert not [name for name in loaded if re.match(late, name)]

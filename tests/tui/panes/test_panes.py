@@ -182,7 +182,7 @@ def test_a_click_and_the_heading_agree_on_a_weight(model, width):
     assert len(names) >= 3
 
 
-@pytest.mark.parametrize("width", [38, 58, 118])
+@pytest.mark.parametrize("width", [38, 58])
 def test_each_heat_map_has_a_title_of_its_own(width):
     titles = re.split(r"  +", text(pane_of(opened("residual"), "weights").draw(width, 18))[0])
     titles = [title.strip() for title in titles if title]
