@@ -68,11 +68,9 @@ class Predictor:
             table, inputs, notes = dataset.table, dataset.inputs, []
             chosen = np.array([dataset.example(str(rows))])
         else:
-            table = self._table(rows).with_settings(data.decimal, data.dates, data.spelling)
+            table = self.new_rows(rows)
             if not len(table):
                 return Predictions([], None)
-            if data.target and table.has(data.target) and len(table.columns) > 1:
-                table = self._without_target(table, data.target)
             inputs, notes = dataset.pipeline.read(table)
             chosen, notes = np.arange(len(table)), [*table.notes, *notes]
         scores = learner.scores(self.state, inputs, chosen)
@@ -83,6 +81,14 @@ class Predictor:
             parents = parent_names(table, data.layout, inputs.log, back)
             return replace(found, labels=[parents[row] for row in chosen], notes=notes)
         return replace(found, labels=self.as_given(found.labels), notes=notes)
+
+    def new_rows(self, rows: Any) -> Table:
+        """The rows as the templates saw those of training: read alike, and without the target."""
+        data = self._data
+        table = self._table(rows).with_settings(data.decimal, data.dates, data.spelling)
+        if len(table) and data.target and table.has(data.target) and len(table.columns) > 1:
+            return self._without_target(table, data.target)
+        return table
 
     def as_given(self, names: list[Any]) -> list[Any]:
         """Turn class names back into the values that Python gave, so that the class "1" is 1."""
@@ -108,7 +114,6 @@ class Predictor:
         return as_table(rows, dataset.pipeline.reads)
 
     def _without_target(self, table: Table, target: str) -> Table:
-        """As in training, no template is shown the answer."""
         inputs = map(table.resolve, self.learner.dataset.pipeline.reads)
         # A target that was picked by its position may now name an input.
         return table if table.resolve(target) in inputs else table.without(target)

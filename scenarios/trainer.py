@@ -15,7 +15,6 @@ from ..engine.debugger.runs import Run
 from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
 from ..engine.models.explanation import Explanation
-from .data.from_python import as_table
 from .exporting import weight_arrays
 from .files.access import Access, Ask
 from .files.paths import located
@@ -130,7 +129,7 @@ class Trainer:
         if isinstance(example, str):
             inputs, row = read_inputs(dataset, example), 0
         elif isinstance(example, Mapping):
-            table = as_table([example], dataset.pipeline.reads)
+            table = self._predictor().new_rows([example])
             inputs, row = dataset.pipeline.transform(table), 0
         else:
             inputs, row = dataset.inputs, dataset.example(str(example))
@@ -138,9 +137,12 @@ class Trainer:
 
     def predict(self, rows: Any) -> Predictions:
         """For whatever `explain` takes, a data file's path, rows, an array or a data frame."""
+        return self._predictor().predict(rows)
+
+    def _predictor(self) -> Predictor:
         debugger, problem = self.debugger, self.problem
         data, given = problem.scenario.data, problem.data_cache.table
-        return Predictor(debugger.learner, debugger.state, data, given).predict(rows)
+        return Predictor(debugger.learner, debugger.state, data, given)
 
     def save(self, path: str | Path, private: bool = False, replace: bool = False) -> None:
         """Write a run file, whole or not at all.

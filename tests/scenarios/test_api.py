@@ -1,11 +1,14 @@
 """The Python API, on each form of data that it takes."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from setups import NUMBERS, bits, points, texts
 from stepgrad import scenarios
 from stepgrad.scenarios import UserError, load, load_model
+from stepgrad.scenarios.files.writer import WouldReplace
 
 ROWS = points(40)
 FRAME = pd.DataFrame(ROWS)
@@ -110,3 +113,29 @@ def test_the_callers_arrays_are_not_shared():
 def test_faulty_data_gets_a_message(data, target, said):
     with pytest.raises(UserError, match=said):
         load(data, target)
+
+
+def test_explaining_a_row_hides_its_target_from_a_custom_template():
+    templates = {"total": lambda row: {"sum": sum(row.values())}}
+    settings = SHORT | {"features": [{"kind": "custom", "function": "total"}]}
+    trainer = load(ROWS, "y", templates=templates, settings=settings).train()
+    index = next(index for index, row in enumerate(ROWS) if row["y"] == 1)
+    assert trainer.explain(ROWS[index]).score == pytest.approx(trainer.explain(index + 1).score)
+
+
+def test_an_error_gives_its_key_and_its_place_apart(tmp_path):
+    scenario, data = tmp_path / "bad.toml", tmp_path / "bad.csv"
+    scenario.write_text('[train]\nrate = "fast"\n')
+    with pytest.raises(UserError) as caught:
+        load(scenario)
+    assert caught.value.key == "train.rate"
+    assert caught.value.place == f"{scenario}, line 2, train.rate"
+
+    data.write_text("x,y\n1,a\n2,b\n3,a,extra\n4,b\n")
+    with pytest.raises(UserError) as caught:
+        load(data, "y").train()
+    assert caught.value.place.endswith("bad.csv, line 4") and "bad.csv" not in caught.value.message
+
+
+def test_a_refusal_to_replace_a_file_can_cross_between_processes():
+    assert pickle.loads(pickle.dumps(WouldReplace("It exists."))).reason == "It exists."

@@ -152,7 +152,7 @@ def test_a_gap_between_dates_is_not_given_day_numbers():
         trainer.predict({"a": 45292, "b": 45295})
 
 
-def test_every_row_keeps_its_place():
+def test_every_row_keeps_its_position():
     ran = predict_fault("predict-drops-empty-rows", "label")
     assert [row["text"] for row in ran.rows] == ["good film", "", "bad plot"]
     assert (ran.rows[0]["prediction"], ran.rows[2]["prediction"]) == ("pos", "neg")

@@ -138,10 +138,10 @@ def test_offline_it_says_which_file_to_put_where(server, tmp_path, monkeypatch):
         closed.bind(("127.0.0.1", 0))  # ours, and not listening
         monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{closed.getsockname()[1]}")
         ran = stepgrad("train", "xor", "--set", "data.dataset=penguins")
-    place = tmp_path / "stepgrad" / "data" / FILE.name
-    assert ran.status == 2 and all(s in ran.err for s in (FILE.url, str(place), "STEPGRAD_DATA"))
-    place.write_bytes(CONTENT)
-    assert fetch() == place
+    path = tmp_path / "stepgrad" / "data" / FILE.name
+    assert ran.status == 2 and all(s in ran.err for s in (FILE.url, str(path), "STEPGRAD_DATA"))
+    path.write_bytes(CONTENT)
+    assert fetch() == path
 
 
 def test_stepgrad_data_comes_first_and_is_checked(server, tmp_path, monkeypatch):

@@ -122,7 +122,7 @@ FORMATS = {
         lambda out: np.savetxt(out, LABEL_FIRST, "%g", ",", header="label,x1,x2,x3")
     ),
 }
-BY_PLACE = {
+BY_POSITION = {
     "first": (LABEL_FIRST.to_csv(**BARE), "1"),
     "last": (FRAME.to_csv(**BARE), "last"),
     "fourth": (FRAME.to_csv(sep=";", **BARE), "4"),
@@ -154,26 +154,26 @@ def test_one_table_in_each_format_gives_one_model_which_predicts_from_it(form, e
     )
 
 
-@pytest.mark.parametrize("form", BY_PLACE)
-def test_a_target_can_be_picked_by_its_place(form, expected):
-    content, place = BY_PLACE[form]
-    trainer = trained(saved(content), place)
+@pytest.mark.parametrize("form", BY_POSITION)
+def test_a_target_can_be_picked_by_its_position(form, expected):
+    content, position = BY_POSITION[form]
+    trainer = trained(saved(content), position)
     assert trainer.value("fingerprint") == expected
     trainer.save("run")
     assert len(load_model("run").predict("data").labels) == 60
     assert load("run").value("fingerprint") == expected
 
 
-@pytest.mark.parametrize("place", ["first", "last"])
-def test_new_rows_with_no_header_may_lack_the_target(place):
-    trained(saved(BY_PLACE[place][0]), BY_PLACE[place][1]).save("run")
+@pytest.mark.parametrize("position", ["first", "last"])
+def test_new_rows_with_no_header_may_lack_the_target(position):
+    trained(saved(BY_POSITION[position][0]), BY_POSITION[position][1]).save("run")
     saved(FRAME.drop(columns="label").to_csv(**BARE), "new")
     without, whole = (stepgrad("predict", "run", name).rows for name in ("new", "data"))
     assert len(without) == 60
     assert [row["confidence"] for row in without] == [row["confidence"] for row in whole]
 
 
-def test_a_name_comes_before_a_place_and_the_header_can_be_named():
+def test_a_name_comes_before_a_position_and_the_header_can_be_named():
     people = "first,last,town\n" + "".join(f"a{n},b{n % 2},c{n}\n" for n in range(9))
     assert trained(saved(people), "last").debugger.dataset.task.classes == ["b0", "b1"]
     assert len(table_of(trained(saved(people), "2", header=0))) == 10
@@ -223,7 +223,7 @@ def test_standard_input_trains_a_run_that_reopens_and_predicts():
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    rows = gzip.compress(BY_PLACE["first"][0].encode())
+    rows = gzip.compress(BY_POSITION["first"][0].encode())
     report = json.loads(run("train", "-", "--target", "1", "--save", "run", "--json", piped=rows))
     assert report["fingerprint"] == load(saved(CSV), "label").train().value("fingerprint")
     assert load("run").value("fingerprint") == report["fingerprint"]
@@ -234,8 +234,8 @@ def wide(rows=200, width=1_000_000):
     """Sparse rows, of which each class uses a few columns more."""
     random, y = np.random.default_rng(1), np.arange(rows) % 2
     columns = np.c_[random.integers(width, size=(rows, 5)), y * 9 + random.integers(4, size=rows)]
-    places = np.arange(rows).repeat(6).astype(np.int32), columns.ravel().astype(np.int32)
-    return sparse.csr_array((random.integers(1, 4, rows * 6) * 1.0, places), (rows, width)), y
+    indices = np.arange(rows).repeat(6).astype(np.int32), columns.ravel().astype(np.int32)
+    return sparse.csr_array((random.integers(1, 4, rows * 6) * 1.0, indices), (rows, width)), y
 
 
 def test_wide_data_stays_sparse_from_scipy_libsvm_and_arff():
@@ -249,12 +249,12 @@ def test_wide_data_stays_sparse_from_scipy_libsvm_and_arff():
         for row, label in zip(x.toarray(), y, strict=True)
     )
     saved(f"@relation r\n{names}@attribute label {{0,1}}\n@data\n{''.join(rows)}", "arff")
-    chances = trainer.predict(x).confidence
-    assert trainer.predict(x[:9].toarray()).confidence == pytest.approx(chances[:9])
+    confidence = trainer.predict(x).confidence
+    assert trainer.predict(x[:9].toarray()).confidence == pytest.approx(confidence[:9])
     for name, feature in (("svm", "x1"), ("arff", "w0")):
         other = trained(name)
         assert other.value("fingerprint") == trainer.value("fingerprint")
-        assert other.predict(name).confidence == pytest.approx(chances)
+        assert other.predict(name).confidence == pytest.approx(confidence)
         assert other.debugger.dataset.pipeline.names[0] == feature
 
 
@@ -453,7 +453,7 @@ def test_workbooks_with_merged_cells_durations_and_hidden_sheets():
     ],
     ids=range(7),
 )
-def test_an_empty_row_to_predict_for_keeps_its_place(content):
+def test_an_empty_row_to_predict_for_keeps_its_position(content):
     table = read_table(Path(saved(content)), wanted=["text"], labelled=False)
     assert table.texts("text") == ["good", "", "bad"]
 

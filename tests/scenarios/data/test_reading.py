@@ -188,23 +188,23 @@ def test_limits(read, monkeypatch):
 
 
 def test_damaged_files_give_only_messages(read):
-    chance = random.Random(0)
+    rng = random.Random(0)
     seeds = [form.encode() if isinstance(form, str) else form for form in SAVED.values()]
     seeds += [b"+1 good\n-1 bad\n", b"label,on\n1,31/01/2024 5:00 pm\n2,Feb 2024\n"]
     pieces = [bytes([byte]) for byte in b'",;\t\n\r []{}:\\0-/.e\x00\xff'] + [b"\\ud800", b"null"]
     tables = 0
     for _ in range(1500):
-        data = bytearray(chance.choice(seeds))
-        for _ in range(chance.randint(1, 4)):
-            at = chance.randrange(len(data) + 1)
-            data[at : at + chance.choice([0, 1, 1, 5, 500])] = chance.choice(pieces)
+        data = bytearray(rng.choice(seeds))
+        for _ in range(rng.randint(1, 4)):
+            at = rng.randrange(len(data) + 1)
+            data[at : at + rng.choice([0, 1, 1, 5, 500])] = rng.choice(pieces)
         with suppress(UserError):
             table = read(
                 bytes(data),
-                wanted=chance.choice([["label"], ["text"], []]),
-                columns=chance.choice([(), (), HEADER, ["label", "text"]]),
-                separator=chance.choice([None, None, None, ",", "space"]),
-                labelled=chance.random() < 0.7,
+                wanted=rng.choice([["label"], ["text"], []]),
+                columns=rng.choice([(), (), HEADER, ["label", "text"]]),
+                separator=rng.choice([None, None, None, ",", "space"]),
+                labelled=rng.random() < 0.7,
             )
             tables += 1
             for name, cells in table.columns.items():

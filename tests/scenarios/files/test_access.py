@@ -131,7 +131,7 @@ def test_what_the_user_types_needs_no_yes():
     assert_refused(stepgrad("train", scenario, "--do", "load s"), "private.txt")
 
 
-def test_a_yes_is_remembered_for_that_scenario_alone(home):
+def test_a_yes_is_kept_for_that_scenario_alone(home):
     scenario, asked = send("file", "../private.csv"), []
     with pytest.raises(UserError, match="allow="):
         load(scenario, ask=lambda question: asked.append(question.path))

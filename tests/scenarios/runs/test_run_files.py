@@ -217,9 +217,9 @@ def test_automatic_saves_are_private_and_bounded(tmp_path, monkeypatch):
     monkeypatch.setattr(autosave, "MOST", 3)
     trainer = load("xor")
     for step in range(5):
-        place = autosave.Autosave()
-        place.write(trainer.seek(100))
-        path = place.write(trainer.seek(step))
+        slot = autosave.Autosave()
+        slot.write(trainer.seek(100))
+        path = slot.write(trainer.seek(step))
         os.utime(path, (step, step))
     assert [(saved.name, saved.step) for saved in autosave.recent()] == [
         ("xor", 4),
