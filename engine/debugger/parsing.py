@@ -25,10 +25,11 @@ def read_value(text: str) -> Any:
     return parsed["value"] if len(parsed) == 1 else text
 
 
-def read_count(text: str, default: int | None = 1) -> int:
+def read_count(text: str) -> int:
+    """A whole number. None at all counts as 1, so that `next` means `next 1`."""
     digits = text.strip().replace("_", "").replace(",", "")
-    if not digits and default is not None:
-        return default
+    if not digits:
+        return 1
     if digits.isdecimal() and len(digits) > 18:
         raise UserError("That number is too large. Give one of at most 18 digits.")
     if not digits.isdecimal():
