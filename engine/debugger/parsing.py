@@ -10,6 +10,9 @@ from ..data.table import Table, plain_name
 from ..errors import UserError
 from ..toml_text import parse_toml
 
+# A message up to its first full stop. One inside a quoted value, as in 'Mr. X', does not count.
+_FIRST_SENTENCE = re.compile(r"""(?:(?<!\w)(['"])(?:\\.|(?!\1)[^\\])*\1|(?!\. ).)+""", re.DOTALL)
+
 
 def read_value(text: str) -> Any:
     """A TOML value. A bare word is a string, and so is each word of a list such as [a, b]."""
@@ -72,7 +75,8 @@ def read_inputs(dataset: Dataset, text: str) -> Inputs:
         return dataset.pipeline.transform(row)
     except UserError as error:
         # Keep only the cause. The rest of the message gives a row and a cure, meant for a file.
-        cause = error.message.partition(". ")[0].rstrip(".")
+        sentence = _FIRST_SENTENCE.match(error.message)
+        cause = (sentence[0] if sentence else error.message).rstrip(".")
         raise UserError(f"{cause}. {_order(names)}" if len(names) > 1 else f"{cause}.") from None
 
 

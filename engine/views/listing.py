@@ -11,8 +11,6 @@ from ..data.dataset import SPLITS, Dataset
 from ..debugger.debugger import Debugger
 from ..debugger.work import Work
 from ..errors import UserError, suggest
-from .mentions import Mention as Mention
-from .scoring import metrics_now as metrics_now
 from .scoring import scoreboard
 
 FILTERS = ("mistakes", "train", "validation", "test", "batch")

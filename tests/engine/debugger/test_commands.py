@@ -216,3 +216,11 @@ def test_with_no_screen_a_step_says_what_it_worked_out():
     moved = next(line for line in update.splitlines() if "x1→h1" in line)
     new = load("backprop").seek(1).value("x1->h1")
     assert float(moved.split()[-1]) == pytest.approx(new, abs=1e-6)
+
+
+@pytest.mark.parametrize("value", ["Mr. X", "it's. odd", "plain"])
+def test_a_typed_value_that_is_no_number_is_quoted_whole(value):
+    with pytest.raises(UserError) as refusal:
+        load("xor").do(f"try {value}, 1")
+    cause, _, cure = str(refusal.value).rpartition(". ")
+    assert repr(value) in cause and "number" in cause and cure == "Type 2 values: x1 | x2"
