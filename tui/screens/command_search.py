@@ -33,6 +33,9 @@ class CommandSearchScreen(BoxDialog):
             self._entries.append(
                 Entry(usage, summary.replace("`", ""), key, name if ready else f":{name} ")
             )
+        # The everyday commands are those with a key, so they come first, in the help's order.
+        rank = {key: index for index, key in enumerate(KEYS)}
+        self._entries.sort(key=lambda entry: rank.get(entry.key, len(rank)))
         self._entries += [
             Entry(text, key.does.capitalize() + ".", key.key, text)
             for text, key in keys.items()

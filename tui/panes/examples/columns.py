@@ -51,8 +51,10 @@ def plan_columns(content: ExamplesContent, width: int) -> list[Column]:
         predicted.width = max(predicted.width, len("predicted"))
     if predicted.width >= len("predicted"):
         predicted.title = "predicted"
-    if "confidence" in own and room() - wanted >= len("probability") + 2 * len(own):
-        own["confidence"] = Column("confidence", "probability", len("probability"))
+    # The full title is used only if the columns can still stand two spaces apart.
+    spare = room() - wanted - len(own) - len(wishes)
+    if (column := own.get("confidence")) and column.width + spare >= len("probability"):
+        column.title, column.width = "probability", len("probability")
     inputs = _inputs(content, cells, wishes, room())
     before, after = ([own[key] for key in keys if key in own] for keys in (ORDER[:2], ORDER[2:]))
     return before + inputs + after
