@@ -1,24 +1,31 @@
 """Finds the rows that are copies of one another, so that they can stay in one split."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ...engine.arrays import Array, Rows
-from ...engine.data.parse_numbers import Column, cell_text
+from ...engine.data.parse_numbers import Column, as_texts
 from ...engine.data.table import Table
+
+# Comparing cells is the slow part, and the guesses and every split ask about the same columns.
+_KEYS: WeakKeyDictionary[Table, dict[str, Array]] = WeakKeyDictionary()
 
 
 def copy_groups(table: Table, lists: Sequence[Sequence[str]], rows: Rows) -> Array:
-    """For each of `rows`, the position among them of its first copy, which may be itself.
+    """For each of `rows`, the index among them of its first copy, which may be itself.
 
     Each list of columns gives a row a key, and rows that share a key are copies. So two lists of
     one column each also join a text in the first column to the same text in the second.
     """
-    links = []
+    known, links = _KEYS.setdefault(table, {}), []
     for width in sorted({len(names) for names in lists}):
-        alike = [names for names in lists if len(names) == width]
-        links += np.split(_first_with_key(table, alike, rows) % max(len(rows), 1), len(alike))
+        alike = [list(names) for names in lists if len(names) == width]
+        if repr(alike) not in known:
+            known[repr(alike)] = _keys(table, alike, np.arange(len(table)))
+        first = _first_equal(known[repr(alike)][:, rows].ravel())
+        links += np.split(first % max(len(rows), 1), len(alike))
     if len(links) == 1:
         return links[0]
     from scipy.sparse import coo_array
@@ -29,45 +36,53 @@ def copy_groups(table: Table, lists: Sequence[Sequence[str]], rows: Rows) -> Arr
     return _first_equal(connected_components(graph, directed=False)[1])
 
 
-def cell_codes(column: Column, rows: Rows, numbers: dict[str, int]) -> Array:
-    """A number for each cell, whatever its case and spaces. `numbers` holds those given so far."""
+def equal_rows(table: Table, names: Sequence[str], rows: Rows) -> Array:
+    """As `copy_groups` with one list of columns, but it reads only `rows`. This suits a sample."""
+    return _keys(table, [names], rows)[0]
+
+
+def cell_codes(column: Column, rows: Rows, codes: dict[str, int]) -> Array:
+    """A number for each cell, whatever its case and spaces. `codes` holds those given so far."""
     if isinstance(column, np.ndarray) and column.dtype.kind in "fiub":
         distinct, inverse = np.unique(column[rows], return_inverse=True)
-        return cell_codes(distinct.tolist(), np.arange(len(distinct)), numbers)[inverse]
-    cells = [column[row] for row in rows.tolist()]
-    texts = [cell if type(cell) is str else cell_text(cell) for cell in cells]
+        return cell_codes(distinct.tolist(), np.arange(len(distinct)), codes)[inverse]
+    texts = as_texts([column[row] for row in rows.tolist()])
     code = {
-        text: numbers.setdefault(text.casefold().strip().replace(" ", ""), len(numbers))
+        text: codes.setdefault(text.casefold().strip().replace(" ", ""), len(codes))
         for text in dict.fromkeys(texts)
     }
     return np.fromiter(map(code.__getitem__, texts), np.int64, len(texts))
 
 
-def _first_with_key(table: Table, lists: Sequence[Sequence[str]], rows: Rows) -> Array:
-    """Of each list's keys in turn, the position of the first that is equal to each."""
+def _keys(table: Table, lists: Sequence[Sequence[str]], rows: Rows) -> Array:
+    """(lists, rows): each key, as the flat index of the first key that has the same cells.
+
+    The lists must be equally long. A key whose cells are all empty equals no other.
+    """
     first = np.arange(len(lists) * len(rows))
-    # Only keys that have agreed with another so far need their next column read.
-    live, keys, filled = first.copy(), np.zeros_like(first), np.zeros(len(first), bool)
+    # Columns are compared one at a time, and only keys that still tie need the next one read.
+    tied, keys, filled = first.copy(), np.zeros_like(first), np.zeros(len(first), bool)
     for names in zip(*lists, strict=True):
-        if not len(live):
+        if not len(tied):
             break
-        numbers, (which, row) = {"": 0}, np.divmod(live, len(rows))
+        known, (list_index, row_index) = {"": 0}, np.divmod(tied, len(rows))
         parts = [
-            cell_codes(table.column(name), rows[row[which == at]], numbers)
-            for at, name in enumerate(names)
+            cell_codes(table.column(name), rows[row_index[list_index == index]], known)
+            for index, name in enumerate(names)
         ]
         codes = np.concatenate(parts)
-        filled[live] |= codes > 0
+        filled[tied] |= codes > 0
         _, keys, counts = np.unique(
-            keys * len(numbers) + codes, return_inverse=True, return_counts=True
+            keys * len(known) + codes, return_inverse=True, return_counts=True
         )
         repeated = counts[keys] > 1
-        live, keys = live[repeated], keys[repeated]
-    live, keys = live[filled[live]], keys[filled[live]]  # empty cells are no copy of anything
-    first[live] = live[_first_equal(keys)]
-    return first
+        tied, keys = tied[repeated], keys[repeated]
+    tied, keys = tied[filled[tied]], keys[filled[tied]]
+    first[tied] = tied[_first_equal(keys)]
+    return first.reshape(len(lists), len(rows))
 
 
 def _first_equal(values: Array) -> Array:
+    """For each value, the index at which it first occurs."""
     _, first, inverse = np.unique(values, return_index=True, return_inverse=True)
     return first[inverse]

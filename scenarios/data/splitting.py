@@ -107,11 +107,17 @@ def _copies(raw_data: RawData, data: Data, rows: Rows) -> Array | None:
     return copies
 
 
+def _groups(copies: Array) -> tuple[Array, Array, Array]:
+    """The first row of each group of copies, the group of each row, and the size of each group."""
+    return np.unique(copies, return_index=True, return_inverse=True, return_counts=True)[1:]
+
+
 def _take_whole(data: Data, strata: Array, copies: Array, share: float) -> Array:
     """As `_take` by strata, but each row goes with all of its copies."""
-    _, first, inverse, sizes = np.unique(copies, True, True, True)
+    first, inverse, sizes = _groups(copies)
     # A row whose copies would fill most of the split by themselves stays to train on.
     fitting = sizes <= max(share * len(copies) / 2, np.median(sizes)) if len(sizes) else sizes > 0
+    # The other rows make up for those, though they give no more than half unless asked to.
     share = min(share * len(copies) / max(sizes[fitting].sum(), 1), max(share, 0.5))
     taken = np.zeros(len(first), bool)
     taken[fitting] = _take(data, strata[first[fitting]], share, sizes[fitting])
@@ -144,7 +150,7 @@ def _fold(data: Data, rows: Rows, units: Array, copies: Array | None) -> tuple[R
         if data.group:
             block[:] = np.unique(_position(data, units), return_inverse=True)[1] % folds
         elif copies is not None:  # the first copy is dealt to a fold, and the others follow it
-            _, first, inverse, sizes = np.unique(copies[rows], True, True, True)
+            first, inverse, sizes = _groups(copies[rows])
             block[first[_by_stratum(data, units[first], sizes)]] = np.arange(len(first)) % folds
             block = block[first][inverse]
         else:
@@ -167,6 +173,9 @@ def _position(data: Data, units: Array) -> Array:
 
 
 def _by_stratum(data: Data, units: Array, sizes: Array | None = None) -> Rows:
-    """Then by the number of copies, so that each split gets its share of much-copied rows."""
-    chance = stream(data.seed, "split", len(units)).random(len(units))
-    return np.lexsort((chance, units) if sizes is None else (chance, sizes, units))
+    """An order of the rows: by stratum, then by their number of copies, then at random.
+
+    Rows taken evenly along it give each split its share of each class and of much-copied rows.
+    """
+    random_keys = stream(data.seed, "split", len(units)).random(len(units))
+    return np.lexsort((random_keys, units) if sizes is None else (random_keys, sizes, units))

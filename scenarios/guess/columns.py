@@ -49,7 +49,7 @@ class Column:
     rare_values_tell: bool = False  # even a value that was seen once is worth a feature
 
     def as_input(self) -> "Column":
-        """An ID as a feature after all."""
+        """An ID as a feature, for a table that has no other."""
         return replace(self, holds="name" if self.values is None else "number")
 
     @property
@@ -78,7 +78,7 @@ class Column:
 
 
 def sample_of(rows: Rows, size: int = SAMPLE) -> Rows:
-    """Rows from all over the file, in an order that repeats none of its patterns."""
+    """A random sample, in order. Taking every nth row could fall in step with a pattern."""
     if len(rows) <= size:
         return np.sort(rows)
     return np.sort(np.random.default_rng(0).choice(np.sort(rows), size, replace=False))
@@ -122,7 +122,7 @@ def _measured(column: Column, values: Array, rows: Rows, sample: Rows) -> Column
 
 
 def _counted(table: Table, column: Column, rows: Rows) -> tuple[Column, int]:
-    """With its values counted, and the number of filled rows that they were counted in."""
+    """The column with its values counted, and how many filled rows they were counted in."""
     seen = Counter(column.texts)
     # A sample will do for a few common values, and for prose. Any others may repeat unseen.
     are_few = len({text.casefold() for text in seen}) > 1 and min(seen.values()) >= 5

@@ -45,7 +45,7 @@ def settle(columns: list[Column], fixed: set[str], trial: Trial) -> list[Column]
 
 
 def plain_features(columns: list[Column]) -> list[Template]:
-    """What a trial knows besides the thing on trial: some numbers, and the small categories."""
+    """The features that both sides of a trial get: some numbers, and the small categories."""
     numbers = [c.name for c in columns if c.holds == "number"][:100]
     categories = [c.name for c in columns if c.holds == "category" and c.distinct <= 50][:20]
     features: list[Template] = [Number(columns=numbers, scale="standard")] if numbers else []
@@ -53,7 +53,7 @@ def plain_features(columns: list[Column]) -> list[Template]:
 
 
 def date_parts(column: Column, base: list[Template], trial: Trial) -> list[Part]:
-    """Few rows can bear few parts, and a part that fits the past may mislead in the future."""
+    """The parts of a date to use. Few rows overfit many, and the past may not fit the future."""
     every: list[Part] = ["trend", "month", "weekday", "hour"]
     many = len(trial.train) >= SEASONS_FROM
     parts = every if many else every[:1]
@@ -71,7 +71,7 @@ def date_parts(column: Column, base: list[Template], trial: Trial) -> list[Part]
 
 
 def _may_be_codes(column: Column) -> bool:
-    """Whole numbers that repeat, and are too many for a model to bend its way through them."""
+    """Whether a column holds whole numbers, of which many repeat, as store numbers would."""
     if column.holds not in ("number", "serial") or column.values is None:
         return False
     whole = not np.nan_to_num(column.values % 1).any()
@@ -79,7 +79,10 @@ def _may_be_codes(column: Column) -> bool:
 
 
 def _as_codes(column: Column, trial: Trial) -> Column:
-    """Near values of a quantity have much the same effect. Store 17 says nothing of store 18."""
+    """The column as a category, if each of its numbers has an effect of its own.
+
+    Near values of a quantity have much the same effect, but store 17 says nothing of store 18.
+    """
     values = trial.table.reading("numbers", column.name).values
     ranks = _ranks(values, trial)
     # Rows pile up at an end of a quantity's range, such as 0, as they do not among codes.
@@ -87,7 +90,7 @@ def _as_codes(column: Column, trial: Trial) -> Column:
         return column
     overall, by_value, by_neighbours = trial.value_errors(ranks)
     gain, neighbours_gain = (overall - by_value).sum(), (overall - by_neighbours).sum()
-    # Every column of whole numbers is tried, so luck has many chances and the margin is wide.
+    # Every column of whole numbers is tried, so one may pass by luck unless the margin is wide.
     if is_clearly_lower(by_value, overall, margin=4) and neighbours_gain < gain / 10:
         remark = "each of its numbers has an effect of its own"
         return replace(column, holds="category", remark=remark, rare_values_tell=True)
@@ -95,7 +98,7 @@ def _as_codes(column: Column, trial: Trial) -> Column:
 
 
 def _as_repeated(column: Column, trial: Trial) -> Column:
-    """A user with three rows is worth a feature, if two of the rows foretell the third."""
+    """An ID as a category, if its repeats help: two of a user's rows may predict the third."""
     thin = column.repeated and column.distinct > len(trial.train) / 10
     if column.holds not in ("id", "name", "category") or not thin:
         return column
@@ -104,12 +107,12 @@ def _as_repeated(column: Column, trial: Trial) -> Column:
     overall, by_value, _ = trial.value_errors(codes)
     if not is_clearly_lower(by_value, overall):
         return column
-    # A name's spelling may be what tells, and the features of its characters hold its repeats too.
+    # A name stays a name, as the features of its characters catch both its spelling and repeats.
     holds = "name" if column.holds == "name" else "category"
     return replace(column, holds=holds, rare_values_tell=column.repeated > column.distinct / 3)
 
 
 def _ranks(values: Array, trial: Trial) -> Array:
-    """Each row's place among the values that the trial may see."""
+    """Each row's rank among the values that the trial may see."""
     seen = np.unique(values[np.concatenate([trial.train, trial.validation])])
     return np.minimum(np.searchsorted(seen, values), len(seen) - 1)

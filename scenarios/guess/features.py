@@ -120,7 +120,8 @@ class Plan:
         self.add_text(pair.second, second, paired=True)
 
     def _vocabularies(self, paired: bool = False) -> Vocabularies:
-        # The squared loss takes long steps, and words would fit the noise before likeness is heard.
+        # The squared loss takes long steps. At full weight, a pair's many words would fit the noise
+        # before the weight of their similarity had grown.
         slowed = not self.sparse or (paired and not self.classes)
         return Vocabularies(self.rows, len(self.classes), 0.4 if slowed else 1.0)
 

@@ -71,22 +71,22 @@ def guess(
         names = table.labels(target)
         classes = sorted({names[row] or "" for row in train_rows.tolist()})
         numbers: dict[str | None, int] = {label: number for number, label in enumerate(classes)}
-        answers = np.fromiter((numbers.get(label, len(classes)) for label in names), np.intp)
+        labels = np.fromiter((numbers.get(label, len(classes)) for label in names), np.intp)
     else:
-        classes, answers = [], table.reading("numbers", target).values
-    labels = answers[sample]
-    trial = Trial(table, answers, bool(classes), train_rows, validation, bool(data.time))
+        classes, labels = [], table.reading("numbers", target).values
+    sampled_labels = labels[sample]
+    trial = Trial(table, labels, bool(classes), train_rows, validation, bool(data.time))
 
     inputs = input_columns(table, target, data)
     columns = [examine(table, name, train_rows, sample, kind) for name, kind in inputs.items()]
     asked = {name for name, kind in inputs.items() if kind}
     group = table.resolve(data.group) if data.group else None
-    columns, notes = _usable(columns, asked, group, labels, trial)
+    columns, notes = _usable(columns, asked, group, sampled_labels, trial)
     if not columns:
         raise UserError(
             " ".join([f"{table.source} has no column to predict {target!r} from. Add one.", *notes])
         )
-    plan = guess_features(columns, rows, classes, labels, trial)
+    plan = guess_features(columns, rows, classes, sampled_labels, trial)
     model = {} if plan.bias else {"bias": False}
     train = guess_training(plan, rows, len(train_rows), len(classes))
     keys = {"scale_target": True} if task == "regress" else {}
@@ -95,7 +95,7 @@ def guess(
 
 
 def _originals(table: Table, data: Data, rows: Rows) -> Rows:
-    """Without their copies, which would pass for evidence: an ID would seem to repeat."""
+    """The rows without their copies, which would mislead the guesses: an ID would repeat."""
     if not data.copies or data.group or data.time:
         return rows
     return rows[copy_groups(table, data.copies, rows) == np.arange(len(rows))]

@@ -1,6 +1,6 @@
 """What must be guessed before the rows are split: which are copies, and the positive class."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...engine.arrays import Array, Rows
+from ...engine.data.parse_numbers import cell_text
 from ...engine.data.table import Table
 from ...engine.data.tasks import Classify
-from ..data.copies import cell_codes, copy_groups
+from ..data.copies import cell_codes, copy_groups, equal_rows
 from ..data.raw_data import RawData
 from ..data.targets import read_targets
 from ..format.schema import ColumnKind, Data
@@ -19,7 +20,7 @@ from .features import listed
 from .scenario import input_columns
 
 Guessed = tuple[dict[str, Any], list[str]]  # keys of [data], and notes
-# Thinning a table leaves fewer repeats, but as many more than chance would leave.
+# Rows are compared in a sample. It holds fewer repeats, but chance would give fewer too.
 MOST_ROWS = 30_000
 BEYOND_CHANCE = 3  # times as many repeats as chance gives; columns are never quite independent
 
@@ -60,7 +61,7 @@ def _positive(classes: list[str], labels: Array) -> Guessed:
 def _copies(
     table: Table, target: str, inputs: Mapping[str, ColumnKind | None], rows: Rows
 ) -> Guessed:
-    """A model that is tested on copies of its training rows is only tested on its memory."""
+    """The `copies` key. Testing a model on copies of its training rows only tests its memory."""
     sample = sample_of(rows, 300)
 
     @cache
@@ -68,17 +69,20 @@ def _copies(
         column = examine(table, name, rows, sample, inputs[name])
         return None if column.holds in ("id", "serial", "constant", "nothing") else column
 
-    # A wide table is examined no further than it takes to tell its rows apart.
-    leading = list(islice(filter(None, map(usable, inputs)), 16))
-    wordy = leading if len(leading) < 16 else map(usable, _with_spaces(table, inputs, sample))
-    texts = [
-        column for column in wordy if column and _is_text(column, len(rows), len(leading) == 1)
-    ]
+    def leading(count: int) -> list[str]:
+        return list(islice(filter(usable, inputs), count))
+
+    # Examining a column is slow, so only those that could be texts are examined for it.
+    alone = len(leading(2)) == 1
+    candidates = map(usable, leading(1) if alone else _possible_texts(table, inputs, sample))
+    texts = [column for column in candidates if column and _is_text(column, len(rows), alone)]
     lists, groups = _copied_texts(table, texts, rows)
     what = f"another's {listed([name for (name,) in lists], 'or')}"
     some = sample_of(rows, MOST_ROWS)
-    keys = [[*(column.name for column in leading), target]]
-    if len(texts) < len(leading) and _repeats(copy_groups(table, keys, some)):
+    has_other_inputs = len(leading(len(texts) + 1)) > len(texts)
+    # The first few columns usually tell all the rows apart, and then the rest need no look.
+    repeats = (_repeats(equal_rows(table, [*leading(count), target], some)) for count in (4, 16))
+    if has_other_inputs and all(repeats):
         names = list(filter(usable, inputs))
         if _has_copied_rows(table, names, target, some):
             what = what if lists else "another, beyond chance"
@@ -100,36 +104,42 @@ def _copied_texts(table: Table, texts: list[Column], rows: Rows) -> tuple[list[l
         return [], np.arange(len(rows))
     lists = [[text.name] for text in texts]
     groups = copy_groups(table, lists, rows)
-    # One text leads to another, and may chain most rows together. Then the most varied must do.
+    # Row 1 may share its first text with row 2, which shares its second with row 3, and so on.
+    # If such chains join too many rows to split, only the most varied column is used.
     if len(texts) > 1 and np.bincount(groups).max() > len(rows) / 10:
         lists = [[max(texts, key=lambda text: text.distinct).name]]
         groups = copy_groups(table, lists, rows)
     return lists if _repeats(groups) else [], groups
 
 
-def _with_spaces(table: Table, names: Iterable[str], sample: Rows) -> Iterator[str]:
-    """The columns that could be texts. Some scripts have no spaces, but none of them is ASCII."""
-    for name in names:
-        cells = map(table.column(name).__getitem__, sample.tolist())
-        if any(isinstance(cell, str) and (" " in cell or not cell.isascii()) for cell in cells):
+def _possible_texts(
+    table: Table, inputs: Mapping[str, ColumnKind | None], sample: Rows
+) -> Iterator[str]:
+    """Columns with several words in a cell, or in a script that may have no spaces."""
+    for name, kind in inputs.items():
+        cells = table.column(name)
+        text = "".join(cell_text(cells[row]).strip() for row in sample.tolist())
+        if kind == "text" or not text.isascii() or len(text.split(maxsplit=1)) > 1:
             yield name
 
 
 def _is_text(column: Column, rows: int, alone: bool) -> bool:
     if alone and column.holds == "category":
-        # With nothing else to learn from, sentences are texts, and so are seldom-seen phrases.
+        # A table's only input may look like a category just because its texts were copied.
+        # So sentences count as texts, and short phrases do if there are many different ones.
         least = 1.5 if column.distinct > rows / 10 else 4
         return column.words >= least and column.distinct >= TINY
     return column.holds == "text" or (alone and column.holds == "name")
 
 
 def _repeats(groups: Array) -> int:
+    """How many rows repeat an earlier one."""
     return int(np.count_nonzero(groups != np.arange(len(groups))))
 
 
 def _has_copied_rows(table: Table, inputs: list[str], target: str, rows: Rows) -> bool:
-    """Whether whole rows repeat in a way that separate cases would not."""
-    groups = copy_groups(table, [[*inputs, target]], rows)
+    """Whether whole rows repeat more than independent rows would. Three tests must agree."""
+    groups = equal_rows(table, [*inputs, target], rows)
     if not _repeats(groups):
         return False
     times = np.bincount(groups)[groups]  # how often each row occurs
@@ -138,13 +148,13 @@ def _has_copied_rows(table: Table, inputs: list[str], target: str, rows: Rows) -
     labels = cell_codes(table.column(target), rows, {})
     return (
         _too_many_for_their_values([*codes, labels], times)
-        and _too_many_for_near_misses([column[first] for column in codes], times[first])
-        and _agree_on_the_class(copy_groups(table, [inputs], rows), groups, labels)
+        and _too_many_for_related_columns([column[first] for column in codes], times[first])
+        and _agree_on_the_class(equal_rows(table, inputs, rows), groups, labels)
     )
 
 
 def _without_implied(codes: list[Array], first: Array) -> list[Array]:
-    """Rows that agree in their city agree in their country too, and that is no further evidence."""
+    """The columns that no other determines. A city fixes its country, which adds no evidence."""
     different = np.flatnonzero(first)
     kept: list[Array] = []
     repeating: list[Array] = []  # only a column whose values repeat can show what it implies
@@ -162,42 +172,52 @@ def _implies(one: Array, other: Array) -> bool:
 
 
 def _too_many_for_their_values(codes: list[Array], times: Array) -> bool:
-    """A row of common values is bound to repeat, as in a table of three categories."""
+    """Whether rows repeat more often than the frequencies of their values explain.
+
+    A row of common values is bound to repeat, as in a table of three categories.
+    """
     others = len(times) - 1
-    twins = np.full(len(times), float(others))  # expected, if the columns were independent
+    # How many other rows would equal each row, if the columns were independent.
+    matches = np.full(len(times), float(others))
     for column in codes:
-        twins *= (np.bincount(column)[column] - 1) / others
+        matches *= (np.bincount(column)[column] - 1) / others
     # In logarithms, so that one very common row does not speak for the whole table.
-    found, expected = np.log(times).sum(), np.log1p(twins).sum()
-    # A twin or two may be luck, unless the rows have so many values that none would be expected.
+    found, expected = np.log(times).sum(), np.log1p(matches).sum()
+    # A repeat or two may be luck, unless the rows have so many values that none would be expected.
     return bool(expected < 0.001 or found > BEYOND_CHANCE * (expected + expected**0.5 + 1))
 
 
-def _too_many_for_near_misses(codes: list[Array], times: Array) -> bool:
-    """Related columns, such as one-hot ones, allow few rows, and so repeat without being copied.
+def _too_many_for_related_columns(codes: list[Array], times: Array) -> bool:
+    """Whether rows repeat more often than the relations between their columns explain.
 
-    Then the left part of one row and the right part of another often make a row that exists.
-    `codes` and `times` are of the different rows.
+    Related columns, such as one-hot ones, allow few rows, which then repeat without being copied.
+    To find how full the set of allowed rows is, cut the rows in two and ask how often the left
+    part of one and the right part of another make a row that exists. `codes` and `times` are of
+    the different rows.
     """
-    mixers = np.random.default_rng(0).integers(2**63, size=len(codes), dtype=np.uint64)
-    lefts = np.cumsum(np.array(codes, np.uint64) * mixers[:, None], axis=0)  # hashes of each start
-    crowding = 0.0
-    for left in lefts[: -1 : len(codes) // 32 + 1]:
-        sharing = _others_equal(left) * _others_equal(lefts[-1] - left)
-        crowding = max(crowding, np.minimum(sharing / len(times), 1).mean())
-    # At that density, chance gives a row about this many twins.
-    expected = -np.log(max(1 - crowding, 1e-9)) / 2
-    return bool(crowding < 0.5 and (times - 1).mean() > BEYOND_CHANCE * expected)
+    # A sum of codes times random numbers is a hash. `lefts[i]` hashes the columns up to i, and
+    # the last hash minus that one hashes the rest.
+    factors = np.random.default_rng(0).integers(2**63, size=len(codes), dtype=np.uint64)
+    lefts = np.cumsum(np.array(codes, np.uint64) * factors[:, None], axis=0)
+    density = 0.0
+    for left in lefts[: -1 : len(codes) // 32 + 1]:  # at most 32 cuts
+        combinations = _others_equal(left) * _others_equal(lefts[-1] - left)
+        density = max(density, np.minimum(combinations / len(times), 1).mean())
+    # Rows drawn at random until they reach that density each have about this many repeats.
+    expected = -np.log(max(1 - density, 1e-9)) / 2
+    return bool(density < 0.5 and (times - 1).mean() > BEYOND_CHANCE * expected)
 
 
 def _agree_on_the_class(by_inputs: Array, by_row: Array, labels: Array) -> bool:
     """Copies have one label. A customer who comes back with the same details need not."""
-    differ = 1 - np.square(np.bincount(labels) / len(labels)).sum()  # two rows taken at random
+    # The probability that two rows taken at random have different labels.
+    differ = 1 - np.square(np.bincount(labels) / len(labels)).sum()
     if differ > 0.95:  # a measured target that repeats exactly is proof enough
         return True
     return bool(1 - _repeats(by_row) / _repeats(by_inputs) < differ / 4)
 
 
 def _others_equal(values: Array) -> Array:
+    """For each value, how many of the others equal it."""
     _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
     return counts[inverse] - 1

@@ -16,13 +16,16 @@ BY_LUCK = 0.05  # a match is no coincidence if luck gives it to fewer tables tha
 
 
 def gives_class_away(column: Column, classes: Array, columns: int) -> str | None:
-    """Why one of so many columns could only have been filled in by someone who knew the class."""
+    """Why a column could only have been filled in by someone who knew the class, if so.
+
+    `columns` is how many are checked. The more there are, the likelier one matches by luck.
+    """
     present = column.present
     for side, state in ((present, "filled"), (~present, "empty")):
         if side.any() and (classes[side] == classes[side][0]).all():
             members = classes == classes[side][0]
             by_chance = members.mean() ** side.sum() > 1e-4
-            # Gaps that only mark out a rare class leave the column honest about the others.
+            # A few gaps that fall in one class are no leak. They must cover nearly all of it.
             least = 0.3 * members.sum() if state == "filled" else 0.95 * members.sum()
             if not by_chance and side.sum() >= least and (state == "filled" or side.mean() > 0.05):
                 return f"{state} for one class only"
@@ -37,17 +40,17 @@ def gives_class_away(column: Column, classes: Array, columns: int) -> str | None
     wrong_without = len(classes) - np.bincount(classes).max()
     kinds = len(set(classes.tolist()))
     matches = len(commonest) == kinds and wrong <= 0.005 * wrong_without
-    if matches and _chance_of_a_match(classes) * columns < BY_LUCK:
+    if matches and _match_probability(classes) * columns < BY_LUCK:
         return "the target under other names"
-    # A measurement may part the classes honestly. A few codes that do so are the classes' sources.
+    # A measurement may part the classes honestly. Codes that do so were used to make them.
     coded = column.holds == "category" or len(commonest) <= 10
     if coded and wrong == 0 and wrong_without >= TINY and len(commonest) <= wrong_without / 5:
         return "each value belongs to one class"
     return None
 
 
-def _chance_of_a_match(classes: Array, renamed: bool = True) -> float:
-    """That the classes, once shuffled, would be as they were, if perhaps under other names."""
+def _match_probability(classes: Array, renamed: bool = True) -> float:
+    """The probability that a shuffle leaves the classes as they were, or only renames them."""
     counts = [count for count in np.bincount(classes).tolist() if count]
     # Rows may move within a class, and classes of one size may swap names.
     swaps = Counter(counts).values() if renamed else [2]  # a line may rise or fall
@@ -62,7 +65,7 @@ def gives_number_away(column: Column, target: Array, columns: int) -> str | None
     both = column.present & np.isfinite(target)
     x, y = column.values[both], target[both]
     # Any two values lie on a line, so it is their order that has to be more than luck.
-    if _chance_of_a_match(np.unique(y, return_inverse=True)[1], renamed=False) * columns >= BY_LUCK:
+    if _match_probability(np.unique(y, return_inverse=True)[1], renamed=False) * columns >= BY_LUCK:
         return None
     with np.errstate(all="ignore"):
         forms = [(x, y), (np.log(x), y), (x, np.log(y)), (np.log1p(x), y), (x, np.log1p(y))]
@@ -86,15 +89,15 @@ def words_matter(column: Column, labels: Array, classes: int) -> bool:
     counts.data[:] = 1
     words = counts.T  # (words, rows): 1 where the row holds the word
     rows_with = words.sum(axis=1)
-    answers = np.eye(classes)[labels] if classes else labels.argsort().argsort()[:, None] * 1.0
-    answers = (answers - answers.mean(0)) / np.maximum(answers.std(0), 1e-9)
-    covariance = answers.T @ answers / len(answers)
-    usual, spread = np.trace(covariance), np.sqrt(2 * np.square(covariance).sum())
-    # A chi-squared for each word, in deviations from what it would be with no link.
+    targets = np.eye(classes)[labels] if classes else labels.argsort().argsort()[:, None] * 1.0
+    targets = (targets - targets.mean(0)) / np.maximum(targets.std(0), 1e-9)
+    covariance = targets.T @ targets / len(targets)
+    mean, std = np.trace(covariance), np.sqrt(2 * np.square(covariance).sum())
+    # Each word gets a chi-squared statistic. One with no link to the target has that mean and std.
     common = np.flatnonzero(rows_with >= 3)
-    if not len(common) or not spread:
+    if not len(common) or not std:
         return False
-    squares = np.square(words[common] @ answers).sum(axis=1) / rows_with[common]
-    surprise = (squares - usual) / spread
-    frequent = surprise[rows_with[common] >= 10]
-    return bool(surprise.sum() > 4 * len(common) ** 0.5 or frequent.max(initial=0) > 15)
+    squares = np.square(words[common] @ targets).sum(axis=1) / rows_with[common]
+    z_scores = (squares - mean) / std
+    frequent = z_scores[rows_with[common] >= 10]
+    return bool(z_scores.sum() > 4 * len(common) ** 0.5 or frequent.max(initial=0) > 15)

@@ -19,7 +19,7 @@ def _for_sparse(rows: int, originals: int, classes: int) -> dict[str, Any]:
         "optimizer": "adagrad",
         # Copies repeat their steps, and could overfit before the first epoch is judged.
         "rate": max(1.0, _rounded(3 * originals / rows)) if classes > 2 else 1.0,
-        "epsilon": 0.1,  # so that a word seen twice takes a shorter step than a telling one
+        "epsilon": 0.1,  # so that a word seen twice takes a shorter step than a common one
         "batch": batch,
         "epochs": _epochs(400 if classes == 2 else 800, rows, batch, 4, 20),
         "monitor": "loss",  # steadier than accuracy on a few hundred rows
@@ -27,7 +27,7 @@ def _for_sparse(rows: int, originals: int, classes: int) -> dict[str, Any]:
 
 
 def _for_dense(rows: int, classes: int, width: int, steps: int) -> dict[str, Any]:
-    """Adam, from long steps down to short ones, settles at the optimum of a light L2 penalty."""
+    """Adam, from long steps down to short ones, converges under a light L2 penalty."""
     batch = _between(64, rows // 200, 512)
     epochs = _epochs(steps, rows, batch, 5, 200)
     # Every weight moves by about the rate, so a score moves further when there are many.

@@ -17,9 +17,9 @@ from .columns import sample_of
 TRAINING, VALIDATION = 2_400, 800  # the most rows of each that a trial of features reads
 ENOUGH = 400  # fewer validation rows would choose by luck, so folds of all the rows are used
 FOLDS = 4
-LETTERS = 600  # of each text
-CLASSES = 8  # the commonest, which stand for all
-CLEARLY = 2.0  # standard errors
+LETTERS = 600  # a trial reads only this much of each text
+CLASSES = 8  # a trial predicts only this many of the commonest classes
+CLEARLY = 2.0  # a gain of this many standard errors is unlikely to be luck
 
 
 def is_clearly_lower(errors: Array, others: Array, margin: float = CLEARLY) -> bool:
@@ -43,6 +43,7 @@ class Trial:
         """`labels` has a class number or a value for each row of the table."""
         self.table, self.labels, self.classify = table, labels, classify
         self.train, self.validation, self.in_time_order = train, validation, in_time_order
+        self._resources = ResourceLoader(Path())
         self._blocks: dict[str, Any] = {}
         self._errors: dict[str, Array] = {}
 
@@ -55,33 +56,36 @@ class Trial:
         """The squared error of each held-out row."""
         if (key := repr(features)) not in self._errors:
             rows, folds = self._sample
-            y = self._answers(rows)
+            y = self._targets(rows)
             # A large constant stands in for the bias, which the penalty then barely touches.
             x = beside([np.full((len(rows), 1), 10.0), *map(self._block, features)])
-            misses = [x[held] @ _ridge(x[~held], y[~held]) - y[held] for held in folds]
-            self._errors[key] = np.square(np.vstack([y[:0], *misses])).sum(axis=1)
+            residuals = [x[held] @ _ridge(x[~held], y[~held]) - y[held] for held in folds]
+            self._errors[key] = np.square(np.vstack([y[:0], *residuals])).sum(axis=1)
         return self._errors[key]
 
     def value_errors(self, values: Array) -> tuple[Array, Array, Array]:
-        """Errors when a row is predicted from all rows, those of its value, or those next to it.
+        """Held-out squared errors of three means of the target.
+
+        They are the mean of all rows, of the rows with the same value in a column, and of the rows
+        with the next lower and higher values.
 
         `values` numbers a column's values in rising order, for every row of the table. This reads
         every row if it must, since a sample would miss the repeats of a value.
         """
         count = int(values.max()) + 1
         rows, folds = self._held_out(max(TRAINING, 20 * count), max(VALIDATION, 5 * count))
-        values, y = values[rows], self._answers(rows)
-        misses: list[Array] = [np.zeros((3, 0))]
+        values, y = values[rows], self._targets(rows)
+        squares: list[Array] = [np.zeros((3, 0))]
         for held in folds:
             known, asked = values[~held], values[held]
             centred = y - y[~held].mean(axis=0)
             sums = np.column_stack([np.bincount(known, a, count) for a in centred[~held].T])
             seen = np.bincount(known, minlength=count)[:, None]
-            # One imagined average row for each value keeps a mean of few rows modest.
+            # Adding 1 to each count shrinks a mean of few rows towards the overall mean.
             own, nearby = sums / (seen + 1), _either_side(sums) / (_either_side(seen) + 1)
-            guesses = np.array([0 * own[asked], own[asked], nearby[asked]])
-            misses.append(np.square(guesses - centred[held]).sum(axis=2))
-        overall, by_value, by_neighbours = np.hstack(misses)
+            predictions = np.array([0 * own[asked], own[asked], nearby[asked]])
+            squares.append(np.square(predictions - centred[held]).sum(axis=2))
+        overall, by_value, by_neighbours = np.hstack(squares)
         return overall, by_value, by_neighbours
 
     def _held_out(self, most_train: int, most_validation: int) -> tuple[Rows, list[Array]]:
@@ -113,19 +117,17 @@ class Trial:
         if (key := repr(plain)) not in self._blocks:
             # Templates are shown no labels, so they can be fitted once for all the folds.
             everything = Training(np.arange(len(self._sampled_table)))
-            self._blocks[key] = plain.fit(self._sampled_table, everything, ResourceLoader(Path()))[
-                1
-            ]
+            _, self._blocks[key] = plain.fit(self._sampled_table, everything, self._resources)
         return self._blocks[key] * (weight or 1.0)
 
-    def _answers(self, rows: Rows) -> Array:
-        """(rows, answers): a column for each common class, or one for the value."""
+    def _targets(self, rows: Rows) -> Array:
+        """(rows, outputs): a column for each common class, or one for the value."""
         labels = self.labels[rows]
         if self.classify:
             counts = np.bincount(labels)
             common = np.argsort(-counts, kind="stable")[: CLASSES if len(counts) > 2 else 1]
             return (labels[:, None] == common) * 1.0
-        labels = np.clip(labels, *np.quantile(labels, [0.01, 0.99]))  # lest one outlier decide
+        labels = np.clip(labels, *np.quantile(labels, [0.01, 0.99]))  # so no outlier decides
         return ((labels - labels.mean()) / (labels.std() or 1))[:, None]
 
 
@@ -134,7 +136,7 @@ def _ridge(x: Matrix, y: Array) -> Array:
         return np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ y)
     from scipy.sparse.linalg import lsqr
 
-    return np.column_stack([lsqr(x, answer, damp=1.0, iter_lim=30)[0] for answer in y.T])
+    return np.column_stack([lsqr(x, target, damp=1.0, iter_lim=30)[0] for target in y.T])
 
 
 def _either_side(values: Array) -> Array:
