@@ -95,8 +95,11 @@ class Plan:
         self.features.append(Words(column=column.name, **options))
         self.notes.append(f"Text, faintly, as its words say little of the target: {column.name}.")
 
-    def add_text(self, column: Column, share: float = 1.0, paired: bool = False) -> None:
-        templates = self._vocabularies(paired).grams(column, column.name, share)
+    def add_text(self, column: Column, share: float = 1.0, pair: Pair | None = None) -> None:
+        vocabularies = self._vocabularies(paired=pair is not None)
+        # If a text of a pair matters by itself, then so may the way in which it is written.
+        style = pair is not None and share == 1 and vocabularies.is_small(pair.first, pair.second)
+        templates = vocabularies.grams(column, column.name, share, style)
         self.features += templates
         kinds = listed([template.kind for template in templates])
         faintly = ", faintly" if share < 1 else ""
@@ -113,11 +116,11 @@ class Plan:
             self.bias = bool(abs(labels.mean() - 0.5) > 0.05)  # only if one side wins more often
             return
         vocabularies, (first, second, shared) = self._vocabularies(paired=True), pair.shares
-        self.features += pair.likeness(vocabularies, 0.3 if self.sparse else 1.0)
+        self.features += pair.similarities(vocabularies, 0.3 if self.sparse else 1.0)
         self.features.append(pair.shared_words(vocabularies.options(shared)))
         self.notes.append(f"Overlap: how alike {both} are, and the words that they share.")
-        self.add_text(pair.first, first, paired=True)
-        self.add_text(pair.second, second, paired=True)
+        self.add_text(pair.first, first, pair)
+        self.add_text(pair.second, second, pair)
 
     def _vocabularies(self, paired: bool = False) -> Vocabularies:
         # The squared loss takes long steps. At full weight, a pair's many words would fit the noise

@@ -17,12 +17,13 @@ from ..data.column_names import name_words
 from .columns import Column, unspaced_letters
 from .trial import CLEARLY, Trial
 
-# Runs of characters are slow to count, and help only where words are few: in short, scarce texts.
-SHORT, LETTERS = 200, 5_000_000
+# Runs of characters are slow to count, so they are kept for small tables, and mostly short texts.
+SHORT = 200  # characters in a text
+LETTERS = 5_000_000  # characters in all the training rows
 WEIGHTS = 5_000_000  # for one vocabulary, over all classes
 FAINT = 0.25  # the share of its usual weight that is left to a text of little use
 _SIDES = ({"first", "second"}, {"left", "right"}, {"a", "b"})
-# Ridge regression heeds words at this weight about as much as the guessed training does.
+# At this weight, a trial's ridge regression fits words about as closely as the real training does.
 _ON_TRIAL: dict[str, Any] = {"value": "tfidf", "normalize": True, "min_count": 2, "weight": 0.6}
 
 
@@ -45,18 +46,27 @@ class Vocabularies:
             "max_features": most if self.rows * 30 > most else None,
         }
 
-    def grams(self, column: Column, name: str, share: float = 1.0, **more: Any) -> list[OneSided]:
+    def grams(
+        self, column: Column, name: str, share: float = 1.0, style: bool = False, **more: Any
+    ) -> list[OneSided]:
+        """`style` asks for short runs of characters too, however long the texts are.
+
+        They catch what whole words miss, such as any hashtag, a kind of quote, or an ending.
+        """
         options = self.options(share) | more
         if column.holds == "name":  # one word has only its spelling
             return [Characters(column=name, n=[2, 3, 4], **options)]
         templates: list[OneSided] = [Words(column=name, n=[1, 2], **options)]
-        if self.rows >= 50 and self.is_short(column) and not _is_unspaced(column):
-            templates.append(Characters(column=name, n=[4], lower=False, **options))
+        if self.rows >= 50 and (style or self.is_short(column)) and not _is_unspaced(column):
+            n = [2, 3, 4] if style else [4]
+            templates.append(Characters(column=name, n=n, lower=False, **options))
         return templates
 
     def is_short(self, *columns: Column) -> bool:
-        lengths = [column.length for column in columns]
-        return max(lengths) <= SHORT and self.rows * sum(lengths) <= LETTERS
+        return max(column.length for column in columns) <= SHORT and self.is_small(*columns)
+
+    def is_small(self, *columns: Column) -> bool:
+        return self.rows * sum(column.length for column in columns) <= LETTERS
 
 
 class Pair:
@@ -77,7 +87,7 @@ class Pair:
             return True
         if len(sides) == 2 and {label.casefold() for label in classes} in _SIDES:
             return True
-        # Rivals could swap places. A reply and the messages before it are too unlike for that.
+        # Texts that compete are of one kind, and so of like length. A reply and its thread are not.
         shorter, longer = sorted([self.first.length, self.second.length])
         if longer > 1.5 * shorter:
             return False
@@ -96,16 +106,16 @@ class Pair:
     def shares(self) -> list[float]:
         """The weight to give the first text's words, the second's, and those that they share.
 
-        Where only the likeness of the texts matters, their many words would drown it.
+        Where only the similarity of the texts matters, their many words would drown it.
         """
         shares = [1.0, 1.0, 1.0]
-        for place in (2, 1, 0):
-            fainter = [*shares[:place], FAINT, *shares[place + 1 :]]
+        for index in (2, 1, 0):
+            fainter = [*shares[:index], FAINT, *shares[index + 1 :]]
             if self.trial.prefers(self._on_trial(fainter), self._on_trial(shares), margin=0):
                 shares = fainter
         return shares
 
-    def likeness(self, vocabularies: Vocabularies, weight: float) -> list[AnyTemplate]:
+    def similarities(self, vocabularies: Vocabularies, weight: float) -> list[AnyTemplate]:
         templates: list[AnyTemplate] = [Similarity(weight=weight, **self.names)]
         if vocabularies.is_short(self.first, self.second):
             n = [2] if _is_unspaced(self.first) else [3]

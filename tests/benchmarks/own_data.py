@@ -1,7 +1,7 @@
 """Guessed scenarios against tuned scikit-learn linear pipelines, on the same rows.
 
     python tests/benchmarks/own_data.py public    the sets in STEPGRAD_DATA
-    python tests/benchmarks/own_data.py unseen    sets never used to choose the defaults
+    python tests/benchmarks/own_data.py unseen    tables from other Python packages
     python tests/benchmarks/own_data.py pairs     two texts in a row, from STEPGRAD_DATA/pairs
 
 `unseen` reads files shipped in scikit-learn, statsmodels and vega_datasets. stepgrad is given only
@@ -268,7 +268,7 @@ def compare(case):
 def main(which, *names):
     warnings.simplefilter("ignore")  # the peer's weakest penalties do not always converge
     root = Path(os.environ.get("STEPGRAD_DATA", "data"))
-    print("| Set | Rows | Splits | stepgrad | scikit-learn | Target |\n|---|--:|--:|--:|--:|---|")
+    print("| Set | Rows | Splits | stepgrad | scikit-learn | Goal |\n|---|--:|--:|--:|--:|---|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         cases = {

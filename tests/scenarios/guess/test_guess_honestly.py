@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from setups import write_rows
+from stepgrad.engine.data.table import Table
 from stepgrad.scenarios import UserError, load
+from stepgrad.scenarios.data.copies import copy_groups
 from stepgrad.scenarios.format.writing import scenario_text
 
 FAULTS = Path(__file__).parents[2] / "support" / "samples"
@@ -281,6 +283,24 @@ def test_a_reply_that_echoes_its_context_is_no_contest(rng):
         "difference"
         not in kinds(load({"reply": replies, "context": earlier, "y": y}, "y")).values()
     )
+
+
+def test_the_style_of_a_long_context_is_learned(rng):
+    y, threads = rng.integers(2, size=600), sentences(rng, 600, 55)
+    for row in np.flatnonzero(y):
+        # A word shows the class in half of these rows. In the rest only the hashtags do, and as
+        # none of them comes twice, it is the sign itself that must be learned.
+        threads[row] += " yeah right" * 3 * (row % 2)
+    for row, label in enumerate(y):
+        threads[row] += "".join(f" {'#' * label}{word}" for word in rng.integers(10**6, size=6))
+    assert score({"reply": sentences(rng, 600), "context": threads, "y": y}) > 0.9
+
+
+def test_copies_are_found_afresh_among_other_rows():
+    table, both = Table({"a": ["x", "Y", "z", ""], "b": ["y", "z", "w", ""]}), [["a"], ["b"]]
+    assert copy_groups(table, both, np.arange(4)).tolist() == [0, 0, 0, 3]
+    # Row 1 was the only link between rows 0 and 2.
+    assert copy_groups(table, both, np.array([0, 2, 3])).tolist() == [0, 1, 2]
 
 
 def test_test_rows_have_no_say_in_any_guess(rng, tmp_path):
