@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...engine.arrays import Array, Rows
-from ...engine.data.parse_numbers import Column, as_texts
+from ...engine.data.columns import Column, as_texts
 from ...engine.data.table import Table
 
 # Comparing cells is the slow part, and the guesses and every split ask about the same columns.

@@ -52,7 +52,7 @@ class DataGuess:
 
 @dataclass(eq=False)
 class DataCache:
-    """Remembers what has been made, so that a change redoes only what it touches."""
+    """Caches what has been made, so that a change redoes only what it touches."""
 
     resources: ResourceLoader
     table: Table | None = None  # from the Python API
@@ -65,7 +65,7 @@ class DataCache:
     )
 
     def raw_data(self, data: Data) -> RawData:
-        """It is remembered only while the caller, or some Examples, holds it."""
+        """It is cached only while the caller, or some Examples, holds it."""
         key = repr(replace(data, **_AFTER_READING))
         if (raw_data := self.raw_data_by_source.get(key)) is None:
             raw_data = gather(data, self.resources, self.table)

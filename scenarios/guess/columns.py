@@ -12,9 +12,10 @@ from typing import Literal
 import numpy as np
 
 from ...engine.arrays import Array, Rows
+from ...engine.data.columns import cell_text
 from ...engine.data.kinds import UNREAD, column_kind, date_numbers
 from ...engine.data.parse_dates import Numbering
-from ...engine.data.parse_numbers import cell_text, is_constant, is_missing
+from ...engine.data.parse_numbers import is_constant, is_missing
 from ...engine.data.table import Table, quoted
 from ...engine.data.vectors import holds_vectors
 from ...engine.features.tabular.dates import Date

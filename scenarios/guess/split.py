@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...engine.arrays import Array, Rows
-from ...engine.data.parse_numbers import cell_text
+from ...engine.data.columns import cell_text
 from ...engine.data.table import Table
 from ...engine.data.tasks import Classify
 from ..data.copies import cell_codes, copy_groups, equal_rows
