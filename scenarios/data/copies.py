@@ -9,6 +9,8 @@ from ...engine.arrays import Array, Rows
 from ...engine.data.columns import Column, as_texts
 from ...engine.data.table import Table
 
+# Signs such as + and - are not among these, since they tell A+ from A- and 1 from -1.
+_OUTER_PUNCTUATION = ".,;:!?…¡¿\"'“”„‘’«»()[]。，、；：！？．（）「」『』《》؟،۔।"
 # Comparing cells is the slow part, and the guesses and every split ask about the same columns.
 _KEYS: WeakKeyDictionary[Table, dict[str, Array]] = WeakKeyDictionary()
 
@@ -42,16 +44,19 @@ def equal_rows(table: Table, names: Sequence[str], rows: Rows) -> Array:
 
 
 def cell_codes(column: Column, rows: Rows, codes: dict[str, int]) -> Array:
-    """A number for each cell, whatever its case and spaces. `codes` holds those given so far."""
+    """A number for each cell, which its copies share. `codes` holds those given so far."""
     if isinstance(column, np.ndarray) and column.dtype.kind in "fiub":
         distinct, inverse = np.unique(column[rows], return_inverse=True)
         return cell_codes(distinct.tolist(), np.arange(len(distinct)), codes)[inverse]
     texts = as_texts([column[row] for row in rows.tolist()])
-    code = {
-        text: codes.setdefault(text.casefold().strip().replace(" ", ""), len(codes))
-        for text in dict.fromkeys(texts)
-    }
+    code = {text: codes.setdefault(_plain(text), len(codes)) for text in dict.fromkeys(texts)}
     return np.fromiter(map(code.__getitem__, texts), np.int64, len(texts))
+
+
+def _plain(text: str) -> str:
+    """Without case, spaces and outer punctuation, unless punctuation is all that it holds."""
+    text = text.casefold().strip().replace(" ", "")
+    return text.strip(_OUTER_PUNCTUATION) or text
 
 
 def _keys(table: Table, lists: Sequence[Sequence[str]], rows: Rows) -> Array:

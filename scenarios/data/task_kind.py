@@ -25,6 +25,9 @@ def guess_task(table: Table, target: str) -> TaskKind:
         return "classify" if len(distinct) else "regress"
     if (distinct != distinct.round()).any() or len(distinct) > len(values) / 2:
         return "regress"
+    # A scenario from before data.spelling keeps its task, so there codes are still numbers.
+    if table.spelling and column_kind(table, target, np.arange(len(table))) == "codes":
+        return "classify"
     if _CLASS_WORDS.intersection(name_words(target)):
         return "classify"
     if distinct[0] + len(distinct) - 1 != distinct[-1]:  # classes are numbered without gaps

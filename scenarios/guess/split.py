@@ -1,6 +1,6 @@
 """What must be guessed before the rows are split: which are copies, and the positive class."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -69,25 +69,17 @@ def _copies(
         column = examine(table, name, rows, sample, inputs[name])
         return None if column.holds in ("id", "serial", "constant", "nothing") else column
 
-    def leading(count: int) -> list[str]:
-        return list(islice(filter(usable, inputs), count))
-
     # Examining a column is slow, so only those that could be texts are examined for it.
-    alone = len(leading(2)) == 1
-    candidates = map(usable, leading(1) if alone else _possible_texts(table, inputs, sample))
+    leading = _leading(inputs, usable, 2)
+    alone = len(leading) == 1
+    candidates = map(usable, leading if alone else _possible_texts(table, inputs, sample))
     texts = [column for column in candidates if column and _is_text(column, len(rows), alone)]
     lists, groups = _copied_texts(table, texts, rows)
     what = f"another's {listed([name for (name,) in lists], 'or')}"
-    some = sample_of(rows, MOST_ROWS)
-    has_other_inputs = len(leading(len(texts) + 1)) > len(texts)
-    # The first few columns usually tell all the rows apart, and then the rest need no look.
-    repeats = (_repeats(equal_rows(table, [*leading(count), target], some)) for count in (4, 16))
-    if has_other_inputs and all(repeats):
-        names = list(filter(usable, inputs))
-        if _has_copied_rows(table, names, target, some):
-            what = what if lists else "another, beyond chance"
-            lists = [*lists, [*names, target]]
-            groups = copy_groups(table, lists, rows)
+    if names := _copied_columns(table, inputs, usable, target, sample_of(rows, MOST_ROWS), texts):
+        what = what if lists else "another, beyond chance"
+        lists = [*lists, [*names, target]]
+        groups = copy_groups(table, lists, rows)
     # A few texts that fill the whole table could not be shared out among the splits.
     if not lists or len(rows) - _repeats(groups) < 10:
         return {}, []
@@ -96,6 +88,50 @@ def _copies(
         "Copies stay in one split. To part them: --set 'data.copies=[]'"
     )
     return {"copies": lists}, [note]
+
+
+def _copied_columns(
+    table: Table,
+    inputs: Collection[str],
+    usable: Callable[[str], Column | None],
+    target: str,
+    rows: Rows,
+    texts: list[Column],
+) -> list[str]:
+    """The inputs in which rows repeat beyond chance, or none if they do not."""
+
+    @cache
+    def is_lasting(name: str) -> bool:
+        """A copy may have been given a time, a name or a comment of its own."""
+        column = usable(name)
+        if column and column.holds in ("date", "name", "text"):
+            return _repeats(equal_rows(table, [name], rows)) > len(rows) / 2
+        return column is not None
+
+    @cache
+    def has_repeats(*names: str) -> bool:
+        return bool(_repeats(equal_rows(table, [*names, target], rows)))
+
+    @cache
+    def has_copies(*names: str) -> bool:
+        return _has_copied_rows(table, list(names), target, rows)
+
+    # Rows are first compared in their lasting columns, if there are two. Then they are compared in
+    # all columns, unless all are texts, whose copies are found by themselves.
+    for wanted, least in ((is_lasting, 2), (usable, len(texts) + 1)):
+        if len(_leading(inputs, wanted, least)) < least:
+            continue
+        # The first few columns usually tell all the rows apart, and then the rest need no look.
+        if all(has_repeats(*_leading(inputs, wanted, count)) for count in (4, 16)):
+            names = list(filter(wanted, inputs))
+            if has_copies(*names):
+                return names
+    return []
+
+
+def _leading(names: Collection[str], wanted: Callable[[str], object], count: int) -> list[str]:
+    """The first `count` names that are wanted. No later one is asked about."""
+    return list(islice(filter(wanted, names), count))
 
 
 def _copied_texts(table: Table, texts: list[Column], rows: Rows) -> tuple[list[list[str]], Array]:

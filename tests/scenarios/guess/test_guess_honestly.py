@@ -126,6 +126,50 @@ def test_an_oversampled_table_keeps_its_copies_together(rng, cells, ids):
     assert 0.45 < np.mean(np.array(columns["y"])[test]) < 0.55
 
 
+def own_cells(rng, kind, count):
+    """A column in which every row, even a copy, has a cell of its own."""
+    if kind == "date":
+        return (np.datetime64("2022-01-01T00:00") + rng.permutation(count) * 67).astype(str)
+    return [text.replace(" ", "" if kind == "name" else " ") for text in sentences(rng, count, 4)]
+
+
+@pytest.mark.parametrize("kind", ["date", "name", "comment"])
+def test_copies_stay_together_though_each_has_a_cell_of_its_own(rng, kind):
+    columns = {name: rng.integers(100, size=400) for name in ("age", "income", "rooms")}
+    columns, origin = oversampled(rng, columns, (rng.random(400) < 0.15) * 1)
+    assert not shared(load({"own": own_cells(rng, kind, len(origin))} | columns, "y"), origin)
+
+
+@pytest.mark.parametrize("kind", ["date", "name", "comment"])
+def test_natural_repeats_stay_independent_beside_a_unique_column(rng, kind):
+    a, b, c = rng.integers(6, size=(3, 600))
+    columns = {"own": own_cells(rng, kind, 600), "a": a, "b": b, "c": c, "y": (a + b > c + 2) * 1}
+    assert load(columns, "y").problem.scenario.data.copies is None
+
+
+@pytest.mark.parametrize("form", ["{}.", "{} !!", '"{}"', "«{}…»", "{}。"])
+def test_copies_of_a_text_may_differ_in_outer_punctuation(rng, form):
+    texts = sentences(rng, 100)
+    columns = {"text": texts + [form.format(text) for text in texts], "y": np.arange(200) % 2}
+    assert not shared(load(columns, "y"), np.arange(200) % 100)
+
+
+def test_signs_and_cells_of_punctuation_alone_are_told_apart():
+    table = Table({"a": ["A+", "A-", "1", "-1", "?", "!", "?"]})
+    assert copy_groups(table, [["a"]], np.arange(7)).tolist() == [0, 1, 2, 3, 4, 5, 4]
+
+
+def test_a_target_of_codes_gives_classes_unless_the_scenario_is_an_older_one(rng, tmp_path):
+    codes = ["0007", "0010", "0200", "0450", "1300", "9000"]
+    rows = [{"x": n % 6 + rng.normal(), "y": codes[n % 6]} for n in range(120)]
+    assert load(write_rows(tmp_path / "d.csv", rows), "y").report()["classes"] == codes
+    older = tmp_path / "older.toml"
+    older.write_text(
+        '[data]\nfile = "d.csv"\ntarget = "y"\n[[features]]\nkind = "number"\ncolumns = ["x"]\n'
+    )
+    assert "r2" in load(older).report()["test"]
+
+
 @pytest.mark.parametrize("noise", [0, 0.2])
 @pytest.mark.parametrize("form", ["few", "many", "one-hot", "nested", "mostly zero"])
 def test_natural_repeats_stay_independent(rng, form, noise):
