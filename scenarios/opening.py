@@ -99,7 +99,9 @@ def reopen(
         new = old.changed(lasting)
         new.idle_keys(lasting)  # This refuses those that its kind of model does not have.
         # Some changes leave the saved weights valid, such as naming a data file that has moved.
-        same = SavedProblem(new.document, data_cache, file.fitted, old.saved_hash, old.saved_sum)
+        same = SavedProblem(
+            new.document, data_cache, file.fitted, old.saved_hash, old.saved_sum, old.curve_rows
+        )
         if _training(new) != _training(old) or not _still_fits(same, file):
             note = show_changes(changes)
             runs.append(Run(old.changed(saved.edited_settings() | changes), note))

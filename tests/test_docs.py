@@ -8,7 +8,7 @@ from typing import get_args
 import pytest
 from setups import stepgrad, texts, write_rows
 from stepgrad import tui
-from stepgrad.engine.autograd import losses
+from stepgrad.engine.autograd import losses, ops
 from stepgrad.engine.layers.catalog import AnyLayer
 from stepgrad.engine.models import expression, settings
 from stepgrad.scenarios import Trainer, builtin
@@ -57,7 +57,9 @@ def test_backpropagation_examples_need_autograd_alone(code):
 def test_every_layer_and_its_keys_are_described():
     rows = re.split(r"\n(?=\| `)", page("layers"))
     for layer in get_args(AnyLayer):
-        (row,) = (row for row in rows if row.startswith(f"| `{layer.__struct_config__.tag}` |"))
+        kind = layer.__struct_config__.tag
+        row = next((row for row in rows if row.startswith(f"| `{kind}` |")), None)
+        assert row, f"Add a row for {kind} to the table in docs/layers.md."
         assert not missing(layer.__struct_fields__, row.partition("\n\n")[0])
 
 
@@ -85,7 +87,7 @@ def test_command_line_examples():
         ("# Scenario files", schema.Scenario.__struct_fields__),
         ("## `[data]`", schema.Data.__struct_fields__),
         ("## `[data]`", [*generators.GENERATORS, *catalog.CORPORA, *builtin.BUNDLED]),
-        ("## `[model]`", settings.Model.__struct_fields__),
+        ("## `[model]`", [*settings.Model.__struct_fields__, *ops.ACTIVATIONS]),
         ("## `[train]`", [*settings.Train.__struct_fields__, *losses.LOSSES]),
         ("## `[graph]`", expression.Expression.__struct_fields__),
         ("## `[graph]`", [*expression.ExpressionNode.__struct_fields__, *expression.OPS]),

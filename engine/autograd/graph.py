@@ -1,60 +1,29 @@
-"""A computation as a graph of nodes, and the two passes over it.
+"""The two passes over a graph of nodes.
 
 The forward pass works out each node's value from its inputs. The backward pass then visits the
 nodes in reverse, and works out each one's gradient: how the loss would change if its value did.
 The graph holds no numbers itself, so one graph serves every batch and every step.
 """
 
-from __future__ import annotations
-
-from collections.abc import Iterable
-from itertools import count
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
-from . import ops
+from .node import Node
 from .op import Array, Op, Rule
 
-Values = dict["Node", Array]  # an array for each node: its value, or its gradient
-_serial_numbers = count()
-
-
-class Node:
-    """`Node("w")` is a leaf, whose value is given. `Node("h", ops.TANH, z)` applies an op to z."""
-
-    def __init__(self, name: str, op: Op | None = None, *inputs: Node) -> None:
-        if len(inputs) != (wanted := len(op.backward) if op else 0):
-            raise ValueError(f"{name} takes {wanted} inputs, one for each backward rule.")
-        self.name, self.op, self.inputs = name, op, inputs
-        self.serial_number = next(_serial_numbers)
-
-    def __repr__(self) -> str:
-        return f"Node({self.name!r})"
-
-    def __add__(self, other: Node) -> Node:
-        return Node(f"({self.name} + {other.name})", ops.ADD, self, other)
-
-    def __sub__(self, other: Node) -> Node:
-        return Node(f"({self.name} − {other.name})", ops.SUBTRACT, self, other)
-
-    def __mul__(self, other: Node) -> Node:
-        return Node(f"({self.name} × {other.name})", ops.MULTIPLY, self, other)
-
-    def __truediv__(self, other: Node) -> Node:
-        return Node(f"({self.name} / {other.name})", ops.DIVIDE, self, other)
-
-    def __pow__(self, other: Node) -> Node:
-        return Node(f"({self.name} ^ {other.name})", ops.POWER, self, other)
-
-    def __matmul__(self, other: Node) -> Node:
-        return Node(f"({self.name} · {other.name})", ops.MATMUL, self, other)
+Values = dict[Node, Array]  # an array for each node: its value, or its gradient
 
 
 class Graph:
-    """Every node that the outputs depend on. `wrt` lists the leaves whose gradients are wanted."""
+    """The nodes that are given, and all that they depend on. The last one made is the `output`.
 
-    def __init__(self, *outputs: Node, wrt: Iterable[Node] = ()) -> None:
-        found, waiting = set(), list(outputs)
+    `wrt` stands for "with respect to". It lists the leaves whose gradients are wanted.
+    """
+
+    def __init__(self, *nodes: Node, wrt: Iterable[Node] = ()) -> None:
+        found, waiting = set(), list(nodes)
         while waiting:
             if (node := waiting.pop()) not in found:
                 found.add(node)
@@ -62,55 +31,76 @@ class Graph:
         # A node cannot be made before its inputs, so in this order it comes after all of them.
         self.nodes: list[Node] = sorted(found, key=lambda node: node.serial_number)
         self.output = self.nodes[-1]
+        self._ops = [(node, node.op) for node in self.nodes if node.op]
 
-        # A gradient is worth working out only where it can flow on to a wanted leaf. `paths` has
-        # each node that it flows through, with the inputs that it goes on to and their rules.
-        self.paths: dict[Node, list[tuple[Node, Rule]]] = {leaf: [] for leaf in wrt}
-        for node in self.nodes:
-            rules = zip(node.inputs, node.op.backward, strict=True) if node.op else ()
-            if onward := [
-                (source, rule) for source, rule in rules if rule and source in self.paths
-            ]:
-                self.paths[node] = onward
+        # Only a wanted leaf, or a node that depends on one, needs a gradient. The data needs none.
+        self.needs_gradient = set(wrt)
+        self._way_back: list[tuple[Node, Op, list[tuple[Node, Rule]]]] = []
+        for node, op in self._ops:
+            rules = []
+            for source, rule in zip(node.inputs, op.backward, strict=True):
+                if rule and source in self.needs_gradient:
+                    rules.append((source, rule))
+            if rules:
+                self.needs_gradient.add(node)
+                self._way_back.insert(0, (node, op, rules))
 
-    def forward(self, leaves: Values) -> Values:
-        """Given the leaves' values, give every node's. Any other that is given stays as it is."""
-        values = dict(leaves)
-        value_of = values.__getitem__
-        for node in self.nodes:
-            if node.op and node not in values:
-                values[node] = node.op.forward(*map(value_of, node.inputs))
+    def forward(self, leaves: Mapping[Node, Any]) -> Values:
+        """Given each leaf's value, as an array, a list or a number, give every node's value."""
+        # Multiplying by 1.0 turns whole numbers into floats, and leaves float32 as it is.
+        given = {node: np.asarray(leaves[node]) * 1.0 for node in self.nodes if not node.op}
+        values = self.evaluate(given)
+        for node, op in self._ops:
+            shapes = [values[source].shape for source in node.inputs]
+            # Of scores of shape (n, 1) and labels of shape (n,), numpy silently makes (n, n).
+            if op.elementwise and shapes and values[node].size > max(map(np.prod, shapes)):
+                raise ValueError(f"{node.name} pairs every row with every other: {shapes}.")
         return values
 
-    def backward(self, values: Values, seed: Array | None = None) -> Values:
-        """Give the gradients of the output's sum. A `seed` weighs each term of that sum."""
-        gradients = {self.output: np.ones_like(values[self.output]) if seed is None else seed}
-        value_of = values.__getitem__
-        for node, onward in reversed(self.paths.items()):
-            if node.op is None or node not in gradients:
+    def evaluate(self, values: Values) -> Values:
+        """The forward pass itself, with no checks. It adds each node that `values` lacks."""
+        for node, op in self._ops:
+            if node not in values:
+                inputs = []
+                for source in node.inputs:
+                    inputs.append(values[source])
+                values[node] = op.forward(*inputs)
+        return values
+
+    def backward(self, values: Values, start: Array | None = None) -> Values:
+        """Give every gradient of the output's sum. `start` may weigh each term of that sum."""
+        gradients = {self.output: np.ones_like(values[self.output]) if start is None else start}
+        for node, op, rules in self._way_back:
+            if node not in gradients:  # The output does not depend on it.
                 continue
             # Every node that uses this one came earlier in the loop, so its gradient is complete.
-            operands = [gradients[node], values[node], *map(value_of, node.inputs)]
-            if node.op.prepare:
-                operands[0] = node.op.prepare(*operands)
-            for source, rule in onward:
-                part = unbroadcast(rule(*operands), values[source])
+            arguments = [gradients[node], values[node]]  # A rule takes grad, out and the inputs.
+            for source in node.inputs:
+                arguments.append(values[source])
+            if op.prepare:  # Only large ops, such as a convolution, have this.
+                arguments[0] = op.prepare(*arguments)
+            for source, rule in rules:
+                part = rule(*arguments)
+                if part.shape != values[source].shape:
+                    part = unbroadcast(part, values[source].shape, op)
                 # A node that is used twice affects the loss by two paths, and they add up.
                 gradients[source] = gradients[source] + part if source in gradients else part
         return gradients
 
 
-def unbroadcast(grad: Array, value: Array) -> Array:
+def unbroadcast(grad: Array, shape: tuple[int, ...], op: Op) -> Array:
     """numpy repeats a value to fit a larger one, as it does a bias for every row of a batch.
 
-    Each repeat is one more use of that value, so their gradients add up.
+    Each repeat is one more use of that value, so their gradients add up to one of its own shape.
     """
-    shape = getattr(value, "shape", ())  # A plain number has none.
-    if grad.shape == shape:
-        return grad
-    while grad.ndim > len(shape):
-        grad = grad.sum(axis=0)
-    for axis, size in enumerate(shape):
-        if size == 1 and grad.shape[axis] != 1:
-            grad = grad.sum(axis=axis, keepdims=True)
-    return grad
+    if shape and shape[0] == 1 and grad.ndim and grad.shape[1:] == shape[1:]:  # It is a bias.
+        return grad.sum(axis=0, keepdims=True)
+    summed = grad.sum(axis=tuple(range(grad.ndim - len(shape))))
+    if summed.ndim == len(shape):
+        summed = summed.sum(axis=tuple(np.flatnonzero(np.equal(shape, 1))), keepdims=True)
+    if summed.shape != shape:
+        raise ValueError(
+            f"A rule of {op.name} gives a gradient of shape {grad.shape} for an input of shape "
+            f"{shape}. Check the rule. In a product, give a vector as one row: (1, n)."
+        )
+    return summed

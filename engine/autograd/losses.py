@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from . import ops
-from .graph import Node
+from .node import Node
 from .op import Array, Op
 
 

@@ -1,7 +1,9 @@
 """The building blocks of every model, each beside its derivative.
 
-A batch is an array of (rows, units), with a row for each example. Constants are plain Python
-numbers, so an op keeps the precision of its inputs, be that float64 or float32.
+A batch is an array of (rows, units), with a row for each example. Each op is written as
+Op(name, forward, [a rule for each input], its formula, [the formula of each derivative]).
+
+The numbers inside these functions are plain Python ones, so that float32 inputs stay float32.
 """
 
 import numpy as np

@@ -79,11 +79,15 @@ class Adam(SGD):
         self, w: Array, g: Array, rate: float, memory: Sequence[Array] = (), t: int = 1
     ) -> None:
         m, v = memory  # running means of the gradient, and of its square
-        m += (1 - self.beta1) * (g - m)
-        v += (1 - self.beta2) * (g * g - v)
-        # Both means start at 0, so early ones are too small by a known factor, 1 − βᵗ.
-        w -= rate / (1 - self.beta1**t) * m * self.gain(memory, t)
+        m[...] = self.beta1 * m + (1 - self.beta1) * g
+        v[...] = self.beta2 * v + (1 - self.beta2) * (g * g)
+        w -= rate * (m * self.gain(memory, t) * _bias_correction(self.beta1, t))
 
     def gain(self, memory: Sequence[Array], t: int) -> Array | float:
         _, v = memory
-        return 1 / (np.sqrt(v / (1 - self.beta2**t)) + self.epsilon)
+        return 1 / (np.sqrt(v * _bias_correction(self.beta2, t)) + self.epsilon)
+
+
+def _bias_correction(beta: float, t: int) -> float:
+    """A running mean starts at 0, so its early values are too small by this factor."""
+    return 1 / (1 - beta**t)

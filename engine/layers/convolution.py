@@ -1,7 +1,7 @@
 """A convolution is one small dense layer, used again at every position of a sliding window.
 
 Each of its units is a filter. Since the same weights look everywhere, what a filter learns to
-find in one place it finds in all of them, and its gradient is the sum over all of them.
+find in one location it finds in all of them, and its gradient is the sum over all of them.
 """
 
 from typing import NamedTuple
@@ -66,7 +66,7 @@ def convolve(window: Window, bias: bool, sequence: bool) -> tuple[Op, Working]:
 
 
 def _to_input(at: AtWindows, out: Array, x: Array, w: Array, *rest: Array) -> Array:
-    return at.windows.scatter(at.grad.dot(w.T).reshape(*at.windows.places.shape, x.shape[-1]))
+    return at.windows.scatter(at.grad.dot(w.T).reshape(*at.windows.locations.shape, x.shape[-1]))
 
 
 def _to_filters(at: AtWindows, out: Array, x: Array, w: Array, *rest: Array) -> Array:

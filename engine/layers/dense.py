@@ -5,13 +5,16 @@ On a sequence or an image, the same weights are used at every token or pixel.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..autograd import Array, ops
 from ..spec import Count
 from .layer import Activation, Block, Builder, Layer, initial_std
+from .shared_weights import SharedWeightsOp
 from .signal import Form, Signal, Working, unit_names
 
 
@@ -27,6 +30,27 @@ MATMUL_AT_EACH_POSITION = replace(
         lambda grad, out, x, w: _as_rows(grad).dot(w.T).reshape(x.shape),
         lambda grad, out, x, w: _as_rows(x).T.dot(_as_rows(grad)),
     ],
+)
+
+
+def _sum_of_rows(grad: Array, *operands: Array) -> Array:
+    """This is grad.sum(axis=0), which numpy does three times as quickly as a product with ones."""
+    return grad if len(grad) == 1 else _ones(len(grad), grad.dtype).dot(grad)
+
+
+@lru_cache(maxsize=16)
+def _ones(count: int, dtype: DTypeLike) -> Array:
+    return np.ones((1, count), dtype)
+
+
+# A bias is added to every row of a batch, so its gradient is the sum of theirs.
+ADD_BIAS = SharedWeightsOp(
+    "+",
+    np.add,
+    [lambda grad, out, z, b: grad, _sum_of_rows],
+    ops.ADD.formula,
+    ops.ADD.derivatives,
+    by_row=lambda position, i, j, grad, *operands: grad[:, j],
 )
 
 
@@ -85,7 +109,8 @@ class Dense(Layer, frozen=True, kw_only=True, tag="dense"):
         inputs, like = (below.node, weights.matrix.node), below.with_units(units)
         out = builder.apply(name, matmul, *inputs, like=like, working=WEIGHTED_SUM)
         if weights.bias:
-            out = builder.apply(total, ops.ADD, out.node, weights.bias.node, like=like)
+            add = ADD_BIAS if below.form is Form.VECTOR else ops.ADD
+            out = builder.apply(total, add, out.node, weights.bias.node, like=like)
         return Block(self, below, out, weights)
 
 

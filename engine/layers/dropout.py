@@ -17,6 +17,8 @@ class Dropout(Layer, frozen=True, kw_only=True, tag="dropout"):
     def build(self, builder: Builder, below: Signal, tag: str) -> Block:
         keep = 1 - self.share
         positions = (1,) if below.form is Form.SEQUENCE else below.grid
-        mask = builder.noise("mask", (*positions, len(below.units)), lambda u: (u < keep) / keep)
+        mask = builder.noise(
+            f"mask{tag}", (*positions, len(below.units)), lambda u: (u < keep) / keep
+        )
         out = builder.apply(f"kept {below.node.name}", ops.MULTIPLY, below.node, mask, like=below)
         return Block(self, below, out)

@@ -157,7 +157,12 @@ class Builder:
         penalised: bool = True,
         **options: Any,
     ) -> LayerWeights:
-        """Add a matrix, and a bias unless its symbol is None or the model has no biases."""
+        """Add a matrix, with a row for each of `inputs` and a column for each of `units`.
+
+        `name` is its title in the weights pane, and `symbols` are the names of its node and of its
+        bias's. There is no bias if the second is None, or if the model has no biases. Random first
+        values have this `mean` and `std`. `options` are the last fields of `LayerWeights`.
+        """
         self.require_room(len(inputs), len(units))
         matrix, bias = Parameter(self.node(symbols[0]), inputs, units, mean, std, penalised), None
         if self.bias and symbols[1]:

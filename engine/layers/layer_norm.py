@@ -7,8 +7,9 @@ gain and bias for each unit let the network choose another size where that helps
 import numpy as np
 
 from ..autograd import Array, Op, ops
+from ..errors import UserError
 from .layer import Block, Builder, Layer
-from .signal import Signal, unit_names
+from .signal import Signal, Working, unit_names
 
 EPSILON = 1e-5  # so that equal units are not divided by 0
 
@@ -33,18 +34,29 @@ NORMALISE = Op(
 )
 
 
+def _terms(index: int, x: Array) -> tuple[Array, Array]:
+    """For the graph view: one value is its distance from the mean, times 1 / std."""
+    units = x.reshape(-1, x.shape[-1])[index // x.shape[-1]]
+    return x.flat[index] - _mean(units), 1 / _std(units)
+
+
+TERMS = Working(_terms)
+
+
 class LayerNorm(Layer, frozen=True, kw_only=True, tag="layer-norm"):
     """Normalises the units of each example, or of each of its tokens or pixels."""
 
     def build(self, builder: Builder, below: Signal, tag: str) -> Block:
+        if len(below.units) == 1:
+            raise UserError("layer-norm would turn a lone unit into 0. Put a wider layer first.")
         units = unit_names("n", tag, len(below.units))
         like = below.with_units(units)
-        normal = builder.apply(f"normal{tag}", NORMALISE, below.node, like=like)
+        normal = builder.apply(f"normal{tag}", NORMALISE, below.node, like=like, working=TERMS)
         weights = builder.weights(
             f"layer-norm {tag}".strip(),
             ["gain"],
             units,
-            symbols=(f"gain{tag}", f"shift{tag}"),
+            symbols=(f"gain{tag}", f"bias{tag}"),
             mean=1.0,
             std=0.0,
             penalised=False,

@@ -26,9 +26,9 @@ def _first(matches: Array) -> Rows:
     return last - np.multiply(matches, countdown, order="C").max(axis=0)
 
 
-def _to_winners(grad: Array, places: Rows, x: Array) -> Array:
+def _to_winners(grad: Array, locations: Rows, x: Array) -> Array:
     """The largest value takes the whole gradient. Of equal ones, that is the first."""
-    cells = places * x.shape[-1] + np.arange(x.shape[-1])
+    cells = locations * x.shape[-1] + np.arange(x.shape[-1])
     sums = np.bincount(cells.ravel(), grad.ravel(), x.size)
     return sums.astype(x.dtype, copy=False).reshape(x.shape)
 
@@ -37,7 +37,7 @@ def _to_winners(grad: Array, places: Rows, x: Array) -> Array:
 
 
 def _in_line(x: Array, lengths: Array | None) -> tuple[Array, Array, Array]:
-    """x as (rows, places, units); which places are real; and how many of them each row has."""
+    """x as (rows, locations, units); which locations are real; and how many each row has."""
     line = x.reshape(len(x), -1, x.shape[-1])
     counts = np.full((len(x), 1), line.shape[1]) if lengths is None else lengths
     return line, real_tokens(line, counts)[:, :, None], counts
@@ -68,14 +68,14 @@ def _to_mean_of_all(grad: Array, out: Array, x: Array, lengths: Array | None = N
 
 
 def _rivals(windows: Windows, x: Array) -> tuple[Rows, Array]:
-    """The places that each window covers, as (places, windows), and the values there.
+    """The locations that each window covers, as (locations, windows), and the values there.
 
-    Where a window hangs over the edge, its first place stands in: a repeat cannot change a max.
+    Where a window hangs over the edge, its first location stands in: a repeat cannot change a max.
     """
-    places = windows.places.T
+    locations = windows.locations.T
     if windows.overhang:
-        places = np.where(places == OUTSIDE, places[0], places)
-    return places, x.reshape(-1, x.shape[-1]).take(places, 0)
+        locations = np.where(locations == OUTSIDE, locations[0], locations)
+    return locations, x.reshape(-1, x.shape[-1]).take(locations, 0)
 
 
 def _max(window: Window, x: Array, lengths: Array | None = None) -> Array:
@@ -87,14 +87,14 @@ def _to_max(
     window: Window, grad: Array, out: Array, x: Array, lengths: Array | None = None
 ) -> Array:
     windows = window.over(x, lengths)
-    places, values = _rivals(windows, x)
-    starts = np.arange(places.shape[1])[:, None] * len(places)
-    winners = places.T.take(starts + _first(values == windows.pack(out)))
+    locations, values = _rivals(windows, x)
+    starts = np.arange(locations.shape[1])[:, None] * len(locations)
+    winners = locations.T.take(starts + _first(values == windows.pack(out)))
     return _to_winners(windows.pack(grad), winners, x)
 
 
 def _counts(windows: Windows, x: Array) -> Array:
-    return (windows.places != OUTSIDE).sum(axis=1, keepdims=True, dtype=x.dtype)
+    return (windows.locations != OUTSIDE).sum(axis=1, keepdims=True, dtype=x.dtype)
 
 
 def _mean(window: Window, x: Array, lengths: Array | None = None) -> Array:
@@ -107,7 +107,7 @@ def _to_mean(
 ) -> Array:
     windows = window.over(x, lengths)
     each = windows.pack(grad) / _counts(windows, x)
-    return windows.scatter(each[:, None].repeat(windows.places.shape[1], axis=1))
+    return windows.scatter(each[:, None].repeat(windows.locations.shape[1], axis=1))
 
 
 def pool(take: str, window: Window | None, sequence: bool) -> Op:

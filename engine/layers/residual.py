@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ..autograd import ops
 from ..errors import UserError
 from .layer import Block, Builder, Layer
-from .signal import Signal
+from .signal import Signal, unit_names
 
 
 class Residual(Layer, frozen=True, kw_only=True):
@@ -29,5 +29,6 @@ class Residual(Layer, frozen=True, kw_only=True):
                 f"a residual block adds {below} to what its layers give, and they change "
                 f"{changed}. Make them keep the shape."
             )
-        out = builder.apply(f"sum{tag}", ops.ADD, below.node, made.node, like=made)
+        like = made.with_units(unit_names("sum", tag, len(made.units)))
+        out = builder.apply(f"sum{tag}", ops.ADD, below.node, made.node, like=like)
         return Block(self, below, out, values=len(out.units))

@@ -20,10 +20,10 @@ class Form(Enum):
 
     def position(self, shape: Sequence[int], index: int) -> str:
         """Where a value of a flattened array lies: `@3` is a token, and `@3,4` a pixel."""
-        place = index // shape[-1]
+        location = index // shape[-1]
         if self is Form.IMAGE:
-            return f"@{place // shape[2] % shape[1] + 1},{place % shape[2] + 1}"
-        return f"@{place % shape[1] + 1}" if self is Form.SEQUENCE else ""
+            return f"@{location // shape[2] % shape[1] + 1},{location % shape[2] + 1}"
+        return f"@{location % shape[1] + 1}" if self is Form.SEQUENCE else ""
 
     def size(self, shape: Sequence[int]) -> str:
         """One example's shape, as it is written on screen."""
@@ -78,7 +78,10 @@ class Working:
 
 
 def unit_names(stem: str, tag: str, count: int) -> list[str]:
-    """`f1`, `f2`...; or, in the second of several such layers, `f2.1`, `f2.2`..."""
+    """`f1`, `f2`...; or, in the second of several such layers, `f2.1`, `f2.2`...
+
+    Weights are named after their units, so each kind of layer needs a stem of its own.
+    """
     return [f"{stem}{tag}.{unit}" if tag else f"{stem}{unit}" for unit in range(1, count + 1)]
 
 

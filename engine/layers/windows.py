@@ -1,7 +1,8 @@
 """A window slides over an image or along a sequence. Convolution and pooling both look through one.
 
-An image is (rows, height, width, units) and a sequence (rows, tokens, units). Seen as a flat list
-of places, each with its units, they are alike: a window is just the numbers of the places in it.
+An image is (rows, height, width, units) and a sequence (rows, tokens, units). Call a pixel or a
+token a location. Seen as a flat list of locations, each with its units, the two are alike: a
+window is just the numbers of the locations in it.
 """
 
 from dataclasses import dataclass
@@ -13,36 +14,38 @@ import numpy as np
 
 from ..arrays import Array, Rows
 
-OUTSIDE = -1  # the place of whatever is beyond an edge. As an index, it picks a last row of zeros.
+OUTSIDE = (
+    -1
+)  # the location of whatever is beyond an edge. As an index, it picks a last row of zeros.
 
 
 @dataclass(frozen=True)
 class Windows:
     """Every position that a window takes in one batch."""
 
-    places: Rows  # (windows, places in each)
+    locations: Rows  # (windows, locations in each)
     source: tuple[int, ...]  # the shape of the input, without its units
     shape: tuple[int, ...]  # and of the output
-    real: Rows | None = None  # the output's place for each window, where the rest is padding
+    real: Rows | None = None  # the output's location for each window, where the rest is padding
 
     def gather(self, x: Array) -> Array:
-        """(windows, places in each, units): what each window sees."""
+        """(windows, locations in each, units): what each window sees."""
         flat = x.reshape(-1, x.shape[-1])
         if self.overhang:
             flat = np.concatenate((flat, np.zeros_like(flat[:1])))
-        return flat.take(self.places, 0)
+        return flat.take(self.locations, 0)
 
     def scatter(self, parts: Array) -> Array:
-        """The reverse, for gradients: each place gets the sum from every window that saw it."""
+        """The reverse, for gradients: each location gets the sum from every window that saw it."""
         units = parts.shape[-1]
         if self.real is None:
             # Every batch of images has the same windows, so a table of which of them saw each
-            # place is made once and used again.
+            # location is made once and used again.
             flat = np.concatenate((parts.reshape(-1, units), np.zeros((1, units), parts.dtype)))
             return flat.take(self._seen_by, 0).sum(axis=0).reshape(*self.source, units)
         sums = np.zeros((prod(self.source) + 1, units), parts.dtype)
-        for places, part in zip(self.places.T, parts.swapaxes(0, 1), strict=True):
-            sums[places] = sums.take(places, 0) + part
+        for locations, part in zip(self.locations.T, parts.swapaxes(0, 1), strict=True):
+            sums[locations] = sums.take(locations, 0) + part
         return sums[:OUTSIDE].reshape(*self.source, units)
 
     def unpack(self, results: Array) -> Array:
@@ -64,14 +67,14 @@ class Windows:
 
     @cached_property
     def overhang(self) -> bool:
-        return bool((self.places == OUTSIDE).any())
+        return bool((self.locations == OUTSIDE).any())
 
     @cached_property
     def _seen_by(self) -> Rows:
-        """(places in a window, places of the input): which part, if any, came from there."""
-        count, size = self.places.shape
+        """(locations in a window, locations of the input): which part, if any, came from there."""
+        count, size = self.locations.shape
         seen = np.full((size, prod(self.source) + 1), OUTSIDE)
-        seen[np.arange(size), self.places] = np.arange(count * size).reshape(count, size)
+        seen[np.arange(size), self.locations] = np.arange(count * size).reshape(count, size)
         return np.ascontiguousarray(seen[:, :-1])
 
 
@@ -95,8 +98,8 @@ class Window:
         row, position = np.nonzero(np.arange(longest) < self.count(lengths)[:, None])
         at = self.reach(position).T
         inside = (at >= 0) & (at < lengths.take(row))
-        places = np.where(inside, at + row * tokens, OUTSIDE).T
-        return Windows(places, (rows, tokens), (rows, longest), row * longest + position)
+        locations = np.where(inside, at + row * tokens, OUTSIDE).T
+        return Windows(locations, (rows, tokens), (rows, longest), row * longest + position)
 
     def reach(self, positions: Array) -> Rows:
         """(positions, size): what it covers along a side, which may run past either end."""
@@ -109,8 +112,10 @@ def _over_images(window: Window, rows: int, height: int, width: int) -> Windows:
     across = window.reach(np.arange(window.count(width)))[None, :, None, :]
     inside = (down >= 0) & (down < height) & (across >= 0) & (across < width)
     firsts = np.arange(rows).reshape(-1, 1, 1, 1, 1) * (height * width)
-    places = np.where(inside, firsts + down * width + across, OUTSIDE)
-    return Windows(places.reshape(-1, window.size**2), (rows, height, width), places.shape[:3])
+    locations = np.where(inside, firsts + down * width + across, OUTSIDE)
+    return Windows(
+        locations.reshape(-1, window.size**2), (rows, height, width), locations.shape[:3]
+    )
 
 
 def real_tokens(x: Array, lengths: Array) -> Array:

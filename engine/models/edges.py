@@ -38,7 +38,8 @@ class Edge:
 
     def backward(self, values: Values, grad: Array) -> Array:
         """What it passes to the input, given this gradient at its node."""
-        return unbroadcast(self.by_use(values, grad), values[self.input])
+        part, shape = self.by_use(values, grad), values[self.input].shape
+        return part if part.shape == shape else unbroadcast(part, shape, self.op)
 
 
 def edges_of(graph: Graph) -> list[Edge]:
@@ -47,7 +48,7 @@ def edges_of(graph: Graph) -> list[Edge]:
     for node in reversed(graph.nodes):
         if node.op and node in reached:
             for position, rule in enumerate(node.op.backward):
-                if rule and node.inputs[position] in graph.paths:
+                if rule and node.inputs[position] in graph.needs_gradient:
                     edges.append(Edge(node, position))
                     reached.add(node.inputs[position])
     return edges

@@ -111,7 +111,7 @@ def _build(expression: Expression) -> Architecture:
         if name in expression.fixed:
             named[name] = constant(name, value)
             continue
-        parts = [name] if size == 1 else [f"{name}{number}" for number in range(1, size + 1)]
+        parts = [name] if size == 1 else _part_names(name, size, expression, builder)
         layer = builder.weights(
             name, parts, ["value"], symbols=(name, None), std=0, has_units=False
         )
@@ -139,6 +139,16 @@ def _build(expression: Expression) -> Architecture:
             message = "the last node does not use it. Remove it."
             raise UserError(message, key=f"graph.inputs.{layer.name}")
     return architecture
+
+
+def _part_names(name: str, size: int, expression: Expression, builder: Builder) -> list[str]:
+    """`w1`, `w2`...; or `w[1]`, `w[2]`..., where one of those names means something else."""
+    taken = {
+        *expression.inputs,
+        *(part for layer in builder.layer_weights for part in layer.inputs),
+    }
+    plain = [f"{name}{number}" for number in range(1, size + 1)]
+    return [f"{name}[{n}]" for n in range(1, size + 1)] if taken.intersection(plain) else plain
 
 
 def _checked_op(written: ExpressionNode, named: dict[str, Node]) -> Op:

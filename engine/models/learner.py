@@ -15,6 +15,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -32,6 +33,7 @@ from .tracer import Trace, Tracer
 from .training.batches import Batches
 
 Watch = Callable[[Trace], None]
+CURVE_TIME = 2000  # microseconds
 
 
 class Learner:
@@ -109,13 +111,23 @@ class Learner:
 
     # What follows from the above
 
+    @cached_property
+    def curve_rows(self) -> int:
+        """How many rows of a split are quick to score. The curves follow a sample of so many.
+
+        A saved run brings its own number, so that its curves go on with the rows that they had.
+        """
+        return int(CURVE_TIME / self.row_cost)
+
     @property
     def size(self) -> int:
         return self.parameters.size
 
     @property
     def monitor(self) -> str:
-        return self.train.monitor or self.dataset.task.headline
+        """The metric that judges it. One with no loss is judged by its task's main metric."""
+        chosen = self.train.monitor
+        return chosen if chosen and chosen in self.metric_names else self.dataset.task.headline
 
     @property
     def metric_names(self) -> tuple[str, ...]:

@@ -104,6 +104,8 @@ class Network(GradientLearner):
         encoder = "".join(f"{layer.name}, " for layer in layers[: -len(dense)])
         if len(layers) - len(dense) > 3:
             encoder = f"{len(layers) - len(dense)} layers, "
+        if self.model.encoder and not hidden:
+            return f"{encoder}{sizes}"
         return f"{encoder}{sizes} {self.model.activation if hidden else 'linear'}"
 
     @property

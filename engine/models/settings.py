@@ -12,6 +12,7 @@ from ..spec import Count, Finite, Natural, NonNegative, Positive, Share, Spec
 LossName = Literal["squared", "absolute", "hinge", "perceptron", "logistic", "cross-entropy"]
 OptimizerName = Literal["sgd", "momentum", "adagrad", "adam", "adamw"]
 Schedule = Literal["constant", "inverse-sqrt", "inverse", "exponential", "cosine", "linear"]
+FALLING = ("cosine", "linear")  # the schedules that reach 0 at the run's end
 
 
 class Model(Spec, frozen=True, kw_only=True):
@@ -55,7 +56,7 @@ class Train(Spec, frozen=True, kw_only=True):
     @property
     def falls_to_the_end(self) -> bool:
         """Whether the learning rate depends on how long the run is."""
-        return self.schedule in ("cosine", "linear")
+        return self.schedule in FALLING
 
     def rate_at(self, step: int, steps_per_epoch: int) -> float:
         """The learning rate of the update that follows `step` earlier ones."""

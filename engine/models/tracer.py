@@ -16,7 +16,7 @@ from ..arrays import Array, Rows, stream
 from ..autograd import Graph, Node, Values
 from ..autograd.losses import Loss
 from ..data.dataset import Dataset
-from ..data.inputs import Inputs
+from ..data.inputs import Dense, Inputs
 from ..layers.layer import Block, Layer
 from ..layers.signal import Form, Signal, Working
 from ..layers.weights import Parameter
@@ -25,6 +25,8 @@ from .edges import Edge, edges_of
 from .settings import Train
 from .training.batches import Batches
 from .training.objective import Objective
+
+CACHED_CELLS = 40_000  # so many feature values stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Tracer:
         self.objective = Objective(dataset, train, loss)
         self.sparse = self._sparse_parameter()
         self._batches, self._seed = Batches(dataset.splits["train"], train), train.seed
+        self.has_noise = bool(self._built.noises)
         self._scoring = Graph(self.scores)
 
     # What the layers said of their nodes
@@ -83,16 +86,16 @@ class Tracer:
             self.load_noise(leaves, weights, len(rows), step, index or 0)
             if self.y:
                 leaves[self.y] = self.objective.targets(rows, weights.dtype)
-            values = self.graph.forward(leaves)
-            seed = self.objective.seed(rows, weights.dtype)
-            return Trace(rows, values, self.graph.backward(values, seed), used)
+            values = self.graph.evaluate(leaves)
+            factors = self.objective.row_factors(rows, weights.dtype)
+            return Trace(rows, values, self.graph.backward(values, factors), used)
 
     def activations(self, weights: Array, inputs: Inputs, rows: Rows) -> Values:
         """The forward pass as far as the scores, as it is made outside training."""
         leaves = self.leaves(weights)
         with np.errstate(all="ignore"):
             self.load_inputs(leaves, weights, inputs, rows, cut=False)
-            return self._scoring.forward(leaves)
+            return self._scoring.evaluate(leaves)
 
     def score_trace(self, weights: Array, inputs: Inputs, row: int) -> Trace:
         """The gradients of one row's highest score, as far back as its features.
@@ -102,10 +105,10 @@ class Tracer:
         leaves, rows = self.leaves(weights), np.array([row])
         with np.errstate(all="ignore"):
             used = self.load_inputs(leaves, weights, inputs, rows)
-            values = self._explaining.forward(leaves)
+            values = self._explaining.evaluate(leaves)
             scores = values[self.scores]
-            seed = np.eye(1, scores.shape[1], int(scores.argmax()), scores.dtype)
-            return Trace(rows, values, self._explaining.backward(values, seed), used)
+            chosen = np.eye(1, scores.shape[1], int(scores.argmax()), scores.dtype)
+            return Trace(rows, values, self._explaining.backward(values, chosen), used)
 
     def gradient(self, trace: Trace) -> Array:
         """The gradient of the batch's loss, with an entry for each parameter."""
@@ -121,6 +124,15 @@ class Tracer:
         """Those that no row affects. Noise starts at 1, which leaves things as they are."""
         quiet = {noise.node: np.ones((), weights.dtype) for noise in self._built.noises}
         return self._architecture.given | self.parameters.leaves(weights) | quiet
+
+    def row_by_row(self, weights: Array, rows: Rows) -> Values:
+        """The leaves that can be filled for many batches at once, and then sliced for each."""
+        inputs, found = self.dataset.inputs, {}
+        if self.y:
+            found[self.y] = self.objective.targets(rows, weights.dtype)
+        if self.x and isinstance(inputs, Dense) and len(rows) * inputs.width <= CACHED_CELLS:
+            found[self.x] = _in_precision(inputs.block(rows), weights)
+        return found
 
     def load_inputs(
         self, leaves: Values, weights: Array, inputs: Inputs, rows: Rows, cut: bool = True
@@ -145,10 +157,6 @@ class Tracer:
             random = stream(self._seed, "dropout", noise.key, step)
             uniform = random.random(((first + count) * each, *noise.shape))[first * each :]
             leaves[noise.node] = _in_precision(noise.draw(uniform), weights)
-
-    @cached_property
-    def has_noise(self) -> bool:
-        return bool(self._built.noises)
 
     @cached_property
     def _explaining(self) -> Graph:

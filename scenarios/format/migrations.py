@@ -1,7 +1,13 @@
 """Brings a run file in an older format up to date, as plain JSON, before it is decoded."""
 
 from collections.abc import Callable
+from math import prod
 from typing import Any
+
+from ...engine.layers.dense import Hidden, Output
+from ...engine.layers.dropout import Dropout
+from ...engine.layers.signal import Form
+from ...engine.models.learner import Learner
 
 FORMAT = 2
 Values = dict[str, Any]
@@ -25,6 +31,36 @@ def _from_format_1(values: Values) -> None:
         data = run["scenario"].get("data", {})
         if "file" in data or "test_file" in data:
             data |= {"raw": True, "encoding": "cp1252"}
+
+
+def curve_rows_in_format_1(learner: Learner) -> int:
+    """Format 1 did not store how many rows its curves followed. That came from this estimate of
+    the time to score one, which needs the model, and so cannot be made until the run is opened."""
+    tracer, inputs = learner.tracer, learner.dataset.inputs
+    if not tracer or not tracer.x:
+        return learner.curve_rows
+    values = products = fetched = 0.0
+    tokens, each = inputs.active, inputs.candidates
+    dense = [b for b in tracer.blocks if isinstance(b.layer, Hidden | Output | Dropout)]
+    for block in tracer.blocks[: -len(dense)]:
+        if block.below.form is Form.IMAGE:
+            positions = prod(block.out.grid or block.below.grid)
+        else:
+            positions = tokens = block.window.count(tokens) if block.window else tokens
+        values += positions * block.values
+        if block.weights and block.below.form is not Form.TOKENS:
+            products += positions * block.weights.matrix.size
+    values += len(dense[0].below.units) if learner.model.encoder else 0
+    for block in dense:
+        units, weights = each * len(block.out.units), block.weights
+        values += units * (1 + bool(weights and weights.bias) + bool(block.activation))
+        if weights and weights.matrix is tracer.sparse:
+            fetched += units * inputs.active
+        elif weights:
+            products += units * len(weights.inputs)
+        products += units * bool(weights and weights.bias)
+    values += each * (inputs.active + 2 * learner.dataset.task.ranks)
+    return int(2000 / (0.03 + values * 0.003 + products * 0.00006 + fetched * 0.001))
 
 
 _TO_THE_NEXT: dict[int, Callable[[Values], None]] = {1: _from_format_1}

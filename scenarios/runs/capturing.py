@@ -23,7 +23,7 @@ from ..format.migrations import FORMAT
 from ..problem import Problem
 from ..version import VERSION
 from .runfile import Packed, RunFile, StoredRun, problem_of, sealed_text
-from .saved_problem import custom_sum, function_names
+from .saved_problem import curve_rows, custom_sum, function_names
 
 
 def capture(debugger: Debugger, path: Path) -> RunFile:
@@ -102,6 +102,7 @@ def store_run(run: Run) -> StoredRun:
         memo.divergence,
         custom_sum(problem),
         memo.worst_batches,
+        curve_rows(problem),
     )
 
 

@@ -20,6 +20,7 @@ from ...engine.debugger.lessons.script import ScriptStop, literal, route
 from ...engine.debugger.runs import Run
 from ...engine.debugger.timeline.edits import Edit
 from ...engine.errors import UserError
+from ...engine.models.settings import FALLING
 from ..format.writing import scenario_text
 from .runfile import problem_of
 
@@ -34,16 +35,23 @@ class Position(NamedTuple):
 
     step: int = 0
     reach: int = 0  # the furthest step tried, which is one more than reached if it diverged
-    edits: tuple[Edit, ...] = ()  # those within reach, apart from changes of length
+    edits: tuple[Edit, ...] = ()  # those within reach, whose step matters
     epochs: int | None = None  # if the length has been changed
 
     @classmethod
     def of(cls, run: Run) -> "Position":
         memo = run.memo()
-        edits = tuple(e for e in memo.edits if e.key != _LENGTH and e.step <= memo.frontier)
-        lengths = [edit.value for edit in memo.edits if edit.key == _LENGTH]
+        # A change of length can be made at the start, unless the learning rate depends on it.
+        train, edits, lengths = problem_of(run).scenario.train, [], []
+        matters = train.falls_to_the_end
+        for edit in memo.edits:
+            matters |= edit.key == "train.schedule" and edit.value in FALLING
+            if edit.key == _LENGTH and not matters:
+                lengths.append(edit.value)
+            elif edit.step <= memo.frontier:
+                edits.append(edit)
         reach = memo.frontier + bool(memo.divergence)
-        return cls(memo.state.step, reach, edits, lengths[-1] if lengths else None)
+        return cls(memo.state.step, reach, tuple(edits), lengths[-1] if lengths else None)
 
 
 class _Narration(msgspec.Struct):

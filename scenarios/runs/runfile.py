@@ -77,6 +77,7 @@ class StoredRun(Struct):
     divergence: Divergence | None = None
     custom_sum: float | None = None  # tells whether custom templates still give the same values
     worst_batches: dict[int, float] = {}  # each stretch's highest batch loss, by its step
+    curve_rows: int | None = None  # the size of the sample behind `metrics`; unknown in format 1
 
     def memo(self) -> Memo:
         records = {step: _record(stored) for step, stored in self.metrics.items()}
@@ -87,7 +88,9 @@ class StoredRun(Struct):
 
     def problem(self, data_cache: DataCache, fitted: list[Fitted] | None = None) -> SavedProblem:
         document = Document(self.name, self.scenario, data_cache.resources.folder, self.name)
-        return SavedProblem(document, data_cache, fitted, self.data_hash, self.custom_sum)
+        return SavedProblem(
+            document, data_cache, fitted, self.data_hash, self.custom_sum, self.curve_rows
+        )
 
 
 class RunFile(Struct):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TypeGuard
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from ...engine.features.template import Fitted
 from ...engine.models.learner import Learner
 from ..data.data_cache import DataCache
 from ..format.document import Document
+from ..format.migrations import curve_rows_in_format_1
 from ..problem import Problem
 
 
@@ -40,16 +42,27 @@ class SavedProblem(Problem):
         fitted: Sequence[Fitted] | None,
         data_hash: str | None,
         saved_sum: float | None,
+        curve_rows: int | None,
     ) -> None:
         super().__init__(document, data_cache, fitted, data_hash)
-        self.saved_sum = saved_sum
+        self.saved_sum, self.curve_rows = saved_sum, curve_rows
 
     @cached_property
     def learner(self) -> Learner:
         learner = Problem.learner.func(self)
         if self.saved_sum is not None and abs(_sum(learner.dataset) - self.saved_sum) > 1e-8:
             raise FunctionChanged.of(self)
+        stored = self.curve_rows
+        learner.curve_rows = curve_rows_in_format_1(learner) if stored is None else stored
         return learner
+
+
+def _is_unopened(problem: Problem) -> TypeGuard[SavedProblem]:
+    return isinstance(problem, SavedProblem) and "learner" not in vars(problem)
+
+
+def curve_rows(problem: Problem) -> int | None:
+    return problem.curve_rows if _is_unopened(problem) else problem.learner.curve_rows
 
 
 def function_names(problem: Problem) -> list[str]:
@@ -64,7 +77,7 @@ def _functions(problem: Problem) -> dict[int, str]:
 
 def custom_sum(problem: Problem) -> float | None:
     """The checksum of the custom features. A saved run that was never opened keeps its old one."""
-    if isinstance(problem, SavedProblem) and "learner" not in vars(problem):
+    if _is_unopened(problem):
         return problem.saved_sum
     return _sum(problem.learner.dataset) if function_names(problem) else None
 

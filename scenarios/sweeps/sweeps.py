@@ -17,6 +17,9 @@ from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.parsing import show_changes
 from ...engine.debugger.runs import Run
 from ...engine.errors import UserError
+from ...engine.models.catalog import learner_of
+from ...engine.models.expression import ExpressionLearner
+from ...engine.models.unused_keys import unused_keys
 from ..files.access import named_files
 from ..problem import Problem
 from ..runs.runfile import StoredRun
@@ -160,6 +163,12 @@ def _mean(values: list[Any]) -> float | None:
     return None if None in values else statistics.mean(values)
 
 
+def _why_unused(problem: Problem, key: str) -> str | None:
+    scenario = problem.scenario
+    kind = ExpressionLearner if scenario.graph else learner_of(scenario.model.kind)
+    return unused_keys(kind, scenario.model, scenario.train).get(".".join(key.split(".")[:2]))
+
+
 def _train_all(
     trainer: Trainer, grid: list[dict[str, Any]], executor: Executor | None, jobs: int | None = None
 ) -> Generator[tuple[int, Outcome]]:
@@ -169,7 +178,12 @@ def _train_all(
     for name in named_files(grid):  # so that the report names those that other processes read
         problem.data_cache.resources.permit(name)
     # Every variant's keys are checked before any is trained.
-    documents = [problem.changed(edited | changes).document for changes in grid]
+    variants = [problem.changed(edited | changes) for changes in grid]
+    for key in (key for key in grid[0] if key.startswith(("model.", "train."))):
+        if all(_why_unused(variant, key) for variant in variants):
+            reason = _why_unused(variants[0], key)
+            raise UserError(f"varying it would change nothing, since {reason}.", key=key)
+    documents = [variant.document for variant in variants]
     with closing(train_each(documents, problem.data_cache, executor, jobs)) as results:
         for done, (index, result) in enumerate(results, 1):
             yield index, Outcome(grid[index], *result)

@@ -27,7 +27,9 @@ def check_op(op, *inputs, tolerance=1e-6):
             continue
         where = f"{op.name}, input {place}"
         slopes = _slopes(op, inputs, place, g)
-        gradient = unbroadcast(rule(shared, out, *inputs), inputs[place])
+        gradient = rule(shared, out, *inputs)
+        if op.elementwise and gradient.shape == out.shape:
+            gradient = unbroadcast(gradient, inputs[place].shape, op)
         assert gradient.shape == inputs[place].shape, f"{where}: the gradient has the wrong shape"
         assert_allclose(
             gradient, slopes.sum(axis=-1), rtol=tolerance, atol=tolerance, err_msg=where

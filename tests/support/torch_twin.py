@@ -57,6 +57,10 @@ class Twin(nn.Module):
             shape = (*[spec.size] * sides, width, spec.filters)
             axes = (sides + 1, sides, *range(sides))
             self._link(layer, made.weight, made.bias, lambda w: w.reshape(shape).transpose(axes))
+        elif spec.kind not in ("rnn", "lstm"):
+            raise NotImplementedError(
+                f"Add PyTorch's {spec.kind} to {__file__}, here and in _encode."
+            )
         else:
             kind = nn.LSTM if spec.kind == "lstm" else nn.RNN
             made = kind(width, spec.size, bias=bias, batch_first=True)

@@ -65,9 +65,9 @@ class Workspace:
     def narration(self) -> Narration | None:
         if not (tour := self.tour):
             return None
-        begun = tour.place >= 0
+        begun = tour.index >= 0
         text = tour.narration if begun else self.about
-        return Narration(self.title, text, tour.place + 1, len(tour.script), tour.strayed and begun)
+        return Narration(self.title, text, tour.index + 1, len(tour.script), tour.strayed and begun)
 
     def say(self, message: str, tone: str = "") -> None:
         self.message, self.tone = message, tone
@@ -274,13 +274,13 @@ class Workspace:
         if not (tour := self.tour):
             raise UserError("There is no script here. `stepgrad lesson-tour` opens one.")
         # After wandering off, the way back leads first to the stop that was left.
-        back = tour.place if tour.strayed else tour.place - 1
-        named = {"next": tour.place + 1, "previous": back, "here": tour.place}
+        back = tour.index if tour.strayed else tour.index - 1
+        named = {"next": tour.index + 1, "previous": back, "here": tour.index}
         index = max(named[argument] if argument in named else read_count(argument) - 1, 0)
         if index >= len(tour.script):
             self.say("That was the last stop. Explore freely, or press `ctrl+o` for the list.")
             return
-        keeper, left, number = self.keeper, self.debugger, tour.place + 1
+        keeper, left, number = self.keeper, self.debugger, tour.index + 1
         # Saving before the move makes `resume` open the user's own detour, not the lesson's stop.
         if keeper.unsaved:
             self.autosave()

@@ -16,6 +16,7 @@ from typing import Any, Literal
 from ...errors import UserError, suggest
 from ...models.learner import Learner
 from ...models.state import State
+from ...models.weight_names import typed_weight
 from ..parsing import show_value
 from ..quantities import Quantity, quantity
 from ..runs import Run
@@ -77,21 +78,27 @@ def parse_condition(run: Run, text: str) -> Condition:
         if not found.is_label:
             raise UserError("Only a class can flip. Try `prediction 3 passes 0.5`.")
         return Condition(text, found.read, found.read, "changes", found.cost)
-    if passing := re.fullmatch(r"(?:weight )?(.+) (?:passes|crosses) (\S+)", text):
-        found, level = quantity(run, passing[1]), _number(passing[2])
+    if passing := re.fullmatch(r"(.+) (?:passes|crosses) (\S+)", text):
+        found, level = _subject(run, passing[1]), _number(passing[2])
         if level is None:
             raise UserError(f"{passing[2]!r} is not a number. Write one like `x1->h1 passes 2`.")
         above = _comparison(text, found.read, operator.ge, lambda state: level)
         every = _interval(learner, found.cost)
         return Condition(text, above, found.read, "changes", found.cost, every)
     if parts := _SPACED.fullmatch(text) or _TIGHT.fullmatch(text):
-        left = quantity(run, parts[1].removeprefix("weight "))
+        left = _subject(run, parts[1])
         compare, right = _right_side(run, left, parts[2], parts[3].strip())
         holds = _comparison(text, left.read, compare, right.read)
         cost = left.cost + right.cost
         return Condition(text, holds, left.read, "becomes true", cost, _interval(learner, cost))
     hint = suggest(text, ["mistake"]) if text.startswith("mis") else f"Write one like {FORMS}."
     raise UserError(f"{text!r} is not a condition. {hint}")
+
+
+def _subject(run: Run, text: str) -> Quantity:
+    """The word `weight` may stand before a weight's name, unless it is a part of that name."""
+    is_whole = typed_weight(run.timeline.learner.parameters, text) is not None
+    return quantity(run, text if is_whole else text.removeprefix("weight "))
 
 
 def _mistakes(learner: Learner) -> Callable[[State], list[int]]:

@@ -172,7 +172,7 @@ def nudge(
         moved = _moved(trace.values, edge, index, shift)
         if watched is not None:
             return moved.flat[watched]
-        values = tracer.graph.forward(unchanged | {edge.node: moved})
+        values = tracer.graph.evaluate(unchanged | {edge.node: moved})
         return (values[tracer.loss] * trace.gradients[tracer.loss]).sum()
 
     size = _nudge_size(trace.values[edge.input].flat[index])

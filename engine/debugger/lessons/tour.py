@@ -20,7 +20,7 @@ _BLANK = re.compile(r"\{\{|\}\}|\{([^{}]+?)(?::(%|\+?\.\d[f%]|,))?\}")
 class Tour:
     def __init__(self, script: Sequence[ScriptStop], fresh: Callable[[], Debugger]) -> None:
         self.script, self._fresh = script, fresh
-        self.place = -1
+        self.index = -1
         self.narration = ""
         self.strayed = True  # whether the user has given commands since the last stop
         self.played_from: int | None = None  # if the stop ended by playing, where that began
@@ -28,8 +28,8 @@ class Tour:
     def go(self, debugger: Debugger, index: int) -> Work[Debugger]:
         """Reach a stop. Unless it simply follows, the script is run afresh from its start."""
         numbers = route(self.script, index)
-        if not self.strayed and self.place in numbers[:-1]:
-            numbers = numbers[numbers.index(self.place) + 1 :]
+        if not self.strayed and self.index in numbers[:-1]:
+            numbers = numbers[numbers.index(self.index) + 1 :]
         else:
             room, debugger = debugger.display.room, self._fresh()
             debugger.show(room=room)
@@ -42,12 +42,12 @@ class Tour:
                     self.narration = _BLANK.sub(lambda blank: _fill(debugger, blank), say)
             except UserError as error:
                 raise UserError(str(error), key=f"script.{number + 1}") from None
-        self.place, self.strayed = index, False
+        self.index, self.strayed = index, False
         return debugger
 
     def failures(self, debugger: Debugger) -> list[str]:
-        found = (failure(debugger.run, text) for text in self.script[self.place].expect)
-        return [f"stop {self.place + 1}: {reason}" for reason in found if reason]
+        found = (failure(debugger.run, text) for text in self.script[self.index].expect)
+        return [f"stop {self.index + 1}: {reason}" for reason in found if reason]
 
     def _perform(self, debugger: Debugger, stop: ScriptStop) -> Work[None]:
         self.played_from = None

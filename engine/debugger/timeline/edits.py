@@ -60,9 +60,11 @@ class Edits:
         """With more edits, all of one step. Those of later steps go, unless `keep_future`."""
         step = edits[0].step
         if step < self._steps[-1]:
-            kept = [
-                e for e in self.made if keep_future or e.step <= step or e.key == "train.epochs"
-            ]
+            kept = [edit for edit in self.made if keep_future or edit.step <= step]
+            # The new future is as long as the old one, even if its length was set in that future.
+            lengths = [edit for edit in self.made if edit.key == "train.epochs"]
+            if not keep_future and lengths and lengths[-1].step > step:
+                kept.append(Edit(step, "train.epochs", self.epochs))
             return Edits(self._learner, [*kept, *edits])
         # Nothing lies ahead, so what has been worked out already can be built on.
         other = copy.copy(self)

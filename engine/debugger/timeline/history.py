@@ -18,11 +18,10 @@ from ...models.state import State
 Record = dict[str, Metrics]  # by split
 
 # Times are in microseconds, as a learner estimates them.
-SPLIT_TIME = 2000  # for measuring one split; a larger one is followed through a fixed sample
-FEWEST_ROWS = {"train": 400, "validation": 5000}  # in such a sample, whatever it costs
+FEWEST_ROWS = {"train": 400, "validation": 5000}  # in the sample that a curve follows
 OVERHEAD = 90  # of measuring a split, however small
 SHARE = 0.03  # of the training's time, which records may take
-EARLY_TIME = 20_000  # for extra records of the first updates, which change the most
+EARLY_TIME = 15_000  # for extra records of the first updates, which change the most
 SMOOTH = 200  # a gap of this fraction of the run so far is too small to see on a curve
 EVERY_EPOCH = 1000  # with validation rows, the end of each of the first so many is recorded
 
@@ -35,9 +34,8 @@ class History:
         # highest batch loss is therefore kept too, by the step that its update started from.
         self.worst_batches: dict[int, float] = {}
         splits = learner.dataset.splits
-        affordable = int(SPLIT_TIME / learner.row_cost)
         self.rows = {
-            name: _sample(splits[name], max(least, affordable))
+            name: _sample(splits[name], max(least, learner.curve_rows))
             for name, least in FEWEST_ROWS.items()
             if len(splits[name])
         }

@@ -26,7 +26,7 @@ class Timeline:
         self.learner = learner
         self.divergence: Divergence | None = None
         self.frontier = 0  # the furthest step visited
-        self._slice = max(1, int(SLICE / learner.step_cost))
+        self._slice = max(1, int(2 * SLICE / learner.step_cost))  # Each has a fixed cost.
         self._take(Edits(learner, edits))
         self.history = History(learner)
         self.state = self._first()  # at the cursor

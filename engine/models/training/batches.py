@@ -21,19 +21,27 @@ class Batches:
     def order(self, epoch: int) -> Rows:
         if not self._train.shuffle or self.per_epoch == 1:
             return self._rows
-        group, place = divmod(epoch, self._epochs_per_stream)
-        return self._orders(group)[place]
+        group, index = divmod(epoch, self._epochs_per_stream)
+        return self._orders(group)[index]
+
+    def span(self, start: int, stop: int) -> tuple[Rows, Array]:
+        """The rows of the updates from one step to another, end to end; and each batch's size."""
+        size, per_epoch, parts = self.size, self.per_epoch, []
+        for epoch in range(start // per_epoch, -(-stop // per_epoch)):
+            first = epoch * per_epoch
+            parts.append(self.order(epoch)[max(start - first, 0) * size : (stop - first) * size])
+        sizes = np.full(stop - start, size)
+        sizes[(-1 - start) % per_epoch :: per_epoch] = len(self._rows) - (per_epoch - 1) * size
+        return np.concatenate(parts), sizes
 
     def between(self, start: int, stop: int) -> Iterator[Rows]:
-        """The batches of the updates that lead from one step to another."""
-        size, per_epoch = self.size, self.per_epoch
-        for epoch in range(start // per_epoch, -(-stop // per_epoch)):
-            order, first = self.order(epoch), epoch * per_epoch
-            for place in range(max(start - first, 0), min(stop - first, per_epoch)):
-                yield order[place * size : place * size + size]
+        """The same batches, one at a time."""
+        return map(self.after, range(start, stop))
 
     def after(self, step: int) -> Rows:
-        return next(self.between(step, step + 1))
+        """The batch of the update that follows a step."""
+        epoch, index = divmod(step, self.per_epoch)
+        return self.order(epoch)[index * self.size : (index + 1) * self.size]
 
     def _shuffle(self, group: int) -> Array:
         copies = np.tile(self._rows, (self._epochs_per_stream, 1))

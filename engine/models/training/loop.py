@@ -25,39 +25,40 @@ class Loop:
         """See `Learner.advance`."""
         tracer, weights, per_epoch = self._tracer, state.weights, self._batches.per_epoch
         graph, objective, inputs = tracer.graph, tracer.objective, tracer.dataset.inputs
-        if not (batches := list(self._batches.between(state.step, stop))):
+        if stop <= state.step:
             return np.zeros(0)
         # A numpy call costs more than the arithmetic of a small batch. So whatever does not depend
         # on the weights is done for all the batches at once, before the loop or after it.
-        sizes = np.array([len(rows) for rows in batches])
-        all_rows, batch_sizes = np.concatenate(batches), sizes.repeat(sizes)
-        targets = objective.targets(all_rows, weights.dtype)
-        seeds = objective.seed(all_rows, weights.dtype, batch_sizes)
+        rows, sizes = self._batches.span(state.step, stop)
+        ends, batch_sizes = sizes.cumsum(), sizes.repeat(sizes)
+        factors = objective.row_factors(rows, weights.dtype, batch_sizes)
+        ready = tracer.row_by_row(weights, rows)
         leaves, updater = tracer.leaves(weights), Updater(tracer, state.array, train)
         if tracer.y:
             # No loss needs its own value for its gradient, so that too can wait until the end.
             leaves[tracer.loss] = np.array(np.nan)
 
-        scores, start = [], 0
-        for rows in batches:
-            own = slice(start, start + len(rows))  # its part of what was made for all
-            used = tracer.load_inputs(leaves, weights, inputs, rows)
-            if tracer.y:
-                leaves[tracer.y] = targets[own]
+        scores, used, start = [], None, 0
+        for end in ends.tolist():
+            values = leaves.copy()
+            for node, whole in ready.items():
+                values[node] = whole[start:end]
+            if tracer.x not in ready:
+                used = tracer.load_inputs(values, weights, inputs, rows[start:end])
             if tracer.has_noise:
-                tracer.load_noise(leaves, weights, len(rows), state.step)
+                tracer.load_noise(values, weights, end - start, state.step)
 
-            values = graph.forward(leaves)
-            gradients = graph.backward(values, seeds[own])
+            graph.evaluate(values)
+            gradients = graph.backward(values, factors[start:end])
             if watch:
-                watch(Trace(rows, values, gradients, used))
+                watch(Trace(rows[start:end], values, gradients, used))
             scores.append(values[tracer.scores])
-            start = own.stop
             rate = train.rate_at(state.step, per_epoch)
             state.step += 1
             updater.apply(values, gradients, used, rate, state.step)
+            start = end
 
-        losses = objective.losses(np.concatenate(scores), all_rows)
+        losses = objective.losses(np.concatenate(scores), rows)
         if not (np.isfinite(losses).all() and updater.is_finite()):
             raise Diverged
-        return np.add.reduceat(losses / batch_sizes, sizes.cumsum() - sizes)
+        return np.add.reduceat(losses / batch_sizes, ends - sizes)

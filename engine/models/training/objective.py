@@ -33,21 +33,23 @@ class Objective:
         labels = self._dataset.labels.take(rows, 0)
         return self._dataset.task.targets(labels, self._loss).astype(dtype, copy=False)
 
-    def seed(self, rows: Rows, dtype: DTypeLike, batch_sizes: Array | None = None) -> Array:
+    def row_factors(self, rows: Rows, dtype: DTypeLike, batch_sizes: Array | None = None) -> Array:
         """Where backpropagation starts: the derivative of the objective by each row's loss.
 
         The objective is a mean, so that is 1 / the batch's size, times the row's weight. The rows
         may be those of several batches, given the size of each row's own.
         """
-        seed = np.ones((len(rows), self._width))
-        seed /= len(rows) if batch_sizes is None else batch_sizes[:, None]
+        factors = np.ones((len(rows), self._width))
+        factors /= len(rows) if batch_sizes is None else batch_sizes[:, None]
         if self._row_weights is not None:
-            seed *= self._row_weights.take(rows)[:, None]
-        return self._masked(seed, rows).astype(dtype, copy=False)
+            factors *= self._row_weights.take(rows)[:, None]
+        return self._masked(factors, rows).astype(dtype, copy=False)
 
     def losses(self, scores: Array, rows: Rows) -> Array:
         """Each row's loss, as it is reported: with no weights and no penalty."""
-        values = self._graph.forward({self._scores: scores, self._y: self.targets(rows)})
+        # numpy sums along short rows slowly, but quickly once each column lies together in memory.
+        scores, y = np.asfortranarray(scores), np.asfortranarray(self.targets(rows))
+        values = self._graph.evaluate({self._scores: scores, self._y: y})
         return self._masked(values[self._graph.output], rows).sum(axis=1)
 
     def _masked(self, by_answer: Array, rows: Rows) -> Array:

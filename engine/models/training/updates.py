@@ -15,8 +15,8 @@ from ...autograd.optimizers import SGD, AdaGrad, Adam, Momentum
 from ..settings import Train
 from ..tracer import Tracer
 
-LARGE = 2048  # a first matrix with more weights than this is not worth copying into the vector
-CACHED = 12_000  # weights of such a matrix that are updated at a time
+# So many weights stay in the processor's cache. A larger first matrix is updated apart, in pieces.
+CACHED = 16_000
 
 
 def optimizer_for(train: Train) -> SGD:
@@ -39,11 +39,13 @@ class Updater:
         """`state` is the weights, then the optimizer's memory. It is changed in place."""
         parameters, self._train, self._optimizer = tracer.parameters, train, optimizer_for(train)
         self._weight_decay = train.weight_decay if train.optimizer == "adamw" else 0.0
+        is_penalised = train.l1 or train.l2 or self._weight_decay
+        self._descend = self._with_penalties if is_penalised else self._optimizer.update
         self._skips_rows = not moves_unused_weights(train)
         self._state, self._touched = state, []
 
         first = parameters.ordered[0]
-        is_apart = first is tracer.sparse or (first.size > LARGE and first.penalised)
+        is_apart = first is tracer.sparse or (first.size > CACHED and first.penalised)
         self._apart = first.node if is_apart else None
         self._matrices = [parameters.view(first, array) for array in state]
         start = first.size if is_apart else 0
@@ -68,7 +70,7 @@ class Updater:
             if length > longest:  # Shorten the whole gradient, and keep its direction.
                 joined = joined * float(longest / length)
                 apart = None if apart is None else apart * float(longest / length)
-        self._descend(self._weights, self._memory, joined, rate, t, self._penalised)
+        self._descend(self._weights, joined, rate, self._memory, t)
         if apart is None:
             return
         if used is not None and self._skips_rows and self._apart:
@@ -82,7 +84,7 @@ class Updater:
         count = max(1, CACHED // matrix.shape[1])
         for start in range(0, len(matrix), count):
             rows = slice(start, start + count)
-            self._descend(matrix[rows], [m[rows] for m in memory], apart[rows], rate, t, count)
+            self._descend(matrix[rows], apart[rows], rate, [m[rows] for m in memory], t)
 
     def is_finite(self) -> bool:
         """Whether all that has been updated is. A value that is not finite never recovers."""
@@ -90,13 +92,14 @@ class Updater:
         if self._touched:
             rows = np.concatenate(self._touched)
             changed = [self._weights, *self._memory, *(m.take(rows, 0) for m in self._matrices)]
-        return all(np.isfinite(part).all() for part in changed)
+        # A sum of squares is the quicker test, but it can overflow though each value is finite.
+        return all(np.isfinite(np.vdot(part, part)) or np.isfinite(part).all() for part in changed)
 
-    def _descend(
-        self, w: Array, memory: Sequence[Array], g: Array, rate: float, t: int, penalised: int
+    def _with_penalties(
+        self, w: Array, g: Array, rate: float, memory: Sequence[Array], t: int
     ) -> None:
-        """The penalties act on the first `penalised` weights. The rest are biases and gains."""
-        train = self._train
+        # The joined vector ends with the biases and gains, on which no penalty acts.
+        train, penalised = self._train, self._penalised if w is self._weights else len(w)
         if train.l2:
             g[:penalised] += train.l2 * w[:penalised]
         if self._weight_decay:

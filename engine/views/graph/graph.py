@@ -19,7 +19,7 @@ from .rows import Row, rows
 class Among(NamedTuple):
     """One of several, as in "token 3 of 12"."""
 
-    place: int  # counted from 0
+    position: int  # counted from 0
     total: int
 
 

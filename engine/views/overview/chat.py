@@ -22,7 +22,7 @@ class Message:
     speaker: str
     text: str
     # The probability that it is the parent. For the selected message, that it has no parent.
-    chance: float | None
+    probability: float | None
     is_example: bool
 
 

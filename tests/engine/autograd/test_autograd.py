@@ -69,3 +69,29 @@ def test_each_optimizer_finds_the_bottom_of_a_bowl(kind):
     for t in range(1, 800):
         optimizer.update(w, 2 * (w - [1, 2]), 0.3, memory, t)
     np.testing.assert_allclose(w, [1, 2], atol=1e-3)
+
+
+def test_plain_numbers_and_lists_can_be_used():
+    w = Node("w")
+    graph = Graph(out := 1 - 2 * -(w**2) / 4 + 3 / w, wrt=[w])
+    values = graph.forward({w: [1, 2]})
+    assert values[out].tolist() == [4.5, 4.5] and graph.backward(values)[w].tolist() == [-2, 1.25]
+    assert graph.forward(values | {w: 3})[out] == 6.5
+
+
+@pytest.mark.parametrize(
+    ("build", "given", "said"),
+    [
+        (lambda a, b: a @ b, ([1, 2], [[1, 2], [3, 4]]), "give a vector as one row"),
+        (lambda a, b: a - b, ([[1], [2]], [1, 2]), "pairs every row with every other"),
+        (lambda a, b: Node("s", LOSES_ITS_SHAPE, a) + b, ([1, 2], [1, 2]), "A rule of wrong"),
+    ],
+)
+def test_shapes_that_would_give_a_wrong_gradient_are_refused(build, given, said):
+    leaves = Node("a"), Node("b")
+    graph = Graph(build(*leaves), wrt=leaves)
+    with pytest.raises(ValueError, match=said):
+        graph.backward(graph.forward(dict(zip(leaves, given, strict=True))))
+
+
+LOSES_ITS_SHAPE = Op("wrong", np.square, [lambda grad, out, a: (grad * 2 * a).sum()])

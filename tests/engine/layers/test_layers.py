@@ -42,7 +42,8 @@ TEXTS = texts([3, 5, 4, 6])
 
 def test_every_kind_of_layer_has_a_case():
     kinds = {layer["kind"] for layers in [*ENCODERS.values(), [DROPOUT]] for layer in layers}
-    assert kinds == {layer.__struct_config__.tag for layer in get_args(AnyLayer)}
+    listed = {layer.__struct_config__.tag for layer in get_args(AnyLayer)}
+    assert kinds == listed, "Add a case to ENCODERS, in tests/support/encoder_cases.py."
 
 
 @pytest.mark.parametrize("bias", [True, False])
@@ -258,6 +259,7 @@ HUGE = 10**12
         ([conv(), residual(NORM, RNN)], images(), "encoder.2.layers.2: rnn takes a sequence"),
         ([residual({"kind": "dense", "sise": 3})], NUMBERS, "layers.1.sise: .*Did you mean 'size'"),
         ([NORM], (TEXTS[0], {"kind": "words", "column": "text"}), "Sparse input must feed a dense"),
+        ([NORM], images(), "encoder.1: layer-norm would turn a lone unit into 0"),
         ([dense(HUGE)], NUMBERS, "encoder.1: .* over the limit"),
         ([conv(HUGE)], images(), "encoder.1: .* over the limit"),
         ([conv(size=HUGE, padding=HUGE - 1)], images(), "encoder.1: .* over the limit"),

@@ -111,7 +111,7 @@ def test_a_learner_gets_the_panes_that_its_capabilities_allow(kind, more):
         assert "step 7" in ui.do("next 7")
         for pane in sorted(expected):
             ui.do(f"view {pane} {pane}")
-            assert ui.app.trainer.snapshot.status.rows == ((pane,),)
+            assert ui.status.rows == ((pane,),)
             assert pickle.dumps(ui.content(pane))
         assert "has no" in ui.do("step")
 

@@ -172,3 +172,34 @@ def test_a_graph_builds_a_sigmoid_and_a_softmax_from_parts():
 def test_the_log_of_a_negative_number_is_not_blamed_on_overshooting():
     said = graph({"a": -1}, ("l", "log", "a")).train().report()["diverged"]
     assert "l has no finite value" in said and "overshoots" not in said
+
+
+def test_a_breakpoint_watches_a_feature_whose_name_starts_with_weight():
+    trainer = named(["kg", "weight kg", "age"], ["a", "b", "c"], [])
+    trainer.do("set weight kg->a 5")
+    assert "holds here already" in trainer.do("break weight kg->a > 4")
+    assert "holds here already" not in trainer.do("break weight age->a > 4")
+
+
+def test_the_parts_of_a_graphs_vector_do_not_hide_another_input():
+    trainer = graph({"w": [3, 4], "w1": 7}, ("s", "sum", "w"), ("out", "*", "s", "w1"))
+    trainer.do("set w1 100")
+    assert [trainer.value(name) for name in ("w[1]", "w[2]", "w1", "out")] == [3, 4, 100, 700]
+
+
+def test_a_sweep_refuses_to_vary_what_nothing_reads():
+    for name, grid in [("neighbors", "model.hidden=[2],[3]"), ("xor", "train.momentum=0.1,0.9")]:
+        ran = stepgrad("sweep", name, "--vary", grid)
+        assert ran.status == 2 and "would change nothing" in ran.err
+    both = ["--vary", "model.kind=network,neighbors", "--vary", "model.k=1,3", "--jobs", "1"]
+    ran = stepgrad("sweep", "moons", *both, "--set", "train.epochs=1", "--json")
+    assert len(ran.json["ranking"]) == 4
+
+
+def test_a_schedule_falls_over_a_length_that_was_set_in_the_old_future():
+    trainer = load("xor", settings={"train.epochs": 2})
+    for command in ("goto end", "set train.epochs 20", "goto 2", "set train.schedule linear"):
+        trainer.do(command)
+    full = trainer.value("train.rate")
+    rates = [trainer.seek(step).value("rate") / full for step in (4, 7, 8, 40)]
+    assert rates == pytest.approx([1 - step / 80 for step in (4, 7, 8, 40)])

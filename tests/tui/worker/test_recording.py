@@ -16,6 +16,7 @@ COMMANDS = [
     "next 7", "next", "back 4", "goto 30", "goto 2", "goto best", "epoch", "step 3", "play 9",
     "continue", "reverse-continue", "set train.rate 0.21", "set train.rate 1e200",
     "set train.l2 0.01", "set train.clip 0.5", "set train.clip unset", "set train.epochs 9",
+    "set train.schedule cosine", "set train.schedule constant",
     "set train.epochs 40", "set x1->h1 0.7", "set model.hidden [2]", "set model.hidden []",
     "set train.optimizer adam", "set train.optimizer sgd", "set train.seed 4", "load first",
     "load and", "run 1", "run 2", "run 3", "break train.loss < 0.6", "break x1->h1 > 0.5",
@@ -44,9 +45,13 @@ def replayed(path):
     return debugger, said
 
 
-def state_of(debugger):
+def state_of(debugger, with_length=True):
     runs = [
-        (run.timeline.step, run.timeline.planned_end, run.timeline.state.array.tobytes())
+        (
+            run.timeline.step,
+            with_length and run.timeline.planned_end,
+            run.timeline.state.array.tobytes(),
+        )
         for run in debugger.runs
     ]
     return runs, debugger.current, [known.text for known in debugger.breakpoints]
@@ -61,7 +66,10 @@ def wander(ui, rng, commands):
 
 def check_recording(ui, name):
     ui.do(f"record {name}.toml", f"save {name}.run.json")
-    assert state_of(replayed(f"{name}.toml")[0]) == state_of(load(f"{name}.run.json").debugger)
+    saved = load(f"{name}.run.json").debugger
+    # A replay may not yet have reached a change of length, and a script holds only what was done.
+    reached = all(e.step <= run.timeline.frontier for run in saved.runs for e in run.timeline.edits)
+    assert state_of(replayed(f"{name}.toml")[0], reached) == state_of(saved, reached)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("STEPGRAD_RECORDINGS", "2"))))
@@ -78,6 +86,19 @@ def test_a_recording_replays_to_the_same_state(kind, seed):
         check_recording(ui, "untouched")
         wander(ui, rng, COMMANDS + stops[:1] * 3)
         check_recording(ui, "reopened")
+
+
+def test_a_change_of_length_keeps_its_step_where_the_schedule_depends_on_it():
+    saved = load("xor", settings={"train.schedule": "cosine", "train.epochs": 10})
+    for command in ("goto 30", "set train.epochs 30", "goto 70"):
+        saved.do(command)
+    saved.save("my.run.json")
+    with trainer("my.run.json") as ui:
+        ui.do("record script.toml")
+    replayed = load("script.toml")
+    for command in (line for stop in replayed.problem.scenario.script for line in stop.do):
+        replayed.do(command)
+    assert replayed.step == 70 and replayed.value("fingerprint") == saved.value("fingerprint")
 
 
 def test_a_seek_that_was_interrupted_is_recorded_as_far_as_it_got():

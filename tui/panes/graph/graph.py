@@ -95,9 +95,9 @@ class GraphPane(Pane[GraphContent]):
 
 
 def _counter(among: Among) -> str:
-    return f"{among.place + 1}/{among.total}"
+    return f"{among.position + 1}/{among.total}"
 
 
 def _beside(among: Among, distance: int) -> int:
     """The number of a neighbour, going round at the ends. It counts from 1, as commands do."""
-    return (among.place + distance) % among.total + 1
+    return (among.position + distance) % among.total + 1

@@ -101,7 +101,7 @@ class ChatPane(Pane[ChatContent]):
 
     def _gutter(self, message: Message) -> Line:
         """Whether a candidate is the true or the predicted parent, and its probability."""
-        content, palette, probability = self.content, self.palette, message.chance or 0
+        content, palette, probability = self.content, self.palette, message.probability or 0
         tag, style = {
             (True, True): ("✓true", palette.good),
             (True, False): (" true", palette.good),
@@ -115,7 +115,7 @@ class ChatPane(Pane[ChatContent]):
         """The answers that are not an earlier message."""
         content, palette, lines = self.content, self.palette, []
         own = self._own
-        if 0 in (content.predicted, *content.parents) or (own.chance or 0) >= 0.1:
+        if 0 in (content.predicted, *content.parents) or (own.probability or 0) >= 0.1:
             lines.append([*self._gutter(own), seg("(a new conversation)", palette.text)])
         if content.out_of_reach:
             lines.append(

@@ -99,6 +99,9 @@ def cases():
     rows = [[n % 7, n % 3 / 2] for n in range(30)]
     from_python = load(rows, [int(a > 3) for a, _ in rows], settings={"train.epochs": 3})
     yield "from-python", from_python, ["continue"]
+    # The curves of this one follow a sample of its rows.
+    sampled = {"data.size": 9000, "model.hidden": [40], "train.epochs": 1}
+    yield "sampled", load("moons", settings=sampled), ["next 9"]
     grid = {"train.rate": [0.01, 0.1], "train.seed": [1, 2]}
     yield "sweep", sweep(table("tier", NUMBERS), grid, jobs=1).open(), []
 
@@ -107,7 +110,7 @@ def facts(path, trainer):
     debugger = trainer.debugger
     found = {"current": debugger.current + 1, "breakpoints": len(debugger.breakpoints), "runs": []}
     rows = {"chat": "chat.csv", "xor": [[0, 1], [1, 1]], "from-python": [[1, 0], [6, 1]]}
-    rows |= {"graph": None, "image-conv": None}
+    rows |= {"graph": None, "image-conv": None, "sampled": None}
     if rows := rows.get(path.name.removesuffix(".run.json"), "data.csv"):
         labels = load_model(path, {"tone": tone}).predict(rows).labels
         found["predictions"] = {"rows": rows, "labels": labels}
