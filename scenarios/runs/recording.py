@@ -165,6 +165,9 @@ class Recorder:
     def _replays(self, name: str, argument: str, debugger: Debugger) -> bool:
         """Whether a command that has just been given would do the same in the replay."""
         before = debugger.runs[self._current]
+        memo = before.memo()
+        if name == "set" and any(e.key == _LENGTH and e.step > memo.frontier for e in memo.edits):
+            return False  # A new run inherits that length, which the replay may not have met yet.
         if name in ("break", "delete"):
             return not self._renumbered
         if name == "set":

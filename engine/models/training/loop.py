@@ -1,6 +1,7 @@
 """The training loop: for each batch, forward, backward and update."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -33,19 +34,24 @@ class Loop:
         ends, batch_sizes = sizes.cumsum(), sizes.repeat(sizes)
         factors = objective.row_factors(rows, weights.dtype, batch_sizes)
         ready = tracer.row_by_row(weights, rows)
+        loads_x, has_noise = tracer.x not in ready, tracer.has_noise
         leaves, updater = tracer.leaves(weights), Updater(tracer, state.array, train)
         if tracer.y:
             # No loss needs its own value for its gradient, so that too can wait until the end.
             leaves[tracer.loss] = np.array(np.nan)
+
+        # numpy multiplies by an array of no axes more quickly than by a plain number.
+        rate: Any = np.array(train.rate_at(state.step, per_epoch), weights.dtype)
+        varies = train.schedule != "constant" or state.step < train.warmup
 
         scores, used, start = [], None, 0
         for end in ends.tolist():
             values = leaves.copy()
             for node, whole in ready.items():
                 values[node] = whole[start:end]
-            if tracer.x not in ready:
+            if loads_x:
                 used = tracer.load_inputs(values, weights, inputs, rows[start:end])
-            if tracer.has_noise:
+            if has_noise:
                 tracer.load_noise(values, weights, end - start, state.step)
 
             graph.evaluate(values)
@@ -53,7 +59,8 @@ class Loop:
             if watch:
                 watch(Trace(rows[start:end], values, gradients, used))
             scores.append(values[tracer.scores])
-            rate = train.rate_at(state.step, per_epoch)
+            if varies:
+                rate[...] = train.rate_at(state.step, per_epoch)
             state.step += 1
             updater.apply(values, gradients, used, rate, state.step)
             start = end

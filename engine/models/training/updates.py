@@ -41,8 +41,8 @@ class Updater:
         self._weight_decay = train.weight_decay if train.optimizer == "adamw" else 0.0
         is_penalised = train.l1 or train.l2 or self._weight_decay
         self._descend = self._with_penalties if is_penalised else self._optimizer.update
-        self._skips_rows = not moves_unused_weights(train)
-        self._state, self._touched = state, []
+        self._skips_rows = tracer.sparse is not None and not moves_unused_weights(train)
+        self._state, self._squares = state, 0.0
 
         first = parameters.ordered[0]
         is_apart = first is tracer.sparse or (first.size > CACHED and first.penalised)
@@ -88,12 +88,10 @@ class Updater:
 
     def is_finite(self) -> bool:
         """Whether all that has been updated is. A value that is not finite never recovers."""
-        changed = [self._state]
-        if self._touched:
-            rows = np.concatenate(self._touched)
-            changed = [self._weights, *self._memory, *(m.take(rows, 0) for m in self._matrices)]
+        rest = (self._weights, *self._memory) if self._skips_rows else self._state
+        squares = self._squares + sum(np.vdot(part, part) for part in rest)
         # A sum of squares is the quicker test, but it can overflow though each value is finite.
-        return all(np.isfinite(np.vdot(part, part)) or np.isfinite(part).all() for part in changed)
+        return bool(np.isfinite(squares) or np.isfinite(self._state).all())
 
     def _with_penalties(
         self, w: Array, g: Array, rate: float, memory: Sequence[Array], t: int
@@ -114,10 +112,10 @@ class Updater:
 
     def _update_rows(self, w: Array, g: Array, used: Rows, rate: float, t: int) -> None:
         """`w` is the pass's own copy of the `used` rows, so it is updated and then written back."""
-        self._touched.append(used)
         memory = [matrix.take(used, 0) for matrix in self._matrices[1:]]
         self._optimizer.update(w, g, rate, memory, t)
         for matrix, rows in zip(self._matrices, (w, *memory), strict=True):
+            self._squares += np.vdot(rows, rows)  # These rows are checked while they are at hand.
             if matrix.shape[1] == 1:  # numpy writes to a vector more quickly.
                 matrix, rows = matrix[:, 0], rows[:, 0]
             matrix[used] = rows
