@@ -25,6 +25,7 @@ class CellFault(IntEnum):
     AMBIGUOUS_MARK = 5
     NOT_A_TIME = 6
     AMBIGUOUS_ORDER = 7
+    OTHER_ZONE = 8
 
 
 class ColumnValues(NamedTuple):

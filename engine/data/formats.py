@@ -4,26 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
-from .columns import CellFault, Column, ColumnValues, cell_text, hashable
-from .parse_dates import Order, times_and_order
+from .columns import CellFault, Column, ColumnValues, as_texts, cell_text, hashable
+from .parse_dates import Order, Zone, times_and_order, zone_of
 from .parse_numbers import (
     Mark,
+    Parser,
     is_bound,
     is_currency,
     is_placeholder,
     mark_votes,
+    missing_marks,
+    number_or_duration,
     number_with_either_mark,
     numbers_and_units,
+    quantity,
     read_numbers,
     usual_unit,
     without_bound,
 )
-from .spelling import AS_WRITTEN, counted, quoted
+from .spelling import AS_WRITTEN, Spelling, counted, is_lenient, quoted
+from .units import DURATION, SHORT_DURATION, same_unit
 
 # "dates" accepts only written dates. "times" also accepts a column of plain numbers, unchanged.
 ParseAs = Literal["numbers", "times", "dates"]
@@ -53,13 +59,15 @@ class Format(NamedTuple):
     unit: str = ""
     mark: Mark | None = None
     order: Order | None = None
+    zone: Zone | None = None
+    missing: tuple[str, ...] = ()  # The column's own words for a missing value, such as "n/d".
     low: float | None = None  # `low` and `high` are the range of the training rows.
     high: float | None = None
     whole: bool = False  # Whether the training rows held only whole numbers.
 
     def agrees_with(self, learned: Format) -> bool:
         """Whether the two are written alike, whatever their ranges."""
-        return self[:4] == learned[:4]
+        return self[:6] == learned[:6]
 
     def over(self, values: Array) -> Format:
         """A copy that records the range of these values."""
@@ -91,15 +99,30 @@ class ParsedColumn(NamedTuple):
     notes: tuple[str, ...] = ()  # These tell the user what had to be assumed.
 
 
+def needs_format(reading: ColumnValues, first: Format) -> bool:
+    """Whether a later file, read alone, has faults that the first file's format may clear."""
+    return bool((reading.faults if first.missing else np.isin(reading.faults, AMBIGUOUS)).any())
+
+
 def error_message(fault: int, cell: Any, learned: Format | None) -> str:
     """What is wrong with a cell and what to do, to follow the cell's name in a message."""
     if learned and fault == CellFault.OTHER_UNIT:
-        _, unit = number_with_either_mark(without_bound(cell_text(cell))) or (0, "")
-        if not _same_unit(unit, learned.unit):
+        _, unit = number_with_either_mark(without_bound(cell_text(cell)), quantity) or (0, "")
+        if not same_unit(unit, learned.unit):
             has = f"is in {unit}" if unit else "has no unit"
             had = f"numbers in {learned.unit}" if learned.unit else "numbers with no unit"
             cure = f"Write it in {learned.unit}." if learned.unit else "Write it as those were."
             return f"{has}, but the model learned from {had}. {cure}"
+    if learned and fault == CellFault.OTHER_ZONE:
+        if learned.zone == "none":
+            return (
+                "has a time zone, but the times in training had none. "
+                "Write it as those were, in the same local time."
+            )
+        return (
+            "has no time zone, but the times in training had one. "
+            "Add its offset from UTC, as in 2024-01-31 09:30-05:00."
+        )
     if learned and learned.order and fault == CellFault.NOT_A_TIME:
         other = "month-first" if learned.order == "day-first" else "day-first"
         return (
@@ -109,11 +132,6 @@ def error_message(fault: int, cell: Any, learned: Format | None) -> str:
     return _ERROR_MESSAGES[CellFault(fault)]
 
 
-def _same_unit(first: str, second: str) -> bool:
-    """KG is kg, but the m of mW is not the M of MW."""
-    return first.casefold() == second.casefold() and first.startswith("M") == second.startswith("M")
-
-
 @dataclass(frozen=True)
 class ColumnParser:
     """Parses one column of one file: in the `learned` format, or else as its own cells suggest."""
@@ -121,6 +139,11 @@ class ColumnParser:
     cells: Column
     description: str  # The column and its file, as a note names them.
     learned: Format | None
+    spelling: Spelling | None
+
+    @property
+    def parse(self) -> Parser:
+        return quantity if is_lenient(self.spelling) else number_or_duration
 
     def dates(self, setting: Order | None) -> ParsedColumn:
         usual = self.learned and self.learned.order
@@ -131,28 +154,77 @@ class ColumnParser:
                 f"The dates in {self.description} are {order}, though those in training "
                 f"were {usual}. If they are not, set data.dates to {usual}.",
             )
-        return ParsedColumn(reading, Format(dated=True, order=order), notes)
+        texts = as_texts(self.cells)
+        zone = zone_of(list(compress(texts, (~np.isnan(reading.values)).tolist())))
+        notes += self._check_zones(reading, texts, zone)
+        return ParsedColumn(reading, Format(dated=True, order=order, zone=zone), notes)
 
-    def numbers(
-        self, setting: Mark | None, table_mark: Callable[[], Mark | None], exact: bool
-    ) -> ParsedColumn:
+    def _check_zones(self, reading: ColumnValues, texts: list[str], zone: Zone) -> tuple[str, ...]:
+        """Refuse times that would be hours out beside those of training, and note any doubt."""
+        usual = (self.learned and self.learned.zone) or zone
+        if zone != "mixed" and (zone == usual or "none" not in (zone, usual)):
+            return ()
+        zones = np.array([zone_of([text]) for text in texts])
+        odd = ((zones == "none") != (usual == "none")) & ~np.isnan(reading.values)
+        # Scenarios written before data.spelling must still open, so they get only the note.
+        if self.spelling:
+            shifted = (zones == "offset") | (usual == "offset")
+            _mark_faulty(reading, odd & shifted, CellFault.OTHER_ZONE)
+        if not odd.any():
+            return ()
+        where = f"{counted(int(odd.sum()), 'cell')} in {self.description}"
+        if usual == "none":
+            return (
+                f"Times with a zone are read in UTC, though those in training had none: {where}. "
+                "If those were local times, write these so too.",
+            )
+        return (
+            f"Times with no zone are read as UTC, though others have one: {where}. "
+            "If they are local times, add their offset, such as -05:00.",
+        )
+
+    def numbers(self, setting: Mark | None, table_mark: Callable[[], Mark | None]) -> ParsedColumn:
         """`table_mark` gives the decimal mark that the file's other columns prove."""
         cells, learned, notes = self.cells, self.learned, []
+        missing: tuple[str, ...] = ()
         if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub":
             reading, units, mark = ColumnValues.of(cells.astype(float)), {}, None
             if not (learned and learned.unit):
                 return ParsedColumn(reading, _PLAIN)
         else:
-            lead, ambiguous = (0, 0) if setting else mark_votes(cells)
+            lead, ambiguous = (0, 0) if setting else mark_votes(cells, self.parse)
             mark = setting or self._choose_mark(lead, ambiguous, table_mark)
-            reading, units = numbers_and_units(cells, mark, learned and learned.unit, exact)
+            expected, exact = learned and learned.unit, self.spelling == "exact"
+            reading, units = numbers_and_units(cells, mark, expected, exact, self.parse)
+            missing = self._accept_missing(reading)
             if learned and ambiguous:
                 notes += self._check_mark(reading, mark, learned, proved=lead != 0)
             mark = mark or ("." if ambiguous and not reading.faults.any() else None)
-            notes += self._lenient_notes(reading, units)
+            notes += self._lenient_notes(reading, units, missing)
         if learned:
             notes += self._check_units(reading, units, learned)
-        return ParsedColumn(reading, Format(unit=usual_unit(units), mark=mark), tuple(notes))
+        unit = usual_unit(units)
+        if not learned and unit in (DURATION, SHORT_DURATION):
+            notes.append(
+                f"The cells in {self.description} are read as durations, {unit}, in seconds. "
+                f"{AS_WRITTEN}"
+            )
+        elif not learned and unit and not number_with_either_mark(cell_text(next(iter(units)))):
+            notes.append(
+                f"The cells in {self.description} are read as numbers in {unit}. {AS_WRITTEN}"
+            )
+        return ParsedColumn(reading, Format(unit=unit, mark=mark, missing=missing), tuple(notes))
+
+    def _accept_missing(self, reading: ColumnValues) -> tuple[str, ...]:
+        """Clear the faults of the column's own words for a missing value, and give those words."""
+        if not is_lenient(self.spelling):
+            return ()
+        marks = self.learned.missing if self.learned else missing_marks(self.cells, reading)
+        if marks:
+            unread = np.flatnonzero(reading.faults).tolist()
+            rows = [row for row in unread if cell_text(self.cells[row]).strip() in marks]
+            reading.faults[rows] = CellFault.NONE
+        return marks
 
     def _choose_mark(
         self, lead: int, ambiguous: int, table_mark: Callable[[], Mark | None]
@@ -171,7 +243,7 @@ class ColumnParser:
         # far from the training range, or if training held only whole numbers and showed no mark.
         suspect = learned.far(reading.values) | (learned.whole and mark is None)
         if not proved and suspect.any():
-            other = read_numbers(self.cells, "." if mark == "," else ",").values
+            other = read_numbers(self.cells, "." if mark == "," else ",", self.parse).values
             likely = ~np.isnan(other) & ~learned.far(other) & (other != reading.values)
             _mark_faulty(reading, suspect & likely, CellFault.AMBIGUOUS_MARK)
         if mark is None or learned.mark in (mark, None):
@@ -182,8 +254,10 @@ class ColumnParser:
             f'If they do not, set data.decimal to "{learned.mark}".'
         ]
 
-    def _lenient_notes(self, reading: ColumnValues, units: dict[Any, str]) -> list[str]:
-        """Notes on the bounds and placeholders that were accepted."""
+    def _lenient_notes(
+        self, reading: ColumnValues, units: dict[Any, str], missing: tuple[str, ...]
+    ) -> list[str]:
+        """Notes on the bounds and the marks for a missing value that were accepted."""
         notes = []
         if bounds := set(filter(is_bound, units)):
             found = [cell for cell in hashable(self.cells) if cell in bounds]
@@ -192,9 +266,12 @@ class ColumnParser:
                 f"{counted(len(found), 'cell')} in {self.description}. {AS_WRITTEN}"
             )
         empty = np.flatnonzero(np.isnan(reading.values) & (reading.faults == 0)).tolist()
-        if found := [self.cells[row] for row in empty if is_placeholder(self.cells[row])]:
+        texts = (cell_text(self.cells[row]).strip() for row in empty)
+        if found := [text for text in texts if text in missing or is_placeholder(text)]:
+            first, *others = map(quoted, dict.fromkeys(found))
+            too = f", like {', '.join(others)}" if others else ""
             notes.append(
-                f"{quoted(found[0])} is read as a missing value: "
+                f"{first} is read as a missing value{too}: "
                 f"{counted(len(found), 'cell')} in {self.description}. {AS_WRITTEN}"
             )
         return notes
@@ -205,18 +282,22 @@ class ColumnParser:
         """Refuse a unit other than training's. A missing unit passes if the value is likely."""
         notes = []
         for unit in sorted(set(units.values())) or [""]:
-            if _same_unit(unit, learned.unit) or (not unit and is_currency(learned.unit)):
+            if same_unit(unit, learned.unit) or (not unit and is_currency(learned.unit)):
                 continue
             rows = np.array([units.get(cell, "") == unit for cell in hashable(self.cells)], bool)
             rows &= ~np.isnan(reading.values)
             # A spreadsheet shows 0.5 as 50%, so a model may have learned from either.
             fractions = unit == "%" and learned.high is not None and learned.high <= 2
-            if not unit:
+            timed = learned.unit in (DURATION, SHORT_DURATION)
+            # A typed number could be a duration in seconds, hours or a spreadsheet's days. An
+            # array comes from a program, which is taken to give seconds.
+            if not unit and (not timed or isinstance(self.cells, np.ndarray)):
                 _mark_faulty(reading, rows & learned.far(reading.values), CellFault.OTHER_UNIT)
             elif learned.unit or not (is_currency(unit) or fractions):
                 _mark_faulty(reading, rows, CellFault.OTHER_UNIT)
             if rows.any():
                 meant = "fractions, so that 0.5 is 50%" if "%" in (unit, learned.unit) else None
+                meant = "seconds" if timed else meant
                 notes.append(
                     f"Numbers {f'in {unit}' if unit else 'with no unit'} are taken as "
                     f"{meant or learned.unit or 'plain numbers'}, to match training: "

@@ -1,21 +1,27 @@
 """What kind of thing a column's cells are, to judge by how they are written."""
 
 import re
+from datetime import timedelta
 from typing import Literal
 
 import numpy as np
 
-from ..arrays import Rows
-from .columns import CellFault, Column, cell_text
+from ..arrays import Array, Rows
+from .columns import CellFault, Column, cell_text, hashable
 from .formats import ParseAs
 from .parse_dates import DAY, SHEET_EPOCH, Numbering, numbered_seconds, read_times
 from .parse_numbers import (
+    FEW_VALUES,
     is_bound,
     is_missing,
     is_placeholder,
+    number,
+    quantity,
     read_numbers,
 )
+from .spelling import is_lenient
 from .table import Table
+from .units import DURATION, SHORT_DURATION
 
 ColumnKind = Literal["numbers", "codes", "times", "words", "empty"]
 UNREAD = (CellFault.NOT_A_NUMBER, CellFault.OTHER_UNIT, CellFault.NOT_A_TIME)
@@ -26,6 +32,7 @@ _DATE_NAME = re.compile(
     r"(?<!candi)(?<!man)(?<!vali)date(?![ds])|(?<![a-z])(dates|dt|dob|day)$|datum|fecha|日期|日付|дата"
 )
 _MONTH_NAME = re.compile(r"month|period|y+_?mm?$")
+_CODE_NAME = re.compile(r"(?i)code|id$")
 _EARLIEST, _LATEST = -2.3e9, 4.2e9  # These are about 1900 and 2100, in seconds since 1970.
 
 
@@ -34,7 +41,7 @@ def column_kind(table: Table, name: str, rows: Rows) -> ColumnKind:
     column = table.column(name)
     shuffled = np.random.default_rng(0).permutation(rows) if len(rows) > SAMPLE else rows
     cells = [column[row] for row in shuffled[:SAMPLE].tolist()]
-    if _nearly_all("numbers", table, name, rows, cells):
+    if _nearly_all("numbers", table, name, rows, cells) and _unit_fits(table, name, rows, cells):
         bounds = sum(map(is_bound, cells))
         if bounds and _are_ranges(table, name, rows, bounds / len(cells)):
             return "words"
@@ -76,7 +83,13 @@ def date_numbers(table: Table, name: str, rows: Rows) -> Numbering | None:
 
 def _nearly_all(kind: ParseAs, table: Table, name: str, rows: Rows, sample: Column) -> bool:
     """Whether at least nine in ten of the cells that are not missing parse as `kind`."""
-    values, faults = read_numbers(sample, ".") if kind == "numbers" else read_times(sample, None)
+    if kind != "numbers":
+        values, faults = read_times(sample, None)
+    elif is_lenient(table.spelling):
+        # A word for a missing value may fill most of the column, so each cell counts once.
+        values, faults = read_numbers(list(dict.fromkeys(hashable(sample))), ".", quantity)
+    else:
+        values, faults = read_numbers(sample, ".", number)
     unread = np.isin(faults, UNREAD).sum()
     if unread > np.isfinite(values).sum() + np.count_nonzero(faults) - unread:
         # Most of the sample failed, so a long column of text need not be parsed to its end.
@@ -84,6 +97,20 @@ def _nearly_all(kind: ParseAs, table: Table, name: str, rows: Rows, sample: Colu
     values, faults = (part[rows] for part in table.reading(kind, name))
     filled = np.count_nonzero(~np.isnan(values) | (faults != 0))
     return bool(filled and np.isin(faults, UNREAD).sum() <= 0.1 * filled)
+
+
+def _unit_fits(table: Table, name: str, rows: Rows, sample: Column) -> bool:
+    """Whether cells with a unit are amounts, rather than times of day or names such as 4K."""
+    (values, _), format, _ = table.parsed("numbers", name)
+    if format.unit in (DURATION, SHORT_DURATION):
+        typed = any(isinstance(cell, timedelta) for cell in sample)
+        unlike_clock = (table.reading("dates", name).faults != 0) & ~np.isnan(values)
+        return typed or bool(unlike_clock.any())
+    if not format.unit or (read_numbers(sample, ".").faults == CellFault.NOT_A_NUMBER).mean() < 0.5:
+        return True
+    known = values[rows][~np.isnan(values[rows])]
+    padded = any(re.match(r"\s*0\d+[^\d.,]", cell_text(cell)) for cell in sample)
+    return not padded and len(np.unique(known)) > min(FEW_VALUES, len(known) / 2)
 
 
 def _are_ranges(table: Table, name: str, rows: Rows, bounded: float) -> bool:
@@ -96,16 +123,33 @@ def _are_codes(table: Table, name: str, rows: Rows) -> bool:
     """Whether whole numbers keep their leading zeros, as 010 and 00501 do."""
     column, values = table.column(name), table.reading("numbers", name).values[rows]
     known = ~np.isnan(values)
-    if isinstance(column, np.ndarray) or (values[known] % 1).any() or (values[known] < 0).any():
+    if (isinstance(column, np.ndarray) and column.dtype.kind in "fiub") or (
+        values[known] < 0
+    ).any():
         return False
     # Only the smallest numbers of a padded column need show a zero.
     smallest = rows[np.argsort(values)[: min(known.sum(), 10 * SAMPLE)]]
     if not any(re.match(r"\s*0\d", cell_text(column[row])) for row in smallest[:60].tolist()):
         return False
     texts = [cell_text(column[row]).strip() for row in smallest.tolist()]
+    if (values[known] % 1).any():
+        return _are_dotted_codes(name, texts, values[known])
     padded = [text for text in texts if re.fullmatch(r"0\d+", text)]
     # A padded number of two digits is more often a month, a day or an hour than a code.
-    if not padded or not (max(map(len, padded)) > 2 or re.search(r"(?i)code|id$", name)):
+    if not padded or not (max(map(len, padded)) > 2 or _CODE_NAME.search(name)):
         return False
     # One 007 among many unpadded numbers is a typing slip, so a tenth must be padded.
     return len(padded) >= sum(len(text) < len(padded[0]) for text in texts) / 10
+
+
+def _are_dotted_codes(name: str, texts: list[str], values: Array) -> bool:
+    """Whether 01.1 and 47.11 are codes. An instrument may pad its readings too, as in 05.3."""
+    parts = [text.partition(".") for text in texts if re.fullmatch(r"\d+(\.\d+)?", text)]
+    # Codes pad every whole part to one width, so a stray 01.5 among 2.5 and 3.25 is a slip.
+    if len(parts) < len(texts) or any(len(whole) < 2 for whole, _, _ in parts):
+        return False
+    decimals = {len(fraction) for _, _, fraction in parts}
+    # Readings have a fixed number of decimals, and fill their range before they repeat much.
+    possible = np.ptp(values) * 10.0 ** min(max(decimals), 15)
+    scattered = len(np.unique(values)) <= min(len(values) / 5, possible / 10)
+    return len(decimals) > 1 or scattered or bool(_CODE_NAME.search(name))

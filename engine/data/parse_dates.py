@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Literal
@@ -16,6 +17,8 @@ from .parse_numbers import is_missing
 
 Order = Literal["day-first", "month-first"]
 Numbering = Literal["seconds", "days", "yyyymmdd"]  # The ways that a number can stand for a date.
+# A time has no zone, is marked as UTC, or has another offset. A column may mix those with none.
+Zone = Literal["none", "utc", "offset", "mixed"]
 SHEET_EPOCH = 25_569  # This is a spreadsheet's day number for 1 January 1970.
 DAY = 86_400  # seconds
 
@@ -26,6 +29,10 @@ _MONTH = {name[:n]: i for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 
 _CLOCK = re.compile(
     r"(?:(?<=\d)t|\b)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\b\.?)?"
     r" ?(?:z|utc|gmt)? ?(?:([-+])(\d\d):?(\d\d)?)?"
+)
+# This finds the zone after a time of day. Its group is the offset, if one is written.
+_ZONE = re.compile(
+    r":\d\d(?:[.,]\d+)? ?(?:[ap]\.?m\.? ?)?(?:(?:z|utc|gmt)? ?([-+]\d[\d:]*)|z|utc|gmt)", re.I
 )
 # Weekdays, "of", "at" and the "st" of "1st" add nothing to a date.
 _FILLER = re.compile(r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|of|at)\b|(?<=\d)(?:st|nd|rd|th)")
@@ -127,6 +134,14 @@ def times_and_order(
     value = {text: when for text, when in read.items() if text not in faults}
     faulty = look_up(faults, texts, 0, np.int8) if faults else np.zeros(len(texts), np.int8)
     return ColumnValues(look_up(value, texts, math.nan, float), faulty), order
+
+
+def zone_of(texts: Sequence[str]) -> Zone:
+    """What these times, taken together, say of their zones."""
+    offsets = _ZONE.findall("\n".join(texts))
+    if len(offsets) < len(texts) or not offsets:
+        return "mixed" if offsets else "none"
+    return "offset" if any(offset.strip("+-:0") for offset in set(offsets)) else "utc"
 
 
 def numbered_seconds(values: Array, numbering: Numbering) -> Array:

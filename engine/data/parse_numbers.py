@@ -10,6 +10,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -17,8 +18,11 @@ import numpy as np
 
 from ..arrays import Array
 from .columns import CellFault, Column, ColumnValues, cell_text, hashable, look_up
+from .units import DURATION, duration, same_unit, split_unit
 
 Mark = Literal[".", ","]
+Parser = Callable[[str, Mark], tuple[float, str] | None]  # It gives a cell's value and unit.
+FEW_VALUES = 12  # A column with no more different numbers than this may well hold categories.
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "–", "—"})
 # Among numbers these mean "missing" too, as statistics packages print it. As labels they are words.
 PLACEHOLDERS = frozenset({".", "..", "...", "…", "--", "---", "n.a.", "n.d.", "missing"})
@@ -106,8 +110,25 @@ def number(text: str, mark: Mark) -> tuple[float, str] | None:
     return (value / 100 if unit == "%" else value), unit
 
 
-def number_with_either_mark(text: str) -> tuple[float, str] | None:
-    return number(text, ".") or number(text, ",")
+def number_or_duration(text: str, mark: Mark) -> tuple[float, str] | None:
+    """As `number`, but a duration such as 36:19:00 is read too, as seconds."""
+    if ":" not in text:
+        return number(text, mark)
+    return found if (found := duration(text)) and found[1] == DURATION else None
+
+
+def quantity(text: str, mark: Mark) -> tuple[float, str] | None:
+    """As `number`, but with any unit, as in 5.5kg, R$ 20 and 55 minutes, or as a duration."""
+    if ":" in text:
+        return duration(text)
+    if found := number(text, mark):
+        return found
+    digits, unit = split_unit(text) or ("", "")
+    return (found[0], unit) if unit and (found := number(digits, mark)) else None
+
+
+def number_with_either_mark(text: str, parse: Parser = number) -> tuple[float, str] | None:
+    return parse(text, ".") or parse(text, ",")
 
 
 def without_bound(text: str) -> str:
@@ -129,7 +150,7 @@ def _cells_with_marks(cells: Column) -> list[str]:
     return [cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell)]
 
 
-def mark_votes(cells: Column) -> tuple[int, int]:
+def mark_votes(cells: Column, parse: Parser = number) -> tuple[int, int]:
     """The cells that prove a point minus those that prove a comma, and the ambiguous cells.
 
     Counting stops once one mark leads by 20, since the rest of the column is unlikely to differ.
@@ -137,9 +158,9 @@ def mark_votes(cells: Column) -> tuple[int, int]:
     lead, ambiguous = 0, 0
     for start in range(0, len(cells), 200):
         for cell in _cells_with_marks(cells[start : start + 200]):
-            point, comma = number(cell, "."), number(cell, ",")
+            point, comma = parse(cell, "."), parse(cell, ",")
             lead += (comma is None) - (point is None)
-            ambiguous += point is not None and comma is not None
+            ambiguous += point is not None and comma is not None and ":" not in cell
         if abs(lead) >= 20:
             break
     return lead, ambiguous
@@ -151,13 +172,17 @@ def shown_mark(cells: Column) -> Mark | None:
     return None if lead == 0 else "." if lead > 0 else ","
 
 
-def read_numbers(cells: Column, mark: Mark | None) -> ColumnValues:
+def read_numbers(cells: Column, mark: Mark | None, parse: Parser = number) -> ColumnValues:
     """Parse a column. With no `mark`, a cell that may hold decimals or thousands is a fault."""
-    return numbers_and_units(cells, mark)[0]
+    return numbers_and_units(cells, mark, parse=parse)[0]
 
 
 def numbers_and_units(
-    cells: Column, mark: Mark | None, expected: str | None = None, exact: bool = False
+    cells: Column,
+    mark: Mark | None,
+    expected: str | None = None,
+    exact: bool = False,
+    parse: Parser = number,
 ) -> tuple[ColumnValues, dict[Any, str]]:
     """Parse a column, and give the unit of each distinct cell, unless all are plain numbers.
 
@@ -173,14 +198,14 @@ def numbers_and_units(
         distinct = dict.fromkeys(cells)
     except TypeError:
         distinct = dict.fromkeys(cells := hashable(cells))
-    read = {cell: _number_in(cell, mark or ".") for cell in distinct}
+    read = {cell: _number_in(cell, mark or ".", parse) for cell in distinct}
     for cell in [] if exact else [cell for cell, found in read.items() if found is None]:
-        read[cell] = _lenient_number(cell, mark or ".", expected)
-    faults = {cell: _fault_of(cell) for cell, found in read.items() if found is None}
+        read[cell] = _lenient_number(cell, mark or ".", expected, parse)
+    faults = {cell: _fault_of(cell, parse) for cell, found in read.items() if found is None}
     numbers = {cell: found for cell, found in read.items() if found and not math.isnan(found[0])}
     units = {cell: unit for cell, (_, unit) in numbers.items()}
     if expected is None:
-        faults |= _unit_faults(units)
+        faults |= _unit_faults(units, str.__eq__ if parse is not quantity else same_unit)
     if mark is None:
         faults |= dict.fromkeys(_ambiguous(list(numbers)), CellFault.AMBIGUOUS_MARK)
     value = {cell: found[0] for cell, found in numbers.items() if cell not in faults}
@@ -190,26 +215,47 @@ def numbers_and_units(
     return reading, units
 
 
-def _number_in(cell: Any, mark: Mark) -> tuple[float, str] | None:
+def _number_in(cell: Any, mark: Mark, parse: Parser) -> tuple[float, str] | None:
     if isinstance(cell, str):
-        return number(cell, mark) or ((math.nan, "") if is_missing(cell) else None)
-    return number(cell_text(cell) or "nan", ".")
+        return parse(cell, mark) or ((math.nan, "") if is_missing(cell) else None)
+    return parse(cell_text(cell) or "nan", ".")
 
 
-def _lenient_number(cell: Any, mark: Mark, unit: str | None) -> tuple[float, str] | None:
+def _lenient_number(
+    cell: Any, mark: Mark, unit: str | None, parse: Parser
+) -> tuple[float, str] | None:
     """Parse a placeholder, a bound, or a number with the column's unit and no space, as in 5kg."""
     if is_placeholder(cell):
         return math.nan, ""
     if is_bound(cell):
-        return number(without_bound(cell), mark)
+        return parse(without_bound(cell), mark)
     if unit and isinstance(cell, str) and cell.strip().endswith(unit):
         return number(f"{cell.strip().removesuffix(unit)} {unit}", mark)
     return None
 
 
-def _fault_of(cell: Any) -> CellFault:
+def _fault_of(cell: Any, parse: Parser) -> CellFault:
     text = cell_text(cell)
-    return CellFault.OTHER_MARK if number_with_either_mark(text) else CellFault.NOT_A_NUMBER
+    return CellFault.OTHER_MARK if number_with_either_mark(text, parse) else CellFault.NOT_A_NUMBER
+
+
+def missing_marks(cells: Column, reading: ColumnValues) -> tuple[str, ...]:
+    """The words, such as n/d or #DIV/0!, that a column of many numbers repeats in their place."""
+    unread = np.flatnonzero(reading.faults == CellFault.NOT_A_NUMBER).tolist()
+    if len(unread) < 2:
+        return ()
+    known = reading.values[~np.isnan(reading.values)]
+    counts = Counter(cell_text(cells[row]).strip() for row in unread)
+    # A cell with a digit, such as 90+, says something of the value, so it is not a missing one.
+    marks = [
+        text
+        for text, count in counts.most_common()
+        if count > 1 and not re.search(r"\d", text.replace("#DIV/0!", ""))
+    ]
+    # Many words, or several common ones, are categories, which must not be merged into one.
+    if len(marks) > 5 or sum(counts[text] for text in marks[1:]) > len(known) / 2:
+        return ()
+    return tuple(sorted(marks)) if len(np.unique(known)) > FEW_VALUES else ()
 
 
 def usual_unit(units: dict[Any, str]) -> str:
@@ -220,9 +266,11 @@ def usual_unit(units: dict[Any, str]) -> str:
     return max(sorted(counts), key=counts.__getitem__, default="")
 
 
-def _unit_faults(units: dict[Any, str]) -> dict[Any, CellFault]:
+def _unit_faults(units: dict[Any, str], same: Callable[[str, str], bool]) -> dict[Any, CellFault]:
     usual = usual_unit(units)
-    fitting = (usual, "") if is_currency(usual) else (usual,)
+    fitting = {unit for unit in set(units.values()) if same(unit, usual)}
+    if is_currency(usual):
+        fitting.add("")
     return {cell: CellFault.OTHER_UNIT for cell, unit in units.items() if unit not in fitting}
 
 
@@ -232,7 +280,7 @@ def _ambiguous(cells: list[Any]) -> list[str]:
     1,200 is always ambiguous. 1.200 is taken as a decimal unless the column also has a plain number
     such as 35: a column that pads its decimals with zeros would have written 35.000.
     """
-    marked = _cells_with_marks(cells)
+    marked = [cell for cell in _cells_with_marks(cells) if ":" not in cell]
     padded = any(cell.endswith("0") for cell in marked)
     plain = any(isinstance(cell, str) and cell.isdigit() and cell != "0" for cell in cells)
     return [cell for cell in marked if "," in cell or (padded and plain)]

@@ -25,6 +25,11 @@ _FULL_STOP = re.compile(r"(?<=[\w)%])[.。]$")
 _ZEROS = re.compile(r"^0+(?=\d+$)")
 
 
+def is_lenient(spelling: Spelling | None) -> bool:
+    """Whether a column of numbers may have any unit, and its own words for a missing value."""
+    return spelling in ("auto", "loose")
+
+
 def quoted(cell: Any) -> str:
     """A cell as a message shows it: short, and with no control characters."""
     text = cell_text(cell)

@@ -16,7 +16,7 @@ from .. import limits
 from ..arrays import Array, Rows
 from ..errors import UserError, suggest
 from .columns import Column, ColumnValues, as_texts
-from .formats import AMBIGUOUS, ColumnParser, Format, ParseAs, ParsedColumn, error_message
+from .formats import ColumnParser, Format, ParseAs, ParsedColumn, error_message, needs_format
 from .label_spelling import read_labels
 from .parse_dates import Order
 from .parse_numbers import Mark, read_numbers, shown_mark
@@ -243,8 +243,7 @@ class Table:
         for part, rows in self._parts:
             if part.has(name):
                 whole = part._parse(kind, part.resolve(name), learned)
-                if found and not learned and np.isin(whole.reading.faults, AMBIGUOUS).any():
-                    # A later file that is ambiguous alone takes the first file's format.
+                if found and not learned and needs_format(whole.reading, found[0].format):
                     whole = part._parse(kind, part.resolve(name), found[0].format)
             else:
                 whole = ParsedColumn(ColumnValues.of(np.full(len(part), np.nan)), Format())
@@ -256,9 +255,9 @@ class Table:
     def _read(self, kind: ParseAs, name: str, learned: Format | None) -> ParsedColumn:
         """Parse this table's own cells."""
         cells = self.columns[name]
-        parser = ColumnParser(cells, f"column {name!r} of {self.source}", learned)
+        parser = ColumnParser(cells, f"column {name!r} of {self.source}", learned, self.spelling)
         if kind == "numbers":
-            return parser.numbers(self.decimal, self._table_mark, exact=self.spelling == "exact")
+            return parser.numbers(self.decimal, self._table_mark)
         if kind == "times":
             # A column of times may hold plain numbers, which pass through unchanged.
             sample = read_numbers(cells[:200], ".")

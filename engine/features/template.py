@@ -29,10 +29,14 @@ class Fitted(Struct, frozen=True, dict=True):
     @cached_property
     def formats(self) -> dict[str, Format]:
         """How the training rows wrote each column of numbers or dates, and its range."""
-        return {name: Format(**kept) for name, kept in self.state.get("formats", {}).items()}
+        return {
+            # The state holds lists, as JSON does, but a format must be hashable.
+            name: Format(**kept | {"missing": tuple(kept.get("missing", ()))})
+            for name, kept in self.state.get("formats", {}).items()
+        }
 
     def with_formats(self, formats: Mapping[str, Format]) -> Fitted:
-        kept = {name: format._asdict() for name, format in formats.items()}
+        kept = {name: f._asdict() | {"missing": list(f.missing)} for name, f in formats.items()}
         return Fitted(self.names, self.state | {"formats": kept}) if kept else self
 
 

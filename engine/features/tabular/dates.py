@@ -98,7 +98,7 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
         known = np.flatnonzero(~np.isnan(seconds))
         if not len(known) or np.abs(seconds[known]).max() >= MIN_SECONDS:
             return
-        if not table.reading("numbers", self.column).faults.any():
+        if not table.parsed("times", self.column).format.dated:
             raise UserError(
                 f"{self.column!r} holds numbers, but the model "
                 "learned from dates. Format the column as dates, such as 2024-01-31.",
@@ -112,6 +112,8 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
             if written
             else Format()
         )
+        if self.numbered:
+            format = format._replace(missing=table.parsed("numbers", self.column).format.missing)
         known = self.seconds(table)[training.rows]
         known = known[~np.isnan(known)]
         names, trend, seen = [], [], []
@@ -150,7 +152,7 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
 
     def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
         if self.numbered and not table.reading("numbers", self.column).faults.any():
-            return []
+            return list(table.parsed("numbers", self.column).notes)
         notes = super().notes(table, fitted, key)
         found = table.read_as(fitted.formats).parsed("times", self.column)
         known = found.reading.values[~np.isnan(found.reading.values)]

@@ -42,6 +42,35 @@ def test_kinds(name, cells, kind, numbers):
 
 
 @pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (MEASURED + ["unknown"] * 400, "numbers"),
+        (MEASURED + ["NR", "x"] * 3, "numbers"),
+        (MEASURED + ["low", "high"] * 20, "words"),
+        (MEASURED + ["90+"] * 9, "words"),
+        (["1", "2", "3", "other"] * 9, "words"),
+        ([f"{n} minute{'s' * (n > 1)}" for n in (1, *range(1, 15))], "numbers"),
+        ([f"pH {text}" for text in MEASURED], "numbers"),
+        ([f"{n}{'m' if n % 2 else 'ms'}" for n in range(40)], "words"),
+        *[
+            ([form.format(n) for n in range(100, 140)], "words")
+            for form in ("A{}", "SKU-{}", "user{}", "Store {}", "E{}.9", "{}.jpg", "0{}X", "#{}")
+        ],
+        (["720p", "1080p", "480p"] * 9, "words"),
+        (["09:30:00", "23:59:59"], "times"),
+        (["09:30:00"] * 20 + ["36:00:00"], "numbers"),
+        (["12:30", "45:10"], "numbers"),
+        (["01.1", "01.10", "47.11"], "codes"),
+        (["01.11", "10.20", "47.11"] * 9, "codes"),
+        ([f"{n / 10:04.1f}" for n in range(50, 150)] * 9, "numbers"),
+        (["01.5", "2.25", "3"] * 9, "numbers"),
+    ],
+)
+def test_kinds_in_a_new_scenario(cells, kind):
+    assert column_kind(Table({"x": cells}, spelling="auto"), "x", np.arange(len(cells))) == kind
+
+
+@pytest.mark.parametrize(
     ("values", "constant"),
     [
         ([0.3, 0.1 + 0.2], True),
