@@ -7,6 +7,7 @@ from ....engine import limits
 from ....engine.data.table import Table, plain_name
 from ....engine.errors import UserError
 from .cutting import SEPARATORS, SPACES, split_head, split_rows
+from .decimal_commas import settle_commas
 from .grid import HEAD, Grid, filled, fits_numbers, share_fitting
 from .header import find_header, under_header
 from .headerless import read_headerless
@@ -32,6 +33,15 @@ def read_delimited(lines: list[str], request: Request) -> Table:
         return read_label_lines(lines, head, request)
     lines = _without_header_mark(lines, request)
     heads = {separator: split_head(lines, separator, request) for separator in separators}
+    heads, notes = settle_commas(heads, request)
+    table = _read_rows(lines, head, heads, request)
+    table.notes += notes
+    return table
+
+
+def _read_rows(
+    lines: list[str], head: list[str], heads: dict[str, Grid], request: Request
+) -> Table:
     if found := _best_header(heads, lines, request):
         separator, at = found
         grid = heads[separator]
@@ -41,7 +51,7 @@ def read_delimited(lines: list[str], request: Request) -> Table:
         )
         grid = Grid(grid.rows[:at] + body.rows, grid.lines[:at] + body.lines)
         return under_header(grid, at, request, row_names)
-    if request.target_index == 0 and SPACES in separators and are_label_lines(head, request):
+    if request.target_index == 0 and SPACES in heads and are_label_lines(head, request):
         words = [word for line in head for word in line.split()[1:]]
         if 4 * sum(map(fits_numbers, words)) < len(words):
             return read_label_lines(lines, head, request)

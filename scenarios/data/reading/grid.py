@@ -52,7 +52,7 @@ def misfit(header: Cells, rows: Sequence[Cells]) -> int | None:
 
 def fits_numbers(word: str) -> bool:
     """Whether a word could stand in a column of numbers, as a value or as a missing one."""
-    return number(word, ".") is not None or is_missing(word)
+    return is_number(word) or is_missing(word)
 
 
 def share_fitting(rows: Sequence[Cells], width: int) -> float:
