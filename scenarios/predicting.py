@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from pathlib import Path
@@ -23,7 +23,8 @@ from ..engine.features.chat.candidates import Candidates
 from ..engine.models.learner import Learner
 from ..engine.models.state import State
 from .data.chats import parent_names
-from .data.from_python import as_table
+from .data.from_python import as_new_rows
+from .data.given import Form
 from .data.sources import read_file
 from .format.schema import READING_KEYS, Data
 from .resources.loader import Function, ResourceLoader
@@ -47,18 +48,20 @@ class Predictions:
 
 class Predictor:
     def __init__(
-        self, learner: Learner, state: State, data: Data, given: Table | None = None
+        self, learner: Learner, state: State, data: Data, given: Table | None, form: Form
     ) -> None:
         """`given` is the training table if it came from Python, whose labels keep their type."""
         self.learner, self.state, self._data, self._given = learner, state, data, given
+        self._form = form
 
     def read(self, path: str | Path) -> Table:
         """A data file, read as the training file was."""
-        wanted = self.learner.dataset.pipeline.reads
-        return read_file(self._data, Path.cwd(), str(path), wanted, labelled=False)
+        dataset = self.learner.dataset
+        wanted, classes = dataset.pipeline.reads, dataset.task.class_names or ()
+        return read_file(self._data, Path.cwd(), str(path), wanted, classes)
 
     def predict(self, rows: Any) -> Predictions:
-        """`rows` is an example's number, typed text, a data file's path, a dict or a table."""
+        """`rows` is an example's number, typed text, a data file's path, a row or a table."""
         learner, dataset, data = self.learner, self.learner.dataset, self._data
         if not dataset.pipeline.blocks:
             raise UserError("A [graph] has no inputs to predict from.")
@@ -100,7 +103,7 @@ class Predictor:
         values: dict[str, Any] = {}
         for cell, _ in Counter(cells).most_common():
             value = cell.item() if isinstance(cell, np.generic) else cell
-            values.setdefault(spaced(cell_text(cell)), value)
+            values.setdefault(spaced(cell_text(cell)), self._form.label(value))
         return [values.get(name, name) for name in names]
 
     def _table(self, rows: Any) -> Table:
@@ -109,9 +112,7 @@ class Predictor:
             return self.read(rows)
         if isinstance(rows, str):
             return read_example(dataset, rows)
-        if isinstance(rows, Mapping) and any(map(_is_one_value, rows.values())):
-            rows = [rows]
-        return as_table(rows, dataset.pipeline.reads)
+        return as_new_rows(rows, dataset.pipeline.reads, self._form)
 
     def _without_target(self, table: Table, target: str) -> Table:
         inputs = map(table.resolve, self.learner.dataset.pipeline.reads)
@@ -121,10 +122,6 @@ class Predictor:
 
 def _is_path(text: str) -> bool:
     return os.path.isfile(text) or _FILE_NAME.fullmatch(text) is not None
-
-
-def _is_one_value(cell: Any) -> bool:
-    return isinstance(cell, str) or not isinstance(cell, Iterable)
 
 
 def predictions(learner: Learner, scores: Array) -> Predictions:
@@ -150,7 +147,8 @@ def load_model(
     problem = file.problem(file.run, data_cache).changed(settings or {})
     scenario = problem.written
     if scenario.graph:
-        return Predictor(problem.learner, file.run.memo().state, scenario.data)
+        return Predictor(problem.learner, file.run.memo().state, scenario.data, None, Form())
     # A file in format 1, which lists no columns, goes on naming its classes as strings.
     given = data_cache.table if file.columns else None
-    return Predictor(*saved_model(file, scenario, data_cache.resources), scenario.data, given)
+    learner, state = saved_model(file, scenario, data_cache.resources)
+    return Predictor(learner, state, scenario.data, given, Form())

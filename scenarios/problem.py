@@ -19,10 +19,13 @@ from ..engine.models.expression import ExpressionLearner
 from ..engine.models.learner import Learner
 from ..engine.models.unused_keys import foreign_keys, unused_keys
 from .data.data_cache import DataCache, DataGuess, Examples
+from .data.given import Form, form_of
 from .data.hashing import NO_DATA_HASH, hash_data
+from .data.joined_labels import require_single_labels
 from .data.raw_data import RawData
 from .data.targets import target_notes
 from .featurizing import featurize, placeholder_dataset
+from .files.access import STANDARD_INPUT
 from .format.document import Document
 from .format.schema import Data, Scenario
 
@@ -82,6 +85,9 @@ class Problem:
         if is_read and not self.saved_hash:
             with suppress(UserError):
                 values["data"] = values.get("data", {}) | self.examples.raw_data.settled
+                if self.examples.raw_data.task and self.data_cache.table is not None:
+                    # The frame declared its target a category, which the saved rows will not show.
+                    values["data"] = {"task": self.examples.raw_data.task} | values["data"]
         if written.train.optimizer in ("adam", "adamw", "momentum"):
             values["train"] = {"rate": 0.01} | train  # Their steps are longer than SGD's.
         return replace(self.document, values=msgspec.to_builtins(values))
@@ -112,9 +118,23 @@ class Problem:
                 named = (t.reads() or raw_data.replaced for t in self.written.features)
                 if any(name in raw_data.replaced for names in named for name in names):
                     data = msgspec.structs.replace(data, raw=True)
-            return data_cache.prepare(data), guessed
+            examples = data_cache.prepare(data)
+            if not (self.written.features or data.raw):
+                require_single_labels(examples.raw_data.table, examples.task, examples.labels)
+            return examples, guessed
         except UserError as error:
             raise self.document.locate(error) from None
+
+    @cached_property
+    def form(self) -> Form:
+        """What an array must look like to be predicted for."""
+        data, dataset = self.scenario.data, self.learner.dataset
+        if self.scenario.graph:
+            return Form()
+        is_given = data.file == STANDARD_INPUT or not data.sources
+        given = self.data_cache.table if is_given else None
+        target = data.target or self.examples.raw_data.target
+        return form_of(dataset.table, given, target, dataset.pipeline.reads)
 
     def _raw_data(self, data: Data) -> RawData:
         raw_data = self.data_cache.raw_data(data)

@@ -121,15 +121,17 @@ class Trainer:
         """Give copies: `layer1.weights` is (inputs, units), and `layer1.bias` is (units,)."""
         return weight_arrays(self.debugger.learner, self.debugger.state)
 
-    def explain(self, example: int | str | Mapping[str, Any]) -> Explanation:
+    def explain(self, example: Any) -> Explanation:
         """What made the prediction for an example (counted from 1), typed input, or a row."""
         debugger, dataset = self.debugger, self.debugger.dataset
         if not dataset.task.has_examples:
             raise UserError('A [graph] has no features to explain. Try value("gradient a").')
         if isinstance(example, str):
             inputs, row = read_inputs(dataset, example), 0
-        elif isinstance(example, Mapping):
-            table = self._predictor().new_rows([example])
+        elif isinstance(example, Iterable) and getattr(example, "ndim", 1):
+            rows = [example] if isinstance(example, Mapping) else example
+            if len(table := self._predictor().new_rows(rows)) != 1:
+                raise UserError(f"`explain` takes one row, and this is {len(table):,}. Pick one.")
             inputs, row = dataset.pipeline.transform(table), 0
         else:
             inputs, row = dataset.inputs, dataset.example(str(example))
@@ -142,7 +144,7 @@ class Trainer:
     def _predictor(self) -> Predictor:
         debugger, problem = self.debugger, self.problem
         data, given = problem.scenario.data, problem.data_cache.table
-        return Predictor(debugger.learner, debugger.state, data, given)
+        return Predictor(debugger.learner, debugger.state, data, given, problem.form)
 
     def save(self, path: str | Path, private: bool = False, replace: bool = False) -> None:
         """Write a run file, whole or not at all.

@@ -19,3 +19,4 @@ class RawData:
     parts: list[Table] = field(default_factory=list)  # the validation and test files, if any
     settled: dict[str, Any] = field(default_factory=dict)  # keys of [data] that reading worked out
     replaced: tuple[str, ...] = ()  # columns that reading turned into others, unless data.raw
+    categories: tuple[str, ...] = ()  # columns that the file or frame declares to be categories

@@ -15,6 +15,7 @@ from ..files.paths import located
 from ..format.schema import READING_KEYS, Data
 from ..resources.loader import ResourceLoader
 from .chats import LINKS, read_chat
+from .given import GivenTable
 from .raw_data import RawData
 from .reading.request import Request
 
@@ -46,12 +47,15 @@ def gather(data: Data, resources: ResourceLoader, given: Table | None) -> RawDat
     else:
         table, request = _own_table(data, resources.folder, given, data.target)
         found = request.found
+        categories = tuple(table.resolve(name) for name in found.categories if table.has(name))
+        is_class = table.has(data.target) and table.resolve(data.target) in categories
         raw_data = RawData(
             table,
-            task=found.task,
+            task="classify" if is_class else None,
             held_out=data.rows is None,
             settled=found.settled,
             replaced=tuple(found.replaced),
+            categories=categories,
         )
     return _with_other_files(raw_data, data, resources.folder)
 
@@ -74,6 +78,8 @@ def _own_table(data: Data, folder: Path, given: Table | None, target: str) -> tu
     request = _request(data, table.source, target=target)
     if data.file and list(table.columns) == numbered(len(table.columns)):
         request.found.settled["columns"] = list(table.columns)  # it came with no header
+    if isinstance(table, GivenTable):
+        request.found.categories += table.categories
     return finish(table, request), request
 
 
@@ -84,7 +90,8 @@ def read_standard_input(data: Data) -> Table:
     target = data.target or (LINKS if data.is_chat else None)
     if target is None:
         raise UserError("name the column to predict, as in --target label.", key="data.target")
-    return read(None, _request(data, "standard input", wanted=[target], target=target))
+    request = _request(data, "standard input", wanted=[target], target=target)
+    return GivenTable.of(read(None, request), request.found.categories)
 
 
 def _written(data: Data, given: Table | None) -> Table:
@@ -109,14 +116,14 @@ def _chat(data: Data, folder: Path, given: Table | None) -> RawData:
 
 
 def read_file(
-    data: Data, folder: Path, name: str, wanted: Sequence[str], labelled: bool = True
+    data: Data, folder: Path, name: str, wanted: Sequence[str], classes: Sequence[str]
 ) -> Table:
     """A file of new rows for a model that reads the `wanted` columns. "-" is standard input."""
     from .reading.files import read
 
     path = None if name == STANDARD_INPUT else _path(name, folder)
-    known = {"wanted": wanted, "like": wanted, "target": data.target, "labelled": labelled}
-    return read(path, _request(data, str(path or "standard input"), **known))
+    known = {"wanted": wanted, "like": wanted, "target": data.target, "classes": classes}
+    return read(path, _request(data, str(path or "standard input"), labelled=False, **known))
 
 
 def _path(name: str, folder: Path) -> Path:

@@ -13,6 +13,7 @@ from ...engine.data.table import Table, plain_name, quoted
 from ...engine.data.tasks import AnyTask, Classify, Rank, Regress
 from ...engine.errors import UserError, suggest
 from ..format.schema import Data
+from .joined_labels import joined_label_notes
 from .raw_data import RawData
 from .task_kind import guess_task
 
@@ -90,7 +91,8 @@ def target_notes(raw_data: RawData, data: Data, task: AnyTask) -> list[str]:
         return []
     table, target = raw_data.table, raw_data.table.resolve(data.target or raw_data.target)
     if task.class_names:
-        return merged_labels(table, target) + [n for n, _ in _new_labels(raw_data, target)]
+        notes = merged_labels(table, target) + joined_label_notes(task.class_names)
+        return notes + [note for note, _ in _new_labels(raw_data, target)]
     table = _as_in_training(raw_data, target)
     notes = list(table.parsed("numbers", target).notes)
     try:

@@ -60,8 +60,7 @@ def read_arff(lines: list[str], request: Request) -> Table:
         and request.target_index < len(names)
     ):
         target = names[request.target_index]
-    if target in names and attributes[names.index(target)].classes:
-        request.found.task = "classify"
+    request.found.categories += [attribute.name for attribute in attributes if attribute.classes]
     apart = {target, *map(plain_name, request.whole)}
     numeric = [
         at

@@ -6,8 +6,9 @@ from ....engine.data.table import Table, plain_name
 from ....engine.errors import UserError
 from .building import build
 from .cutting import SPACES, split_head, split_on_spaces, split_rows, with_blank_lines
-from .grid import HEAD, Grid, share_fitting, usual_width
+from .grid import HEAD, Grid, fits_numbers, share_fitting, usual_width
 from .header import by_position, no_header
+from .label_lines import label_note
 from .request import Request
 
 
@@ -36,8 +37,17 @@ def read_headerless(lines: list[str], heads: dict[str, Grid], request: Request) 
     for names in namings:
         for other in steady:
             if usual[other] == len(names) > 1:
+                at = _label_beside_text(names, heads[other], request) if other == SPACES else None
+                if at is not None:
+                    labels = [row[at].strip() for row in heads[other].rows if at < len(row)]
+                    if sum(map(request.may_be_label, labels)) <= 0.8 * len(labels):
+                        continue
                 grid = split_rows(lines, start, other, len(names), request)
-                return _noting_comments(build(names, grid, request), start)
+                table = build(names, grid, request)
+                if at is not None:
+                    part = "last word" if at else "first word"
+                    table.notes.append(label_note(part, grid.rows[0][at], names[1 - at], request))
+                return _noting_comments(table, start)
     if (
         separator
         and not namings
@@ -69,6 +79,15 @@ def read_headerless(lines: list[str], heads: dict[str, Grid], request: Request) 
             place=source,
         )
     raise no_header(heads[separator].rows, request)
+
+
+def _label_beside_text(names: tuple[str, ...], head: Grid, request: Request) -> int | None:
+    """The label's index, if rows to predict for could be a label and a text, or a text alone."""
+    target, plain = plain_name(request.target or ""), list(map(plain_name, names))
+    if request.labelled or len(names) != 2 or target not in plain:
+        return None
+    at = plain.index(target)
+    return None if all(fits_numbers(row[1 - at]) for row in head.rows if len(row) == 2) else at
 
 
 def _noting_comments(table: Table, count: int) -> Table:

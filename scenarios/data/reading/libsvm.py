@@ -18,7 +18,10 @@ _LINE = re.compile(r"\s*+(?:([^\s:#]++)(?!:))?+\s*+(qid:\d++)?+([^#]*+)")
 
 
 def looks_like_libsvm(lines: list[str], like: Sequence[str]) -> bool:
-    if "text" in like:  # The model was trained on such lines as words.
+    # A file for a model must give the columns that it reads, and libsvm lines give only these.
+    if like and not any(name == FEATURES or re.fullmatch(r"x\d+", name) for name in like):
+        return False
+    if "text" in like or lines[0].strip() in like:  # The second is the header of one column.
         return False
     head = [_parts(line) for line in lines[:HEAD] if line.strip() and line[0] != "#"]
     indices = [vector.indices for _, _, vector in head if vector is not None]

@@ -1,7 +1,9 @@
 """Parquet, a batch of rows at a time."""
 
 import io
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ def read_parquet(data: bytes, request: Request) -> Table:
     source = request.source
     try:
         names, size = _measure(data, source)
+        request.found.categories += _categories(data)
         require_distinct(names, source)
         columns: dict[str, list[Any]] = {name: [] for name in names}
         for batch in _batches(data, size):
@@ -59,6 +62,20 @@ def _measure(data: bytes, source: str) -> tuple[list[str], int]:
         require_rows(rows, source)
         limits.require(unpacked, limits.FILE_BYTES, f"unpacked bytes in {source}", SAMPLE)
     return names, size
+
+
+def _categories(data: bytes) -> list[str]:
+    """The columns that were saved as categories. pandas lists those of numbers in its metadata."""
+    from arro3.core import DataType
+    from arro3.io import read_parquet
+
+    schema = read_parquet(io.BytesIO(data)).schema
+    kinds = zip(schema.names, schema.types, strict=True)
+    names = [name for name, kind in kinds if DataType.is_dictionary(kind)]
+    with suppress(ValueError, LookupError, TypeError):
+        columns = json.loads(schema.metadata[b"pandas"])["columns"]
+        names += [str(c["field_name"]) for c in columns if c["pandas_type"] == "categorical"]
+    return names
 
 
 def _batches(data: bytes, size: int) -> Iterator[list[Any]]:

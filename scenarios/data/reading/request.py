@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from ....engine.data.parse_dates import Order
-from ....engine.data.parse_numbers import Mark
+from ....engine.data.parse_numbers import Mark, label_key, number
 from ....engine.data.table import plain_name
 
 FEATURES = "features"  # the one column that sparse data is kept in
@@ -21,7 +21,7 @@ class Found:
     # The keys of [data] that were detected. They are stored, so that later files are read alike.
     settled: dict[str, Any] = field(default_factory=dict)
     replaced: list[str] = field(default_factory=list)  # columns that were turned into others
-    task: Literal["classify"] | None = None  # if the file declares it
+    categories: list[str] = field(default_factory=list)  # columns that it declares to be such
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Request:
     labelled: bool = True  # False for a file to predict for, which needs no target and keeps blanks
     target: str | None = None
     like: Sequence[str] = ()  # The columns of the training file, if this one must be read alike.
+    classes: Sequence[str] = ()  # those of the model that is to predict for the file
     whole: Sequence[str] = ()  # Settings name these columns, so they are not spread over several.
 
     # The keys of [data] with the same names.
@@ -62,6 +63,18 @@ class Request:
         """Whether these columns hold the wanted ones. A list `vec` holds `vec_1` and `vec_2`."""
         present = set(map(plain_name, names))
         return all(name in present or whole in present for name, whole in self._sought)
+
+    @cached_property
+    def _class_keys(self) -> set[str]:
+        return set(map(label_key, self.classes))
+
+    def may_be_label(self, word: str) -> bool:
+        """In a file to predict for, only a class is a label, or a number if there are none."""
+        if self.labelled or word.startswith("__label__"):
+            return True
+        if not self.classes:
+            return number(word, ".") is not None
+        return label_key(word) in self._class_keys
 
     def namings(self) -> list[tuple[str, ...]]:
         """The names that the columns may have if there is no header."""

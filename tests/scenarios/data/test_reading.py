@@ -132,7 +132,7 @@ def test_named_columns(read, gap, header):
     ],
 )
 def test_a_file_to_predict_needs_no_labels(read, content, columns):
-    table = read(content, wanted=["text"], columns=columns, labelled=False)
+    table = read(content, wanted=["text"], columns=columns, labelled=False, classes=["-1", "1"])
     assert table.texts("text") == ["good, fun film", "dull one"]
 
 
