@@ -1,8 +1,7 @@
-"""Cells that no template could use as they are: lists of numbers or labels, and durations."""
+"""Cells that no template could use as they are: lists of numbers or labels."""
 
 import re
 from collections import Counter
-from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,7 @@ _LABELS = re.compile(rf"\[\s*+(?:(?:{_LABEL.pattern})[,\s]*+)*+\]")
 
 
 def convert(table: Table, request: Request, target: str | None) -> Table:
-    """The table with a column for each position in its lists, and with durations in seconds."""
+    """The table with a column for each position in its lists."""
     if request.raw:
         return table
     target = table.resolve(target) if target and table.has(target) else None
@@ -34,10 +33,7 @@ def convert(table: Table, request: Request, target: str | None) -> Table:
     notes = []
     for name, cells in table.columns.items():
         head = _head(cells)
-        if any(isinstance(cell, timedelta) for cell in head):
-            notes.append(f"The durations in {name} are read as seconds. {_UNDO}")
-            cells = [c.total_seconds() if isinstance(c, timedelta) else c for c in cells]
-        elif name == target:
+        if name == target:
             if request.labelled and _has_label_lists(cells, head):
                 notes.append(f"Each list in {name} is read as its one label. {_UNDO}")
                 cells = [_one_label(table, row, cell) for row, cell in enumerate(cells)]

@@ -1,8 +1,10 @@
 """Files that could be taken for something else: words for labels, or times for libsvm lines."""
 
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 from setups import stepgrad
 from stepgrad.scenarios import UserError, load
@@ -77,7 +79,8 @@ def test_commas_that_could_be_either_are_named_with_the_other_reading():
     path = Path(saved(f"{n},5 {'ab'[n % 2]}" for n in range(20)))
     assert "'data.separator=space'" in read_table(path, target="last", wanted=["last"]).notes[1]
     assert read_table(path, target="last", separator="space").texts("column 1")[0] == "0,5"
-    table = read_table(Path(saved(f"{'ab'[n % 2]},Model {n}" for n in range(20))), target="1")
+    path = Path(saved(f"{'ab'[n % 2]},Model {n}" for n in range(20)))
+    table = read_table(path, target="1", wanted=["1"])
     assert table.texts("column 2")[0] == "Model 0" and len(table.notes) == 2
 
 
@@ -101,3 +104,16 @@ def test_several_labels_in_a_cell_are_refused_unless_asked_for(joiner):
 def test_what_may_be_several_labels_is_noted(labels, noted):
     notes = load(tagged(labels), "y").report()["notes"]
     assert any("several labels" in note for note in notes) == noted
+
+
+def test_a_duration_is_its_text_for_a_text_template_and_seconds_for_a_guess():
+    book = openpyxl.Workbook()
+    book.active.append(["t", "y"])
+    for n in range(60):
+        book.active.append([timedelta(hours=n % 3, minutes=30), n % 3 + n / 1000])
+    book.save("d.xlsx")
+    settings = {"features": [{"kind": "category", "columns": ["t"]}]}
+    names = load("d.xlsx", "y", settings=settings).debugger.dataset.pipeline.names
+    assert any("1:30:00" in name for name in names)
+    trainer = load("d.xlsx", "y").train()
+    assert trainer.predict("1:30:00").labels == trainer.predict({"t": timedelta(hours=1.5)}).labels
