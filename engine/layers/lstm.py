@@ -14,64 +14,65 @@ import numpy as np
 from ..autograd import Array, Op
 from ..autograd.ops import sigmoid
 from .layer import Block, Builder, initial_std
-from .recurrence import Recurrent, Unrolled, delayed, recurrent_op, swap_time
+from .recurrence import Recurrent, Unrolled, delayed, recurrent_op
 from .signal import Signal, unit_names
 
 PARTS = ("output", "forget", "input", "new", "cell", "state")  # The first four have weights.
 
 
-def _by_part(w: Array) -> Array:
-    """From four matrices side by side to (4, inputs, size), so that `@` applies each of them."""
-    return np.ascontiguousarray(w.reshape(len(w), 4, -1).swapaxes(0, 1))
+def _split(value: Array) -> Array:
+    """From (rows, tokens, the parts side by side) to (tokens, parts, size, rows)."""
+    rows, tokens, _ = value.shape
+    return value.transpose(1, 2, 0).reshape(tokens, len(PARTS), -1, rows)
 
 
 def _forward(x: Array, w: Array, b: Array) -> Array:
+    """As in the textbooks, each example is a column here, so a state is (size, rows)."""
     (rows, tokens, width), size = x.shape, w.shape[1] // 4
-    w_token, w_state = _by_part(w[:width]), _by_part(w[width:])
-    from_tokens = swap_time(x)[:, None] @ w_token + _by_part(b)  # (tokens, 4, rows, size)
-    steps, cell = [], np.zeros((rows, size), w.dtype)
-    state = cell
+    w_token, w_state = w[:width].T, w[width:].T
+    from_tokens = w_token @ x.transpose(1, 2, 0).copy() + b.T  # (tokens, 4 × size, rows)
+    parts = np.empty((tokens, len(PARTS), size, rows), w.dtype)
+    cell = state = np.zeros((size, rows), w.dtype)
     for t in range(tokens):
-        sums = from_tokens[t] + state @ w_state
-        o, f, i = sigmoid(sums[:3])
-        new = np.tanh(sums[3])
-        cell = f * cell + i * new
-        state = o * np.tanh(cell)
-        steps.append((o, f, i, new, cell, state))
-    return np.array(steps).transpose(2, 0, 1, 3).reshape(rows, tokens, -1)
-
-
-def _split(value: Array) -> Array:
-    """From (rows, tokens, parts side by side) to (parts, tokens, rows, size)."""
-    rows, tokens, _ = value.shape
-    return value.reshape(rows, tokens, len(PARTS), -1).transpose(2, 1, 0, 3).copy()
+        sums = (from_tokens[t] + w_state.dot(state)).reshape(4, size, rows)
+        o, f, i = parts[t, :3] = sigmoid(sums[:3])
+        new = parts[t, 3] = np.tanh(sums[3])
+        cell = parts[t, 4] = f * cell + i * new
+        state = parts[t, 5] = o * np.tanh(cell)
+    return parts.reshape(tokens, -1, rows).transpose(2, 0, 1)
 
 
 def _unroll(grad: Array, out: Array, w_state: Array) -> Unrolled:
     """`d_cell` is short for the gradient at the cell, and so on."""
-    o, f, i, new, cell, state = _split(out)
+    parts = _split(out)
+    o, f, i, new, cell, state = parts.swapaxes(0, 1)
     # Each gradient starts as what the layers above send, and the loop adds the rest.
-    d_o, d_f, d_i, d_new, d_cell, d_state = d_parts = _split(grad)
+    d_parts = _split(grad).copy()
+
+    # The local derivatives need no loop.
     squashed, cell_before = np.tanh(cell), delayed(cell)
     state_by_cell = o * (1 - squashed * squashed)
-    d_sums = np.stack((o * (1 - o), f * (1 - f), i * (1 - i), 1 - new * new))  # so far, the slopes
-    w_back = _by_part(w_state).swapaxes(1, 2)
+    slopes = parts[:, :4] * (1 - parts[:, :4])  # a sigmoid's is s × (1 − s)
+    slopes[:, 3] = 1 - new * new  # and a tanh's is 1 − tanh²
 
     from_next_state = from_next_cell = np.zeros_like(state[0])
     for t in reversed(range(len(state))):
-        d_state[t] += from_next_state
+        d_o, d_f, d_i, d_new, d_cell, d_state = d_parts[t]
+        d_state += from_next_state
         # state = o × tanh(cell)
-        d_o[t] += d_state[t] * squashed[t]
-        d_cell[t] += d_state[t] * state_by_cell[t] + from_next_cell
+        d_o += d_state * squashed[t]
+        d_cell += d_state * state_by_cell[t] + from_next_cell
         # cell = f × cell before + i × new
-        d_f[t] += d_cell[t] * cell_before[t]
-        d_i[t] += d_cell[t] * new[t]
-        d_new[t] += d_cell[t] * i[t]
-        from_next_cell = d_cell[t] * f[t]
-        # Back through the three sigmoids and the tanh, and then through the weights.
-        d_sums[:, t] *= d_parts[:4, t]
-        from_next_state = (d_sums[:, t] @ w_back).sum(axis=0)
-    return Unrolled(np.concatenate(d_sums, axis=2), d_state, delayed(state))
+        d_f += d_cell * cell_before[t]
+        d_i += d_cell * new[t]
+        d_new += d_cell * i[t]
+        from_next_cell = d_cell * f[t]
+        # Back through the three sigmoids and the tanh to their sums, and then through the weights.
+        d_sums = d_parts[t, :4]
+        d_sums *= slopes[t]
+        from_next_state = w_state.dot(d_sums.reshape(-1, len(out)))
+    by_column = d_parts[:, :4].reshape(len(state), -1, len(out)), d_parts[:, 5], delayed(state)
+    return Unrolled(*(value.swapaxes(1, 2) for value in by_column))
 
 
 def _to_parts(grad: Array, out: Array, parts: Array) -> Array:
