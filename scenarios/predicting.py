@@ -151,4 +151,4 @@ def load_model(
     # A file in format 1, which lists no columns, goes on naming its classes as strings.
     given = data_cache.table if file.columns else None
     learner, state = saved_model(file, scenario, data_cache.resources)
-    return Predictor(learner, state, scenario.data, given, Form())
+    return Predictor(learner, state, scenario.data, given, file.form)

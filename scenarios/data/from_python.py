@@ -93,7 +93,8 @@ def _by_position(data: Any, wanted: Sequence[str], form: Form) -> Table:
         matrix = _matrix(cells, as_floats=is_numbered)
     if matrix.ndim == 1:
         # It is one row, unless the model was trained on a single column.
-        is_row = 1 not in form.widths if form.widths else len(wanted) > 1 or FEATURES in wanted
+        is_wide = 1 not in form.widths if form.widths else FEATURES in wanted
+        is_row = is_wide or len(wanted) > 1
         matrix = matrix.reshape((1, -1) if is_row else (-1, 1))
     rows, width = matrix.shape
     if form.widths and width not in form.widths:

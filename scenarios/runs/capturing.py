@@ -61,6 +61,7 @@ def capture(debugger: Debugger, path: Path) -> RunFile:
         view="runs" if debugger.display.view == "runs" else "overview",
         functions={name: resources.function_hashes[name] for name in function_names(problem)},
         seals=resources.access.seal(paths, sealed_text(runs)),
+        form=problem.form,
     )
 
 

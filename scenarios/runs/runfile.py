@@ -15,7 +15,6 @@ from msgspec import Struct
 
 from ...engine import limits
 from ...engine.arrays import Array
-from ...engine.data.table import Table
 from ...engine.data.tasks import AnyTask
 from ...engine.debugger.debugger import Breakpoint, Debugger
 from ...engine.debugger.runs import Memo, Run
@@ -26,6 +25,7 @@ from ...engine.errors import UserError
 from ...engine.features.template import Fitted
 from ...engine.models.state import State
 from ..data.data_cache import DataCache
+from ..data.given import Form, GivenTable
 from ..files.access import FILE_KEYS, STANDARD_INPUT, real
 from ..files.paths import located
 from ..files.writer import starts_as_run
@@ -112,6 +112,7 @@ class RunFile(Struct):
     view: Literal["overview", "runs"] = "overview"  # a sweep opens on its list of runs
     functions: dict[str, str] = {}  # a hash of the code of each custom template's function
     seals: list[str] = []  # for the files that its author could read; see `consent`
+    form: Form = Form()  # how wide an array to predict for must be, and the labels' type
 
     def __post_init__(self) -> None:
         if not 0 <= self.current < len(self.runs):
@@ -137,7 +138,8 @@ class RunFile(Struct):
                 found = os.path.exists(located(data[key], resources.folder))
                 if os.path.exists(beside) and not found and data[key] != STANDARD_INPUT:
                     data[key] = str(beside)
-        return DataCache(resources, None if self.table is None else Table(self.table))
+        table = None if self.table is None else GivenTable(self.table, self.form)
+        return DataCache(resources, table)
 
     def open_runs(self, data_cache: DataCache) -> list[Run]:
         return [Run(self.problem(run, data_cache), run.note, run.memo()) for run in self.runs]
