@@ -112,7 +112,7 @@ class Predictor:
             return self.read(rows)
         if isinstance(rows, str):
             return read_example(dataset, rows)
-        return as_new_rows(rows, dataset.pipeline.reads, self._form)
+        return as_new_rows(rows, dataset.pipeline.reads, self._data.target, self._form)
 
     def _without_target(self, table: Table, target: str) -> Table:
         inputs = map(table.resolve, self.learner.dataset.pipeline.reads)

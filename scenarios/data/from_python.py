@@ -39,7 +39,7 @@ def as_table(data: Any) -> Table:
     return _numbered(matrix.reshape(len(matrix), -1))
 
 
-def as_new_rows(data: Any, wanted: Sequence[str], form: Form) -> Table:
+def as_new_rows(data: Any, wanted: Sequence[str], target: str | None, form: Form) -> Table:
     """Rows for a trained model, with the columns that it has `wanted`."""
     if isinstance(data, Table):
         return data
@@ -50,8 +50,8 @@ def as_new_rows(data: Any, wanted: Sequence[str], form: Form) -> Table:
     table = None if hasattr(data, "tocsr") else _named(data)
     if table is None:
         table = _by_position(data, wanted, form)
-    elif not any(map(table.has, wanted)) and list(table.columns) == _counted(len(table.columns)):
-        table = _by_position(np.asarray(data), wanted, form)  # pandas numbers unnamed columns.
+    elif hasattr(data, "iloc") and _is_unnamed(table, wanted, target, form):
+        table = _by_position(np.asarray(data), wanted, form)
     elif FEATURES in wanted and len(table) and all(map(_is_numbered, table.columns)):
         table = _by_position(np.transpose([*map(table.numbers, table.columns)]), wanted, form)
     if all(map(table.has, wanted)):
@@ -77,8 +77,14 @@ def _is_numbered(name: str) -> bool:
     return re.fullmatch(r"x\d+", name) is not None
 
 
-def _counted(width: int) -> list[str]:
-    return [str(index) for index in range(width)]
+def _is_unnamed(table: Table, wanted: Sequence[str], target: str | None, form: Form) -> bool:
+    """Whether a frame is only an array, whose columns pandas has numbered from 0."""
+    width = len(table.columns)
+    if list(table.columns) != list(map(str, range(width))):
+        return False
+    if not all(map(table.has, wanted)):
+        return True
+    return bool(form.widths) and width not in form.widths and target not in table.columns
 
 
 def _by_position(data: Any, wanted: Sequence[str], form: Form) -> Table:

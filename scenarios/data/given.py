@@ -71,7 +71,9 @@ def form_of(table: Table, given: Table | None, target: str, reads: Sequence[str]
     if FEATURES in reads and given and given.sparse_width:
         widths: dict[int, dict[str, int]] = {given.sparse_width: {}}
     elif FEATURES in reads and holds_vectors(table.column(FEATURES)):
-        widths = {}  # A libsvm file does not say how wide it is.
+        # An ARFF file names all its attributes, but a libsvm file does not say how wide it is.
+        names = table.column(FEATURES)[0].names
+        widths = {len(names): {}} if names else {}
     else:
         target = table.resolve(target) if table.has(target) else target
         widths = _widths(table, target, reads) | (_widths(given, target, reads) if given else {})
