@@ -205,3 +205,23 @@ def test_regression_metrics_agree_with_scikit_learn():
         metrics.r2_score(labels, predicted),
     )
     assert Regress().measure(predicted[:, None], labels) == pytest.approx({"rmse": rmse, "r2": r2})
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_the_baseline_agrees_with_scikit_learns_dummy(classes):
+    from sklearn.dummy import DummyClassifier, DummyRegressor
+
+    rows = points(80, classes)[:70] + [{"x1": 0, "x2": 0, "y": 1}] * 20
+    trainer = scenario(rows, data={"test": 0.3, "scale_target": not classes})
+    dataset = trainer.debugger.dataset
+    train, test = (dataset.labels[dataset.splits[name]] for name in ("train", "test"))
+    dummy = (DummyClassifier() if classes else DummyRegressor()).fit(train[:, None], train)
+    found = trainer.report()["baseline"]
+    assert found[dataset.task.headline] == pytest.approx(dummy.score(test[:, None], test))
+
+
+def test_a_row_weight_counts_as_so_many_copies():
+    rows = [row | {"w": 1 + n % 3} for n, row in enumerate(points(9))]
+    copies, train = [row for row in rows for _ in range(row["w"])], {"batch": "all"}
+    weighted = scenario(rows, data={"weight": "w"}, train=train).seek(5).debugger.state.weights
+    assert weighted == pytest.approx(scenario(copies, train=train).seek(5).debugger.state.weights)
