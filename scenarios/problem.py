@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+import numpy as np
 
 from ..engine.errors import UserError
 from ..engine.features.template import Fitted, Template
@@ -24,6 +25,7 @@ from .data.hashing import NO_DATA_HASH, hash_data
 from .data.joined_labels import require_single_labels
 from .data.raw_data import RawData
 from .data.targets import target_notes
+from .data.task_kind import holds_numbers
 from .featurizing import featurize, placeholder_dataset
 from .files.access import STANDARD_INPUT
 from .format.document import Document
@@ -272,5 +274,24 @@ class Problem:
         if (key := repr([data.ignore, data.kinds])) not in examples.guesses:
             task = "classify" if examples.task.chooses else "regress"
             target = data.target or raw_data.target
-            examples.guesses[key] = guess(raw_data.table, target, examples.splits, task, data)
+            found = guess(raw_data.table, target, examples.splits, task, data)
+            # data.kinds would force a column in, so it is given only those that the guess kept.
+            if declared := _categories_among_numbers(found, raw_data, data):
+                data = msgspec.structs.replace(data, kinds=declared | data.kinds)
+                found = guess(raw_data.table, target, examples.splits, task, data)
+            examples.guesses[key] = found
         return examples.guesses[key]
+
+
+def _categories_among_numbers(guess: Guess, raw_data: RawData, data: Data) -> dict[str, str]:
+    """The declared categories that were taken for quantities. With two values, either will do."""
+    table = raw_data.table
+    parsed = {name for template in guess.features for name in template.parsed_columns()}
+    parsed -= set(map(table.resolve, data.kinds))
+    return {
+        name: "category"
+        for name in raw_data.categories
+        if name in parsed
+        and holds_numbers(table, name, np.arange(len(table)))
+        and len(table.distinct(name) - {""}) > 2
+    }

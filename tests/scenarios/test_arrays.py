@@ -2,12 +2,15 @@
 
 from datetime import date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from arro3.io import write_parquet
 from scipy import sparse
-from stepgrad.scenarios import UserError, load
+from stepgrad.scenarios import UserError, load, load_model
 
 X = np.random.default_rng(0).normal(size=(80, 4))
 Y = (X[:, 0] + X[:, 1] > 0).astype(int)
@@ -22,7 +25,9 @@ def here(tmp_path, monkeypatch):
 def models(data, target):
     """A trainer, and all the ways in which its model comes back from a file."""
     trainer = load(data, target).train()
-    return [trainer]
+    trainer.save("run")
+    load("run").save("again")
+    return [trainer, load("run"), load_model("run"), load_model("again")]
 
 
 def with_constant_end(x):
@@ -42,7 +47,8 @@ def test_an_array_must_be_as_wide_as_in_training(form):
         assert labels == model.predict(form(X)).labels and np.mean(labels == Y) > 0.9
         for row in (X[0], list(X[0]), sparse.csr_matrix(X[0]), pd.DataFrame(X).iloc[0]):
             assert model.predict(row).labels == labels[:1]
-        for wrong in (X[:, :3], np.c_[X, Y], X[0, :3], X[:, 0], sparse.csr_matrix(X[:, 1:])):
+        wide, narrow = np.c_[Y, X], X[:, 1:]
+        for wrong in (wide, narrow, pd.DataFrame(wide), sparse.csr_matrix(narrow), X[0, :3], Y):
             with pytest.raises(UserError, match="trained on rows of 4"):
                 model.predict(wrong)
 
@@ -90,3 +96,50 @@ def test_repeated_column_names_are_refused():
 def test_labels_that_json_lacks_keep_their_type(pair):
     for model in models(X, [pair[label] for label in Y]):
         assert {(type(y), y) for y in model.predict(X).labels} == {(type(y), y) for y in pair}
+
+
+CODES = np.arange(200) % 4 + 1
+ZIGZAG = np.where(CODES % 2, 10, -10) + np.random.default_rng(0).normal(size=200)
+CODED = pd.DataFrame({"k": pd.Categorical(CODES), "y": ZIGZAG})
+POLARS = pl.DataFrame({"k": pl.Series(CODES.astype(str), dtype=pl.Categorical), "y": ZIGZAG})
+
+
+def as_arff():
+    rows = "".join(f"{k},{y}\n" for k, y in zip(CODES, ZIGZAG, strict=True))
+    Path("d").write_text(f"@relation r\n@attribute k {{1,2,3,4}}\n@attribute y real\n@data\n{rows}")
+    return "d"
+
+
+def as_parquet_of_pandas():
+    """A categorical of numbers is stored as plain numbers, and named in pandas's own metadata."""
+    about = {"pandas": '{"columns": [{"field_name": "k", "pandas_type": "categorical"}]}'}
+    write_parquet(pl.DataFrame({"k": CODES, "y": ZIGZAG}), "d", key_value_metadata=about)
+    return "d"
+
+
+DECLARED = {
+    "pandas": lambda: CODED,
+    "polars": lambda: POLARS,
+    "enum": lambda: POLARS.cast({"k": pl.Enum(list("1234"))}),
+    "arff": as_arff,
+    "parquet of pandas": as_parquet_of_pandas,
+    "parquet of polars": lambda: POLARS.write_parquet("d") or "d",
+}
+
+
+@pytest.mark.parametrize("form", DECLARED)
+def test_declared_categories_are_not_quantities(form):
+    data = DECLARED[form]()
+    assert load(data, "y").train().report()["test"]["r2"] > 0.95
+    assert load(data, "y", settings={"data.kinds.k": "number"}).report()["features"] == 1
+
+
+def test_a_target_declared_a_category_is_classes_even_after_saving():
+    settings = {"features": [{"kind": "number", "columns": ["x1"]}]}
+    load(ZIGZAG, pd.Categorical(CODES * 5), settings=settings).save("run")
+    assert load("run").report()["classes"] == ["5", "10", "15", "20"]
+
+
+def test_a_declared_category_that_gives_the_answer_away_is_left_out():
+    frame = CODED.assign(label=np.array(list("-pqrs"))[CODES])
+    assert any("giving the answer away" in n for n in load(frame, "label").report()["notes"])
