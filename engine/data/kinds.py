@@ -9,10 +9,12 @@ import numpy as np
 from ..arrays import Array, Rows
 from .columns import CellFault, Column, cell_text, hashable
 from .formats import ParseAs
-from .parse_dates import DAY, SHEET_EPOCH, Numbering, numbered_seconds, read_times
+from .numbered_dates import Numbering, guess_numbering
+from .parse_dates import read_times
 from .parse_numbers import (
     FEW_VALUES,
     is_bound,
+    is_constant,
     is_missing,
     is_placeholder,
     number,
@@ -21,19 +23,13 @@ from .parse_numbers import (
 )
 from .spelling import is_lenient
 from .table import Table
-from .units import DURATION, SHORT_DURATION
+from .units import DURATION, SHORT_DURATION, duration
 
 ColumnKind = Literal["numbers", "codes", "times", "words", "empty"]
 UNREAD = (CellFault.NOT_A_NUMBER, CellFault.OTHER_UNIT, CellFault.NOT_A_TIME)
 SAMPLE = 300
 
-# This finds "date" in several languages, but not in candidate, mandate, validate or updated.
-_DATE_NAME = re.compile(
-    r"(?<!candi)(?<!man)(?<!vali)date(?![ds])|(?<![a-z])(dates|dt|dob|day)$|datum|fecha|日期|日付|дата"
-)
-_MONTH_NAME = re.compile(r"month|period|y+_?mm?$")
 _CODE_NAME = re.compile(r"(?i)code|id$")
-_EARLIEST, _LATEST = -2.3e9, 4.2e9  # These are about 1900 and 2100, in seconds since 1970.
 
 
 def column_kind(table: Table, name: str, rows: Rows) -> ColumnKind:
@@ -41,6 +37,8 @@ def column_kind(table: Table, name: str, rows: Rows) -> ColumnKind:
     column = table.column(name)
     shuffled = np.random.default_rng(0).permutation(rows) if len(rows) > SAMPLE else rows
     cells = [column[row] for row in shuffled[:SAMPLE].tolist()]
+    if _are_times_of_day(table, name, cells):
+        return "times"
     if _nearly_all("numbers", table, name, rows, cells) and _unit_fits(table, name, rows, cells):
         bounds = sum(map(is_bound, cells))
         if bounds and _are_ranges(table, name, rows, bounds / len(cells)):
@@ -54,31 +52,28 @@ def column_kind(table: Table, name: str, rows: Rows) -> ColumnKind:
     return "empty" if all(is_missing(text) or is_placeholder(text) for text in texts) else "words"
 
 
-def date_numbers(table: Table, name: str, rows: Rows) -> Numbering | None:
-    """How a column of plain numbers stands for dates, if it does."""
-    values, faults = table.reading("numbers", name)
+def date_numbers(table: Table, name: str, rows: Rows, asked: bool = False) -> Numbering | None:
+    """How a column of plain numbers stands for dates, if it does or is `asked` to."""
+    (values, faults), format, _ = table.parsed("numbers", name)
     values = values[rows]
-    if (faults[rows] != 0).mean() > 0.1 or not len(known := values[~np.isnan(values)]):
+    if format.unit or (faults[rows] != 0).mean() > 0.1 or np.isnan(values).all():
         return None
-    low, high, plain = known.min(), known.max(), name.casefold()
-    named = bool(_DATE_NAME.search(plain))
-    # A spreadsheet's day numbers look like any other quantity, so the name must say "date".
-    if low > 1e4 and high < SHEET_EPOCH + _LATEST / DAY:
-        return "days" if named else None
-    if low < 190_001 or (known % 1).any():
-        return None
-    distinct = np.unique(known)
-    # A small sample is tried first, because most columns fail on it at once.
-    for sample in (distinct[:: len(distinct) // 20 + 1], distinct):
-        seconds = numbered_seconds(sample, "yyyymmdd")
-        if not ((seconds > _EARLIEST) & (seconds < _LATEST)).all():
-            return None
-    # A few numbers can look like dates by chance, and so can 202401 to 202412.
-    if high < 1e6:
-        by_chance = len(distinct) <= 12 and not _MONTH_NAME.search(plain)
-    else:
-        by_chance = len(distinct) < 5 or len(np.unique(distinct // 100)) < 2
-    return "yyyymmdd" if named or not by_chance else None
+    return guess_numbering(values[~np.isnan(values)], name, asked)
+
+
+def varies(values: Array) -> bool:
+    """Whether numbers differ by more than the error that a long calculation gathers."""
+    if is_constant(values):
+        return False
+    low, high = float(values.min()), float(values.max())
+    size = max(abs(low), abs(high))
+    if size < 1e-9:
+        # What is left of a subtraction has few binary digits, so this scaling makes it whole.
+        return bool((values * 2.0**64 % 1).any())
+    if high - low > min(1e-8 * size, 1e-6):
+        return True
+    # A fine measurement, such as 1.00000001, ends after some digits. Rounding error runs on.
+    return all(float(f"{value:.12g}") == value for value in (low, high))
 
 
 def _nearly_all(kind: ParseAs, table: Table, name: str, rows: Rows, sample: Column) -> bool:
@@ -99,13 +94,24 @@ def _nearly_all(kind: ParseAs, table: Table, name: str, rows: Rows, sample: Colu
     return bool(filled and np.isin(faults, UNREAD).sum() <= 0.1 * filled)
 
 
+def _are_times_of_day(table: Table, name: str, sample: Column) -> bool:
+    """Whether cells such as 09:30:00 all fit on a clock. One 36:00:00 makes them durations."""
+    # A reader gives a true duration as a timedelta, which is never a time of day.
+    clocks = [cell_text(cell) for cell in sample if not isinstance(cell, timedelta)]
+    if sum(duration(text) is not None for text in clocks) <= sum(map(bool, clocks)) / 10:
+        return False
+    column, faults = table.column(name), table.reading("times", name).faults
+    odd = np.flatnonzero(faults).tolist()
+    if any(duration(cell_text(column[row])) for row in odd):
+        return False
+    return _nearly_all("times", table, name, np.arange(len(table)), sample)
+
+
 def _unit_fits(table: Table, name: str, rows: Rows, sample: Column) -> bool:
-    """Whether cells with a unit are amounts, rather than times of day or names such as 4K."""
+    """Whether cells with a unit are amounts, rather than names such as 4K."""
     (values, _), format, _ = table.parsed("numbers", name)
     if format.unit in (DURATION, SHORT_DURATION):
-        typed = any(isinstance(cell, timedelta) for cell in sample)
-        unlike_clock = (table.reading("dates", name).faults != 0) & ~np.isnan(values)
-        return typed or bool(unlike_clock.any())
+        return True
     if not format.unit or (read_numbers(sample, ".").faults == CellFault.NOT_A_NUMBER).mean() < 0.5:
         return True
     known = values[rows][~np.isnan(values[rows])]

@@ -11,15 +11,12 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Array
 from .columns import CellFault, Column, ColumnValues, as_texts, look_up
 from .parse_numbers import is_missing
 
 Order = Literal["day-first", "month-first"]
-Numbering = Literal["seconds", "days", "yyyymmdd"]  # The ways that a number can stand for a date.
 # A time has no zone, is marked as UTC, or has another offset. A column may mix those with none.
 Zone = Literal["none", "utc", "offset", "mixed"]
-SHEET_EPOCH = 25_569  # This is a spreadsheet's day number for 1 January 1970.
 DAY = 86_400  # seconds
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -34,6 +31,7 @@ _CLOCK = re.compile(
 _ZONE = re.compile(
     r":\d\d(?:[.,]\d+)? ?(?:[ap]\.?m\.? ?)?(?:(?:z|utc|gmt)? ?([-+]\d[\d:]*)|z|utc|gmt)", re.I
 )
+_ZEROS = str.maketrans("123456789", "0" * 9)
 # Weekdays, "of", "at" and the "st" of "1st" add nothing to a date.
 _FILLER = re.compile(r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|of|at)\b|(?<=\d)(?:st|nd|rd|th)")
 _PART = re.compile(r"\d+|[^\W\d]+|[^\w\s,./\[\]-]")
@@ -138,30 +136,13 @@ def times_and_order(
 
 def zone_of(texts: Sequence[str]) -> Zone:
     """What these times, taken together, say of their zones."""
-    offsets = _ZONE.findall("\n".join(texts))
-    if len(offsets) < len(texts) or not offsets:
-        return "mixed" if offsets else "none"
-    return "offset" if any(offset.strip("+-:0") for offset in set(offsets)) else "utc"
-
-
-def numbered_seconds(values: Array, numbering: Numbering) -> Array:
-    """Seconds since 1970 for dates that are written as numbers; nan for one that is no date."""
-    if numbering == "seconds":
-        return values
-    if numbering == "days":
-        return np.where((values >= 1) & (values < 3e6), (values - SHEET_EPOCH) * DAY, np.nan)
-    distinct, inverse = np.unique(values, return_inverse=True)
-    return np.array([_yyyymmdd_seconds(value) for value in distinct.tolist()], float)[inverse]
-
-
-def _yyyymmdd_seconds(value: float) -> float:
-    """Seconds since 1970 for 202401, 20240131, 202401310930 or 20240131093000; otherwise nan."""
-    digits = f"{value:.0f}"
-    if value % 1 or len(digits) not in (6, 8, 12, 14):
-        return math.nan
-    digits = digits if len(digits) > 6 else digits + "01"
-    try:
-        when = datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}Z")
-    except ValueError:
-        return math.nan
-    return when.timestamp()
+    joined = "\0".join(texts)
+    if ":" not in joined:
+        return "none"
+    # With every digit made 0, a long column has only a few shapes to search.
+    found = [_ZONE.search(shape) for shape in set(joined.translate(_ZEROS).split("\0"))]
+    if not all(found):
+        return "mixed" if any(found) else "none"
+    offsets = (zone[1] or "" for zone in _ZONE.finditer(joined))
+    written = any(zone and zone[1] for zone in found)
+    return "offset" if written and any(offset.strip("+-:0") for offset in offsets) else "utc"

@@ -13,9 +13,9 @@ import numpy as np
 
 from ...engine.arrays import Array, Rows
 from ...engine.data.columns import cell_text
-from ...engine.data.kinds import UNREAD, column_kind, date_numbers
-from ...engine.data.parse_dates import Numbering
-from ...engine.data.parse_numbers import is_constant, is_missing
+from ...engine.data.kinds import UNREAD, column_kind, date_numbers, varies
+from ...engine.data.numbered_dates import Numbering
+from ...engine.data.parse_numbers import is_missing
 from ...engine.data.table import Table, quoted
 from ...engine.data.vectors import holds_vectors
 from ...engine.features.tabular.dates import Date
@@ -104,7 +104,7 @@ def examine(
     column = Column(name, "nothing", [cell_text(cells[row]).strip() for row in sample.tolist()])
     kind = asked or column_kind(table, name, rows)
     if kind in ("date", "times"):
-        numbering = date_numbers(table, name, rows)
+        numbering = date_numbers(table, name, rows, asked=kind == "date")
         seconds = Date(column=name, numbers=numbering).seconds(table)
         return replace(_measured(column, seconds, rows, sample), holds="date", numbering=numbering)
     if kind == "number":
@@ -180,7 +180,7 @@ def _examine_numbers(table: Table, column: Column, rows: Rows, sample: Rows) -> 
     holds: Holds = "number"
     if faults[rows].any():
         table.take(np.sort(rows)).numbers(name)  # says which cell is wrong, and what to do
-    elif is_constant(known):
+    elif not varies(known):
         holds = "constant" if len(known) == len(values) else "category"
     elif (distinct == distinct.round()).all():
         holds = _whole_numbers_hold(table, name, distinct, len(known))

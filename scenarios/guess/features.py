@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.data.numbered_dates import describe
 from ...engine.features.catalog import AnyTemplate
 from ...engine.features.tabular.category import Category
 from ...engine.features.tabular.dates import Date, Part
@@ -19,7 +20,6 @@ from .texts import Pair, Vocabularies
 from .trial import Trial
 
 WIDE = 1_000  # with more category values than this, updating every weight is too slow
-_NUMBERED = {"yyyymmdd": "year, month and day", "days": "a spreadsheet's count of days"}
 
 
 def listed(names: Sequence[str], joiner: str = "and") -> str:
@@ -84,7 +84,7 @@ class Plan:
         self.notes.append(f"A date, as its {listed(parts)}: {column.name}.")
         if column.numbering:
             self.notes.append(
-                f"The numbers in {column.name} are read as {_NUMBERED[column.numbering]}. "
+                f"The numbers in {column.name} are read as {describe(column.numbering)}. "
                 f"For a quantity: {column.setting('number')}"
             )
         self.width += 4

@@ -3,7 +3,7 @@
 import csv
 import json
 import random
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -131,3 +131,37 @@ def test_dotted_codes_stay_apart():
     notes = train(list(codes) * 30, list(codes.values()) * 30)
     assert "x is a category" in notes
     assert predictions(predict(*codes)) == pytest.approx(list(codes.values()), abs=30)
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "said"),
+    [
+        ("date", "{:%Y%m%d%H}".format, "year, month and day"),
+        ("date", "{:%y%m%d}".format, "dates written yymmdd"),
+        ("date", "{:%d%m%y}".format, "dates written ddmmyy"),
+        ("date", "{:%m%d%Y}".format, "dates written mmddyyyy"),
+        ("month", "{:%Y.%m}".format, "dates written yyyy.mm"),
+        ("month", "{:%m.%Y}".format, "dates written mm.yyyy"),
+        ("timestamp", lambda when: int(when.timestamp()), "seconds since 1970"),
+        ("created_at", lambda when: int(when.timestamp() * 1000), "milliseconds since 1970"),
+    ],
+)
+@pytest.mark.parametrize("asked", [False, True])
+def test_compact_dates_are_dates(name, written, said, asked):
+    name, settings = ("x", ["data.kinds.x=date"]) if asked else (name, [])
+    days = [datetime(2019, 1, 1, tzinfo=UTC) + timedelta(7 * week) for week in range(200)]
+    values = [100 * (day.month == 10) for day in days]
+    assert f"are read as {said}" in train(list(map(written, days)), values, *settings, name=name)
+    new = [written(datetime(2021, month, 5, tzinfo=UTC)) for month in (1, 10)]
+    assert predictions(predict(*new, "2021-10-05", name=name)) == pytest.approx(
+        [0, 100, 100], abs=20
+    )
+
+
+def test_a_constant_with_rounding_noise_is_left_out():
+    noisy = [(amount * 10.7 + 0.1) - amount * 10.7 for amount in AMOUNTS]
+    assert len(set(noisy)) > 1
+    write("d.csv", z=noisy, x=AMOUNTS, y=[amount + amount % 7 - 3 for amount in AMOUNTS])
+    assert stepgrad("train", "d.csv", "--target", "y", "--save", RUN).status == 0
+    write("new.csv", z=[0.11], x=[250])
+    assert predictions(stepgrad("predict", RUN, "new.csv")) == pytest.approx([250], abs=5)

@@ -10,7 +10,8 @@ from msgspec import Meta, field
 
 from ...arrays import Array
 from ...data.formats import Format, ParseAs
-from ...data.parse_dates import DAY, Numbering, numbered_seconds
+from ...data.numbered_dates import Numbering, example, numbered_seconds
+from ...data.parse_dates import DAY
 from ...data.spelling import quoted
 from ...data.table import Table
 from ...errors import UserError
@@ -61,7 +62,7 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
 
     @property
     def numbered(self) -> bool:
-        return self.numbers in ("days", "yyyymmdd")
+        return self.numbers is not None
 
     def parsed_columns(self) -> dict[str, ParseAs]:
         return {self.column: "dates" if self.numbered else "times"}
@@ -80,7 +81,7 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
         values, faults = table.reading("numbers", self.column)
         seconds = numbered_seconds(values, self.numbers or "seconds")
         if len(wrong := np.flatnonzero(np.isnan(seconds) & ~np.isnan(values))):
-            like = "45322" if self.numbers == "days" else "20240131"
+            like = example(self.numbers or "seconds")
             raise UserError(
                 f"{quoted(table.column(self.column)[wrong[0]])} in "
                 f"column {self.column!r} is not a date. Write it as {like} or 2024-01-31.",
@@ -138,7 +139,7 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
         require_room(len(table), len(fitted.names), self.label)
         table = table.read_as(fitted.formats)
         seconds = self.seconds(table)[:, None]
-        if fitted.state.get("dated") and not self.numbered:
+        if fitted.state.get("dated") and self.numbers in (None, "seconds"):
             self.require_dates(table, seconds[:, 0])
         blocks = [np.zeros((len(table), 0))]
         if fitted.state["trend"]:

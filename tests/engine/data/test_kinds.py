@@ -1,8 +1,10 @@
 """What kind of thing a column holds, by how its cells are written."""
 
+from datetime import time, timedelta
+
 import numpy as np
 import pytest
-from stepgrad.engine.data.kinds import column_kind, date_numbers
+from stepgrad.engine.data.kinds import column_kind, date_numbers, varies
 from stepgrad.engine.data.parse_numbers import is_constant
 from stepgrad.engine.data.table import Table
 
@@ -28,6 +30,10 @@ COMPACT = [f"2022{month:02}{day:02}" for month in (1, 2, 3) for day in (1, 15, 2
         ("x", [*COMPACT, "20221340"], "numbers", None),
         ("price", [200001, 201005, 210003], "numbers", None),
         ("order_date", [45000, 45001, 45100], "times", "days"),
+        ("revenue", [1_609_459_200, 1_609_545_600], "numbers", None),
+        ("time", [12, 340_000_000], "numbers", None),
+        ("x", list(range(210_201, 210_229)), "numbers", None),
+        ("monthly_fee", [2012.01 + n for n in range(20)] + [2012.5], "numbers", None),
         ("salary", [45000, 45001, 45100], "numbers", None),
         ("candidates", [45000, 45001, 45100], "numbers", None),
         ("x", ["2024-01-31", "1 Feb 2024"], "times", None),
@@ -59,6 +65,9 @@ def test_kinds(name, cells, kind, numbers):
         (["720p", "1080p", "480p"] * 9, "words"),
         (["09:30:00", "23:59:59"], "times"),
         (["09:30:00"] * 20 + ["36:00:00"], "numbers"),
+        (["09:30"] + [""] * 20, "times"),
+        ([time(9, 30), time(23, 0)], "times"),
+        ([timedelta(hours=1), timedelta(hours=2), None], "numbers"),
         (["12:30", "45:10"], "numbers"),
         (["01.1", "01.10", "47.11"], "codes"),
         (["01.11", "10.20", "47.11"] * 9, "codes"),
@@ -87,3 +96,11 @@ def test_kinds_in_a_new_scenario(cells, kind):
 )
 def test_only_rounding_makes_a_constant(values, constant):
     assert is_constant(np.array(values)) == constant
+    assert varies(np.array(values)) != constant
+
+
+@pytest.mark.parametrize("constant", [0.0, 0.1, 1 / 3, 250.0])
+def test_the_error_of_a_long_calculation_is_not_variation(constant):
+    large = np.random.default_rng(0).normal(size=50) * 1e4
+    values = (large + 0.1) - large - 0.1 + constant
+    assert len(set(values)) > 1 and not varies(values)
