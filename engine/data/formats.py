@@ -111,8 +111,8 @@ def error_message(fault: int, cell: Any, learned: Format | None) -> str:
         if not same_unit(unit, learned.unit):
             has = f"is in {unit}" if unit else "has no unit"
             had = f"numbers in {learned.unit}" if learned.unit else "numbers with no unit"
-            cure = f"Write it in {learned.unit}." if learned.unit else "Write it as those were."
-            return f"{has}, but the model learned from {had}. {cure}"
+            cure = f"Write it in {learned.unit}." if learned.unit else "Write it like them."
+            return f"{has}, but the training rows hold {had}. {cure}"
     if learned and fault == CellFault.OTHER_ZONE:
         if learned.zone == "none":
             return (

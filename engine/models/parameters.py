@@ -47,9 +47,6 @@ class Parameters:
         """A value for each parameter's node. They are views, so they follow changes to `flat`."""
         return {each.node: self.view(each, flat) for each in self.ordered}
 
-    def layer_of(self, parameter: Parameter) -> LayerWeights:
-        return self._owners[parameter]
-
     def index(self, parameter: Parameter, row: int, column: int) -> int:
         return self.offsets[parameter] + row * parameter.shape[1] + column
 

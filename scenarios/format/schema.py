@@ -48,7 +48,7 @@ class Data(Spec, frozen=True, kw_only=True):
     sheet: str | None = None
     header: Natural | None = None  # the header's line, or 0 if there is none
     keep_rows: bool = False  # keep a row of totals, and repeats of the header
-    raw: bool = False  # leave lists, merged cells, durations and row names as they are written
+    raw: bool = False  # leave lists, merged cells and row names as they are written
     spelling: Literal["auto", "loose", "exact"] | None = None
 
     chat: Layout | None = None  # the rows are messages, and the target links them to their parents

@@ -71,7 +71,7 @@ def test_what_a_whole_column_shares_is_its_unit(form):
     notes = train([form.format(amount) for amount in AMOUNTS], AMOUNTS)
     assert "are read as numbers in" in notes and "data.spelling" in notes
     assert predictions(predict(form.format(250))) == pytest.approx([250], abs=5)
-    assert "is in g, but the model learned from numbers in" in predict("250g").err
+    assert "is in g, but the training rows hold numbers in" in predict("250g").err
 
 
 @pytest.mark.parametrize("cells", [["5.5kg"], ["USD 5"], ["n/d", "n/d", *map(str, AMOUNTS)]])

@@ -63,10 +63,10 @@ def test_another_unit_is_refused_with_both_units():
 @pytest.mark.parametrize(
     ("form", "cell", "message"),
     [
-        ("${}", "€5", "is in €, but the model learned from numbers in \\$"),
+        ("${}", "€5", "is in €, but the training rows hold numbers in \\$"),
         ("{} mW", "5 MW", "is in MW"),
         ("{} °C", "5 °F", "is in °F"),
-        ("{}", "5 kg", "is in kg, but the model learned from numbers with no unit"),
+        ("{}", "5 kg", "is in kg, but the training rows hold numbers with no unit"),
         ("{}", "5%", "is in %"),
         ("{} kg", "5000", "has no unit"),
         ("{} kg", 5000.0, "has no unit"),

@@ -179,5 +179,5 @@ def test_changing_a_result_does_not_change_the_table():
 @pytest.mark.parametrize("cell", ["<5 g", "＜5 g", "≥ 5 g"])
 def test_a_bound_in_another_unit_is_refused_with_that_unit(cell):
     learned = column(["1 kg", "2 kg"]).parsed("numbers", "x").format
-    with pytest.raises(UserError, match="is in g, but the model learned from numbers in kg"):
+    with pytest.raises(UserError, match="is in g, but the training rows hold numbers in kg"):
         column([cell]).read_as({"x": learned}).numbers("x")

@@ -107,7 +107,8 @@ def test_any_toml_value_in_a_row_is_read_or_refused_with_its_place(cell, kind, c
     ran = stepgrad("train", "s.toml")
     assert ran.status == 0 or "s.toml" in ran.err
     if (kind, column) == ("number", "x"):
-        assert "row 1" in ran.err and "is not a number" in ran.err
+        why = "is in h:mm:ss" if cell == "07:30:00" else "is not a number"
+        assert "row 1" in ran.err and why in ran.err
 
 
 def test_rows_that_each_name_another_column_are_refused():
