@@ -13,9 +13,9 @@ _LARGEST = 10**308  # A larger whole number cannot be made a float.
 
 # The closing quotes are optional, so that an unclosed string is scanned only once.
 _STRING_OR_COMMENT = re.compile(
-    r'"""(?:[^"\\]++|\\.|"(?!""))*+(?:"{3,5})?'
-    r"|'''(?:[^']++|'(?!''))*+(?:'{3,5})?"
-    r'|"(?:[^"\\\n]++|\\[^\n])*+"?'
+    r'"""(?>(?:[^"\\]++|\\.|"(?!""))*)(?:"{3,5})?'
+    r"|'''(?>(?:[^']++|'(?!''))*)(?:'{3,5})?"
+    r'|"(?>(?:[^"\\\n]++|\\[^\n])*)"?'
     r"|'[^'\n]*+'?"
     r"|#[^\n]*+",
     re.DOTALL,

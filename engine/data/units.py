@@ -12,8 +12,8 @@ _DURATION = re.compile(
     r"(?:(?P<days>-?\d{1,9}) days?,? \+?|(?P<minus>-))?"
     r"(?P<first>\d{1,9}):(?:(?P<minutes>[0-5]\d):)?(?P<seconds>[0-5]\d(?:[.,]\d+)?)"
 )
-_NUMBER = r"[-+−]?[.,]?\d(?:[.,'’ ]?\d)*+"
-_WORD = r"(?:[^\W\d_]|[°‰′\"'])(?:[^\W\d_]|[/°·]|(?<=[mt])[23])*+\.?"
+_NUMBER = r"[-+−]?[.,]?\d(?>(?:[.,'’ ]?\d)*)"
+_WORD = r"(?:[^\W\d_]|[°‰′\"'])(?>(?:[^\W\d_]|[/°·]|(?<=[mt])[23])*)\.?"
 _SUFFIXED = re.compile(rf"({_NUMBER}) ?(/?{_WORD}(?: {_WORD}){{0,2}})")
 _PREFIXED = re.compile(rf"(-?)([^\W\d_]{{1,12}}[$¥£.]?)( ?)({_NUMBER})")
 _MONEY = re.compile(

@@ -14,7 +14,7 @@ from ..arrays import Array, Rows
 from .columns import Column, cell_text
 
 # This matches index:value pairs. Whether each value is a number is left for float to check.
-_PAIRS = re.compile(r"(?:\s*+\d{1,15}+:[^\s:_]++)*+\s*+")
+_PAIRS = re.compile(r"(?>(?:\s*+\d{1,15}+:[^\s:_]++)*)\s*+")
 
 
 class Vector:

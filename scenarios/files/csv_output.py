@@ -13,7 +13,7 @@ from .printable import printable
 
 _BREAKS = r";|\t\n\v\f\r\x1c-\x1f\x85\u2028\u2029"
 # Spaces, quotes and invisible characters may be dropped before a cell is read.
-_PADDING = rf'(?:(?![{_BREAKS}])[\s"\x00-\x1f\u200b\ufeff])*+'
+_PADDING = rf'(?>(?:(?![{_BREAKS}])[\s"\x00-\x1f\u200b\ufeff])*)'
 _NUMBER = r" *+[+-]?(?:\d[\d., ]*+|[.,]\d++)(?:[eE][+-]?\d++)?%?"
 _FORMULA = rf"(?={_PADDING}[=+\-@＝＋－＠])"
 _WHERE_TO_GUARD = re.compile(

@@ -13,13 +13,13 @@ from .checks import require_cells, require_distinct
 from .libsvm import NARROW
 from .request import FEATURES, Request
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?"""
-_OPENING = re.compile(r"(?:\s*+%.*+)*+\s*+@relation\b", re.IGNORECASE)
+_QUOTED = r"""'(?>(?:[^'\\]|\\.)*)'?|"(?>(?:[^"\\]|\\.)*)"?"""
+_OPENING = re.compile(r"(?>(?:\s*+%.*+)*)\s*+@relation\b", re.IGNORECASE)
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
-_VALUE = rf"((?:{_QUOTED})?+[^,\t]*+)"
+_VALUE = rf"((?>(?:{_QUOTED})?)[^,\t]*+)"
 _CELL = re.compile(rf"(?:^| *+[,\t])\s*+{_VALUE}")
 _PAIR = re.compile(rf"[{{,]\s*+(\d{{1,9}})\s+({_QUOTED}|[^,}}]*+)")
-_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*+")
+_BEFORE_COMMENT = re.compile(rf"(?>(?:{_QUOTED}|[^%])*)")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 

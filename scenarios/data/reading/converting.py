@@ -17,9 +17,9 @@ from .request import Request, whole_of
 _UNDO = "data.raw=true leaves them as they are."
 _WORDS = {"null": "nan", "none": "nan", "true": "1", "false": "0"}
 _MARKS = str.maketrans("[](),;", "      ")
-_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+_QUOTED = r""""(?>(?:[^"\\]|\\.)*)"|'(?>(?:[^'\\]|\\.)*)'"""
 _LABEL = re.compile(rf"{_QUOTED}|[-+\w.]++")
-_LABELS = re.compile(rf"\[\s*+(?:(?:{_LABEL.pattern})[,\s]*+)*+\]")
+_LABELS = re.compile(rf"\[\s*+(?>(?:(?:{_LABEL.pattern})[,\s]*+)*)\]")
 
 
 def convert(table: Table, request: Request, target: str | None) -> Table:

@@ -59,7 +59,7 @@ def _is_quoted(lines: list[str], request: Request) -> bool:
 
 
 def _quoted_words(line: str) -> list[str]:
-    words = re.findall(r'"((?:[^"\\]|\\.|"")*+)"|(\S+)', line)
+    words = re.findall(r'"((?>(?:[^"\\]|\\.|"")*))"|(\S+)', line)
     return [plain or re.sub(r'[\\"]"', '"', inner) for inner, plain in words]
 
 

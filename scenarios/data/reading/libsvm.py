@@ -14,7 +14,7 @@ from .grid import HEAD
 from .request import FEATURES, Request
 
 NARROW = 200  # up to this many numbers in a row, each gets a column of its own
-_LINE = re.compile(r"\s*+(?:([^\s:#]++)(?!:))?+\s*+(qid:\d++)?+([^#]*+)")
+_LINE = re.compile(r"\s*+(?>(?:([^\s:#]++)(?!:))?)\s*+(?>(qid:\d++)?)([^#]*+)")
 
 
 def looks_like_libsvm(lines: list[str], like: Sequence[str]) -> bool:
