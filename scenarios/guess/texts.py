@@ -118,8 +118,12 @@ class Pair:
     def similarities(self, vocabularies: Vocabularies, weight: float) -> list[AnyTemplate]:
         templates: list[AnyTemplate] = [Similarity(weight=weight, **self.names)]
         if vocabularies.is_short(self.first, self.second):
-            n = [2] if _is_unspaced(self.first) else [3]
+            unspaced = _is_unspaced(self.first)
+            n = [2] if unspaced else [3]
             templates.append(Similarity(of="characters", n=n, weight=weight, **self.names))
+            if not unspaced:
+                # Shared phrases show that the same words also stand in the same order.
+                templates.append(Similarity(n=[2, 3], weight=weight, **self.names))
         return templates
 
     def shared_words(self, options: dict[str, Any]) -> Overlap:

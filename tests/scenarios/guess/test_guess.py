@@ -137,6 +137,13 @@ def test_other_rows_do_not_change_the_guess(rng):
     assert guessed(columns, rows=np.arange(200)) == before
 
 
+def test_two_texts_are_compared_in_their_word_order(rng):
+    y = rng.integers(2, size=N)
+    words = [rng.choice([f"word{n}" for n in range(2000)], 8, replace=False) for _ in y]
+    second = [" ".join(each if same else each[::-1]) for each, same in zip(words, y, strict=True)]
+    assert score({"source": list(map(" ".join, words)), "rewrite": second, "y": y}) > 0.95
+
+
 def test_two_texts_that_match_get_overlap(rng):
     y, first, other = rng.integers(2, size=N), sentences(rng), sentences(rng)
     second = [a[:15] + b[15:] if same else b for a, b, same in zip(first, other, y, strict=True)]
