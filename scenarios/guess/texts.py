@@ -15,7 +15,7 @@ from ...engine.features.text.surface import Surface
 from ...engine.features.text.words import Characters, Words
 from ..data.column_names import name_words
 from .columns import Column, unspaced_letters
-from .trial import CLEARLY, Trial
+from .trial import Trial
 
 # Runs of characters are slow to count, so they are kept for small tables, and mostly short texts.
 SHORT = 200  # characters in a text
@@ -94,8 +94,11 @@ class Pair:
         contest = Difference(templates=[Words(column="text", **_ON_TRIAL)], **self.names)
         # Names such as text_0 and text_1 leave both readings open. Other names need proof.
         siblings = set(name_words(self.first.name)) & set(name_words(self.second.name))
-        margin = 0 if siblings or sides in _SIDES else CLEARLY
-        return self.trial.prefers([*self.base, contest], self._on_trial(self.shares), margin)
+        features, compared = [*self.base, contest], self._on_trial(self.shares)
+        if siblings or sides in _SIDES:
+            return self.trial.prefers(features, compared, margin=0)
+        # A contest that learns nothing can still beat words that overfit, so it must also help.
+        return self.trial.prefers(features, compared) and self.trial.prefers(features, self.base)
 
     def contest(self, vocabularies: Vocabularies) -> Difference:
         templates = vocabularies.grams(self.first, "text", masks=["url"])
