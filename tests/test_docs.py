@@ -86,7 +86,7 @@ def test_command_line_examples():
     [
         ("# Scenario files", schema.Scenario.__struct_fields__),
         ("## `[data]`", schema.Data.__struct_fields__),
-        ("## `[data]`", [*generators.GENERATORS, *catalog.CORPORA, *builtin.BUNDLED]),
+        ("## `[data]`", [*generators.GENERATORS, *catalog.DATASETS, *builtin.BUNDLED]),
         ("## `[model]`", [*settings.Model.__struct_fields__, *ops.ACTIVATIONS]),
         ("## `[train]`", [*settings.Train.__struct_fields__, *losses.LOSSES]),
         ("## `[graph]`", expression.Expression.__struct_fields__),

@@ -69,7 +69,7 @@ class Format(NamedTuple):
         """Whether the two are written alike, whatever their ranges."""
         return self[:6] == learned[:6]
 
-    def over(self, values: Array) -> Format:
+    def with_range(self, values: Array) -> Format:
         """A copy that records the range of these values."""
         if not len(known := values[~np.isnan(values)]):
             return self

@@ -46,7 +46,7 @@ class Inputs:
         raise NotImplementedError
 
 
-class Dense(Inputs):
+class DenseInputs(Inputs):
     def __init__(self, matrix: Array) -> None:
         self.matrix = np.ascontiguousarray(matrix, dtype=float)
         self.active = self.width = matrix.shape[1]
@@ -64,7 +64,7 @@ class Dense(Inputs):
         return self.matrix[:, feature]
 
 
-class Sparse(Inputs):
+class SparseInputs(Inputs):
     """Text has many features and each row has few, so a batch carries only the ones in use."""
 
     sparse = True
@@ -121,4 +121,4 @@ def renumber(items: Rows, bound: int) -> tuple[Rows, Rows]:
 def as_inputs(matrix: Matrix | Inputs) -> Inputs:
     if isinstance(matrix, Inputs):
         return matrix
-    return Dense(matrix) if isinstance(matrix, np.ndarray) else Sparse(matrix)
+    return DenseInputs(matrix) if isinstance(matrix, np.ndarray) else SparseInputs(matrix)

@@ -89,7 +89,7 @@ def _nearly_all(kind: ParseAs, table: Table, name: str, rows: Rows, sample: Colu
     if unread > np.isfinite(values).sum() + np.count_nonzero(faults) - unread:
         # Most of the sample failed, so a long column of text need not be parsed to its end.
         return False
-    values, faults = (part[rows] for part in table.reading(kind, name))
+    values, faults = (part[rows] for part in table.values_and_faults(kind, name))
     filled = np.count_nonzero(~np.isnan(values) | (faults != 0))
     return bool(filled and np.isin(faults, UNREAD).sum() <= 0.1 * filled)
 
@@ -100,7 +100,7 @@ def _are_times_of_day(table: Table, name: str, sample: Column) -> bool:
     clocks = [cell_text(cell) for cell in sample if not isinstance(cell, timedelta)]
     if sum(duration(text) is not None for text in clocks) <= sum(map(bool, clocks)) / 10:
         return False
-    column, faults = table.column(name), table.reading("times", name).faults
+    column, faults = table.column(name), table.values_and_faults("times", name).faults
     odd = np.flatnonzero(faults).tolist()
     if any(duration(cell_text(column[row])) for row in odd):
         return False
@@ -121,13 +121,13 @@ def _unit_fits(table: Table, name: str, rows: Rows, sample: Column) -> bool:
 
 def _are_ranges(table: Table, name: str, rows: Rows, bounded: float) -> bool:
     """Whether cells such as <5, 5 and >5 name ranges. A measurement would have more values."""
-    values = table.reading("numbers", name).values[rows]
+    values = table.values_and_faults("numbers", name).values[rows]
     return bounded > 0.9 or len(np.unique(values[~np.isnan(values)])) <= 5
 
 
 def _are_codes(table: Table, name: str, rows: Rows) -> bool:
     """Whether whole numbers keep their leading zeros, as 010 and 00501 do."""
-    column, values = table.column(name), table.reading("numbers", name).values[rows]
+    column, values = table.column(name), table.values_and_faults("numbers", name).values[rows]
     known = ~np.isnan(values)
     if (isinstance(column, np.ndarray) and column.dtype.kind in "fiub") or (
         values[known] < 0

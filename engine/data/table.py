@@ -203,7 +203,7 @@ class Table:
         return self._checked("times", name)
 
     def _checked(self, kind: ParseAs, name: str) -> Array:
-        values, faults = self.reading(kind, name)
+        values, faults = self.values_and_faults(kind, name)
         if faults.any():
             self.refuse(name, int(np.flatnonzero(faults)[0]), faults)
         return values.copy()
@@ -214,7 +214,7 @@ class Table:
         message = error_message(int(faults[row]), cell, learned)
         raise UserError(f"{quoted(cell)} in column {name!r} {message}", place=self.where(row))
 
-    def reading(self, kind: ParseAs, name: str) -> ColumnValues:
+    def values_and_faults(self, kind: ParseAs, name: str) -> ColumnValues:
         """A column's values and faults, for callers that can do without the faulty cells."""
         return self.parsed(kind, name).reading
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 import numpy as np
+from msgspec import field
 
 from ..arrays import Array
 from ..autograd.losses import Loss
@@ -131,26 +132,27 @@ class Classify(Task, frozen=True, tag="classify"):
 class Regress(Task, frozen=True, tag="regress"):
     """A label is a number. The model learns it standardised, as (label − mean) / std."""
 
-    centre: float = 0.0
-    spread: float = 1.0
+    # The second names are those under which run files store them.
+    mean: float = field(default=0.0, name="centre")
+    std: float = field(default=1.0, name="spread")
 
     losses = ("squared", "absolute")
     headline = "r2"
     metric_names = ("rmse", "r2")
 
     def as_score(self, labels: Array) -> Array:
-        return (labels - self.centre) / self.spread
+        return (labels - self.mean) / self.std
 
     def predict(self, scores: Array) -> Array:
         with np.errstate(all="ignore"):  # A diverged model still has to answer.
-            return scores[:, 0] * self.spread + self.centre
+            return scores[:, 0] * self.std + self.mean
 
     def measure(self, scores: Array, labels: Array) -> Metrics:
         return metrics.of_numbers(self.predict(scores), labels)
 
     @property
     def scaling(self) -> str:
-        return "" if self == Regress() else f"score × {self.spread:g} + {self.centre:g}"
+        return "" if self == Regress() else f"score × {self.std:g} + {self.mean:g}"
 
 
 class Rank(Task, frozen=True, tag="rank"):

@@ -66,7 +66,7 @@ class Surprise(NamedTuple):
     rows: Array  # A mask over the table's rows.
 
 
-class Parsed(NamedTuple):
+class ParsedWord(NamedTuple):
     """One word of a tagged and parsed text."""
 
     word: str
@@ -79,7 +79,7 @@ class Resources(Protocol):
     """What templates need from outside the engine."""
 
     def lexicon(self, name: str) -> Mapping[str, float]: ...
-    def parses(self, texts: Sequence[str]) -> Sequence[Sequence[Parsed]]: ...
+    def parses(self, texts: Sequence[str]) -> Sequence[Sequence[ParsedWord]]: ...
     def function(self, name: str) -> Callable[[dict[str, Any]], Mapping[str, float]]: ...
     def cached(self, content: object, make: Callable[[], dict[str, Array]]) -> dict[str, Array]: ...
     def progress(self, what: str, done: int, total: int) -> None: ...
@@ -123,7 +123,7 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
     def learn_formats(self, table: Table, training: Training) -> dict[str, Format]:
         """The format and training range of each parsed column, which later files must follow."""
         found = ((name, table.parsed(kind, name)) for name, kind in self.parsed_columns().items())
-        return {name: p.format.over(p.reading.values[training.rows]) for name, p in found}
+        return {name: p.format.with_range(p.reading.values[training.rows]) for name, p in found}
 
     def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
         """What it drops, merges, cuts or reinterprets in these rows, and the setting to undo that.
@@ -140,7 +140,7 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
     def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
         """Where new rows are unlike the training rows."""
         table, kinds = table.read_as(fitted.formats), self.parsed_columns()
-        values = {name: table.reading(kind, name).values for name, kind in kinds.items()}
+        values = {name: table.values_and_faults(kind, name).values for name, kind in kinds.items()}
         yield from number_surprises(values, fitted)
         for name in self.reads():
             if name not in kinds:

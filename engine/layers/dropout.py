@@ -4,7 +4,7 @@ The rest are scaled up to make good the loss, so nothing needs to change outside
 """
 
 from ..autograd import ops
-from ..spec import Share
+from ..spec import Fraction
 from .layer import Block, Builder, Layer
 from .signal import Form, Signal
 
@@ -12,7 +12,7 @@ from .signal import Form, Signal
 class Dropout(Layer, frozen=True, kw_only=True, tag="dropout"):
     """Leaves out some units in each update. In a text they are the same at every token."""
 
-    share: Share = 0.1
+    share: Fraction = 0.1
 
     def build(self, builder: Builder, below: Signal, tag: str) -> Block:
         keep = 1 - self.share

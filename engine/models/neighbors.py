@@ -11,7 +11,7 @@ import numpy as np
 from .. import limits
 from ..arrays import Array, Rows
 from ..data.dataset import Dataset
-from ..data.inputs import Dense, Inputs, Sparse
+from ..data.inputs import DenseInputs, Inputs, SparseInputs
 from ..errors import UserError
 from .explanation import Explanation, Neighbor
 from .learner import Learner, Watch
@@ -30,7 +30,7 @@ class Neighbors(Learner):
     def __init__(self, dataset: Dataset, model: Model, train: Train) -> None:
         super().__init__(dataset, model, train)
         inputs = dataset.inputs
-        if dataset.labels.ndim > 1 or not isinstance(inputs, Dense | Sparse):
+        if dataset.labels.ndim > 1 or not isinstance(inputs, DenseInputs | SparseInputs):
             raise UserError(
                 "nearest neighbours needs plain features, and classes or numbers to predict. "
                 'Use "network".',

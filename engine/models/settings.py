@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from ..layers.catalog import AnyLayer
 from ..layers.layer import Activation
-from ..spec import Count, Finite, Natural, NonNegative, Positive, Share, Spec
+from ..spec import Count, Finite, Fraction, Natural, NonNegative, Positive, Spec
 
 LossName = Literal["squared", "absolute", "hinge", "perceptron", "logistic", "cross-entropy"]
 OptimizerName = Literal["sgd", "momentum", "adagrad", "adam", "adamw"]
@@ -21,7 +21,7 @@ class Model(Spec, frozen=True, kw_only=True):
     hidden: Annotated[list[Count], Meta(max_length=200)] = []
     activation: Activation = "tanh"
     bias: bool = True
-    dropout: Share = 0.0
+    dropout: Fraction = 0.0
     # A number gives every weight that value. Written out, it is a list of layers, each a list of
     # units, each the unit's weights and then its bias. Unset: zeros if linear, else random.
     init: Literal["zeros", "random"] | Finite | list[list[list[Finite]]] | None = None
@@ -39,7 +39,7 @@ class Train(Spec, frozen=True, kw_only=True):
     schedule: Schedule = "constant"
     warmup: Natural = 0  # updates over which the learning rate rises to its full value
     decay: Annotated[float, Meta(gt=0, le=1)] = 0.9  # each epoch, on the exponential schedule
-    momentum: Share = 0.9  # also Adam's β₁
+    momentum: Fraction = 0.9  # also Adam's β₁
     epsilon: Positive | None = None  # what AdaGrad and Adam add to their divisor
     batch: Count | Literal["all"] = 1
     epochs: Natural = 10

@@ -16,7 +16,7 @@ from ..arrays import Array, Rows, stream
 from ..autograd import Graph, Node, Values
 from ..autograd.losses import Loss
 from ..data.dataset import Dataset
-from ..data.inputs import Dense, Inputs
+from ..data.inputs import DenseInputs, Inputs
 from ..layers.layer import Block, Layer
 from ..layers.signal import Form, Signal, Working
 from ..layers.weights import Parameter
@@ -130,7 +130,7 @@ class Tracer:
         inputs, found = self.dataset.inputs, {}
         if self.y:
             found[self.y] = self.objective.targets(rows, weights.dtype)
-        if self.x and isinstance(inputs, Dense) and len(rows) * inputs.width <= CACHED_CELLS:
+        if self.x and isinstance(inputs, DenseInputs) and len(rows) * inputs.width <= CACHED_CELLS:
             found[self.x] = _in_precision(inputs.block(rows), weights)
         return found
 

@@ -10,7 +10,7 @@ from ...engine.data.parse_numbers import MISSING
 from ...engine.data.table import Table, quoted
 from ...engine.errors import UserError
 from ...engine.features.chat.candidates import require_room
-from ...engine.features.chat.log import Layout, Log
+from ...engine.features.chat.log import ChatLog, Layout
 from .raw_data import RawData
 
 LINKS = "reply_to"  # the column of links, unless data.target names another
@@ -19,9 +19,9 @@ ELSEWHERE = -1  # in place of a parent's row, when the table does not hold it
 
 def read_chat(table: Table, layout: Layout, target: str, held_out: bool = True) -> RawData:
     require_room(table, layout)
-    log = Log(table, layout)
+    log = ChatLog(table, layout)
     children, parents = _links(table, layout, log, target)
-    back = log.places[children] - log.places[parents]
+    back = log.positions[children] - log.positions[parents]
     if len(forward := np.flatnonzero((back < 0) & (parents != ELSEWHERE))):
         link = forward[0]
         raise UserError(
@@ -45,15 +45,15 @@ def link_counts(size: int, window: int, children: Rows, back: Array) -> Array:
     return links
 
 
-def parent_names(table: Table, layout: Layout, log: Log, back: Array) -> list[str]:
+def parent_names(table: Table, layout: Layout, log: ChatLog, back: Array) -> list[str]:
     """For each row, the id of the message that lies `back` messages before it, or "new"."""
-    ids, parents = layout.ids(table), log.rows[log.places - back].tolist()
+    ids, parents = layout.ids(table), log.rows[log.positions - back].tolist()
     return ["new" if parent == row else ids[parent] for row, parent in enumerate(parents)]
 
 
-def _links(table: Table, layout: Layout, log: Log, target: str) -> tuple[Rows, Rows]:
+def _links(table: Table, layout: Layout, log: ChatLog, target: str) -> tuple[Rows, Rows]:
     """The row of each link's message, and of its parent."""
-    logs, cells = log.first[log.places].tolist(), table.texts(target)
+    logs, cells = log.first[log.positions].tolist(), table.texts(target)
     rows = _rows_by_id(table, layout.ids(table), logs)
     links: list[tuple[int, int]] = []
     for row, cell in enumerate(map(str.strip, cells)):

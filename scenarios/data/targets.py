@@ -110,7 +110,7 @@ def _own_rows(raw_data: RawData) -> int:
 def _as_in_training(raw_data: RawData, target: str) -> Table:
     """The table, with the target of the other files read in the first file's number format."""
     (values, _), format, _ = raw_data.table.parsed("numbers", target)
-    return raw_data.table.read_as({target: format.over(values[: _own_rows(raw_data)])})
+    return raw_data.table.read_as({target: format.with_range(values[: _own_rows(raw_data)])})
 
 
 def _new_labels(raw_data: RawData, target: str) -> Iterator[tuple[str, bool]]:

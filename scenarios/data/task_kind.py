@@ -18,7 +18,7 @@ def guess_task(table: Table, target: str) -> TaskKind:
     """Numbers are regressed, unless they are few or are plainly the names of classes."""
     if not holds_numbers(table, target, np.arange(len(table))):
         return "classify"
-    values = table.reading("numbers", target).values
+    values = table.values_and_faults("numbers", target).values
     values = values[~np.isnan(values)]
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) <= 2:

@@ -12,7 +12,7 @@ from ...engine.features.chat.log import Layout
 from ...engine.features.measured import Columns
 from ...engine.models.expression import Expression
 from ...engine.models.settings import Model, Train
-from ...engine.spec import Count, Natural, Share, Spec
+from ...engine.spec import Count, Fraction, Natural, Spec
 
 FORMAT = 1
 SOURCES = ("rows", "file", "generator", "dataset")  # The keys of [data] that can give its rows.
@@ -58,8 +58,8 @@ class Data(Spec, frozen=True, kw_only=True):
     noise: Annotated[float, Meta(ge=0, le=1)] = 0.0
 
     # How the rows are split.
-    validation: Share | None = None
-    test: Share | None = None
+    validation: Fraction | None = None
+    test: Fraction | None = None
     validation_file: str | None = None
     test_file: str | None = None
     group: str | None = None  # rows that agree in this column stay together

@@ -169,7 +169,7 @@ def _are_few(distinct: int, filled: int, words: float) -> bool:
 
 def _examine_numbers(table: Table, column: Column, rows: Rows, sample: Rows) -> Column:
     name = column.name
-    everything, faults = table.reading("numbers", name)
+    everything, faults = table.values_and_faults("numbers", name)
     values = everything[rows]
     known = values[~np.isnan(values)]
     distinct, counts = np.unique(known, return_counts=True)

@@ -83,7 +83,7 @@ def _as_codes(column: Column, trial: Trial) -> Column:
 
     Near values of a quantity have much the same effect, but store 17 says nothing of store 18.
     """
-    values = trial.table.reading("numbers", column.name).values
+    values = trial.table.values_and_faults("numbers", column.name).values
     ranks = _ranks(values, trial)
     # Rows pile up at an end of a quantity's range, such as 0, as they do not among codes.
     if np.isin(ranks[trial.train], [0, ranks.max()]).mean() > 1 / 3:

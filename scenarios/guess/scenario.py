@@ -73,7 +73,7 @@ def guess(
         numbers: dict[str | None, int] = {label: number for number, label in enumerate(classes)}
         labels = np.fromiter((numbers.get(label, len(classes)) for label in names), np.intp)
     else:
-        classes, labels = [], table.reading("numbers", target).values
+        classes, labels = [], table.values_and_faults("numbers", target).values
     sampled_labels = labels[sample]
     trial = Trial(table, labels, bool(classes), train_rows, validation, bool(data.time))
 
@@ -107,7 +107,7 @@ def _task_notes(table: Table, target: str, rows: Rows, classes: int) -> list[str
         return []
     if classes:
         return [f"The numbers in {target} are classes. For a quantity, set data.task to regress."]
-    values = np.unique(table.reading("numbers", target).values[rows])
+    values = np.unique(table.values_and_faults("numbers", target).values[rows])
     if len(values) > len(rows) / 5 or (values != values.round()).any():
         return []
     return [f"The numbers in {target} are a quantity. For classes, set data.task to classify."]

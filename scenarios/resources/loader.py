@@ -12,7 +12,7 @@ from typing import Any
 
 from ...engine.arrays import Array
 from ...engine.errors import UserError, suggest
-from ...engine.features.template import Parsed
+from ...engine.features.template import ParsedWord
 from ..files.access import Access
 from ..files.paths import located
 from .function_hashes import function_hash
@@ -50,7 +50,7 @@ class ResourceLoader:
             self.lexicons[name] = read_word_list(located(name, self.folder))
         return self.lexicons[name]
 
-    def parses(self, texts: Sequence[str]) -> Sequence[Sequence[Parsed]]:
+    def parses(self, texts: Sequence[str]) -> Sequence[Sequence[ParsedWord]]:
         from .parses import parse
 
         return parse(texts, self.progress)

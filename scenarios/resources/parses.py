@@ -13,7 +13,7 @@ import msgspec
 
 from ...engine import limits
 from ...engine.errors import UserError
-from ...engine.features.template import Parsed
+from ...engine.features.template import ParsedWord
 from ..files.folders import cache_folder
 from ..files.paths import write_cache
 
@@ -45,7 +45,9 @@ def language() -> Any:
         raise UserError(MISSING) from None
 
 
-def parse(texts: Sequence[str], progress: Callable[[str, int, int], None]) -> list[list[Parsed]]:
+def parse(
+    texts: Sequence[str], progress: Callable[[str, int, int], None]
+) -> list[list[ParsedWord]]:
     longest = max(map(len, texts), default=0)
     limits.require(longest, LONGEST_TEXT, "characters in a text to parse", "Shorten or split it.")
     parses = []
@@ -56,19 +58,19 @@ def parse(texts: Sequence[str], progress: Callable[[str, int, int], None]) -> li
     return parses
 
 
-def parse_now(texts: Sequence[str]) -> list[list[Parsed]]:
+def parse_now(texts: Sequence[str]) -> list[list[ParsedWord]]:
     return [
-        [Parsed(token.text, token.pos_, token.dep_, token.head.i) for token in document]
+        [ParsedWord(token.text, token.pos_, token.dep_, token.head.i) for token in document]
         for document in language().pipe(texts, batch_size=32)
     ]
 
 
-def stored(texts: Sequence[str]) -> list[list[Parsed]]:
+def stored(texts: Sequence[str]) -> list[list[ParsedWord]]:
     """The parses of a batch, by way of a file named after its content and the model."""
     key = hashlib.sha256(ascii((MODEL, model_version(), texts)).encode()).hexdigest()
     path = cache_folder() / "parses" / f"{key}.json"
     with suppress(OSError, msgspec.DecodeError):  # absent or damaged
-        return msgspec.json.decode(path.read_bytes(), type=list[list[Parsed]])
+        return msgspec.json.decode(path.read_bytes(), type=list[list[ParsedWord]])
     parses = parse_now(texts)
     write_cache(path, msgspec.json.encode(parses))
     return parses

@@ -17,7 +17,7 @@ from ...data.inputs import Inputs
 from ...data.table import Table
 from ..template import Fitted, Resources, Template, Training
 from .digest import Digest, digest
-from .log import Layout, Log
+from .log import ChatLog, Layout
 from .messages import TRAITS
 from .pairs import PAIRS, Pairs
 
@@ -63,7 +63,7 @@ class Chat(Template, frozen=True, tag="chat"):
 
     def _candidates(self, table: Table, resources: Resources) -> Candidates:
         require_room(table, self.layout)
-        log = Log(table, self.layout)
+        log = ChatLog(table, self.layout)
         return Candidates(log, digest(table, log, self.bots, self.groups, resources), self.groups)
 
 
@@ -98,7 +98,7 @@ class Blank(Inputs):
 class Candidates(Inputs):
     """x has a row for each candidate of each message, and is computed one batch at a time."""
 
-    def __init__(self, log: Log, digest: Digest, groups: list[Group]) -> None:
+    def __init__(self, log: ChatLog, digest: Digest, groups: list[Group]) -> None:
         self.log, self._digest, self._traits = log, digest, digest.traits
         pairs, traits = _chosen(PAIRS, groups), _chosen(TRAITS, groups)
         self._pairs = list(pairs.values())
@@ -107,7 +107,7 @@ class Candidates(Inputs):
         self.candidates = self.log.window + 1
 
     def block(self, rows: Rows) -> Array:
-        pairs = Pairs(self.log, self._digest, self.log.places.take(rows))
+        pairs = Pairs(self.log, self._digest, self.log.positions.take(rows))
         # x is filled as (features, messages, candidates), so that each feature is one contiguous
         # write. Transposing it at the end copies nothing.
         x = np.empty((self.width, len(rows), self.candidates))
@@ -127,7 +127,7 @@ class Candidates(Inputs):
         return x.reshape(self.width, len(rows) * self.candidates).T
 
     def extra(self, name: str, rows: Rows) -> Array:
-        _, exists = self.log.candidates(self.log.places.take(rows))
+        _, exists = self.log.candidates(self.log.positions.take(rows))
         return np.where(exists, 0.0, ABSENT)
 
     def row(self, index: int) -> tuple[Rows, Array]:
@@ -141,7 +141,7 @@ class Candidates(Inputs):
         # row, so the loop is skipped for it.
         role, trait = divmod(feature - 1 - len(self._pairs), max(len(self._traits), 1))
         for start in range(0, len(log) * (feature > 0), 500):
-            pairs = Pairs(self.log, self._digest, log.places[start : start + 500])
+            pairs = Pairs(self.log, self._digest, log.positions[start : start + 500])
             if role < 0:
                 found = self._pairs[feature - 1](pairs)
             else:

@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Array
 from ...data.table import Table
 from ..template import Resources
-from .log import Log
+from .log import ChatLog
 from .messages import TRAITS, Messages
 
 LARGE = 50_000  # A chat with fewer messages is read in under a second, so it is not cached.
@@ -34,7 +34,7 @@ class Digest(NamedTuple):
 
 
 def digest(
-    table: Table, log: Log, bots: Sequence[str], groups: Sequence[str], resources: Resources
+    table: Table, log: ChatLog, bots: Sequence[str], groups: Sequence[str], resources: Resources
 ) -> Digest:
     texts, speakers = (
         [cells[row] for row in log.rows.tolist()]

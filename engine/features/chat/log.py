@@ -42,7 +42,7 @@ class Layout(Spec, frozen=True, kw_only=True):
         return [str(row + 1) for row in range(len(table))]
 
 
-class Log:
+class ChatLog:
     """The order of a chat's messages.
 
     `rows`, `seconds`, `first` and `last` are indexed by position. The last two give the positions
@@ -77,7 +77,7 @@ class Log:
         # lexsort takes its main key last: this sorts by log, then time, then order in the file.
         order = np.lexsort((ties, times, logs))
         self.rows, self.seconds = rows[order], times[order]
-        self.places = np.argsort(self.rows)  # This is the inverse of `rows`: each row's position.
+        self.positions = np.argsort(self.rows)  # This is the inverse of `rows`.
 
     def __len__(self) -> int:
         return len(self.rows)

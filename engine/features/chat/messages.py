@@ -13,7 +13,7 @@ from ...data.ragged import offsets
 from ..template import Resources
 from ..text.grams import Report, Tokens
 from ..text.tokens import Tokenizer, is_word
-from .log import Log
+from .log import ChatLog
 from .people import NOBODY, People, handle
 from .words import shared_words
 
@@ -25,7 +25,7 @@ class Messages:
 
     def __init__(
         self,
-        log: Log,
+        log: ChatLog,
         texts: list[str],
         speakers: list[str],
         bots: Sequence[str],

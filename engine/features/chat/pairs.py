@@ -12,7 +12,7 @@ import numpy as np
 
 from ...arrays import Array, Rows
 from .digest import Digest
-from .log import Log
+from .log import ChatLog
 from .people import NOBODY
 from .words import LEVELS
 
@@ -23,7 +23,7 @@ _LOGS = np.log1p(np.arange(1002))
 class Pairs:
     """Some messages with their candidates. Every array broadcasts to (messages, candidates)."""
 
-    def __init__(self, log: Log, digest: Digest, positions: Rows) -> None:
+    def __init__(self, log: ChatLog, digest: Digest, positions: Rows) -> None:
         self.log, self.digest = log, digest
         self.own = positions[:, None]
         self.positions, self.exists = log.candidates(positions)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import Array, Rows
 from ..text.grams import Tokens
-from .log import Log
+from .log import ChatLog
 
 NOBODY = -1  # This stands for no person, and also for no position.
 # A word is a name only if someone of that name spoke within this many messages.
@@ -32,7 +32,7 @@ class People:
     """
 
     def __init__(
-        self, log: Log, speakers: Sequence[str], pieces: Tokens, texts: Sequence[str]
+        self, log: ChatLog, speakers: Sequence[str], pieces: Tokens, texts: Sequence[str]
     ) -> None:
         """Everything is given in the log's order. `pieces` are the texts cut at spaces."""
         self._log = log

@@ -7,14 +7,14 @@ import numpy as np
 from ...arrays import Array, Rows
 from ...data.ragged import offsets, ranges
 from ..text.grams import Report, Tokens, unique_counts
-from .log import Log
+from .log import ChatLog
 
 RECENT = 1000  # A word is rare if few of this many earlier messages hold it.
 LEVELS = 255  # Each measure is stored in one byte.
 BLOCK_PAIRS = 400_000  # This many pairs are compared at once, which bounds the memory used.
 
 
-def shared_words(log: Log, words: Tokens, report: Report) -> tuple[Array, Array]:
+def shared_words(log: ChatLog, words: Tokens, report: Report) -> tuple[Array, Array]:
     """The counts of shared words, and the cosines in 255ths, each as (messages, 1 + window).
 
     Rare words weigh more in the cosine. Rarity is judged in the log itself, from earlier messages,

@@ -155,7 +155,7 @@ class Gap(Bucketed, frozen=True, kw_only=True, tag="gap"):
     def learn(self, values: Array, training: Training) -> Fitted:
         fitted, gaps = (
             super().learn(values, training),
-            Format().over(values[training.rows, 0]),
+            Format().with_range(values[training.rows, 0]),
         )
         return Fitted(fitted.names, fitted.state | {"range": [gaps.low, gaps.high]})
 

@@ -78,7 +78,7 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
 
     def _numbered_seconds(self, table: Table) -> Array:
         """Each cell may be a number that stands for a date, or a date written out."""
-        values, faults = table.reading("numbers", self.column)
+        values, faults = table.values_and_faults("numbers", self.column)
         seconds = numbered_seconds(values, self.numbers or "seconds")
         if len(wrong := np.flatnonzero(np.isnan(seconds) & ~np.isnan(values))):
             like = example(self.numbers or "seconds")
@@ -88,7 +88,7 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
                 place=table.where(int(wrong[0])),
             )
         if len(written := np.flatnonzero(faults)):
-            dates, faults = table.reading("dates", self.column)
+            dates, faults = table.values_and_faults("dates", self.column)
             if len(wrong := written[faults[written] != 0]):
                 table.refuse(self.column, int(wrong[0]), faults)
             seconds[written] = dates[written]
@@ -107,7 +107,7 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
             )
 
     def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Array]:
-        written = not self.numbered or table.reading("numbers", self.column).faults.any()
+        written = not self.numbered or table.values_and_faults("numbers", self.column).faults.any()
         format = (
             table.parsed(self.parsed_columns()[self.column], self.column).format
             if written
@@ -132,7 +132,7 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
             names.append(f"{self.column} is missing")
         dated = bool((np.abs(known) >= MIN_SECONDS).any())
         state = {"trend": trend, "seen": seen, "flagged": flagged, "dated": dated}
-        fitted = Fitted(names, state).with_formats({self.column: format.over(known)})
+        fitted = Fitted(names, state).with_formats({self.column: format.with_range(known)})
         return fitted, self.transform(table, fitted, resources)
 
     def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Array:
@@ -152,7 +152,7 @@ class Date(Template, frozen=True, kw_only=True, tag="date"):
         return np.hstack(blocks)
 
     def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:
-        if self.numbered and not table.reading("numbers", self.column).faults.any():
+        if self.numbered and not table.values_and_faults("numbers", self.column).faults.any():
             return list(table.parsed("numbers", self.column).notes)
         notes = super().notes(table, fitted, key)
         found = table.read_as(fitted.formats).parsed("times", self.column)

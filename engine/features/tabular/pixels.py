@@ -71,7 +71,9 @@ class Pixels(Template, frozen=True, kw_only=True, tag="pixels"):
         names = [f"pixel {row + 1},{column + 1}" for row, column in np.ndindex(*self.shape)]
         found = [table.parsed("numbers", column) for column in columns]
         # A corner that was always blank may well be bright one day, so all share one range.
-        overall = Format().over(np.concatenate([p.reading.values[training.rows] for p in found]))
+        overall = Format().with_range(
+            np.concatenate([p.reading.values[training.rows] for p in found])
+        )
         formats = [p.format._replace(low=overall.low, high=overall.high) for p in found]
         fitted = Fitted(names, {"columns": columns})
         fitted = fitted.with_formats(dict(zip(columns, formats, strict=True)))
@@ -90,4 +92,6 @@ class Pixels(Template, frozen=True, kw_only=True, tag="pixels"):
 
     def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
         table, columns = table.read_as(fitted.formats), fitted.state["columns"]
-        return number_surprises({n: table.reading("numbers", n).values for n in columns}, fitted)
+        return number_surprises(
+            {n: table.values_and_faults("numbers", n).values for n in columns}, fitted
+        )

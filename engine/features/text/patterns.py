@@ -16,7 +16,7 @@ from msgspec import Meta
 from ...arrays import Array
 from ...data.ragged import csr, offsets
 from ...data.table import Table
-from ...spec import Count, Positive, Share
+from ...spec import Count, Fraction, Positive
 from ..measured import require_room
 from ..template import Fitted, Resources, Span, Template, Training
 from .grams import Chunk, Report, Tokens, count_grams, stacked, within_limit
@@ -98,8 +98,8 @@ class Patterns(Template, frozen=True, kw_only=True, tag="patterns"):
     frequent: Count = 50  # This many of the commonest training words stay as they are.
     min_count: Count = 3  # This many training rows must hold a pattern exactly.
     max_features: Annotated[int, Meta(ge=1, le=20_000)] = 300  # The commonest are kept.
-    gapped: Share = 0.1  # The value of a match with other words in between. An exact one is 1.
-    partial: Share = 0.1  # If only n of the N parts appear in order, the value is this × n/N.
+    gapped: Fraction = 0.1  # The value of a match with other words in between. An exact one is 1.
+    partial: Fraction = 0.1  # If only n of the N parts appear in order, the value is this × n/N.
     weight: Positive = 1.0
 
     @property

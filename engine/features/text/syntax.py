@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import field
 
 from ...data.table import Table
-from ..template import Fitted, Parsed, Resources, Span
+from ..template import Fitted, ParsedWord, Resources, Span
 from .grams import Counts, Tokens, count_grams
 from .tokens import plain
 from .vocabulary import Lengths, Vocabulary, gram_spans
@@ -26,7 +26,7 @@ class Syntax(Vocabulary, frozen=True, kw_only=True):
     def lengths(self) -> list[int]:
         return [1]
 
-    def symbols(self, parse: Sequence[Parsed]) -> list[str]:
+    def symbols(self, parse: Sequence[ParsedWord]) -> list[str]:
         raise NotImplementedError
 
     def reads(self) -> list[str]:
@@ -66,7 +66,7 @@ class Tags(Syntax, frozen=True, kw_only=True, tag="tags"):
     def lengths(self) -> list[int]:
         return self.n
 
-    def symbols(self, parse: Sequence[Parsed]) -> list[str]:
+    def symbols(self, parse: Sequence[ParsedWord]) -> list[str]:
         return [word.tag if word.word.strip() else "" for word in parse]
 
 
@@ -76,7 +76,7 @@ class Arcs(Syntax, frozen=True, kw_only=True, tag="arcs"):
     # This replaces the head by its part of speech, as in amod(NOUN,dull), which recurs more often.
     head_tags: bool = False
 
-    def symbols(self, parse: Sequence[Parsed]) -> list[str]:
+    def symbols(self, parse: Sequence[ParsedWord]) -> list[str]:
         words = [plain(word.word.strip().lower()) for word in parse]
         heads = [word.tag for word in parse] if self.head_tags else words
         return [

@@ -39,7 +39,7 @@ def content(debugger: Debugger) -> ChatContent:
     dataset, learner, row = debugger.dataset, debugger.learner, debugger.example
     assert isinstance(dataset.inputs, Candidates)
     log = dataset.inputs.log
-    position = int(log.places[row])
+    position = int(log.positions[row])
     first, last = (
         max(position - log.window, log.first[position]),
         min(position + AFTER, log.last[position]),

@@ -31,11 +31,11 @@ def read_dataset(data: Data, resources: ResourceLoader) -> RawData:
         table = read_table(LIBRARY / BUNDLED[name], wanted=["label"])
         credit = "Model-written and model-labelled: its accuracy says nothing about real text."
         return RawData(table, "label", "classify", credit=credit)
-    if name not in CORPORA:
+    if name not in DATASETS:
         raise UserError(
-            f"no data set {name!r}. {suggest(name, [*CORPORA, *BUNDLED])}", key="data.dataset"
+            f"no data set {name!r}. {suggest(name, [*DATASETS, *BUNDLED])}", key="data.dataset"
         )
-    dataset = CORPORA[name]
+    dataset = DATASETS[name]
     files = fetch(name, dataset.credit, resources.progress)
     return replace(dataset.read(files, data), credit=dataset.credit)
 
@@ -117,7 +117,7 @@ def _irc(files: Files, data: Data) -> RawData:
 
 _PANG = "Pang and Lee, Seeing Stars, ACL 2005."
 _ZHOU = "Zhou, Liu, Srivastava, Mei and Tan, Hypothesis Generation with Large Language Models, 2024"
-CORPORA = {
+DATASETS = {
     "sarcasm-v2": PublicDataset(
         _sarcasm,
         "Sarcasm Corpus V2: Oraby, Harrison, Reed, Hernandez, Riloff and Walker, Creating and "

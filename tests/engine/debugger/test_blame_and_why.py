@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from setups import NUMBERS, WORDS, bits, points, scenario, texts
-from stepgrad.engine.data.inputs import Sparse
+from stepgrad.engine.data.inputs import SparseInputs
 from stepgrad.engine.debugger.explain.blame import blame
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.models.weight_names import find_weight
@@ -50,7 +50,7 @@ def test_blame_adds_up(data, train):
 
 
 def test_blame_adds_up_in_a_batch_that_stays_sparse(monkeypatch):
-    monkeypatch.setattr(Sparse, "DENSE_CELLS", 0)
+    monkeypatch.setattr(SparseInputs, "DENSE_CELLS", 0)
     assert_adds_up(scenario(*DATA["sparse"], train={"batch": 4}).train())
 
 

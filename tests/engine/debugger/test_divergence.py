@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from encoder_cases import trace_of
 from setups import WORDS, bits, points, scenario, texts
-from stepgrad.engine.data.inputs import Dense, Sparse
+from stepgrad.engine.data.inputs import DenseInputs, SparseInputs
 from stepgrad.scenarios import load
 
 REGRESS = {"task": "regress"}
@@ -30,7 +30,7 @@ def flags(request, monkeypatch):
         errstate = np.errstate
         monkeypatch.setattr(np, "errstate", lambda **_: errstate(all="ignore"))
     if request.param == "false":
-        for kind in (Dense, Sparse):
+        for kind in (DenseInputs, SparseInputs):
 
             def batch(self, rows, batch=kind.batch):
                 np.array([1e308, 1, 0]) / np.array([1e-9, 0, 0])

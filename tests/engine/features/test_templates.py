@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from stepgrad.engine.data.table import Table
 from stepgrad.engine.features.catalog import TEMPLATES, AnyTemplate
-from stepgrad.engine.features.template import Fitted, Parsed, Training
+from stepgrad.engine.features.template import Fitted, ParsedWord, Training
 from stepgrad.scenarios.resources.loader import ResourceLoader
 
 TEXT = {"column": "text"}
@@ -95,7 +95,10 @@ class FakeParser(ResourceLoader):
 
     def parses(self, texts):
         return [
-            [Parsed(w, f"L{len(w) % 3}", "dep", max(i - 1, 0)) for i, w in enumerate(text.split())]
+            [
+                ParsedWord(w, f"L{len(w) % 3}", "dep", max(i - 1, 0))
+                for i, w in enumerate(text.split())
+            ]
             for text in texts
         ]
 

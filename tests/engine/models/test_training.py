@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 from setups import OPTIMIZERS, WORDS, points, scenario, texts
 from sklearn import metrics
-from stepgrad.engine.data.inputs import Sparse
+from stepgrad.engine.data.inputs import SparseInputs
 from stepgrad.engine.data.tasks import Classify, Regress
 
 ACTIVATIONS = {
@@ -174,7 +174,7 @@ def test_sparse_input_equals_the_dense_definition(optimizer, extra):
 
 
 def test_a_batch_that_stays_sparse(monkeypatch):
-    monkeypatch.setattr(Sparse, "DENSE_CELLS", 0)
+    monkeypatch.setattr(SparseInputs, "DENSE_CELLS", 0)
     compare(texts(7, classes=3, vocabulary=12), hidden=(), loss="cross-entropy")
 
 
