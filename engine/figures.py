@@ -1,0 +1,27 @@
+"""Numbers, written as people write them."""
+
+import math
+from decimal import Decimal
+
+# Outside this range, a power of ten is easier to read than a row of zeros.
+SMALLEST, LARGEST = 1e-4, 1e12
+GROUPED_FROM = 10_000  # Four digits need no comma, and a year must not have one.
+
+
+def brief(value: float, digits: int = 4, *, sign: bool = False, commas: bool = True) -> str:
+    """A number to so many significant digits, with no trailing zeros: 758,800 or 0.25 or 3e-7.
+
+    A whole number keeps every digit, since it is likely to be exact and is no longer that way.
+    Leave out the `commas` in a list of numbers, or where the text is to be typed in again.
+    """
+    value, plus = float(value), "+" if sign else ""
+    if value == 0:
+        return "0"
+    if not math.isfinite(value):
+        return f"{value:{plus}}" if math.isinf(value) else "nan"
+    rounded = Decimal(f"{value:.{digits}g}").normalize()
+    if not SMALLEST <= abs(float(rounded)) < LARGEST:
+        return f"{rounded:{plus}e}".replace("e+", "e")
+    shown = Decimal(int(value)) if value.is_integer() else rounded
+    comma = "," if commas and abs(shown) >= GROUPED_FROM else ""
+    return f"{shown:{plus}{comma}f}"
