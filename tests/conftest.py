@@ -8,11 +8,12 @@ import pytest
 
 @pytest.fixture(scope="session", autouse=True)
 def private_folders(tmp_path_factory):
-    """Keep saves and caches out of the real home. stepgrad obeys these on every platform."""
+    """Keep saves, caches and the files that tests write out of the real home and the checkout."""
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(home / "state"))
         patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+        patch.chdir(tmp_path_factory.mktemp("work"))
         yield
 
 
