@@ -1,11 +1,14 @@
 """Numbers, written as people write them."""
 
 import math
+import re
 from decimal import Decimal
 
 # Outside this range, a power of ten is easier to read than a row of zeros.
 SMALLEST, LARGEST = 1e-4, 1e12
 GROUPED_FROM = 10_000  # Four digits need no comma, and a year must not have one.
+
+_LONG_DECIMAL = re.compile(r"-?\d+\.\d{10,}(e[-+]\d+)?")
 
 
 def brief(value: float, digits: int = 4, *, sign: bool = False, commas: bool = True) -> str:
@@ -25,3 +28,8 @@ def brief(value: float, digits: int = 4, *, sign: bool = False, commas: bool = T
     shown = Decimal(int(value)) if value.is_integer() else rounded
     comma = "," if commas and abs(shown) >= GROUPED_FROM else ""
     return f"{shown:{plus}{comma}f}"
+
+
+def brief_cell(text: str) -> str:
+    """A cell of the user's data. A number that a program wrote with every digit is shortened."""
+    return brief(float(text), 6, commas=False) if _LONG_DECIMAL.fullmatch(text) else text

@@ -1,11 +1,13 @@
 import math
+import re
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-from stepgrad.engine.figures import brief
+from stepgrad.engine.figures import brief, brief_cell
+from stepgrad.scenarios import load
+from stepgrad.tui.drawing.text import number
 
 
 @pytest.mark.parametrize(
@@ -43,3 +45,50 @@ def test_the_text_is_the_number_to_that_many_digits(value, digits):
     text = brief(value, digits)
     assert float(text.replace(",", "")) == pytest.approx(value, rel=0.51 * 10.0 ** (1 - digits))
     assert "e+" not in text and "e-0" not in text
+
+
+def test_only_a_cell_with_a_programs_digits_is_shortened():
+    assert brief_cell("0.12573022109339") == "0.12573"
+    assert brief_cell("1.2345678901234e-07") == "1.23457e-7"
+    for text in ("40.7127753", "12345678901234567", "007", "v1.12345678901"):
+        assert brief_cell(text) == text
+
+
+@pytest.mark.parametrize(
+    ("value", "width", "text"),
+    [
+        (758_812.3, 9, "758,812"),
+        (758_812.3, 6, "758.8k"),
+        (758_812.3, 5, "759k"),
+        (75_881.3, 6, "75,881"),
+        (999_999.0, 6, "1.000M"),
+        (-1_234_567.0, 5, "-1.2M"),
+        (4.2e9, 5, "4.20B"),
+        (4.2e15, 6, "4.2e15"),
+        (1234.56, 6, "1234.6"),
+        (1234.56, 4, "1235"),
+    ],
+)
+def test_a_large_number_in_a_narrow_cell_is_counted_in_thousands_or_millions(value, width, text):
+    assert number(value, width) == text
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.floats(3, 11.9), st.integers(5, 9), st.sampled_from([1, -1]), st.booleans())
+def test_a_large_number_fits_its_cell_with_no_power_of_ten(power, width, side, sign):
+    text = number(side * 10**power, width, sign)
+    assert len(text) <= width and "e" not in text
+    read = text.replace(",", "").replace("k", "e3").replace("M", "e6").replace("B", "e9")
+    assert float(read) == pytest.approx(side * 10**power, rel=0.05)
+
+
+def test_commands_print_few_digits_for_people_and_all_for_programs():
+    rows = [{"area": area, "price": 7321.7 * area + 1 / 3} for area in range(50, 150)]
+    settings = {"model.hidden": [], "data.kinds": {"area": "number"}, "train.epochs": 3}
+    trainer = load(rows, "price", settings=settings).train()
+    rmse = trainer.value("train.rmse")
+    assert float(trainer.do("print train.rmse").split(" = ")[1]) == pytest.approx(rmse, rel=1e-13)
+    for command in ("print train.rmse", "print prediction 90", "blame area->out"):
+        text = trainer.do(command, exact=False)
+        assert not re.search(r"\d{8}|e\+", text.replace(".", "")), text
+    assert re.search(r"= \d+,\d{3}", trainer.do("print prediction 90", exact=False))

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from rich.segment import Segment
 from rich.style import Style
 
+from ...engine.figures import brief
 from ..terminal.palette import Palette
 from .lines import Lines, abridged, cell, flow, seg
-from .text import brief, number
+from .text import number
 
 
 def sign_style(value: float, palette: Palette) -> Style:
