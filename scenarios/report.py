@@ -9,6 +9,7 @@ from ..engine.data.dataset import SPLITS, Dataset
 from ..engine.debugger.runs import Run
 from ..engine.debugger.timeline.divergence import likely_cause
 from ..engine.debugger.timeline.timeline import Timeline
+from ..engine.figures import brief
 from .runs.runfile import problem_of
 
 RUNAWAY = 1000  # a loss this many times its first value is on its way to overflowing
@@ -68,4 +69,4 @@ def _growth(timeline: Timeline, loss: float | None) -> list[str]:
     if loss <= RUNAWAY * max(first, 1):
         return []
     cause = likely_cause(timeline.train_at(timeline.step))
-    return [f"The training loss has grown from {first:.3g} to {loss:.3g}. {cause}"]
+    return [f"The training loss has grown from {brief(first, 3)} to {brief(loss, 3)}. {cause}"]

@@ -91,10 +91,14 @@ class Trainer:
         self.do(f"goto {step}")
         return self
 
-    def do(self, command: str) -> str:
-        """Run a command, such as "break train.loss < 0.1", and give what it prints."""
+    def do(self, command: str, exact: bool = True) -> str:
+        """Run a command, such as "break train.loss < 0.1", and give what it prints.
+
+        Its numbers have every digit, for a program to read, unless `exact` is false.
+        """
         from ..engine.debugger.playback import perform  # Plain training never needs this.
 
+        self.debugger.exact = exact
         self.access.typed(command)
         reply = self._drive(perform(self.debugger, command), command)
         request = reply.request

@@ -37,6 +37,7 @@ class Debugger:
         self.breakpoints: list[Breakpoint] = []
         self.display = Display()
         self.substep = 0  # how far `step` has gone into the next update; 0 is outside it
+        self.exact = False  # whether a program reads what commands print, and wants every digit
         self._followed = 0
         self._search: Search | None = None
         self._kept: dict[str, tuple[Any, Any]] = {}
@@ -61,6 +62,12 @@ class Debugger:
     @property
     def dataset(self) -> Dataset:
         return self.learner.dataset
+
+    def figure(self, value: Any) -> str:
+        """A value as a command prints it. A float32 has no more than nine digits to give."""
+        if not self.exact:
+            return show_value(value, commas=True)
+        return show_value(value, 9 if self.learner.model.dtype == "float32" else 15)
 
     @property
     def parameters(self) -> Parameters:
@@ -165,7 +172,7 @@ class Debugger:
         assert breakpoint.condition
         step, value = self.state.step, breakpoint.condition.subject(self.state)
         breakpoint.hits.add(step)
-        seen = f"it is {show_value(value)}"
+        seen = f"it is {show_value(value, commas=True)}"
         if breakpoint.condition.trigger == "is true":
             seen = f"the next update learns from example {value[0]}, which is wrong"
             self.show(example=None)

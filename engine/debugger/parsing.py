@@ -8,6 +8,7 @@ from ..data.dataset import Dataset
 from ..data.inputs import Inputs
 from ..data.table import Table, plain_name
 from ..errors import UserError
+from ..figures import brief
 from ..toml_text import parse_toml
 
 # A message up to its first full stop. One inside a quoted value, as in 'Mr. X', does not count.
@@ -96,12 +97,12 @@ def show_changes(changes: Mapping[str, Any]) -> str:
     return ", ".join(f"{key} = {show_value(value)}" for key, value in changes.items())
 
 
-def show_value(value: Any, digits: int = 6) -> str:
-    """A value as a user would type it."""
+def show_value(value: Any, digits: int = 6, commas: bool = False) -> str:
+    """A value as a user would type it. With `commas`, a lone number is as they would read it."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
-        return f"{value + 0.0:.{digits}g}"
+        return brief(value, digits, commas=commas)
     if isinstance(value, list | tuple):
         return f"[{', '.join(show_value(item, digits) for item in value)}]"
     if isinstance(value, dict):

@@ -75,7 +75,7 @@ def train(
             _prefer_forks()
             output, report = [], cross_validate(trainer, folds)
         else:
-            output, report = _train_and_keep(trainer, commands, keeper)
+            output, report = _train_and_keep(trainer, commands, keeper, exact=as_json)
     if as_json:
         click.echo(json.dumps(report | {"output": output}))
     else:
@@ -88,7 +88,7 @@ def train(
 
 
 def _train_and_keep(
-    trainer: Trainer, commands: Sequence[str], keeper: Keeper | None
+    trainer: Trainer, commands: Sequence[str], keeper: Keeper | None, exact: bool
 ) -> tuple[list[str], dict[str, Any]]:
     """What the commands printed, and the report. However it ends, the run is saved first."""
     resources, output = trainer.problem.data_cache.resources, []
@@ -104,7 +104,7 @@ def _train_and_keep(
             ending.when, resources.on_progress = "at a check", between_updates
             for command in commands:
                 ending.check()
-                output += filter(None, [_do(trainer, command)])
+                output += filter(None, [_do(trainer, command, exact)])
             if not commands:
                 trainer.train()
         except BaseException:
@@ -126,9 +126,9 @@ def _prefer_forks() -> None:
         multiprocessing.set_start_method("fork", force=True)
 
 
-def _do(trainer: Trainer, command: str) -> str:
+def _do(trainer: Trainer, command: str, exact: bool) -> str:
     try:
-        return trainer.do(command)
+        return trainer.do(command, exact)
     except UserError as error:
         raise UserError(f"--do {command[:60]!r}: {error}") from None
 

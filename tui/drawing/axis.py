@@ -7,6 +7,9 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from ...engine.figures import LARGEST
+from .text import LARGE_UNITS
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -73,8 +76,9 @@ def _power(exponent: float) -> str:
 
 def _label(value: float) -> str:
     size = abs(value)
-    if size and not 0.999e-3 <= size < 1e9:
+    if size and not 0.999e-3 <= size < LARGEST:
         digits, exponent = f"{value:.6e}".split("e")
         return f"{float(digits):.7g}e{int(exponent)}"
-    unit, suffix = (1e6, "M") if size >= 1e6 else (1e3, "k") if size >= 1e3 else (1, "")
+    reached = [(unit, suffix) for suffix, unit in LARGE_UNITS.items() if size >= unit]
+    unit, suffix = max(reached, default=(1, ""))
     return f"{value / unit:.7g}{suffix}"

@@ -7,10 +7,10 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from ...engine.arrays import Array
+from ...engine.figures import brief
 from ..terminal.palette import Palette
 from . import picture
 from .lines import Line, Lines, cell, seg, width_of
-from .text import brief
 
 Bounds = Sequence[tuple[float, float]]
 LONGEST_NAME = 7  # a longer name for the upright axis goes below, beside the other axis's

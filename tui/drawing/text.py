@@ -1,9 +1,12 @@
 """Numbers and users' text, made fit to print."""
 
 import math
-import re
 
+from ...engine.figures import GROUPED_FROM, LARGEST
+from ...engine.figures import brief as brief
 from ...scenarios.files.printable import printable as printable
+
+LARGE_UNITS = {"k": 1e3, "M": 1e6, "B": 1e9}
 
 
 def number(value: float, width: int = 6, sign: bool = False) -> str:
@@ -14,6 +17,9 @@ def number(value: float, width: int = 6, sign: bool = False) -> str:
         return "0"
     plus = "+" if sign else ""
     room = width - (sign or value < 0)
+    is_large = min(GROUPED_FROM, 10.0**room) - 0.5 <= abs(value) < LARGEST
+    if is_large and (text := _in_thousands(value, width, plus)):
+        return text
     if 10.0 ** min(3 - room - (width < 6), -1) * 0.95 <= abs(value) < 10.0**room - 0.5:
         whole = len(f"{abs(value):.0f}")
         text = f"{value:{plus}.{max(0, room - whole - 1)}f}"
@@ -25,9 +31,16 @@ def number(value: float, width: int = 6, sign: bool = False) -> str:
     return text
 
 
-def brief(value: float, digits: int = 4) -> str:
-    """A number with no trailing zeros, for use inside a sentence or a formula."""
-    return re.sub(r"e([+-])0*", lambda m: "e-" if m[1] == "-" else "e", f"{value + 0.0:.{digits}g}")
+def _in_thousands(value: float, width: int, plus: str) -> str | None:
+    """75,881 if there is room, and otherwise 75.9k, with as many decimals as fit."""
+    if len(text := f"{value:{plus},.0f}") <= width:
+        return text
+    for suffix, unit in LARGE_UNITS.items():
+        for decimals in range(width, -1, -1):
+            text = f"{value / unit:{plus}.{decimals}f}"
+            if len(text) < width and 1 <= abs(float(text)) < 1000:
+                return text + suffix
+    return None
 
 
 def counted(count: int, noun: str) -> str:

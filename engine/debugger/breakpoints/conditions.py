@@ -151,7 +151,8 @@ def failure(run: Run, text: str) -> str | None:
         raise UserError(f"{text!r} is an event, so it cannot be expected. Compare two values.")
     if condition.read(state):
         return None
-    return f"expected {text}, but at step {state.step} it is {show_value(condition.subject(state))}"
+    found = show_value(condition.subject(state), commas=True)
+    return f"expected {text}, but at step {state.step} it is {found}"
 
 
 def _comparison(

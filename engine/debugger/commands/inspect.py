@@ -4,6 +4,7 @@ import numpy as np
 
 from ...data.inputs import Inputs
 from ...errors import UserError, suggest
+from ...figures import brief
 from ...models.weight_names import some_names
 from ...views.graph.plot import FUNCTIONS, describe_plot
 from ...views.layout import panes, reveal, visible
@@ -14,7 +15,6 @@ from ..quantities import quantity, quantity_names
 from ..work import Work
 from .command import Reply, command
 
-DIGITS = 15  # Programs read the printed answers too, so they get nearly every digit.
 FOLLOW_INPUT = {"stages", "filters", "words", "memory"}  # Like `why`, these show typed input.
 LISTED = 10  # how many examples `blame` prints for each direction
 
@@ -28,8 +28,8 @@ def print_value(debugger: Debugger, argument: str) -> Reply:
     """Show a value: a metric, a weight, a scenario key, `score 3` or `gradient x1->h1`."""
     value = quantity(debugger.run, argument).read(debugger.state)
     return Reply(
-        f"{argument} = {show_value(value)}",
-        output=lambda: f"{argument} = {show_value(value, DIGITS)}",
+        f"{argument} = {show_value(value, commas=True)}",
+        output=lambda: f"{argument} = {debugger.figure(value)}",
     )
 
 
@@ -65,15 +65,15 @@ def _why_text(debugger: Debugger, heading: str, inputs: Inputs, row: int) -> str
     method = f", by {found.method}" if found.method else ""
     lines = [heading, f"prediction {found.prediction}{sure}{method}"]
     for term in found.terms:
-        value, weight, part = (show_value(x, DIGITS) for x in (term.value, term.weight, term.part))
+        value, weight, part = map(debugger.figure, (term.value, term.weight, term.part))
         lines.append(f"  {term.feature}  {value} × {weight} = {part}")
     for near in found.neighbors:
-        numbers = f"distance {near.distance:.6g}  vote {near.vote:.3g}"
+        numbers = f"distance {brief(near.distance, 6)}  vote {brief(near.vote, 3)}"
         lines.append(f"  example {near.example}  {near.label}  {numbers}")
     lines += [f"  {name}: {show_value(units[:32].tolist(), 4)}" for name, units in found.hidden]
     if scaling := debugger.dataset.task.scaling:
         lines.append(f"The target is scaled: it is {scaling}.")
-    return "\n".join([*lines, f"score = {show_value(found.score, DIGITS)}"])
+    return "\n".join([*lines, f"score = {debugger.figure(found.score)}"])
 
 
 @command("blame WEIGHT", _weights, passive=True)
@@ -89,20 +89,23 @@ def blame_weight(debugger: Debugger, argument: str) -> Reply:
         top = [row for row in order[:LISTED] if found.pushes[row] > 0]
         top += [row for row in order[-LISTED:] if found.pushes[row] < 0]
         rows = [
-            (found.pushes[row], f"example {row + 1}: {debugger.dataset.caption(row)[:60]}")
+            (found.pushes.item(row), f"example {row + 1}: {debugger.dataset.caption(row)[:60]}")
             for row in top
         ]
         if found.exact:
-            rest = np.delete(found.pushes, top).sum()
+            rest = float(np.delete(found.pushes, top).sum())
             parts = [(rest, "other examples"), (found.penalty, "penalty"), (found.edits, "edits")]
             rows += [(push, name) for push, name in parts if push]
-        start, end = show_value(found.start, DIGITS), show_value(found.end, DIGITS)
+        start, end = debugger.figure(found.start), debugger.figure(found.end)
         lines = [f"{weight.name}: from {start} to {end} at step {found.step}"]
         if not found.exact:
             lines.append(
                 f"Ranked by gradient: under {debugger.learner.train.optimizer} these do not add up."
             )
-        return "\n".join(lines + [f"  {push:+.{DIGITS}g}  {name}" for push, name in rows])
+        lines += [
+            f"  {'+' if push > 0 else ''}{debugger.figure(push)}  {name}" for push, name in rows
+        ]
+        return "\n".join(lines)
 
     return Reply(output=output)
 

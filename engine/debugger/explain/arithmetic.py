@@ -11,6 +11,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...autograd import Node, Values
+from ...figures import brief
 from ...models.edges import Edge
 from ...models.tracer import Trace, Tracer
 
@@ -41,7 +42,7 @@ class Factor:
 def figure(value: float) -> str:
     """Six decimals, or fewer if that is exact."""
     if value and not 1e-4 <= abs(value) < 1e7:
-        return f"{value:.3g}"
+        return brief(value, 3)
     text = f"{value + 0.0:.6f}"  # Adding 0 turns -0 into 0.
     return text.rstrip("0").rstrip(".") if abs(value - float(text)) < 1e-9 else text
 

@@ -65,5 +65,5 @@ def _fill(debugger: Debugger, blank: re.Match[str]) -> str:
         return blank[0][0]
     value = quantity(debugger.run, blank[1]).read(debugger.state)
     if not blank[2] or not isinstance(value, int | float):
-        return show_value(value, 3)
+        return show_value(value, 3, commas=True)
     return format(value, ".0%" if blank[2] == "%" else blank[2])

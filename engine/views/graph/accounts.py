@@ -18,6 +18,7 @@ from ...debugger.explain.arithmetic import (
     operand,
     product_sum,
 )
+from ...figures import brief
 from ...models.edges import Edge
 from ...models.learner import Learner
 from ...models.state import Diverged
@@ -244,5 +245,5 @@ def _equation(*sides: str | None) -> str:
 def _effect(cause: str, effect: str, slope: float) -> str:
     if not slope:
         return f"Raising {cause} by ε leaves {effect} as it is."
-    size = "" if abs(slope) == 1 else f"{abs(slope):.4g} "
+    size = "" if abs(slope) == 1 else f"{brief(abs(slope))} "
     return f"Raising {cause} by ε {'raises' if slope > 0 else 'lowers'} {effect} by {size}ε."

@@ -3,10 +3,10 @@
 from rich.segment import Segment
 
 from ....engine.debugger.explain.arithmetic import Nudge, figure, operand
+from ....engine.figures import brief
 from ....engine.views.graph.accounts import Account, Updates
 from ...drawing.figures import named_values
 from ...drawing.lines import Line, Lines, cell, clamp, indent, length, seg, wrap
-from ...drawing.text import brief
 from ...terminal.palette import Palette
 
 FORMULA_LINES = 2

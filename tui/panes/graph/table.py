@@ -4,10 +4,11 @@ from rich.segment import Segment
 from rich.style import Style
 
 from ....engine.debugger.explain.arithmetic import figure
+from ....engine.figures import brief
 from ....engine.views.graph.graph import GraphContent
 from ....engine.views.graph.rows import REACH, Row
 from ...drawing.lines import Line, cell, clamp, fit, seg
-from ...drawing.text import brief, number
+from ...drawing.text import number
 from ...terminal.palette import Palette
 from .rails import rails
 
@@ -96,7 +97,7 @@ class GraphTable:
     def _written(self, value: float) -> str:
         if self._size >= EXACT:
             return figure(value)
-        if float(value).is_integer() and len(whole := brief(value, 6)) < self._size:
+        if float(value).is_integer() and len(whole := brief(value, 6, commas=False)) < self._size:
             return whole
         # The sign has a column of its own, so that the decimal points line up.
         digits = number(abs(value), self._size - 2)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ....engine.arrays import Array
+from ....engine.figures import brief
 from ....engine.views.overview.boundary import BoundaryContent
 from ...drawing import picture
 from ...drawing.chart import Series, draw_chart
 from ...drawing.fields import cells_of, has_halves, margin_for, resample, scale_key, with_axes
 from ...drawing.lines import Line, Lines, joined, seg
-from ...drawing.text import brief
 from ..pane import Pane
 
 CROWDING = 0.2  # the most of the map that examples may cover

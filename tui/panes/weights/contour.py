@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from ....engine.figures import brief
 from ....engine.views.weights.contour import ContourContent
 from ...drawing import picture
 from ...drawing.fields import cells_of, margin_for, resample, with_axes
 from ...drawing.lines import Line, Lines, joined, seg
-from ...drawing.text import brief
 from ..pane import Action, Pane
 
 BANDS = 7
