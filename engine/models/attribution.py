@@ -6,8 +6,9 @@ import numpy as np
 
 from ..arrays import Array
 from ..data.inputs import Inputs
-from ..layers.dense import Dense, Output
+from ..layers.dense import Dense
 from ..layers.signal import Form
+from .differences import is_linear
 from .explanation import Explanation, Term
 from .tracer import Tracer
 
@@ -16,11 +17,17 @@ FEW_FEATURES = 16  # so few are all listed, even those that are 0
 
 @np.errstate(all="ignore")
 def with_reasons(
-    found: Explanation, tracer: Tracer, weights: Array, inputs: Inputs, row: int
+    found: Explanation,
+    tracer: Tracer,
+    weights: Array,
+    inputs: Inputs,
+    row: int,
+    signs: Array | None = None,
 ) -> Explanation:
+    """The terms of the highest score, or else of the scores' sum when each is times its sign."""
     if tracer.x is None:
         return found
-    trace, names = tracer.score_trace(weights, inputs, row), tracer.dataset.pipeline.names
+    trace, names = tracer.score_trace(weights, inputs, row, signs), tracer.dataset.pipeline.names
     values, highest = trace.values, int(trace.values[tracer.scores].argmax())
     # In ranking each candidate is a row of x, and only the winner's is explained.
     line, unit = (highest, 0) if tracer.dataset.task.ranks else (0, highest)
@@ -38,10 +45,10 @@ def with_reasons(
         Term(names[feature], value, slope, value * slope, feature)
         for feature, value, slope in zip(*columns, strict=True)
     ]
-    first = tracer.blocks[0]
-    linear = isinstance(first.layer, Output)
+    first, linear = tracer.blocks[0], is_linear(tracer)
     if linear and first.weights and first.weights.bias:
-        bias = float(values[first.weights.bias.node][0, unit])
+        biases = values[first.weights.bias.node][0]
+        bias = float(biases[unit] if signs is None else biases @ signs)
         terms.append(Term("bias", 1.0, bias, bias))
     return replace(
         found,
