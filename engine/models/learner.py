@@ -25,6 +25,8 @@ from ..data.dataset import Dataset
 from ..data.inputs import Inputs
 from ..data.metrics import Metrics
 from ..errors import UserError
+from ..features.origins import Origin, origins
+from .average_row import average_row, is_table
 from .explanation import Explanation
 from .parameters import Parameters
 from .settings import Model, Train
@@ -118,6 +120,16 @@ class Learner:
         A saved run brings its own number, so that its curves go on with the rows that they had.
         """
         return int(CURVE_TIME / self.row_cost)
+
+    @cached_property
+    def average_row(self) -> Array | None:
+        """The features that a table's rows are explained against. A saved model brings its own."""
+        return average_row(self.dataset) if self.tracer and is_table(self.dataset) else None
+
+    @cached_property
+    def origins(self) -> list[Origin]:
+        """The features, grouped by the columns that they come from."""
+        return origins(self.dataset.pipeline)
 
     @property
     def size(self) -> int:

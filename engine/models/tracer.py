@@ -97,10 +97,13 @@ class Tracer:
             self.load_inputs(leaves, weights, inputs, rows, cut=False)
             return self._scoring.evaluate(leaves)
 
-    def score_trace(self, weights: Array, inputs: Inputs, row: int) -> Trace:
+    def score_trace(
+        self, weights: Array, inputs: Inputs, row: int, signs: Array | None = None
+    ) -> Trace:
         """The gradients of one row's highest score, as far back as its features.
 
-        Typed input has no label, and so no loss whose gradient could be taken.
+        Typed input has no label, and so no loss whose gradient could be taken. With `signs`, they
+        are the gradients of the scores' sum, when each score is multiplied by its sign.
         """
         leaves, rows = self.leaves(weights), np.array([row])
         with np.errstate(all="ignore"):
@@ -108,6 +111,8 @@ class Tracer:
             values = self._explaining.evaluate(leaves)
             scores = values[self.scores]
             chosen = np.eye(1, scores.shape[1], int(scores.argmax()), scores.dtype)
+            if signs is not None:
+                chosen[0] = signs
             return Trace(rows, values, self._explaining.backward(values, chosen), used)
 
     def gradient(self, trace: Trace) -> Array:
