@@ -15,6 +15,7 @@ from .tabular.buckets import Buckets
 from .tabular.category import Category
 from .tabular.dates import Date
 from .tabular.numeric import Log, Number, Sine
+from .tabular.piecewise import Piecewise
 from .tabular.products import Product
 from .template import Fitted, Resources, Span, Template, Training
 from .text.lexicon import Lexicon
@@ -26,7 +27,7 @@ from .text.words import Characters, Words
 
 # The templates that can describe one column alone.
 OneSided = (
-    Number | Log | Sine | Product | Buckets | Category | Date | Strings
+    Number | Log | Sine | Product | Buckets | Piecewise | Category | Date | Strings
     | Words | Characters | Lexicon | Tags | Arcs | Patterns | Surface | Custom
 )  # fmt: skip
 

@@ -11,6 +11,7 @@ from ..arrays import Rows
 from .pipeline import Pipeline
 from .tabular.category import Category
 from .tabular.numeric import EachColumn
+from .tabular.piecewise import Piecewise
 from .tabular.pixels import Pixels
 from .tabular.products import Product
 from .template import Fitted, Template
@@ -65,6 +66,9 @@ def _of_each_feature(template: Template, fitted: Fitted) -> list[Columns] | None
             return [(name,) for name in fitted.state["columns"]]
         case Category():
             return _of_categories(template.columns, fitted.state["keys"])
+        case Piecewise():
+            ranges = zip(template.columns, fitted.state["edges"], strict=True)
+            return [(name,) for name, edges in ranges for _ in edges[1:]]
         case EachColumn():
             measured = [(name,) for name in template.columns]
         case Product():

@@ -29,6 +29,8 @@ CASES = {
     "product": {"terms": ["x1^2+x2^2", "x1*x2"], "scale": "standard"},
     "product of degree": {"columns": ["x1", "x2"], "degree": 3},
     "buckets": {"column": "x1", "count": 3},
+    "piecewise": {"columns": ["x1", "x2"], "count": 3},
+    "piecewise centred": {"columns": ["x1"], "centre": True, "weight": 2.0},
     "category": {"columns": ["who", "text"]},
     "date": {"column": "sent"},
     "pixels": {"shape": [1, 2], "divide": 16.0},
