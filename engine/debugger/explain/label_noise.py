@@ -1,0 +1,71 @@
+"""Tells wrong labels from a task that is merely hard, by where the model's mistakes fall.
+
+On a hard task, mistakes thin out as the model grows surer. Wrong labels fall anywhere, so even the
+model's surest answers then disagree with a steady share of them. That share is the noise.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array, Rows
+from ...models.learner import Learner
+from ...models.state import State
+from ...views.picking import evenly
+from ..timeline.timeline import Timeline
+from ..work import Work
+from .suspects import can_rank, class_probabilities, rank_rows
+
+SAMPLE = 3000  # the most rows of a split that are scored
+FEWEST_MISTAKES = 8  # among the surest answers; fewer could be chance
+LEAST_SHARE = 0.03  # Nearly all data has a few wrong labels.
+
+
+@dataclass(frozen=True)
+class LabelNoise:
+    sure: int  # how many rows had the surest answers: a quarter of those that were looked at
+    wrong: Rows  # those of them whose label disagrees, the surest first
+
+    @property
+    def share(self) -> float:
+        """An estimate of the share of all labels that are wrong."""
+        return len(self.wrong) / self.sure
+
+
+def label_noise(learner: Learner, state: State) -> LabelNoise | None:
+    """The evidence of wrong classes, if there is any. It scores a sample of the rows once."""
+    dataset = learner.dataset
+    if not (can_rank(learner) and dataset.task.chooses and learner.size):
+        return None
+    held_out = evenly(dataset.splits["validation"], SAMPLE)
+    rows = np.concatenate((held_out, evenly(dataset.splits["train"], SAMPLE)))
+    probabilities = class_probabilities(learner, learner.scores(state, dataset.inputs, rows))
+    labels, count = dataset.labels[rows], len(held_out)
+    # A model that learns wrong labels by heart hides them, except among the validation rows.
+    return _evidence(probabilities[:count], labels[:count], held_out) or _evidence(
+        probabilities, labels, rows
+    )
+
+
+def _evidence(probabilities: Array, labels: Array, rows: Rows) -> LabelNoise | None:
+    mistaken = probabilities.argmax(axis=1) != labels
+    surest = np.argsort(-probabilities.max(axis=1), kind="stable")[: len(rows) // 4]
+    found = LabelNoise(len(surest), rows[surest[mistaken[surest]]])
+    if len(found.wrong) < FEWEST_MISTAKES:
+        return None
+    error, baseline = mistaken.mean(), 1 - np.bincount(labels).max() / len(labels)
+    # With right labels, the surest quarter has far fewer than its share of the mistakes. The
+    # harder the task, the less that is so, and a model with no skill is as often wrong anywhere.
+    expected = error * max(1 / 3, 2 * error)
+    return found if found.share >= max(expected, LEAST_SHARE) and error < 0.8 * baseline else None
+
+
+def rows_to_drop(timeline: Timeline, noise: LabelNoise) -> Work[list[int]]:
+    """The example numbers of the training rows that are likeliest to be wrong, for `data.drop`.
+
+    Validation rows are left in, so that a run without these can be compared with one that has them.
+    """
+    ranking = yield from rank_rows(timeline)
+    training = timeline.learner.dataset.splits["train"]
+    rows = ranking.rows[np.isin(ranking.rows, training)]
+    return sorted((rows[: round(noise.share * len(training))] + 1).tolist())
