@@ -37,6 +37,7 @@ class Examples:
     splits: dict[str, Rows]
     skipped: int  # rows with no target
     row_weights: Array | None
+    target: str = ""  # the table's own name for that column; a chat has none
     guesses: dict[str, Any] = field(default_factory=dict)
     blocks: dict[str, tuple[Fitted, Any]] = field(default_factory=dict)
     datasets: WeakValueDictionary[str, Dataset] = field(default_factory=WeakValueDictionary)
@@ -66,7 +67,7 @@ class DataCache:
 
     def raw_data(self, data: Data) -> RawData:
         """It is cached only while the caller, or some Examples, holds it."""
-        key = repr(replace(data, **_AFTER_READING))
+        key = repr(replace(data.unedited, **_AFTER_READING))
         if (raw_data := self.raw_data_by_source.get(key)) is None:
             raw_data = gather(data, self.resources, self.table)
             table = raw_data.table.with_settings(data.decimal, data.dates, data.spelling)
@@ -74,6 +75,8 @@ class DataCache:
         return raw_data
 
     def prepare(self, data: Data) -> Examples:
+        """Edits are applied later, so that runs which differ only by them share all of this."""
+        data = data.unedited
         key = repr(replace(data, scale_target=False, ignore=[], kinds={}))
         if (examples := self.examples.get(key)) is None:
             raw_data = self.raw_data(data)
@@ -83,12 +86,14 @@ class DataCache:
             splits = split(raw_data, data, np.flatnonzero(labelled), classes)
             skipped = 0 if raw_data.links is not None else int((~labelled).sum())
             weights = read_row_weights(raw_data, data, splits)
-            examples = Examples(raw_data, task, labels, splits, skipped, weights)
+            target = "" if task.ranks else raw_data.table.resolve(data.target or raw_data.target)
+            examples = Examples(raw_data, task, labels, splits, skipped, weights, target)
             self.examples[key] = examples
         return examples
 
     def guess_data(self, raw_data: RawData, data: Data) -> DataGuess:
         """Every fold and seed gets the same guess, so that they can be compared."""
+        data = data.unedited
         known, key = self.guesses.setdefault(raw_data, {}), repr(replace(data, fold=1, seed=0))
         if key not in known:
             from ..guess import guess_split

@@ -7,17 +7,16 @@ import numpy as np
 
 from ...engine import limits
 from ...engine.arrays import Array
+from ...engine.data.labels import LARGEST_TARGET, label_value, same_label
 from ...engine.data.parse_numbers import cell_text, label_key
 from ...engine.data.spelling import counted, loose_key, spaced, spelling_notes
-from ...engine.data.table import Table, plain_name, quoted
+from ...engine.data.table import Table, quoted
 from ...engine.data.tasks import AnyTask, Classify, Rank, Regress
 from ...engine.errors import UserError, suggest
 from ..format.schema import Data
 from .joined_labels import joined_label_notes
 from .raw_data import RawData
 from .task_kind import guess_task
-
-LARGEST_TARGET = 1e150  # the squares of many such still add up to a finite number
 
 
 def read_targets(raw_data: RawData, data: Data) -> tuple[AnyTask, Array, Array]:
@@ -65,7 +64,7 @@ def _classes(table: Table, target: str, positive: object) -> tuple[Classify, Arr
         )
     if positive is not None:
         name = cell_text(positive)
-        same = [label for label in classes if _is_same(label, name)]
+        same = [label for label in classes if same_label(label, name)]
         if not same:
             raise UserError(f"no class {name!r}. {suggest(name, classes)}", key="data.positive")
         if len(classes) > 2:
@@ -147,22 +146,7 @@ def _listed(labels: Iterable[str]) -> str:
     return ", ".join(map(quoted, ordered[:8])) + more
 
 
-def _value(label: str) -> float | None:
-    try:
-        value = float(label)
-    except ValueError:
-        return None
-    return value if np.isfinite(value) else None
-
-
-def _is_same(label: str, name: str) -> bool:
-    """As numbers if they are numbers, so that +1 is 1."""
-    if (value := _value(label)) is not None and value == _value(name):
-        return True
-    return plain_name(label) == plain_name(name)
-
-
 def _order(label: str) -> tuple[int, float, str]:
     """Numbers by value, then words. So 1, +1, true, yes and spam come after their opposites."""
-    value = _value(label)
+    value = label_value(label)
     return (1, 0, label.casefold()) if value is None else (0, value, label)

@@ -1,11 +1,14 @@
 """Which rows each update learns from. Any step's batch can be worked out afresh."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
 from ...arrays import Array, Rows, stream
+from ...data.dataset import Dataset
 from ..settings import Train
 
 
@@ -17,6 +20,13 @@ class Batches:
         # Starting a random stream costs more than a small update, so small sets share one.
         self._epochs_per_stream = max(1, 4096 // max(1, len(rows)))
         self._orders = lru_cache(maxsize=2)(self._shuffle)
+
+    @staticmethod
+    def of(dataset: Dataset, train: Train) -> Batches:
+        rows, unedited = dataset.splits["train"], dataset.original.splits["train"]
+        if np.array_equal(rows, unedited):
+            return Batches(rows, train)
+        return EditedBatches(rows, unedited, train)
 
     def order(self, epoch: int) -> Rows:
         if not self._train.shuffle or self.per_epoch == 1:
@@ -43,6 +53,69 @@ class Batches:
         epoch, index = divmod(step, self.per_epoch)
         return self.order(epoch)[index * self.size : (index + 1) * self.size]
 
+    def first_rows(self, steps: int) -> Rows:
+        """The rows of so many updates at the start of the run."""
+        return self.span(0, steps)[0] if steps else self._rows[:0]
+
     def _shuffle(self, group: int) -> Array:
         copies = np.tile(self._rows, (self._epochs_per_stream, 1))
         return stream(self._train.seed, "shuffle", group).permuted(copies, axis=1)
+
+
+class EditedBatches(Batches):
+    """The batches of the unedited rows, less those that were dropped and with any that were added.
+
+    Shuffling afresh would change every batch, and that alone can change a model more than the edit.
+    """
+
+    def __init__(self, rows: Rows, unedited: Rows, train: Train) -> None:
+        super().__init__(rows, train)
+        self._unedited = Batches(unedited, train)
+        self._added = np.setdiff1d(rows, unedited)
+        self._is_kept = np.isin(np.arange(unedited.max() + 1), rows)
+        self._epochs = lru_cache(maxsize=2)(self._epoch)
+        # Where a batch is one row, or the edits are too many, only the order can stay as it was.
+        old = self._unedited
+        self._keeps_cuts = (
+            old.size > 1
+            and min(old.per_epoch, self.per_epoch) > 1
+            and old.per_epoch <= len(rows) <= 1.5 * len(unedited)
+        )
+        if self._keeps_cuts:
+            self.per_epoch = old.per_epoch
+
+    def order(self, epoch: int) -> Rows:
+        return self._epochs(epoch)[0] if self.per_epoch > 1 else self._rows
+
+    def span(self, start: int, stop: int) -> tuple[Rows, Array]:
+        if not self._keeps_cuts:
+            return super().span(start, stop)
+        parts, sizes = [], []
+        for epoch in range(start // self.per_epoch, -(-stop // self.per_epoch)):
+            (order, cuts), first = self._epochs(epoch), epoch * self.per_epoch
+            cuts = cuts[max(start - first, 0) : stop - first + 1]
+            parts.append(order[cuts[0] : cuts[-1]])
+            sizes.append(np.diff(cuts))
+        return np.concatenate(parts), np.concatenate(sizes)
+
+    def after(self, step: int) -> Rows:
+        return self.span(step, step + 1)[0]
+
+    def _epoch(self, epoch: int) -> tuple[Rows, Array]:
+        """An epoch's rows in order, and where in them each batch starts and the last one ends."""
+        old, count = self._unedited.order(epoch), len(self._added)
+        kept = self._is_kept[old]
+        # Each row has a place along the old order. An added row gets one between two old rows.
+        rows, places = old[kept], np.flatnonzero(kept)
+        if count:
+            drawn = np.full(count, len(old) - 0.5)
+            if self._train.shuffle:
+                drawn = stream(self._train.seed, "added rows", epoch).random(count) * len(old)
+            places = np.append(places, drawn)
+            by_place = np.argsort(places, kind="stable")
+            rows, places = np.append(rows, self._added)[by_place], places[by_place]
+        numbers = np.arange(self.per_epoch + 1)
+        cuts = places.searchsorted(numbers * self._unedited.size)
+        # No update can learn from nothing, so a batch that lost all its rows takes a neighbour's.
+        spare = np.minimum(np.maximum.accumulate(cuts - numbers), len(rows) - self.per_epoch)
+        return rows, numbers + spare

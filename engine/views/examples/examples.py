@@ -8,6 +8,7 @@ from ...arrays import Rows
 from ...data.dataset import SPLITS
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
+from ...figures import brief_cell
 from ..listing import listed_rows, split_named
 from ..mentions import CAPTION, true_label
 from ..pane import Pane, has_examples
@@ -84,7 +85,7 @@ def _examples(debugger: Debugger, rows: Rows, columns: list[str]) -> Work[list[E
     key = dataset, rows.tobytes()
     if (texts := debugger.kept("cells", key)) is None:
         table = dataset.table.take(rows)
-        texts = [[text[:LONGEST] for text in table.texts(name)] for name in columns]
+        texts = [[brief_cell(text)[:LONGEST] for text in table.texts(name)] for name in columns]
         debugger.keep("cells", key, texts)
     batch = debugger.learner.batches.after(step)
     in_batch = np.isin(rows, batch) & (step < debugger.timeline.end)

@@ -1,23 +1,21 @@
 """How the run in use differs from another: its settings, and the examples it fixed and broke."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
-import numpy as np
-
-from ...arrays import Array
+from ...data.row_edits import RowEdits
+from ...data.spelling import counted
 from ...debugger.debugger import Debugger
 from ...debugger.parsing import show_value
 from ...debugger.runs import Run
 from ...debugger.work import Work
 from ..mentions import Mention, mention
-from ..pane import Pane, always, has_examples
-from ..scoring import Scoreboard, blank_scoreboard, fill, judging_split, scoreboard
+from ..pane import Pane, always
+from .comparison import compare
 from .runs import compared
 
 LISTED = 60  # the most entries of each list
 LONGEST = 80  # the most characters of a setting's value
-# An error must change by this fraction of the labels' standard deviation in order to count.
-LEAST_CHANGE = 0.05
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,8 @@ class ChangesContent:
     fixed: list[Mention] = field(default_factory=list)
     broken: list[Mention] = field(default_factory=list)
     fault: str = ""  # why the other run cannot be opened, as when its data has changed
+    scores: str = ""  # the headline metric of each, on the same rows and labels
+    edited: int = 0  # how many of those rows the two runs have edited differently
 
 
 def content(debugger: Debugger) -> Work[ChangesContent]:
@@ -37,41 +37,24 @@ def content(debugger: Debugger) -> Work[ChangesContent]:
     settings = _differences(other, debugger.run)
     if other.fault:
         return ChangesContent(runs, settings, fault=other.fault)
-    learner = other.timeline.learner
-    same = (
-        learner.dataset.table is dataset.table
-        and learner.dataset.task.headline == dataset.task.headline
-    )
-    if other is debugger.run or not (same and has_examples(learner)):
+    found = None if other is debugger.run else (yield from compare(debugger, other.timeline))
+    if not found:
         return ChangesContent(runs, settings)
-    split = judging_split(dataset)
-    rows, key = dataset.splits[split], (other.timeline, other.timeline.step, dataset)
-    old = debugger.kept("other", key) or debugger.keep(
-        "other", key, blank_scoreboard(learner, rows)
-    )
-    yield from fill(old, learner, other.timeline.state)
-    new = yield from scoreboard(debugger, rows, "changes")
-    fixed, broken = (rows[mask] for mask in _fixed_and_broken(old, new, dataset.labels[rows]))
     lists = []
-    for some in (fixed, broken):
+    for some in (found.fixed, found.broken):
         yield 1.0
         lists.append([mention(dataset, row) for row in some[:LISTED].tolist()])
-    return ChangesContent(runs, settings, (len(fixed), len(broken)), split, *lists)
-
-
-def _fixed_and_broken(old: Scoreboard, new: Scoreboard, labels: Array) -> tuple[Array, Array]:
-    if old.right is not None and new.right is not None:
-        return new.right & ~old.right, old.right & ~new.right
-    # A number counts as fixed or broken if its error halved or doubled.
-    was, now = np.abs(old.predicted - labels), np.abs(new.predicted - labels)
-    counts = np.abs(was - now) > LEAST_CHANGE * labels.std()
-    return counts & (2 * now < was), counts & (2 * was < now)
+    counts = len(found.fixed), len(found.broken)
+    return ChangesContent(
+        runs, settings, counts, found.split, *lists, scores=found.scores, edited=found.edited
+    )
 
 
 def _differences(old: Run, new: Run) -> list[tuple[str, str, str]]:
     before, after, found = _settings(old), _settings(new), []
+    values = old.settings(), new.settings()  # Long ones may differ only where they were cut.
     for key in before | after:
-        if before.get(key) == after.get(key):
+        if before.get(key) == after.get(key) and values[0].get(key) == values[1].get(key):
             continue
         name = key
         if key.startswith("features"):
@@ -83,9 +66,20 @@ def _differences(old: Run, new: Run) -> list[tuple[str, str, str]]:
 
 
 def _settings(run: Run) -> dict[str, str]:
-    found = {key: show_value(value)[:LONGEST] for key, value in run.settings().items()}
+    settings = run.settings()
+    found = {key: show_value(value)[:LONGEST] for key, value in settings.items()}
+    found |= {key: _edited_rows(settings[key]) for key in RowEdits().settings() if key in settings}
     edits = (edit for edit in run.memo().edits if edit.key not in found)
     return found | {f"{edit.key} at {edit.step}": show_value(edit.value) for edit in edits}
+
+
+def _edited_rows(edits: list[Any] | dict[str, Any]) -> str:
+    """The examples that one of the keys names. Added rows have no numbers there."""
+    numbers = [f"#{number}" for number in edits if not isinstance(number, dict)]
+    if not numbers:
+        return counted(len(edits), "row") if edits else "none"
+    named = " ".join(numbers[:LISTED]) + (" ..." if len(numbers) > LISTED else "")
+    return named if len(numbers) <= 2 else f"{counted(len(numbers), 'row')}: {named}"
 
 
 PANE = Pane(content, always)
