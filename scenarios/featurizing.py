@@ -55,9 +55,8 @@ def featurize(
         task = Regress(float(values.mean()), float(values.std()) or 1.0)
     pairs = list(zip(templates, (fitted for fitted, _ in blocks), strict=True))
     pipeline = Pipeline(pairs, resources, scenario.features, list(table.columns))
-    dataset = Dataset(
-        table, pipeline, inputs, task, examples.labels, examples.splits, examples.row_weights
-    )
+    labels, splits, weights = examples.labels, examples.splits, examples.row_weights
+    dataset = Dataset(table, pipeline, inputs, task, labels, splits, weights, examples.target)
     examples.datasets[key] = dataset
     return dataset
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
+from ..engine.data.row_edits import RowEdits
 from ..engine.errors import UserError
 from ..engine.features.template import Fitted, Template
 from ..engine.models.catalog import learner_of
@@ -20,13 +21,16 @@ from ..engine.models.expression import ExpressionLearner
 from ..engine.models.learner import Learner
 from ..engine.models.unused_keys import foreign_keys, unused_keys
 from .data.data_cache import DataCache, DataGuess, Examples
+from .data.edit_notes import edit_notes
+from .data.editing import edited_dataset
 from .data.given import Form, form_of
 from .data.hashing import NO_DATA_HASH, hash_data
 from .data.joined_labels import require_single_labels
 from .data.raw_data import RawData
+from .data.stale_edits import has_stale_edits
 from .data.targets import target_notes
 from .data.task_kind import holds_numbers
-from .featurizing import featurize, placeholder_dataset
+from .featurizing import placeholder_dataset
 from .files.access import STANDARD_INPUT
 from .format.document import Document
 from .format.schema import Data, Scenario
@@ -160,7 +164,7 @@ class Problem:
                     "Put the old data back, or start a new run with --set data.file=FILE. "
                     "`stepgrad predict` and `stepgrad export` still work."
                 )
-            dataset = featurize(self.examples, scenario, resources, self._fitted)
+            dataset = edited_dataset(self.examples, scenario, resources, self._fitted)
             learner = self._kind(dataset, scenario.model, scenario.train)
             if isinstance(scenario.model.init, list):
                 learner.start()  # A fault in written-out weights shows here, where it gets a line.
@@ -210,7 +214,8 @@ class Problem:
         if self.scenario.graph:
             return self._unused()
         raw_data, pipeline = self.examples.raw_data, self.learner.dataset.pipeline
-        return self.assumptions + pipeline.notes(raw_data.table, raw_data.parts) + self._unused()
+        notes = edit_notes(self.learner.dataset) + self.assumptions
+        return notes + pipeline.notes(raw_data.table, raw_data.parts) + self._unused()
 
     @property
     def assumptions(self) -> list[str]:
@@ -248,7 +253,8 @@ class Problem:
         # Guesses are made afresh for the new settings, unless the change is to one of them.
         edits_guess = any(key.startswith("features.") for key in changes)
         document = self.resolved if edits_guess else self.document
-        return Problem(document.changed(changes), self.data_cache)
+        problem = Problem(document.changed(changes), self.data_cache)
+        return problem.changed(RowEdits().settings()) if has_stale_edits(self, problem) else problem
 
     def other(self, name: str) -> Problem:
         """The problem of a scene or of a built-in scenario, for the command `load`."""

@@ -120,10 +120,11 @@ class Debugger:
         if run not in self.runs:
             self.runs.append(run)
         self.current = self.runs.index(run)
-        if dataset is not before.learner.dataset:
+        if dataset.original is not (old := before.learner.dataset).original:
             self.show(filter="", sort="row", descending=False, template=0, search="", tried=None)
-            if dataset.table is not before.learner.dataset.table:
-                self.show(example=None)
+        same_rows = dataset.original.table is old.original.table
+        if not (same_rows and self.display.example in dataset.examples):
+            self.show(example=None)
         for breakpoint in self.breakpoints:
             self.bind(breakpoint)
         self.settle()

@@ -57,7 +57,7 @@ class Learner:
         if train.monitor not in (None, *(metrics := ("loss", *dataset.task.metric_names))):
             message = f"this task has no {train.monitor}. Use {' or '.join(metrics)}."
             raise UserError(message, key="train.monitor")
-        self.batches = Batches(dataset.splits["train"], train)
+        self.batches = Batches.of(dataset, train)
 
     def start(self) -> State:
         raise NotImplementedError

@@ -59,7 +59,7 @@ class Neighbors(Learner):
 
     def stored_rows(self, state: State) -> Rows:
         """In the table's order, so that equal distances go to the earlier row."""
-        return np.sort(self.batches.order(0)[: state.step * self.batches.size])
+        return np.sort(self.batches.first_rows(state.step))
 
     def fingerprint(self, state: State) -> str:
         return hashlib.sha256(self.stored_rows(state).astype("<i8").tobytes()).hexdigest()

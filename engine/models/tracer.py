@@ -51,7 +51,7 @@ class Tracer:
         self.edges: list[Edge] = edges_of(self.graph)
         self.objective = Objective(dataset, train, loss)
         self.sparse = self._sparse_parameter()
-        self._batches, self._seed = Batches(dataset.splits["train"], train), train.seed
+        self._batches, self._seed = Batches.of(dataset, train), train.seed
         self.has_noise = bool(self._built.noises)
         self._scoring = Graph(self.scores)
 

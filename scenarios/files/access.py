@@ -20,6 +20,7 @@ from .folders import state_folder
 from .paths import located
 
 STANDARD_INPUT = "-"
+HOLD_CELLS = ("rows", "add", "move")  # These keys of [data] hold cells, by column.
 FILE_KEYS = ("file", "validation_file", "test_file")  # of [data]
 
 
@@ -134,7 +135,8 @@ def named_files(value: Any, key: str = "") -> Iterator[str]:
             yield str(value)
     elif isinstance(value, dict):
         for inner, item in value.items():
-            if inner not in ("rows", "data.rows"):  # a column may be called "file"
+            # A column may be called "file".
+            if str(inner).removeprefix("data.").partition(".")[0] not in HOLD_CELLS:
                 yield from named_files(item, str(inner))
     elif isinstance(value, list | tuple):
         for item in value:

@@ -19,7 +19,10 @@ from .. import builtin
 from .error_messages import error_message
 from .schema import FORMAT, SOURCES, Scenario
 
-_LISTS = ("features", "script", "model.hidden", "model.encoder", "data.ignore", "data.columns")
+_LISTS = (
+    *("features", "script", "model.hidden", "model.encoder"),
+    *("data.ignore", "data.columns", "data.drop", "data.add"),
+)
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,7 @@ def _plain(key: str, value: Any) -> Any:
         return other.tolist() if hasattr(other, "tolist") else os.fspath(other)
 
     try:
-        plain = msgspec.to_builtins(value, enc_hook=convert)
+        plain = msgspec.to_builtins(value, enc_hook=convert, str_keys=True)
         check_values([plain])
         msgspec.json.encode({key: plain})
     except UserError as error:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 from msgspec.structs import force_setattr, replace
 
+from ...engine.data.row_edits import Cell
 from ...engine.debugger.lessons.script import ScriptStop
 from ...engine.features.catalog import AnyTemplate
 from ...engine.features.chat.candidates import Chat
@@ -69,6 +70,12 @@ class Data(Spec, frozen=True, kw_only=True):
     fold: Count = 1  # which of the folds is the test rows
     seed: Natural = 0
 
+    # Edits, by example number. They leave the numbers and the split as they were.
+    drop: list[Count] = []
+    relabel: dict[str, Cell] = {}
+    move: dict[str, dict[str, Cell]] = {}  # new cells, by column
+    add: list[dict[str, Cell]] = []  # training rows, numbered on from the last row
+
     def __post_init__(self) -> None:
         # Neighbouring messages share their candidates, so a random split of a chat would leak.
         if self.is_chat and not (self.dataset or self.group or self.time):
@@ -78,6 +85,10 @@ class Data(Spec, frozen=True, kw_only=True):
     def sources(self) -> list[str]:
         """Those of SOURCES that are set. None is, if the rows come from Python."""
         return [key for key in SOURCES if getattr(self, key) is not None]
+
+    @property
+    def unedited(self) -> "Data":
+        return replace(self, drop=[], relabel={}, move={}, add=[])
 
     @property
     def is_chat(self) -> bool:

@@ -11,7 +11,7 @@ import tomli_w
 from ...engine.debugger.lessons.script import ScriptStop
 from ...engine.errors import UserError
 from .. import builtin
-from ..files.access import STANDARD_INPUT, named_files
+from ..files.access import HOLD_CELLS, STANDARD_INPUT, named_files
 from ..files.consent import with_seals
 from ..files.paths import located
 from ..problem import Problem
@@ -66,7 +66,7 @@ def _toml(problem: Problem, script: Sequence[ScriptStop] | None) -> str:
 def _with_absolute_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     def absolute(value: Any, key: str) -> Any:
         if isinstance(value, dict):
-            return {k: item if k == "rows" else absolute(item, k) for k, item in value.items()}
+            return {k: item if k in HOLD_CELLS else absolute(item, k) for k, item in value.items()}
         if isinstance(value, list):
             return [absolute(item, key) for item in value]
         return str(located(value, folder)) if any(named_files(value, key)) else value

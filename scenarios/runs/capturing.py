@@ -16,7 +16,7 @@ from ...engine.features.tabular.pixels import Pixels
 from .. import builtin
 from ..data.data_cache import DataCache
 from ..data.reading.request import whole_of
-from ..files.access import STANDARD_INPUT, named_files
+from ..files.access import HOLD_CELLS, STANDARD_INPUT, named_files
 from ..files.paths import located
 from ..format.document import Document
 from ..format.migrations import FORMAT
@@ -81,7 +81,8 @@ def holds_rows(file: RunFile) -> bool:
 
 def _written_rows(scenario: dict[str, Any]) -> list[Any]:
     tables = (each.get("data") for each in [scenario, *scenario.get("scenes", {}).values()])
-    return [data["rows"] for data in tables if isinstance(data, dict) and "rows" in data]
+    known = [data for data in tables if isinstance(data, dict)]
+    return [data[key] for data in known for key in HOLD_CELLS if key in data]
 
 
 def store_run(run: Run) -> StoredRun:

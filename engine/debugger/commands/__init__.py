@@ -3,7 +3,7 @@
 from ...errors import UserError, suggest
 from ..debugger import Debugger
 from ..work import Work, as_work
-from . import breakpoints, display, edit, inspect, navigate, requests
+from . import breakpoints, display, edit, edit_data, inspect, navigate, requests
 from .command import COMMANDS, Command, Reply, Request
 
 # Importing those modules is what fills COMMANDS.
@@ -14,6 +14,7 @@ __all__ = [
     "breakpoints",
     "display",
     "edit",
+    "edit_data",
     "execute",
     "inspect",
     "navigate",

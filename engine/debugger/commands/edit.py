@@ -67,8 +67,11 @@ def change(debugger: Debugger, changes: Mapping[str, Any], note: str = "") -> Re
         checked, step = variant.setup.settings(), debugger.state.step
         reply = _edit(debugger, [Edit(step, key, checked[key]) for key in changes])
     else:
+        edits = debugger.dataset.edits
         debugger.switch(variant)
         reply = _started(debugger)
+        if edits and not (debugger.dataset.edits or changes.keys() & edits.settings()):
+            idle.append("The edits to the data were for other rows, so this run has none.")
     return Reply(" ".join([reply.message, *idle]))
 
 
