@@ -8,10 +8,14 @@ import numpy as np
 from msgspec import field
 
 from ..arrays import Array
-from ..autograd.losses import Loss
+from ..autograd.losses import Loss, probabilities
+from ..figures import brief
 from ..spec import Spec
 from . import metrics
+from .metric_names import OF_ORDER
 from .metrics import Metrics
+
+LOWEST_SCORE = -10  # of a label that has no logarithm, which training rows never have
 
 
 class Task(Spec, frozen=True, tag_field="kind"):
@@ -19,10 +23,13 @@ class Task(Spec, frozen=True, tag_field="kind"):
 
     losses: ClassVar[tuple[str, ...]] = ()  # The names of the losses that suit it.
     headline: ClassVar[str] = "loss"  # The one metric that is shown when there is room for one.
-    metric_names: ClassVar[tuple[str, ...]] = ()
     chooses: ClassVar[bool] = False  # Whether it picks an answer, which is right or wrong.
     ranks: ClassVar[bool] = False  # Whether it picks among candidates that are scored separately.
     has_examples: ClassVar[bool] = True
+
+    @property
+    def metric_names(self) -> tuple[str, ...]:
+        return ()
 
     @property
     def default_loss(self) -> str:
@@ -66,13 +73,22 @@ class Task(Spec, frozen=True, tag_field="kind"):
     def measure(self, scores: Array, labels: Array) -> Metrics:
         return {}
 
+    def measure_quickly(self, scores: Array, labels: Array) -> Metrics:
+        """All but the metrics that take a sort."""
+        return self.measure(scores, labels)
+
     def name(self, answer: float) -> str:
         """An answer as it is shown to the user."""
-        return f"{answer:.4g}"
+        return brief(answer)
 
     @property
     def scaling(self) -> str:
         """How a score becomes a prediction, if that needs saying."""
+        return ""
+
+    @property
+    def score_unit(self) -> str:
+        """What a score counts, if not the answer's own units. A loss is on that scale too."""
         return ""
 
 
@@ -80,11 +96,18 @@ class Classify(Task, frozen=True, tag="classify"):
     """A label is an index into `classes`. Of two classes, the second is the positive one."""
 
     classes: list[str]
+    # The probability from which the positive class is predicted. Unset, the likelier class wins.
+    threshold: float | None = None
+    votes: bool = False  # whether the scores are shares of a vote, and so probabilities already
 
     losses = ("logistic", "cross-entropy", "hinge", "perceptron", "squared", "absolute")
     headline = "accuracy"
-    metric_names = ("accuracy", "f1")
     chooses = True
+
+    @property
+    def metric_names(self) -> tuple[str, ...]:
+        of_two = ("precision", "recall", *OF_ORDER) if len(self.classes) == 2 else ()
+        return ("accuracy", "f1", "balanced_accuracy", *of_two)
 
     @property
     def default_loss(self) -> str:
@@ -106,7 +129,21 @@ class Classify(Task, frozen=True, tag="classify"):
         return 2 * one_hot[:, -len(self.score_names(loss)) :] - 1
 
     def predict(self, scores: Array) -> Array:
+        if self.threshold is not None:
+            return (self.positive_probability(scores) >= self.threshold).astype(np.intp)
         return (scores[:, 0] >= 0).astype(np.intp) if scores.shape[1] == 1 else scores.argmax(1)
+
+    @np.errstate(all="ignore")
+    def positive_probability(self, scores: Array) -> Array:
+        # Eight votes of 0.1 add up to a little under 0.8, which the rounding puts right.
+        return scores[:, 1].round(12) if self.votes else probabilities(scores)[:, 1]
+
+    @np.errstate(all="ignore")
+    def positive_score(self, scores: Array) -> Array:
+        """One number that orders the rows. Unlike a probability near 1, it keeps them apart."""
+        if self.votes:
+            return self.positive_probability(scores)
+        return scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
 
     def constant_scores(self, labels: Array) -> Array:
         return np.bincount(labels, minlength=len(self.classes)) / len(labels)
@@ -120,6 +157,12 @@ class Classify(Task, frozen=True, tag="classify"):
         return _margins(scores, self._one_hot(labels))
 
     def measure(self, scores: Array, labels: Array) -> Metrics:
+        found = self.measure_quickly(scores, labels)
+        if len(self.classes) == 2:
+            found |= metrics.of_order(self.positive_score(scores), labels)
+        return found
+
+    def measure_quickly(self, scores: Array, labels: Array) -> Metrics:
         return metrics.of_classes(self.predict(scores), labels, len(self.classes))
 
     def name(self, answer: float) -> str:
@@ -135,24 +178,42 @@ class Regress(Task, frozen=True, tag="regress"):
     # The second names are those under which run files store them.
     mean: float = field(default=0.0, name="centre")
     std: float = field(default=1.0, name="spread")
+    log: bool = False  # If set, it learns log(label), and `mean` and `std` are of the logarithms.
 
     losses = ("squared", "absolute")
     headline = "r2"
-    metric_names = ("rmse", "r2")
+
+    @property
+    def metric_names(self) -> tuple[str, ...]:
+        return ("rmse", "r2", "mae")
 
     def as_score(self, labels: Array) -> Array:
-        return (labels - self.mean) / self.std
+        if not self.log:
+            return (labels - self.mean) / self.std
+        logs = np.log(np.where(labels > 0, labels, 1))
+        return np.where(labels > 0, (logs - self.mean) / self.std, LOWEST_SCORE)
 
     def predict(self, scores: Array) -> Array:
         with np.errstate(all="ignore"):  # A diverged model still has to answer.
-            return scores[:, 0] * self.std + self.mean
+            value = scores[:, 0] * self.std + self.mean
+            return np.exp(value) if self.log else value
+
+    def constant_scores(self, labels: Array) -> Array:
+        return self.as_score(labels.mean(keepdims=True))
 
     def measure(self, scores: Array, labels: Array) -> Metrics:
         return metrics.of_numbers(self.predict(scores), labels)
 
     @property
     def scaling(self) -> str:
-        return "" if self == Regress() else f"score × {self.std:g} + {self.mean:g}"
+        line = f"score × {brief(self.std, 6)} + {brief(self.mean, 6)}"
+        if self.log:
+            return f"exp({line})"
+        return "" if self == Regress() else line
+
+    @property
+    def score_unit(self) -> str:
+        return ("log " if self.log else "") + ("standard deviations" if self.std != 1 else "")
 
 
 class Rank(Task, frozen=True, tag="rank"):
@@ -160,8 +221,11 @@ class Rank(Task, frozen=True, tag="rank"):
 
     losses = ("cross-entropy",)
     headline = "f1"
-    metric_names = ("precision", "recall", "f1")
     chooses = ranks = True
+
+    @property
+    def metric_names(self) -> tuple[str, ...]:
+        return ("precision", "recall", "f1")
 
     def targets(self, labels: Array, loss: Loss) -> Array:
         links = self._links(labels)

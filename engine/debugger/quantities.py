@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Rows
 from ..data.dataset import SPLITS
+from ..data.metric_names import OF_ORDER
 from ..errors import UserError, suggest
 from ..models.learner import Learner
 from ..models.state import State
@@ -20,6 +22,7 @@ from .runs import Run
 
 OF_AN_EXAMPLE = ("prediction", "confidence", "score", "loss", "margin")
 BARE_METRICS = ("loss", "accuracy")  # With no split named, these are of the training rows.
+SORTING = 0.03  # microseconds for each row
 
 
 @dataclass(frozen=True)
@@ -78,11 +81,7 @@ def _plain(run: Run) -> dict[str, Quantity]:
     for split, rows in dataset.splits.items():
         if not len(rows):
             continue
-        cost = 40 + len(rows) * learner.row_cost
-        for name in learner.metric_names:
-            found[f"{split}.{name}"] = Quantity(
-                lambda state, rows=rows, name=name: learner.measure(state, rows)[name], cost
-            )
+        found |= {f"{split}.{name}": _metric(learner, rows, name) for name in learner.metric_names}
         found[f"{split}.rows"] = Quantity(lambda state, rows=rows: len(rows))
     return found | {
         "step": Quantity(lambda state: state.step),
@@ -98,6 +97,12 @@ def _plain(run: Run) -> dict[str, Quantity]:
         "norm": Quantity(lambda state: _norm(state), learner.size * 0.001),
         "fingerprint": Quantity(learner.fingerprint, is_label=True),
     }
+
+
+def _metric(learner: Learner, rows: Rows, name: str) -> Quantity:
+    sorts = name in OF_ORDER
+    cost = 40 + len(rows) * (learner.row_cost + SORTING * sorts)
+    return Quantity(lambda state: learner.measure(state, rows, quickly=not sorts)[name], cost)
 
 
 @np.errstate(all="ignore")
@@ -131,8 +136,8 @@ def _of_example(run: Run, word: str, which: str) -> Quantity:
         if word == "prediction":
             answer = task.predict(scores)[0]
             return task.name(answer) if task.chooses else float(answer)
-        if word == "confidence":
-            return float(learner.probabilities(scores).max())
+        if word == "confidence" and (confidence := learner.confidence(scores)) is not None:
+            return float(confidence[0])
         if word == "margin" and (margins := task.margins(scores, dataset.labels[rows])) is not None:
             return float(margins[0])
         return float(scores.max())

@@ -2,6 +2,10 @@
 
 Which steps get them depends on how far the run has come, and on the shapes of the model and the
 data. It never depends on a clock, or on how long the run is planned to be.
+
+Records leave `model.threshold` out of account, so that it has no say in which weights are kept.
+Nor do they hold the metrics that take a sort, unless one is the monitor. A curve that needs either
+is drawn from `details`, which are worked out only once they have been asked for.
 """
 
 import copy
@@ -11,6 +15,7 @@ from bisect import bisect_right
 import numpy as np
 
 from ...arrays import Array, Rows, stream
+from ...data.metric_names import OF_ANSWERS, OF_ORDER
 from ...data.metrics import Metrics, merit
 from ...models.learner import Learner
 from ...models.state import State
@@ -29,7 +34,10 @@ EVERY_EPOCH = 1000  # with validation rows, the end of each of the first so many
 class History:
     def __init__(self, learner: Learner) -> None:
         self._learner = learner
+        self._recorder = learner.with_threshold(None)
         self.records: dict[int, Record] = {}
+        self.details: dict[int, Record] = {}  # every metric, at the threshold
+        self.keeps_details = False  # whether each new record brings its details along
         # A record is of one moment, so a spike between two would pass unseen. Each stretch's
         # highest batch loss is therefore kept too, by the step that its update started from.
         self.worst_batches: dict[int, float] = {}
@@ -69,9 +77,44 @@ class History:
         return reach if reach < epoch_end else reach - reach % per_epoch
 
     def measure(self, state: State) -> Record:
-        if state.step in self.records:
+        """The record of a state, whether or not its step is due."""
+        if self._has_monitor(state.step):
             return self.records[state.step]
+        sorts = self._learner.monitor in OF_ORDER
+        return {
+            name: self._recorder.measure(state, rows, quickly=not (sorts and name == "validation"))
+            for name, rows in self.rows.items()
+        }
+
+    def measure_in_detail(self, state: State) -> Record:
+        if state.step in self.details:
+            return self.details[state.step]
         return {name: self._learner.measure(state, rows) for name, rows in self.rows.items()}
+
+    def known(self, step: int, metric: str) -> Record | None:
+        """A step's record or details, if either has this metric as the model's answers give it."""
+        record = self.records.get(step)
+        moved = metric in OF_ANSWERS and self._learner.model.threshold is not None
+        if record and not moved and all(metric in found for found in record.values()):
+            return record
+        return self.details.get(step)
+
+    def lacking(self, metric: str) -> list[int]:
+        """The recorded steps at which a metric is not known."""
+        return [step for step in sorted(self.records) if not self.known(step, metric)]
+
+    def lacking_monitor(self) -> list[int]:
+        """A saved run may have been recorded under another monitor."""
+        return [step for step in sorted(self.records) if not self._has_monitor(step)]
+
+    def _has_monitor(self, step: int) -> bool:
+        record, monitor = self.records.get(step), self._learner.monitor
+        return record is not None and monitor in record.get("validation", [monitor])
+
+    def record(self, state: State) -> None:
+        self.records[state.step] = self.measure(state)
+        if self.keeps_details:
+            self.details[state.step] = self.measure_in_detail(state)
 
     def note_losses(self, state: State, losses: Array) -> None:
         """Take in the batch losses of the updates that have just led to a state."""
@@ -84,7 +127,7 @@ class History:
         """Record the metrics, if this step is due."""
         due = self.last_due(state.step) == state.step
         if due or is_end:
-            self.records[state.step] = self.measure(state)
+            self.record(state)
             self.worst_batches.update([state.worst_batch] if state.worst_batch else [])
         if due:
             state.worst_batch = None
@@ -107,8 +150,15 @@ class History:
         """What still holds after an edit at this step."""
         kept = copy.copy(self)
         kept.records = {at: record for at, record in self.records.items() if at < step}
+        kept.details = {at: record for at, record in self.details.items() if at < step}
         kept.worst_batches = {at: loss for at, loss in self.worst_batches.items() if at < step}
         return kept
+
+    def read_by(self, learner: Learner) -> "History":
+        """The same records, for a learner that differs only in its threshold."""
+        other = copy.copy(self)
+        other._learner, other.details, other.keeps_details = learner, {}, False
+        return other
 
     def best(self) -> int | None:
         """The end of the best validation epoch so far. The lower loss settles a tie."""
@@ -120,7 +170,8 @@ class History:
 
         per_epoch = learner.batches.per_epoch
         ends = [step for step in sorted(self.records) if step and step % per_epoch == 0]
-        return max(ends, key=merits) if ends and "validation" in self.rows else None
+        judged = ends and "validation" in self.rows and all(map(self._has_monitor, ends))
+        return max(ends, key=merits) if judged else None
 
 
 def with_worst_batches(

@@ -1,0 +1,39 @@
+"""`model.threshold` belongs to the task, since that is what turns every score into an answer."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from ..data.dataset import Dataset
+from ..data.tasks import Classify
+from ..errors import UserError
+
+if TYPE_CHECKING:
+    from .learner import Learner
+
+KEY = "model.threshold"
+
+
+def why_no_threshold(learner: Learner) -> str:
+    """Empty if it can have one."""
+    if len(learner.dataset.task.class_names) != 2:
+        return "only a choice between two classes has a threshold"
+    if not learner.gives_probabilities:
+        source = f"the {learner.loss_name} loss" if learner.loss_name else learner.title
+        return f"a threshold is a probability, and {source} gives none"
+    return ""
+
+
+def dataset_with_threshold(learner: Learner, threshold: float | None) -> Dataset:
+    """The learner's own dataset, unless its task has to change."""
+    dataset, task = learner.dataset, learner.dataset.task
+    if threshold is not None and (reason := why_no_threshold(learner)):
+        other = ", or use the logistic loss" if len(task.class_names) == 2 else ""
+        raise UserError(f"{reason}. Remove the key by setting it to `unset`{other}.", key=KEY)
+    if not isinstance(task, Classify) or len(task.classes) != 2:
+        return dataset
+    wanted = replace(task, threshold=threshold, votes=learner.scores_are_votes)
+    return dataset if wanted == task else dataclasses.replace(dataset, task=wanted)
