@@ -157,7 +157,7 @@ def _training(problem: Problem) -> tuple[object, ...]:
     data = replace(
         scenario.data, **reading, columns=[], ignore=[], kinds={}, keep_rows=False, raw=False
     )
-    return scenario.features, scenario.model, scenario.graph, train, data
+    return scenario.features, replace(scenario.model, threshold=None), scenario.graph, train, data
 
 
 def _changes(target: Any, settings: Mapping[str, Any], resources: ResourceLoader) -> dict[str, Any]:

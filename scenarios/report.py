@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.data.dataset import SPLITS, Dataset
+from ..engine.data.tasks import Classify
 from ..engine.debugger.runs import Run
 from ..engine.debugger.timeline.divergence import likely_cause
 from ..engine.debugger.timeline.timeline import Timeline
@@ -55,6 +56,8 @@ def _baseline(dataset: Dataset) -> dict[str, Any] | None:
     if not task.metric_names:
         return None
     rows = next(splits[name] for name in reversed(SPLITS) if len(splits[name]))
+    if isinstance(task, Classify):  # Its answer is the commonest class at any threshold.
+        task = Classify(task.classes)
     scores = task.constant_scores(dataset.labels[splits["train"]])
     metrics = task.measure(np.broadcast_to(scores, (len(rows), len(scores))), dataset.labels[rows])
     return {"rows": len(rows), "loss": None} | metrics

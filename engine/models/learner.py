@@ -13,12 +13,14 @@ commands ask for the capability that they need, and never for a kind of learner.
 
 from __future__ import annotations
 
+import copy
 import hashlib
 from collections.abc import Callable
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..arrays import Array, Rows
 from ..data.dataset import Dataset
@@ -28,9 +30,11 @@ from ..errors import UserError
 from ..features.origins import Origin, origins
 from .average_row import average_row, is_table
 from .explanation import Explanation
+from .judging import default_monitor, headline_of
 from .parameters import Parameters
 from .settings import Model, Train
 from .state import State
+from .threshold import dataset_with_threshold
 from .tracer import Trace, Tracer
 from .training.batches import Batches
 
@@ -42,6 +46,7 @@ class Learner:
     title: ClassVar[str] = "this model"  # as a sentence would name it
     # The keys of [model] and [train] that it reads, beyond those that every learner does.
     keys: ClassVar[tuple[str, ...]] = ()
+    scores_are_votes: ClassVar[bool] = False  # If not, probabilities come from them by softmax.
 
     # Rough times in microseconds, for an update and for scoring one row. They are estimates from
     # shapes, never measurements, so metrics are recorded at the same steps on every machine.
@@ -55,9 +60,10 @@ class Learner:
     def __init__(self, dataset: Dataset, model: Model, train: Train) -> None:
         self.dataset, self.model, self.train = dataset, model, train
         if train.monitor not in (None, *(metrics := ("loss", *dataset.task.metric_names))):
-            message = f"this task has no {train.monitor}. Use {' or '.join(metrics)}."
+            message = f"this task has no {train.monitor}. Use one of {', '.join(metrics)}."
             raise UserError(message, key="train.monitor")
         self.batches = Batches.of(dataset, train)
+        self.dataset = dataset_with_threshold(self, model.threshold)
 
     def start(self) -> State:
         raise NotImplementedError
@@ -135,11 +141,16 @@ class Learner:
     def size(self) -> int:
         return self.parameters.size
 
-    @property
+    @cached_property
+    def headline(self) -> str:
+        """The one metric that is shown when there is room for one."""
+        return headline_of(self.dataset)
+
+    @cached_property
     def monitor(self) -> str:
-        """The metric that judges it. One with no loss is judged by its task's main metric."""
+        """The metric that picks its best epoch. To compare several runs, see `common_metrics`."""
         chosen = self.train.monitor
-        return chosen if chosen and chosen in self.metric_names else self.dataset.task.headline
+        return chosen if chosen and chosen in self.metric_names else default_monitor(self)
 
     @property
     def metric_names(self) -> tuple[str, ...]:
@@ -147,16 +158,27 @@ class Learner:
 
     def confidence(self, scores: Array) -> Array | None:
         """For each row, the probability of the answer that is given."""
-        return self.probabilities(scores).max(axis=1) if self.gives_probabilities else None
+        if not self.gives_probabilities:
+            return None
+        return self.probabilities(scores)[np.arange(len(scores)), self.dataset.task.predict(scores)]
+
+    def with_threshold(self, threshold: float | None) -> Learner:
+        """A learner that trains exactly as this one does, and reads its scores another way."""
+        other = copy.copy(self)
+        other.model = replace(self.model, threshold=threshold)
+        other.dataset = dataset_with_threshold(self, threshold)
+        return other
 
     def fingerprint(self, state: State) -> str:
         return hashlib.sha256(state.weights.astype("<f8").tobytes()).hexdigest()
 
-    def measure(self, state: State, rows: Rows) -> Metrics:
-        return self.measure_scores(self.scores(state, self.dataset.inputs, rows), rows)
+    def measure(self, state: State, rows: Rows, quickly: bool = False) -> Metrics:
+        """`quickly` leaves out the metrics that take a sort."""
+        return self.measure_scores(self.scores(state, self.dataset.inputs, rows), rows, quickly)
 
     @np.errstate(all="ignore")  # A diverged model is measured too.
-    def measure_scores(self, scores: Array, rows: Rows) -> Metrics:
+    def measure_scores(self, scores: Array, rows: Rows, quickly: bool = False) -> Metrics:
         losses, dataset = self.losses(scores, rows), self.dataset
         loss = {} if losses is None else {"loss": float(losses.sum()) / len(rows)}
-        return loss | dataset.task.measure(scores, dataset.labels[rows])
+        measure = dataset.task.measure_quickly if quickly else dataset.task.measure
+        return loss | measure(scores, dataset.labels[rows])

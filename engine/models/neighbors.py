@@ -24,6 +24,7 @@ class Neighbors(Learner):
 
     title = "nearest neighbours"
     keys = ("model.k", "model.distance", "model.weighted")
+    scores_are_votes = True
 
     BLOCK_CELLS = 250_000  # distances worked on at a time
 

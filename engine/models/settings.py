@@ -26,6 +26,8 @@ class Model(Spec, frozen=True, kw_only=True):
     # units, each the unit's weights and then its bias. Unset: zeros if linear, else random.
     init: Literal["zeros", "random"] | Finite | list[list[list[Finite]]] | None = None
     init_scale: Positive | None = None  # the standard deviation of random weights
+    # Of two classes, the probability from which the positive one is predicted.
+    threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
     dtype: Literal["float64", "float32"] = "float64"
     k: Count = 1
     distance: Literal["euclidean", "cosine"] = "euclidean"

@@ -3,8 +3,11 @@
 from .learner import Learner
 from .settings import Model, Train
 
-# These choose the learner, the order of the rows and the step to keep.
-COMMON = ("model.kind", *(f"train.{k}" for k in ("batch", "shuffle", "seed", "keep", "monitor")))
+# These choose the learner, its threshold, the order of the rows and the step to keep.
+COMMON = (
+    *("model.kind", "model.threshold"),
+    *(f"train.{key}" for key in ("batch", "shuffle", "seed", "keep", "monitor")),
+)
 
 
 def foreign_keys(kind: type[Learner]) -> dict[str, str]:

@@ -26,6 +26,10 @@ def _from_format_1(values: Values) -> None:
     values["view"] = "runs" if values["runs"][0]["note"] else "overview"
     if values["stored"]:
         values["stored"]["labels"] = values["stored"].pop("truth")
+    # Accuracy chose the best epoch then, even of a lopsided target.
+    for run in values["runs"]:
+        if any("accuracy" in record.get("validation", ()) for record in run["metrics"].values()):
+            run["scenario"].setdefault("train", {}).setdefault("monitor", "accuracy")
     # Files were read more naively then, and a run must see the very cells that it was trained on.
     for run in values["runs"]:
         data = run["scenario"].get("data", {})

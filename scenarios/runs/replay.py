@@ -85,9 +85,14 @@ def check_run(saved: Run) -> Verdict:
     memo, problem = saved.memo(), problem_of(saved)
     timeline, exact = Timeline(problem.learner, memo.edits), True
     tolerance = TOLERANCES[problem.learner.model.dtype]
+    # The run may have been recorded under another monitor, so every metric is measured.
+    recorder = problem.learner.with_threshold(None)
     for step in sorted({s for s in memo.records if s <= memo.state.step} | {memo.state.step}):
         finish(timeline.seek(step))
-        again = timeline.history.measure(timeline.state)
+        again = {
+            split: recorder.measure(timeline.state, rows)
+            for split, rows in timeline.history.rows.items()
+        }
         pairs = [
             (value, again.get(split, {}).get(name, np.nan))
             for split, found in memo.records.get(step, {}).items()

@@ -21,6 +21,7 @@ from uuid import uuid4
 from ...engine.debugger.runs import Run
 from ...engine.debugger.work import finish
 from ...engine.errors import UserError
+from ...engine.models.judging import Yardstick
 from ..data.data_cache import DataCache
 from ..format.document import Document
 from ..problem import Problem
@@ -29,7 +30,7 @@ from ..resources.loader import ResourceLoader
 from ..runs.capturing import store_run
 from ..runs.runfile import StoredRun
 
-Result = tuple[dict[str, Any], StoredRun]  # the report, and the run
+Result = tuple[dict[str, Any], StoredRun, Yardstick]  # the report, the run, how it is judged
 
 
 class _Inputs:
@@ -184,4 +185,5 @@ def _train(job: _Job) -> Result:
     timeline, start = run.timeline, time.perf_counter()
     finish(timeline.complete())
     seconds, cache.latest = time.perf_counter() - start, problem
-    return report(run) | {"train_seconds": seconds}, store_run(run)
+    yardstick = Yardstick.of(timeline.learner)
+    return report(run) | {"train_seconds": seconds}, store_run(run), yardstick

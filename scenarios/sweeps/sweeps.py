@@ -19,6 +19,7 @@ from ...engine.debugger.runs import Run
 from ...engine.errors import UserError
 from ...engine.models.catalog import learner_of
 from ...engine.models.expression import ExpressionLearner
+from ...engine.models.judging import Yardstick, common_metrics
 from ...engine.models.unused_keys import unused_keys
 from ..files.access import named_files
 from ..problem import Problem
@@ -35,6 +36,7 @@ class Outcome:
     settings: dict[str, Any]
     report: dict[str, Any]
     run: StoredRun = field(repr=False)
+    yardstick: Yardstick = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -106,10 +108,10 @@ def sweep(
 
 def _ranked(trainer: Trainer, outcomes: dict[int, Outcome], count: int) -> Sweep:
     done = [outcomes[index] for index in sorted(outcomes)]
-    learner = trainer.debugger.learner
     split = "validation" if all(outcome.report["validation"] for outcome in done) else "train"
-    metric = learner.monitor
-    ranking = _rank(done, split, metric)
+    yardsticks = [outcome.yardstick for outcome in done]
+    metric, *ties = common_metrics(yardsticks or [Yardstick.of(trainer.debugger.learner)])
+    ranking = _rank(done, split, metric, ties)
     return Sweep(trainer.problem, f"{split}.{metric}", ranking, interrupted=len(done) < count)
 
 
@@ -134,7 +136,7 @@ def cross_validate(
     }
 
 
-def _rank(outcomes: list[Outcome], split: str, metric: str) -> list[Standing]:
+def _rank(outcomes: list[Outcome], split: str, metric: str, ties: list[str]) -> list[Standing]:
     groups: dict[str, list[Outcome]] = {}
     for outcome in outcomes:
         groups.setdefault(repr(_without_seeds(outcome)), []).append(outcome)
@@ -146,11 +148,11 @@ def _rank(outcomes: list[Outcome], split: str, metric: str) -> list[Standing]:
         spread = statistics.stdev(values) if mean is not None and len(values) > 1 else None
         ranking.append(Standing(_without_seeds(runs[0]), mean, spread, runs))
 
-    def order(standing: Standing) -> tuple[float, float]:
+    def order(standing: Standing) -> list[float]:
         if standing.mean is None:
-            return math.inf, 0
-        loss = _mean([run.report[split]["loss"] for run in standing.runs]) or 0
-        return -merit(metric, standing.mean), loss
+            return [math.inf]
+        losses = [_mean([run.report[split][name] for run in standing.runs]) or 0 for name in ties]
+        return [-merit(metric, standing.mean), *losses]
 
     return sorted(ranking, key=order)
 

@@ -2,6 +2,7 @@
 
 import math
 
+from ...engine.data.metric_names import OF_ANSWERS
 from ...engine.figures import GROUPED_FROM, LARGEST
 from ...engine.figures import brief as brief
 from ...scenarios.files.printable import printable as printable
@@ -50,4 +51,4 @@ def counted(count: int, noun: str) -> str:
 def metric(name: str, value: float | None) -> str:
     if value is None:
         return "-"
-    return f"{value:.1%}" if name in ("accuracy", "precision", "recall", "f1") else number(value, 6)
+    return f"{value:.1%}" if name in OF_ANSWERS else number(value, 6)

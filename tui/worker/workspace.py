@@ -223,7 +223,7 @@ class Workspace:
         debugger, timeline, problem = self.debugger, self.debugger.timeline, self.trainer.problem
         if timeline.step < timeline.end:
             return ""
-        split, name = list(timeline.history.rows)[-1], debugger.dataset.task.headline
+        split, name = list(timeline.history.rows)[-1], debugger.learner.headline
         result = (yield from metrics_now(debugger, split))[name]
         said = [f"Done: {split} {name} {metric(name, result)}."]
         if (best := timeline.history.best()) not in (None, timeline.step):

@@ -8,6 +8,8 @@ import numpy as np
 
 from ...data.metrics import merit
 from ...errors import UserError, suggest
+from ...figures import brief
+from ...models.judging import Yardstick, common_metrics
 from ...models.weight_names import has_arrow, some_names, typed_weight
 from ...views.layout import reveal
 from ...views.scoring import judging_split
@@ -157,16 +159,17 @@ def ablate(debugger: Debugger, argument: str) -> Work[Reply]:
     if len(used) < 2:
         raise UserError("Leaving a template out takes at least two of them.")
     split = judging_split(dataset)
-    metric = dataset.task.headline
+    metric, *ties = common_metrics([Yardstick.of(debugger.learner)])
     plans = [({}, "with every template")]
     plans += [({f"features.{n}.enabled": False}, f"without {label}") for n, label in used]
-    runs, results = [], []
+    runs, found = [], []
     for done, (changes, note) in enumerate(plans):
         runs.append(run := _variant(base, changes, note))
         yield from part(run.timeline.complete(), done / len(plans), 1 / len(plans))
         timeline = run.timeline
         timeline.checkpoints.shrink()
-        results.append(timeline.learner.measure(timeline.state, dataset.splits[split])[metric])
+        found.append(timeline.learner.measure(timeline.state, dataset.splits[split]))
+    results = [each[metric] for each in found]
     debugger.runs += runs
     debugger.switch(runs[0])
     reveal(debugger, "runs")
@@ -174,10 +177,10 @@ def ablate(debugger: Debugger, argument: str) -> Work[Reply]:
         f"{result:.4f}  {result - results[0]:+.4f}  {run.note}"
         for run, result in zip(runs, results, strict=True)
     ]
-    worst = min(range(1, len(runs)), key=lambda number: merit(metric, results[number]))
+    worst = min(range(1, len(runs)), key=lambda n: [merit(m, found[n][m]) for m in (metric, *ties)])
     debugger.show(compare=debugger.runs.index(runs[worst]))
     message = (
-        f"{split}.{metric} is {results[0]:.3f} with every template. "
-        f"The lowest of the others is {results[worst]:.3f}, {runs[worst].note}."
+        f"{split}.{metric} is {brief(results[0], 3)} with every template. "
+        f"The worst of the others is {brief(results[worst], 3)}, {runs[worst].note}."
     )
     return Reply(message, output=lambda: "\n".join([f"{split}.{metric}, and its change", *lines]))

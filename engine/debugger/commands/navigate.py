@@ -71,11 +71,13 @@ def reverse_epoch(debugger: Debugger, argument: str) -> Work[Reply]:
 def goto(debugger: Debugger, argument: str) -> Work[Reply]:
     """Go to any step, past or future. `best` is the best validation epoch so far."""
     timeline = debugger.timeline
+    if argument == "best":
+        yield from timeline.measure_again(timeline.history.lacking_monitor())
     named = {"start": 0, "end": timeline.end, "best": timeline.history.best()}
     step = named[argument] if argument in named else read_count(argument)
     if step is None:
         raise UserError("There is no best step yet: that takes validation rows, and an epoch.")
-    return _go(debugger, step)
+    return (yield from _go(debugger, step))
 
 
 @command("step [N]")

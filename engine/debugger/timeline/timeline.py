@@ -53,9 +53,17 @@ class Timeline:
     def complete(self) -> Work[None]:
         """Train to the end, then go to the step that `train.keep` asks for."""
         yield from self.seek(self.end)
+        yield from part(self.measure_again(self.history.lacking_monitor()), 1, 0)
         best = self.history.best()
         if best is not None and self.learner.train.keep != "last" and not self.divergence:
             yield from part(self.seek(best), 1, 0)
+
+    def measure_again(self, steps: Sequence[int]) -> Work[None]:
+        """Replay some recorded steps, in order, for metrics that their records lack."""
+        state = None
+        for done, step in enumerate(steps):
+            state = yield from part(self.state_at(step, state), done / len(steps), 1 / len(steps))
+            self.history.record(state)
 
     def state_at(self, step: int, start: State | None = None) -> Work[State]:
         """Any state, without moving the cursor. `start` is an earlier one that may be used up."""
@@ -138,6 +146,12 @@ class Timeline:
         other.state = self.state.copy()
         other._edits.set_weights(other.state)
         other._arrive(other.state)
+        return other
+
+    def read_by(self, learner: Learner) -> Timeline:
+        """The same run, past and future, for a learner that differs only in its threshold."""
+        other = copy.copy(self)
+        other.learner, other.history = learner, self.history.read_by(learner)
         return other
 
     def _take(self, edits: Edits) -> None:

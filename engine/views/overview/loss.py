@@ -36,7 +36,7 @@ class LossContent:
 
 def metric_shown(debugger: Debugger, accuracy: bool) -> str:
     """A learner with no loss always shows its task's headline metric."""
-    return debugger.dataset.task.headline if accuracy or not debugger.learner.loss_name else "loss"
+    return debugger.learner.headline if accuracy or not debugger.learner.loss_name else "loss"
 
 
 def curve(records: Mapping[int, Record], split: str, metric: str) -> tuple[Array, Array]:

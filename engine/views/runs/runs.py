@@ -43,7 +43,7 @@ def content(debugger: Debugger) -> Work[RunsContent]:
         if edits:
             note += f"; edited {', '.join(edits)}"
         rows.append(RunRow(note[:LONGEST], memo.state.step, metrics))
-    return RunsContent(rows, debugger.current, compared(debugger), debugger.dataset.task.headline)
+    return RunsContent(rows, debugger.current, compared(debugger), debugger.learner.headline)
 
 
 def _metrics(debugger: Debugger, number: int) -> Work[Record]:

@@ -156,7 +156,8 @@ def test_any_sequence_gives_the_bits_of_a_straight_run(name, script, room, short
             for step in sorted(history.records)[-3:]:
                 state = straight(learner, made, step)
                 measured = {
-                    split: learner.measure(state, rows) for split, rows in history.rows.items()
+                    split: learner.measure(state, rows, quickly=True)
+                    for split, rows in history.rows.items()
                 }
                 assert history.records[step] == measured
 

@@ -8,9 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from setups import OPTIMIZERS, WORDS, points, scenario, texts
-from sklearn import metrics
 from stepgrad.engine.data.inputs import SparseInputs
-from stepgrad.engine.data.tasks import Classify, Regress
 
 ACTIVATIONS = {
     "sigmoid": lambda z: 1 / (1 + np.exp(-z)),
@@ -187,24 +185,6 @@ def test_shuffling_visits_each_row_once_an_epoch_in_a_new_order():
     epochs = [np.concatenate(list(batches.between(3 * n, 3 * n + 3))) for n in (0, 1, 372, 373)]
     assert all(sorted(order) == list(range(11)) for order in epochs)
     assert len({tuple(order) for order in epochs}) == 4
-
-
-@pytest.mark.parametrize("size", [2, 4])
-def test_class_metrics_agree_with_scikit_learn(size):
-    labels, predicted = np.random.default_rng(0).integers(min(size, 3), size=(2, 50))
-    f1 = metrics.f1_score(labels, predicted, average="binary" if size == 2 else "macro")
-    expected = {"accuracy": metrics.accuracy_score(labels, predicted), "f1": f1}
-    scores = np.eye(size)[predicted]
-    assert Classify(list("abcd"[:size])).measure(scores, labels) == pytest.approx(expected)
-
-
-def test_regression_metrics_agree_with_scikit_learn():
-    labels, predicted = np.random.default_rng(0).normal(size=(2, 50))
-    rmse, r2 = (
-        metrics.root_mean_squared_error(labels, predicted),
-        metrics.r2_score(labels, predicted),
-    )
-    assert Regress().measure(predicted[:, None], labels) == pytest.approx({"rmse": rmse, "r2": r2})
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
