@@ -18,6 +18,7 @@ from ..timeline.timeline import Timeline
 from ..work import SLICE, Work, part
 
 MOST_STEPS = 24  # Every row is scored at up to so many steps of the run.
+FAR = 5  # A number is doubted if its residual is more than so many times the median one.
 LEAST = 1e-30  # No probability counts as less than this, so that its logarithm is finite.
 
 
@@ -32,11 +33,11 @@ class Ranking:
     # For classes, 1 − the geometric mean of the label's probability. For numbers, the size of the
     # mean residual, on the scale that the model learns the target on.
     score: Array
-    suggested: Array  # the answer that the model favoured, which for most rows is their label
-    rival: Array  # the same, but never the row's own class
+    doubted: Array  # whether the run disagrees with the label
+    rival: Array  # the likeliest class apart from the label; for numbers, the prediction
+    suggested: Array  # the rival, but the label itself for a class that is not doubted
     confidence: Array  # the mean of the label's probability; for numbers, of the residual
     variability: Array  # the standard deviation of the same, from step to step
-    steps: list[int]  # those at which the rows were scored
 
 
 def can_rank(learner: Learner) -> bool:
@@ -72,10 +73,11 @@ def rank_rows(timeline: Timeline) -> Work[Ranking]:
         half = 0.5 / len(steps)
         state = yield from part(timeline.state_at(step, state), 2 * done * half, half)
         yield from part(tally.add(state), (2 * done + 1) * half, half)
-    score, suggested, rival = tally.verdicts()
+    score, doubted, rival = tally.verdicts()
+    suggested = np.where(doubted, rival, dataset.labels[rows]) if dataset.task.chooses else rival
     order = np.argsort(-score, kind="stable")
-    columns = rows, score, suggested, rival, tally.mean, tally.std
-    return Ranking(*(column[order] for column in columns), steps=steps)  # type: ignore[call-arg]
+    columns = rows, score, doubted, rival, suggested, tally.mean, tally.std
+    return Ranking(*(column[order] for column in columns))
 
 
 def _steps(timeline: Timeline, rows: int) -> list[int]:
@@ -135,7 +137,7 @@ class _Tally:
         raise NotImplementedError
 
     def verdicts(self) -> tuple[Array, Array, Array]:
-        """Each row's score, suggested answer and rival answer."""
+        """Each row's score, whether it is doubted, and its rival answer."""
         raise NotImplementedError
 
 
@@ -154,14 +156,17 @@ class _ClassTally(_Tally):
 
     def verdicts(self) -> tuple[Array, Array, Array]:
         logs, labels, each = self._logs / self._count, self._labels, np.arange(len(self._rows))
-        if self._learner.size:  # With no weights, as among neighbours, no row helps itself.
-            split_of = self._learner.dataset.split_of[self._rows]
-            logs = _level(logs, split_of == SPLITS.index("validation"))
         own = self._by_class[each, labels]
         self._by_class[each, labels] = -1
         rival = self._by_class.argmax(axis=1)
-        suggested = np.where(self._by_class[each, rival] > own, rival, labels)
-        return np.abs(np.expm1(logs)), suggested, rival
+        doubted = self._by_class[each, rival] > own
+        held_out = self._learner.dataset.split_of[self._rows] == SPLITS.index("validation")
+        # With no weights, as among neighbours, no row has a say in its own prediction.
+        if self._learner.size and held_out.any():
+            logs = _level(logs, held_out)
+            # Had the model not seen the training rows, it would dispute as many of those.
+            doubted |= ~held_out & (logs < np.quantile(logs[~held_out], doubted[held_out].mean()))
+        return np.abs(np.expm1(logs)), doubted, rival
 
 
 class _NumberTally(_Tally):
@@ -171,7 +176,8 @@ class _NumberTally(_Tally):
     def verdicts(self) -> tuple[Array, Array, Array]:
         task = self._learner.dataset.task
         predicted = task.predict((task.as_score(self._labels) + self.mean)[:, None])
-        return np.abs(self.mean), predicted, predicted
+        score = np.abs(self.mean)
+        return score, score > FAR * np.median(score), predicted
 
 
 def _level(logs: Array, held_out: Array) -> Array:
@@ -185,7 +191,7 @@ def _level(logs: Array, held_out: Array) -> Array:
     ordered = np.sort(own)
     # Equal values share the middle of their ranks.
     ranks = (ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right")) / 2
-    matched = np.interp(ranks / max(len(own), 1), np.linspace(0, 1, len(trained)), trained)
+    matched = np.interp(ranks / len(own), np.linspace(0, 1, len(trained)), trained)
     levelled = logs.copy()
     levelled[held_out] = np.maximum(own, matched)
     return levelled

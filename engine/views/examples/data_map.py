@@ -1,0 +1,37 @@
+"""Every row as a point: how sure the run was of its label, against how much that wavered."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array
+from ...debugger.debugger import Debugger
+from ...debugger.explain.suspects import can_rank
+from ..pane import Pane
+from ..picking import evenly
+from .reviewing import known_ranking
+
+WORST, OTHERS = 500, 1500  # The worst rows are all drawn, and of the others a sample.
+
+
+@dataclass(frozen=True)
+class MapContent:
+    points: Array  # (rows, 2): the variability, then the confidence or the residual
+    doubted: Array
+    selected: Array  # the same for the selected row, which may not be among the suspects
+    chooses: bool
+
+
+def content(debugger: Debugger) -> MapContent | None:
+    if not (found := known_ranking(debugger)):
+        return None
+    indices = np.arange(len(found.rows))
+    shown = np.concatenate((indices[:WORST], evenly(indices[WORST:], OTHERS)))
+    here = np.flatnonzero(found.rows == debugger.example)
+    points, selected = (
+        np.column_stack((found.variability[some], found.confidence[some])) for some in (shown, here)
+    )
+    return MapContent(points, found.doubted[shown], selected, debugger.dataset.task.chooses)
+
+
+PANE = Pane(content, can_rank)

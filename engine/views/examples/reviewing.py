@@ -1,0 +1,34 @@
+"""The ranking of the run in use, and its review, as the commands and the panes share them."""
+
+from ...debugger.debugger import Debugger
+from ...debugger.explain.suspects import Ranking, rank_rows, require_labels
+from ...debugger.review import Review, source_key
+from ...debugger.work import Work, part
+
+
+def known_ranking(debugger: Debugger) -> Ranking | None:
+    """It is of the whole run, so it holds still when the cursor moves or a row is reviewed."""
+    return debugger.kept("suspects", debugger.timeline)
+
+
+def ranking(debugger: Debugger) -> Work[Ranking]:
+    """Rank the rows, after training the run to its end if it has not yet been there."""
+    if known := known_ranking(debugger):
+        return known
+    require_labels(debugger.learner)
+    timeline = debugger.timeline
+    untrained = timeline.end - timeline.frontier
+    training = untrained / max(untrained + timeline.end // 2, 1)  # its share of the work
+    if untrained:
+        try:
+            yield from part(timeline.complete(), 0, training)
+        finally:
+            debugger.settle()
+    found = yield from part(rank_rows(timeline), training, 1 - training)
+    return debugger.keep("suspects", timeline, found)
+
+
+def review(debugger: Debugger) -> Review:
+    source = debugger.dataset.original
+    key = debugger.kept("source", source) or debugger.keep("source", source, source_key(source))
+    return debugger.reviews.setdefault(f"{debugger.run.setup.name} {key}", Review())

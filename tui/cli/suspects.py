@@ -1,0 +1,18 @@
+"""`stepgrad suspects`: the training and validation rows as CSV, the most doubtful first."""
+
+import sys
+
+from ...scenarios.files.csv_output import write_csv
+from ...scenarios.suspects import suspect_rows
+from ..source import Source
+from .headless import working
+from .telling import ask, tell
+
+
+def print_suspects(source: Source) -> None:
+    with working() as progress:
+        trainer = source.load(progress, ask)
+        suspects = trainer.suspects()
+    if trainer.notice:
+        tell(trainer.notice)
+    write_csv(suspect_rows(trainer.debugger.dataset, suspects), sys.stdout)

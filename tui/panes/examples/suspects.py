@@ -1,0 +1,123 @@
+"""The rows whose label is likeliest to be wrong, each reviewed with one key."""
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+
+from ....engine.views.examples.suspects import Suspect, SuspectsContent
+from ...drawing.border import Keys
+from ...drawing.lines import Line, Lines, cell, clamp, fit, joined, over, seg
+from ...drawing.text import number
+from ..pane import Action, Pane
+from .columns import Column, input_columns
+
+# No command names a row, so keys that are typed ahead of the screen still land on the right ones.
+COMMANDS = {
+    "r": "review relabel",
+    "o": ":review relabel ",
+    "x": "review drop",
+    "k": "review keep",
+    "u": "review undo",
+    "enter": "review apply",
+    "home": "select first",
+    "end": "select last",
+}
+ROOMY = 100  # From this width on, each row's split is shown.
+
+
+class SuspectsPane(Pane[SuspectsContent | None]):
+    _top = 0
+
+    def keys(self) -> Keys:
+        if not (content := self.content):
+            return (("enter", "rank the rows"),)
+        other = [("o", "other label")] if content.chooses else []
+        decisions = [("r", "relabel"), ("x", "drop"), ("k", "keep")]
+        return [*decisions, ("enter", "apply all"), ("u", "undo"), *other, ("↑↓", "select")]
+
+    def heading(self, width: int) -> Line:
+        if not (content := self.content):
+            return []
+        palette, verbs = self.palette, content.verbs
+        parts = [seg(f"{content.doubted:,} of {content.total:,} doubted", palette.text)]
+        for verb, said in (("relabel", "to relabel"), ("drop", "to drop"), ("keep", "kept")):
+            if verb in verbs:
+                parts.append(seg(f"{verbs[verb]:,} {said}", self._ink(verb)))
+        return joined(([part] for part in parts), "  ", width)
+
+    def press(self, key: str) -> Action | None:
+        if not self.content:
+            return ["suspects"] if key == "enter" else None
+        if key == "r" and not self.content.chooses:  # Only the user knows the right number.
+            return [COMMANDS["o"]]
+        if key in COMMANDS:
+            return [COMMANDS[key]]
+        return None if (distance := self.moved(key)) is None else [f"select {distance:+}"]
+
+    def click(self, column: int, row: int) -> Action:
+        if not (content := self.content) or row < 1:
+            return ()
+        clicked = content.suspects[self._top + row - 1 - content.first :][:1]
+        return [f"select {suspect.number}" for suspect in clicked]
+
+    def draw(self, width: int, height: int) -> Lines:
+        content, palette = self.content, self.palette
+        if not content:
+            said = "This run's rows are not ranked yet. `enter` lists the likeliest wrong labels."
+            return self.note(said, width)
+        room, first = max(height - 1, 1), content.first
+        top = self.window(self._top, content.selected or 0, room, content.total)
+        self._top = top = clamp(top, first, first + len(content.suspects) - room)
+        columns, gap = _columns(content, width), Segment(" ")
+        lines: Lines = [[]]
+        for column in columns:
+            lines[0] += [gap, cell(column.title, column.width, palette.dim, column.align)]
+        for index, suspect in enumerate(content.suspects[top - first :][:room], top):
+            line: Line = []
+            for column in columns:
+                text, style = self._cell(suspect, column)
+                line += [gap, cell(text, column.width, style, column.align)]
+            is_selected = index == content.selected
+            lines.append(over(fit(line, width), palette.selected) if is_selected else line)
+        return lines
+
+    def _ink(self, verb: str) -> Style:
+        palette = self.palette
+        return {"relabel": palette.accent, "drop": palette.bad}.get(verb, palette.good)
+
+    def _cell(self, suspect: Suspect, column: Column) -> tuple[str, Style]:
+        palette = self.palette
+        plain = palette.dim if suspect.verb == "drop" else palette.text
+        match column.key:
+            case int(index):
+                return suspect.cells[index], plain
+            case "verb":
+                return suspect.verb, self._ink(suspect.verb)
+            case "number":
+                return str(suspect.number), palette.dim
+            case "split":
+                return suspect.split[: column.width], palette.dim
+            case "label":
+                return suspect.label, palette.dim if suspect.verb == "relabel" else plain
+            case "rival" if suspect.verb:
+                return suspect.rival, palette.accent if suspect.verb == "relabel" else palette.dim
+            case "rival":
+                return suspect.rival, palette.warning if suspect.doubted else palette.dim
+            case _:
+                return number(suspect.score, column.width), plain
+
+
+def _columns(content: SuspectsContent, width: int) -> list[Column]:
+    suspects, align = content.suspects, "left" if content.chooses else "right"
+    # A decision must move no column, so the rivals' width follows from the labels alone.
+    label = clamp(max(cell_len(each.label) for each in suspects), len("label"), width // 5)
+    before = [
+        Column("verb", "review", len("relabel"), "left"),
+        Column("number", "#", len(str(max(each.number for each in suspects)))),
+        *([Column("split", "split", 5, "left")] if width >= ROOMY else []),
+        Column("label", "label", label, align),
+        Column("rival", "suggested", max(label, len("suggested")), align),
+        Column("score", "score", 5),
+    ]
+    room = width - 1 - sum(column.width + 1 for column in before)
+    return before + input_columns(content.columns, [each.cells for each in suspects], room)
