@@ -11,7 +11,7 @@ from ..pane import Pane
 from ..picking import evenly
 from .reviewing import known_ranking
 
-WORST, OTHERS = 500, 1500  # The worst rows are all drawn, and of the others a sample.
+MOST = 3000  # rows, taken evenly from the ranking so that the map's densities are true
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,7 @@ class MapContent:
 def content(debugger: Debugger) -> MapContent | None:
     if not (found := known_ranking(debugger)):
         return None
-    indices = np.arange(len(found.rows))
-    shown = np.concatenate((indices[:WORST], evenly(indices[WORST:], OTHERS)))
+    shown = evenly(np.arange(len(found.rows)), MOST)
     here = np.flatnonzero(found.rows == debugger.example)
     points, selected = (
         np.column_stack((found.variability[some], found.confidence[some])) for some in (shown, here)

@@ -65,10 +65,11 @@ class SuspectsPane(Pane[SuspectsContent | None]):
         if not content:
             said = "This run's rows are not ranked yet. `enter` lists the likeliest wrong labels."
             return self.note(said, width)
-        room, first = max(height - 1, 1), content.first
+        columns, gap = _columns(content, width), Segment(" ")
+        foot = self._whole_labels(content, columns)
+        room, first = max(height - 1 - len(foot), 1), content.first
         top = self.window(self._top, content.selected or 0, room, content.total)
         self._top = top = clamp(top, first, first + len(content.suspects) - room)
-        columns, gap = _columns(content, width), Segment(" ")
         lines: Lines = [[]]
         for column in columns:
             lines[0] += [gap, cell(column.title, column.width, palette.dim, column.align)]
@@ -79,7 +80,18 @@ class SuspectsPane(Pane[SuspectsContent | None]):
                 line += [gap, cell(text, column.width, style, column.align)]
             is_selected = index == content.selected
             lines.append(over(fit(line, width), palette.selected) if is_selected else line)
-        return lines
+        return lines + foot
+
+    def _whole_labels(self, content: SuspectsContent, columns: list[Column]) -> Lines:
+        """Where long labels are cut, a last line spells out the choice that `r` would make."""
+        width = next(column.width for column in columns if column.key == "label")
+        if all(cell_len(suspect.label) <= width for suspect in content.suspects):
+            return []
+        if content.selected is None:
+            return [[]]
+        suspect, palette = content.suspects[content.selected - content.first], self.palette
+        label, rival = seg(f" {suspect.label}", palette.text), seg(suspect.rival, palette.warning)
+        return [[label, seg(" → ", palette.dim), rival]]
 
     def _ink(self, verb: str) -> Style:
         palette = self.palette
@@ -103,8 +115,10 @@ class SuspectsPane(Pane[SuspectsContent | None]):
                 return suspect.rival, palette.accent if suspect.verb == "relabel" else palette.dim
             case "rival":
                 return suspect.rival, palette.warning if suspect.doubted else palette.dim
-            case _:
+            case "score":
                 return number(suspect.score, column.width), plain
+            case _:
+                return "", plain
 
 
 def _columns(content: SuspectsContent, width: int) -> list[Column]:
@@ -119,5 +133,7 @@ def _columns(content: SuspectsContent, width: int) -> list[Column]:
         Column("rival", "suggested", max(label, len("suggested")), align),
         Column("score", "score", 5),
     ]
+    if sum(column.width + 2 for column in before) <= 0.6 * width:  # There is room for wider gaps.
+        before[1:] = [part for column in before[1:] for part in (column, Column("gap", "", 0))]
     room = width - 1 - sum(column.width + 1 for column in before)
     return before + input_columns(content.columns, [each.cells for each in suspects], room)
