@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..engine.arrays import Array
 from ..engine.debugger.debugger import Debugger
@@ -27,6 +27,9 @@ from .resources.loader import Function, Progress, ResourceLoader
 from .runs import runfile
 from .runs.capturing import capture, holds_rows
 from .runs.runfile import is_run_file
+
+if TYPE_CHECKING:
+    from .suspects import Suspect
 
 
 def load(
@@ -144,6 +147,14 @@ class Trainer:
     def predict(self, rows: Any) -> Predictions:
         """For whatever `explain` takes, a data file's path, rows, an array or a data frame."""
         return self._predictor().predict(rows)
+
+    def suspects(self) -> list[Suspect]:
+        """Every training and validation row, the likeliest wrong label first. It trains first."""
+        from ..engine.views.examples.reviewing import ranking
+        from .suspects import suspects_in
+
+        found = self._drive(ranking(self.debugger), "Ranking the rows")
+        return suspects_in(found, self.debugger.dataset, self._predictor().as_given)
 
     def _predictor(self) -> Predictor:
         debugger, problem = self.debugger, self.problem

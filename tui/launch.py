@@ -87,7 +87,7 @@ def _copy_of(trainer: Trainer) -> Trainer:
     other.debugger = debugger = Debugger(runs, old.current)
     debugger.breakpoints = [Breakpoint(known.number, known.text) for known in old.breakpoints]
     debugger.switch(debugger.run)
-    debugger.display = old.display
+    debugger.display, debugger.reviews = old.display, copy.deepcopy(old.reviews)
     return other
 
 

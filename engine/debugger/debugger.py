@@ -16,6 +16,7 @@ from .breakpoints.conditions import Condition, parse_condition
 from .breakpoints.search import Search
 from .display import ChosenWeight, Display
 from .parsing import show_value
+from .review import Review
 from .runs import Run
 from .timeline.timeline import Timeline
 from .work import Work
@@ -35,6 +36,7 @@ class Debugger:
     def __init__(self, runs: list[Run], current: int = 0) -> None:
         self.runs, self.current = runs, current
         self.breakpoints: list[Breakpoint] = []
+        self.reviews: dict[str, Review] = {}  # of suspect rows, one for each source of data
         self.display = Display()
         self.substep = 0  # how far `step` has gone into the next update; 0 is outside it
         self.exact = False  # whether a program reads what commands print, and wants every digit

@@ -1,6 +1,6 @@
 """Every pane, by the name that commands use. Its widget has the same name, in tui/panes."""
 
-from .examples import confusion, examples, why
+from .examples import confusion, data_map, examples, suspects, why
 from .features import features, stages, templates
 from .graph import graph, network, plot
 from .layers import filters, memory, phrases, words
@@ -22,12 +22,14 @@ PANES: dict[str, Pane] = {
     "filters": filters.PANE,
     "graph": graph.PANE,
     "loss": loss.PANE,
+    "map": data_map.PANE,
     "memory": memory.PANE,
     "network": network.PANE,
     "phrases": phrases.PANE,
     "plot": plot.PANE,
     "runs": runs.PANE,
     "stages": stages.PANE,
+    "suspects": suspects.PANE,
     "templates": templates.PANE,
     "units": units.PANE,
     "weights": weights.PANE,

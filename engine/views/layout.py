@@ -38,6 +38,7 @@ SIDES = {
     "weights": ("blame", *_INSIDE, "units", "contour", "network", "why", "loss"),
     "examples": ("chat", "confusion", "boundary", "loss"),
 }  # fmt: skip
+WIDE = ("suspects",)  # Named first among chosen panes, these get a row to themselves.
 # A contour map of two weights is slow, and says little of a larger model, so there it comes last.
 FEW_WEIGHTS = 40
 # The view to switch to for a pane, when the view in use has no slot for it.
@@ -93,7 +94,8 @@ def _first_choice(debugger: Debugger, choices: list[str]) -> str:
 def rows(debugger: Debugger) -> list[list[str]]:
     """The view's rows of panes, as they are when none is zoomed."""
     if chosen := _chosen_panes(debugger):
-        return [chosen[:2], chosen[2:]] if len(chosen) > 2 else [chosen]
+        top = 1 if chosen[0] in WIDE else 2
+        return [chosen[:top], chosen[top:]] if len(chosen) > top else [chosen]
     able, here = panes(debugger), side(debugger)
     spare = _first_choice(debugger, [pane for pane in side_choices(debugger) if pane != here])
     inside = [pane for pane in ("units", "network") if pane in able and pane not in (here, spare)]

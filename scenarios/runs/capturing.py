@@ -62,6 +62,7 @@ def capture(debugger: Debugger, path: Path) -> RunFile:
         functions={name: resources.function_hashes[name] for name in function_names(problem)},
         seals=resources.access.seal(paths, sealed_text(runs)),
         form=problem.form,
+        reviews={key: review for key, review in debugger.reviews.items() if review.decisions},
     )
 
 

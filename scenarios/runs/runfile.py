@@ -17,6 +17,7 @@ from ...engine import limits
 from ...engine.arrays import Array
 from ...engine.data.tasks import AnyTask
 from ...engine.debugger.debugger import Breakpoint, Debugger
+from ...engine.debugger.review import Review
 from ...engine.debugger.runs import Memo, Run
 from ...engine.debugger.timeline.divergence import Divergence
 from ...engine.debugger.timeline.edits import Edit
@@ -113,6 +114,7 @@ class RunFile(Struct):
     functions: dict[str, str] = {}  # a hash of the code of each custom template's function
     seals: list[str] = []  # for the files that its author could read; see `consent`
     form: Form = Form()  # how wide an array to predict for must be, and the labels' type
+    reviews: dict[str, Review] = {}  # the decisions about suspect rows
 
     def __post_init__(self) -> None:
         if not 0 <= self.current < len(self.runs):
@@ -148,6 +150,7 @@ class RunFile(Struct):
         """A debugger of these runs, with the saved breakpoints."""
         debugger = Debugger(runs, current)
         debugger.breakpoints = [Breakpoint(n, text) for n, text in self.breakpoints.items()]
+        debugger.reviews = self.reviews
         debugger.switch(debugger.run)
         debugger.show(view=self.view)
         return debugger

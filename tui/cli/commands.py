@@ -134,6 +134,15 @@ def train(
 
 @cli.command()
 @source_options()
+def suspects(**source: Any) -> None:
+    """Print the rows as CSV, the likeliest wrong label first."""
+    from .suspects import print_suspects
+
+    print_suspects(Source(**source))
+
+
+@cli.command()
+@source_options()
 @click.option(
     "--check", is_flag=True, help="No UI. Exit 1 unless it reproduces and meets its expectations."
 )

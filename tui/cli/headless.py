@@ -41,7 +41,7 @@ def _say(text: str) -> None:
 
 
 @contextmanager
-def _working() -> Iterator[Progress | None]:
+def working() -> Iterator[Progress | None]:
     """Whatever a plugin prints goes to stderr, so that stdout holds the result alone."""
     with Ending(), progress_bar() as progress, redirect_stdout(sys.stderr):
         yield progress
@@ -50,7 +50,7 @@ def _working() -> Iterator[Progress | None]:
 def show(source: Source) -> None:
     from ...scenarios.format.writing import scenario_text
 
-    with _working() as progress:
+    with working() as progress:
         resources = ResourceLoader(Path.cwd(), source.functions(), progress, access=Access(ask=ask))
         resources.access.allow(source.allow)
         text = scenario_text(open_problem(source.name, source.target, source.changes(), resources))
@@ -67,7 +67,7 @@ def train(
 
         parse(command)
     keeper = Keeper(save, source) if save else None
-    with _working() as progress:
+    with working() as progress:
         trainer = source.load(progress, ask)
         if folds:
             from ...scenarios.sweeps.sweeps import cross_validate
@@ -136,7 +136,7 @@ def _do(trainer: Trainer, command: str, exact: bool) -> str:
 def check(source: Source) -> int:
     from ...scenarios.runs.replay import check_run, check_scenario
 
-    with _working() as progress:
+    with working() as progress:
         trainer = source.load(progress, ask)
         saved = runfile.is_run_file(source.name) and not trainer.notice
         verdict = check_run(trainer.debugger.run) if saved else check_scenario(trainer.debugger)
@@ -148,7 +148,7 @@ def check(source: Source) -> int:
 
 
 def predict(source: Source, file: str) -> None:
-    with _working():
+    with working():
         model = load_model(source.name or "", source.functions(), source.changes())
         table = model.read(file)
         found = model.predict(table)
@@ -163,7 +163,7 @@ def export(source: Source, metrics: bool, predictions: bool, npz: str | None) ->
         raise UserError("--set says where the training data is, which only --predictions needs.")
     if npz:
         Writer().check(located(npz), WEIGHTS)
-    with _working() as progress:
+    with working() as progress:
         if metrics:
             rows = exporting.metric_rows(runfile.read(path).records())
         elif predictions:

@@ -8,7 +8,7 @@ from .lines import Lines, merged, seg
 
 BLANK = 0x2800  # the braille character with no dots
 ACROSS, DOWN = 2, 4  # dots in one character
-_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 DOTTED = 3  # a dotted line keeps one dot in so many
 
 
@@ -30,7 +30,7 @@ class Sketch:
         inside = x < ACROSS * self._dots.shape[1]
         x, y = x[inside], y[inside]
         cells = y // DOWN, x // ACROSS
-        np.bitwise_or.at(self._dots, cells, _BITS[y % DOWN, x % ACROSS])
+        np.bitwise_or.at(self._dots, cells, BITS[y % DOWN, x % ACROSS])
         self._inks[cells] = self._styles.setdefault(style, len(self._styles))
 
     def write(self, row: int, left: int, text: str, style: Style | None) -> None:

@@ -18,7 +18,7 @@ from rich.style import Style
 
 from ..terminal.palette import Palette
 from .axis import Axis
-from .braille import ACROSS, DOWN
+from .braille import ACROSS, BITS, BLANK, DOWN
 from .chart_axes import HUGE, Range, across_axis, column_of, upright_axis, x_labels, y_labels
 from .lines import merged
 
@@ -30,12 +30,15 @@ _GLYPH_SPACING = 9  # columns between the glyphs that a line wears
 
 @dataclass(frozen=True)
 class Series:
-    """Points are drawn as `glyph`. A line wears its glyph, if it has one, every few columns."""
+    """Points are drawn as `glyph`. A line wears its glyph, if it has one, every few columns.
+
+    Dots are points in braille, eight to a cell, so that a crowd of them shows its density.
+    """
 
     x: ArrayLike
     y: ArrayLike
     style: Style
-    kind: Literal["line", "points", "dashed"] = "line"
+    kind: Literal["line", "points", "dots", "dashed"] = "line"
     glyph: str | None = None
 
 
@@ -82,6 +85,8 @@ def draw_chart(
         inside = (y >= y_axis.low) & (y <= y_axis.high)
         if one.kind == "points":
             _draw_points(grid, across[inside], up[inside], one)
+        elif one.kind == "dots":
+            _draw_dots(grid, across[inside], up[inside], one.style)
         else:
             for stretch in _stretches(inside):
                 _draw_line(grid, across[stretch], up[stretch], one, index)
@@ -137,6 +142,15 @@ def _draw_points(grid: _Grid, across: NDArray, up: NDArray, series: Series) -> N
     taken[-1 - up // DOWN, across // ACROSS] = True
     for row, column in np.argwhere(taken).tolist():
         grid[row][column] = (series.glyph or "•", series.style)
+
+
+def _draw_dots(grid: _Grid, across: NDArray, up: NDArray, style: Style) -> None:
+    dots = np.zeros((len(grid), len(grid[0])), int)
+    np.bitwise_or.at(
+        dots, (-1 - up // DOWN, across // ACROSS), BITS[-1 - up % DOWN, across % ACROSS]
+    )
+    for row, column in np.argwhere(dots).tolist():
+        grid[row][column] = (chr(BLANK + dots[row, column]), style)
 
 
 def _draw_line(grid: _Grid, across: NDArray, up: NDArray, series: Series, index: int) -> None:

@@ -14,6 +14,10 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .examples.confusion import ConfusionPane as found
         case "examples":
             from .examples.examples import ExamplesPane as found
+        case "map":
+            from .examples.data_map import MapPane as found
+        case "suspects":
+            from .examples.suspects import SuspectsPane as found
         case "why":
             from .examples.why import WhyPane as found
         case "features":

@@ -20,7 +20,8 @@ QUIET = 1.0  # seconds with no command that make a good moment to save
 
 def progress(debugger: Debugger) -> object:
     """A value that changes whenever there is something new to save."""
-    return debugger.moment, len(debugger.runs), list(debugger.breakpoints)
+    decisions = [pair for review in debugger.reviews.values() for pair in review.decisions.items()]
+    return debugger.moment, len(debugger.runs), list(debugger.breakpoints), decisions
 
 
 class Keeper:

@@ -3,7 +3,7 @@
 from ...errors import UserError, suggest
 from ..debugger import Debugger
 from ..work import Work, as_work
-from . import breakpoints, display, edit, edit_data, inspect, navigate, requests
+from . import breakpoints, display, edit, edit_data, inspect, navigate, requests, suspects
 from .command import COMMANDS, Command, Reply, Request
 
 # Importing those modules is what fills COMMANDS.
@@ -20,6 +20,7 @@ __all__ = [
     "navigate",
     "parse",
     "requests",
+    "suspects",
 ]
 
 LONGEST = 100_000  # the most characters of a command

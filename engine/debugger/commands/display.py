@@ -6,6 +6,7 @@ import numpy as np
 
 from ...errors import UserError, suggest
 from ...views import layout
+from ...views.examples.reviewing import known_ranking
 from ...views.listing import FILTERS, listed_rows, sort_keys
 from ..debugger import Debugger
 from ..parsing import read_count
@@ -100,6 +101,8 @@ def select(debugger: Debugger, argument: str) -> Work[None]:
         return debugger.show(example=debugger.dataset.example(argument), tried=None)
     if layout.focused(debugger) == "graph":
         rows = debugger.learner.batches.after(debugger.state.step)
+    elif "suspects" in layout.visible(debugger) and (ranking := known_ranking(debugger)):
+        rows = ranking.rows
     else:
         rows = yield from listed_rows(debugger)
     here = np.flatnonzero(rows == debugger.example)

@@ -1,6 +1,7 @@
 """Which columns of the examples table fit, and how wide each is."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
@@ -27,10 +28,8 @@ class Column:
 
 
 def plan_columns(content: ExamplesContent, width: int) -> list[Column]:
-    cells = [
-        max(cell_len(e.cells[i]) for e in content.examples) for i in range(len(content.columns))
-    ]
-    wishes = [max(size, cell_len(name)) for size, name in zip(cells, content.columns, strict=True)]
+    rows = [example.cells for example in content.examples]
+    _, wishes = _sizes(content.columns, rows)
     wanted = sum(wishes) + len(wishes)
     own = _answers(content)
     needed = min(wanted, max(width * 2 // 5, LEAST_INPUTS))
@@ -55,7 +54,7 @@ def plan_columns(content: ExamplesContent, width: int) -> list[Column]:
     spare = room() - wanted - len(own) - len(wishes)
     if (column := own.get("confidence")) and column.width + spare >= len("probability"):
         column.title, column.width = "probability", len("probability")
-    inputs = _inputs(content, cells, wishes, room())
+    inputs = input_columns(content.columns, rows, room())
     before, after = ([own[key] for key in keys if key in own] for keys in (ORDER[:2], ORDER[2:]))
     return before + inputs + after
 
@@ -77,8 +76,10 @@ def _answers(content: ExamplesContent) -> dict[str, Column]:
     }
 
 
-def _holds_numbers(content: ExamplesContent, index: int) -> bool:
-    return all(_NUMBER.fullmatch(example.cells[index]) for example in content.examples)
+def _sizes(names: list[str], rows: Sequence[Sequence[str]]) -> tuple[list[int], list[int]]:
+    """The width of each input's cells, and the width that it needs to show its title too."""
+    cells = [max(cell_len(row[index]) for row in rows) for index in range(len(names))]
+    return cells, [max(size, cell_len(name)) for size, name in zip(cells, names, strict=True)]
 
 
 def _extras(content: ExamplesContent) -> list[Column]:
@@ -91,10 +92,9 @@ def _extras(content: ExamplesContent) -> list[Column]:
     return [Column("score", "score", 5), *extras] if content.chooses else extras
 
 
-def _inputs(
-    content: ExamplesContent, cells: list[int], wishes: list[int], room: int
-) -> list[Column]:
+def input_columns(names: list[str], rows: Sequence[Sequence[str]], room: int) -> list[Column]:
     """Prose comes first. Other cells are shown whole or not at all, though a title may be cut."""
+    cells, wishes = _sizes(names, rows)
     widths: dict[int, int] = {}
 
     def spare() -> int:
@@ -123,9 +123,9 @@ def _inputs(
     return [
         Column(
             index,
-            content.columns[index],
+            names[index],
             width,
-            "right" if _holds_numbers(content, index) else "left",
+            "right" if all(_NUMBER.fullmatch(row[index]) for row in rows) else "left",
         )
         for index, width in sorted(widths.items())
     ]
