@@ -7,22 +7,35 @@ from ..autograd import ops
 from ..layers.shared_weights import SharedWeightsOp
 from .edges import Edge
 from .parameters import Weight
+from .row_slopes import RowSlopes
 from .tracer import Trace, Tracer
 
 
-def gradient_by_row(tracer: Tracer, trace: Trace, weight: Weight) -> Array | None:
-    """They add up to the weight's gradient. None if no row of a sparse batch uses it."""
-    i, j, node = weight.row, weight.column, weight.parameter.node
-    if trace.used is not None and weight.parameter is tracer.sparse:
-        if not len(found := np.flatnonzero(trace.used == i)):
-            return None
-        i = int(found[0])
-    if len(trace.rows) == 1:
-        return trace.gradients[node][i, j : j + 1]
-    # A weight may feed several nodes, and each of those uses adds to its gradient.
-    parts = (_along(edge, trace, i, j) for edge in tracer.edges if edge.input is node)
-    # One example may have several rows in the graph: a row for each candidate, say.
-    return np.sum([part.reshape(len(trace.rows), -1).sum(axis=1) for part in parts], axis=0)
+class RowGradients:
+    def __init__(self, tracer: Tracer, weight: Weight) -> None:
+        self._weight, self._is_sparse = weight, weight.parameter is tracer.sparse
+        # A weight may feed several nodes, and each of those uses adds to its gradient.
+        self._edges = [edge for edge in tracer.edges if edge.input is weight.parameter.node]
+        self._slopes, self._parameters = RowSlopes(tracer), list(tracer.parameters.by_node)
+        self._is_direct = all(self._slopes.is_meeting(edge.node) for edge in self._edges)
+
+    def of(self, trace: Trace) -> Array:
+        """They add up to the weight's gradient."""
+        weight, count = self._weight, len(trace.rows)
+        i, j, node = weight.row, weight.column, weight.parameter.node
+        if self._is_sparse and trace.used is not None:
+            if not len(found := (trace.used == i).nonzero()[0]):
+                return np.zeros(count)
+            i = int(found[0])
+        if count == 1:
+            return trace.gradients[node][i, j : j + 1].copy()
+        if not self._is_direct:  # It is transposed, say, before it meets any row.
+            direction = {each: np.zeros_like(trace.values[each]) for each in self._parameters}
+            direction[node][i, j] = 1
+            return self._slopes.along(self._slopes.keep(trace), direction, count)
+        parts = (_along(edge, trace, i, j) for edge in self._edges)
+        # One example may have several rows in the graph: a row for each candidate, say.
+        return np.sum([part.reshape(count, -1).sum(axis=1) for part in parts], axis=0)
 
 
 def _along(edge: Edge, trace: Trace, i: int, j: int) -> Array:

@@ -6,7 +6,8 @@ import numpy as np
 
 from ...data.dataset import Dataset
 from ...debugger.debugger import Debugger
-from ...debugger.explain.blame import Blame, blame
+from ...debugger.explain.blame import blame
+from ...debugger.explain.pushes import Pushes
 from ...debugger.work import Work
 from ...models.weight_names import name_of
 from ..mentions import Mention, mention
@@ -27,16 +28,13 @@ class Push:
 class BlameContent:
     name: str
     named: bool  # whether the user named the weight; if not, the largest is shown
-    optimizer: str
-    exact: bool
     start: float
     end: float
     curve: tuple[list[int], list[float]]
     up: list[Push]
     down: list[Push]
     total: float  # the sum of every example's push
-    penalty: float
-    edits: float
+    other_causes: list[tuple[str, float]]
 
 
 def content(debugger: Debugger) -> Work[BlameContent]:
@@ -52,16 +50,13 @@ def content(debugger: Debugger) -> Work[BlameContent]:
     shown = BlameContent(
         name=name_of(parameters, index),
         named=named,
-        optimizer=debugger.learner.train.optimizer,
-        exact=found.exact,
         start=found.start,
         end=found.end,
         curve=found.curve,
         up=up,
         down=_pushes(debugger.dataset, found, -1),
         total=float(found.pushes.sum()),
-        penalty=found.penalty,
-        edits=found.edits,
+        other_causes=found.notable_causes,
     )
     return debugger.keep("blame", key, shown)
 
@@ -75,7 +70,7 @@ def _largest_weight(debugger: Debugger) -> Work[int]:
     return max(peaks, key=lambda index: abs(weights[index]))
 
 
-def _pushes(dataset: Dataset, found: Blame, sign: int) -> list[Push]:
+def _pushes(dataset: Dataset, found: Pushes, sign: int) -> list[Push]:
     return [
         Push(mention(dataset, row), float(found.pushes[row]), int(found.hardest[row]))
         for row in strongest(sign * found.pushes, LISTED).tolist()

@@ -13,6 +13,7 @@ from ..pane import Action, ListPane
 FIGURE = 8  # columns for a push
 CHART_FROM = 10  # a pane with fewer rows has no chart
 TALLEST_CHART = 12
+CAUSES = {"penalty": "the penalty", "edits": "your edits"}
 
 
 class BlamePane(ListPane[BlameContent]):
@@ -37,15 +38,14 @@ class BlamePane(ListPane[BlameContent]):
     def draw(self, width: int, height: int) -> Lines:
         content, palette = self.content, self.palette
         head = self._chart(width, height) + self._story(width)
-        if not (content.up or content.down or content.penalty or content.edits):
+        if not (content.up or content.down or content.other_causes):
             return self.listed(
                 head + self.note("No example has pushed it yet.", width), [], width, height
             )
         examples = [push.example for push in content.up + content.down]
         label = clamp(max((cell_len(e.label) for e in examples), default=0), len("label"), 10) + 1
         number_size = max((len(str(e.number)) for e in examples), default=0) + 2
-        what = "push" if content.exact else "−grad"
-        head.append([seg(f"{what:>{FIGURE}} {'label':<{label}}example", palette.dim)])
+        head.append([seg(f"{'push':>{FIGURE}} {'label':<{label}}example", palette.dim)])
 
         # The totals stay put below, and always add up with the examples that are in sight.
         height -= len(self._totals(shown=0.0, with_others=True))
@@ -90,21 +90,14 @@ class BlamePane(ListPane[BlameContent]):
     def _story(self, width: int) -> Lines:
         content = self.content
         story = f"From {number(content.start)} to {number(content.end)}."
-        if not content.exact:
-            story += (
-                f" Ranked by gradient: under {content.optimizer} these do not add up to the change."
-            )
         return indent(wrap(story, width - 2, self.palette.text))
 
     def _totals(self, shown: float, with_others: bool) -> Lines:
         content, palette = self.content, self.palette
-        if not content.exact:
-            return []
         rows = (
             [(content.total - shown, seg("the other examples", palette.dim))] if with_others else []
         )
-        for size, name in ((content.penalty, "the penalty"), (content.edits, "your edits")):
-            if size:
-                rows.append((size, seg(name, palette.dim)))
+        for name, size in content.other_causes:
+            rows.append((size, seg(CAUSES.get(name, name), palette.dim)))
         rows.append((content.end - content.start, seg("sum: the whole change", palette.title)))
         return [[signed(size, FIGURE, palette), Segment(" "), name] for size, name in rows]

@@ -1,0 +1,204 @@
+"""The training rows that pushed a prediction each way: two lists, and what they add up to."""
+
+from rich.segment import Segment
+
+from ....engine.views.examples.influence import InfluenceContent, Row
+from ...drawing.border import Keys
+from ...drawing.figures import sign_style, verdict
+from ...drawing.lines import Line, Lines, clamp, fit, flow, indent, joined, length, over, seg
+from ...drawing.text import number
+from ..pane import SIDEWAYS, Action, Pane
+from .influence_rows import Cards, RowTable
+
+ROW_KEYS = {"r": ":relabel {} ", "x": "drop {}", "o": "why {}"}
+DETAIL_FROM = 17  # A pane with fewer rows does not spell out the row under the cursor.
+
+
+class InfluencePane(Pane[InfluenceContent]):
+    def __init__(self) -> None:
+        self._side = 0  # which of the two lists has the cursor
+        self._cursors, self._tops = [0, 0], [0, 0]
+        self._origin: int | None = None  # the step at which Enter was first pressed
+        self._about: tuple[int, tuple[str, ...]] | None = None
+        self._spots: dict[int, tuple[int, int, int]] = {}  # a line's list, first row and row width
+
+    def heading(self, width: int) -> Line:
+        content, palette = self.content, self.palette
+        name = f"example {content.subject.number}" if content.subject.number else "your input"
+        style = palette.warning if content.split == "test" else palette.dim
+        return joined([[seg(name, palette.text)], [seg(content.split, style)]], "  ", width)
+
+    def keys(self) -> Keys:
+        along, across = ("←→", "↑↓") if self._has_pictures else ("↑↓", "←→")
+        back = [("backspace", f"to step {self._origin}")] if self._is_away else []
+        return [
+            *back,
+            (along, "move"),
+            (across, "other list"),
+            ("enter", "its update"),
+            ("r", "relabel"),
+            ("x", "drop"),
+            ("o", "open"),
+            ("t", "try"),
+        ]
+
+    def draw(self, width: int, height: int) -> Lines:
+        content, width = self.content, width - 2
+        if (about := (content.subject.number, content.subject.cells)) != self._about:
+            self._about, self._origin, self._side = about, None, 0
+            self._cursors, self._tops = [0, 0], [0, 0]
+        sides, self._spots = self._sides(), {}
+        if not sides[self._side][2]:
+            self._side = int(not sides[0][2])
+        look = (Cards if self._has_pictures else RowTable)(content, width, height, self.palette)
+        lines = look.head(self._story(look.story_width))
+        if not (content.raised or content.lowered):
+            return indent(lines) + self.note("No row has pushed it yet. `c` trains.", width)
+
+        for side, (_, _, rows) in enumerate(sides):
+            self._cursors[side] = clamp(self._cursors[side], 0, len(rows) - 1)
+        detail = look.detail(self._row()) if height >= DETAIL_FROM else []
+        # The totals are given the room that they could need, so that the lists hold still.
+        foot = len(self._totals(-1.2345e-5, width)) + len(detail)
+        rooms = look.share(height - len(lines) - foot - 2, [len(rows) for _, _, rows in sides])
+        shown = 0.0
+        for side, ((title, sign, rows), room) in enumerate(zip(sides, rooms, strict=True)):
+            top = clamp(self._tops[side], self._cursors[side] + 1 - room, self._cursors[side])
+            top = self._tops[side] = clamp(top, 0, len(rows) - room)
+            in_sight = rows[top : top + room]
+            shown += sum(row.push for row in in_sight)
+            lines.append(self._title(title, sign, top, len(in_sight), width))
+            cursor = self._cursors[side] - top if self.focused and side == self._side else None
+            for index, line in enumerate(look.lines(in_sight, cursor)):
+                self._spots[len(lines)] = side, top + index * (not look.across), look.across
+                is_marked = index == cursor and not look.across
+                lines.append(over(fit(line, width), self.palette.selected) if is_marked else line)
+        return indent(lines + self._totals(shown, width) + detail)
+
+    def press(self, key: str) -> Action | None:
+        vertical, sideways = self.moved(key), SIDEWAYS.get(key)
+        if key == "backspace" and self._is_away:
+            origin, self._origin = self._origin, None
+            return [f"goto {origin}"]
+        if key == "escape":
+            return ["view examples"]
+        if not self._sides()[self._side][2]:
+            return None
+        if key == "enter":
+            return self._go_to_update()
+        if key in ROW_KEYS:
+            return [*self._hold(), ROW_KEYS[key].format(self._row().number)]
+        if key in (("up", "down") if self._has_pictures else SIDEWAYS):
+            self._side = 1 - self._side if self._sides()[1 - self._side][2] else self._side
+        elif distance := vertical or sideways:
+            last = len(self._sides()[self._side][2]) - 1
+            self._cursors[self._side] = clamp(self._cursors[self._side] + distance, 0, last)
+        else:
+            return None
+        return ()
+
+    def click(self, column: int, row: int) -> Action:
+        if row not in self._spots:
+            return ()
+        side, first, across = self._spots[row]
+        index = first + (max(column - 1, 0) // across if across else 0)
+        if index >= len(self._sides()[side][2]):
+            return ()
+        again = self.focused and (side, index) == (self._side, self._cursors[side])
+        self._side, self._cursors[side] = side, index
+        return self._go_to_update() if again else ()
+
+    @property
+    def _has_pictures(self) -> bool:
+        return self.content.subject.image is not None
+
+    @property
+    def _is_away(self) -> bool:
+        return self._origin not in (None, self.content.step)
+
+    def _sides(self) -> list[tuple[str, int, list[Row]]]:
+        """Each list's title, sign and rows. Those that pushed for the prediction come first."""
+        content = self.content
+        up, down = (f"for {name}" for name in (content.up, content.down))
+        sides = [
+            (up if content.up else "raised it", 1, content.raised),
+            (down if content.up else "lowered it", -1, content.lowered),
+        ]
+        return sides[::-1] if content.up and content.prediction == content.down else sides
+
+    def _row(self) -> Row:
+        rows = self._sides()[self._side][2]
+        return rows[min(self._cursors[self._side], len(rows) - 1)]
+
+    def _go_to_update(self) -> Action:
+        row = self._row()
+        if not self._is_away:
+            self._origin = self.content.step
+        return [*self._hold(), f"goto {row.step}", f"select {row.number}"]
+
+    def _hold(self) -> Action:
+        """Keeps the subject as it is, though a training row is about to be selected."""
+        return [] if self.content.is_held else ["influence"]
+
+    def _story(self, width: int) -> Lines:
+        content, palette = self.content, self.palette
+        mark, style, _ = verdict(content.right, palette)
+        answer = f"{mark} {content.prediction}".strip()
+        said = [
+            seg("predicts ", palette.dim),
+            seg(answer, palette.title if content.right is None else style),
+        ]
+        parts = [said]
+        if content.subject.label:
+            parts.append([seg("label ", palette.dim), seg(content.subject.label, palette.text)])
+        if content.first_prediction:
+            parts.append(
+                [seg("at step 0, ", palette.dim), seg(content.first_prediction, palette.text)]
+            )
+        name = f"score for {content.up} over {content.down}" if content.up else "score"
+        span = f" {number(content.start)} → {number(content.end)}"
+        parts.append([seg(name, palette.dim), seg(span, palette.text)])
+        lines = _packed(parts, "   ", width)
+        if coming := content.coming:
+            about = f"The next update learns from #{coming.number} ({coming.label}); "
+            words = [
+                seg(about, palette.warning),
+                seg("s", palette.key),
+                seg(" steps into it.", palette.warning),
+            ]
+            lines += flow(words, width)
+        return lines
+
+    def _title(self, title: str, sign: int, top: int, count: int, width: int) -> Line:
+        palette = self.palette
+        where = f" the hardest {top + 1}-{top + count} " if top else " " if count else " none "
+        line = [seg(title, palette.title + sign_style(sign, palette)), seg(where, palette.dim)]
+        return [*line, seg("─" * (width - length(line)), palette.line)]
+
+    def _totals(self, shown: float, width: int) -> Lines:
+        """They always add up with the rows that are in sight."""
+        content, palette = self.content, self.palette
+        change = content.end - content.start
+        terms = [("these", shown), ("other rows", content.total - shown), *content.other_causes]
+        parts = [
+            [seg(f"{name} ", palette.dim), _figure(size, self)]
+            for name, size in terms
+            if abs(size) > 1e-12
+        ]
+        parts.append([seg("= change ", palette.title), _figure(change, self)])
+        return _packed(parts, "  ", width)
+
+
+def _figure(value: float, pane: InfluencePane) -> Segment:
+    return seg(number(value, 7, sign=True), sign_style(value, pane.palette))
+
+
+def _packed(parts: Lines, gap: str, width: int) -> Lines:
+    """On as few lines as they take, with no part split."""
+    lines: Lines = []
+    for part in parts:
+        if lines and length(lines[-1]) + len(gap) + length(part) <= width:
+            lines[-1] += [Segment(gap), *part]
+        else:
+            lines.append(list(part))
+    return lines
