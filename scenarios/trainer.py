@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..engine.arrays import Array
+from ..engine.data.inputs import Inputs
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.parsing import read_inputs
 from ..engine.debugger.quantities import quantity
@@ -29,6 +30,7 @@ from .runs.capturing import capture, holds_rows
 from .runs.runfile import is_run_file
 
 if TYPE_CHECKING:
+    from ..engine.debugger.explain.influence import Influence
     from .suspects import Suspect
 
 
@@ -130,19 +132,27 @@ class Trainer:
 
     def explain(self, example: Any) -> Explanation:
         """What made the prediction for an example (counted from 1), typed input, or a row."""
-        debugger, dataset = self.debugger, self.debugger.dataset
+        return self.debugger.learner.explain(self.debugger.state, *self._one_row(example))
+
+    def influence(self, example: Any) -> Influence:
+        """How each training row pushed the prediction for whatever `explain` takes."""
+        from ..engine.debugger.explain.influence import influence
+
+        work = influence(self.debugger.timeline, *self._one_row(example))
+        return self._drive(work, "Replaying the run", moves=False)
+
+    def _one_row(self, example: Any) -> tuple[Inputs, int]:
+        dataset = self.debugger.dataset
         if not dataset.task.has_examples:
             raise UserError('A [graph] has no features to explain. Try value("gradient a").')
         if isinstance(example, str):
-            inputs, row = read_inputs(dataset, example), 0
-        elif isinstance(example, Iterable) and getattr(example, "ndim", 1):
+            return read_inputs(dataset, example), 0
+        if isinstance(example, Iterable) and getattr(example, "ndim", 1):
             rows = [example] if isinstance(example, Mapping) else example
             if len(table := self._predictor().new_rows(rows)) != 1:
-                raise UserError(f"`explain` takes one row, and this is {len(table):,}. Pick one.")
-            inputs, row = dataset.pipeline.transform(table), 0
-        else:
-            inputs, row = dataset.inputs, dataset.example(str(example))
-        return debugger.learner.explain(debugger.state, inputs, row)
+                raise UserError(f"This takes one row, and was given {len(table):,}. Pick one.")
+            return dataset.pipeline.transform(table), 0
+        return dataset.inputs, dataset.example(str(example))
 
     def predict(self, rows: Any) -> Predictions:
         """For whatever `explain` takes, a data file's path, rows, an array or a data frame."""
@@ -171,14 +181,15 @@ class Trainer:
         file = capture(self.debugger, path)
         self.writer.write(path, RUN, runfile.encode(file), private or holds_rows(file), replace)
 
-    def _drive(self, work: Work[T], what: str) -> T:
+    def _drive(self, work: Work[T], what: str, moves: bool = True) -> T:
         progress, start = self.problem.data_cache.resources.progress, time.perf_counter()
         try:
             while True:
                 try:
                     share = next(work)
                 except KeyboardInterrupt:  # It may have come in the middle of an update.
-                    self.debugger.timeline.recover()
+                    if moves:
+                        self.debugger.timeline.recover()
                     raise
                 progress(what, int(share * 1000), 1000)
         except StopIteration as stop:

@@ -124,6 +124,7 @@ class Debugger:
         self.current = self.runs.index(run)
         if dataset.original is not (old := before.learner.dataset).original:
             self.show(filter="", sort="row", descending=False, template=0, search="", tried=None)
+            self.show(influenced=None)
         same_rows = dataset.original.table is old.original.table
         if not (same_rows and self.display.example in dataset.examples):
             self.show(example=None)

@@ -28,6 +28,7 @@ class Display:
     descending: bool = False
     filter: str = ""
     weight: ChosenWeight | None = None
+    influenced: int | str | None = None  # the example or the typed input given to `influence`
     unit: int | None = None  # the unit that the graph view spells out; None lets it choose
     token: int = 0  # the position in a sequence that the graph view shows
     template: int = 0

@@ -61,6 +61,7 @@ def convolve(window: Window, bias: bool, sequence: bool) -> tuple[Op, Working]:
         elementwise=False,
         prepare=prepare,
         by_row=_by_row,
+        linear=True,
     )
     return op, Working(terms)
 

@@ -23,13 +23,18 @@ def _as_rows(value: Array) -> Array:
     return value.reshape(-1, value.shape[-1])
 
 
-MATMUL_AT_EACH_POSITION = replace(
-    ops.MATMUL,
-    forward=lambda x, w: _as_rows(x).dot(w).reshape(*x.shape[:-1], -1),
-    backward=[
+MATMUL_AT_EACH_POSITION = SharedWeightsOp(
+    ops.MATMUL.name,
+    lambda x, w: _as_rows(x).dot(w).reshape(*x.shape[:-1], -1),
+    [
         lambda grad, out, x, w: _as_rows(grad).dot(w.T).reshape(x.shape),
         lambda grad, out, x, w: _as_rows(x).T.dot(_as_rows(grad)),
     ],
+    ops.MATMUL.formula,
+    ops.MATMUL.derivatives,
+    elementwise=False,
+    by_row=lambda position, i, j, grad, out, x, w: x[..., i] * grad[..., j],
+    linear=True,
 )
 
 

@@ -38,6 +38,7 @@ LOOK_UP = SharedWeightsOp(
     derivatives=["", "[{0} is this word]"],
     elementwise=False,
     by_row=lambda position, i, j, grad, out, x, table: (grad[:, :, j] * (x == i)).sum(axis=1),
+    linear=True,
 )
 
 

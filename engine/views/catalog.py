@@ -1,6 +1,6 @@
 """Every pane, by the name that commands use. Its widget has the same name, in tui/panes."""
 
-from .examples import confusion, data_map, examples, suspects, why
+from .examples import confusion, data_map, examples, influence, suspects, why
 from .features import features, stages, templates
 from .graph import graph, network, plot
 from .layers import filters, memory, phrases, words
@@ -21,6 +21,7 @@ PANES: dict[str, Pane] = {
     "features": features.PANE,
     "filters": filters.PANE,
     "graph": graph.PANE,
+    "influence": influence.PANE,
     "loss": loss.PANE,
     "map": data_map.PANE,
     "memory": memory.PANE,

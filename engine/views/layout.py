@@ -46,6 +46,7 @@ HOMES = {
     "graph": "graph", "blame": "weights", "why": "examples", "examples": "examples",
     "confusion": "examples", "templates": "features", "features": "features",
     "stages": "features", "runs": "runs", "curves": "runs", "changes": "runs",
+    "influence": "examples",
 }  # fmt: skip
 
 

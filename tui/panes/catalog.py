@@ -18,6 +18,8 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .examples.data_map import MapPane as found
         case "suspects":
             from .examples.suspects import SuspectsPane as found
+        case "influence":
+            from .examples.influence import InfluencePane as found
         case "why":
             from .examples.why import WhyPane as found
         case "features":

@@ -3,7 +3,7 @@
 from ...errors import UserError, suggest
 from ..debugger import Debugger
 from ..work import Work, as_work
-from . import breakpoints, display, edit, edit_data, inspect, navigate, requests, suspects
+from . import breakpoints, display, edit, edit_data, inspect, navigate, pushes, requests, suspects
 from .command import COMMANDS, Command, Reply, Request
 
 # Importing those modules is what fills COMMANDS.
@@ -19,6 +19,7 @@ __all__ = [
     "inspect",
     "navigate",
     "parse",
+    "pushes",
     "requests",
     "suspects",
 ]

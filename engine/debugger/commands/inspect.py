@@ -1,7 +1,5 @@
 """Commands that ask about the model. In the UI a pane answers; elsewhere, text does."""
 
-import numpy as np
-
 from ...data.inputs import Inputs
 from ...errors import UserError, suggest
 from ...figures import brief
@@ -9,14 +7,11 @@ from ...models.weight_names import some_names
 from ...views.graph.plot import FUNCTIONS, describe_plot
 from ...views.layout import panes, reveal, visible
 from ..debugger import Debugger
-from ..explain.blame import blame
 from ..parsing import echo, read_inputs, show_value
 from ..quantities import quantity, quantity_names
-from ..work import Work
 from .command import Reply, command
 
-FOLLOW_INPUT = {"stages", "filters", "words", "memory"}  # Like `why`, these show typed input.
-LISTED = 10  # how many examples `blame` prints for each direction
+FOLLOW_INPUT = {"stages", "filters", "words", "memory", "influence"}  # These show typed input.
 
 
 def _weights(debugger: Debugger) -> list[str]:
@@ -74,40 +69,6 @@ def _why_text(debugger: Debugger, heading: str, inputs: Inputs, row: int) -> str
     if scaling := debugger.dataset.task.scaling:
         lines.append(f"The target is scaled: it is {scaling}.")
     return "\n".join([*lines, f"score = {debugger.figure(found.score)}"])
-
-
-@command("blame WEIGHT", _weights, passive=True)
-def blame_weight(debugger: Debugger, argument: str) -> Reply:
-    """Show a weight's curve, and the examples that pushed it most each way."""
-    tracer, weight = debugger.tracer, debugger.choose_weight(argument)
-    debugger.show(weight=weight)
-    reveal(debugger, "blame")
-
-    def output() -> Work[str]:
-        found = yield from blame(debugger.timeline, tracer, tracer.parameters.at(weight.position))
-        order = np.argsort(-found.pushes, kind="stable")
-        top = [row for row in order[:LISTED] if found.pushes[row] > 0]
-        top += [row for row in order[-LISTED:] if found.pushes[row] < 0]
-        rows = [
-            (found.pushes.item(row), f"example {row + 1}: {debugger.dataset.caption(row)[:60]}")
-            for row in top
-        ]
-        if found.exact:
-            rest = float(np.delete(found.pushes, top).sum())
-            parts = [(rest, "other examples"), (found.penalty, "penalty"), (found.edits, "edits")]
-            rows += [(push, name) for push, name in parts if push]
-        start, end = debugger.figure(found.start), debugger.figure(found.end)
-        lines = [f"{weight.name}: from {start} to {end} at step {found.step}"]
-        if not found.exact:
-            lines.append(
-                f"Ranked by gradient: under {debugger.learner.train.optimizer} these do not add up."
-            )
-        lines += [
-            f"  {'+' if push > 0 else ''}{debugger.figure(push)}  {name}" for push, name in rows
-        ]
-        return "\n".join(lines)
-
-    return Reply(output=output)
 
 
 @command("plot NAME...", lambda _: list(FUNCTIONS), passive=True)

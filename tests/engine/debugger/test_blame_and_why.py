@@ -27,9 +27,7 @@ def assert_adds_up(trainer):
     for place in {0, size // 3, size // 2, size - 2, size - 1}:
         found = blamed(trainer, place)
         total = found.start + found.pushes.sum() + found.penalty + found.edits
-        assert found.exact and total == pytest.approx(
-            trainer.debugger.state.weights[place], abs=1e-9
-        )
+        assert total == pytest.approx(trainer.debugger.state.weights[place], abs=1e-9)
     assert bits(trainer) == before
 
 
@@ -85,14 +83,6 @@ def test_the_hardest_push_is_where_the_weight_moved_most():
     found, moves = blamed(trainer, "x1->h1"), np.abs(np.diff(values))
     (row,) = trainer.debugger.learner.batches.after(moves.argmax())
     assert found.hardest[row] == moves.argmax() and found.curve == (list(range(41)), values)
-
-
-def test_other_optimizers_rank_by_gradient_and_say_so():
-    trainer = load("xor", settings={"train.optimizer": "adam"})
-    total = sum(trainer.seek(step).value("gradient x1->h1") for step in range(9))
-    found = blamed(trainer.seek(9), "x1->h1")
-    assert not found.exact and found.pushes.sum() == pytest.approx(-total)
-    assert "Ranked by gradient" in trainer.do("blame x1->h1")
 
 
 @pytest.mark.parametrize("data", DATA)

@@ -173,7 +173,7 @@ def test_blame_adds_up_for_a_weight_that_is_used_twice(batch):
     finish((timeline := Timeline(network)).seek(25))
     for index in range(4):
         found = finish(blame(timeline, network.tracer, network.parameters.at(index)))
-        assert found.exact and abs(found.end - found.start) > 1e-4
+        assert abs(found.end - found.start) > 1e-4
         assert found.pushes.sum() == pytest.approx(found.end - found.start, abs=1e-12)
 
 
