@@ -13,10 +13,10 @@ from ..listing import listed_rows, split_named
 from ..mentions import CAPTION, true_label
 from ..pane import Pane, has_examples
 from ..scoring import scoreboard
+from .printing import shown_columns
 
 # How many rows are sent on each side of the selected one, for each size of terminal.
 REACH = (22, 40, 70)
-COLUMNS = 12  # the most input columns that are shown
 LONGEST = 240  # the most characters of a cell
 CHEAP = 4000  # Right answers are counted only if scoring all rows takes fewer microseconds.
 
@@ -33,6 +33,7 @@ class Example:
     loss: float
     right: bool | None
     in_batch: bool
+    edited: bool
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def content(debugger: Debugger) -> Work[ExamplesContent]:
     selected, reach = int(found[0]) if len(found) else None, REACH[display.room]
     first = max(0, min((selected or 0) - reach, len(listed) - 2 * reach))
     rows = listed[first : first + 2 * reach]
-    columns = [] if dataset.pipeline.image_shape else dataset.pipeline.reads[:COLUMNS]
+    columns = shown_columns(debugger)
     return ExamplesContent(
         columns=[name[:LONGEST] for name in columns],
         examples=(yield from _examples(debugger, rows, columns)),
@@ -82,13 +83,14 @@ def content(debugger: Debugger) -> Work[ExamplesContent]:
 def _examples(debugger: Debugger, rows: Rows, columns: list[str]) -> Work[list[Example]]:
     dataset, step = debugger.dataset, debugger.state.step
     board = yield from scoreboard(debugger, rows, "window")
-    key = dataset, rows.tobytes()
+    key = dataset, rows.tobytes(), columns
     if (texts := debugger.kept("cells", key)) is None:
         table = dataset.table.take(rows)
         texts = [[brief_cell(text)[:LONGEST] for text in table.texts(name)] for name in columns]
         debugger.keep("cells", key, texts)
     batch = debugger.learner.batches.after(step)
     in_batch = np.isin(rows, batch) & (step < debugger.timeline.end)
+    edited = np.isin(rows, dataset.edited_rows)
     return [
         Example(
             number=row + 1,
@@ -101,6 +103,7 @@ def _examples(debugger: Debugger, rows: Rows, columns: list[str]) -> Work[list[E
             loss=float(board.loss[i]),
             right=None if board.right is None else bool(board.right[i]),
             in_batch=bool(in_batch[i]),
+            edited=bool(edited[i]),
         )
         for i, row in enumerate(rows.tolist())
     ]

@@ -17,6 +17,7 @@ COMMANDS = {
     "o": "sort next",
     "f": "filter next",
     "/": ":filter ",
+    "u": "undo",
 }
 
 
@@ -28,6 +29,9 @@ class ExamplesPane(Pane[ExamplesContent]):
         ("f", "filter"),
         ("/", "search"),
         ("r", "reverse"),
+        ("L", "relabel"),
+        ("x", "drop"),
+        ("u", "undo"),
     )
     _top = 0
 
@@ -61,6 +65,9 @@ class ExamplesPane(Pane[ExamplesContent]):
             return [COMMANDS[key]]
         if (distance := self.moved(key)) is not None:
             return [f"select {distance:+}"]
+        if key in ("L", "x") and content.selected is not None:
+            number = content.examples[content.selected - content.first].number
+            return [f":relabel {number} " if key == "L" else f"drop {number}"]
         if key == "r":
             return [f"sort {content.sort} {'up' if content.descending else 'down'}"]
         return ["filter"] if key == "escape" and content.filter else None
@@ -91,7 +98,7 @@ class ExamplesPane(Pane[ExamplesContent]):
             lines[0] += [gap, cell(column.title, column.width, palette.dim, column.align)]
         for index, example in enumerate(content.examples[top - content.first :][:room], top):
             line = [
-                seg("▶" if example.in_batch else " ", palette.key),
+                seg("*" if example.edited else "▶" if example.in_batch else " ", palette.key),
                 verdict(example.right, palette),
             ]
             for column in columns:

@@ -1,0 +1,67 @@
+"""The examples table as plain text, for callers with no screen."""
+
+from collections.abc import Sequence
+
+from ...data.dataset import SPLITS
+from ...data.spelling import counted
+from ...debugger.debugger import Debugger
+from ...debugger.work import Work
+from ...figures import brief, brief_cell
+from ..filtering import parse_filter, split_named
+from ..listing import listed_rows
+from ..mentions import true_label
+from ..scoring import scoreboard
+
+PRINTED = 50  # how many rows, unless more are asked for
+COLUMNS = 12  # the most input columns
+LONGEST = 100  # the most characters of a cell
+
+
+def shown_columns(debugger: Debugger) -> list[str]:
+    """The input columns. Those that the rows are sorted or filtered by come first."""
+    dataset, display = debugger.dataset, debugger.display
+    table, pipeline = dataset.table, dataset.pipeline
+    terms = (term for terms in parse_filter(dataset, display.filter) for term in terms)
+    named = [display.sort, *(term.name for term in terms if term.kind != "confused")]
+    asked = [table.resolve(name) for name in named if name and table.has(name)]
+    reads = [] if pipeline.image_shape else pipeline.reads
+    names = [name for name in asked if name != dataset.target and len(reads) != 1] + reads + asked
+    return [name for name in dict.fromkeys(names) if name != dataset.target][:COLUMNS]
+
+
+def examples_text(debugger: Debugger, most: int | None = PRINTED) -> Work[str]:
+    dataset, display, learner = debugger.dataset, debugger.display, debugger.learner
+    listed = yield from listed_rows(debugger)
+    heading = [counted(len(listed), "row") + (f" with {display.filter}" if display.filter else "")]
+    if display.sort != "row" or display.descending:
+        heading.append(f"by {display.sort}, {'highest' if display.descending else 'lowest'} first")
+    held_back = len(dataset.splits["test"]) and split_named(display.filter) != "test"
+    title = f"At step {debugger.state.step}: {', '.join(heading)}."
+    title += " Test rows are left out." if held_back else ""
+    if not len(rows := listed[:most]):
+        return title
+    board, table = (yield from scoreboard(debugger, rows, "printed")), dataset.table.take(rows)
+    columns = [
+        ["example", *map(str, rows + 1)],
+        ["split", *(SPLITS[number] for number in dataset.split_of[rows])],
+        ["label", *(true_label(dataset, row) for row in rows.tolist())],
+        ["predicted", *map(dataset.task.name, board.predicted)],
+    ]
+    if learner.gives_probabilities:
+        columns.append(["confidence", *(f"{value:.1%}" for value in board.confidence)])
+    columns.append(["loss" if learner.loss_name else "error", *map(brief, board.loss)])
+    columns += [[name, *map(brief_cell, table.texts(name))] for name in shown_columns(debugger)]
+    more = len(listed) - len(rows)
+    ending = [f"... and {more:,} more. `list all` prints every one."] if more else []
+    return "\n".join([title, *aligned(columns), *ending])
+
+
+def aligned(columns: Sequence[Sequence[str]]) -> list[str]:
+    """Lines of text, with each cell on one line and under its column's title."""
+    cells = [[_cut(" ".join(cell.split())) for cell in column] for column in columns]
+    widths = [max(map(len, column)) for column in cells]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*cells, strict=True)]
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= LONGEST else f"{text[: LONGEST - 3]}..."
