@@ -76,9 +76,10 @@ class RowEdits:
             "dropped": set(self.drop - added),
         }
 
-    def summary(self, size: int) -> str:
+    def summary(self, size: int, among: set[int] | None = None) -> str:
         """Such as "3 rows relabelled, 1 dropped"."""
-        done = [(len(rows), verb) for verb, rows in self.rows(size).items() if rows]
+        found = {v: rows if among is None else rows & among for v, rows in self.rows(size).items()}
+        done = [(len(rows), verb) for verb, rows in found.items() if rows]
         return ", ".join(
             f"{count:,} {verb}" if index else f"{counted(count, 'row')} {verb}"
             for index, (count, verb) in enumerate(done)

@@ -14,7 +14,7 @@ from ..debugger import Debugger
 from ..row_editing import earlier_edits, edit_rows
 from ..typed_rows import read_added, read_moved
 from ..work import Work
-from .command import Reply, command
+from .command import Reply, Request, command
 
 _RANGE = re.compile(r"(#?\d+)(?:-|\.\.)(#?\d+)")
 
@@ -148,3 +148,9 @@ def undo(debugger: Debugger, argument: str) -> Work[Reply]:
         raise UserError("No such example has an edit. `filter edited` lists those that have.")
     edits = dataset.edits.restoring(rows, len(dataset.original.table))
     return (yield from edit_rows(debugger, edits, f"Undid the edits of {_named(rows)}."))
+
+
+@command("export [FILE]", passive=True)
+def export(debugger: Debugger, argument: str) -> Reply:
+    """Write the data with this run's edits, as a new .csv or .jsonl file."""
+    return Reply(request=Request("export", argument))

@@ -128,7 +128,7 @@ def search(bits: Array, mistakes: Array, size: int) -> Work[list[Pick]]:
     """The slices, from each condition's rows and the mistakes, as bits for `size` rows.
 
     Once a slice is found, its rows are set aside. Otherwise the next ones would be the same slice
-    again, a little wider or narrower. A part of it that is clearly worse still is a slice too.
+    again, a little wider or narrower. A small part of it that is worse still is a slice too.
     """
     picks: list[Pick] = []
     left = _packed(np.ones(size, bool))
@@ -139,7 +139,8 @@ def search(bits: Array, mistakes: Array, size: int) -> Work[list[Pick]]:
         # What is left may do worst in a group that holds most of all the rows, which says little.
         if not picks or 2 * _count(pick.bits) <= size:
             picks.append(pick)
-            if inner := (yield from _worst(bits, mistakes, pick.bits & left, 0)):
+            inner = yield from _worst(bits, mistakes, pick.bits & left, 0)
+            if inner and 2 * _count(pick.bits & inner.bits) <= _count(pick.bits):
                 conditions = _needed(bits, pick.conditions + inner.conditions)
                 picks.append(Pick(conditions, pick.bits & inner.bits, max(pick.p, inner.p)))
         left = left & ~pick.bits
