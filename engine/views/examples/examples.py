@@ -9,14 +9,15 @@ from ...data.dataset import SPLITS
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...figures import brief_cell
+from ..filtering import parse_filter
 from ..listing import listed_rows, split_named
 from ..mentions import CAPTION, true_label
 from ..pane import Pane, has_examples
 from ..scoring import scoreboard
-from .printing import shown_columns
 
 # How many rows are sent on each side of the selected one, for each size of terminal.
 REACH = (22, 40, 70)
+COLUMNS = 12  # the most input columns that are shown
 LONGEST = 240  # the most characters of a cell
 CHEAP = 4000  # Right answers are counted only if scoring all rows takes fewer microseconds.
 
@@ -78,6 +79,18 @@ def content(debugger: Debugger) -> Work[ExamplesContent]:
         descending=display.descending,
         filter=display.filter,
     )
+
+
+def shown_columns(debugger: Debugger) -> list[str]:
+    """The input columns. Those that the rows are sorted or filtered by come first."""
+    dataset, display = debugger.dataset, debugger.display
+    table, pipeline = dataset.table, dataset.pipeline
+    terms = (term for terms in parse_filter(dataset, display.filter) for term in terms)
+    named = [display.sort, *(term.name for term in terms if term.kind != "confused")]
+    asked = [table.resolve(name) for name in named if name and table.has(name)]
+    reads = [] if pipeline.image_shape else pipeline.reads
+    names = [name for name in asked if name != dataset.target and len(reads) != 1] + reads + asked
+    return [name for name in dict.fromkeys(names) if name != dataset.target][:COLUMNS]
 
 
 def _examples(debugger: Debugger, rows: Rows, columns: list[str]) -> Work[list[Example]]:

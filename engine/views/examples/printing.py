@@ -7,26 +7,14 @@ from ...data.spelling import counted
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...figures import brief, brief_cell
-from ..filtering import parse_filter, split_named
+from ..filtering import split_named
 from ..listing import listed_rows
 from ..mentions import true_label
 from ..scoring import scoreboard
+from .examples import shown_columns
 
 PRINTED = 50  # how many rows, unless more are asked for
-COLUMNS = 12  # the most input columns
 LONGEST = 100  # the most characters of a cell
-
-
-def shown_columns(debugger: Debugger) -> list[str]:
-    """The input columns. Those that the rows are sorted or filtered by come first."""
-    dataset, display = debugger.dataset, debugger.display
-    table, pipeline = dataset.table, dataset.pipeline
-    terms = (term for terms in parse_filter(dataset, display.filter) for term in terms)
-    named = [display.sort, *(term.name for term in terms if term.kind != "confused")]
-    asked = [table.resolve(name) for name in named if name and table.has(name)]
-    reads = [] if pipeline.image_shape else pipeline.reads
-    names = [name for name in asked if name != dataset.target and len(reads) != 1] + reads + asked
-    return [name for name in dict.fromkeys(names) if name != dataset.target][:COLUMNS]
 
 
 def examples_text(debugger: Debugger, most: int | None = PRINTED) -> Work[str]:
