@@ -31,6 +31,7 @@ from .runs.runfile import is_run_file
 
 if TYPE_CHECKING:
     from ..engine.debugger.explain.influence import Influence
+    from ..engine.debugger.explain.slices import Slice
     from .suspects import Suspect
 
 
@@ -111,6 +112,10 @@ class Trainer:
             path = located(request.argument or f"{self.problem.name}.run.json")
             self.save(path)
             return f"Saved {path}."
+        if request and request.name == "export":
+            from .data_export import export_as_typed
+
+            return export_as_typed(self.problem, self.writer, request.argument)
         if request and request.name in ("screenshot", "record", "say", "stop", "settings", "open"):
             raise UserError(f"`{request.name}` needs the screen. Run `stepgrad SOURCE` for it.")
         return self._drive(as_work(reply.output()), command) if reply.output else reply.message
@@ -154,6 +159,18 @@ class Trainer:
             return dataset.pipeline.transform(table), 0
         return dataset.inputs, dataset.example(str(example))
 
+    def slices(self) -> list[Slice]:
+        """The groups of rows on which the model does worst, beyond chance. The worst is first."""
+        from ..engine.debugger.explain.slices import find_slices
+
+        return self._drive(find_slices(self.debugger), "slices", moves=False).found
+
+    def examples(self, which: str | None = None) -> list[int]:
+        """The numbers of the examples that pass a filter, or the one in force, as now sorted."""
+        from ..engine.views.listing import listed_rows
+
+        return (self._drive(listed_rows(self.debugger, which), "filter", moves=False) + 1).tolist()
+
     def predict(self, rows: Any) -> Predictions:
         """For whatever `explain` takes, a data file's path, rows, an array or a data frame."""
         return self._predictor().predict(rows)
@@ -180,6 +197,12 @@ class Trainer:
         path = located(str(path))
         file = capture(self.debugger, path)
         self.writer.write(path, RUN, runfile.encode(file), private or holds_rows(file), replace)
+
+    def export_data(self, path: str | Path, replace: bool = False) -> str:
+        """Write the data with its edits, as CSV or JSON Lines, and say what was written."""
+        from .data_export import write_data
+
+        return write_data(self.problem, self.writer, located(str(path)), replace=replace)
 
     def _drive(self, work: Work[T], what: str, moves: bool = True) -> T:
         progress, start = self.problem.data_cache.resources.progress, time.perf_counter()

@@ -1,6 +1,6 @@
 """Every pane, by the name that commands use. Its widget has the same name, in tui/panes."""
 
-from .examples import confusion, data_map, examples, influence, suspects, why
+from .examples import confusion, data_map, examples, influence, slices, suspects, why
 from .features import features, stages, templates
 from .graph import graph, network, plot
 from .layers import filters, memory, phrases, words
@@ -29,6 +29,7 @@ PANES: dict[str, Pane] = {
     "phrases": phrases.PANE,
     "plot": plot.PANE,
     "runs": runs.PANE,
+    "slices": slices.PANE,
     "stages": stages.PANE,
     "suspects": suspects.PANE,
     "templates": templates.PANE,

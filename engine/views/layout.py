@@ -38,7 +38,7 @@ SIDES = {
     "weights": ("blame", *_INSIDE, "units", "contour", "network", "why", "loss"),
     "examples": ("chat", "confusion", "boundary", "loss"),
 }  # fmt: skip
-WIDE = ("suspects",)  # Named first among chosen panes, these get a row to themselves.
+WIDE = ("suspects", "slices")  # Named first among chosen panes, these get a row to themselves.
 # A contour map of two weights is slow, and says little of a larger model, so there it comes last.
 FEW_WEIGHTS = 40
 # The view to switch to for a pane, when the view in use has no slot for it.

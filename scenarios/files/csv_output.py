@@ -27,21 +27,27 @@ _NEEDS_QUOTES = re.compile(rf'[,"({_BREAKS}]')
 _NOT_PLAIN = re.compile(rf'[,"({_BREAKS}=+\-@＝＋－＠]')
 
 
-def write_csv(rows: Iterable[Sequence[Any]], out: TextIO) -> None:
-    """Text that a spreadsheet might run as a formula gets an apostrophe in front."""
-    terminal = out.isatty()
+def write_csv(rows: Iterable[Sequence[Any]], out: TextIO) -> int:
+    """Text that a spreadsheet might run as a formula gets an apostrophe in front.
+
+    It gives the number of cells that got one.
+    """
+    terminal, guarded = out.isatty(), 0
 
     # The csv module cannot be told which cells to quote, and before Python 3.13 it leaves a
     # carriage return unquoted unless the lines end with one.
     def field(cell: Any) -> str:
+        nonlocal guarded
         if not isinstance(cell, str):
             return "" if cell is None else str(cell)
         if terminal:
             cell = printable(cell, lines=True)
         if not _NOT_PLAIN.search(cell):
             return cell
-        cell = _WHERE_TO_GUARD.sub("'", cell)
+        cell, count = _WHERE_TO_GUARD.subn("'", cell)
+        guarded += bool(count)
         return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
 
     for row in rows:
         out.write((",".join(map(field, row)) or '""') + "\n")  # a blank line would be no row
+    return guarded

@@ -20,6 +20,8 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .examples.suspects import SuspectsPane as found
         case "influence":
             from .examples.influence import InfluencePane as found
+        case "slices":
+            from .examples.slices import SlicesPane as found
         case "why":
             from .examples.why import WhyPane as found
         case "features":

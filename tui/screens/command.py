@@ -16,7 +16,11 @@ EXAMPLES = {
     "break": "train.loss < 0.1   mistake   example 3 flips   x1->h1 passes 2",
     "goto": "a step's number, or start, end or best",
     "save": "a file's name; or nothing, for NAME.run.json",
-    "filter": "any text, or: mistakes   validation   has FEATURE   LABEL->PREDICTED",
+    "filter": "any text, or: mistakes   validation   COLUMN > 5   LABEL->PREDICTED",
+    "relabel": "an example's number, then its new label",
+    "add": "the inputs, then the label: 0.5, 2 -> spam",
+    "move": "an example's number, then all its inputs, or COLUMN=VALUE",
+    "export": "a file's name; or nothing, for NAME-edited.csv",
 }
 
 

@@ -1,4 +1,4 @@
-"""Writes the files that the user names with `save`, `record` and `screenshot`."""
+"""Writes the files that the user names with `save`, `export`, `record` and `screenshot`."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...engine.errors import UserError
+from ...scenarios.data_export import export_as_typed
 from ...scenarios.files.paths import located
 from ...scenarios.files.writer import PICTURE, RUN, SCRIPT, WouldReplace
 from ...scenarios.trainer import Trainer
@@ -45,6 +46,13 @@ class Outputs:
             return ""
         self._keeper.note_saved_by_hand()
         return f"{_reopens(path)}; `predict`, `export` and `replay` take it too."
+
+    def export(self, argument: str, confirmed: bool) -> str:
+        try:
+            return export_as_typed(self._trainer.problem, self._trainer.writer, argument, confirmed)
+        except WouldReplace as error:
+            self._ask(Ask("confirm", (f"{error.reason} Replace it?", f"export {argument}")))
+            return ""
 
     def write_picture(self, picture: Picture) -> str:
         self._trainer.writer.write(picture.path, PICTURE, picture.svg, replace=picture.replace)

@@ -244,6 +244,8 @@ class Workspace:
             yield from self._go_to_stop(argument)
         elif name == "say":
             self._end_stop(argument)
+        elif name == "export":
+            self.say(self.outputs.export(argument, order.confirmed))
         elif name in KINDS:
             if name == "record":
                 self.pause()

@@ -3,7 +3,18 @@
 from ...errors import UserError, suggest
 from ..debugger import Debugger
 from ..work import Work, as_work
-from . import breakpoints, display, edit, edit_data, inspect, navigate, pushes, requests, suspects
+from . import (
+    breakpoints,
+    display,
+    edit,
+    edit_data,
+    examples,
+    inspect,
+    navigate,
+    pushes,
+    requests,
+    suspects,
+)
 from .command import COMMANDS, Command, Reply, Request
 
 # Importing those modules is what fills COMMANDS.
@@ -15,6 +26,7 @@ __all__ = [
     "display",
     "edit",
     "edit_data",
+    "examples",
     "execute",
     "inspect",
     "navigate",

@@ -6,13 +6,15 @@ import numpy as np
 
 from ...errors import UserError, suggest
 from ...views import layout
+from ...views.examples.printing import examples_text
 from ...views.examples.reviewing import known_ranking
 from ...views.listing import FILTERS, listed_rows, sort_keys
 from ..debugger import Debugger
 from ..parsing import read_count
 from ..work import Work
-from .command import command
+from .command import Reply, command
 from .edit import run_index
+from .examples import require_examples
 
 SWITCHES = ("log", "accuracy", "gradients")
 MOST_PANES = 4
@@ -116,20 +118,32 @@ def select(debugger: Debugger, argument: str) -> Work[None]:
 
 
 @command("sort KEY|next [up|down]", sort_keys, passive=True)
-def sort(debugger: Debugger, argument: str) -> None:
+def sort(debugger: Debugger, argument: str) -> Work[Reply]:
     """Order the examples: by row, loss (worst first), confidence, label, predicted or a column."""
+    require_examples(debugger)
     keys, way = sort_keys(debugger), argument.rpartition(" ")[2]
     name = argument.removesuffix(way).strip() if way in ("up", "down") else argument
     name = _cycle(keys[:CYCLED_KEYS], debugger.display.sort, name or debugger.display.sort)
     if name not in keys and debugger.dataset.table.has(name):
-        name = debugger.dataset.table.resolve(name)
+        keys.append(name := debugger.dataset.table.resolve(name))
     descending = way == "down" or (way != "up" and name == "loss")
     debugger.show(sort=_one_of(name, keys, "column"), descending=descending)
+    # The rows of interest are now at the top. Going back to the file's order keeps the selection.
+    if (name != "row" or descending) and len(listed := (yield from listed_rows(debugger))):
+        debugger.show(example=int(listed[0]), tried=None)
+        if "examples" not in layout.visible(debugger):
+            layout.reveal(debugger, "examples")
+    return Reply(output=lambda: examples_text(debugger))
 
 
-@command("filter [WHICH]", lambda _: [*FILTERS, "has "], passive=True)
-def filter_examples(debugger: Debugger, argument: str) -> Work[None]:
-    """List only `mistakes`, a split, `LABEL->PREDICTED`, those that `has FEATURE`, or any text."""
+@command(
+    "filter [WHICH]",
+    lambda d: [*FILTERS, "edited", "has ", *(f"{key} " for key in sort_keys(d))],
+    passive=True,
+)
+def filter_examples(debugger: Debugger, argument: str) -> Work[Reply]:
+    """List only some examples: `mistakes`, a split, `area > 4000 and loss > 1`, or any text."""
+    require_examples(debugger)
     if argument == "next":
         splits = debugger.dataset.splits
         # Nobody should see the test rows by accident, so `filter test` has to be typed.
@@ -143,6 +157,7 @@ def filter_examples(debugger: Debugger, argument: str) -> Work[None]:
             example=int(listed[0])
         )  # The other panes should explain a row that is listed.
     layout.reveal(debugger, "examples")
+    return Reply(output=lambda: examples_text(debugger))
 
 
 @command("unit N|auto", passive=True)

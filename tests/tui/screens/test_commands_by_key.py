@@ -208,6 +208,17 @@ def test_sorting_filtering_and_the_confusion_matrix():
         assert "/320 right" in ui.press("escape")
 
 
+def test_editing_the_data():
+    with trainer("moons", "data.noise=0.3") as ui:
+        ui.do("next 30")
+        assert "the worst groups" in ui.do("slices")
+        ui.do("list", "relabel 1 upper", "drop 2", "move 4 0, 0", "add 1, 1 -> lower", "undo")
+        ui.do("view runs")
+        assert len(ui.content("runs").runs) == 2
+        ui.do("export fixed.csv")
+        assert len(Path("fixed.csv").read_text().splitlines()) == 400
+
+
 def test_showing_commands():
     with trainer("xor") as ui:
         ui.do("next 40")
