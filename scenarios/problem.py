@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-import numpy as np
 
 from ..engine.data.row_edits import RowEdits
 from ..engine.errors import UserError
@@ -29,17 +28,15 @@ from .data.joined_labels import require_single_labels
 from .data.raw_data import RawData
 from .data.stale_edits import has_stale_edits
 from .data.targets import target_notes
-from .data.task_kind import holds_numbers
 from .featurizing import placeholder_dataset
 from .files.access import STANDARD_INPUT
+from .format.candidate import Candidate
 from .format.document import Document
 from .format.schema import Data, Scenario
 
 if TYPE_CHECKING:
     from .guess import Guess
-
-# These keys are guessed to suit one optimizer, so they are dropped if the user picks another.
-_TUNED_TOGETHER = ("rate", "schedule", "decay", "momentum", "epsilon", "clip", "l1", "l2")
+    from .search.outcome import Outcome
 
 
 class Problem:
@@ -59,6 +56,7 @@ class Problem:
         self.document, self.data_cache = document, data_cache
         self.written = document.scenario()
         self._fitted, self.saved_hash = fitted, data_hash
+        self.search: Outcome | None = None  # of the search that chose its model
 
     @property
     def name(self) -> str:
@@ -74,12 +72,9 @@ class Problem:
         """The document with every guess written out, so that a saved run never guesses again."""
         values, written = dict(self.document.values), self.written
         train = values.get("train", {})
-        if guess := self._guess:
-            kept, optimizer = guess.train_for(written.model.hidden), train.get("optimizer")
-            if optimizer == "sgd" or optimizer not in (None, kept.get("optimizer")):
-                kept = {key: value for key, value in kept.items() if key not in _TUNED_TOGETHER}
+        if guess := self._suited_guess:
             foreign = foreign_keys(self._kind)
-            kept = {key: value for key, value in kept.items() if f"train.{key}" not in foreign}
+            kept = {k: value for k, value in guess.train.items() if f"train.{k}" not in foreign}
             task = {"task": self.examples.task.__struct_config__.tag}
             values["data"] = task | self._read[1].keys | guess.data | values.get("data", {})
             values["features"] = msgspec.to_builtins(guess.features)
@@ -230,7 +225,9 @@ class Problem:
         if examples.skipped:
             rows = "row" if examples.skipped == 1 else "rows"
             notes.append(f"Skipped {examples.skipped} {rows} with no target.")
-        return notes + self._read[1].notes + (self._guess.notes if self._guess else [])
+        guess = self._suited_guess
+        choice = [self.search.candidates.verdict] if self.search else []
+        return notes + self._read[1].notes + choice + (guess.notes if guess else [])
 
     @property
     def credit(self) -> str:
@@ -267,6 +264,24 @@ class Problem:
         values = document.values | {"scenes": scenes}
         return Problem(replace(document, values=values), self.data_cache)
 
+    def candidates(self) -> list[Candidate]:
+        """The kinds of model that a search should choose among, the simplest first."""
+        values, options = self.document.values, self._guess and self._guess.options
+        if not options:
+            return []
+        return options.candidates(values.get("model", {}), values.get("data", {}))
+
+    def as_candidate(self, candidate: Candidate) -> Problem:
+        """`changed` keeps the candidate, so a variant differs only by what was changed."""
+        return Problem(replace(self.document, candidate=candidate), self.data_cache)
+
+    @cached_property
+    def _suited_guess(self) -> Guess | None:
+        if not self._guess:
+            return None
+        model, train = (self.document.values.get(name, {}) for name in ("model", "train"))
+        return self._guess.suited_to(self.document.candidate, model, train)
+
     @cached_property
     def _guess(self) -> Guess | None:
         if self.written.features or self.written.graph:
@@ -280,24 +295,7 @@ class Problem:
         if (key := repr([data.ignore, data.kinds])) not in examples.guesses:
             task = "classify" if examples.task.chooses else "regress"
             target = data.target or raw_data.target
-            found = guess(raw_data.table, target, examples.splits, task, data)
-            # data.kinds would force a column in, so it is given only those that the guess kept.
-            if declared := _categories_among_numbers(found, raw_data, data):
-                data = msgspec.structs.replace(data, kinds=declared | data.kinds)
-                found = guess(raw_data.table, target, examples.splits, task, data)
-            examples.guesses[key] = found
+            examples.guesses[key] = guess(
+                raw_data.table, target, examples.splits, task, data, raw_data.categories
+            )
         return examples.guesses[key]
-
-
-def _categories_among_numbers(guess: Guess, raw_data: RawData, data: Data) -> dict[str, str]:
-    """The declared categories that were taken for quantities. With two values, either will do."""
-    table = raw_data.table
-    parsed = {name for template in guess.features for name in template.parsed_columns()}
-    parsed -= set(map(table.resolve, data.kinds))
-    return {
-        name: "category"
-        for name in raw_data.categories
-        if name in parsed
-        and holds_numbers(table, name, np.arange(len(table)))
-        and len(table.distinct(name) - {""}) > 2
-    }

@@ -23,7 +23,7 @@ from .targets import read_targets
 
 # These keys have no bearing on the rows that a source gives.
 _SPLITTING = ("validation", "fold", "group", "copies", "time")
-_LEARNING = ("weight", "positive", "scale_target", "ignore", "kinds")
+_LEARNING = ("weight", "positive", "scale_target", "log_target", "ignore", "kinds")
 _AFTER_READING: dict[str, Any] = {key: getattr(Data(), key) for key in _SPLITTING + _LEARNING}
 
 
@@ -77,7 +77,7 @@ class DataCache:
     def prepare(self, data: Data) -> Examples:
         """Edits are applied later, so that runs which differ only by them share all of this."""
         data = data.unedited
-        key = repr(replace(data, scale_target=False, ignore=[], kinds={}))
+        key = repr(replace(data, scale_target=False, log_target=False, ignore=[], kinds={}))
         if (examples := self.examples.get(key)) is None:
             raw_data = self.raw_data(data)
             data = replace(data, **raw_data.settled)

@@ -1,20 +1,19 @@
 """A scenario for a table that came with nothing but the name of its target."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from ...engine.arrays import Array, Rows
 from ...engine.data.table import Table
 from ...engine.errors import UserError, suggest
-from ...engine.features.catalog import AnyTemplate
 from ...engine.features.chat.candidates import Chat
 from ..data.copies import copy_groups
 from ..data.task_kind import TaskKind, holds_numbers
 from ..format.schema import ColumnKind, Data
+from .candidates import guess_options
 from .columns import Column, examine, sample_of
+from .defaults import Guess
 from .doubts import settle
 from .features import guess_features, listed
 from .target import gives_class_away, gives_number_away, parts_classes
@@ -22,24 +21,6 @@ from .training import guess_training
 from .trial import Trial
 
 _USELESS = {"id": "an ID", "constant": "constant", "nothing": "empty"}
-
-
-@dataclass(frozen=True)
-class Guess:
-    """Defaults for the tables of a scenario, and a sentence for each choice."""
-
-    features: list[AnyTemplate]
-    model: dict[str, Any]
-    train: dict[str, Any]
-    data: dict[str, Any]
-    notes: list[str]
-
-    def train_for(self, hidden: Sequence[int]) -> dict[str, Any]:
-        """The guess is for a linear model. A network needs shorter steps, and can overfit."""
-        if not hidden:
-            return self.train
-        shorter = max(round(self.train["rate"] / 10, 6), min(self.train["rate"], 0.01))
-        return self.train | {"rate": shorter, "keep": "best", "monitor": "loss"}
 
 
 def input_columns(table: Table, target: str, data: Data) -> dict[str, ColumnKind | None]:
@@ -61,9 +42,17 @@ def input_columns(table: Table, target: str, data: Data) -> dict[str, ColumnKind
 
 
 def guess(
-    table: Table, target: str, splits: Mapping[str, Rows], task: TaskKind, data: Data
+    table: Table,
+    target: str,
+    splits: Mapping[str, Rows],
+    task: TaskKind,
+    data: Data,
+    declared: Collection[str] = (),
 ) -> Guess:
-    """Features and settings. The training rows suggest them, and validation rows settle doubts."""
+    """Features and settings. The training rows suggest them, and validation rows settle doubts.
+
+    `declared` has the columns that the file or the data frame says are categories.
+    """
     rows = len(splits["train"])
     train_rows, validation = (_originals(table, data, splits[n]) for n in ("train", "validation"))
     sample = sample_of(train_rows)
@@ -86,12 +75,24 @@ def guess(
         raise UserError(
             " ".join([f"{table.source} has no column to predict {target!r} from. Add one.", *notes])
         )
+    # This comes after the choice of columns, since asking for a kind would force one in.
+    for index, column in enumerate(columns):
+        if column.name in declared and column.name not in asked and _is_coded(table, column):
+            columns[index] = examine(table, column.name, train_rows, sample, "category")
     plan = guess_features(columns, rows, classes, sampled_labels, trial)
     model = {} if plan.bias else {"bias": False}
     train = guess_training(plan, rows, len(train_rows), len(classes))
     keys = {"scale_target": True} if task == "regress" else {}
     notes = [*_task_notes(table, target, train_rows, len(classes)), *plan.notes, *notes]
-    return Guess(plan.features, model, train, keys, notes)
+    targets = None if classes else labels[np.concatenate([train_rows, validation])]
+    options = guess_options(table, columns, plan, train_rows, targets)
+    return Guess(plan.features, model, train, keys, notes, rows, options)
+
+
+def _is_coded(table: Table, column: Column) -> bool:
+    """Whether a category was taken for a quantity. With two values, either will do."""
+    numbers = column.values is not None and holds_numbers(table, column.name, np.arange(len(table)))
+    return numbers and len(table.distinct(column.name) - {""}) > 2
 
 
 def _originals(table: Table, data: Data, rows: Rows) -> Rows:

@@ -34,6 +34,7 @@ class OneHot(Template, frozen=True, kw_only=True):
 
     min_count: Count = 1  # This many training rows must hold a value.
     weight: Positive = 1.0
+    dense: bool = False  # Store the zeros however many there are, which is quicker for a network.
 
     def feature_names(self, table: Table) -> Sequence[Sequence[str]]:
         """For each question, such as a column, the name of each row's feature, or "" for none."""
@@ -62,7 +63,7 @@ class OneHot(Template, frozen=True, kw_only=True):
         """Build the matrix from `codes`: each row's feature for each question, or -1 for none."""
         codes.sort(axis=1)  # A sparse row lists its columns in rising order.
         known = codes >= 0
-        if width > DENSE_FEATURES:
+        if width > DENSE_FEATURES and not self.dense:
             values = np.full(known.sum(), float(self.weight))
             return csr(values, codes[known], offsets(known.sum(axis=1)), width)
         require_room(len(codes), width, self.label)

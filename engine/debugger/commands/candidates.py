@@ -1,0 +1,46 @@
+"""Commands about the search that chooses a table's model."""
+
+from ...errors import UserError
+from ...figures import brief
+from ...views import layout
+from ..candidates import Candidates
+from ..debugger import Debugger
+from ..parsing import read_count
+from ..runs import Run
+from .command import Reply, Request, command
+
+
+@command("candidates [N]")
+def candidates(debugger: Debugger, argument: str) -> Reply:
+    """Show the models that were tried for your table, or start a run of number N."""
+    if not (found := debugger.candidates):
+        raise UserError(
+            "No models were tried. That is done when a table is opened with only its target."
+        )
+    if not argument:
+        layout.reveal(debugger, "candidates")
+        return Reply(found.verdict, output=lambda: _table(found))
+    number = read_count(argument)
+    if not 1 <= number <= len(found.tried):
+        raise UserError(f"There is no candidate {number}. Give 1 to {len(found.tried)}.")
+    name = found.tried[number - 1].name
+    debugger.switch(Run(found.setups[number - 1], name))
+    return Reply(f"Run {debugger.current + 1} is the {name}. It is at step 0.")
+
+
+@command("skip", passive=True)
+def skip(debugger: Debugger, argument: str) -> Reply:
+    """End the search for a model, and keep the best so far."""
+    if not debugger.candidates or debugger.candidates.chosen is not None:
+        raise UserError("No search is under way.")
+    return Reply(request=Request("skip"))
+
+
+def _table(found: Candidates) -> str:
+    width, names = max(len(each.name) for each in found.tried) + 3, found.shown_metrics
+    lines = [" " * (width + 2) + "".join(f"{name:>12}" for name in names)]
+    for index, each in enumerate(found.tried):
+        cells = [brief(each.metrics[name]) for name in names] if each.metrics else [each.stage]
+        kept = "  kept" * (index == found.chosen)
+        lines.append(f"{index + 1} {each.name:{width}}{''.join(f'{c:>12}' for c in cells)}{kept}")
+    return "\n".join([*lines, found.verdict])

@@ -1,0 +1,75 @@
+"""What was guessed for a table, and how it is fitted to a candidate and to the user's own keys."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...engine.features.catalog import AnyTemplate
+from ..format.candidate import Candidate
+from .candidates import Options, has_free_layers, network_model
+from .features import listed
+from .training import for_buckets, for_given_layers, for_network
+
+# These keys are guessed to suit one optimizer, so they are dropped if the user picks another.
+_TUNED_TOGETHER = (
+    *("rate", "schedule", "decay", "warmup", "momentum", "epsilon"),
+    *("clip", "l1", "l2", "weight_decay"),
+)
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Defaults for the tables of a scenario, and a sentence for each choice."""
+
+    features: list[AnyTemplate]
+    model: dict[str, Any]
+    train: dict[str, Any]
+    data: dict[str, Any]
+    notes: list[str]
+    rows: int = 0  # for training
+    options: Options | None = None
+
+    def suited_to(
+        self, candidate: Candidate, model: Mapping[str, Any], train: Mapping[str, Any]
+    ) -> Guess:
+        """A guess starts as the plain linear model. `model` and `train` are the user's own keys."""
+        found = self._as(candidate, model, train)
+        if model.get("hidden") and "hidden" not in found.model:
+            found = replace(found, train=for_given_layers(found.train))
+        optimizer, guessed = train.get("optimizer"), found.train.get("optimizer")
+        if optimizer in (None, guessed):
+            return found
+        # AdamW is Adam with one more term, so what suits one suits the other.
+        alike = {optimizer, guessed} == {"adam", "adamw"}
+        dropped = ("weight_decay",) if alike else _TUNED_TOGETHER
+        return replace(found, train={k: v for k, v in found.train.items() if k not in dropped})
+
+    def _as(
+        self, candidate: Candidate, model: Mapping[str, Any], train: Mapping[str, Any]
+    ) -> Guess:
+        options = self.options
+        if not (options and options.features) or model.get("kind", "network") != "network":
+            return self
+        if not has_free_layers(model):
+            candidate = candidate._replace(size="linear")
+        found, notes = replace(self, features=options.features_of(candidate, self.features)), []
+        if candidate.is_network:
+            layers = network_model(candidate, model)
+            sizes = [options.width_of(candidate), *layers["hidden"]]
+            settings = for_network(candidate, self.rows, sizes, train)
+            found = replace(found, model=layers, train=settings)
+            if options.left_out:
+                notes.append(
+                    f"The network does without {listed(options.left_out)}. "
+                    'For the linear model, which reads text too: --set "model.hidden=[]"'
+                )
+        elif candidate.buckets and options.buckets:
+            found = replace(found, train=for_buckets(self.rows))
+        if candidate.buckets and options.buckets:
+            notes.append(f"Piecewise-linear buckets too: {listed(options.buckets.columns)}.")
+        if candidate.log and options.skewed:
+            found = replace(found, data=self.data | {"log_target": True})
+            notes.append("The model learns the logarithm of the target, which has a long tail.")
+        return replace(found, notes=self.notes + notes)

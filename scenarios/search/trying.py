@@ -1,0 +1,107 @@
+"""Trains one candidate, and measures it on held-out rows. Test rows never take part."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from msgspec import structs
+
+from ...engine.arrays import Array, Rows
+from ...engine.data.metrics import Metrics, merit
+from ...engine.data.row_edits import RowEdits
+from ...engine.debugger.runs import Memo, Run
+from ...engine.debugger.timeline.timeline import Timeline
+from ...engine.debugger.work import Work, part
+from ...engine.models.judging import default_monitor
+from ...engine.models.learner import Learner
+from ..data.copies import copy_groups
+from ..problem import Problem
+
+ENOUGH = 400  # fewer validation rows would choose by luck, so folds are used
+FOLDS, HELD_OUT = 5, 600  # Only so many of the folds are used as it takes to hold out so many rows.
+GROUPS = 20  # The held-out rows are dealt into so many, to tell how much a metric owes to luck.
+UPDATES = 5_000  # A longer run that the user has asked for is tried for only so long.
+
+
+@dataclass(frozen=True)
+class Result:
+    metrics: Metrics
+    merit: float  # the judging metric, with its sign such that higher is better
+    partial_merits: Array  # the same, with each group of rows left out in turn
+    run: Memo | None  # if the trial was the very run that the scenario describes
+
+    def is_clearly_worse_than(self, other: "Result") -> bool:
+        """By more than the standard error of the gap, which the jackknife estimates."""
+        gaps = other.partial_merits - self.partial_merits
+        gaps = gaps[np.isfinite(gaps)]
+        error = float(np.sqrt((len(gaps) - 1) * gaps.var())) if len(gaps) > 1 else 0.0
+        return other.merit - self.merit > error
+
+
+def judging_metric(problem: Problem) -> str:
+    """The user's monitor, or else the loss. A log target changes the loss, but not the error."""
+    train = problem.written.train
+    if train.monitor not in (None, "loss"):
+        return train.monitor
+    if problem.examples.task.chooses:
+        # A loss is reported without class weights, so it would not show what they ask for.
+        return default_monitor(problem.learner) if train.class_weights else "loss"
+    return "mae" if train.loss == "absolute" else "rmse"
+
+
+def folds(problem: Problem) -> list[Rows]:
+    """The rows to hold out in each round. There are no rounds if the validation rows will do."""
+    data, examples = problem.scenario.data, problem.examples
+    validation = examples.splits["validation"]
+    # Rows that were split by group, by time or by file differ in a way that folds would hide.
+    if len(validation) >= ENOUGH or data.group or data.time or data.validation_file:
+        return []
+    rows = np.sort(np.concatenate([examples.splits["train"], validation]))
+    fold = np.random.default_rng(0).permutation(len(rows)) % FOLDS
+    if data.copies:  # A copy goes with its original.
+        fold = fold[copy_groups(examples.raw_data.table, data.copies, rows)]
+    count = min(FOLDS, -(-HELD_OUT * FOLDS // len(rows)))
+    return [rows[fold == number] for number in range(count) if (fold == number).any()]
+
+
+def try_out(problem: Problem) -> Work[Result | None]:
+    """Give None if it diverges."""
+    tried, scores = _as_tried(problem), []
+    held_out, run = folds(tried), Run(tried)
+    learner, rounds = tried.learner, held_out or [tried.examples.splits["validation"]]
+    for number, rows in enumerate(rounds):
+        timeline = Timeline(_holding_out(learner, rows)) if held_out else run.timeline
+        yield from part(timeline.complete(), number / len(rounds), 1 / len(rounds))
+        if timeline.divergence:
+            return None
+        scores.append(learner.scores(timeline.state, learner.dataset.inputs, rows))
+    scores, rows, name = np.concatenate(scores), np.concatenate(rounds), judging_metric(problem)
+    metrics = learner.measure_scores(scores, rows)
+    if not np.isfinite(metrics["loss"]):
+        return None
+    group = np.arange(len(rows)) % GROUPS
+    others = [group != number for number in np.unique(group)] if len(rows) > 1 else []
+    partial = [merit(name, learner.measure_scores(scores[k], rows[k])[name]) for k in others]
+    memo = run.memo() if tried is problem and not held_out else None
+    return Result(metrics, merit(name, metrics[name]), np.array(partial), memo)
+
+
+def _as_tried(problem: Problem) -> Problem:
+    """Edits to the rows are left out, so that an edited run differs by them alone."""
+    data = problem.written.data
+    if data != data.unedited:
+        problem = problem.changed(RowEdits().settings())
+    learner = problem.learner
+    epochs = max(1, UPDATES // learner.batches.per_epoch)
+    is_given = problem.document.values.get("train", {}).keys() & {"epochs", "batch"}
+    if is_given and learner.train.epochs > epochs:
+        return problem.changed({"train.epochs": epochs})
+    return problem
+
+
+def _holding_out(learner: Learner, rows: Rows) -> Learner:
+    dataset, splits, train = learner.dataset, learner.dataset.splits, learner.train
+    others = np.setdiff1d(np.concatenate([splits["train"], splits["validation"]]), rows)
+    if not len(splits["validation"]):  # The run itself will have no way to pick its best epoch.
+        train = structs.replace(train, keep="last")
+    splits = {"train": others, "validation": rows, "test": rows[:0]}
+    return type(learner)(replace(dataset, splits=splits), learner.model, train)
