@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from msgspec import structs
 
 from ...engine.arrays import Array, Rows
 from ...engine.data.metrics import Metrics, merit
@@ -13,12 +12,14 @@ from ...engine.debugger.timeline.timeline import Timeline
 from ...engine.debugger.work import Work, part
 from ...engine.models.judging import default_monitor
 from ...engine.models.learner import Learner
+from ...engine.models.state import Diverged
 from ..data.copies import copy_groups
 from ..problem import Problem
 
 ENOUGH = 400  # fewer validation rows would choose by luck, so folds are used
 FOLDS, HELD_OUT = 5, 600  # Only so many of the folds are used as it takes to hold out so many rows.
 GROUPS = 20  # The held-out rows are dealt into so many, to tell how much a metric owes to luck.
+LOOKS = 10  # at the held-out rows, in the course of a fold's training
 UPDATES = 5_000  # A longer run that the user has asked for is tried for only so long.
 
 
@@ -69,11 +70,10 @@ def try_out(problem: Problem) -> Work[Result | None]:
     held_out, run = folds(tried), Run(tried)
     learner, rounds = tried.learner, held_out or [tried.examples.splits["validation"]]
     for number, rows in enumerate(rounds):
-        timeline = Timeline(_holding_out(learner, rows)) if held_out else run.timeline
-        yield from part(timeline.complete(), number / len(rounds), 1 / len(rounds))
-        if timeline.divergence:
+        work = _in_a_fold(learner, rows) if held_out else _as_a_run(run.timeline)
+        if (found := (yield from part(work, number / len(rounds), 1 / len(rounds)))) is None:
             return None
-        scores.append(learner.scores(timeline.state, learner.dataset.inputs, rows))
+        scores.append(found)
     scores, rows, name = np.concatenate(scores), np.concatenate(rounds), judging_metric(problem)
     metrics = learner.measure_scores(scores, rows)
     if not np.isfinite(metrics["loss"]):
@@ -98,10 +98,32 @@ def _as_tried(problem: Problem) -> Problem:
     return problem
 
 
-def _holding_out(learner: Learner, rows: Rows) -> Learner:
-    dataset, splits, train = learner.dataset, learner.dataset.splits, learner.train
+def _as_a_run(timeline: Timeline) -> Work[Array | None]:
+    """The validation rows' scores, at the step that the run keeps."""
+    yield from timeline.complete()
+    learner, dataset = timeline.learner, timeline.learner.dataset
+    if timeline.divergence:
+        return None
+    return learner.scores(timeline.state, dataset.inputs, dataset.splits["validation"])
+
+
+def _in_a_fold(whole: Learner, rows: Rows) -> Work[Array | None]:
+    """These rows' scores, after training on the others. Nobody will rewind it, so it needs no
+    timeline, and its best epoch is picked from only a few."""
+    dataset, splits, train = whole.dataset, whole.dataset.splits, whole.train
     others = np.setdiff1d(np.concatenate([splits["train"], splits["validation"]]), rows)
-    if not len(splits["validation"]):  # The run itself will have no way to pick its best epoch.
-        train = structs.replace(train, keep="last")
-    splits = {"train": others, "validation": rows, "test": rows[:0]}
-    return type(learner)(replace(dataset, splits=splits), learner.model, train)
+    dataset = replace(dataset, splits={"train": others, "validation": rows, "test": rows[:0]})
+    learner = type(whole)(dataset, whole.model, train)
+    # With no validation rows, the run itself will have no way to pick its best epoch.
+    keeps_best = train.keep != "last" and len(splits["validation"]) > 0
+    state, found, name = learner.start(), [], whole.monitor
+    for look in range(1, LOOKS + 1):
+        epoch = -(-train.epochs * look // LOOKS)
+        try:
+            learner.advance(state, epoch * learner.batches.per_epoch, train)
+        except Diverged:
+            return None
+        if keeps_best or look == LOOKS:
+            found.append(learner.scores(state, dataset.inputs, rows))
+        yield look / LOOKS
+    return max(found, key=lambda scores: merit(name, learner.measure_scores(scores, rows)[name]))

@@ -108,7 +108,7 @@ class Updater:
         if train.l1:
             # L1 moves a weight toward 0 but never past it, so weights can become exactly 0.
             reach = rate * train.l1 * self._optimizer.gain([m[:penalised] for m in memory], t)
-            w[:penalised] -= np.clip(w[:penalised], -reach, reach)
+            w[:penalised] -= np.minimum(np.maximum(w[:penalised], -reach), reach)
 
     def _update_rows(self, w: Array, g: Array, used: Rows, rate: float, t: int) -> None:
         """`w` is the pass's own copy of the `used` rows, so it is updated and then written back."""
