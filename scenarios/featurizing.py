@@ -8,7 +8,7 @@ import numpy as np
 
 from ..engine.data.dataset import Dataset
 from ..engine.data.table import Table
-from ..engine.data.tasks import Minimise, Regress
+from ..engine.data.tasks import AnyTask, Minimise, Regress
 from ..engine.errors import UserError
 from ..engine.features.pipeline import Pipeline, join
 from ..engine.features.template import Fitted, Template, Training
@@ -29,7 +29,7 @@ def featurize(
 ) -> Dataset:
     """`saved` is what a run file holds for each enabled template, so that none is fitted again."""
     data, templates = scenario.data, [t for t in scenario.features if t.enabled]
-    key = repr([templates, data.scale_target])
+    key = repr([templates, data.scale_target, data.log_target])
     if dataset := examples.datasets.get(key):
         return dataset
     if not templates:
@@ -44,21 +44,38 @@ def featurize(
                 raise error.within(f"features.{scenario.features.index(template) + 1}") from None
             examples.blocks[repr(template)] = block
         blocks.append(block)
-    table, task = examples.raw_data.table, examples.task
+    table = examples.raw_data.table
     inputs = join([matrix for _, matrix in blocks], len(table))
     if not inputs.width:
         raise UserError("the training rows give no features. Lower min_count.", key="features")
     if inputs.active * len(table) > TOO_LARGE_TO_KEEP:
         examples.blocks.clear()
-    if data.scale_target and not task.chooses:
-        values = examples.labels[examples.splits["train"]]
-        task = Regress(float(values.mean()), float(values.std()) or 1.0)
+    task = _learned_task(examples, data)
     pairs = list(zip(templates, (fitted for fitted, _ in blocks), strict=True))
     pipeline = Pipeline(pairs, resources, scenario.features, list(table.columns))
     labels, splits, weights = examples.labels, examples.splits, examples.row_weights
     dataset = Dataset(table, pipeline, inputs, task, labels, splits, weights, examples.target)
     examples.datasets[key] = dataset
     return dataset
+
+
+def _learned_task(examples: Examples, data: Data) -> AnyTask:
+    """In a regression, the task also says how the target is scaled for the model."""
+    if examples.task.chooses:
+        if data.log_target:
+            raise UserError("only a number has a logarithm. Remove the key.", key="data.log_target")
+        return examples.task
+    rows = examples.splits["train"]
+    values = examples.labels[rows]
+    if data.log_target:
+        if values.min() <= 0:
+            place = examples.raw_data.table.where(int(rows[values.argmin()]))
+            message = f"the target is not above 0 in {place}, so it has no logarithm."
+            raise UserError(f"{message} Remove the key.", key="data.log_target")
+        values = np.log(values)
+    if not data.scale_target:
+        return Regress(log=data.log_target)
+    return Regress(float(values.mean()), float(values.std()) or 1.0, data.log_target)
 
 
 def _block(

@@ -32,9 +32,16 @@ _NAME_THE_TARGET = "say which column to predict, with --target COLUMN."
 
 
 def open_problem(
-    source: Any, target: Any, settings: Mapping[str, Any], resources: ResourceLoader
+    source: Any,
+    target: Any,
+    settings: Mapping[str, Any],
+    resources: ResourceLoader,
+    search: bool = True,
 ) -> Problem:
-    """Open any kind of SOURCE. A run file gives its scenario as it stood at the saved step."""
+    """Open any kind of SOURCE. A run file gives its scenario as it stood at the saved step.
+
+    Without `search`, the choice of a table's model is left to the caller, where that can be done.
+    """
     data_cache, has_target = DataCache(resources), target is not None or "data.target" in settings
     if isinstance(source, str | Path) and isinstance(target, int):
         target = str(target)  # A number gives the column's position.
@@ -77,6 +84,11 @@ def open_problem(
         data_cache.table = read_standard_input(problem.written.data)
     if any(key.startswith("model.") for key in changes):
         problem.idle_keys(changes)  # This refuses those that its kind of model does not have.
+    # Changes to templates, and the stops of a script, are meant for the chosen model.
+    if (search or later or problem.written.script) and problem.candidates():
+        from .search.search import searched
+
+        problem = searched(problem)
     return problem.changed(later) if later else problem
 
 

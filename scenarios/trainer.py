@@ -44,11 +44,14 @@ def load(
     progress: Progress | None = None,
     allow: Iterable[str | Path] | str | Path = (),
     ask: Ask | None = None,
+    search: bool = True,
 ) -> Trainer:
     """Open a scenario's name, a scenario, run or data file, or rows, an array or a data frame.
 
     `target` is a column's name, or the answers themselves. `settings` has dotted scenario keys.
     `templates` has the functions that `kind = "custom"` may name.
+
+    A table with no features gets the model that a search chooses. Without `search`, it is linear.
 
     A scenario or run file reads freely only what is in its own folder. `allow` has other files and
     folders that it may read, and `ask` is called about any more.
@@ -62,7 +65,12 @@ def load(
         writer = Writer()
         writer.watch(Path(source), RUN)
         return Trainer(*reopen(Path(source), target, settings or {}, resources), writer)
-    return Trainer(Debugger([Run(open_problem(source, target, settings or {}, resources))]))
+    problem = open_problem(source, target, settings or {}, resources, search)
+    trainer = Trainer(Debugger([Run(problem)]))
+    if problem.search:
+        trainer.debugger.candidates = problem.search.candidates
+        trainer.seconds = problem.search.seconds
+    return trainer
 
 
 class Trainer:
@@ -88,7 +96,12 @@ class Trainer:
 
     def train(self) -> Trainer:
         """Train to the end, then go to the best epoch if `train.keep` asks for it."""
-        self._drive(self.debugger.timeline.complete(), "Training")
+        search, timeline = self.problem.search, self.debugger.timeline
+        if search and search.run and not (timeline.frontier or timeline.edits):
+            # The search has trained this very run already.
+            self.debugger.run.timeline = Run(self.problem, start=search.run).timeline
+        else:
+            self._drive(timeline.complete(), "Training")
         self.debugger.settle()
         return self
 

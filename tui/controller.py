@@ -64,7 +64,7 @@ class Controller:
             return False
         if not snapshot or self._set_aside:
             return self.dialog is not None
-        return self.trainer.caught_up and not snapshot.pending
+        return self.trainer.caught_up and not (snapshot.pending or snapshot.searching)
 
     @property
     def top(self) -> Screen:
@@ -140,12 +140,21 @@ class Controller:
 
     def queue_key(self, key: str) -> None:
         """A key waits its turn, unless it interrupts a slow command or quits during loading."""
-        if self.dialog or (key != "q" and not self.trainer.interruptible):
+        snapshot, typing = self.trainer.snapshot, any(map(_starts_typing, self._keys))
+        if (
+            key in ("escape", "q")
+            and snapshot
+            and snapshot.searching
+            and not (self.dialog or typing)
+        ):
+            self.do(messages.Do("skip", quiet=True))  # The keys before it may be waiting for this.
+            self._keys += [key] * (key == "q")
+        elif self.dialog or (key != "q" and not self.trainer.interruptible):
             self._keys.append(key)
         elif key != "q":
             self._keys.clear()
             self.do(messages.Do("pause"))
-        elif self.trainer.snapshot or any(map(_starts_typing, self._keys)):
+        elif snapshot or typing:
             self._keys.append(key)
         else:
             self.quit()  # loading need not finish first

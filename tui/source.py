@@ -21,7 +21,9 @@ class Source(NamedTuple):
     replay: bool = False
     allow: tuple[str, ...] = ()  # files and folders that it may read, outside its own
 
-    def load(self, progress: Progress | None = None, ask: Ask | None = None) -> Trainer:
+    def load(
+        self, progress: Progress | None = None, ask: Ask | None = None, search: bool = True
+    ) -> Trainer:
         from ..scenarios.trainer import load
 
         return load(
@@ -32,6 +34,7 @@ class Source(NamedTuple):
             progress=progress,
             allow=self.allow,
             ask=ask,
+            search=search,
         )
 
     def changes(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from ..models.tracer import Tracer
 from ..models.weight_names import find_weight, name_of
 from .breakpoints.conditions import Condition, parse_condition
 from .breakpoints.search import Search
+from .candidates import Candidates
 from .display import ChosenWeight, Display
 from .parsing import show_value
 from .review import Review
@@ -38,6 +39,7 @@ class Debugger:
         self.breakpoints: list[Breakpoint] = []
         self.reviews: dict[str, Review] = {}  # of suspect rows, one for each source of data
         self.display = Display()
+        self.candidates: Candidates | None = None  # if a search chose the first run's model
         self.substep = 0  # how far `step` has gone into the next update; 0 is outside it
         self.exact = False  # whether a program reads what commands print, and wants every digit
         self._followed = 0

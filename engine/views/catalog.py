@@ -6,12 +6,13 @@ from .graph import graph, network, plot
 from .layers import filters, memory, phrases, words
 from .overview import boundary, chat, loss
 from .pane import Pane
-from .runs import changes, curves, runs
+from .runs import candidates, changes, curves, runs
 from .weights import blame, contour, units, weights
 
 PANES: dict[str, Pane] = {
     "blame": blame.PANE,
     "boundary": boundary.PANE,
+    "candidates": candidates.PANE,
     "changes": changes.PANE,
     "chat": chat.PANE,
     "confusion": confusion.PANE,

@@ -29,6 +29,9 @@ LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
     "features": ([["templates", "features"], ["stages"]],) * 3,
     "runs": ([["runs"], ["curves", "changes"]],) * 3,
 }
+# After a search, the runs view shows its candidates too. A small terminal has room for them only
+# until there is a second run to compare with.
+SEARCHED = [["runs"], ["candidates"], ["curves", "changes"]]
 _INSIDE = ("filters", "phrases", "words", "memory")  # These show what an encoder's layers do.
 SIDES = {
     "overview": (
@@ -46,7 +49,7 @@ HOMES = {
     "graph": "graph", "blame": "weights", "why": "examples", "examples": "examples",
     "confusion": "examples", "templates": "features", "features": "features",
     "stages": "features", "runs": "runs", "curves": "runs", "changes": "runs",
-    "influence": "examples",
+    "influence": "examples", "candidates": "runs",
 }  # fmt: skip
 
 
@@ -103,8 +106,12 @@ def rows(debugger: Debugger) -> list[list[str]]:
     slots = {SIDE: here, SPARE: spare, LAST: inside[0] if inside else ""}
     if "weights" not in able:  # A model with no weights shows its reasons there instead.
         slots["weights"] = "why"
+    layout = LAYOUTS[view(debugger)][debugger.display.room]
+    has_room = debugger.display.room or len(debugger.runs) == 1
+    if view(debugger) == "runs" and debugger.candidates and has_room:
+        layout = SEARCHED
     shown: list[list[str]] = []
-    for row in LAYOUTS[view(debugger)][debugger.display.room]:
+    for row in layout:
         earlier = [pane for names in shown for pane in names]
         names = dict.fromkeys(slots.get(pane, pane) for pane in row)
         shown.append([pane for pane in names if pane in able and pane not in earlier])

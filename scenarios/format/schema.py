@@ -36,6 +36,7 @@ class Data(Spec, frozen=True, kw_only=True):
     task: Literal["classify", "regress", "rank"] | None = None
     positive: str | bool | int | float | None = None
     scale_target: bool = False  # learn a number in standard deviations from its mean
+    log_target: bool = False  # learn the logarithm of a positive number
     ignore: list[str] = []  # columns to leave out of guessed features
     kinds: dict[str, ColumnKind] = {}  # columns that guessed features are to use, and as what
     weight: str | None = None  # a column that says how much each row counts in training

@@ -186,7 +186,9 @@ def _train_all(
             reason = _why_unused(variants[0], key)
             raise UserError(f"varying it would change nothing, since {reason}.", key=key)
     documents = [variant.document for variant in variants]
-    with closing(train_each(documents, problem.data_cache, executor, jobs)) as results:
+    # The rows that chose the model are other folds' test rows, so each fold must choose afresh.
+    search = problem.search is not None and "data.fold" in grid[0]
+    with closing(train_each(documents, problem.data_cache, executor, jobs, search)) as results:
         for done, (index, result) in enumerate(results, 1):
             yield index, Outcome(grid[index], *result)
             problem.data_cache.resources.progress("Training", done, len(grid))

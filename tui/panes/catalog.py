@@ -50,6 +50,8 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .overview.chat import ChatPane as found
         case "loss":
             from .overview.loss import LossPane as found
+        case "candidates":
+            from .runs.candidates import CandidatesPane as found
         case "changes":
             from .runs.changes import ChangesPane as found
         case "curves":

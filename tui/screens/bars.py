@@ -25,7 +25,7 @@ from ..drawing.lines import (
 from ..drawing.text import printable
 from ..keys import FOOTER, KEYS
 from ..terminal.palette import Palette
-from ..worker.messages import Narration, Snapshot
+from ..worker.messages import Narration, Searching, Snapshot
 
 if TYPE_CHECKING:
     from ...engine.views.status import Status
@@ -109,6 +109,18 @@ def timeline(snapshot: Snapshot, width: int, palette: Palette) -> Line:
     for step, glyph, style in [*marks, (status.step, "●", palette.key)]:
         cells[column(step)] = glyph, style
     return [Segment(" "), *merged(cells), seg(label, palette.dim)]
+
+
+def search_line(searching: Searching, width: int, palette: Palette) -> Line:
+    """It takes the timeline's place until there is a model to train."""
+    said = f" Choosing a model: {searching.tried} of {searching.candidates} tried "
+    keys = [("6", "watch"), ("esc", "skip")]
+    waits = [seg(f" {searching.waiting} waits ", palette.warning)] if searching.waiting else []
+    after = [*waits, Segment(" "), *key_hints(keys, palette, width // 3), Segment(" ")]
+    size = max(width - len(said) - length(after), 0)
+    done = size * searching.tried // searching.candidates
+    line = [seg("━" * done, palette.accent), seg("┄" * (size - done), palette.line)]
+    return [seg(said, palette.text), *line, *after]
 
 
 def tabs(status: Status, palette: Palette, width: int) -> Line:

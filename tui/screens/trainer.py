@@ -88,6 +88,8 @@ class TrainerScreen(Screen):
             self.host.open_dialog("command search")
         elif key == "space" and snapshot.running:
             self.act(["pause"])
+        elif key == "escape" and snapshot.searching:
+            self.host.do(Do("skip", quiet=True))
         elif key in KEYS:
             self.act([KEYS[key].command])
         elif (action := self._press_in(snapshot.status.focus, key)) is not None:
@@ -117,7 +119,7 @@ class TrainerScreen(Screen):
             return
         if name := self._pane_at(column, row):
             self._click_pane(name, column, row - 1, snapshot)
-        elif row == self._board_height + 1:
+        elif row == self._board_height + 1 and not snapshot.searching:
             width = length(self._lines[0])
             size = width - cell_len(bars.timeline_label(snapshot, width)) - 2
             share = min(max(column - 1, 0) / max(size, 1), 1)
@@ -141,6 +143,8 @@ class TrainerScreen(Screen):
         if not snapshot:
             return self._draw_loading(width, height)
         below = [bars.timeline(snapshot, width, palette)]
+        if snapshot.searching:
+            below = [bars.search_line(snapshot.searching, width, palette)]
         if snapshot.narration:
             below += bars.narration_box(snapshot.narration, width, height // 4, palette)
         below += self._foot(snapshot, width, height) if foot is None else foot

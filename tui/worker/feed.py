@@ -113,5 +113,6 @@ class Feed:
             pane_jobs.take(),
             dict(pane_jobs.progress),
             tuple(pane_jobs.held),
+            workspace.searching,
         )
         self._inbox.send(snapshot)

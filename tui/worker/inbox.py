@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import deque
+from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
@@ -24,9 +25,14 @@ class Inbox:
         self._queue: deque[tuple[float, Any]] = deque()  # each with the time that it came
         self.ui_is_ready = True  # it has drawn the last frame
         self._next_progress = 0.0
+        self.holds: Callable[[Any], bool] | None = None  # which messages may not be taken yet
 
     def __bool__(self) -> bool:
-        return bool(self._queue)
+        return self._next() is not None
+
+    def _next(self) -> int | None:
+        free = (i for i, (_, m) in enumerate(self._queue) if not (self.holds and self.holds(m)))
+        return next(free, None)
 
     def send(self, message: object) -> None:
         try:
@@ -55,7 +61,14 @@ class Inbox:
             raise Leaving
 
     def take(self) -> Any:
-        return self._queue.popleft()[1]
+        index = self._next() or 0
+        _, message = self._queue[index]
+        del self._queue[index]
+        return message
+
+    def first(self, kind: Any) -> Any:
+        """The first such message, which stays in its place; or None."""
+        return next((message for _, message in self._queue if isinstance(message, kind)), None)
 
     def take_all(self, kind: type) -> list[Any]:
         taken = [message for _, message in self._queue if isinstance(message, kind)]

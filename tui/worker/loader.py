@@ -34,7 +34,7 @@ class Loader:
             if begun := is_run_file(source.name):
                 path = latest(Path(source.name or ""))
                 source = source._replace(name=str(path))
-            trainer = source.load(self._report_opening, self._may_read)
+            trainer = source.load(self._report_opening, self._may_read, search=False)
         trainer.problem.data_cache.resources.on_progress = self._report_progress
         trainer.access.ask = self._may_read
         return Workspace(trainer, self._inbox.send, begun=begun, replay=source.replay, path=path)

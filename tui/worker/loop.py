@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.debugger.commands import COMMANDS
 from ...scenarios.trainer import Trainer
 from ..source import Source
 from .feed import Shown
@@ -27,7 +26,6 @@ from .messages import (
     Leave,
     Left,
     Open,
-    Opened,
     Picture,
     Quit,
     Room,
@@ -112,6 +110,7 @@ class Worker:
             case State.PLAYING:
                 runner.advance_play()
             case State.IDLE:
+                runner.look_in_on_search()
                 inbox.receive(runner.time_to_spare())
 
     def _take(self, message: Any) -> None:
@@ -157,7 +156,7 @@ class Worker:
         parting = old.workspace.parting_words() if old else []
         self._last_words += parting
         self._runner, self._warned_of = runner, None
-        self._inbox.send(Opened(workspace.about, [(c.usage, c.summary) for c in COMMANDS.values()]))
+        runner.announce()
         runner.start("open", workspace.begin(source.replay, " ".join(parting)))
 
     def _quit(self, runner: Runner, save_as: str) -> None:
@@ -177,6 +176,8 @@ class Worker:
     def _close(self, runner: Runner) -> bool:
         """Save for the last time, and say whether all is safe."""
         self._loader.ui_has_gone = True
+        if runner.choosing:
+            runner.choosing.stop()
         if runner.job:
             runner.job.work.close()  # so that the workspace learns how far it got
         for order in self._inbox.take_all(Do):

@@ -88,6 +88,15 @@ class Narration:
 
 
 @dataclass(frozen=True)
+class Searching:
+    """How far the search for a table's model has come."""
+
+    tried: int
+    candidates: int
+    waiting: str  # the first command that waits for it to end, if any does
+
+
+@dataclass(frozen=True)
 class Snapshot:
     status: Status
     running: bool
@@ -101,6 +110,7 @@ class Snapshot:
     panes: dict[str, bytes] = field(default_factory=dict)
     pending: dict[str, float] = field(default_factory=dict)  # each unfinished pane's progress
     held: tuple[str, ...] = ()  # the panes that are too slow to follow while running
+    searching: Searching | None = None
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from time import perf_counter
 
+from ...engine.debugger.commands import COMMANDS
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
+from .choosing import POLL, Choosing
 from .completion import complete
 from .feed import SLICE, Feed, Shown
 from .inbox import LONGEST_WAIT, Inbox
-from .messages import LONG, Do, Fault, Picture
+from .messages import LONG, Do, Fault, Opened, Picture
 from .workspace import Workspace
 
 QUIET_START = 0.03  # seconds: a command that ends sooner than this shows no progress
@@ -34,6 +36,8 @@ class Runner:
     def __init__(self, workspace: Workspace, inbox: Inbox, handled: int) -> None:
         """`handled` is how many commands the worker took up before this workspace was opened."""
         self.workspace, self._inbox = workspace, inbox
+        search = workspace.search()
+        self.choosing = search and Choosing(search, workspace, inbox)
         self.feed = Feed(workspace, inbox, handled)
         self.job: Job | None = None
         self.updates: Work[None] | None = None  # the updates of `play` that are under way
@@ -44,6 +48,8 @@ class Runner:
         waits = [
             self.feed.due(),
             self.workspace.keeper.due(),
+            self.choosing and POLL,
+            0 if self._inbox else None,  # A message that had to wait for the search is free now.
             player and max(player.wait(), SLICE),
         ]
         return min((wait for wait in waits if wait is not None), default=LONGEST_WAIT)
@@ -108,6 +114,19 @@ class Runner:
             self.feed.mark(Shown.STALE)
         elif not self.updates:  # it has stopped, and has said why
             self.feed.mark(Shown.AWAITED)
+
+    def look_in_on_search(self) -> None:
+        if self.choosing and self.choosing.poll():
+            self.feed.mark(Shown.AWAITED)
+        if self.choosing and self.choosing.has_ended:
+            self.choosing = None
+            self.feed.pane_jobs.drop()
+            self.announce()
+
+    def announce(self) -> None:
+        """Tell the UI what is open."""
+        commands = [(command.usage, command.summary) for command in COMMANDS.values()]
+        self._inbox.send(Opened(self.workspace.about, commands))
 
     def complete(self, line: str) -> list[str]:
         try:

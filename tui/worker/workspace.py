@@ -6,23 +6,32 @@ import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...engine.debugger.commands import Request, execute, parse
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.lessons.tour import Tour
 from ...engine.debugger.parsing import read_count
+from ...engine.debugger.runs import Run
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
 from ...engine.models.unused_keys import foreign_keys
 from ...engine.views.scoring import metrics_now
+from ...scenarios.problem import Problem
 from ...scenarios.runs.replay import run_tour, scenario_tour
 from ...scenarios.trainer import Trainer
 from ..drawing.text import metric
 from .keeper import Keeper, progress
-from .messages import Ask, Do, Narration
+from .messages import Ask, Do, Narration, Searching
 from .outputs import KINDS, Outputs
 from .player import Player
+
+if TYPE_CHECKING:
+    from ...scenarios.search.search import Search
+
+
+def _about(problem: Problem) -> str:
+    return " ".join(filter(None, [problem.scenario.description, *problem.notes, problem.credit]))
 
 
 class Workspace:
@@ -41,12 +50,14 @@ class Workspace:
         problem = trainer.problem
         scenario = problem.scenario
         self.title = scenario.title or problem.name
-        self.about = " ".join(filter(None, [scenario.description, *problem.notes, problem.credit]))
+        self.about = _about(problem)
         # A replay holds only one of the file's runs, so it must not take that file's slot.
         self.keeper = Keeper(trainer, None if replay else path)
         self.outputs = Outputs(trainer, self.keeper, ask)
         self.player: Player | None = None  # this is set only while training is running
         self.tour: Tour | None = None
+        self.searching: Searching | None = None  # this is set only while a model is being chosen
+        self.skipping = False
         self.files: tuple[str, ...] = ()  # the files that the user has been told were read
         self.message = self.tone = ""
         if replay or (scenario.script and not begun):
@@ -68,6 +79,27 @@ class Workspace:
         begun = tour.index >= 0
         text = tour.narration if begun else self.about
         return Narration(self.title, text, tour.index + 1, len(tour.script), tour.strayed and begun)
+
+    def search(self) -> Search | None:
+        """The search for a model, if one is still to be chosen."""
+        problem = self.trainer.problem
+        if self._begun or problem.search or not problem.candidates():
+            return None
+        from ...scenarios.search.search import Search
+
+        return Search.of(problem)
+
+    def take_up(self, chosen: Problem) -> None:
+        """The chosen model takes the place of the one that stood in for it, which never trained."""
+        assert chosen.search
+        debugger = self.debugger
+        debugger.runs[0], debugger.candidates = Run(chosen), chosen.search.candidates
+        debugger.settle()
+        self.keeper = Keeper(self.trainer, None)
+        self.outputs = Outputs(self.trainer, self.keeper, self._ask)
+        self.about = _about(chosen)
+        verdict = chosen.search.candidates.verdict
+        self.say(f"{verdict} {self.about.replace(f'{verdict} ', '').removesuffix(verdict)}")
 
     def say(self, message: str, tone: str = "") -> None:
         self.message, self.tone = message, tone
@@ -240,6 +272,8 @@ class Workspace:
         if name == "play":
             self._stray()
             self._play(Player(self.debugger, int(argument)))
+        elif name == "skip":
+            self.skipping = True
         elif name == "stop":
             yield from self._go_to_stop(argument)
         elif name == "say":

@@ -5,6 +5,7 @@ from ..debugger import Debugger
 from ..work import Work, as_work
 from . import (
     breakpoints,
+    candidates,
     display,
     edit,
     edit_data,
@@ -23,6 +24,7 @@ __all__ = [
     "Reply",
     "Request",
     "breakpoints",
+    "candidates",
     "display",
     "edit",
     "edit_data",
