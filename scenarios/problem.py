@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -30,7 +30,7 @@ from .data.stale_edits import has_stale_edits
 from .data.targets import target_notes
 from .featurizing import placeholder_dataset
 from .files.access import STANDARD_INPUT
-from .format.candidate import Candidate
+from .format.candidate import CANDIDATES, Candidate
 from .format.document import Document
 from .format.schema import Data, Scenario
 
@@ -77,6 +77,7 @@ class Problem:
             kept = {k: value for k, value in guess.train.items() if f"train.{k}" not in foreign}
             task = {"task": self.examples.task.__struct_config__.tag}
             values["data"] = task | self._read[1].keys | guess.data | values.get("data", {})
+            values.pop("candidate", None)  # All that it stands for is written out.
             values["features"] = msgspec.to_builtins(guess.features)
             values["model"] = guess.model | values.get("model", {})
             values["train"] = train = kept | train
@@ -195,6 +196,8 @@ class Problem:
         ).items():
             if self._is_written(key) and (keys is None or key in keys):
                 by_reason.setdefault(reason, []).append(key)
+        if self.written.candidate and not self._guess and (keys is None or "candidate" in keys):
+            by_reason["the features are written out, so nothing is guessed"] = ["candidate"]
         return [f"Not used: {', '.join(keys)}; {reason}." for reason, keys in by_reason.items()]
 
     @cached_property
@@ -264,23 +267,37 @@ class Problem:
         values = document.values | {"scenes": scenes}
         return Problem(replace(document, values=values), self.data_cache)
 
+    def with_threshold(self, threshold: Any) -> Problem:
+        """Unlike `changed`, this keeps all that has been worked out, since none of it differs."""
+        other, change = copy(self), {"model.threshold": threshold}
+        other.document = self.document.changed(change)
+        other.resolved = self.resolved.changed(change)
+        other.written, other.scenario = other.document.scenario(), other.resolved.scenario()
+        other.learner = self.learner.with_threshold(other.scenario.model.threshold)
+        return other
+
     def candidates(self) -> list[Candidate]:
         """The kinds of model that a search should choose among, the simplest first."""
         values, options = self.document.values, self._guess and self._guess.options
-        if not options:
+        if self.written.candidate or not options:
             return []
         return options.candidates(values.get("model", {}), values.get("data", {}))
 
+    def pinned(self) -> dict[str, Any]:
+        """The setting that gives this same model with no search, if its model is a candidate."""
+        return {"candidate": self.written.candidate} if self.written.candidate else {}
+
     def as_candidate(self, candidate: Candidate) -> Problem:
         """`changed` keeps the candidate, so a variant differs only by what was changed."""
-        return Problem(replace(self.document, candidate=candidate), self.data_cache)
+        values = self.document.values | {"candidate": candidate.name}
+        return Problem(replace(self.document, values=values), self.data_cache)
 
     @cached_property
     def _suited_guess(self) -> Guess | None:
         if not self._guess:
             return None
         model, train = (self.document.values.get(name, {}) for name in ("model", "train"))
-        return self._guess.suited_to(self.document.candidate, model, train)
+        return self._guess.suited_to(CANDIDATES[self.written.candidate or "linear"], model, train)
 
     @cached_property
     def _guess(self) -> Guess | None:

@@ -30,7 +30,8 @@ HIDDEN = {"small network": [64, 64], "network": [128, 128]}
 class Options:
     """What a table offers to models other than the plain linear one."""
 
-    features: list[AnyTemplate]  # for a network; there are none if it is not worth trying
+    features: list[AnyTemplate]  # for a network
+    worthwhile: bool  # whether anything is worth trying unasked
     width: int  # about how many features those make
     buckets: Piecewise | None
     left_out: list[str]  # the columns of text, which a network does without
@@ -39,7 +40,7 @@ class Options:
 
     def candidates(self, model: Mapping[str, Any], data: Mapping[str, Any]) -> list[Candidate]:
         """The simplest first. `model` and `data` hold the user's own keys, which all must suit."""
-        if not self.features or not has_free_layers(model):
+        if not (self.features and self.worthwhile) or not has_free_layers(model):
             return []
         bucketed, log = self.buckets is not None, self.skewed and "log_target" not in data
         linear = [Candidate()]
@@ -101,7 +102,8 @@ def guess_options(
     promising = len(numbers) >= 2 if plan.texts or holding("vector") else True
     worthwhile = promising and len(train) >= FEWEST_ROWS and width <= WIDEST
     return Options(
-        features=[*own.features, *dates] if worthwhile else [],
+        features=[*own.features, *dates],
+        worthwhile=worthwhile,
         width=width,
         buckets=_buckets(numbers, min(room, MOST_BUCKETS)),
         left_out=[column.name for column in texts],

@@ -50,8 +50,11 @@ class Guess:
         self, candidate: Candidate, model: Mapping[str, Any], train: Mapping[str, Any]
     ) -> Guess:
         options = self.options
-        if not (options and options.features) or model.get("kind", "network") != "network":
+        if candidate == Candidate() or model.get("kind", "network") != "network":
             return self
+        if not (options and options.features):
+            note = "Not used: candidate; it is for tables of numbers, categories and dates."
+            return replace(self, notes=[*self.notes, note])
         if not has_free_layers(model):
             candidate = candidate._replace(size="linear")
         found, notes = replace(self, features=options.features_of(candidate, self.features)), []
@@ -63,13 +66,13 @@ class Guess:
             if options.left_out:
                 notes.append(
                     f"The network does without {listed(options.left_out)}. "
-                    'For the linear model, which reads text too: --set "model.hidden=[]"'
+                    "For the linear model, which reads text too: --set candidate=linear"
                 )
         elif candidate.buckets and options.buckets:
             found = replace(found, train=for_buckets(self.rows))
         if candidate.buckets and options.buckets:
             notes.append(f"Piecewise-linear buckets too: {listed(options.buckets.columns)}.")
-        if candidate.log and options.skewed:
+        if candidate.log:
             found = replace(found, data=self.data | {"log_target": True})
-            notes.append("The model learns the logarithm of the target, which has a long tail.")
+            notes.append("The model learns the logarithm of the target.")
         return replace(found, notes=self.notes + notes)

@@ -24,7 +24,8 @@ START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 class Search:
     def __init__(self, problem: Problem) -> None:
         """`problem` is one whose model is still to be chosen."""
-        self._problems = [problem.as_candidate(each) for each in problem.candidates()]
+        self._candidates = problem.candidates()
+        self._problems = [problem.as_candidate(each) for each in self._candidates]
         self._problem, self._started = problem, time.perf_counter()
         self._stages: list[Stage] = ["waiting"] * len(self._problems)
         self._results: dict[int, Result] = {}
@@ -46,8 +47,8 @@ class Search:
     def candidates(self) -> Candidates:
         """How far it has come."""
         tried = []
-        for index, problem in enumerate(self._problems):
-            name, result = problem.document.candidate.name, self._results.get(index)
+        for index, candidate in enumerate(self._candidates):
+            name, result = candidate.name, self._results.get(index)
             tried.append(Tried(name, self._stages[index], result.metrics if result else None))
         return replace(self._blank, tried=tuple(tried))
 
@@ -67,7 +68,7 @@ class Search:
         # The largest start first, so that the small ones fill the gaps and all end together.
         order = list(range(len(self._problems)))[::-1]
         documents = [self._problems[index].document for index in order]
-        cure = 'To do without the search: --set "model.hidden=[]"'
+        cure = "To do without the search: --set candidate=linear"
         with (
             Jobs(_try_to_the_end, documents, self._problem.data_cache) as jobs,
             jobs.in_processes(cores, cure, START_METHOD, gently=in_background) as futures,
@@ -95,7 +96,7 @@ class Search:
         self._stages = [each if each in ("done", "failed") else "skipped" for each in self._stages]
         problem = self._problems[chosen]
         _ = problem.examples  # The data cache keeps the rows only while some problem holds them.
-        setups = tuple(problem.as_candidate(each.document.candidate) for each in self._problems)
+        setups = tuple(map(problem.as_candidate, self._candidates))
         problem.search = Outcome(
             replace(self.candidates, chosen=chosen, setups=setups),
             results[chosen].run if results else None,

@@ -90,6 +90,8 @@ def _as_tried(problem: Problem) -> Problem:
     data = problem.written.data
     if data != data.unedited:
         problem = problem.changed(RowEdits().settings())
+    if problem.written.model.threshold is not None:  # It must have no effect on the weights.
+        problem = problem.changed({"model.threshold": None})
     learner = problem.learner
     epochs = max(1, UPDATES // learner.batches.per_epoch)
     is_given = problem.document.values.get("train", {}).keys() & {"epochs", "batch"}

@@ -17,6 +17,9 @@ from ..tracer import Tracer
 
 # So many weights stay in the processor's cache. A larger first matrix is updated apart, in pieces.
 CACHED = 16_000
+# Where a gradient stays 0, as at a dead unit, the optimizer's memory fades. In float32 it soon
+# reaches the subnormal numbers, on which a processor is far slower, so it is set to 0 before then.
+FLUSH_EVERY, FADED = 64, 1e-33
 
 
 def optimizer_for(train: Train) -> SGD:
@@ -43,6 +46,7 @@ class Updater:
         self._descend = self._with_penalties if is_penalised else self._optimizer.update
         self._skips_rows = tracer.sparse is not None and not moves_unused_weights(train)
         self._state, self._squares = state, 0.0
+        self._fades = state.dtype == np.float32 and moves_unused_weights(train)
 
         first = parameters.ordered[0]
         is_apart = first is tracer.sparse or (first.size > CACHED and first.penalised)
@@ -71,6 +75,9 @@ class Updater:
                 joined = joined * float(longest / length)
                 apart = None if apart is None else apart * float(longest / length)
         self._descend(self._weights, joined, rate, self._memory, t)
+        if t % FLUSH_EVERY == 0 and self._fades:
+            memory = self._state[1:]
+            memory[np.abs(memory) < FADED] = 0
         if apart is None:
             return
         if used is not None and self._skips_rows and self._apart:
