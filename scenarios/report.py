@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..engine.data.dataset import SPLITS, Dataset
+from ..engine.data.metrics import Metrics
 from ..engine.data.tasks import Classify
+from ..engine.debugger.candidates import Candidates
 from ..engine.debugger.runs import Run
 from ..engine.debugger.timeline.divergence import likely_cause
 from ..engine.debugger.timeline.timeline import Timeline
@@ -43,11 +45,23 @@ def report(run: Run) -> dict[str, Any]:
         cause = likely_cause(timeline.train_at(state.step))
         diverged = f"Diverged: the loss at step {state.step} overflows. {cause}"
     return found | {
+        "candidates": _candidates(problem.search.candidates) if problem.search else None,
         "fingerprint": learner.fingerprint(state),
         "diverged": diverged,
         "skipped": 0 if problem.scenario.graph else problem.examples.skipped,
         "notes": problem.notes + ([] if diverged else _growth(timeline, found["train"]["loss"])),
     }
+
+
+def _candidates(found: Candidates) -> list[dict[str, Any]]:
+    def figures(metrics: Metrics) -> dict[str, float | None]:
+        return {name: value if math.isfinite(value) else None for name, value in metrics.items()}
+
+    return [
+        {"name": each.name, "kept": index == found.chosen, "rows": found.rows}
+        | figures(each.metrics or {})
+        for index, each in enumerate(found.tried)
+    ]
 
 
 def _baseline(dataset: Dataset) -> dict[str, Any] | None:

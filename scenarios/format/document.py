@@ -16,7 +16,6 @@ from ...engine.debugger.lessons.script import check_script
 from ...engine.errors import UserError, suggest
 from ...engine.toml_text import check_key, check_values, parse_toml
 from .. import builtin
-from .candidate import Candidate
 from .error_messages import error_message
 from .schema import FORMAT, SOURCES, Scenario
 
@@ -34,7 +33,6 @@ class Document:
     label: str = ""  # its file, for messages
     text: str = ""  # as it was written, with comments
     overridden: frozenset[str] = frozenset()  # keys that were set from outside
-    candidate: Candidate = field(default_factory=Candidate)  # the kind of model to guess
 
     @classmethod
     def read(cls, path: Path, label: str) -> Document:

@@ -14,6 +14,7 @@ from ...engine.features.measured import Columns
 from ...engine.models.expression import Expression
 from ...engine.models.settings import Model, Train
 from ...engine.spec import Count, Fraction, Natural, Spec
+from .candidate import CANDIDATES
 
 FORMAT = 1
 SOURCES = ("rows", "file", "generator", "dataset")  # The keys of [data] that can give its rows.
@@ -108,6 +109,7 @@ class Scenario(Spec, frozen=True, kw_only=True):
     format: int = FORMAT
     title: str = ""
     description: str = ""
+    candidate: str | None = None  # the kind of model to guess; unset, a search chooses it
     data: Data = Data()
     features: list[AnyTemplate] = []
     model: Model = Model()
@@ -120,6 +122,11 @@ class Scenario(Spec, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         """A chat's layout is written once, in [data.chat], and its template is given it."""
         layout = self.data.layout
+        if self.candidate not in (None, *CANDIDATES):
+            raise ValueError(
+                'candidate: give "linear", "small network" or "network". '
+                'You may add " with buckets", and then ", log target".'
+            )
         for index, template in enumerate(self.features):
             if not self.data.is_chat:
                 if isinstance(template, Chat):

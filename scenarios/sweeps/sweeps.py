@@ -185,9 +185,10 @@ def _train_all(
         if all(_why_unused(variant, key) for variant in variants):
             reason = _why_unused(variants[0], key)
             raise UserError(f"varying it would change nothing, since {reason}.", key=key)
-    documents = [variant.document for variant in variants]
     # The rows that chose the model are other folds' test rows, so each fold must choose afresh.
     search = problem.search is not None and "data.fold" in grid[0]
+    unchosen = {"candidate": None} if search else {}
+    documents = [variant.document.changed(unchosen) for variant in variants]
     with closing(train_each(documents, problem.data_cache, executor, jobs, search)) as results:
         for done, (index, result) in enumerate(results, 1):
             yield index, Outcome(grid[index], *result)
