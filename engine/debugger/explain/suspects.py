@@ -164,8 +164,11 @@ class _ClassTally(_Tally):
         # With no weights, as among neighbours, no row has a say in its own prediction.
         if self._learner.size and held_out.any():
             logs = _level(logs, held_out)
-            # Had the model not seen the training rows, it would dispute as many of those.
-            doubted |= ~held_out & (logs < np.quantile(logs[~held_out], doubted[held_out].mean()))
+            # Had the model not seen the training rows, it would dispute as large a share of
+            # them. That share is known only roughly, so its standard error is added.
+            disputed = doubted[held_out].sum()
+            share = min((disputed + disputed**0.5) / held_out.sum(), 1)
+            doubted |= ~held_out & (logs < np.quantile(logs[~held_out], share))
         return np.abs(np.expm1(logs)), doubted, rival
 
 

@@ -1,0 +1,171 @@
+"""`suspects` against cleanlab over five-fold logistic regression, with 8% of the labels flipped.
+
+    python tests/benchmarks/suspects.py [--seeds N] [--cache FOLDER] [SET...]
+
+Each flipped label becomes another class, chosen at random. stepgrad is given only the file and
+the target. Both then rank the same training and validation rows, and the measure is the share of
+planted errors among the top k, where k is how many were planted in those rows.
+
+The peer has TF-IDF of words, word pairs and four characters, as stepgrad's guess does; or
+standardised numbers and one-hot categories. It is credited with the better of cleanlab's two
+usual scores on each set. Times are CPU seconds, from the file to the ranking, training included.
+`--cache` keeps the peer's results, which take the longest.
+
+The sets are in STEPGRAD_DATA. Its folder `labels` holds these files, under their own names, from
+these GitHub repositories:
+
+    PolyAI-LDN/task-specific-datasets        banking_data/train.csv
+    clinc/oos-eval                           data/data_small.json
+    stedy/Machine-Learning-with-R-datasets   sms_spam.csv, wisc_bc_data.csv
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import tempfile
+import warnings
+from pathlib import Path
+from time import process_time
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import numpy as np
+import pandas as pd
+from cleanlab.rank import get_label_quality_scores
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_union
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from stepgrad.scenarios import load
+
+FLIPPED = 0.08
+# These sets helped to choose the scoring rule. The others were first run once it was fixed.
+TUNING = ("banking", "rt-polarity", "sms-spam", "optdigits", "phoneme", "credit")
+
+
+def data_sets(root):
+    """For each name, a function that gives a frame whose last column is the label."""
+
+    def table(name, target=None, drop=(), **options):
+        frame = pd.read_csv(root / name, **options).drop(columns=list(drop))
+        labels = frame.pop(target or frame.columns[-1])
+        return frame.add_prefix("x" if "header" in options else "").assign(label=labels)
+
+    def reviews():
+        files = {side: root / f"rt-polarity/rt-polarity.{side}" for side in ("neg", "pos")}
+        lines = {side: file.read_text("cp1252").strip().split("\n") for side, file in files.items()}
+        return texts((line, side) for side in lines for line in lines[side])
+
+    def texts(pairs):
+        return pd.DataFrame(pairs, columns=["text", "label"])
+
+    return {
+        "banking": lambda: table("labels/train.csv"),
+        "rt-polarity": reviews,
+        "sms-spam": lambda: table("labels/sms_spam.csv", "type"),
+        "clinc": lambda: texts(json.loads((root / "labels/data_small.json").read_text())["train"]),
+        "sarcasm-v2": lambda: table("sarcasm-v2/GEN-sarc-notsarc.csv", "class", ["id"]),
+        "optdigits": lambda: table("optdigits/optdigits.tra", "Class"),
+        "phoneme": lambda: table("tables/phoneme.csv", header=None),
+        "credit": lambda: table("tables/credit.csv", "default"),
+        "letters": lambda: table("tables/letterdata.csv", "letter"),
+        "adult": lambda: table("tables/adult-test.csv", header=None, skipinitialspace=True),
+        "mammography": lambda: table("tables/mammography.csv", header=None),
+        "breast-cancer": lambda: table("labels/wisc_bc_data.csv", "diagnosis", ["id"]),
+    }
+
+
+def flip(frame, seed):
+    """The frame with wrong labels planted, and a mask of the rows that have them."""
+    random = np.random.default_rng(seed)
+    classes, labels = np.unique(frame["label"].astype(str), return_inverse=True)
+    planted = random.permutation(len(labels)) < FLIPPED * len(labels)
+    labels[planted] += random.integers(1, len(classes), planted.sum())
+    return frame.assign(label=np.char.add("c", (labels % len(classes)).astype(str))), planted
+
+
+def precision(ranked, planted):
+    return float(planted[ranked[: planted[ranked].sum()]].mean())
+
+
+def peer(file, rows, planted):
+    start = process_time()
+    frame = pd.read_csv(file, keep_default_na=False).iloc[rows]
+    labels = np.unique(frame.pop("label"), return_inverse=True)[1]
+    if "text" in frame:
+        common = {"min_df": 2, "sublinear_tf": True}
+        words = TfidfVectorizer(ngram_range=(1, 2), **common)
+        characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(4, 4), **common)
+        x = make_union(words, characters).fit_transform(frame["text"])
+    else:
+        numbers = list(frame.select_dtypes("number"))
+        x = make_column_transformer((StandardScaler(), numbers), remainder=OneHotEncoder())
+        x = x.fit_transform(frame)
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    model = LogisticRegression(max_iter=1000)
+    probabilities = cross_val_predict(model, x, labels, cv=folds, method="predict_proba")
+    qualities = [
+        get_label_quality_scores(labels, probabilities, method=method)
+        for method in ("self_confidence", "normalized_margin")
+    ]
+    seconds = process_time() - start
+    return [precision(rows[np.argsort(quality)], planted) for quality in qualities], seconds
+
+
+def cached_peer(file, rows, planted, cache):
+    kept = cache / f"{hashlib.sha256(file.read_bytes() + rows.tobytes()).hexdigest()[:20]}.json"
+    if not kept.exists():
+        kept.write_text(json.dumps(peer(file, rows, planted)))
+    return json.loads(kept.read_text())
+
+
+def compare(frame, seed, folder, cache):
+    """Our precision, the peer's two, both times, and the time of `suspects` over the training's."""
+    noisy, planted = flip(frame, seed)
+    noisy.to_csv(file := folder / "noisy.csv", index=False)
+    start = process_time()
+    trainer = load(file, "label")
+    loaded = process_time()
+    trainer.train()
+    trained = process_time()
+    ranked = np.array([suspect.example - 1 for suspect in trainer.suspects()])
+    end = process_time()
+    theirs, seconds = cached_peer(file, np.sort(ranked), planted, cache)
+    cost = (end - trained) / (trained - loaded)
+    return precision(ranked, planted), *theirs, end - start, seconds, cost
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--cache", type=Path)
+    options, sets = parser.parse_args(), data_sets(Path(os.environ["STEPGRAD_DATA"]))
+    warnings.simplefilter("ignore")
+    print("| Set | Chose the rule | stepgrad | cleanlab | Seconds | cleanlab's | ÷ training |")
+    print("|---|---|---|---|---|---|---|")
+    results = {}
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        for name in options.names or sets:
+            frame, cache = sets[name](), options.cache or folder
+            trials = [compare(frame, seed, folder, cache) for seed in range(options.seeds)]
+            ours, *theirs, seconds, peer_seconds, cost = np.mean(trials, axis=0)
+            results[name] = ours, max(theirs)
+            print(
+                f"| {name} | {'yes' if name in TUNING else 'no'} | {ours:.1%} | {max(theirs):.1%} "
+                f"| {seconds:.1f} | {peer_seconds:.1f} | {cost:.1f} |",
+                flush=True,
+            )
+    others = [name for name in results if name not in TUNING]
+    for title, names in (("Mean", list(results)), ("Mean of the others", others)):
+        if names:
+            ours, theirs = np.mean([results[name] for name in names], axis=0)
+            print(f"| {title} | | {ours:.1%} | {theirs:.1%} | | | |")
+
+
+if __name__ == "__main__":
+    main()
