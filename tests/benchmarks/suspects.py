@@ -8,8 +8,9 @@ planted errors among the top k, where k is how many were planted in those rows.
 
 The peer has TF-IDF of words, word pairs and four characters, as stepgrad's guess does; or
 standardised numbers and one-hot categories. It is credited with the better of cleanlab's two
-usual scores on each set. Times are CPU seconds, from the file to the ranking, training included.
-`--cache` keeps the peer's results, which take the longest.
+usual scores on each set. Times are CPU seconds. "In all" is from the file to the ranking, with
+features and training. "Ranking" is `suspects` on a trained run, against the peer's five fits and
+cleanlab. `--cache` keeps the peer's results, which take the longest.
 
 The sets are in STEPGRAD_DATA. Its folder `labels` holds these files, under their own names, from
 these GitHub repositories:
@@ -104,6 +105,7 @@ def peer(file, rows, planted):
         numbers = list(frame.select_dtypes("number"))
         x = make_column_transformer((StandardScaler(), numbers), remainder=OneHotEncoder())
         x = x.fit_transform(frame)
+    featurized = process_time()
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     model = LogisticRegression(max_iter=1000)
     probabilities = cross_val_predict(model, x, labels, cv=folds, method="predict_proba")
@@ -111,8 +113,9 @@ def peer(file, rows, planted):
         get_label_quality_scores(labels, probabilities, method=method)
         for method in ("self_confidence", "normalized_margin")
     ]
-    seconds = process_time() - start
-    return [precision(rows[np.argsort(quality)], planted) for quality in qualities], seconds
+    end = process_time()
+    precisions = [precision(rows[np.argsort(quality)], planted) for quality in qualities]
+    return precisions, [end - start, end - featurized]
 
 
 def cached_peer(file, rows, planted, cache):
@@ -123,7 +126,7 @@ def cached_peer(file, rows, planted, cache):
 
 
 def compare(frame, seed, folder, cache):
-    """Our precision, the peer's two, both times, and the time of `suspects` over the training's."""
+    """Our precision and the peer's two; our two times and the peer's; and the training's time."""
     noisy, planted = flip(frame, seed)
     noisy.to_csv(file := folder / "noisy.csv", index=False)
     start = process_time()
@@ -134,8 +137,8 @@ def compare(frame, seed, folder, cache):
     ranked = np.array([suspect.example - 1 for suspect in trainer.suspects()])
     end = process_time()
     theirs, seconds = cached_peer(file, np.sort(ranked), planted, cache)
-    cost = (end - trained) / (trained - loaded)
-    return precision(ranked, planted), *theirs, end - start, seconds, cost
+    times = end - start, end - trained, *seconds, trained - loaded
+    return precision(ranked, planted), *theirs, *times
 
 
 def main():
@@ -145,7 +148,7 @@ def main():
     parser.add_argument("--cache", type=Path)
     options, sets = parser.parse_args(), data_sets(Path(os.environ["STEPGRAD_DATA"]))
     warnings.simplefilter("ignore")
-    print("| Set | Chose the rule | stepgrad | cleanlab | Seconds | cleanlab's | ÷ training |")
+    print("| Set | Chose the rule | stepgrad | cleanlab | In all | Ranking | ÷ training |")
     print("|---|---|---|---|---|---|---|")
     results = {}
     with tempfile.TemporaryDirectory() as temporary:
@@ -153,11 +156,12 @@ def main():
         for name in options.names or sets:
             frame, cache = sets[name](), options.cache or folder
             trials = [compare(frame, seed, folder, cache) for seed in range(options.seeds)]
-            ours, *theirs, seconds, peer_seconds, cost = np.mean(trials, axis=0)
+            ours, *theirs, whole, ranking, its_whole, its_ranking, training = np.mean(trials, 0)
             results[name] = ours, max(theirs)
             print(
                 f"| {name} | {'yes' if name in TUNING else 'no'} | {ours:.1%} | {max(theirs):.1%} "
-                f"| {seconds:.1f} | {peer_seconds:.1f} | {cost:.1f} |",
+                f"| {whole:.2f} / {its_whole:.2f} | {ranking:.2f} / {its_ranking:.2f} "
+                f"| {ranking / training:.1f} |",
                 flush=True,
             )
     others = [name for name in results if name not in TUNING]

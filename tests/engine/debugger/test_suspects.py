@@ -98,7 +98,7 @@ def test_the_ranking_is_the_same_wherever_the_cursor_and_the_checkpoints_are():
 
 @pytest.mark.parametrize("hidden", [[], [8]])
 def test_numbers_are_ranked_by_residual(hidden):
-    x = np.random.default_rng(0).normal(size=(200, 2))
+    x = np.random.default_rng(0).uniform(-1, 1, size=(200, 2))
     truth = 1000 + x @ [30, -20]
     errors = {7: 200, 90: -120, 150: 60}
     rows = [
@@ -117,7 +117,6 @@ def test_numbers_are_ranked_by_residual(hidden):
     ("name", "settings", "said"),
     [
         ("expression", {}, "no examples"),
-        ("response", {"data.task": "rank"}, "one class or one number"),
         ("three-points", {"train.rate": 1e6, "train.epochs": 500}, "diverged at step"),
         ("xor", {"train.epochs": 0}, "no updates"),
     ],
@@ -127,10 +126,18 @@ def test_a_run_that_can_say_nothing_is_refused(name, settings, said):
         load(name, settings=settings).do("suspects")
 
 
+def test_links_between_messages_are_not_labels_to_rank():
+    rows = [{"time": n, "speaker": "a", "text": "hi", "reply_to": n or ""} for n in range(40)]
+    with pytest.raises(UserError, match="one class or one number"):
+        load(rows, "reply_to", settings={"data.task": "rank"}).suspects()
+
+
 def test_it_shows_progress_and_can_be_stopped_anywhere():
     rows, _ = clusters()
     shares = list(execute(noisy(rows).debugger, "suspects"))
-    assert len(shares) > 10 and min(np.diff(shares)) > -1e-9 and 0 <= shares[0] < 0.9 < shares[-1] <= 1
+    assert (
+        len(shares) > 10 and min(np.diff(shares)) > -1e-9 and 0 <= shares[0] < 0.9 < shares[-1] <= 1
+    )
     expected = noisy(rows).suspects()
     for stop in range(1, len(shares), 5):
         trainer = noisy(rows)
