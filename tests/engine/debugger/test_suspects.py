@@ -99,16 +99,16 @@ def test_the_ranking_is_the_same_wherever_the_cursor_and_the_checkpoints_are():
 @pytest.mark.parametrize("hidden", [[], [8]])
 def test_numbers_are_ranked_by_residual(hidden):
     x = np.random.default_rng(0).uniform(-1, 1, size=(200, 2))
-    truth = 1000 + x @ [30, -20]
-    errors = {7: 200, 90: -120, 150: 60}
+    truth = 1 + x @ [3, -2]
+    errors = {7: 9, 90: -6, 150: 3}
     rows = [
         {"x1": a, "x2": b, "y": y + errors.get(number, 0)}
         for number, ((a, b), y) in enumerate(zip(x.tolist(), truth.tolist(), strict=True), 1)
     ]
-    train = {"batch": 20, "epochs": 100, "rate": 0.03}
+    train = {"batch": 20, "epochs": 30, "rate": 0.03}
     found = scenario(rows, model={"hidden": hidden}, train=train).suspects()
     assert [each.example for each in found[:3]] == list(errors)
-    assert [each.suggested for each in found[:3]] == pytest.approx(truth[[6, 89, 149]], abs=15)
+    assert [each.suggested for each in found[:3]] == pytest.approx(truth[[6, 89, 149]], abs=0.7)
     residuals = [abs(each.suggested - each.label) for each in found]
     assert residuals == sorted(residuals, reverse=True)
 
