@@ -14,7 +14,8 @@ def is_table(dataset: Dataset) -> bool:
     pipeline, inputs = dataset.pipeline, dataset.inputs
     if inputs.lengths is not None or inputs.candidates > 1 or pipeline.image_shape:
         return False
-    return any(isinstance(t, Category) or t.parsed_columns() for t, _ in pipeline.blocks)
+    used = (template for template, fitted in pipeline.blocks if fitted.names)
+    return any(isinstance(template, Category) or template.parsed_columns() for template in used)
 
 
 def average_row(dataset: Dataset) -> Array:

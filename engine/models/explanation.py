@@ -38,6 +38,8 @@ class ColumnParts:
     towards: str
     against: str
     cells: dict[str, str] = field(default_factory=dict)  # what this row holds in each column
+    # With a log target, the same parts as factors: average_row × the factors = this_row.
+    factors: dict[str, float] = field(default_factory=dict)
 
     @property
     def difference(self) -> float:

@@ -8,7 +8,7 @@ from ..arrays import Array
 from ..data.columns import cell_text
 from ..data.inputs import Inputs
 from ..data.table import Table
-from ..data.tasks import Task
+from ..data.tasks import Regress, Task
 from ..figures import brief_cell
 from .attribution import with_reasons
 from .differences import parts_between
@@ -85,17 +85,21 @@ def _column_parts(
         learner.tracer, state.weights, rows, groups, _signs(units, pair), learner.row_cost
     )
     own, unit = average + float(parts.sum()), "log-odds" if learner.gives_probabilities else "score"
+    order = np.argsort(-np.abs(parts), kind="stable")
+    names, factors = [learner.origins[index].name for index in order.tolist()], {}
+    if isinstance(task, Regress) and task.log:
+        factors = dict(zip(names, np.exp(parts[order] * task.std).tolist(), strict=True))
     if pair is None:
         parts, unit = parts * _slope(task, average, own), "prediction"
         average, own = task.predict(np.array([[average], [own]])).tolist()
-    order = np.argsort(-np.abs(parts), kind="stable")
     return ColumnParts(
-        parts={learner.origins[index].name: float(parts[index]) for index in order},
+        parts=dict(zip(names, parts[order].tolist(), strict=True)),
         average_row=average,
         this_row=own,
         unit=unit,
         towards="" if pair is None else task.name(pair[0]),
         against="" if pair is None else task.name(pair[1]),
+        factors=factors,
     )
 
 

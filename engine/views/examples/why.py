@@ -1,4 +1,4 @@
-"""One prediction, explained: its words tinted, its terms in order, and its loss along the run."""
+"""One prediction, explained: its words tinted, its reasons in order, and its loss along the run."""
 
 import re
 from collections import Counter, defaultdict
@@ -14,6 +14,7 @@ from ...debugger.debugger import Debugger
 from ...debugger.work import Work, part
 from ...features.template import Span
 from ...models.explanation import Explanation
+from ...models.reasons import explain
 from ..mentions import true_label
 from ..pane import Pane, has_examples
 from ..subject import Subject, subject
@@ -34,7 +35,11 @@ class WhyContent:
     label: str | None
     right: bool | None
     has_probabilities: bool
-    found: Explanation  # with its largest terms only
+    has_two_probabilities: bool  # If so, log-odds can be read as a probability.
+    found: Explanation  # with its largest terms and columns only; or the contrast, in its place
+    more_columns: int
+    shows_terms: bool  # whether the user has asked for the plain terms
+    other_view: str  # what `toggle terms` would show, if that differs
     more_terms: int
     more_sum: float  # the sum of the parts of the terms that were left out
     cells: list[tuple[str, str]]  # the inputs that are not tinted
@@ -47,7 +52,8 @@ class WhyContent:
 
 def content(debugger: Debugger) -> Generator[Any, None, WhyContent]:
     timeline, which = debugger.timeline, subject(debugger)
-    found = debugger.learner.explain(debugger.state, which.inputs, which.row)
+    table = which.table if which.typed else debugger.dataset.table
+    found = explain(debugger.learner, debugger.state, table, which.inputs, which.row)
     yield 0.0
     draft = _without_losses(debugger, which, found)
     if (
@@ -63,7 +69,8 @@ def content(debugger: Debugger) -> Generator[Any, None, WhyContent]:
     return replace(draft, losses=losses)
 
 
-def _without_losses(debugger: Debugger, which: Subject, found: Explanation) -> WhyContent:
+def _without_losses(debugger: Debugger, which: Subject, whole: Explanation) -> WhyContent:
+    found, other_view = _in_view(whole, debugger.display.terms)
     dataset, rest = debugger.dataset, found.terms[TERMS:]
     texts = _tinted(which, _span_parts(which, found))
     image = saliency = None
@@ -81,7 +88,12 @@ def _without_losses(debugger: Debugger, which: Subject, found: Explanation) -> W
         label=None if which.typed else true_label(dataset, which.row),
         right=_is_right(debugger, which),
         has_probabilities=debugger.learner.gives_probabilities,
-        found=replace(found, terms=found.terms[:TERMS], token_parts=[], neighbors=neighbors),
+        has_two_probabilities=debugger.learner.gives_probabilities
+        and len(dataset.task.class_names) == 2,
+        found=replace(_with_largest(found), token_parts=[], neighbors=neighbors, contrast=None),
+        more_columns=max(len(found.columns.parts) - TERMS, 0) if found.columns else 0,
+        shows_terms=debugger.display.terms,
+        other_view=other_view,
         more_terms=len(rest),
         more_sum=sum(term.part for term in rest),
         cells=[(name, which.table.texts(name)[0][:LONGEST]) for name in plain],
@@ -90,6 +102,22 @@ def _without_losses(debugger: Debugger, which: Subject, found: Explanation) -> W
         saliency=saliency,
         step=debugger.state.step,
     )
+
+
+def _in_view(whole: Explanation, terms: bool) -> tuple[Explanation, str]:
+    """The reasons to show, and the name of those that `toggle terms` would bring."""
+    if not (whole.columns or whole.contrast):
+        return whole, ""
+    if terms:
+        return replace(whole, columns=None), "by column" if whole.columns else "against the label"
+    return replace(whole.contrast or whole, columns=whole.columns), whole.method
+
+
+def _with_largest(found: Explanation) -> Explanation:
+    columns = found.columns
+    if columns:
+        columns = replace(columns, parts=dict(list(columns.parts.items())[:TERMS]))
+    return replace(found, terms=found.terms[:TERMS], columns=columns)
 
 
 def _is_right(debugger: Debugger, which: Subject) -> bool | None:

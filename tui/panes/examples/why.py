@@ -2,16 +2,21 @@
 
 from rich.segment import Segment
 
+from ....engine.models.explanation import ColumnParts
 from ....engine.views.examples.why import WhyContent
+from ...drawing.border import Keys
 from ...drawing.figures import verdict
-from ...drawing.lines import WORDS_AND_SPACES, Line, Lines, flow, indent, joined, length, seg
-from ..pane import ExamplePane
+from ...drawing.lines import WORDS_AND_SPACES, Line, Lines, clamp, flow, indent, joined, length, seg
+from ..pane import Action, ExamplePane
 from . import why_pictures
+from .why_columns import FRAME, column_lines
 from .why_reasons import neighbor_lines, term_lines
 
 LOW, TALL = 10, 16  # rows: a low pane shows only the essentials, and a tall one whole texts
 CHART, TALLEST_CHART = 8, 14  # the rows that it takes to draw the loss as a chart
 CELL_LINES, UNLIMITED = 3, 200
+FEW_UNITS = 16  # A wider layer would only distract from the columns' parts.
+TERMS_KEY = "x"
 
 
 class WhyPane(ExamplePane[WhyContent]):
@@ -24,9 +29,24 @@ class WhyPane(ExamplePane[WhyContent]):
             )
         return joined(parts, "  ", width)
 
+    def keys(self) -> Keys:
+        if not (other := self.content.other_view):
+            return self.KEYS
+        scroll, example, own = self.KEYS
+        return example, (TERMS_KEY, other), scroll, own
+
+    def press(self, key: str) -> Action | None:
+        if key != TERMS_KEY or not self.content.other_view:
+            return super().press(key)
+        self._top = 0
+        return [f"toggle terms {'off' if self.content.shows_terms else 'on'}"]
+
     def draw(self, width: int, height: int) -> Lines:
         content, palette, width = self.content, self.palette, width - 2
         lines = self._verdict(width)
+        if content.found.columns:
+            lines += self._columns(content.found.columns, width, height - len(lines))
+            return self.scrolled(indent(lines), height)
         if content.image is not None:
             lines += why_pictures.images(
                 content, content.image, width, height - len(lines), palette
@@ -47,6 +67,22 @@ class WhyPane(ExamplePane[WhyContent]):
         lines += hidden
         lines += self._losses(width, height - len(lines))
         return self.scrolled(indent(lines), height)
+
+    def _columns(self, found: ColumnParts, width: int, height: int) -> Lines:
+        """The parts come first. The texts, the units and the loss get what room is left."""
+        content, palette, total = self.content, self.palette, len(found.parts)
+        texts = self._texts(width, height // 2) if content.texts and height > LOW else []
+        room = height - FRAME - len(texts) - (content.losses is not None and height > LOW)
+        fits = total + bool(content.more_columns) <= room
+        # The sum must stay in sight, so the whole list comes only when the user scrolls for it.
+        count = total if fits or (self.focused and self._top) else clamp(room - 1, 1, total)
+        lines = column_lines(content, found, count, width, palette) + texts
+        hidden = why_pictures.activations(content.found.hidden, width, 1, palette)
+        if len(lines) + len(hidden) < height and all(
+            len(h) <= FEW_UNITS for _, h in content.found.hidden
+        ):
+            lines += hidden
+        return lines + self._losses(width, height - len(lines))
 
     def _verdict(self, width: int) -> Lines:
         """The prediction and the label. A mistake takes two lines rather than lose its label."""
@@ -91,7 +127,7 @@ class WhyPane(ExamplePane[WhyContent]):
             lines.append(
                 [
                     seg("tints: ", palette.dim),
-                    *why_pictures.tint_key(content.found.towards, palette),
+                    *why_pictures.tint_key(content.found, palette),
                 ]
             )
         if unseen := [text for _, pieces in content.texts for text, part in pieces if part is None]:

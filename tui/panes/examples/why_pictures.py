@@ -5,6 +5,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from ....engine.arrays import Array
+from ....engine.models.explanation import Explanation
 from ....engine.views.examples.why import Piece, WhyContent
 from ...drawing import picture
 from ...drawing.chart import Series, draw_chart
@@ -30,8 +31,15 @@ def tinted(pieces: list[Piece], scale: float, palette: Palette) -> Line:
     return [seg(text, style(part)) for text, part in pieces]
 
 
-def tint_key(towards: str, palette: Palette) -> Line:
-    higher, lower = (f"for {towards}", "against") if towards else ("raises", "lowers")
+def _sides(found: Explanation) -> tuple[str, str]:
+    """What a positive part does, and what a negative one does."""
+    if not found.towards:
+        return "raises", "lowers"
+    return f"for {found.towards}", f"for {found.against}" if found.against else "against"
+
+
+def tint_key(found: Explanation, palette: Palette) -> Line:
+    higher, lower = _sides(found)
     return [seg(higher, palette.heat(0.7)), Segment(" "), seg(lower, palette.heat(-0.7))]
 
 
@@ -49,9 +57,9 @@ def images(content: WhyContent, image: Array, width: int, height: int, palette: 
         return given
     left = max(columns, len("image"))
     right = width - left - 2
-    key = scale_key(palette, "against", f"for {content.found.towards}".strip())
+    key = scale_key(palette, *reversed(_sides(content.found)))
     if length(key) > right:
-        key = tint_key(content.found.towards, palette)
+        key = tint_key(content.found, palette)
     parts = picture.signed(palette, enlarge(scaled(content.saliency), rows, columns))
     return beside([given, [*parts, key]], [left, right], 2)
 

@@ -17,9 +17,9 @@ SHORTEST_NAME = 14  # rather than cut names to less than this, the products are 
 def term_lines(content: WhyContent, count: int, width: int, palette: Palette) -> Lines:
     """The first `count` terms. The rest are summed into one row, so that the column adds up."""
     found, terms = content.found, content.found.terms[:count]
-    exact = found.method == "value × weight"
+    exact = found.method != "gradient × input"
     longest = max((width_of(term.feature) + 1 for term in terms), default=0)
-    method = "value × weight" if exact else "input × gradient"
+    method = found.method if exact else "input × gradient"
     fits = width - len(method) - PART >= min(longest * 2 // 3, SHORTEST_NAME + 10)
     product = len(method) if fits else 0
     name = min(width - product - PART, max(longest + 1, SHORTEST_NAME))
@@ -47,7 +47,14 @@ def term_lines(content: WhyContent, count: int, width: int, palette: Palette) ->
     if more := content.more_terms + len(left_out):
         lines.append(line(f"{more:,} more", "", content.more_sum + sum(t.part for t in left_out)))
     total = [seg("sum: score" if exact else "score", palette.title)]
-    if found.towards:  # the class gets the same colour as the parts that count for it
+    if found.against:
+        total = [
+            seg("sum: " if exact else "", palette.title),
+            seg(found.towards, palette.positive),
+            seg(" over ", palette.title),
+            seg(found.against, palette.negative),
+        ]
+    elif found.towards:  # the class gets the same colour as the parts that count for it
         total.append(seg(f" for {found.towards}", palette.positive))
     note_follows = bars >= len(NO_SUM)
     if not exact and not note_follows:
