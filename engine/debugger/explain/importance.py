@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Rows, stream
-from ...data.metrics import LOWER_IS_BETTER
+from ...data.metric_names import LOWER_IS_BETTER
 from ...models.learner import Learner
 from ...models.state import State
 from ..work import Work, part

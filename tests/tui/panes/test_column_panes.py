@@ -39,16 +39,20 @@ def test_keys_lead_from_a_reason_to_importance_and_on_to_each_columns_curve(path
         assert re.search(rf"size +{shop.rows()[1]['size']} +[-+]\d", screen)
         assert "average row" in screen and "this row" in screen and "x value × weight" in screen
         screen = ui.press("x")
-        assert "average row" not in screen and "sum: score" in screen and "x by column" in screen
+        assert (
+            "average row" not in screen
+            and re.search(r"feature +value × weight", screen)
+            and "x by column" in screen
+        )
         assert "average row" in ui.press("x")
 
         ui.do("importance")
-        assert list(ui.content("importance").columns)[0] == "size"
+        assert next(iter(ui.content("importance").columns)) == "size"
         second = list(ui.content("importance").columns)[1]
         ui.press("down", "enter")
         assert ui.status.focus == "dependence" and ui.content("dependence").found.column == second
         ui.do("dependence age")
-        assert "if missing" in ui.text
+        assert "missing: " in ui.text
         assert re.search(r"red +\d+% +\d", ui.press("right"))
         assert "2024" in ui.press("right") and "Sat" in ui.press("right")
         late = ui.content("dependence").found.predictions

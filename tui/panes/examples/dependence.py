@@ -60,8 +60,8 @@ class DependencePane(ScrollPane[DependenceContent]):
     def _what(self) -> str:
         found = self.content.found
         if len(found.classes) != 1:
-            return f"mean {found.unit}"
-        return f"p({found.classes[0]})" if found.unit == "probability" else "mean score"
+            return found.unit
+        return f"p({found.classes[0]})" if found.unit == "probability" else "score"
 
     def _table(self, width: int) -> Lines:
         content, found, palette = self.content, self.content.found, self.palette
@@ -72,7 +72,7 @@ class DependencePane(ScrollPane[DependenceContent]):
             shown = self._movers(fit)
             columns = [(found.classes[index], found.predictions[:, index]) for index in shown]
         else:
-            columns = [(self._what().removeprefix("mean "), found.predictions[:, 0])]
+            columns = [(self._what(), found.predictions[:, 0])]
             if content.own and fit > 1:
                 columns.append((f"#{content.own.example}", content.own.predictions[:, 0]))
         spare = width - name - SHARE - FIGURE * len(columns)
@@ -130,7 +130,7 @@ class DependencePane(ScrollPane[DependenceContent]):
                 cursor = x[own.position] if own.position not in (None, count) else None
             if count < len(found.values):
                 missing = self._figure(found.predictions[count, 0])
-                legend.append([seg(f"if missing {missing}", palette.dim)])
+                legend.append([seg(f"missing: {missing}", palette.dim)])
         tall = height >= TALL
         chart = draw_chart(
             series,

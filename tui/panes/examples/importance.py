@@ -2,7 +2,7 @@
 
 from rich.segment import Segment
 
-from ....engine.data.metrics import LOWER_IS_BETTER, OF_ANSWERS
+from ....engine.data.metric_names import LOWER_IS_BETTER, OF_ANSWERS
 from ....engine.debugger.explain.importance import Importance
 from ...drawing.lines import Line, Lines, abridged, bar, cell, joined, seg, width_of
 from ...drawing.text import metric, number

@@ -87,6 +87,7 @@ def activations(layers: list[tuple[str, Array]], width: int, most: int, palette:
     return lines
 
 
+@np.errstate(all="ignore")  # A diverged run has infinite losses.
 def loss_line(steps: Array, losses: Array, step: int, width: int, palette: Palette) -> Line:
     """The example's loss along the run, as a row of bars with the cursor's lit."""
     ends = f" {number(losses[0], 5)} → {number(losses[-1], 5)}"
