@@ -30,6 +30,8 @@ from .runs.capturing import capture, holds_rows
 from .runs.runfile import is_run_file
 
 if TYPE_CHECKING:
+    from ..engine.debugger.explain.dependence import Dependence
+    from ..engine.debugger.explain.importance import Importance
     from ..engine.debugger.explain.influence import Influence
     from ..engine.debugger.explain.slices import Slice
     from .suspects import Suspect
@@ -171,6 +173,19 @@ class Trainer:
                 raise UserError(f"This takes one row, and was given {len(table):,}. Pick one.")
             return dataset.pipeline.transform(table), 0
         return dataset.inputs, dataset.example(str(example))
+
+    def importance(self) -> Importance:
+        """For a table: how much worse the model does when each column is shuffled."""
+        from ..engine.debugger.commands.columns import importance_of_columns
+
+        return self._drive(importance_of_columns(self.debugger), "importance", moves=False)
+
+    def dependence(self, column: str) -> Dependence:
+        """For a table: the mean prediction at each of a column's values."""
+        from ..engine.debugger.commands.columns import dependence_on_column
+
+        work = dependence_on_column(self.debugger, str(column))
+        return self._drive(work, "dependence", moves=False)
 
     def slices(self) -> list[Slice]:
         """The groups of rows on which the model does worst, beyond chance. The worst is first."""

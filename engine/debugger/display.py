@@ -34,9 +34,11 @@ class Display:
     template: int = 0
     search: str = ""  # the text that the features pane searches names for
     compare: int | None = None  # the run that the one in use is compared with
+    column: str = ""  # the one whose dependence is shown
     plot: tuple[str, ...] = ()
     contour: tuple[ChosenWeight, ...] = ()
 
     log: bool = False
     accuracy: bool = False
     gradients: bool = False
+    terms: bool = False  # whether `why` shows value × weight in place of columns and contrasts

@@ -1,6 +1,16 @@
 """Every pane, by the name that commands use. Its widget has the same name, in tui/panes."""
 
-from .examples import confusion, data_map, examples, influence, slices, suspects, why
+from .examples import (
+    confusion,
+    data_map,
+    dependence,
+    examples,
+    importance,
+    influence,
+    slices,
+    suspects,
+    why,
+)
 from .features import features, stages, templates
 from .graph import graph, network, plot
 from .layers import filters, memory, phrases, words
@@ -18,10 +28,12 @@ PANES: dict[str, Pane] = {
     "confusion": confusion.PANE,
     "contour": contour.PANE,
     "curves": curves.PANE,
+    "dependence": dependence.PANE,
     "examples": examples.PANE,
     "features": features.PANE,
     "filters": filters.PANE,
     "graph": graph.PANE,
+    "importance": importance.PANE,
     "influence": influence.PANE,
     "loss": loss.PANE,
     "map": data_map.PANE,

@@ -39,7 +39,7 @@ SIDES = {
     ),
     "graph": ("graph", "network", *_INSIDE, "plot", "why", "contour"),
     "weights": ("blame", *_INSIDE, "units", "contour", "network", "why", "loss"),
-    "examples": ("chat", "confusion", "boundary", "loss"),
+    "examples": ("chat", "confusion", "importance", "dependence", "boundary", "loss"),
 }  # fmt: skip
 WIDE = ("suspects", "slices")  # Named first among chosen panes, these get a row to themselves.
 # A contour map of two weights is slow, and says little of a larger model, so there it comes last.
@@ -49,6 +49,7 @@ HOMES = {
     "graph": "graph", "blame": "weights", "why": "examples", "examples": "examples",
     "confusion": "examples", "templates": "features", "features": "features",
     "stages": "features", "runs": "runs", "curves": "runs", "changes": "runs",
+    "importance": "examples", "dependence": "examples",
     "influence": "examples", "candidates": "runs",
 }  # fmt: skip
 

@@ -21,6 +21,7 @@ from ...engine.debugger.runs import Run
 from ...engine.debugger.timeline.edits import Edit
 from ...engine.errors import UserError
 from ...engine.models.settings import FALLING
+from ...engine.views.layout import visible
 from ..format.writing import scenario_text
 from .runfile import problem_of
 
@@ -77,6 +78,7 @@ class Recorder:
         self._begin(None)
         self._runs, self._current = [Position()], 0
         self._breakpoints: list[str] = []
+        self._terms = True  # In a script, `why` starts by showing value × weight.
         self.catch_up(debugger)
         if debugger.display.view != "overview":
             self._commands.append(f"view {debugger.display.view}")
@@ -85,18 +87,22 @@ class Recorder:
         """Let the next stop carry on from a stop of the lesson, where the debugger now is."""
         self._lesson = lesson
         self._begin(index)
+        self._terms = debugger.display.terms
         self._match(debugger)
 
     def note(self, command: str, debugger: Debugger) -> None:
         """Call after a command has succeeded."""
         known, argument = parse(command)
-        if known.passive:
+        if known.name == "toggle" and argument.startswith("terms"):
+            self._set_terms(debugger.display.terms)
+        elif known.passive:
             self._add(known.name, argument)
         elif self._replays(known.name, argument, debugger):
             self._add(known.name, argument)
             self._match(debugger)
         else:
             self.catch_up(debugger)
+        self._match_terms(debugger)
 
     def catch_up(self, debugger: Debugger, verb: str = "goto") -> None:
         """Bring the replay to where the debugger is. `verb` may be `play` or `next`."""
@@ -112,6 +118,7 @@ class Recorder:
         if self._breakpoints != [known.text for known in debugger.breakpoints]:
             self._set_breakpoints(debugger)
         self._switch(debugger.current)
+        self._match_terms(debugger)
 
     def end_stop(self, narration: str) -> int:
         """Finish the current stop with this narration, and give its number."""
@@ -161,6 +168,15 @@ class Recorder:
     def _match(self, debugger: Debugger) -> None:
         self._runs, self._current = [Position.of(run) for run in debugger.runs], debugger.current
         self._breakpoints = [known.text for known in debugger.breakpoints]
+
+    def _match_terms(self, debugger: Debugger) -> None:
+        """Let the replay's `why` show what the user's does, once that is in sight."""
+        if self._terms != debugger.display.terms and "why" in visible(debugger):
+            self._set_terms(debugger.display.terms)
+
+    def _set_terms(self, terms: bool) -> None:
+        self._commands.append(f"toggle terms {'on' if terms else 'off'}")
+        self._terms = terms
 
     def _replays(self, name: str, argument: str, debugger: Debugger) -> bool:
         """Whether a command that has just been given would do the same in the replay."""

@@ -35,7 +35,13 @@ def scenario_tour(problem: Problem) -> Tour:
         ScriptStop(say=literal(scenario.description or scenario.title or problem.name)),
         ScriptStop(do=["play"], say="This is the whole run. N goes back, and n forward."),
     ]
-    return Tour(script, lambda: Debugger([Run(problem)]))
+
+    def fresh() -> Debugger:
+        debugger = Debugger([Run(problem)])
+        debugger.show(terms=bool(scenario.script))  # A lesson teaches by value × weight.
+        return debugger
+
+    return Tour(script, fresh)
 
 
 def run_tour(saved: Run) -> Tour:

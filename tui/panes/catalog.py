@@ -12,6 +12,10 @@ def pane_class(name: str) -> type[Pane[Any]]:
     match name:
         case "confusion":
             from .examples.confusion import ConfusionPane as found
+        case "dependence":
+            from .examples.dependence import DependencePane as found
+        case "importance":
+            from .examples.importance import ImportancePane as found
         case "examples":
             from .examples.examples import ExamplesPane as found
         case "map":

@@ -6,6 +6,7 @@ from ..work import Work, as_work
 from . import (
     breakpoints,
     candidates,
+    columns,
     display,
     edit,
     edit_data,
@@ -25,6 +26,7 @@ __all__ = [
     "Request",
     "breakpoints",
     "candidates",
+    "columns",
     "display",
     "edit",
     "edit_data",

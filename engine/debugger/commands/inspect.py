@@ -1,13 +1,12 @@
 """Commands that ask about the model. In the UI a pane answers; elsewhere, text does."""
 
-from ...data.inputs import Inputs
 from ...errors import UserError, suggest
-from ...figures import brief
 from ...models.weight_names import some_names
 from ...views.graph.plot import FUNCTIONS, describe_plot
 from ...views.layout import panes, reveal, visible
 from ..debugger import Debugger
-from ..parsing import echo, read_inputs, show_value
+from ..explain.why_text import why_text
+from ..parsing import echo, read_example, read_inputs, show_value
 from ..quantities import quantity, quantity_names
 from .command import Reply, command
 
@@ -38,7 +37,7 @@ def why(debugger: Debugger, argument: str) -> Reply:
     debugger.show(example=row, tried=None)
     reveal(debugger, "why")
     heading = f"example {row + 1}: {dataset.caption(row)}"
-    return Reply(output=lambda: _why_text(debugger, heading, dataset.inputs, row))
+    return Reply(output=lambda: why_text(debugger, heading, dataset.table, dataset.inputs, row))
 
 
 @command("try [INPUT]", passive=True)
@@ -51,24 +50,8 @@ def try_input(debugger: Debugger, argument: str) -> Reply:
     debugger.show(tried=argument)
     if not FOLLOW_INPUT.intersection(visible(debugger)):
         reveal(debugger, "why")
-    return Reply(output=lambda: _why_text(debugger, echo(debugger.dataset, argument), inputs, 0))
-
-
-def _why_text(debugger: Debugger, heading: str, inputs: Inputs, row: int) -> str:
-    found = debugger.learner.explain(debugger.state, inputs, row)
-    sure = "" if found.confidence is None else f" ({found.confidence:.1%})"
-    method = f", by {found.method}" if found.method else ""
-    lines = [heading, f"prediction {found.prediction}{sure}{method}"]
-    for term in found.terms:
-        value, weight, part = map(debugger.figure, (term.value, term.weight, term.part))
-        lines.append(f"  {term.feature}  {value} × {weight} = {part}")
-    for near in found.neighbors:
-        numbers = f"distance {brief(near.distance, 6)}  vote {brief(near.vote, 3)}"
-        lines.append(f"  example {near.example}  {near.label}  {numbers}")
-    lines += [f"  {name}: {show_value(units[:32].tolist(), 4)}" for name, units in found.hidden]
-    if scaling := debugger.dataset.task.scaling:
-        lines.append(f"The target is scaled: it is {scaling}.")
-    return "\n".join([*lines, f"score = {debugger.figure(found.score)}"])
+    heading, table = echo(debugger.dataset, argument), read_example(debugger.dataset, argument)
+    return Reply(output=lambda: why_text(debugger, heading, table, inputs, 0))
 
 
 @command("plot NAME...", lambda _: list(FUNCTIONS), passive=True)
