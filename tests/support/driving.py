@@ -82,7 +82,14 @@ class Driver:
 
 @contextmanager
 def trainer(
-    name=None, *settings, size=(80, 24), appearance=None, faults=False, status=0, **options
+    name=None,
+    *settings,
+    size=(80, 24),
+    appearance=None,
+    faults=False,
+    status=0,
+    settle=True,
+    **options,
 ):
     """A pane, key or command that fails is a failed test, unless `faults` are expected."""
     source = Source(name and str(name), settings=settings, **options)
@@ -93,7 +100,8 @@ def trainer(
         pilot = runner.run(running.__aenter__())
         try:
             driver = Driver(app, lambda job: runner.run(job(pilot)))
-            driver.press()
+            if settle:
+                driver.press()
             yield driver
         finally:
             try:
