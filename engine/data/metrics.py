@@ -44,12 +44,16 @@ def of_class(hits: int, true: int, predicted: int) -> Metrics:
 
 
 def of_classes(predicted: Array, labels: Array, classes: int) -> Metrics:
+    return of_counts(*class_counts(predicted, labels, classes))
+
+
+def of_counts(hits: list[int], true: list[int], said: list[int]) -> Metrics:
     """With two classes, F1 is the positive one's. With more, it is their mean (macro F1)."""
-    hits, true, said = class_counts(predicted, labels, classes)
+    classes = len(hits)
     recalls = [hits[c] / true[c] for c in range(classes) if true[c]]
     counted = [1] if classes == 2 else [c for c in range(classes) if true[c] + said[c]]
     found = {
-        "accuracy": sum(hits) / len(labels),
+        "accuracy": sum(hits) / sum(true),
         "f1": sum(2 * hits[c] / max(true[c] + said[c], 1) for c in counted) / len(counted),
         "balanced_accuracy": sum(recalls) / len(recalls),
     }

@@ -9,21 +9,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.metric_names import OF_ANSWERS, OF_ORDER
-
-if TYPE_CHECKING:
-    from .learner import Learner
+from .traits import LearnerTraits
 
 LOPSIDED = 0.6  # A target is lopsided if one class has more than this share of the training rows.
 FEWEST_ROWS = 20  # Fewer than this make a worked example, such as the truth table of AND.
 
 
 def is_lopsided(dataset: Dataset) -> bool:
+    dataset = dataset.original  # Editing a row must not change how the run is judged.
     rows = dataset.splits["train"]
     if len(dataset.task.class_names) < 2 or len(rows) < FEWEST_ROWS:
         return False
@@ -34,7 +33,7 @@ def headline_of(dataset: Dataset) -> str:
     return "balanced_accuracy" if is_lopsided(dataset) else dataset.task.headline
 
 
-def default_monitor(learner: Learner) -> str:
+def default_monitor(learner: LearnerTraits) -> str:
     # The log loss rewards a good order and honest probabilities together. But a loss is reported
     # without weights, so it would mark down a model that was trained with some.
     dataset, has_log_loss = learner.dataset, learner.loss_name and learner.gives_probabilities
@@ -60,7 +59,7 @@ class Yardstick:
     threshold: float | None
 
     @classmethod
-    def of(cls, learner: Learner) -> Yardstick:
+    def of(cls, learner: LearnerTraits) -> Yardstick:
         dataset, task = learner.dataset, learner.dataset.task
         rows = dataset.splits["validation" if len(dataset.splits["validation"]) else "train"]
         is_of_two, loss = len(task.class_names) == 2, learner.loss_name

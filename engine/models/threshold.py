@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from ..data.dataset import Dataset
 from ..data.tasks import Classify
 from ..errors import UserError
-
-if TYPE_CHECKING:
-    from .learner import Learner
+from .traits import LearnerTraits
 
 KEY = "model.threshold"
+USUAL = 0.5  # With none set, the likelier class is predicted.
 
 
-def why_no_threshold(learner: Learner) -> str:
+def why_no_threshold(learner: LearnerTraits) -> str:
     """Empty if it can have one."""
     if len(learner.dataset.task.class_names) != 2:
         return "only a choice between two classes has a threshold"
@@ -27,7 +25,7 @@ def why_no_threshold(learner: Learner) -> str:
     return ""
 
 
-def dataset_with_threshold(learner: Learner, threshold: float | None) -> Dataset:
+def dataset_with_threshold(learner: LearnerTraits, threshold: float | None) -> Dataset:
     """The learner's own dataset, unless its task has to change."""
     dataset, task = learner.dataset, learner.dataset.task
     if threshold is not None and (reason := why_no_threshold(learner)):

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array, Rows
 from ..data.dataset import Dataset
+from ..data.metric_names import OF_ANSWERS
 from ..data.metrics import Metrics
 from ..debugger.debugger import Debugger
 from ..debugger.timeline.history import Record
@@ -47,7 +48,8 @@ def fill(board: Scoreboard, learner: Learner, state: State) -> Work[Scoreboard]:
     while board.done < len(board.rows):
         block = slice(board.done, board.done + size)
         rows = board.rows[block]
-        scores, labels = learner.scores(state, dataset.inputs, rows), dataset.labels[rows]
+        scores = _scores(board, learner, state, rows, board.done // size)
+        labels = dataset.labels[rows]
         board.predicted[block] = predicted = dataset.task.predict(scores)
         confidence, losses = learner.confidence(scores), learner.losses(scores, rows)
         if board.right is not None:
@@ -61,12 +63,18 @@ def fill(board: Scoreboard, learner: Learner, state: State) -> Work[Scoreboard]:
             board.loss[block] = np.abs(predicted - labels)
         else:
             board.loss[block] = -margins
-        if board.all_scores is not None:
-            board.all_scores.append(scores)
         board.done = min(block.stop, len(board.rows))
         if board.done < len(board.rows):
             yield board.done / len(board.rows)
     return board
+
+
+def _scores(board: Scoreboard, learner: Learner, state: State, rows: Rows, block: int) -> Array:
+    if board.all_scores is None:
+        return learner.scores(state, learner.dataset.inputs, rows)
+    if block == len(board.all_scores):
+        board.all_scores.append(learner.scores(state, learner.dataset.inputs, rows))
+    return board.all_scores[block]
 
 
 def scoreboard(debugger: Debugger, rows: Rows | None = None, name: str = "") -> Work[Scoreboard]:
@@ -75,29 +83,51 @@ def scoreboard(debugger: Debugger, rows: Rows | None = None, name: str = "") -> 
     A caller that gives rows also gives a `name`, so that its results do not push out another's.
     """
     learner, rows = debugger.learner, debugger.dataset.examples if rows is None else rows
-    slot, key = f"scoreboard {name}", (debugger.moment, rows.tobytes() if name else None)
-    board = debugger.kept(slot, key) or debugger.keep(slot, key, blank_scoreboard(learner, rows))
+    has_threshold = len(debugger.dataset.task.class_names) == 2
+    board = _board(debugger, f"scoreboard {name}", rows, measured=has_threshold)
     return fill(board, learner, debugger.state)
 
 
-def metrics_now(debugger: Debugger, split: str) -> Work[Metrics]:
-    """The metrics at the cursor. They are measured on the curves' rows, so that the two agree."""
-    history, learner, slot = debugger.timeline.history, debugger.learner, f"metrics {split}"
-    if debugger.state.step in history.records:
-        return history.records[debugger.state.step][split]
-    board = debugger.kept(slot, debugger.moment) or debugger.keep(
-        slot, debugger.moment, blank_scoreboard(learner, history.rows[split], measured=True)
+def _board(debugger: Debugger, slot: str, rows: Rows, measured: bool) -> Scoreboard:
+    """A new threshold needs a new board, but the scores that the old one kept still hold."""
+    key = (
+        debugger.timeline,
+        debugger.state.step,
+        rows is debugger.dataset.examples or rows.tobytes(),
     )
+    learner, board = debugger.kept(slot, key) or (None, None)
+    if board and learner is debugger.learner:
+        return board
+    fresh = blank_scoreboard(debugger.learner, rows, measured)
+    fresh.all_scores = board.all_scores if board else fresh.all_scores
+    return debugger.keep(slot, key, (debugger.learner, fresh))[1]
+
+
+def metrics_now(debugger: Debugger, split: str, metric: str = "") -> Work[Metrics]:
+    """The metrics at the cursor, on the curves' rows. `metric`, or the headline, is among them."""
+    history, learner = debugger.timeline.history, debugger.learner
+    if known := history.known(debugger.state.step, metric or learner.headline):
+        return known[split]
+    board = _board(debugger, f"metrics {split}", history.rows[split], measured=True)
     yield from fill(board, learner, debugger.state)
-    return learner.measure_scores(np.concatenate(board.all_scores), board.rows)
+    return learner.measure_scores(np.concatenate(board.all_scores or []), board.rows)
 
 
-def record_now(debugger: Debugger) -> Work[Record]:
-    """The metrics at the cursor, for every split that has a curve."""
+def record_now(debugger: Debugger, metric: str = "") -> Work[Record]:
+    """The same, for every split that has a curve."""
     record: Record = {}
     for split in debugger.timeline.history.rows:
-        record[split] = yield from metrics_now(debugger, split)
+        record[split] = yield from metrics_now(debugger, split, metric)
     return record
+
+
+def is_recorded(debugger: Debugger, number: int, record: Record, metric: str) -> bool:
+    """Whether a run's record has a metric as the run gives it. Records ignore the threshold."""
+    setup, slot = debugger.runs[number].setup, f"settings {number}"
+    if metric not in record.get("train", ()):
+        return False
+    settings = debugger.kept(slot, setup) or debugger.keep(slot, setup, setup.settings())
+    return metric not in OF_ANSWERS or settings.get("model.threshold") is None
 
 
 def judging_split(dataset: Dataset) -> str:

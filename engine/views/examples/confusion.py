@@ -8,9 +8,8 @@ from ...arrays import Array
 from ...data.metrics import confusion
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
-from ..listing import split_named
 from ..pane import Pane
-from ..scoring import judging_split, scoreboard
+from .judged import judged, shown_split
 
 MOST_CLASSES = 200
 
@@ -22,14 +21,13 @@ class ConfusionContent:
     counts: Array  # a row for each true class, and a column for each predicted one
     majority: str  # the commonest class among the training rows
     baseline: float  # the accuracy of always answering that
+    headline: str
+    threshold: float | None
 
 
 def content(debugger: Debugger) -> Work[ConfusionContent]:
-    dataset, task = debugger.dataset, debugger.dataset.task
-    named = split_named(debugger.display.filter)
-    split = named if named and len(dataset.splits[named]) else judging_split(dataset)
-    board = yield from scoreboard(debugger, dataset.splits[split], "confusion")
-    labels = dataset.labels[board.rows]
+    dataset, task, split = debugger.dataset, debugger.dataset.task, shown_split(debugger)
+    board, labels = yield from judged(debugger, split)
     majority = int(np.bincount(dataset.labels[dataset.splits["train"]]).argmax())
     return ConfusionContent(
         split=split,
@@ -37,6 +35,8 @@ def content(debugger: Debugger) -> Work[ConfusionContent]:
         counts=confusion(board.predicted, labels, len(task.class_names)),
         majority=task.class_names[majority],
         baseline=float((labels == majority).mean()),
+        headline=debugger.learner.headline,
+        threshold=debugger.learner.model.threshold,
     )
 
 

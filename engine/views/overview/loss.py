@@ -9,6 +9,7 @@ from ...arrays import Array
 from ...data.metrics import Metrics
 from ...debugger.debugger import Debugger
 from ...debugger.timeline.history import Record
+from ...debugger.timeline.timeline import Timeline
 from ...debugger.work import Work
 from ..pane import Pane, always
 from ..scoring import record_now
@@ -37,6 +38,13 @@ class LossContent:
 def metric_shown(debugger: Debugger, accuracy: bool) -> str:
     """A learner with no loss always shows its task's headline metric."""
     return debugger.learner.headline if accuracy or not debugger.learner.loss_name else "loss"
+
+
+def records_of(timeline: Timeline, metric: str) -> Work[dict[int, Record]]:
+    """Each recorded step's metrics, with this one among them. It may take a replay to get it."""
+    history = timeline.history
+    yield from timeline.measure_again(history.follow(metric))
+    return {step: known for step in history.records if (known := history.known(step, metric))}
 
 
 def curve(records: Mapping[int, Record], split: str, metric: str) -> tuple[Array, Array]:

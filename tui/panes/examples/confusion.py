@@ -3,6 +3,7 @@
 from ....engine.views.examples.confusion import ConfusionContent
 from ...drawing.lines import Line, Lines, cell, clamp, joined, seg, width_of
 from ..pane import SIDEWAYS, Action, Pane
+from .judged import split_heading
 
 CORNER, TIGHT_CORNER = " true↓ pred→", " true\\pred"
 FEW = 4  # with so few classes, the table has room to label its axes in the corner
@@ -18,20 +19,17 @@ class ConfusionPane(Pane[ConfusionContent]):
     _tall = 1  # lines for each class
 
     def heading(self, width: int) -> Line:
-        content, palette = self.content, self.palette
-        parts = [
-            [
-                seg(
-                    f"{content.split} {content.counts.trace() / content.counts.sum():.1%}",
-                    palette.text,
-                )
-            ]
-        ]
-        if content.split == "test":
-            parts.append([seg("do not tune on these", palette.bad)])
-        if len(content.classes) > FEW:
-            parts.append([seg("true ↓  predicted →", palette.dim)])
-        return joined(parts, "  ", width)
+        content = self.content
+        counts, present = content.counts, content.counts.sum(axis=1) > 0
+        figures = [f"{counts.trace() / counts.sum():.1%}"]
+        if content.headline == "balanced_accuracy":  # Accuracy alone would flatter this model.
+            recalls = counts.diagonal()[present] / counts.sum(axis=1)[present]
+            figures = [f"{recalls.mean():.1%} balanced"]
+        if content.threshold is not None:
+            figures.append(f"threshold {content.threshold:g}")
+        heading = split_heading(content.split, figures, width, self.palette)
+        axes = [[seg("true ↓  predicted →", self.palette.dim)]] * (len(content.classes) > FEW)
+        return joined([heading, *axes], "  ", width)
 
     def press(self, key: str) -> Action | None:
         if key == "enter":

@@ -1,0 +1,34 @@
+"""The rows that the confusion matrix, the ROC curve and their like are drawn from."""
+
+import numpy as np
+
+from ...arrays import Array
+from ...data.tasks import Classify
+from ...debugger.debugger import Debugger
+from ...debugger.work import Work
+from ...models.learner import Learner
+from ..listing import split_named
+from ..scoring import Scoreboard, judging_split, scoreboard
+
+
+def shown_split(debugger: Debugger) -> str:
+    """The split that the filter names. Without one, validation rows if there are any."""
+    dataset, named = debugger.dataset, split_named(debugger.display.filter)
+    return named if named and len(dataset.splits[named]) else judging_split(dataset)
+
+
+def judged(debugger: Debugger, split: str) -> Work[tuple[Scoreboard, Array]]:
+    """How the model does on every row of a split, and those rows' labels."""
+    board = yield from scoreboard(debugger, debugger.dataset.splits[split], "judged")
+    return board, debugger.dataset.labels[board.rows]
+
+
+def two_classes(learner: Learner) -> Classify | None:
+    task = learner.dataset.task
+    return task if isinstance(task, Classify) and len(task.classes) == 2 else None
+
+
+def scores_of(board: Scoreboard) -> Array:
+    """A scoreboard keeps these where there are two classes."""
+    assert board.all_scores
+    return np.concatenate(board.all_scores)

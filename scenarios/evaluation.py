@@ -1,0 +1,103 @@
+"""The figures of a report: each split's metrics, the baseline, the headline, and each class's."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..engine.arrays import Array
+from ..engine.data import sampling_error
+from ..engine.data.dataset import SPLITS, Dataset
+from ..engine.data.metrics import Metrics, class_counts, of_class
+from ..engine.data.sampling_error import Estimate
+from ..engine.data.tasks import Classify
+from ..engine.models.learner import Learner
+from ..engine.models.state import State
+
+Figures = dict[str, Any]  # They hold only what JSON can, so a value that is not finite is None.
+
+
+def evaluation(learner: Learner, state: State) -> Figures:
+    """All but the splits' own figures are of the test rows, or else the last split with rows."""
+    dataset, task = learner.dataset, learner.dataset.task
+    found: Figures = dict.fromkeys([*SPLITS, "baseline", "headline", "per_class"])
+    scores = {}
+    for split in SPLITS:
+        if len(rows := dataset.splits[split]):
+            scores[split] = learner.scores(state, dataset.inputs, rows)
+            found[split] = _of_rows(len(rows), learner.measure_scores(scores[split], rows))
+    found["threshold"] = learner.model.threshold
+    if not task.metric_names:
+        return found
+    split, metric = list(scores)[-1], learner.headline
+    predicted, labels = task.predict(scores[split]), dataset.labels[dataset.splits[split]]
+    found["baseline"] = _of_rows(len(labels), _baseline(dataset, labels))
+    if task.class_names:
+        counts = class_counts(predicted, labels, len(task.class_names))
+        found["per_class"] = list(map(class_figures, task.class_names, *counts))
+    # The model was fitted to the training rows, so they are no sample of how it does elsewhere.
+    estimate = None if split == "train" else _estimate(learner, predicted, labels)
+    named = {"metric": metric, "split": split, "value": found[split][metric]}
+    return found | {"headline": named | _error_of(estimate)}
+
+
+def class_figures(name: str, hits: int, rows: int, predicted: int) -> Figures:
+    counts = {"class": name, "rows": rows, "predicted": predicted, "hits": hits}
+    return counts | finite(of_class(hits, rows, predicted))
+
+
+def over_folds(reports: list[Figures]) -> Figures:
+    """The headline and the classes' figures for the test rows of all the folds together."""
+    first = reports[0]
+    if not first["headline"]:
+        return {}
+    if not first["per_class"]:
+        parts = [[each["headline"][key] for key in Estimate._fields] for each in reports]
+        known = all(None not in part for part in parts)
+        estimate = sampling_error.of_mean([Estimate(*part) for part in parts]) if known else None
+        values = [part[0] for part in parts]
+        mean = None if None in values else sum(values) / len(values)
+        return {"headline": first["headline"] | {"value": mean} | _error_of(estimate)}
+    totals: dict[str, Any] = {}
+    for each in (each for report in reports for each in report["per_class"]):
+        counts = np.array([each["hits"], each["rows"], each["predicted"]])
+        totals[each["class"]] = totals.get(each["class"], 0) + counts
+    hits, rows, _ = np.transpose(list(totals.values())).tolist()
+    return {
+        "headline": first["headline"]
+        | sampling_error.of_classes(first["headline"]["metric"], hits, rows)._asdict(),
+        "per_class": [class_figures(name, *counts.tolist()) for name, counts in totals.items()],
+    }
+
+
+def _estimate(learner: Learner, predicted: Array, labels: Array) -> Estimate | None:
+    task = learner.dataset.task
+    if task.class_names:
+        hits, rows, _ = class_counts(predicted, labels, len(task.class_names))
+        return sampling_error.of_classes(learner.headline, hits, rows)
+    if (right := task.right(predicted, labels)) is not None:
+        return sampling_error.of_links(int(right.sum()), len(labels), int(labels.sum()))
+    return sampling_error.of_r2(predicted, labels)
+
+
+def _error_of(estimate: Estimate | None) -> Figures:
+    return {key: estimate and getattr(estimate, key) for key in ("standard_error", "low", "high")}
+
+
+def _baseline(dataset: Dataset, labels: Array) -> Metrics:
+    """What always giving the training rows' commonest answer, or their mean, would score."""
+    task = dataset.task
+    if isinstance(task, Classify):  # Its answer is the commonest class at any threshold.
+        task = Classify(task.classes)
+    scores = task.constant_scores(dataset.labels[dataset.splits["train"]])
+    return task.measure(np.broadcast_to(scores, (len(labels), len(scores))), labels)
+
+
+def _of_rows(rows: int, metrics: Metrics) -> Figures:
+    # R² sets the errors against the labels' spread, and a single label has none.
+    undefined = {"r2": None} if rows == 1 and "r2" in metrics else {}
+    return {"rows": rows, "loss": None} | finite(metrics) | undefined
+
+
+def finite(metrics: Metrics) -> Figures:
+    return {name: value if math.isfinite(value) else None for name, value in metrics.items()}
