@@ -4,36 +4,45 @@ import os
 import random
 
 import pytest
+import shop
 from driving import trainer
 from rich.cells import cell_len
+from sample_commands import QUESTIONS, ROW_EDITS
+from setups import write_rows
 from stepgrad.scenarios import builtin
 from stepgrad.tui.keys import KEYS
 from stepgrad.tui.terminal.appearance import Appearance
 
 OFFLINE = [entry.name for entry in builtin.entries() if not entry.download]
-EACH = -(-int(os.environ.get("STEPGRAD_WALK", "900")) // len(OFFLINE))
+TABLES = {"numbers.csv": 0, "two.csv": 2, "five.csv": 5}  # a user's files, with so many classes
+EACH = -(-int(os.environ.get("STEPGRAD_WALK", "900")) // len([*OFFLINE, *TABLES]))
 ARROWS = ["up", "down", "left", "right"]
 # Leaving would end the walk, and the picker could start a download.
 ANYWHERE = [key for key in KEYS if key not in ("q", "ctrl+o")] + [*"123456vvv", "tab", "tab"]
-IN_PANES = [*ARROWS * 3, *"uofr=/i,.y07", "enter", "enter", "escape", "home", "end", "pagedown"]
+IN_PANES = [*ARROWS * 3, *"uofrxk=/i,.y07", "enter", "enter", "escape", "home", "end", "pagedown"]
 COMMANDS = [
     "set train.rate 1e6", "set model.hidden [3,2]", "set model.hidden []", "set train.batch 5",
     "set model.kind neighbors", "set train.optimizer adam", "set model.activation relu",
     "set train.loss hinge", "set train.epochs 2", "break mistake", "break train.loss < 0.5",
-    "plot hinge logistic", "plot relu", "try 1, 0", "try so good!", "filter mistakes", "sort loss",
+    "plot hinge logistic", "plot relu", "set model.threshold 0.2", "candidates 2",
     "view contour", "view units network", "view why confusion", "step 9", "run 1", "goto 3",
+    *QUESTIONS, *ROW_EDITS,
 ]  # fmt: skip
 SIZES = [(80, 24), (120, 40), (200, 60), (50, 14), (61, 17), (171, 20), (55, 70), (20, 5)]
 
 
-@pytest.mark.parametrize("name", OFFLINE)
+@pytest.mark.parametrize("name", [*OFFLINE, *TABLES])
 def test_random_keys_raise_nothing(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = random.Random(f"{name}{os.environ.get('STEPGRAD_WALK_SEED', '')}")
     appearance = Appearance(
         rng.choice(["truecolor", "256", "16", "none"]), ascii=rng.random() < 0.2
     )
-    with trainer(name, appearance=appearance) as ui:
+    target = None
+    if name in TABLES:
+        write_rows(tmp_path / name, shop.rows(TABLES[name], 100))
+        target = "y"
+    with trainer(name, appearance=appearance, target=target) as ui:
         for _ in range(EACH):
             dice = rng.random()
             if dice < 0.08:

@@ -1,14 +1,17 @@
 """However the cursor gets to a step, the state there has the bits of a straight run."""
 
 import pickle
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from unittest.mock import patch
 
 import pytest
+import shop
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from sample_commands import QUESTIONS, ROW_EDITS
 from setups import OPTIMIZERS, WORDS, bits, dotted, scenario, texts
 from stepgrad.engine.debugger.commands import execute
 from stepgrad.engine.debugger.debugger import Debugger
@@ -16,6 +19,7 @@ from stepgrad.engine.debugger.runs import Run
 from stepgrad.engine.debugger.timeline import timeline as timelines
 from stepgrad.engine.debugger.timeline.checkpoints import Checkpoints
 from stepgrad.engine.debugger.work import as_work, finish
+from stepgrad.engine.errors import UserError
 from stepgrad.engine.models.network import Network
 from stepgrad.engine.models.weight_names import name_of
 from stepgrad.engine.views.catalog import PANES
@@ -35,6 +39,9 @@ SCENARIOS = {
     ),
     "sparse": lambda: scenario(
         texts(), WORDS, model={"hidden": [3]}, train={"optimizer": "adagrad", "batch": 5}
+    ),
+    "table": lambda: shop.trained(
+        2, steps=0, table=shop.rows(2, 40), model__hidden=[3], model__dtype="float32"
     ),
     "neighbors": built_in("neighbors", data={"size": 40}),
     "expression": built_in("expression"),
@@ -65,6 +72,8 @@ actions = st.one_of(
     st.tuples(st.just("break"), st.integers(0, 3)),
     st.tuples(st.just("return"), st.integers(0, 9)),
     st.tuples(st.just("look"), st.none()),
+    st.tuples(st.just("ask"), st.tuples(st.sampled_from(QUESTIONS), st.sampled_from([1, 3, None]))),
+    st.tuples(st.just("rows"), st.sampled_from(ROW_EDITS)),
 )
 # Whatever came before, this edits the past and then returns to steps that may have been cached.
 ENCORE = [("do", "goto 19"), ("do", "back 12"), ("edit", (1, 0.25))]
@@ -105,6 +114,14 @@ def move(debugger, command):
         assert debugger.state.step == max(0, min(asked, debugger.timeline.end))
 
 
+def attempt(debugger, command, slices=None):
+    """Carry out a command, or only its first few slices, unless this model refuses it."""
+    with suppress(UserError):
+        work = execute(debugger, command)
+        list(islice(work, slices))
+        work.close()
+
+
 def play(debugger, script):
     learner, made = debugger.learner, {debugger.run: []}
     conditions = ["step == 17", "step > 30"]
@@ -114,6 +131,7 @@ def play(debugger, script):
         conditions[:2] = ["mistake", "example 2 flips"]
 
     for action, detail in script:
+        learner = debugger.learner
         if not learner.size and "step" in str(detail):
             continue  # nearest neighbours has no graph to step into
         if action == "do":
@@ -122,6 +140,14 @@ def play(debugger, script):
             work = execute(debugger, detail[0])
             list(islice(work, detail[1]))
             work.close()
+        elif action == "ask":
+            attempt(debugger, *detail)
+        elif action == "rows":
+            # The run on the edited rows makes the same edits, to any weights that it still has.
+            inherited = made[debugger.run]
+            attempt(debugger, detail)
+            same = debugger.dataset.pipeline.names == learner.dataset.pipeline.names
+            made.setdefault(debugger.run, [e for e in inherited if same or isinstance(e[1], str)])
         elif action == "edit" and learner.size:
             (key, value), step = detail, debugger.state.step
             key = key % learner.size if isinstance(key, int) else key
@@ -135,7 +161,7 @@ def play(debugger, script):
             finish(execute(debugger, f"run {detail % len(debugger.runs) + 1}"))
         elif action == "look":
             look_at_everything(debugger)
-        expected = straight(learner, made[debugger.run], debugger.state.step)
+        expected = straight(debugger.learner, made[debugger.run], debugger.state.step)
         assert debugger.state.array.tobytes() == expected.array.tobytes()
     return made
 
@@ -152,7 +178,7 @@ def test_any_sequence_gives_the_bits_of_a_straight_run(name, script, room, short
         debugger = Debugger([Run(problem(name))])
         for run, made in play(debugger, [*script, *ENCORE]).items():
             # The curves must be those of the straight run too.
-            history = run.timeline.history
+            history, learner = run.timeline.history, run.timeline.learner
             for step in sorted(history.records)[-3:]:
                 state = straight(learner, made, step)
                 measured = {
@@ -166,6 +192,14 @@ def test_any_sequence_gives_the_bits_of_a_straight_run(name, script, room, short
 def test_looking_at_every_pane_changes_nothing(name):
     script = [("look", None), ("do", "next 9"), ("look", None), ("do", "back 4"), ("do", "next 9")]
     play(Debugger([Run(problem(name))]), script)
+
+
+@pytest.mark.parametrize("name", ["table", "sparse"])
+def test_no_question_or_edit_of_the_rows_disturbs_a_run(name):
+    script = [("do", "next 9"), ("edit", (1, 0.25)), ("do", "next 4")]
+    script += [("ask", (question, None)) for question in QUESTIONS]
+    script += [("rows", edit) for edit in ROW_EDITS]
+    assert len(play(Debugger([Run(problem(name))]), [*script, ("return", 0), *ENCORE])) > 5
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
