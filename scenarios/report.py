@@ -1,18 +1,13 @@
 """What `train` says about the step that the cursor is on."""
 
-import math
 from typing import Any
 
-import numpy as np
-
-from ..engine.data.dataset import SPLITS, Dataset
-from ..engine.data.metrics import Metrics
-from ..engine.data.tasks import Classify
 from ..engine.debugger.candidates import Candidates
 from ..engine.debugger.runs import Run
 from ..engine.debugger.timeline.divergence import likely_cause
 from ..engine.debugger.timeline.timeline import Timeline
 from ..engine.figures import brief
+from .evaluation import evaluation, finite
 from .runs.runfile import problem_of
 
 RUNAWAY = 1000  # a loss this many times its first value is on its way to overflowing
@@ -31,13 +26,7 @@ def report(run: Run) -> dict[str, Any]:
         "features": dataset.inputs.width,
         "classes": task.class_names or None,
     }
-    for name, rows in dataset.splits.items():
-        found[name] = None
-        if len(rows):
-            metrics = learner.measure(state, rows).items()
-            finite = {key: value if math.isfinite(value) else None for key, value in metrics}
-            found[name] = {"rows": len(rows), "loss": None} | finite
-    found["baseline"] = _baseline(dataset)
+    found |= evaluation(learner, state)
     diverged = None
     if timeline.divergence and timeline.divergence.step == state.step:
         diverged = timeline.divergence.message
@@ -54,27 +43,11 @@ def report(run: Run) -> dict[str, Any]:
 
 
 def _candidates(found: Candidates) -> list[dict[str, Any]]:
-    def figures(metrics: Metrics) -> dict[str, float | None]:
-        return {name: value if math.isfinite(value) else None for name, value in metrics.items()}
-
     return [
         {"name": each.name, "kept": index == found.chosen, "rows": found.rows}
-        | figures(each.metrics or {})
+        | finite(each.metrics or {})
         for index, each in enumerate(found.tried)
     ]
-
-
-def _baseline(dataset: Dataset) -> dict[str, Any] | None:
-    """What always giving one answer scores, on the test rows or the last split that has rows."""
-    task, splits = dataset.task, dataset.splits
-    if not task.metric_names:
-        return None
-    rows = next(splits[name] for name in reversed(SPLITS) if len(splits[name]))
-    if isinstance(task, Classify):  # Its answer is the commonest class at any threshold.
-        task = Classify(task.classes)
-    scores = task.constant_scores(dataset.labels[splits["train"]])
-    metrics = task.measure(np.broadcast_to(scores, (len(rows), len(scores))), dataset.labels[rows])
-    return {"rows": len(rows), "loss": None} | metrics
 
 
 def _growth(timeline: Timeline, loss: float | None) -> list[str]:

@@ -198,6 +198,6 @@ class Debugger:
         return value
 
     @property
-    def moment(self) -> tuple[Timeline, int]:
-        """A key for `keep` that changes whenever the weights may have."""
-        return self.timeline, self.state.step
+    def moment(self) -> tuple[Timeline, int, Learner]:
+        """A key for `keep` that changes whenever the predictions may have."""
+        return self.timeline.moment

@@ -35,6 +35,7 @@ class Display:
     search: str = ""  # the text that the features pane searches names for
     compare: int | None = None  # the run that the one in use is compared with
     column: str = ""  # the one whose dependence is shown
+    curve: str = ""  # the metric that `toggle accuracy` shows, if not the headline
     plot: tuple[str, ...] = ()
     contour: tuple[ChosenWeight, ...] = ()
 

@@ -37,6 +37,10 @@ class Setup(Protocol):
 
     def changed(self, changes: Mapping[str, Any]) -> Setup: ...
 
+    def with_threshold(self, threshold: Any) -> Setup:
+        """With that `model.threshold`. Its learner can take over this one's timeline."""
+        ...
+
     def idle_keys(self, given: Iterable[str]) -> list[str]:
         """Check keys that the user has just given, so that none is ignored in silence.
 

@@ -33,13 +33,14 @@ LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
 # until there is a second run to compare with.
 SEARCHED = [["runs"], ["candidates"], ["curves", "changes"]]
 _INSIDE = ("filters", "phrases", "words", "memory")  # These show what an encoder's layers do.
+_JUDGING = ("confused", "confusion", "fit", "residuals", "roc", "calibration")
 SIDES = {
     "overview": (
         "boundary", "chat", "why", *_INSIDE, "units", "network", "contour", "plot", "confusion",
     ),
     "graph": ("graph", "network", *_INSIDE, "plot", "why", "contour"),
     "weights": ("blame", *_INSIDE, "units", "contour", "network", "why", "loss"),
-    "examples": ("chat", "confusion", "importance", "dependence", "boundary", "loss"),
+    "examples": ("chat", *_JUDGING, "importance", "dependence", "boundary", "loss"),
 }  # fmt: skip
 WIDE = ("suspects", "slices")  # Named first among chosen panes, these get a row to themselves.
 # A contour map of two weights is slow, and says little of a larger model, so there it comes last.
@@ -47,7 +48,7 @@ FEW_WEIGHTS = 40
 # The view to switch to for a pane, when the view in use has no slot for it.
 HOMES = {
     "graph": "graph", "blame": "weights", "why": "examples", "examples": "examples",
-    "confusion": "examples", "templates": "features", "features": "features",
+    **dict.fromkeys(_JUDGING, "examples"), "templates": "features", "features": "features",
     "stages": "features", "runs": "runs", "curves": "runs", "changes": "runs",
     "importance": "examples", "dependence": "examples",
     "influence": "examples", "candidates": "runs",

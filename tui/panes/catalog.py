@@ -10,6 +10,16 @@ from .pane import Pane
 
 def pane_class(name: str) -> type[Pane[Any]]:
     match name:
+        case "calibration":
+            from .examples.calibration import CalibrationPane as found
+        case "confused":
+            from .examples.confused import ConfusedPane as found
+        case "fit":
+            from .examples.fit import FitPane as found
+        case "residuals":
+            from .examples.fit import ResidualsPane as found
+        case "roc":
+            from .examples.roc import RocPane as found
         case "confusion":
             from .examples.confusion import ConfusionPane as found
         case "dependence":

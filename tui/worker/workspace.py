@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...engine.data.metric_names import spoken
 from ...engine.debugger.commands import Request, execute, parse
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.lessons.tour import Tour
@@ -257,7 +258,7 @@ class Workspace:
             return ""
         split, name = list(timeline.history.rows)[-1], debugger.learner.headline
         result = (yield from metrics_now(debugger, split))[name]
-        said = [f"Done: {split} {name} {metric(name, result)}."]
+        said = [f"Done: {split} {spoken(name)} {metric(name, result)}."]
         if (best := timeline.history.best()) not in (None, timeline.step):
             said.append(f"The best epoch ended at step {best}; `B` goes there.")
         # An untouched scenario's description is about this very result.

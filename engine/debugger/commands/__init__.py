@@ -10,12 +10,14 @@ from . import (
     display,
     edit,
     edit_data,
+    evaluate,
     examples,
     inspect,
     navigate,
     pushes,
     requests,
     suspects,
+    threshold,
 )
 from .command import COMMANDS, Command, Reply, Request
 
@@ -30,6 +32,7 @@ __all__ = [
     "display",
     "edit",
     "edit_data",
+    "evaluate",
     "examples",
     "execute",
     "inspect",
@@ -38,6 +41,7 @@ __all__ = [
     "pushes",
     "requests",
     "suspects",
+    "threshold",
 ]
 
 LONGEST = 100_000  # the most characters of a command

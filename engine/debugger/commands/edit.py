@@ -10,6 +10,7 @@ from ...data.metrics import merit
 from ...errors import UserError, suggest
 from ...figures import brief
 from ...models.judging import Yardstick, common_metrics
+from ...models.threshold import KEY as THRESHOLD
 from ...models.weight_names import has_arrow, some_names, typed_weight
 from ...views.layout import reveal
 from ...views.scoring import judging_split
@@ -19,6 +20,7 @@ from ..runs import Run
 from ..timeline.edits import IN_PLACE, Edit
 from ..work import Work, part
 from .command import Reply, command
+from .threshold import move_threshold
 
 _KEY = r"(?:data|features|model|train|graph)(?:\.[^\s=]+)?"
 # Finds where each further pair starts in `set a=1 b=2`. Quoted text is matched only to skip it.
@@ -63,6 +65,11 @@ def set_value(debugger: Debugger, argument: str) -> Reply:
 
 def change(debugger: Debugger, changes: Mapping[str, Any], note: str = "") -> Reply:
     """Change settings: within this run if the keys allow it, or else in a new run from step 0."""
+    if THRESHOLD in changes and changes.keys() <= {THRESHOLD, *IN_PLACE}:
+        debugger.run.setup.with_threshold(changes[THRESHOLD])  # This refuses a bad one.
+        others = {key: value for key, value in changes.items() if key != THRESHOLD}
+        said = [change(debugger, others).message] if others else []
+        return Reply(" ".join([*said, move_threshold(debugger, changes[THRESHOLD])]))
     variant = _variant(debugger.run, changes, note or show_changes(changes))
     idle = variant.setup.idle_keys(changes)
     if all(key in IN_PLACE for key in changes):

@@ -15,6 +15,7 @@ from bisect import bisect_right
 import numpy as np
 
 from ...arrays import Array, Rows, stream
+from ...data.dataset import Dataset
 from ...data.metric_names import OF_ANSWERS, OF_ORDER
 from ...data.metrics import Metrics, merit
 from ...models.learner import Learner
@@ -43,7 +44,7 @@ class History:
         self.worst_batches: dict[int, float] = {}
         splits = learner.dataset.splits
         self.rows = {
-            name: _sample(splits[name], max(least, learner.curve_rows))
+            name: _sample(learner.dataset, name, max(least, learner.curve_rows))
             for name, least in FEWEST_ROWS.items()
             if len(splits[name])
         }
@@ -94,13 +95,16 @@ class History:
     def known(self, step: int, metric: str) -> Record | None:
         """A step's record or details, if either has this metric as the model's answers give it."""
         record = self.records.get(step)
-        moved = metric in OF_ANSWERS and self._learner.model.threshold is not None
-        if record and not moved and all(metric in found for found in record.values()):
-            return record
-        return self.details.get(step)
+        return record if self._serves(record, metric) else self.details.get(step)
 
-    def lacking(self, metric: str) -> list[int]:
-        """The recorded steps at which a metric is not known."""
+    def _serves(self, record: Record | None, metric: str) -> bool:
+        if not record or (metric in OF_ANSWERS and self._learner.model.threshold is not None):
+            return False
+        return all(metric in found for found in record.values())
+
+    def follow(self, metric: str) -> list[int]:
+        """Keep details if a curve of this metric needs them. Give the steps that it lacks."""
+        self.keeps_details = not self._serves(self.records.get(0), metric)
         return [step for step in sorted(self.records) if not self.known(step, metric)]
 
     def lacking_monitor(self) -> list[int]:
@@ -154,11 +158,8 @@ class History:
         kept.worst_batches = {at: loss for at, loss in self.worst_batches.items() if at < step}
         return kept
 
-    def read_by(self, learner: Learner) -> "History":
-        """The same records, for a learner that differs only in its threshold."""
-        other = copy.copy(self)
-        other._learner, other.details, other.keeps_details = learner, {}, False
-        return other
+    def read_by(self, learner: Learner) -> None:
+        self._learner, self.details, self.keeps_details = learner, {}, False
 
     def best(self) -> int | None:
         """The end of the best validation epoch so far. The lower loss settles a tie."""
@@ -190,7 +191,10 @@ def with_worst_batches(
     }
 
 
-def _sample(rows: Rows, most: int) -> Rows:
-    if len(rows) <= most:
+def _sample(dataset: Dataset, split: str, most: int) -> Rows:
+    """It is drawn from the unedited rows, so that a run with edits follows the same ones."""
+    rows, unedited = dataset.splits[split], dataset.original.splits[split]
+    if len(rows) <= most or len(unedited) <= most:
         return rows
-    return np.sort(stream(0, "curve").choice(rows, most, replace=False))
+    drawn = np.intersect1d(stream(0, "curve").choice(unedited, most, replace=False), rows)
+    return drawn if len(drawn) else rows[:most]

@@ -41,6 +41,11 @@ class Timeline:
     def end(self) -> int:
         return self.divergence.step if self.divergence else self.planned_end
 
+    @property
+    def moment(self) -> tuple[Timeline, int, Learner]:
+        """A key that changes whenever the weights or the threshold may have."""
+        return self, self.step, self.learner
+
     def train_at(self, step: int) -> Train:
         """The settings of the update that follows a step."""
         return self._edits.train_at(step)
@@ -148,11 +153,10 @@ class Timeline:
         other._arrive(other.state)
         return other
 
-    def read_by(self, learner: Learner) -> Timeline:
-        """The same run, past and future, for a learner that differs only in its threshold."""
-        other = copy.copy(self)
-        other.learner, other.history = learner, self.history.read_by(learner)
-        return other
+    def read_by(self, learner: Learner) -> None:
+        """Take up a learner that differs only in its threshold. Every state stays as it is."""
+        self.learner = learner
+        self.history.read_by(learner)
 
     def _take(self, edits: Edits) -> None:
         self._edits, self.edits, self.epochs = edits, edits.made, edits.epochs

@@ -48,7 +48,12 @@ def content(debugger: Debugger) -> Work[BoundaryContent]:
     # A model that gives no probabilities has its scores squashed anyway, only to shade the map.
     shade = learner.probabilities if learner.gives_probabilities else probabilities
     with np.errstate(all="ignore"):
-        field = np.nan_to_num(shade(scores) if classes else task.predict(scores))
+        field = shade(scores) if classes else task.predict(scores)
+        if (threshold := learner.model.threshold) is not None:
+            # Weighing the two classes so makes them level just where the answer changes.
+            field = field * [threshold, 1 - threshold]
+            field /= field.sum(axis=1, keepdims=True)
+        field = np.nan_to_num(field)
 
     rows = _plotted_rows(debugger)
     wrong = np.zeros(len(rows), bool)

@@ -57,10 +57,14 @@ def test_the_json_report():
     report = ran.json
     assert len(report.pop("fingerprint")) == 64 and report.pop("train_seconds") > 0
     assert report.pop("baseline")["accuracy"] == 0.5
+    assert report.pop("headline")["value"] == 1 and len(report.pop("per_class")) == 2
+    metrics = ("accuracy", "f1", "balanced_accuracy", "precision", "recall", "auc")
+    perfect = dict.fromkeys([*metrics, "average_precision"], 1)
     assert ran.err == "" and report == {
         **{"scenario": "reviews", "step": 2, "epoch": 1, "parameters": 3, "features": 3},
         "classes": ["bad", "good"],
-        "train": {"rows": 2, "loss": pytest.approx(0.9), "accuracy": 1, "f1": 1},
+        "train": {"rows": 2, "loss": pytest.approx(0.9), **perfect},
+        **{"candidates": None, "threshold": None},
         **{"validation": None, "test": None, "diverged": None, "skipped": 0, "notes": []},
         "files": [],
         "output": ["text:dull = -0.1"],
