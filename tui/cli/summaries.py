@@ -1,43 +1,39 @@
-"""Reports and rankings as plain text."""
+"""Reports and rankings as plain text, in tables that fit 80 columns."""
 
 from __future__ import annotations
 
+import shutil
+import sys
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 from ...engine.data.dataset import SPLITS
+from ...engine.data.metric_names import LOWER_IS_BETTER, OF_ORDER, show_metric, spoken
 from ...engine.debugger.parsing import show_value
-from ..drawing.text import counted, metric
+from ...engine.models.threshold import why_no_threshold
+from ...engine.text_table import aligned, short_name
+from ..drawing.text import counted
 
 if TYPE_CHECKING:
+    from ...engine.models.learner import Learner
     from ...scenarios.sweeps.sweeps import Sweep
     from ...scenarios.trainer import Trainer
 
+Report = dict[str, Any]
+MOST_CLASSES = 12  # Of more classes than this, only those with the lowest recall are listed.
+# Two classes have too many metrics for one table, so these get a second.
+OF_THE_POSITIVE = ("precision", "recall", "f1", *OF_ORDER)
 
-def summary(report: dict[str, Any], trainer: Trainer) -> str:
-    timeline, problem = trainer.debugger.timeline, trainer.problem
-    where = f"step {report['step']} of {timeline.planned_end}, epoch {report['epoch']}"
-    if "folds" in report:
-        where = f"means of {len(report['folds'])} folds"
-    elif report["step"] == timeline.history.best() and report["step"] < timeline.frontier:
-        where += " (the best on validation rows)"
-    heading = (
-        f"{report['scenario']}: {timeline.learner.description}, {where}, "
-        f"{report['train_seconds']:.2f} s\n{_sizes(report)}"
-    )
-    names = [name for name in report["train"] if name != "rows"]
-    baseline = report["baseline"] and (report["validation"] or report["test"])
-    table = [["", "rows", *names]] + [
-        [split, f"{found['rows']:,}", *(metric(name, found.get(name)) for name in names)]
-        for split in [*SPLITS, *(["baseline"] if baseline else [])]
-        if (found := report[split])
-    ]
-    always = "commonest class" if report["classes"] else "mean"
-    legend = f"\nThe baseline always gives the training rows' {always}." if baseline else ""
+
+def summary(report: Report, trainer: Trainer) -> str:
+    problem, learner = trainer.problem, trainer.debugger.learner
+    heading = [_where(report, trainer), _sizes(report), files_read(report["files"])]
     # With other settings, a scenario's description may no longer be true.
     description = "" if problem.document.overridden else problem.scenario.description
-    remarks = "\n".join(filter(None, [description, *report["notes"], problem.credit]))
-    heading = "\n".join(filter(None, [heading, files_read(report["files"])]))
-    return "\n\n".join(filter(None, [heading, _aligned(table) + legend, remarks]))
+    remarks = [description, *report["notes"], problem.credit]
+    parts = [_prose(heading), *_split_tables(report), _class_table(report)]
+    parts += [_prose(_verdict(report, learner)), _prose(remarks)]
+    return "\n\n".join(filter(None, parts))
 
 
 def files_read(names: list[str]) -> str:
@@ -49,24 +45,111 @@ def ranking_table(result: Sweep) -> str:
     table = [["settings", result.metric, "±", "runs"]]
     for standing in result.ranking:
         chosen = "  ".join(f"{key}={show_value(v)}" for key, v in standing.settings.items())
-        mean = "diverged" if standing.mean is None else metric(name, standing.mean)
-        spread = metric(name, standing.spread)
+        mean = "diverged" if standing.mean is None else show_metric(name, standing.mean)
+        spread = show_metric(name, standing.spread)
         table.append([chosen or "all seeds", mean, spread, str(len(standing.runs))])
     read = files_read(result.problem.data_cache.resources.access.names())
-    return "\n\n".join(filter(None, [read, _aligned(table)]))
+    monitors = {run.yardstick.monitor for standing in result.ranking for run in standing.runs}
+    notes = [f"A lower {name} is better."] if name in LOWER_IS_BETTER else []
+    if passed_over := " or ".join(sorted(monitors - {name})):
+        notes.append(f"These runs cannot be compared by {passed_over}, so {name} ranks them.")
+    return "\n\n".join(filter(None, [read, aligned(table), _prose(notes)]))
 
 
-def _sizes(report: dict[str, Any]) -> str:
+def _where(report: Report, trainer: Trainer) -> str:
+    timeline = trainer.debugger.timeline
+    where = f"step {report['step']} of {timeline.planned_end}, epoch {report['epoch']}"
+    if "folds" in report:
+        where = f"means of {len(report['folds'])} folds"
+    elif report["step"] == timeline.history.best() and report["step"] < timeline.frontier:
+        where += f" (the best by validation {spoken(timeline.learner.monitor)})"
+    seconds = f"{report['train_seconds']:.2f} s"
+    return f"{report['scenario']}: {timeline.learner.description}, {where}, {seconds}"
+
+
+def _sizes(report: Report) -> str:
     said = f"{counted(report['features'], 'feature')}, {counted(report['parameters'], 'parameter')}"
     classes = report["classes"] or []
-    if len(classes) == 2:
-        return f"{said}; the positive class is {classes[1]!r}, the negative {classes[0]!r}"
-    return f"{said}; {len(classes)} classes" if classes else said
+    if len(classes) != 2:
+        return f"{said}; {len(classes)} classes" if classes else said
+    said += f"; the positive class is {classes[1]!r}, the negative {classes[0]!r}"
+    return said if report["threshold"] is None else f"{said}; threshold {report['threshold']:g}"
 
 
-def _aligned(table: list[list[str]]) -> str:
-    """The first column to the left, and the others to the right."""
-    first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
-    return "\n".join(
-        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in table
-    )
+def _is_held_out(report: Report) -> bool:
+    return bool(report["headline"]) and report["headline"]["split"] != "train"
+
+
+def _split_tables(report: Report) -> list[str]:
+    splits = [split for split in SPLITS if report[split]] + ["baseline"] * _is_held_out(report)
+    second = OF_THE_POSITIVE if "auc" in report["train"] else ()
+    first = [name for name in report["train"] if name not in second]
+
+    def row(split: str, names: Any) -> list[str]:
+        found = report[split]
+        return [
+            split,
+            *(f"{found[n]:,}" if n == "rows" else show_metric(n, found[n]) for n in names),
+        ]
+
+    return [
+        aligned([["", *names], *(row(split, names) for split in splits)])
+        for names in filter(None, [first, second])
+    ]
+
+
+def _class_table(report: Report) -> str:
+    every = [each for each in report["per_class"] or [] if each["rows"] or each["predicted"]]
+    if not every:
+        return ""
+    shown, rest = every, ""
+    if len(every) > MOST_CLASSES:
+        present = (each for each in every if each["rows"])
+        shown = sorted(present, key=lambda each: (each["recall"], -each["rows"]))[:MOST_CLASSES]
+        rest = f"\nThese have the lowest recall. --json lists all {len(every):,} classes."
+    names = ("precision", "recall", "f1")
+    table = [[f"{report['headline']['split']}, by class", "rows", "predicted", *names]]
+    for each in shown:
+        counts = (f"{each[key]:,}" for key in ("rows", "predicted"))
+        table.append(
+            [short_name(each["class"]), *counts, *(show_metric(n, each[n]) for n in names)]
+        )
+    return aligned(table) + rest
+
+
+def _verdict(report: Report, learner: Learner) -> list[str]:
+    """The headline figure with its sampling error, beside what no model at all would score."""
+    if not _is_held_out(report):
+        return []
+    headline = report["headline"]
+    name, split = headline["metric"], headline["split"]
+    value, low, high = (show_metric(name, headline[key], 3) for key in ("value", "low", "high"))
+    interval = "" if headline["low"] is None else f" (95% interval {low} to {high})"
+    where = "Over all folds, test" if "folds" in report else split.capitalize()
+    always = "commonest class" if report["classes"] else "mean"
+    always = "commonest answer" if learner.dataset.task.ranks else always
+    baseline = show_metric(name, report["baseline"][name], 3)
+    lines = [f"{where} {spoken(name)} is {value}{interval}."] * (headline["value"] is not None)
+    lines.append(f"The baseline always gives the training rows' {always}, and gets {baseline}.")
+    present = [each for each in report["per_class"] or [] if each["rows"]]
+    if len(present) == 1:
+        only = short_name(present[0]["class"])
+        lines.append(f"Every {split} row is {only!r}, so nothing is known of any other class.")
+    elif name == "balanced_accuracy" and len(present) == len(report["classes"]) == 2:
+        rare = min(present, key=lambda each: each["rows"])
+        label = short_name(rare["class"])
+        lines.append(f"The model finds {rare['hits']:,} of the {rare['rows']:,} {label!r} rows.")
+        if rare["recall"] < 0.5 and report["threshold"] is None and not why_no_threshold(learner):
+            way = "lower" if rare is present[1] else "higher"
+            lines.append(f"A {way} model.threshold than 0.5 finds more, with more false alarms.")
+    return lines
+
+
+def _prose(lines: list[str]) -> str:
+    """A terminal would break a long line in mid-word. A program gets each line whole."""
+    lines = [line for text in lines if text for line in text.splitlines()]
+    if sys.stdout.isatty():
+        wrapper = textwrap.TextWrapper(shutil.get_terminal_size().columns, subsequent_indent="  ")
+        wrapper.break_long_words = wrapper.break_on_hyphens = False
+        lines = [wrapper.fill(line) for line in lines]
+    return "\n".join(lines)

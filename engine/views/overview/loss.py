@@ -1,4 +1,4 @@
-"""The loss, or the accuracy, along the run."""
+"""The loss, or another metric, along the run."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -36,8 +36,11 @@ class LossContent:
 
 
 def metric_shown(debugger: Debugger, accuracy: bool) -> str:
-    """A learner with no loss always shows its task's headline metric."""
-    return debugger.learner.headline if accuracy or not debugger.learner.loss_name else "loss"
+    """A learner with no loss always shows another metric."""
+    learner, chosen = debugger.learner, debugger.display.curve
+    if learner.loss_name and not accuracy:
+        return "loss"
+    return chosen if chosen in learner.metric_names else learner.headline
 
 
 def records_of(timeline: Timeline, metric: str) -> Work[dict[int, Record]]:
@@ -55,8 +58,8 @@ def curve(records: Mapping[int, Record], split: str, metric: str) -> tuple[Array
 def content(debugger: Debugger) -> Work[LossContent]:
     timeline, step, display = debugger.timeline, debugger.state.step, debugger.display
     history, metric = timeline.history, metric_shown(debugger, display.accuracy)
-    now = yield from record_now(debugger)
-    records = history.records | {step: now}
+    now = yield from record_now(debugger, metric)
+    records = (yield from records_of(timeline, metric)) | {step: now}
     if display.playing:  # The curve beyond the cursor would give the outcome away.
         records = {at: record for at, record in records.items() if at <= step}
     # The axis doubles as the run grows, so early updates can be seen and the curve seldom jumps.

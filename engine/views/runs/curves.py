@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from ...arrays import Array
 from ...debugger.debugger import Debugger
+from ...debugger.timeline.history import Record
 from ...debugger.work import Work
-from ..overview.loss import curve, metric_shown
+from ..overview.loss import curve, metric_shown, records_of
 from ..pane import Pane, always
-from ..scoring import judging_split, metrics_now
+from ..scoring import is_recorded, judging_split, metrics_now
 from .runs import compared
 
 MOST = 6  # the most runs whose curves are drawn
@@ -29,13 +30,26 @@ def content(debugger: Debugger) -> Work[CurvesContent]:
     related = [number for number, run in enumerate(debugger.runs) if run.setup.name == name]
     related.sort(key=lambda number: abs(number - debugger.current))
     chosen = [*dict.fromkeys([debugger.current, compared(debugger), *related])][:MOST]
-    records = {number: debugger.runs[number].memo().records for number in reversed(chosen)}
-    now = {debugger.state.step: {split: (yield from metrics_now(debugger, split))}}
+    records = {}
+    for number in reversed(chosen):
+        records[number] = yield from _records(debugger, number, metric)
+    now = {debugger.state.step: {split: (yield from metrics_now(debugger, split, metric))}}
     # The cursor may lie between two recorded steps, so its own point is added.
     records[debugger.current] = now | records[debugger.current]
     curves = {number: curve(found, split, metric) for number, found in records.items()}
     log = debugger.display.log and metric == "loss"
     return CurvesContent(split, metric, curves, step=debugger.state.step, log=log)
+
+
+def _records(debugger: Debugger, number: int, metric: str) -> Work[dict[int, Record]]:
+    """Opening a saved run may be slow, so that is done only if its records will not do."""
+    run = debugger.runs[number]
+    records = run.memo().records
+    if is_recorded(debugger, number, records.get(0, {}), metric) or run.fault:
+        return records
+    if metric not in run.timeline.learner.metric_names:
+        return {}
+    return (yield from records_of(run.timeline, metric))
 
 
 PANE = Pane(content, always)

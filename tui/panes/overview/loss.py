@@ -3,6 +3,7 @@
 import numpy as np
 from rich.style import Style
 
+from ....engine.data.metric_names import LOWER_IS_BETTER, spoken
 from ....engine.views.overview.loss import LossContent
 from ...drawing.border import Keys
 from ...drawing.chart import Series, draw_chart
@@ -15,14 +16,14 @@ SCRUBS = 40  # presses that it takes to cross the axis
 
 class LossPane(Pane[LossContent]):
     def title(self, name: str) -> str:
-        return self.content.metric
+        return spoken(self.content.metric)
 
     def keys(self) -> Keys:
         content, keys = self.content, []
         if content.metric == "loss":
             keys.append(("l", "linear axis" if content.log else "log axis"))
         if content.other_metric != content.metric:
-            keys.append(("a", content.other_metric))
+            keys.append(("a", spoken(content.other_metric)))
         return [*keys, ("←→", "scrub")]
 
     def heading(self, width: int) -> Line:
@@ -112,7 +113,7 @@ class LossPane(Pane[LossContent]):
         content = self.content
         if content.log:
             return None
-        if content.metric != "loss":
+        if content.metric not in LOWER_IS_BETTER:
             return 0, 1
         shown = [*content.curves.values(), *[content.worst_batches] * content.spiked]
         values = np.concatenate([values for _, values in shown])
