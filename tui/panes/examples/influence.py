@@ -2,11 +2,11 @@
 
 from rich.segment import Segment
 
+from ....engine.figures import brief
 from ....engine.views.examples.influence import InfluenceContent, Row
 from ...drawing.border import Keys
 from ...drawing.figures import sign_style, verdict
-from ...drawing.lines import Line, Lines, clamp, fit, flow, indent, joined, length, over, seg
-from ...drawing.text import number
+from ...drawing.lines import Line, Lines, clamp, flow, indent, joined, length, seg
 from ..pane import SIDEWAYS, Action, Pane
 from .influence_rows import Cards, RowTable
 
@@ -51,17 +51,18 @@ class InfluencePane(Pane[InfluenceContent]):
         if not sides[self._side][2]:
             self._side = int(not sides[0][2])
         look = (Cards if self._has_pictures else RowTable)(content, width, height, self.palette)
-        lines = look.head(self._story(look.story_width))
+        story = self._story(look.story_width)
         if not (content.raised or content.lowered):
-            return indent(lines) + self.note("No row has pushed it yet. `c` trains.", width)
+            note = self.note("No row has pushed it yet. `c` trains.", width)
+            return indent(look.around(story, [])[0]) + note
 
         for side, (_, _, rows) in enumerate(sides):
             self._cursors[side] = clamp(self._cursors[side], 0, len(rows) - 1)
         detail = look.detail(self._row()) if height >= DETAIL_FROM else []
-        # The totals are given the room that they could need, so that the lists hold still.
-        foot = len(self._totals(-1.2345e-5, width)) + len(detail)
-        rooms = look.share(height - len(lines) - foot - 2, [len(rows) for _, _, rows in sides])
-        shown = 0.0
+        # The totals are given the most room that they could need, so that the lists hold still.
+        head, foot = look.around(story, self._totals(-1.2345e-5, look.story_width))
+        spare = height - len(head) - len(foot) - len(detail) - len(sides)
+        rooms, lines, shown = look.share(spare, [len(rows) for _, _, rows in sides]), [], 0.0
         for side, ((title, sign, rows), room) in enumerate(zip(sides, rooms, strict=True)):
             top = clamp(self._tops[side], self._cursors[side] + 1 - room, self._cursors[side])
             top = self._tops[side] = clamp(top, 0, len(rows) - room)
@@ -70,10 +71,11 @@ class InfluencePane(Pane[InfluenceContent]):
             lines.append(self._title(title, sign, top, len(in_sight), width))
             cursor = self._cursors[side] - top if self.focused and side == self._side else None
             for index, line in enumerate(look.lines(in_sight, cursor)):
-                self._spots[len(lines)] = side, top + index * (not look.across), look.across
-                is_marked = index == cursor and not look.across
-                lines.append(over(fit(line, width), self.palette.selected) if is_marked else line)
-        return indent(lines + self._totals(shown, width) + detail)
+                first = top if look.across else top + index
+                self._spots[len(head) + len(lines)] = side, first, look.across
+                lines.append(line)
+        head, foot = look.around(story, self._totals(shown, look.story_width))
+        return indent(head + lines + foot + detail)
 
     def press(self, key: str) -> Action | None:
         vertical, sideways = self.moved(key), SIDEWAYS.get(key)
@@ -156,7 +158,7 @@ class InfluencePane(Pane[InfluenceContent]):
                 [seg("at step 0, ", palette.dim), seg(content.first_prediction, palette.text)]
             )
         name = f"score for {content.up} over {content.down}" if content.up else "score"
-        span = f" {number(content.start)} → {number(content.end)}"
+        span = f" {brief(content.start, 3)} → {brief(content.end, 3)}"
         parts.append([seg(name, palette.dim), seg(span, palette.text)])
         lines = _packed(parts, "   ", width)
         if coming := content.coming:
@@ -171,7 +173,7 @@ class InfluencePane(Pane[InfluenceContent]):
 
     def _title(self, title: str, sign: int, top: int, count: int, width: int) -> Line:
         palette = self.palette
-        where = f" the hardest {top + 1}-{top + count} " if top else " " if count else " none "
+        where = f" {top + 1}-{top + count} " if top else " " if count else " none "
         line = [seg(title, palette.title + sign_style(sign, palette)), seg(where, palette.dim)]
         return [*line, seg("─" * (width - length(line)), palette.line)]
 
@@ -180,17 +182,12 @@ class InfluencePane(Pane[InfluenceContent]):
         content, palette = self.content, self.palette
         change = content.end - content.start
         terms = [("these", shown), ("other rows", content.total - shown), *content.other_causes]
+        named = [(seg(f"{name} ", palette.dim), size) for name, size in terms if abs(size) > 1e-12]
         parts = [
-            [seg(f"{name} ", palette.dim), _figure(size, self)]
-            for name, size in terms
-            if abs(size) > 1e-12
+            [name, seg(brief(size, sign=True), sign_style(size, palette))]
+            for name, size in [*named, (seg("= change ", palette.title), change)]
         ]
-        parts.append([seg("= change ", palette.title), _figure(change, self)])
         return _packed(parts, "  ", width)
-
-
-def _figure(value: float, pane: InfluencePane) -> Segment:
-    return seg(number(value, 7, sign=True), sign_style(value, pane.palette))
 
 
 def _packed(parts: Lines, gap: str, width: int) -> Lines:

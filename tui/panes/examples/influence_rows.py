@@ -6,6 +6,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
+from ....engine.figures import brief
 from ....engine.views.examples.influence import WORD, InfluenceContent, Row
 from ...drawing import picture
 from ...drawing.fields import enlarge, scaled
@@ -22,10 +23,9 @@ from ...drawing.lines import (
     over,
     seg,
 )
-from ...drawing.text import number
 from ...terminal.palette import Palette
 
-FIGURE, LONGEST_LABEL = 7, 16  # columns
+FIGURE = 7  # columns
 LONG_CELL, SHORT_TITLE = 24, 6  # A longer cell holds prose, which shares the room that is left.
 LEAD_IN = 14  # the characters that are shown before a shared word, where a text is cut to show it
 SHARED = Style(underline=True)
@@ -43,16 +43,15 @@ class RowTable:
         self._content, self._palette = content, palette
         self.story_width, self._text_lines = width, clamp(height // 8, 1, 4)
         rows = [content.subject, *content.raised, *content.lowered]
-        self._label = clamp(max(cell_len(row.label) for row in rows), len("label"), LONGEST_LABEL)
+        self._label = clamp(max(cell_len(row.label) for row in rows), len("label"), width // 7)
         self._number = max(len(str(row.number)) for row in rows) + 1
         self._margin = FIGURE + self._label + self._number + 3
         sizes = [max(cell_len(row.cells[at]) for row in rows) for at in range(len(content.columns))]
         self._widths = _widths(sizes, content.columns, width - self._margin)
-        self._is_cut = len(self._widths) < len(sizes) or any(
-            sizes[at] > width for at, width in self._widths.items()
-        )
+        self._is_any_cut = any(map(self._is_cut, rows))
 
-    def head(self, story: Lines) -> Lines:
+    def around(self, story: Lines, totals: Lines) -> tuple[Lines, Lines]:
+        """What goes above the lists, and what below."""
         content, palette = self._content, self._palette
         titles = [cell("push ", FIGURE + 1, palette.dim, "right")]
         titles.append(cell("label", self._label + self._number + 2, palette.dim))
@@ -60,10 +59,10 @@ class RowTable:
             seg(cell(content.columns[at], width).text + " ", palette.dim)
             for at, width in self._widths.items()
         ]
-        if self._is_cut and len(content.columns) == 1:
-            return [*story, *self._spelled_out(content.subject), titles]
-        name = cell("this one", FIGURE + 1, palette.dim)
-        return [*story, titles, [name, *self._line(content.subject)[2:]]]
+        if self._is_cut(content.subject) and len(content.columns) == 1:
+            return [*story, *self._spelled_out(content.subject), titles], totals
+        name = cell("this ", FIGURE + 1, palette.dim, "right")
+        return [*story, titles, [name, *self._line(content.subject)[2:]]], totals
 
     def share(self, lines: int, counts: list[int]) -> list[int]:
         """How many rows of each list fit."""
@@ -71,14 +70,20 @@ class RowTable:
         return [first, min(counts[1], max(lines - first, 1))]
 
     def lines(self, rows: list[Row], cursor: int | None) -> Lines:
-        return [self._line(row) for row in rows]
+        lines = [self._line(row) for row in rows]
+        if cursor is not None and lines:
+            lines[cursor] = over(fit(lines[cursor], self.story_width), self._palette.selected)
+        return lines
 
     def detail(self, row: Row) -> Lines:
         """The whole of the row under the cursor, if the table has no room for it."""
-        if not self._is_cut:
+        if not self._is_any_cut:
             return []
-        lines = self._spelled_out(row, f"#{row.number} ")
+        lines = self._spelled_out(row, f"#{row.number} ") if self._is_cut(row) else []
         return lines + [[]] * (self._text_lines - len(lines))
+
+    def _is_cut(self, row: Row) -> bool:
+        return any(cell_len(text) > self._widths.get(at, 0) for at, text in enumerate(row.cells))
 
     def _line(self, row: Row) -> Line:
         palette = self._palette
@@ -156,8 +161,8 @@ class Cards:
         self._content, self._palette = content, palette
         assert content.subject.image is not None
         tall, wide = content.subject.image.shape
-        # The height is shared by three pictures, two titles, two captions and the totals.
-        most = min(2 * max((height - 3 - 2 * self.CAPTION) // 3, 1) / tall, width / 4 / wide)
+        # The height is shared by three pictures, two titles and two captions.
+        most = min(2 * max((height - 2 - 2 * self.CAPTION) // 3, 1) / tall, width / 4 / wide)
         zoom = int(most) or most  # whole, unless it has to shrink
         self._rows, self._columns = max(2, int(tall * zoom) // 2 * 2), max(1, int(wide * zoom))
         self._card = max(self._columns, self.NARROWEST)
@@ -165,9 +170,9 @@ class Cards:
         self.story_width = max(width - self._columns - 2, 1)
         self._count = max((width + self.GAP) // self.across, 1)
 
-    def head(self, story: Lines) -> Lines:
-        blocks = [self._picture(self._content.subject), story]
-        return beside(blocks, [self._columns, self.story_width], 2)
+    def around(self, story: Lines, totals: Lines) -> tuple[Lines, Lines]:
+        blocks = [self._picture(self._content.subject), story + totals]
+        return beside(blocks, [self._columns, self.story_width], 2), []
 
     def share(self, lines: int, counts: list[int]) -> list[int]:
         return [min(count, self._count) for count in counts]
@@ -183,7 +188,7 @@ class Cards:
         palette = self._palette
         caption = [
             [seg(f"{row.label} ", palette.title), seg(f"#{row.number}", palette.dim)],
-            [seg(number(row.push, FIGURE, sign=True), sign_style(row.push, palette))],
+            [seg(brief(row.push, 3, sign=True), sign_style(row.push, palette))],
         ]
         if is_marked:
             caption = [over(fit(line, self._card), palette.selected) for line in caption]
