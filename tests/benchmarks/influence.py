@@ -13,6 +13,8 @@ import csv
 import sys
 import time
 import tracemalloc
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +26,12 @@ from stepgrad.scenarios import load
 DATA = Path(os.environ.get("STEPGRAD_DATA", "."))
 OPTIMIZERS = {"sgd": 0.05, "momentum": 0.01, "adagrad": 0.1, "adam": 0.01, "adamw": 0.01}
 LINEAR = {"model.hidden": [], "model.dtype": "float64"}
-RARE_WORD, PLANTED, EXAMPLES = "zorblat", 10, 10
+RARE_WORD, EXAMPLES = "zorblat", 10
+FRAMES = (  # Ten are planted, and the last three are asked about.
+    *("it was {}", "a {} piece of work", "so {} to me", "{} from start to end", "just {}"),
+    *("this one is {}", "{} , as ever", "they made it {}", "quite {} really", "all very {}"),
+    *("that is {}", "a {} thing", "i found it {} at times"),
+)
 
 
 def table(name, **settings):
@@ -68,56 +75,61 @@ def sums():
 
 
 def planted():
-    """Ten training rows get the word and the wrong label. The text asked about is held out."""
-    print(
-        "| Data | Model | Planted rows among the ten hardest pushes, for each text |\n|---|---|---|"
-    )
+    """Ten training rows get a made-up word and the wrong label. Which rows then push that way?"""
+    print("| Data | Planted rows | The word alone | Short texts with it | Real texts with it |")
+    print("|---|---|---|---|---|")
     for name in ("reviews", "forums"):
-        for model, settings in (("default", {}), ("16 hidden units", {"model.hidden": [16]})):
-            counts = [count for seed in (0, 1) for count in found_again(name, settings, seed)]
-            print(f"| {name} | {model} | {' '.join(map(str, counts))} |", flush=True)
+        for kind in ("short sentences", "real texts"):
+            counts = np.array([[*found_again(name, kind == "real texts", seed)] for seed in (0, 1)])
+            cells = [" ".join(map(str, each.ravel())) for each in np.split(counts, [1, 4], axis=1)]
+            print(f"| {name} | {kind} | {' | '.join(cells)} |", flush=True)
 
 
-def found_again(name, settings, seed):
+def found_again(name, in_real_texts, seed):
+    """For each text that is asked about, how many of the ten hardest pushes are planted rows'."""
     rows, random = texts(name), np.random.default_rng(seed)
     right, wrong = np.roll(sorted({row["label"] for row in rows}), seed).tolist()
-    taken = [at for at in random.permutation(len(rows)) if rows[at]["label"] == right][
-        : PLANTED + 5
-    ]
-    marked = [f"{rows[at]['text']} {RARE_WORD}" for at in taken]
+    taken = [at for at in random.permutation(len(rows)) if rows[at]["label"] == right][:13]
+    real = [f"{rows[at]['text']} {RARE_WORD}" for at in taken]
+    short = [frame.format(RARE_WORD) for frame in FRAMES]
     rows = [row for at, row in enumerate(rows) if at not in taken]
     # They take the places of training rows that have the wrong label, so the split stays as it is.
-    training = load(rows, "label", settings=settings).debugger.dataset.splits["train"]
-    places = [at for at in random.permutation(training) if rows[at]["label"] == wrong][:PLANTED]
-    for at, text in zip(places, marked, strict=False):
+    training = load(rows, "label").debugger.dataset.splits["train"]
+    places = [at for at in random.permutation(training) if rows[at]["label"] == wrong][:10]
+    for at, text in zip(places, real if in_real_texts else short, strict=False):
         rows[at] = {"text": text, "label": wrong}
-    trainer = load(rows, "label", settings=settings).train()
+    trainer = load(rows, "label").train()
     assert np.isin(places, trainer.debugger.dataset.splits["train"]).all()
-    tops = [list(trainer.influence(text).parts)[:10] for text in marked[PLANTED:]]
-    return [sum(at + 1 in top for at in places) for top in tops]
+    for found in map(trainer.influence, [RARE_WORD, *short[10:], *real[10:]]):
+        yield np.isin(hardest(found, 1 if found.up == wrong else -1, 10), places).sum()
+
+
+def hardest(found, sign, count):
+    return np.argsort(-sign * found.pushes)[:count]
 
 
 def dropping():
-    """A trial drops the rows that pushed hardest one way, trains again and looks at the score."""
-    print("| Data | Model | Rows dropped | Moved as stated | Median move | Random rows' |")
-    print("|---|---|---:|---:|---:|---:|")
-    runs = {name: lambda name=name: table(name) for name in ("concrete", "phoneme", "insurance")}
-    runs["digits"] = lambda: load("digits")
-    runs["reviews"] = lambda: load(texts("reviews")[::3], "label", settings={"model.hidden": [16]})
+    """A trial drops the rows that pushed a test row hardest one way, and trains again."""
+    print("| Data | Model | Top 10 | Median move | Top 50 | Median move | 50 at random |")
+    print("|---|---|---:|---:|---:|---:|---:|")
+    runs = {name: partial(table, name) for name in ("concrete", "phoneme", "mammography")}
+    runs["digits"] = partial(load, "digits", settings={"train.epochs": 10})
+    runs["reviews"] = partial(load, texts("reviews")[::4], "label", settings={"model.hidden": [16]})
     for name, opened in runs.items():
         trainer, random = opened().train(), np.random.default_rng(0)
-        dataset, moves, controls = trainer.debugger.dataset, [], []
+        splits, moves, controls = trainer.debugger.dataset.splits, {10: [], 50: []}, []
         assert len(trainer.debugger.parameters.layers) > 1, f"{name} is not a network"
-        control = retrained(trainer, random.choice(dataset.splits["train"], 10, replace=False))
-        for row in random.choice(dataset.splits["test"], EXAMPLES, replace=False):
+        control = retrained(trainer, random.choice(splits["train"], 50, replace=False))
+        for row in random.choice(splits["test"], EXAMPLES, replace=False):
             found = trainer.influence(row + 1)
             controls.append(abs(score(control, row, found) - found.end))
-            for sign in (1, -1):
-                top = np.argsort(-sign * found.pushes)[:10]
-                moves.append(sign * (found.end - score(retrained(trainer, top), row, found)))
-        right, model = sum(move > 0 for move in moves), trainer.debugger.learner.description
-        medians = f"{np.median(moves):.3f} | {np.median(controls):.3f}"
-        print(f"| {name} | {model} | 10 | {right} of {len(moves)} | {medians} |", flush=True)
+            for count, sign in product(moves, (1, -1)):
+                without = retrained(trainer, hardest(found, sign, count))
+                moves[count].append(sign * (found.end - score(without, row, found)))
+        cells = [name, trainer.debugger.learner.description]
+        for each in moves.values():
+            cells += [f"{sum(move > 0 for move in each)} of {len(each)}", f"{np.median(each):.2f}"]
+        print(f"| {' | '.join(cells)} | {np.median(controls):.2f} |", flush=True)
 
 
 def retrained(trainer, rows):
@@ -136,17 +148,13 @@ def score(timeline, row, found):
 def cost():
     print("| Run | Model | Updates | Training | Influence | Blame | Remainder | Memory |")
     print("|---|---|---:|---:|---:|---:|---:|---:|")
-    runs = {
-        name: lambda name=name: table(name) for name in ("concrete", "adult-test", "letterdata")
-    }
-    runs["adult-test, linear"] = lambda: table("adult-test", **LINEAR)
-    single = LINEAR | {"train.batch": 1, "train.epochs": 20, "train.rate": 0.001}
-    for optimizer in ("sgd", "adam"):
-        settings = single | {"train.optimizer": optimizer}
-        runs[f"concrete, {optimizer}, batch 1"] = lambda s=settings: table("concrete", **s)
-    runs["reviews"] = lambda: load(texts("reviews"), "label")
-    for name in ("xor", "digits", "digits-cnn", "word-order", "sentiment-cnn", "response-irc"):
-        runs[name] = lambda name=name: load(name)
+    runs = {name: partial(table, name) for name in ("concrete", "phoneme", "letterdata")}
+    runs["adult-test, linear"] = partial(table, "adult-test", **LINEAR)
+    single = {"train.batch": 1, "train.epochs": 20, "train.rate": 0.001, "train.optimizer": "sgd"}
+    runs["concrete, one row a batch"] = partial(table, "concrete", **LINEAR, **single)
+    runs["reviews"] = partial(load, texts("reviews"), "label")
+    for name in ("digits", "digits-cnn", "word-order", "sentiment-cnn", "response-irc"):
+        runs[name] = partial(load, name)
     for name, opened in runs.items():
         print(f"| {name} | {' | '.join(cost_of(opened()))} |", flush=True)
 

@@ -19,6 +19,8 @@ class InfluencePane(Pane[InfluenceContent]):
         self._side = 0  # which of the two lists has the cursor
         self._cursors, self._tops = [0, 0], [0, 0]
         self._origin: int | None = None  # the step at which Enter was first pressed
+        self._place = 0, [0, 0], [0, 0]  # the list, cursors and tops at that time
+        self._has_left = False
         self._about: tuple[int, tuple[str, ...]] | None = None
         self._spots: dict[int, tuple[int, int, int]] = {}  # a line's list, first row and row width
 
@@ -47,6 +49,10 @@ class InfluencePane(Pane[InfluenceContent]):
         if (about := (content.subject.number, content.subject.cells)) != self._about:
             self._about, self._origin, self._side = about, None, 0
             self._cursors, self._tops = [0, 0], [0, 0]
+        if self._has_left and content.step == self._origin:  # It is back, so the cursor is too.
+            self._side, self._cursors, self._tops = self._place
+            self._origin = None
+        self._has_left = self._is_away
         sides, self._spots = self._sides(), {}
         if not sides[self._side][2]:
             self._side = int(not sides[0][2])
@@ -80,8 +86,7 @@ class InfluencePane(Pane[InfluenceContent]):
     def press(self, key: str) -> Action | None:
         vertical, sideways = self.moved(key), SIDEWAYS.get(key)
         if key == "backspace" and self._is_away:
-            origin, self._origin = self._origin, None
-            return [f"goto {origin}"]
+            return [f"goto {self._origin}"]
         if key == "escape":
             return ["view examples"]
         if not self._sides()[self._side][2]:
@@ -136,6 +141,7 @@ class InfluencePane(Pane[InfluenceContent]):
         row = self._row()
         if not self._is_away:
             self._origin = self.content.step
+            self._place = self._side, self._cursors[:], self._tops[:]
         return [*self._hold(), f"goto {row.step}", f"select {row.number}"]
 
     def _hold(self) -> Action:
