@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from ..debugger.debugger import Debugger
+from ..debugger.findings.examination import known_findings
+from ..figures import brief
 from . import layout
 from .pane import has_examples
 
@@ -25,6 +27,7 @@ class Status:
     hits: tuple[int, ...]  # steps at which breakpoints fired
     best: int | None
     breakpoints: int
+    findings: tuple[str, ...]  # their kinds, gravest first
     view: str
     views: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
@@ -53,6 +56,7 @@ def status(debugger: Debugger) -> Status:
         hits=tuple(hit for known in debugger.breakpoints for hit in known.hits),
         best=_best_step(debugger),
         breakpoints=len(debugger.breakpoints),
+        findings=tuple(finding.kind for finding in known_findings(debugger.run)),
         view="" if debugger.display.panes else layout.view(debugger),
         views=tuple(layout.views(debugger)),
         rows=((focus,),) if debugger.display.zoom else tuple(map(tuple, layout.rows(debugger))),
@@ -70,8 +74,9 @@ def _training(debugger: Debugger) -> tuple[str, ...]:
         return tuple(words)
     if train.optimizer != "sgd":
         words.append(train.optimizer)
-    words.append(f"rate {train.rate_at(step, learner.batches.per_epoch):.3g}")
-    words += [f"{name} {size:g}" for name, size in (("l2", train.l2), ("l1", train.l1)) if size]
+    words.append(f"rate {brief(train.rate_at(step, learner.batches.per_epoch), 3)}")
+    penalties = ("l2", train.l2), ("l1", train.l1)
+    words += [f"{name} {brief(size)}" for name, size in penalties if size]
     return tuple(words)
 
 

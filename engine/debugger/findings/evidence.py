@@ -1,0 +1,150 @@
+"""What the checks know of a run. It is gathered once, from samples, so that findings are cheap.
+
+The labels of test rows never judge a model here: a cure that was chosen by them would flatter it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...arrays import Array, Rows, stream
+from ...models.settings import Train
+from ...models.state import State
+from ..runs import Run
+from ..work import SLICE, Work
+from .columns import Columns, read_columns
+from .fit import Fit
+
+if TYPE_CHECKING:
+    from .units import LayerHealth
+
+TOY = 20  # Fewer training rows than this make a worked example, in which no statistic holds.
+SAMPLE = 2000  # the most rows of a split that a check reads
+FEWEST_SCORED = 400
+SCORING_SHARE = 0.01  # of the training's time, for each split
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Some rows of one split, in a random order, with the model's scores for them."""
+
+    rows: Rows
+    labels: Array
+    scores: Array
+
+
+class Evidence:
+    """A run is judged as far as it has been trained, wherever the cursor is.
+
+    So the findings stay as they are while the user goes back to look at how one began.
+    """
+
+    # `gather` sets these, and `read_data` sets `columns`.
+    state: State  # the model that is judged: the one that the run keeps, or else its latest
+    training: Scored
+    validation: Scored
+    columns: Columns
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.timeline = run, run.timeline
+        timeline = self.timeline
+        self.learner = timeline.learner
+        self.dataset, self.task = self.learner.dataset, self.learner.dataset.task
+        self.finished = 0 < timeline.frontier == timeline.planned_end
+        self.train: Train = timeline.train_at(timeline.frontier)
+        # What a user did to a weight is no fault of the training, so its story starts afterwards.
+        self.start = max((e.step for e in timeline.edits if not e.is_setting), default=0)
+        self.is_toy = len(self.dataset.splits["train"]) < TOY
+        self.has_plain_labels = self.task.has_examples and self.dataset.labels.ndim == 1
+        self.descends = "train.rate" in self.learner.keys
+
+    def sample(self, split: str, most: int = SAMPLE) -> Rows:
+        """In a random order. A shorter sample is the start of a longer one."""
+        return self._shuffled[split][:most]
+
+    @cached_property
+    def _shuffled(self) -> dict[str, Rows]:
+        random = stream(0, "findings")
+        return {name: random.permutation(rows) for name, rows in self.dataset.splits.items()}
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        return self.run.setup.settings()
+
+    @property
+    def has_real_rows(self) -> bool:
+        """A generator draws each row afresh, so nothing can go wrong in how they were gathered."""
+        return self.has_plain_labels and not self.is_toy and not self.settings["data.generator"]
+
+    def read_data(self) -> Work[None]:
+        self.columns = yield from read_columns(self.dataset, self.sample("train"))
+
+    def gather(self) -> Work[None]:
+        timeline = self.timeline
+        self.state = yield from self.state_at(
+            timeline.kept_step if self.finished else timeline.frontier
+        )
+        time = SCORING_SHARE * timeline.frontier * self.learner.step_cost
+        most = int(np.clip(time / self.learner.row_cost, FEWEST_SCORED, SAMPLE))
+        self.training = yield from self.scored(self.sample("train", most * self.finished))
+        self.validation = yield from self.scored(self.sample("validation", most * self.finished))
+
+    def state_at(self, step: int) -> Work[State]:
+        if step == self.timeline.step:
+            return self.timeline.state.copy()
+        return (yield from self.timeline.state_at(step))
+
+    def scored(self, rows: Rows) -> Work[Scored]:
+        size, blocks = max(4, int(SLICE / self.learner.row_cost)), []
+        for start in range(0, len(rows), size):
+            blocks.append(
+                self.learner.scores(self.state, self.dataset.inputs, rows[start : start + size])
+            )
+            yield start / len(rows)
+        scores = np.concatenate(blocks) if blocks else np.zeros((0, 1))
+        return Scored(rows, self.dataset.labels[rows], scores)
+
+    def curve(self, split: str, metric: str = "loss") -> tuple[Array, Array]:
+        """The steps that have a record, and a metric at each. They are empty if it is not known."""
+        records = self.timeline.history.records
+        steps = [
+            s for s in sorted(records) if s >= self.start and metric in records[s].get(split, ())
+        ]
+        return np.array(steps, int), np.array([records[step][split][metric] for step in steps])
+
+    @cached_property
+    def fit(self) -> Fit | None:
+        """How the model compares with simple rules. Only a finished run is judged by that."""
+        if not self.finished or self.is_toy or not self.has_plain_labels:
+            return None
+        return Fit(self.learner, self.training, self.validation)
+
+    @property
+    def struggles(self) -> bool:
+        """Whether training went badly. Some oddities, such as idle units, matter only if it did."""
+        return bool(self.timeline.divergence or (self.fit and self.fit.falls_short))
+
+    @cached_property
+    def layers(self) -> list[LayerHealth]:
+        from .units import layer_health
+
+        return layer_health(self, self.state)
+
+    def onset(self, holds: Callable[[State], bool]) -> Work[int]:
+        """A step at which something became true that is true of the judged model.
+
+        The search is a bisection. Its steps are powers of 2 apart, as the checkpoints are.
+        """
+        before = yield from self.state_at(0)
+        if holds(before):
+            return 0
+        for power in reversed(range(self.state.step.bit_length())):
+            if (step := before.step + 2**power) < self.state.step:
+                state = yield from self.timeline.state_at(step, before.copy())
+                before = before if holds(state) else state
+        return before.step + 1

@@ -1,0 +1,76 @@
+"""Changes of settings that several kinds of finding try."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from ...figures import brief
+from ...models.settings import Train
+from .evidence import Evidence
+from .finding import Remedy, listed
+
+# A learning rate that suits most small models whose inputs are standardised.
+USUAL_RATES = {"sgd": 0.1, "momentum": 0.01, "adagrad": 0.3, "adam": 0.01, "adamw": 0.01}
+
+
+def usual_rate(train: Train) -> float:
+    return USUAL_RATES[train.optimizer]
+
+
+def rates(values: Iterable[float]) -> list[Remedy]:
+    rounded = dict.fromkeys(float(brief(value, 2, commas=False)) for value in values)
+    return [Remedy({"train.rate": rate}) for rate in rounded]
+
+
+def lower_rates(train: Train) -> list[Remedy]:
+    first = min(train.rate / 10, usual_rate(train))
+    return rates([first, first / 10, first / 100])
+
+
+def fresh_weights(evidence: Evidence) -> list[Remedy]:
+    """Start from the usual random weights, if the run started from any others or was edited."""
+    model, changes = evidence.learner.model, {}
+    if model.init not in (None, "random"):
+        changes["model.init"] = "random"
+    if model.init_scale:
+        changes["model.init_scale"] = "unset"
+    if changes:
+        return [Remedy(changes)]
+    if any(not edit.is_setting for edit in evidence.timeline.edits):
+        return [Remedy({}, "train again, without the edits to the weights")]
+    return []
+
+
+def lighter_penalties(train: Train) -> list[Remedy]:
+    penalties = {"train.l2": train.l2, "train.l1": train.l1}
+    if train.optimizer == "adamw" and train.weight_decay > 1:
+        penalties["train.weight_decay"] = train.weight_decay
+    used = {key: size for key, size in penalties.items() if size}
+    lighter = (
+        {key: float(f"{size / by:.1g}") for key, size in used.items()} for by in (100, 10_000)
+    )
+    return [Remedy(changes) for changes in lighter if changes]
+
+
+def without_columns(evidence: Evidence, names: Collection[str]) -> list[Remedy]:
+    """Guessed features heed data.ignore. Those that are written out have to be changed."""
+    setup, words = evidence.run.setup, f"leave out {listed(list(names))}"
+    if len(names) == len(evidence.dataset.pipeline.reads):
+        return []
+    if setup.guesses_features:
+        return [Remedy({"data.ignore": [*evidence.settings["data.ignore"], *names]}, words)]
+    changes: dict[str, Any] = {}
+    for number, template in enumerate(setup.templates, 1):
+        if template.enabled and any(name in names for name in template.reads()):
+            listing = evidence.settings.get(f"features.{number}.columns", [])
+            kept = [name for name in listing if name not in names]
+            if kept and len(kept) < len(listing):
+                changes[f"features.{number}.columns"] = kept
+            else:
+                changes[f"features.{number}.enabled"] = False
+    return [Remedy(changes, words)] if changes else []
+
+
+def without_rows(evidence: Evidence, rows: Collection[int], which: str) -> list[Remedy]:
+    dropped = evidence.dataset.edits.dropping(rows).settings()["data.drop"]
+    words = f"drop the {len(rows):,} training rows {which}"
+    return [Remedy({"data.drop": dropped}, words)] if len(rows) else []

@@ -1,0 +1,46 @@
+"""How many of each hidden layer's units still respond to the examples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array
+from ...layers.activation_traits import traits_of
+from ...layers.layer import Block
+from ...models.state import State
+from ..work import SLICE
+from .evidence import Evidence
+from .finding import listed
+
+MOST_ROWS, FEWEST_ROWS = 300, 30
+
+
+@dataclass(frozen=True)
+class LayerHealth:
+    block: Block
+    dead: Array  # for each unit, whether it gives 0 for every row
+    flat: Array  # for each unit, the share of the rows for which it is at one of its limits
+
+    @property
+    def name(self) -> str:
+        return self.block.weights.name if self.block.weights else self.block.layer.kind
+
+    def units(self, chosen: Array) -> str:
+        return listed([self.block.out.units[unit] for unit in np.flatnonzero(chosen).tolist()])
+
+
+def layer_health(evidence: Evidence, state: State) -> list[LayerHealth]:
+    learner = evidence.learner
+    if not learner.tracer or evidence.is_toy:
+        return []
+    if not (blocks := [block for block in learner.tracer.blocks if block.activation]):
+        return []
+    count = int(np.clip(SLICE / learner.row_cost, FEWEST_ROWS, MOST_ROWS))
+    rows, found = evidence.sample("train", count), []
+    values = learner.tracer.activations(state.weights, evidence.dataset.inputs, rows)
+    for block in blocks:
+        traits = traits_of(block.activation)
+        # A filter is applied at every position, so each position counts as a row.
+        seen = values[block.out.node].reshape(-1, len(block.out.units))
+        found.append(LayerHealth(block, traits.dead(seen), traits.flat_share(seen)))
+    return found

@@ -1,0 +1,75 @@
+"""Findings and their cures as they are read: in the pane, in a report, and as JSON."""
+
+import math
+from typing import Any, NamedTuple
+
+from ...data.metric_names import OF_ANSWERS
+from ...figures import brief
+from ..runs import Run
+from .catalog import KINDS
+from .finding import Finding, listed
+from .verdicts import Cure, verdict_on
+
+NO_FINDINGS = "No findings: none of the checks sees a fault in this run."
+
+
+class Outcome(NamedTuple):
+    text: str  # what came of trying its remedies; it is empty until they are tried
+    is_cured: bool
+
+
+def outcome_of(run: Run, kind: str) -> Outcome:
+    if (verdict := verdict_on(run, kind)) is None:
+        return Outcome("", False)
+    if cure := verdict.cure:
+        outcome = f"Cure: {cure.remedy}. {effect(cure)} {KINDS[kind].caveat}"
+    elif verdict.failed:
+        outcome = f"No cure worked. Tried: {'; '.join(map(str, verdict.failed))}."
+    else:
+        outcome = "No change of settings can cure this."
+    return Outcome(outcome.strip(), cure is not None)
+
+
+def effect(cure: Cure) -> str:
+    """Such as "Validation accuracy 61.2% → 93.4%."."""
+    split = "Training" if cure.split == "train" else "Validation"
+    before, after = (_figure(cure.metric, value) for value in (cure.before, cure.after))
+    return f"{split} {cure.metric.replace('_', ' ')} {before} → {after}."
+
+
+def as_text(run: Run, findings: list[dict[str, Any]]) -> str:
+    """The findings of a report, each with what came of its remedies if they were tried."""
+    lines = []
+    for number, finding in enumerate(findings, 1):
+        began = "" if finding["step"] is None else f", from step {finding['step']}"
+        lines.append(f"Finding {number} ({finding['kind']}{began}): {finding['message']}")
+        if outcome := outcome_of(run, finding["kind"]).text:
+            lines.append(f"  {outcome}")
+    if findings and not any(verdict_on(run, finding["kind"]) for finding in findings):
+        lines.append("`stepgrad doctor`, given the same arguments, tries cures.")
+    return "\n".join(lines)
+
+
+def in_brief(findings: tuple[Finding, ...]) -> str:
+    """A sentence for the message line, which sends the user on to the pane."""
+    kinds = listed([finding.kind for finding in findings]) if findings else ""
+    return kinds and f"Found: {kinds}. Type `:doctor` for the evidence and a cure."
+
+
+def as_json(run: Run, finding: Finding) -> dict[str, Any]:
+    verdict, cure = verdict_on(run, finding.kind), None
+    if verdict and (found := verdict.cure):
+        before, after = (x if math.isfinite(x) else None for x in (found.before, found.after))
+        cure = {
+            "set": found.remedy.changes,
+            "metric": found.metric,
+            "before": before,
+            "after": after,
+        }
+    return {"kind": finding.kind, "message": finding.message, "step": finding.step, "cure": cure}
+
+
+def _figure(metric: str, value: float) -> str:
+    if not abs(value) < 1e12:
+        return "out of range"
+    return f"{value:.1%}" if metric in OF_ANSWERS else brief(value, 3)

@@ -1,0 +1,49 @@
+"""What an activation is like. It is found by trying it, so a new one needs no entry."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..autograd import Array
+from ..autograd.ops import ACTIVATIONS
+
+FLAT = 0.99  # Beyond this share of the way to a limit, an activation has almost no slope.
+
+
+@dataclass(frozen=True)
+class Traits:
+    """Its methods take activations as (rows, units)."""
+
+    limits: tuple[float, float] | None  # None unless it levels off at both ends, as tanh does
+    switches_off: bool  # whether it gives exactly 0 for negative sums, as ReLU does
+    continuous: bool  # whether it passes 0 without a jump, unlike the step
+
+    def centred(self, activations: Array) -> Array:
+        """Stretch activations so that the limits are at -1 and 1."""
+        assert self.limits
+        low, high = self.limits
+        return (2 * activations - (low + high)) / (high - low)
+
+    def dead(self, activations: Array) -> Array:
+        """For each unit, whether it never fires. No gradient passes through to revive it."""
+        return self.switches_off & ~activations.any(axis=0)
+
+    def flat_share(self, activations: Array) -> Array:
+        """For each unit, the share of the rows for which it is at one of its limits."""
+        if not (self.limits and self.continuous):  # A step is always there, by design.
+            return np.zeros(activations.shape[1])
+        return (np.abs(self.centred(activations)) > FLAT).mean(axis=0)
+
+
+@cache
+@np.errstate(all="ignore")
+def traits_of(activation: str) -> Traits:
+    function = ACTIVATIONS[activation].forward
+    far, farther = function(np.array([-1e6, 1e6])), function(np.array([-1e9, 1e9]))
+    negative, just_below, just_above = function(np.array([-1, -1e-9, 1e-9])).tolist()
+    return Traits(
+        limits=(float(far[0]), float(far[1])) if np.allclose(far, farther) else None,
+        switches_off=negative == 0,
+        continuous=abs(just_above - just_below) < 1e-6,
+    )

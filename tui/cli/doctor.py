@@ -1,0 +1,25 @@
+"""`stepgrad doctor`: train, list the findings, and try each cure."""
+
+import json
+
+import click
+
+from ...engine.debugger.findings.wording import NO_FINDINGS
+from ..drawing.text import printable
+from ..source import Source
+from .headless import working
+from .summaries import summary
+from .telling import ask
+
+
+def doctor(source: Source, as_json: bool) -> None:
+    with working() as progress:
+        trainer = source.load(progress, ask)
+        trainer.train().findings(cures=True)
+        report = trainer.report()
+    if as_json:
+        click.echo(json.dumps(report | {"output": []}))
+        return
+    ending = [report["diverged"] or "", "" if report["findings"] else NO_FINDINGS]
+    text = "\n\n".join(filter(None, [summary(report, trainer), *ending]))
+    click.echo(printable(text, lines=True))

@@ -1,0 +1,42 @@
+"""Keeps the top line's findings up to date, in the time that the worker has to spare."""
+
+from __future__ import annotations
+
+from time import perf_counter
+
+from ...engine.debugger.findings.examination import examine, is_examined, known_findings
+from ...engine.debugger.work import Work
+from .feed import SLICE, Feed, Shown
+from .inbox import Inbox
+from .messages import Fault
+from .workspace import Workspace
+
+
+class Examiner:
+    def __init__(self, workspace: Workspace, feed: Feed, inbox: Inbox) -> None:
+        self._workspace, self._feed, self._inbox = workspace, feed, inbox
+        self._work: Work[None] | None = None
+        self._has_failed = False  # A fault in a check is reported once, and not after every key.
+
+    @property
+    def is_due(self) -> bool:
+        return not (self._has_failed or is_examined(self._workspace.debugger.run))
+
+    def drop(self) -> None:
+        """A command is about to run, and may change what was being examined."""
+        self._work = None
+
+    def advance(self) -> None:
+        self._work, until = self._work or self._examine(), perf_counter() + SLICE
+        if not any(perf_counter() > until for _ in self._work):
+            self._work = None
+
+    def _examine(self) -> Work[None]:
+        run = self._workspace.debugger.run
+        shown = known_findings(run)
+        try:
+            if (yield from examine(run)) != shown:
+                self._feed.mark(Shown.STALE)
+        except Exception as error:
+            self._has_failed = True
+            self._inbox.send(Fault.of(error))
