@@ -69,8 +69,8 @@ def check(evidence: Evidence) -> Finding | None:
         if _penalty_overshoots(evidence):
             product = brief(evidence.train.rate * evidence.train.l2)
             message = (
-                f"The learning rate times train.l2 is {product}, so the penalty overshoots 0 by "
-                "more each time. Keep that product below 1."
+                f"The learning rate times train.l2 is {product}, so the penalty carries each weight "
+                f"past 0, and {found.story}. Keep that product below 1."
             )
         else:
             message = f"The learning rate, {brief(train.rate)}, is too high: {found.story}."
