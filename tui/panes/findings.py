@@ -36,7 +36,7 @@ class FindingsPane(Pane[FindingsContent]):
         if not (row := self._chosen()):
             return None
         if key == "enter":
-            return row.commands
+            return [f"finding {self.cursor + 1}"]
         if key == "x":
             return [f"cure {self.cursor + 1}" if row.outcome else "doctor"]
         if (distance := self.moved(key)) is None:
@@ -48,7 +48,7 @@ class FindingsPane(Pane[FindingsContent]):
         if row >= len(self._owners):
             return ()
         again, self.cursor = self._owners[row] == self.cursor and self.focused, self._owners[row]
-        return self.content.rows[self.cursor].commands if again else ()
+        return [f"finding {self.cursor + 1}"] if again else ()
 
     def draw(self, width: int, height: int) -> Lines:
         if not self._chosen():

@@ -1,7 +1,7 @@
 """Commands that name what is wrong with a run, and cure it."""
 
 from ...errors import UserError
-from ...views.findings import beside
+from ...views.layout import panes
 from ..debugger import Debugger
 from ..findings import wording
 from ..findings.catalog import KINDS
@@ -31,16 +31,28 @@ def _numbers(debugger: Debugger) -> list[str]:
     return [str(number) for number, _ in enumerate(known_findings(debugger.run), 1)]
 
 
+@command("finding N", _numbers)
+def go_to_finding(debugger: Debugger, argument: str) -> Work[Reply]:
+    """Show finding N: go to the step where it began, or select a row that shows it."""
+    run = debugger.run
+    finding = _numbered((yield from part(examine(run), 0, 0)), read_count(argument))
+    if finding.step is not None:
+        try:
+            yield from debugger.timeline.seek(finding.step)
+        finally:
+            debugger.settle()
+    if finding.rows:
+        debugger.show(example=finding.rows[0], tried=None, filter="")
+    _show(debugger, finding)
+    return Reply(output=lambda: finding.message)
+
+
 @command("cure N", _numbers)
 def cure(debugger: Debugger, argument: str) -> Work[Reply]:
     """Apply the cure of finding N, as a new run beside the old one."""
     number, run, old = read_count(argument), debugger.run, debugger.current + 1
     findings = yield from part(_finish_and_examine(debugger), 0, 0.25)
-    if not findings:
-        raise UserError("This run has no findings, so there is nothing to cure.")
-    if not 1 <= number <= len(findings):
-        raise UserError(f"There is no finding {number}. Give a number from 1 to {len(findings)}.")
-    finding = findings[number - 1]
+    finding = _numbered(findings, number)
     if not (found := (yield from part(treat(run, finding), 0.25, 0.75)).cure):
         raise UserError(
             f"Finding {number}, {finding.kind}: {wording.outcome_of(run, finding.kind).text}"
@@ -67,6 +79,17 @@ def _finish_and_examine(debugger: Debugger) -> Work[tuple[Finding, ...]]:
     return (yield from part(examine(debugger.run), 1, 0))
 
 
+def _numbered(findings: tuple[Finding, ...], number: int) -> Finding:
+    if not findings:
+        raise UserError("This run has no findings.")
+    if not 1 <= number <= len(findings):
+        choices = f"Give a number from 1 to {len(findings)}." if findings[1:] else "Give 1."
+        raise UserError(f"There is no finding {number}. {choices}")
+    return findings[number - 1]
+
+
 def _show(debugger: Debugger, finding: Finding) -> None:
-    """The findings get a whole row, under the loss and the pane that shows the gravest one."""
-    debugger.show(panes=beside(debugger, finding), focus="findings", zoom=False)
+    """Of three panes, the last has the lower row to itself, which gives the sentences room."""
+    wanted = ("loss", KINDS[finding.kind].pane, "examples", "graph", "why")
+    able = [pane for pane in dict.fromkeys(wanted) if pane in panes(debugger)]
+    debugger.show(panes=(*able[:2], "findings"), focus="findings", zoom=False)

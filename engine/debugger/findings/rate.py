@@ -69,7 +69,7 @@ def check(evidence: Evidence) -> Finding | None:
         if _penalty_overshoots(evidence):
             product = brief(evidence.train.rate * evidence.train.l2)
             message = (
-                f"The learning rate times train.l2 is {product}, so the penalty carries each weight "
+                f"The learning rate times train.l2 is {product}, so the penalty takes weights "
                 f"past 0, and {found.story}. Keep that product below 1."
             )
         else:

@@ -61,5 +61,5 @@ KIND = Kind(
     check,
     remedies,
     explains=("underfitting", "no-skill", "imbalance", "label-noise"),
-    pane="weights",
+    pane="units",
 )
