@@ -7,7 +7,6 @@ from .evidence import Evidence
 from .finding import Finding, Kind, Remedy
 from .remedies import fresh_weights, lighter_penalties, lower_rates
 from .underfitting import penalty_is_heavy
-from .units import layer_health
 
 # These are shares of a layer's units. A few dead ones are normal, and cost nothing.
 HARMFUL, GRAVE = 0.5, 0.75
@@ -26,7 +25,7 @@ def check(evidence: Evidence) -> Work[Finding | None]:
             continue
 
         def holds(state: State, index: int = index) -> bool:
-            return layer_health(evidence, state)[index].dead.mean() >= HARMFUL
+            return evidence.layers_at(state)[index].dead.mean() >= HARMFUL
 
         step = yield from evidence.onset(holds)
         when = "from the start" if step == 0 else f"by step {step}"

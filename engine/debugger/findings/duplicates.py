@@ -5,7 +5,8 @@ import numpy as np
 from ..work import Work, part
 from .copies import find_copies
 from .evidence import Evidence
-from .finding import Finding, Kind, Remedy, percent
+from .finding import Finding, Kind, Remedy
+from .phrases import percent
 from .remedies import without_rows
 
 PROBED = 100  # the most rows of each held-out split that are looked up

@@ -3,12 +3,9 @@
 The labels of test rows never judge a model here: a cure that was chosen by them would flatter it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,24 +15,13 @@ from ...models.state import State
 from ..runs import Run
 from ..work import SLICE, Work
 from .columns import Columns, read_columns
-from .fit import Fit
-
-if TYPE_CHECKING:
-    from .units import LayerHealth
+from .fit import Fit, Scored
+from .units import LayerHealth, layer_health
 
 TOY = 20  # Fewer training rows than this make a worked example, in which no statistic holds.
 SAMPLE = 2000  # the most rows of a split that a check reads
 FEWEST_SCORED = 400
 SCORING_SHARE = 0.01  # of the training's time, for each split
-
-
-@dataclass(frozen=True)
-class Scored:
-    """Some rows of one split, in a random order, with the model's scores for them."""
-
-    rows: Rows
-    labels: Array
-    scores: Array
 
 
 class Evidence:
@@ -131,9 +117,10 @@ class Evidence:
 
     @cached_property
     def layers(self) -> list[LayerHealth]:
-        from .units import layer_health
+        return self.layers_at(self.state)
 
-        return layer_health(self, self.state)
+    def layers_at(self, state: State) -> list[LayerHealth]:
+        return [] if self.is_toy else layer_health(self.learner, state, self.sample("train"))
 
     def onset(self, holds: Callable[[State], bool]) -> Work[int]:
         """A step at which something became true that is true of the judged model.

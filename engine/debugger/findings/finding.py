@@ -1,19 +1,12 @@
 """What a finding is, and what each kind of finding has to supply."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ...arrays import Rows
 from ..parsing import show_changes
 from ..work import Work
-
-if TYPE_CHECKING:
-    from .evidence import Evidence
-
-SHOWN = 3  # how many rows, columns or units a message names
+from .evidence import Evidence
 
 
 @dataclass(frozen=True)
@@ -50,25 +43,3 @@ class Kind:
     metric: str = ""  # the one that judges its cures, if the run's own would not show a cure
     caveat: str = ""  # why its cure need not raise the score, if that is so
     pane: str = "examples"  # the pane in which its evidence can be seen
-
-
-def listed(names: Sequence[str]) -> str:
-    """Such as "a, b and c", or "a, b, c and 4 more"."""
-    if len(names) > SHOWN + 1:
-        names = [*names[:SHOWN], f"{len(names) - SHOWN:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def first_rows(rows: Rows) -> tuple[int, ...]:
-    return tuple(rows[:SHOWN].tolist())
-
-
-def examples(rows: Sequence[int]) -> str:
-    """Rows by the numbers that users know them by."""
-    return f"example{'s' * (len(rows) > 1)} {listed([str(row + 1) for row in rows])}"
-
-
-def percent(share: float) -> str:
-    """Rounding never hides the difference between all, or none, and nearly so."""
-    digits = 0 if 0.095 <= share <= 0.985 or share in (0, 1) else 1
-    return f"{min(share, 0.999) if share < 1 else share:.{digits}%}"

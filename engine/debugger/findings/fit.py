@@ -4,11 +4,9 @@ A poor score alone proves nothing, since the task may be hard. A simple rule tha
 Everything is measured by one squared error, for which a class is a 1 among 0s.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,13 +14,19 @@ from ...arrays import Array, Rows
 from ...data.inputs import DenseInputs, SparseInputs
 from ...models.learner import Learner
 
-if TYPE_CHECKING:
-    from .evidence import Scored
-
 ROWS = 400  # the most that the simple rules learn from
 NEIGHBOURS = 7
 WIDE_LEAD = 0.15  # in R²
 SURE = 3  # standard errors: a difference this large is no accident
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Some rows of one split, in a random order, with the model's scores for them."""
+
+    rows: Rows
+    labels: Array
+    scores: Array
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..work import Work
 from .evidence import Evidence
-from .finding import Finding, Kind, Remedy, examples, first_rows, percent
+from .finding import Finding, Kind, Remedy
+from .phrases import examples, first_rows, percent
 
 RARE = 1 / 8  # of the commonest class's rows
 FEWEST_ROWS = 8  # Fewer training rows than this make a stray label, and not a class.

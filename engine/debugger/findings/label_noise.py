@@ -5,7 +5,8 @@ import numpy as np
 from ..explain.label_noise import label_noise, rows_to_drop
 from ..work import Work
 from .evidence import Evidence
-from .finding import Finding, Kind, Remedy, examples, first_rows, percent
+from .finding import Finding, Kind, Remedy
+from .phrases import examples, first_rows, percent
 from .remedies import without_rows
 
 

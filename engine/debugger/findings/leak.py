@@ -12,7 +12,8 @@ from ...arrays import Array, Rows
 from ...data.giveaways import baseline_mistakes, closest_correlation, lookup_answers
 from ...figures import brief
 from .evidence import Evidence
-from .finding import Finding, Kind, Remedy, examples, first_rows, listed, percent
+from .finding import Finding, Kind, Remedy
+from .phrases import examples, first_rows, listed, percent
 from .remedies import without_columns
 
 AGREES = 0.99  # the share of the rows for which a leaking column gives the class

@@ -4,8 +4,9 @@ import numpy as np
 
 from ...figures import brief
 from .evidence import Evidence
-from .finding import Finding, Kind, Remedy, percent
+from .finding import Finding, Kind, Remedy
 from .fit import SURE, agreement, answers_of, targets_of
+from .phrases import percent
 
 SIGN_OF_SKILL = 2.5  # standard errors
 FEWEST_ROWS = 10

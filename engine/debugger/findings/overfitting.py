@@ -4,8 +4,9 @@ import numpy as np
 
 from ...figures import brief
 from .evidence import Evidence
-from .finding import Finding, Kind, Remedy, percent
+from .finding import Finding, Kind, Remedy
 from .fit import SURE, Contest, answers_of, targets_of
+from .phrases import percent
 
 # The validation loss must rise by this share of its lowest value, and of its first.
 OF_LOWEST, OF_FIRST = 0.3, 0.15

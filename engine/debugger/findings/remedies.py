@@ -6,7 +6,8 @@ from typing import Any
 from ...figures import brief
 from ...models.settings import Train
 from .evidence import Evidence
-from .finding import Remedy, listed
+from .finding import Remedy
+from .phrases import listed
 
 # A learning rate that suits most small models whose inputs are standardised.
 USUAL_RATES = {"sgd": 0.1, "momentum": 0.01, "adagrad": 0.3, "adam": 0.01, "adamw": 0.01}

@@ -4,9 +4,9 @@ from ...figures import brief
 from ...models.state import State
 from ..work import Work
 from .evidence import Evidence
-from .finding import Finding, Kind, Remedy, percent
+from .finding import Finding, Kind, Remedy
+from .phrases import percent
 from .remedies import fresh_weights, lower_rates
-from .units import layer_health
 
 # A unit that has learned a sharp boundary is often at a limit. That is a fault only if it was there
 # before it learned anything, or if the model then fits badly.
@@ -20,7 +20,7 @@ def check(evidence: Evidence) -> Work[Finding | None]:
     for index, layer in enumerate(evidence.layers):
 
         def holds(state: State, index: int = index) -> bool:
-            return layer_health(evidence, state)[index].flat.mean() >= MOSTLY
+            return evidence.layers_at(state)[index].flat.mean() >= MOSTLY
 
         if layer.flat.mean() < MOSTLY:
             continue

@@ -15,7 +15,8 @@ from ...features.tabular.pixels import Pixels
 from ...features.tabular.sparse import SparseNumbers
 from ...figures import brief
 from .evidence import Evidence
-from .finding import Finding, Kind, Remedy, listed
+from .finding import Finding, Kind, Remedy
+from .phrases import listed
 from .rate import overshoot
 from .remedies import usual_rate
 

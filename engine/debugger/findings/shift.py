@@ -12,7 +12,8 @@ from ...arrays import Array, Rows
 from ...figures import brief
 from .columns import words_of
 from .evidence import Evidence
-from .finding import Finding, Kind, Remedy, listed, percent
+from .finding import Finding, Kind, Remedy
+from .phrases import listed, percent
 from .remedies import without_columns
 
 ROWS, FEWEST_ROWS = 500, 15

@@ -4,8 +4,9 @@ import numpy as np
 
 from ...figures import brief
 from .evidence import Evidence
-from .finding import Finding, Kind, Remedy, percent
+from .finding import Finding, Kind, Remedy
 from .fit import Contest
+from .phrases import percent
 from .remedies import fresh_weights, lighter_penalties, rates
 
 HEAVY = {"l2": 0.05, "l1": 0.02}  # for inputs of size 1; sparse ones are far smaller

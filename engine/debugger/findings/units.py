@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, Rows
 from ...layers.activation_traits import traits_of
 from ...layers.layer import Block
+from ...models.learner import Learner
 from ...models.state import State
 from ..work import SLICE
-from .evidence import Evidence
-from .finding import listed
+from .phrases import listed
 
 MOST_ROWS, FEWEST_ROWS = 300, 30
 
@@ -29,15 +29,14 @@ class LayerHealth:
         return listed([self.block.out.units[unit] for unit in np.flatnonzero(chosen).tolist()])
 
 
-def layer_health(evidence: Evidence, state: State) -> list[LayerHealth]:
-    learner = evidence.learner
-    if not learner.tracer or evidence.is_toy:
+def layer_health(learner: Learner, state: State, sample: Rows) -> list[LayerHealth]:
+    if not learner.tracer:
         return []
     if not (blocks := [block for block in learner.tracer.blocks if block.activation]):
         return []
     count = int(np.clip(SLICE / learner.row_cost, FEWEST_ROWS, MOST_ROWS))
-    rows, found = evidence.sample("train", count), []
-    values = learner.tracer.activations(state.weights, evidence.dataset.inputs, rows)
+    rows, found = sample[:count], []
+    values = learner.tracer.activations(state.weights, learner.dataset.inputs, rows)
     for block in blocks:
         traits = traits_of(block.activation)
         # A filter is applied at every position, so each position counts as a row.

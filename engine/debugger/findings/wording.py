@@ -7,7 +7,8 @@ from ...data.metric_names import OF_ANSWERS
 from ...figures import brief
 from ..runs import Run
 from .catalog import KINDS
-from .finding import Finding, listed
+from .finding import Finding
+from .phrases import listed
 from .verdicts import Cure, verdict_on
 
 NO_FINDINGS = "No findings: none of the checks sees a fault in this run."
