@@ -27,7 +27,7 @@ class Traits:
 
     def dead(self, activations: Array) -> Array:
         """For each unit, whether it never fires. No gradient passes through to revive it."""
-        return self.switches_off & ~activations.any(axis=0)
+        return np.logical_and(self.switches_off, np.count_nonzero(activations, axis=0) == 0)
 
     def flat_share(self, activations: Array) -> Array:
         """For each unit, the share of the rows for which it is at one of its limits."""

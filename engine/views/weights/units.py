@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from ...arrays import Array
-from ...autograd.ops import ACTIVATIONS
 from ...debugger.debugger import Debugger
 from ...debugger.work import SLICE, Work
+from ...layers.activation_traits import traits_of
 from ...layers.dense import Dense
 from ...layers.layer import Block
 from ...layers.signal import Form
@@ -22,41 +21,8 @@ MOST = 64  # the most units of one layer that are shown
 ROWS = 300  # the most training rows that the flags are judged on
 SHAPE = 16, 24  # the height and width of a unit's map, in samples
 SAME = 1e-9  # Units whose activations never differ by more than this are twins.
-FLAT, MOSTLY = 0.99, 0.95  # A saturated unit is this near a limit, on this fraction of the rows.
+MOSTLY = 0.95  # A saturated unit is at a limit on this fraction of the rows.
 HUGE = 1e30  # A diverged model's activations are clipped to this.
-
-
-@dataclass(frozen=True)
-class _Traits:
-    """What an activation is like. It is found by trying it, so a new one needs no entry."""
-
-    limits: tuple[float, float] | None  # None unless it levels off at both ends, as tanh does
-    switches_off: bool  # whether it gives exactly 0 for negative sums, as ReLU does
-    continuous: bool  # whether it passes 0 without a jump, unlike the step
-
-    def centred(self, activations: Array) -> Array:
-        """Stretch activations so that the limits are at -1 and 1."""
-        assert self.limits
-        low, high = self.limits
-        return (2 * activations - (low + high)) / (high - low)
-
-    def is_saturated(self, activations: Array) -> bool:
-        if not (self.limits and self.continuous):  # A step is always at its limits.
-            return False
-        return bool((np.abs(self.centred(activations)) > FLAT).mean() >= MOSTLY)
-
-
-@cache
-@np.errstate(all="ignore")
-def _traits(activation: str) -> _Traits:
-    function = ACTIVATIONS[activation].forward
-    far, farther = function(np.array([-1e6, 1e6])), function(np.array([-1e9, 1e9]))
-    negative, just_below, just_above = function(np.array([-1, -1e-9, 1e-9])).tolist()
-    return _Traits(
-        limits=(float(far[0]), float(far[1])) if np.allclose(far, farther) else None,
-        switches_off=negative == 0,
-        continuous=abs(just_above - just_below) < 1e-6,
-    )
 
 
 @dataclass(frozen=True)
@@ -85,16 +51,17 @@ def hidden_blocks(learner: Learner) -> list[Block]:
 
 def flags(activations: Array, activation: str, names: Sequence[str]) -> list[str]:
     """What is wrong with each unit, if anything, given its activations as (rows, units)."""
-    traits, means, found = _traits(activation), activations.mean(axis=0), []
+    traits, means, found = traits_of(activation), activations.mean(axis=0), []
+    dead, flat = traits.dead(activations), traits.flat_share(activations)
     for unit, column in enumerate(activations.T):
         # Twins have equal means, so only those units need to be compared row by row.
         alike = np.flatnonzero(np.abs(means[:unit] - means[unit]) < SAME).tolist()
         twin = next((x for x in alike if np.abs(activations[:, x] - column).max() < SAME), None)
-        if traits.switches_off and not column.any():
-            found.append("dead")  # It never fires, so no gradient passes through to revive it.
+        if dead[unit]:
+            found.append("dead")
         elif twin is not None:
             found.append(f"twin of {names[twin]}")
-        elif traits.is_saturated(column):
+        elif flat[unit] >= MOSTLY:
             found.append("saturated")
         else:
             found.append("")
@@ -125,7 +92,7 @@ def content(debugger: Debugger) -> Work[UnitsContent]:
         pictures = images if block.weights is first else None
         if lattice and mapped:
             maps = np.nan_to_num(mapped[node][:, :MOST]).T.reshape(-1, *lattice.shape)
-            traits = _traits(activation)
+            traits = traits_of(activation)
             pictures = traits.centred(maps) if traits.limits else _scaled(maps)
         lows, means, highs = seen.min(axis=0), seen.mean(axis=0), seen.max(axis=0)
         for unit, flag in enumerate(flags(seen, activation, names)):
@@ -137,7 +104,7 @@ def content(debugger: Debugger) -> Work[UnitsContent]:
         total=total,
         over=lattice.names if lattice else [],
         smooth=lattice is not None
-        and all(_traits(block.activation).continuous for block in hidden),
+        and all(traits_of(block.activation).continuous for block in hidden),
     )
 
 
