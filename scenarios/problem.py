@@ -67,6 +67,10 @@ class Problem:
     def templates(self) -> Sequence[Template]:
         return self.scenario.features
 
+    @property
+    def guesses_features(self) -> bool:
+        return not (self.written.features or self.written.graph)
+
     @cached_property
     def resolved(self) -> Document:
         """The document with every guess written out, so that a saved run never guesses again."""
@@ -301,7 +305,7 @@ class Problem:
 
     @cached_property
     def _guess(self) -> Guess | None:
-        if self.written.features or self.written.graph:
+        if not self.guesses_features:
             return None
         from .guess import guess, guess_for_chat
 

@@ -3,14 +3,13 @@
 from typing import Any
 
 from ..engine.debugger.candidates import Candidates
+from ..engine.debugger.findings.catalog import KINDS
+from ..engine.debugger.findings.examination import cause_of_divergence, examine
+from ..engine.debugger.findings.wording import as_json
 from ..engine.debugger.runs import Run
-from ..engine.debugger.timeline.divergence import likely_cause
-from ..engine.debugger.timeline.timeline import Timeline
-from ..engine.figures import brief
+from ..engine.debugger.work import finish
 from .evaluation import evaluation, finite
 from .runs.runfile import problem_of
-
-RUNAWAY = 1000  # a loss this many times its first value is on its way to overflowing
 
 
 def report(run: Run) -> dict[str, Any]:
@@ -27,18 +26,20 @@ def report(run: Run) -> dict[str, Any]:
         "classes": task.class_names or None,
     }
     found |= evaluation(learner, state)
-    diverged = None
+    findings, diverged = finish(examine(run)), None
     if timeline.divergence and timeline.divergence.step == state.step:
         diverged = timeline.divergence.message
     elif learner.loss_name and found["train"]["loss"] is None:
-        cause = likely_cause(timeline.train_at(state.step))
-        diverged = f"Diverged: the loss at step {state.step} overflows. {cause}"
+        diverged = f"Diverged: the loss at step {state.step} overflows."
+    if diverged and (cause := cause_of_divergence(findings)):
+        diverged += f" The likely cause is {KINDS[cause.kind].cause}; see the findings."
     return found | {
         "candidates": _candidates(problem.search.candidates) if problem.search else None,
         "fingerprint": learner.fingerprint(state),
         "diverged": diverged,
         "skipped": 0 if problem.scenario.graph else problem.examples.skipped,
-        "notes": problem.notes + ([] if diverged else _growth(timeline, found["train"]["loss"])),
+        "notes": problem.notes,
+        "findings": [as_json(run, finding) for finding in findings],
     }
 
 
@@ -50,13 +51,3 @@ def _candidates(found: Candidates) -> list[dict[str, Any]]:
     ]
 
 
-def _growth(timeline: Timeline, loss: float | None) -> list[str]:
-    """A note if the run is diverging, though it has not overflowed yet."""
-    weights_were_set = any(not edit.is_setting for edit in timeline.edits)
-    if loss is None or weights_were_set:
-        return []
-    first = timeline.history.records[0]["train"]["loss"]
-    if loss <= RUNAWAY * max(first, 1):
-        return []
-    cause = likely_cause(timeline.train_at(timeline.step))
-    return [f"The training loss has grown from {brief(first, 3)} to {brief(loss, 3)}. {cause}"]

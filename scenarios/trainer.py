@@ -146,6 +146,12 @@ class Trainer:
             found["notes"].append(self.notice)
         return found | {"files": self.access.names(), "train_seconds": self.seconds}
 
+    def findings(self, cures: bool = False) -> list[dict[str, Any]]:
+        """What is wrong with the run, as in the report. `cures` trains it, and tries each cure."""
+        if cures:
+            self.do("doctor")
+        return self.report()["findings"]
+
     def weights(self) -> dict[str, Array]:
         """Give copies: `layer1.weights` is (inputs, units), and `layer1.bias` is (units,)."""
         return weight_arrays(self.debugger.learner, self.debugger.state)

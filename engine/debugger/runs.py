@@ -31,6 +31,11 @@ class Setup(Protocol):
         """Every template, including those that are switched off."""
         ...
 
+    @property
+    def guesses_features(self) -> bool:
+        """Whether its templates are guessed from the columns, rather than written out."""
+        ...
+
     def settings(self) -> dict[str, Any]:
         """Every setting in force, by its dotted key."""
         ...

@@ -1,5 +1,6 @@
 """Every pane, by the name that commands use. Its widget has the same name, in tui/panes."""
 
+from . import findings
 from .examples import (
     calibration,
     confused,
@@ -38,6 +39,7 @@ PANES: dict[str, Pane] = {
     "examples": examples.PANE,
     "features": features.PANE,
     "filters": filters.PANE,
+    "findings": findings.PANE,
     "fit": fit.PANE,
     "graph": graph.PANE,
     "importance": importance.PANE,

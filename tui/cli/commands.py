@@ -143,6 +143,16 @@ def suspects(**source: Any) -> None:
 
 @cli.command()
 @source_options()
+@json_option
+def doctor(as_json: bool, **source: Any) -> None:
+    """Train, list what is wrong, and try each cure."""
+    from .doctor import doctor
+
+    doctor(Source(**source), as_json)
+
+
+@cli.command()
+@source_options()
 @click.option(
     "--check", is_flag=True, help="No UI. Exit 1 unless it reproduces and meets its expectations."
 )

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...engine.debugger.findings.wording import as_text
 from ...engine.debugger.parsing import read_value
 from ...engine.errors import UserError
 from ...scenarios import exporting
@@ -80,6 +81,8 @@ def train(
         click.echo(json.dumps(report | {"output": output}))
     else:
         _say("\n".join([*output, "", summary(report, trainer)]).lstrip("\n"))
+        if report["findings"]:
+            _say("\n" + as_text(trainer.debugger.run, report["findings"]))
         if save:
             _say(f"Saved {save}.")
     if report["diverged"]:

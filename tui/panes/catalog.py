@@ -44,6 +44,8 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .features.stages import StagesPane as found
         case "templates":
             from .features.templates import TemplatesPane as found
+        case "findings":
+            from .findings import FindingsPane as found
         case "graph":
             from .graph.graph import GraphPane as found
         case "network":

@@ -48,9 +48,10 @@ def top_line(snapshot: Snapshot, width: int, palette: Palette) -> Line:
     name = cell(f" {status.name} ", min(len(status.name) + 2, 24), palette.badge)
     state = cell(f"{word} ", 10, inks.get(word, palette.warning), "right")
     # Room is kept for the last step, so that nothing comes and goes as the numbers grow.
-    room = width - length([name, state]) - len(f"   step {status.end}")
+    alert = _alert(status, palette)
+    room = width - length([name, *alert, state]) - len(f"   step {status.end}")
     epoch_room = len(f"  epoch {status.epochs}/{status.epochs}")
-    facts, has_epoch = _facts(status, room - epoch_room), width >= 70
+    facts, has_epoch = _facts(status, room - epoch_room), width >= (100 if alert else 70)
     # Among several runs, the model is what tells them apart, so the epoch gives way to it.
     if status.runs > 1 and status.model not in facts and status.model in _facts(status, room):
         has_epoch = False
@@ -59,7 +60,15 @@ def top_line(snapshot: Snapshot, width: int, palette: Palette) -> Line:
         right.append(seg(f"  epoch {status.epoch}/{status.epochs}", palette.dim))
     else:
         facts = _facts(status, room)
-    return apart([name, seg(" " + "  ".join(facts), palette.text)], [*right, state], width)
+    return apart([name, seg(" " + "  ".join(facts), palette.text)], [*alert, *right, state], width)
+
+
+def _alert(status: Status, palette: Palette) -> Line:
+    """The gravest finding, and how many more there are."""
+    if not status.findings:
+        return []
+    first, *others = status.findings
+    return [seg(f"  ! {first}{f' +{len(others)}' * bool(others)}", palette.warning)]
 
 
 def _facts(status: Status, room: int) -> list[str]:

@@ -43,6 +43,7 @@ class State(Enum):
     FRAME_DUE = auto()  # the screen is behind
     SAVING = auto()  # an automatic save is due
     PLAYING = auto()  # training is running, and an update is due
+    EXAMINING = auto()  # training is paused, and its findings are out of date
     IDLE = auto()
 
 
@@ -87,7 +88,7 @@ class Worker:
             return State.SAVING
         if runner.updates or (player and not player.wait()):
             return State.PLAYING
-        return State.IDLE
+        return State.EXAMINING if not player and runner.examiner.is_due else State.IDLE
 
     def _turn(self) -> None:
         inbox, runner = self._inbox, self._runner
@@ -109,6 +110,8 @@ class Worker:
                 runner.save()
             case State.PLAYING:
                 runner.advance_play()
+            case State.EXAMINING:
+                runner.examiner.advance()
             case State.IDLE:
                 runner.look_in_on_search()
                 inbox.receive(runner.time_to_spare())

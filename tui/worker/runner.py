@@ -11,6 +11,7 @@ from ...engine.debugger.work import Work
 from ...engine.errors import UserError
 from .choosing import POLL, Choosing
 from .completion import complete
+from .examiner import Examiner
 from .feed import SLICE, Feed, Shown
 from .inbox import LONGEST_WAIT, Inbox
 from .messages import LONG, Do, Fault, Opened, Picture
@@ -39,6 +40,7 @@ class Runner:
         search = workspace.search()
         self.choosing = search and Choosing(search, workspace, inbox)
         self.feed = Feed(workspace, inbox, handled)
+        self.examiner = Examiner(workspace, self.feed, inbox)
         self.job: Job | None = None
         self.updates: Work[None] | None = None  # the updates of `play` that are under way
 
@@ -56,6 +58,7 @@ class Runner:
 
     def start(self, command: str, work: Work[None], quiet: bool = False) -> None:
         self.feed.pane_jobs.drop()
+        self.examiner.drop()
         self.updates = None  # `play` picks up again from the cursor, if the command lets it
         self.job = Job(command, self._guarded(work, f"`{command[:40]}` failed.", quiet))
 

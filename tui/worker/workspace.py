@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 from ...engine.data.metric_names import spoken
 from ...engine.debugger.commands import Request, execute, parse
 from ...engine.debugger.debugger import Debugger
+from ...engine.debugger.findings.examination import divergence_message, examine
+from ...engine.debugger.findings.wording import in_brief
 from ...engine.debugger.lessons.tour import Tour
 from ...engine.debugger.parsing import read_count
 from ...engine.debugger.runs import Run
@@ -175,9 +177,8 @@ class Workspace:
         finally:
             self.keeper.unsaved |= before != progress(debugger)
         divergence = debugger.timeline.divergence
-        self.say(
-            reply.message, "error" if divergence and divergence.message == reply.message else ""
-        )
+        diverged = divergence and reply.message.startswith(divergence.message)
+        self.say(reply.message, "error" if diverged else "")
         if reply.request:
             yield from self._carry_out(reply.request, order)
         elif command.name != "pause":
@@ -200,7 +201,7 @@ class Workspace:
             if scripted:
                 return
             if timeline.divergence and timeline.step == timeline.end:
-                self.say(timeline.divergence.message, "error")
+                self.say((yield from divergence_message(self.debugger.run)), "error")
             else:
                 self.say((yield from self._verdict()))
             self.add(player.hit)
@@ -261,12 +262,13 @@ class Workspace:
         said = [f"Done: {split} {spoken(name)} {metric(name, result)}."]
         if (best := timeline.history.best()) not in (None, timeline.step):
             said.append(f"The best epoch ended at step {best}; `B` goes there.")
+        said.append(in_brief((yield from examine(debugger.run))))
         # An untouched scenario's description is about this very result.
         if len(debugger.runs) == 1 and not (
             timeline.edits or self.tour or problem.document.overridden
         ):
             said.append(problem.scenario.description)
-        return " ".join(said)
+        return " ".join(filter(None, said))
 
     def _carry_out(self, request: Request, order: Do) -> Work[None]:
         name, argument = request.name, request.argument

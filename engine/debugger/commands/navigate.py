@@ -8,18 +8,19 @@ from ...views.layout import reveal
 from ..breakpoints.search import last_firing
 from ..debugger import SPEEDS, Debugger
 from ..explain.substeps import substeps
+from ..findings.examination import divergence_message
 from ..parsing import read_count
 from ..work import Work, part
 from .command import Reply, Request, command
 
 
 @command("play [N]")
-def play(debugger: Debugger, argument: str) -> Reply:
+def play(debugger: Debugger, argument: str) -> Work[Reply]:
     """Train at the chosen speed: for N updates, or to a breakpoint or the end."""
     timeline = debugger.timeline
     stop = timeline.step + read_count(argument) if argument else timeline.planned_end
     if timeline.step >= timeline.end:
-        return Reply(end_note(debugger))
+        return Reply((yield from end_note(debugger)))
     return Reply(request=Request("play", str(stop)))
 
 
@@ -101,7 +102,7 @@ def run_on(debugger: Debugger, argument: str) -> Work[Reply]:
     finally:
         debugger.settle()
     stuck = debugger.state.step == before or debugger.timeline.divergence
-    return Reply(hit or (end_note(debugger) if stuck else ""))
+    return Reply(hit or ((yield from end_note(debugger)) if stuck else ""))
 
 
 @command("reverse-continue")
@@ -122,10 +123,10 @@ def run_back(debugger: Debugger, argument: str) -> Work[Reply]:
     return Reply(" ".join(filter(None, [said, *gaps])))
 
 
-def end_note(debugger: Debugger) -> str:
+def end_note(debugger: Debugger) -> Work[str]:
     timeline = debugger.timeline
     if timeline.divergence:
-        return timeline.divergence.message
+        return (yield from part(divergence_message(debugger.run), 1, 0))
     more = f" `set train.epochs {2 * timeline.epochs or 1}` makes it longer."
     can_grow = "train.epochs" in debugger.learner.keys
     return f"The run ends at step {timeline.end}.{more if can_grow else ''}"
@@ -138,7 +139,7 @@ def _go(debugger: Debugger, step: int) -> Work[Reply]:
     finally:
         debugger.settle()
     if step > debugger.timeline.end:
-        return Reply(end_note(debugger))
+        return Reply((yield from end_note(debugger)))
     return Reply("This is the start of the run." if at_start and step < 0 else "")
 
 

@@ -46,6 +46,13 @@ class Timeline:
         """A key that changes whenever the weights or the threshold may have."""
         return self, self.step, self.learner
 
+    @property
+    def kept_step(self) -> int:
+        """The step of the model that `train.keep` asks for, once the run has come to its end."""
+        best = self.history.best()
+        keeps_last = self.learner.train.keep == "last" or self.divergence
+        return self.end if best is None or keeps_last else best
+
     def train_at(self, step: int) -> Train:
         """The settings of the update that follows a step."""
         return self._edits.train_at(step)
@@ -59,9 +66,7 @@ class Timeline:
         """Train to the end, then go to the step that `train.keep` asks for."""
         yield from self.seek(self.end)
         yield from part(self.measure_again(self.history.lacking_monitor()), 1, 0)
-        best = self.history.best()
-        if best is not None and self.learner.train.keep != "last" and not self.divergence:
-            yield from part(self.seek(best), 1, 0)
+        yield from part(self.seek(self.kept_step), 1, 0)
 
     def measure_again(self, steps: Sequence[int]) -> Work[None]:
         """Replay some recorded steps, in order, for metrics that their records lack."""
@@ -121,7 +126,7 @@ class Timeline:
             self.history.note_losses(trial, losses)
             sound = trial
         state.become(sound)
-        self.divergence = diagnose(self.learner, state, self.train_at(state.step))
+        self.divergence = diagnose(self.learner, state)
         self.frontier = state.step
 
     def recover(self) -> None:

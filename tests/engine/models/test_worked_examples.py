@@ -190,7 +190,7 @@ def test_a_row_with_no_known_features_scores_as_the_bias(batch):
 @pytest.mark.parametrize(
     ("x", "train", "cause"),
     [
-        (10, {"rate": 1}, "learning rate, 1, is probably too high"),
+        (10, {"rate": 1}, "learning rate, 1, is too high"),
         (1, {"rate": 0.3, "l2": 10}, "l2"),
     ],
 )
@@ -201,8 +201,9 @@ def test_divergence_stops_says_why_and_rewinds(x, train, cause, recwarn):
     trainer = fresh().train()
     step, message = trainer.step, trainer.report()["diverged"]
     assert 10 < step < 5000 and np.isfinite(trainer.debugger.state.array).all()
-    assert f"after step {step}" in message and "overflows in loss" in message and cause in message
-    assert trainer.do("next") == message and bits(trainer) == bits(fresh().seek(step))
+    assert f"after step {step}" in message and "overflows in loss" in message
+    assert "learning rate" in message and cause in trainer.findings()[0]["message"]
+    assert cause in trainer.do("next") and bits(trainer) == bits(fresh().seek(step))
     assert trainer.do("why 1") and trainer.do("blame x") and trainer.do("print norm")
     assert bits(trainer.seek(3)) == bits(fresh().seek(3)) and not trainer.report()["diverged"]
     trainer.do("set train.rate 0.001")

@@ -14,12 +14,12 @@ def here(tmp_path, monkeypatch):
 
 
 def test_a_run_that_blows_up_but_ends_before_it_overflows_says_why():
-    def notes(l2):
+    def findings(l2):
         settings = {"train.l2": l2, "train.rate": 0.3}
-        return " ".join(load("three-points", settings=settings).train().report()["notes"])
+        return str(load("three-points", settings=settings).train().findings())
 
-    assert "has grown from 7 to" in notes(10) and "train.l2 is 3" in notes(10)
-    assert not notes(1)
+    assert "has grown from 7 to" in findings(10) and "train.l2 is 3" in findings(10)
+    assert findings(1) == "[]"
 
 
 @pytest.mark.parametrize(("labels", "noted"), [("aAbB", True), ("aabb", False)])

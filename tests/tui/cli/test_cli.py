@@ -66,6 +66,7 @@ def test_the_json_report():
         "train": {"rows": 2, "loss": pytest.approx(0.9), **perfect},
         **{"candidates": None, "threshold": None},
         **{"validation": None, "test": None, "diverged": None, "skipped": 0, "notes": []},
+        "findings": [],
         "files": [],
         "output": ["text:dull = -0.1"],
     }
