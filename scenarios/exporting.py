@@ -1,6 +1,5 @@
 """Weights, metrics and predictions as CSV or arrays."""
 
-import io
 import math
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
@@ -12,12 +11,15 @@ from ..engine.arrays import Array
 from ..engine.data.dataset import SPLITS
 from ..engine.data.table import Table, plain_name
 from ..engine.debugger.timeline.history import Record
+from ..engine.debugger.work import finish
 from ..engine.errors import UserError
 from ..engine.models.learner import Learner
 from ..engine.models.state import State
-from .predicting import Predictions, predictions
+from ..engine.views.scoring import blank_scoreboard, fill
+from .predicting import Predictions, Predictor
 
 Row = Sequence[Any]
+Column = tuple[str, Sequence[Any]]  # its name, and its cells
 
 
 def weight_rows(learner: Learner, state: State) -> Iterator[Row]:
@@ -44,45 +46,77 @@ def weight_arrays(learner: Learner, state: State) -> dict[str, Array]:
     return arrays
 
 
-def npz_bytes(learner: Learner, state: State) -> bytes:
-    """The weights, with the names of the features and the classes. It loads with no pickle."""
-    names = {
-        "features": np.array([name[:200] for name in learner.dataset.pipeline.names], str),
-        "classes": np.array(learner.dataset.task.class_names, str),
-    }
-    buffer = io.BytesIO()
-    np.savez_compressed(buffer, allow_pickle=False, **weight_arrays(learner, state), **names)
-    return buffer.getvalue()
-
-
 def metric_rows(records: dict[int, Record]) -> Iterator[Row]:
     columns = [(split, name) for split, found in records[min(records)].items() for name in found]
     columns.sort(key=lambda column: column[1] == "worst_batch_loss")  # That one goes last.
     yield "step", *(f"{split}.{name}" for split, name in columns)
     for step, record in records.items():
-        values = [(name, record[split].get(name, math.nan)) for split, name in columns]
-        yield step, *("" if n == "worst_batch_loss" and math.isnan(v) else v for n, v in values)
+        values = [record[split].get(name, math.nan) for split, name in columns]
+        yield step, *("" if math.isnan(value) else value for value in values)
 
 
-def example_rows(learner: Learner, state: State) -> Iterator[Row]:
+def example_rows(model: Predictor, probabilities: bool = False) -> Iterator[Row]:
     """Every example with its split and its prediction."""
-    dataset = learner.dataset
+    dataset = model.learner.dataset
     if not dataset.pipeline.blocks:
         raise UserError("A [graph] has no examples. Export its weights or --metrics.")
     rows = dataset.examples
-    found = predictions(learner, learner.scores(state, dataset.inputs, rows))
     splits = [SPLITS[number] for number in dataset.split_of[rows]]
     leading = [("example", (rows + 1).tolist()), ("split", splits)]
-    return predicted_rows(dataset.table.take(rows), found, leading)
+    answers = answer_columns(model.learner, model.predict_examples(rows), probabilities)
+    losses = finish(fill(blank_scoreboard(model.learner, rows), model.learner, model.state)).loss
+    answers.append(("loss", _six_digits(losses)))
+    return predicted_rows(dataset.table.take(rows), answers, leading)
+
+
+def answer_columns(learner: Learner, found: Predictions, probabilities: bool) -> list[Column]:
+    """The prediction and its confidence, and if asked, a column `p(CLASS)` for each class."""
+    task = learner.dataset.task
+    labels = found.labels if task.chooses else _meaningful_digits(learner, found.labels)
+    answers: list[Column] = [("prediction", labels)]
+    if found.confidence is not None:
+        answers.append(("confidence", found.confidence.round(6).tolist()))
+    if not probabilities:
+        return answers
+    require_probabilities(learner)
+    assert found.probabilities is not None
+    for name, column in zip(task.class_names, found.probabilities.T, strict=True):
+        answers.append((f"p({name})", _six_digits(column)))
+    return answers
+
+
+def _six_digits(values: Array) -> list[float]:
+    """These are significant digits, not decimals, so that a small value is not made 0."""
+    return [float(f"{value:.6g}") for value in values.tolist()]
+
+
+def require_probabilities(learner: Learner) -> None:
+    if not learner.dataset.task.class_names:
+        raise UserError("This model has no classes to give probabilities of. Drop --probabilities.")
+    if not learner.gives_probabilities:
+        raise UserError(
+            f"The {learner.loss_name} loss gives no probabilities. Drop --probabilities, "
+            "or train with --set train.loss=cross-entropy."
+        )
+
+
+def _meaningful_digits(learner: Learner, predicted: list[float]) -> list[float]:
+    """Predicted numbers without their last digits, which are only the noise of rounding."""
+    if learner.model.dtype == "float64":
+        return [float(f"{value:.12g}") for value in predicted]
+    # A float32 score is good to about a millionth. The prediction may have more digits than that,
+    # as a timestamp does, so find how far a millionth of the score moves it.
+    task = learner.dataset.task
+    with np.errstate(all="ignore"):
+        scores = task.as_score(np.array(predicted))[:, None]
+        moves = task.predict(scores + 1e-6 * np.abs(scores).clip(1)) - task.predict(scores)
+        decimals = np.nan_to_num(-np.floor(np.log10(moves)), nan=12, posinf=12, neginf=0)
+    return list(map(round, predicted, decimals.astype(int).tolist()))
 
 
 def predicted_rows(
-    table: Table, found: Predictions, leading: Sequence[tuple[str, Row]] = ()
+    table: Table, answers: Sequence[Column], leading: Sequence[Column] = ()
 ) -> Iterator[Row]:
-    labels = [float(f"{x:.12g}") if type(x) is float else x for x in found.labels]
-    answers = [("prediction", labels)]
-    if found.confidence is not None:
-        answers.append(("confidence", found.confidence.round(6).tolist()))
     names = _distinct_from(list(table.columns), [name for name, _ in (*leading, *answers)])
     columns = [*leading, *zip(names, map(table.texts, table.columns), strict=True), *answers]
     yield [name for name, _ in columns]

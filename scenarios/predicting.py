@@ -5,22 +5,27 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array
+from ..engine.arrays import Array, Rows
+from ..engine.data.inputs import Inputs
 from ..engine.data.parse_numbers import cell_text, hashable
 from ..engine.data.spelling import spaced
 from ..engine.data.table import Table
 from ..engine.debugger.parsing import read_example
+from ..engine.debugger.runs import Run
 from ..engine.errors import UserError
 from ..engine.features.chat.candidates import Candidates
+from ..engine.models.explanation import Explanation
 from ..engine.models.learner import Learner
+from ..engine.models.reasons import explain
 from ..engine.models.state import State
 from .data.chats import parent_names
 from .data.from_python import as_new_rows
@@ -30,9 +35,10 @@ from .format.schema import READING_KEYS, Data
 from .resources.loader import Function, ResourceLoader
 from .runs import runfile
 from .runs.function_checks import check_model
-from .runs.saved_model import saved_model
+from .runs.saved_model import saved_model, stored_examples
 
-READING = tuple(f"data.{key}" for key in READING_KEYS)
+# These keys of a trained model can still be set, since none bears on its weights.
+SETTABLE = (*(f"data.{key}" for key in READING_KEYS), "model.threshold")
 # A string that names no file is typed input, unless it is plainly meant for a file.
 _FILE_NAME = re.compile(
     r"(~|\.\.?)?[/\\]\S+|.*\S\.(csv|tsv|txt|jsonl?|xlsx?|ods|parquet|arff|gz|bz2|xz|zip)", re.I
@@ -44,15 +50,33 @@ class Predictions:
     labels: list[Any]  # classes, numbers, or the ids of chat messages
     confidence: Array | None  # None unless the model's scores stand for probabilities
     notes: list[str] = field(default_factory=list)  # what was assumed, unseen, missing or far out
+    probabilities: Array | None = None  # (rows, classes), if there are classes and a confidence
+    classes: list[Any] | None = None  # in the order of those columns, and of the labels' type
 
 
 class Predictor:
     def __init__(
-        self, learner: Learner, state: State, data: Data, given: Table | None, form: Form
+        self,
+        learner: Learner,
+        state: State,
+        data: Data,
+        given: Table | None,
+        form: Form,
+        stored: Sequence[int] = (),
     ) -> None:
-        """`given` is the training table if it came from Python, whose labels keep their type."""
+        """`given` is the training table if it came from Python, whose labels keep their type.
+
+        A saved nearest neighbours has only its `stored` examples, which had those numbers.
+        """
         self.learner, self.state, self._data, self._given = learner, state, data, given
-        self._form = form
+        self._form, self._stored = form, stored
+
+    @classmethod
+    def of(cls, run: Run) -> Predictor:
+        """The model at a run's cursor, which can predict for the run's own examples too."""
+        problem, timeline = runfile.problem_of(run), run.timeline
+        data, given = problem.scenario.data, problem.data_cache.table
+        return cls(timeline.learner, timeline.state.copy(), data, given, problem.form)
 
     def read(self, path: str | Path) -> Table:
         """A data file, read as the training file was."""
@@ -62,28 +86,61 @@ class Predictor:
 
     def predict(self, rows: Any) -> Predictions:
         """`rows` is an example's number, typed text, a data file's path, a row or a table."""
-        learner, dataset, data = self.learner, self.learner.dataset, self._data
+        dataset = self.learner.dataset
         if not dataset.pipeline.blocks:
             raise UserError("A [graph] has no inputs to predict from.")
         if isinstance(rows, Integral):
-            if not len(dataset.table):
-                raise UserError("A saved model holds no examples. Give the row's values instead.")
-            table, inputs, notes = dataset.table, dataset.inputs, []
-            chosen = np.array([dataset.example(str(rows))])
+            return self.predict_examples(np.array([self._example(rows)]))
+        table = self.new_rows(rows)
+        if not len(table):
+            return self._predictions(table, dataset.pipeline.blank_row(), np.zeros(0, np.intp))
+        inputs, notes = dataset.pipeline.read(table)
+        found = self._predictions(table, inputs, np.arange(len(table)))
+        return replace(found, notes=[*table.notes, *notes])
+
+    def predict_examples(self, rows: Rows) -> Predictions:
+        """For these rows of the model's own data, counted from 0."""
+        return self._predictions(self.learner.dataset.table, self.learner.dataset.inputs, rows)
+
+    def explain(self, example: Any) -> Explanation:
+        """What made the prediction for an example (counted from 1), typed input, or a row."""
+        found = explain(self.learner, self.state, *self.one_row(example))
+        if not self._stored:
+            return found
+        voters = [replace(near, example=self._stored[near.example - 1]) for near in found.neighbors]
+        return replace(found, neighbors=voters)
+
+    def one_row(self, example: Any) -> tuple[Table, Inputs, int]:
+        """For whatever `explain` takes: a table, its features, and the row's index in them."""
+        dataset = self.learner.dataset
+        if not dataset.task.has_examples:
+            raise UserError('A [graph] has no features to explain. Try value("gradient a").')
+        if isinstance(example, str):
+            table = read_example(dataset, example)
+        elif isinstance(example, Iterable) and getattr(example, "ndim", 1):
+            rows = [example] if isinstance(example, Mapping) else example
+            if len(table := self.new_rows(rows)) != 1:
+                raise UserError(f"This takes one row, and was given {len(table):,}. Pick one.")
         else:
-            table = self.new_rows(rows)
-            if not len(table):
-                return Predictions([], None)
-            inputs, notes = dataset.pipeline.read(table)
-            chosen, notes = np.arange(len(table)), [*table.notes, *notes]
-        scores = learner.scores(self.state, inputs, chosen)
-        found = predictions(learner, scores)
-        if isinstance(inputs, Candidates):
-            back = np.zeros(len(table), np.intp)
-            back[chosen] = scores.argmax(axis=1)
-            parents = parent_names(table, data.layout, inputs.log, back)
-            return replace(found, labels=[parents[row] for row in chosen], notes=notes)
-        return replace(found, labels=self.as_given(found.labels), notes=notes)
+            return dataset.table, dataset.inputs, self._example(example)
+        return table, dataset.pipeline.transform(table), 0
+
+    @cached_property
+    def classes(self) -> list[Any] | None:
+        return self.as_given(list(self.learner.dataset.task.class_names)) or None
+
+    def as_given(self, names: list[Any]) -> list[Any]:
+        """Turn class names back into the values that Python gave, so that the class "1" is 1."""
+        given = self._given
+        if given is None or self._data.sources or not self.learner.dataset.task.class_names:
+            return names
+        column = given.column(self._data.target or "")
+        cells = column.tolist() if isinstance(column, np.ndarray) else hashable(column)
+        values: dict[str, Any] = {}
+        for cell, _ in Counter(cells).most_common():
+            value = cell.item() if isinstance(cell, np.generic) else cell
+            values.setdefault(spaced(cell_text(cell)), self._form.label(value))
+        return [values.get(name, name) for name in names]
 
     def new_rows(self, rows: Any) -> Table:
         """The rows as the templates saw those of training: read alike, and without the target."""
@@ -93,18 +150,25 @@ class Predictor:
             return self._without_target(table, data.target)
         return table
 
-    def as_given(self, names: list[Any]) -> list[Any]:
-        """Turn class names back into the values that Python gave, so that the class "1" is 1."""
-        given, data = self._given, self._data
-        if given is None or data.sources or not self.learner.dataset.task.class_names:
-            return names
-        column = given.column(data.target or "")
-        cells = column.tolist() if isinstance(column, np.ndarray) else hashable(column)
-        values: dict[str, Any] = {}
-        for cell, _ in Counter(cells).most_common():
-            value = cell.item() if isinstance(cell, np.generic) else cell
-            values.setdefault(spaced(cell_text(cell)), self._form.label(value))
-        return [values.get(name, name) for name in names]
+    def _example(self, number: Any) -> int:
+        if not len(self.learner.dataset.table):
+            raise UserError("A saved model holds no examples. Give the row's values instead.")
+        return self.learner.dataset.example(str(number))
+
+    def _predictions(self, table: Table, inputs: Inputs, rows: Rows) -> Predictions:
+        learner, classes = self.learner, self.classes
+        scores = learner.scores(self.state, inputs, rows)
+        labels = learner.dataset.task.predict(scores).tolist()
+        probabilities = None
+        if classes:
+            labels = [classes[label] for label in labels]
+            probabilities = learner.probabilities(scores) if learner.gives_probabilities else None
+        elif isinstance(inputs, Candidates) and len(rows):
+            back = np.zeros(len(table), np.intp)
+            back[rows] = labels
+            parents = parent_names(table, self._data.layout, inputs.log, back)
+            labels = [parents[row] for row in rows]
+        return Predictions(labels, learner.confidence(scores), [], probabilities, classes)
 
     def _table(self, rows: Any) -> Table:
         dataset = self.learner.dataset
@@ -124,25 +188,26 @@ def _is_path(text: str) -> bool:
     return os.path.isfile(text) or _FILE_NAME.fullmatch(text) is not None
 
 
-def predictions(learner: Learner, scores: Array) -> Predictions:
-    task = learner.dataset.task
-    answers = task.predict(scores).tolist()
-    labels = [task.name(answer) for answer in answers] if task.chooses else answers
-    return Predictions(labels, learner.confidence(scores))
-
-
 def load_model(
     path: str | Path,
     templates: Mapping[str, Function] | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Predictor:
-    """The model in a run file, at the saved step. `settings` say how new files are to be read."""
-    if fixed := [key for key in settings or {} if key not in READING]:
+    """The model in a run file, at the saved step. `settings` may say how to read new files."""
+    if fixed := [key for key in settings or {} if key not in SETTABLE]:
         raise UserError(
-            f"a trained model is fixed. Only {', '.join(READING)} can be set.", key=fixed[0]
+            f"a trained model is fixed. Only {', '.join(SETTABLE)} can be set.", key=fixed[0]
         )
-    file = runfile.read(Path(path))
-    data_cache = file.data_cache(ResourceLoader(Path.cwd(), templates or {}), Path(path))
+    return model_in(runfile.read(Path(path)), Path(path), templates, settings)
+
+
+def model_in(
+    file: runfile.RunFile,
+    path: Path,
+    templates: Mapping[str, Function] | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Predictor:
+    data_cache = file.data_cache(ResourceLoader(Path.cwd(), templates or {}), path)
     check_model(file, data_cache)
     problem = file.problem(file.run, data_cache).changed(settings or {})
     scenario = problem.written
@@ -151,4 +216,4 @@ def load_model(
     # A file in format 1, which lists no columns, goes on naming its classes as strings.
     given = data_cache.table if file.columns else None
     learner, state = saved_model(file, scenario, data_cache.resources)
-    return Predictor(learner, state, scenario.data, given, file.form)
+    return Predictor(learner, state, scenario.data, given, file.form, stored_examples(file))

@@ -17,6 +17,11 @@ from ..resources.loader import ResourceLoader
 from .runfile import RunFile
 
 
+class _WithoutCells(Dataset):
+    def caption(self, row: int) -> str:
+        return ""
+
+
 def saved_model(
     file: RunFile, scenario: Scenario, resources: ResourceLoader
 ) -> tuple[Learner, State]:
@@ -35,14 +40,23 @@ def saved_model(
         inputs, labels = pipeline.blank_row(), np.zeros(1)
     dataset = _dataset(pipeline, file.task, inputs, labels)
     train = Train(loss=scenario.train.loss, batch="all")
-    return learner_of(scenario.model.kind)(dataset, scenario.model, train), state
+    learner = learner_of(scenario.model.kind)(dataset, scenario.model, train)
+    learner.average_row = file.average_row.unpack() if file.average_row else None
+    return learner, state
+
+
+def stored_examples(file: RunFile) -> list[int]:
+    """The number that each stored example had in the data. An older file has 0 for each."""
+    if "examples" in file.stored:
+        return file.stored["examples"].unpack().astype(int).tolist()
+    return [0] * file.stored["labels"].shape[0] if file.stored else []
 
 
 def _dataset(pipeline: Pipeline, task: AnyTask, inputs: Inputs, labels: Array) -> Dataset:
     rows = np.arange(len(labels))
     splits = {"train": rows, "validation": rows[:0], "test": rows[:0]}
     labels = labels.astype(np.intp) if task.chooses else labels
-    return Dataset(Table({}), pipeline, inputs, task, labels, splits)
+    return _WithoutCells(Table({}), pipeline, inputs, task, labels, splits)
 
 
 def _stored_inputs(stored: dict[str, Array], pipeline: Pipeline) -> Inputs:

@@ -119,10 +119,18 @@ def cross_validate(
     trainer: Trainer, folds: int, executor: Executor | None = None
 ) -> dict[str, Any]:
     """The first fold's report, with each split's means over the folds, and every fold's own."""
+    return folds_report(trainer, train_folds(trainer, folds, executor))
+
+
+def train_folds(trainer: Trainer, folds: int, executor: Executor | None) -> list[Outcome]:
     trainer.problem.changed({"data.folds": folds})  # This refuses a number out of range.
     grid = [{"data.folds": folds, "data.fold": fold + 1} for fold in range(folds)]
     with closing(_train_all(trainer, grid, executor)) as results:
-        reports = [outcome.report for _, outcome in sorted(results, key=lambda pair: pair[0])]
+        return [outcome for _, outcome in sorted(results, key=lambda pair: pair[0])]
+
+
+def folds_report(trainer: Trainer, outcomes: list[Outcome]) -> dict[str, Any]:
+    reports = [outcome.report for outcome in outcomes]
     found = dict(reports[0])
     for split in ("train", "validation", "test", "baseline"):
         if parts := [each[split] for each in reports if each[split]]:

@@ -7,12 +7,13 @@ from typing import Literal
 
 import numpy as np
 
+from ... import limits
 from ...arrays import Array, Matrix, Rows
 from ...data.spelling import quoted
 from ...data.table import Table
 from ...data.vectors import Vector, join_rows
 from ...errors import UserError
-from ...spec import Positive
+from ...spec import Count, Positive
 from ..template import Fitted, Resources, Surprise, Template, Training
 
 
@@ -23,6 +24,7 @@ class SparseNumbers(Template, frozen=True, kw_only=True, tag="sparse"):
     # "unit" scales the values so that a training row's Euclidean length is about 1.
     scale: Literal["none", "unit"] = "none"
     weight: Positive = 1.0
+    width: Count | None = None  # If this is set, each index from 1 to it is a feature, used or not.
 
     def reads(self) -> list[str]:
         return [self.column]
@@ -30,9 +32,14 @@ class SparseNumbers(Template, frozen=True, kw_only=True, tag="sparse"):
     def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Matrix]:
         entries = rows, indices, values = self._entries(table)
         learned = np.isin(rows, training.rows, kind="table") & (values != 0)
-        known, features = np.unique(indices[learned], return_inverse=True)
+        if self.width:
+            limits.require(self.width, limits.FEATURES, "features", "Lower `width`.")
+            learned &= (indices >= 1) & (indices <= self.width)
+            known, features = np.arange(1, self.width + 1), indices[learned] - 1
+        else:
+            known, features = np.unique(indices[learned], return_inverse=True)
         divisors = np.ones(len(known))
-        if self.scale == "unit" and len(known):
+        if self.scale == "unit" and learned.any():
             # Subtracting the mean would fill in the zeros, so the values are only divided.
             # Those of at most 1, such as TF-IDF, keep their sizes relative to each other.
             magnitudes = np.abs(values[learned])

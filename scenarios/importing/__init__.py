@@ -1,0 +1,1 @@
+"""Brings a model that was fitted elsewhere into the debugger. It imports neither library."""
