@@ -6,6 +6,8 @@ QUESTIONS = [
     "importance", "dependence", "dependence +1", "slices", "list 3", "filter mistakes",
     "filter loss > 0.5", "filter all", "sort loss", "toggle terms", "suspects", "review keep",
     "review drop", "review relabel", "review undo", "candidates", "skip", "print train.loss",
+    "doctor", "finding 1", "curve f1", "curve mae", "confusion", "roc", "roc train", "calibration",
+    "fit", "residuals",
 ]  # fmt: skip
 # Each of these leads to a run on other rows.
 ROW_EDITS = [

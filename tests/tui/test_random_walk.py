@@ -24,7 +24,8 @@ COMMANDS = [
     "set train.rate 1e6", "set model.hidden [3,2]", "set model.hidden []", "set train.batch 5",
     "set model.kind neighbors", "set train.optimizer adam", "set model.activation relu",
     "set train.loss hinge", "set train.epochs 2", "break mistake", "break train.loss < 0.5",
-    "plot hinge logistic", "plot relu", "set model.threshold 0.2", "candidates 2",
+    "plot hinge logistic", "plot relu", "set model.threshold 0.2", "threshold best",
+    "threshold down", "candidates 2", "cure 1",
     "view contour", "view units network", "view why confusion", "step 9", "run 1", "goto 3",
     *QUESTIONS, *ROW_EDITS,
 ]  # fmt: skip
