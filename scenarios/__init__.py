@@ -6,14 +6,25 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..engine.errors import UserError
     from .predicting import Predictor, load_model
+    from .sweeps.out_of_fold import cross_predict
     from .sweeps.sweeps import cross_validate, sweep
     from .trainer import Trainer, load
 
-__all__ = ["Predictor", "Trainer", "UserError", "cross_validate", "load", "load_model", "sweep"]
+__all__ = [
+    "Predictor",
+    "Trainer",
+    "UserError",
+    "cross_predict",
+    "cross_validate",
+    "load",
+    "load_model",
+    "sweep",
+]
 _HOMES = {
     "Predictor": ".predicting",
     "Trainer": ".trainer",
     "UserError": "..engine.errors",
+    "cross_predict": ".sweeps.out_of_fold",
     "cross_validate": ".sweeps.sweeps",
     "load": ".trainer",
     "load_model": ".predicting",

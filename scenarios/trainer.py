@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..engine.arrays import Array
-from ..engine.data.inputs import Inputs
 from ..engine.debugger.debugger import Debugger
-from ..engine.debugger.parsing import read_inputs
 from ..engine.debugger.quantities import quantity
 from ..engine.debugger.runs import Run
 from ..engine.debugger.work import T, Work, as_work
@@ -47,6 +45,7 @@ def load(
     allow: Iterable[str | Path] | str | Path = (),
     ask: Ask | None = None,
     search: bool = True,
+    start: Any = None,
 ) -> Trainer:
     """Open a scenario's name, a scenario, run or data file, or rows, an array or a data frame.
 
@@ -54,6 +53,7 @@ def load(
     `templates` has the functions that `kind = "custom"` may name.
 
     A table with no features gets the model that a search chooses. Without `search`, it is linear.
+    `start` is a fitted scikit-learn or PyTorch model, which step 0 is to be a copy of.
 
     A scenario or run file reads freely only what is in its own folder. `allow` has other files and
     folders that it may read, and `ask` is called about any more.
@@ -63,6 +63,11 @@ def load(
     """
     resources = ResourceLoader(Path.cwd(), templates or {}, progress, access=Access(ask=ask))
     resources.access.allow([allow] if isinstance(allow, str | Path) else allow)
+    if start is not None:
+        from .importing.starting import open_with_model
+
+        problem, notice = open_with_model(start, source, target, settings or {}, resources)
+        return Trainer(Debugger([Run(problem)]), notice)
     if is_run_file(source):
         writer = Writer()
         writer.watch(Path(source), RUN)
@@ -158,27 +163,15 @@ class Trainer:
 
     def explain(self, example: Any) -> Explanation:
         """What made the prediction for an example (counted from 1), typed input, or a row."""
-        return self.debugger.learner.explain(self.debugger.state, *self._one_row(example))
+        return self.predictor().explain(example)
 
     def influence(self, example: Any) -> Influence:
         """How each training row pushed the prediction for whatever `explain` takes."""
         from ..engine.debugger.explain.influence import influence
 
-        work = influence(self.debugger.timeline, *self._one_row(example))
+        _, inputs, row = self.predictor().one_row(example)
+        work = influence(self.debugger.timeline, inputs, row)
         return self._drive(work, "Replaying the run", moves=False)
-
-    def _one_row(self, example: Any) -> tuple[Inputs, int]:
-        dataset = self.debugger.dataset
-        if not dataset.task.has_examples:
-            raise UserError('A [graph] has no features to explain. Try value("gradient a").')
-        if isinstance(example, str):
-            return read_inputs(dataset, example), 0
-        if isinstance(example, Iterable) and getattr(example, "ndim", 1):
-            rows = [example] if isinstance(example, Mapping) else example
-            if len(table := self._predictor().new_rows(rows)) != 1:
-                raise UserError(f"This takes one row, and was given {len(table):,}. Pick one.")
-            return dataset.pipeline.transform(table), 0
-        return dataset.inputs, dataset.example(str(example))
 
     def importance(self) -> Importance:
         """For a table: how much worse the model does when each column is shuffled."""
@@ -207,7 +200,7 @@ class Trainer:
 
     def predict(self, rows: Any) -> Predictions:
         """For whatever `explain` takes, a data file's path, rows, an array or a data frame."""
-        return self._predictor().predict(rows)
+        return self.predictor().predict(rows)
 
     def suspects(self) -> list[Suspect]:
         """Every training and validation row, the likeliest wrong label first. It trains first."""
@@ -215,12 +208,11 @@ class Trainer:
         from .suspects import suspects_in
 
         found = self._drive(ranking(self.debugger), "Ranking the rows")
-        return suspects_in(found, self.debugger.dataset, self._predictor().as_given)
+        return suspects_in(found, self.debugger.dataset, self.predictor().as_given)
 
-    def _predictor(self) -> Predictor:
-        debugger, problem = self.debugger, self.problem
-        data, given = problem.scenario.data, problem.data_cache.table
-        return Predictor(debugger.learner, debugger.state, data, given, problem.form)
+    def predictor(self) -> Predictor:
+        """The model as it is at this step. Training on does not change it."""
+        return Predictor.of(self.debugger.run)
 
     def save(self, path: str | Path, private: bool = False, replace: bool = False) -> None:
         """Write a run file, whole or not at all.
@@ -231,6 +223,12 @@ class Trainer:
         path = located(str(path))
         file = capture(self.debugger, path)
         self.writer.write(path, RUN, runfile.encode(file), private or holds_rows(file), replace)
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows: the report and the loss curve."""
+        from .notebook import run_html
+
+        return run_html(self.debugger.run, self.report())
 
     def export_data(self, path: str | Path, replace: bool = False) -> str:
         """Write the data with its edits, as CSV or JSON Lines, and say what was written."""

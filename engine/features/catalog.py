@@ -8,6 +8,7 @@ from typing import get_args
 from .chat.candidates import Chat
 from .difference import Difference, OneSided
 from .tabular.buckets import Gap
+from .tabular.imported import Listed, Scaled
 from .tabular.pixels import Pixels
 from .tabular.sparse import SparseNumbers
 from .template import Template
@@ -16,7 +17,7 @@ from .text.sequences import TokenSequence
 from .text.similarity import Similarity
 
 AnyTemplate = (
-    OneSided | Pixels | SparseNumbers | TokenSequence
+    OneSided | Scaled | Listed | Pixels | SparseNumbers | TokenSequence
     | Gap | Overlap | Similarity | Same | Mentions | Difference | Chat
 )  # fmt: skip
 TEMPLATES: tuple[type[Template], ...] = get_args(AnyTemplate)

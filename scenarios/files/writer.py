@@ -37,7 +37,8 @@ def _holds_only_weights(path: Path) -> bool:
     except BadZipFile:
         return False
     labels = {"features.npy", "classes.npy"}
-    return labels < names and all(re.fullmatch(r"layer\d+\.\w+\.npy", n) for n in names - labels)
+    ours = re.compile(r"(layer\d+|input|target)\.\w+\.npy")
+    return labels < names and all(map(ours.fullmatch, names - labels))
 
 
 class Kind(NamedTuple):

@@ -26,16 +26,17 @@ from .runfile import Packed, RunFile, StoredRun, problem_of, sealed_text
 from .saved_problem import curve_rows, custom_sum, function_names
 
 
-def capture(debugger: Debugger, path: Path) -> RunFile:
+def capture(debugger: Debugger, path: Path, with_rows: bool = True) -> RunFile:
+    """Without the rows that came from Python, the file can predict, but cannot be reopened."""
     problem, dataset, learner = problem_of(debugger.run), debugger.dataset, debugger.learner
     resources, runs = problem.data_cache.resources, [store_run(run) for run in debugger.runs]
-    table = _needed_table([problem_of(run) for run in debugger.runs], runs)
+    table = _needed_table([problem_of(run) for run in debugger.runs], runs) if with_rows else None
     names = named_files([run.scenario for run in runs])
     paths = [located(name, resources.folder) for name in names if name != STANDARD_INPUT]
     stored: dict[str, Array] = {}
     if (rows := learner.stored_rows(debugger.state)) is not None:
         x = dataset.inputs.block(rows)
-        stored = {"labels": dataset.labels[rows], "values": x}
+        stored = {"labels": dataset.labels[rows], "values": x, "examples": rows + 1}
         if dataset.inputs.sparse:
             stored |= {"values": x.data, "features": x.indices, "starts": x.indptr}
     metrics: Any = debugger.timeline.history.measure(debugger.state)
@@ -63,6 +64,7 @@ def capture(debugger: Debugger, path: Path) -> RunFile:
         seals=resources.access.seal(paths, sealed_text(runs)),
         form=problem.form,
         reviews={key: review for key, review in debugger.reviews.items() if review.decisions},
+        average_row=None if learner.average_row is None else Packed.of(learner.average_row),
     )
 
 

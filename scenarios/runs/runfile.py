@@ -115,6 +115,7 @@ class RunFile(Struct):
     seals: list[str] = []  # for the files that its author could read; see `consent`
     form: Form = Form()  # how wide an array to predict for must be, and the labels' type
     reviews: dict[str, Review] = {}  # the decisions about suspect rows
+    average_row: Packed | None = None  # the features' means, which `explain` compares a row with
 
     def __post_init__(self) -> None:
         if not 0 <= self.current < len(self.runs):

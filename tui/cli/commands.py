@@ -17,6 +17,7 @@ from .options import (
     complete_source,
     json_option,
     plugin_option,
+    probabilities_option,
     save_option,
     screen_options,
     set_option,
@@ -119,16 +120,31 @@ def show(**source: Any) -> None:
     help="Run this in place of training, as in --do 'next 10'. Repeatable.",
 )
 @click.option("--folds", type=click.IntRange(2, 1000), metavar="K", help="Cross-validate.")
+@click.option("--predictions", is_flag=True, help="With --folds: print out-of-fold predictions.")
+@probabilities_option
 @save_option
 @json_option
 def train(
-    commands: tuple[str, ...], folds: int | None, save: str | None, as_json: bool, **source: Any
+    commands: tuple[str, ...],
+    folds: int | None,
+    predictions: bool,
+    probabilities: bool,
+    save: str | None,
+    as_json: bool,
+    **source: Any,
 ) -> int:
     """Train with no UI, and report on the step reached."""
     from . import headless
 
     if folds and (commands or save):
         raise UserError("--folds trains several models, so it cannot go with --do or --save.")
+    if predictions or probabilities:
+        if not folds or as_json:
+            raise UserError(
+                "`train` prints predictions only with --folds, and without --json. For one "
+                "model's, use --save RUN and then `stepgrad export RUN --predictions`."
+            )
+        return headless.predict_out_of_fold(Source(**source), folds, probabilities)
     return headless.train(Source(**source), commands, folds, save, as_json)
 
 
@@ -185,30 +201,43 @@ def resume(theme: str | None, ascii: bool | None, fps: float | None, **source: A
 @cli.command()
 @click.argument("run", type=click.Path())
 @click.argument("file", type=click.Path(allow_dash=True))
+@probabilities_option
+@click.option("--format", type=click.Choice(["csv", "jsonl"]), default="csv", help="What to print.")
 @set_option
 @plugin_option
-def predict(run: str, file: str, settings: tuple[str, ...], plugins: tuple[str, ...]) -> None:
+def predict(
+    run: str,
+    file: str,
+    probabilities: bool,
+    format: str,
+    settings: tuple[str, ...],
+    plugins: tuple[str, ...],
+) -> None:
     """Print a data file as CSV, with a saved model's predictions."""
     from . import headless
 
-    headless.predict(Source(run, None, settings, plugins), file)
+    headless.predict(Source(run, None, settings, plugins), file, probabilities, format)
 
 
 @cli.command()
 @click.argument("run", type=click.Path())
 @click.option("--metrics", is_flag=True, help="The loss and accuracy along the run.")
 @click.option("--predictions", is_flag=True, help="Every example, with its split and prediction.")
-@click.option("--npz", metavar="FILE", help="Write the weights to a NumPy archive.")
+@probabilities_option
+@click.option("--npz", metavar="FILE", help="Write the weights and scaling to a NumPy archive.")
 @set_option
 @plugin_option
 @allow_option
-def export(run: str, metrics: bool, predictions: bool, npz: str | None, **source: Any) -> None:
+def export(
+    run: str, metrics: bool, predictions: bool, probabilities: bool, npz: str | None, **source: Any
+) -> None:
     """Print a saved run's weights, metrics or predictions as CSV."""
     from . import headless
 
+    predictions |= probabilities
     if metrics + predictions + bool(npz) > 1:
         raise UserError("Give only one of --metrics, --predictions and --npz.")
-    headless.export(Source(run, **source), metrics, predictions, npz)
+    headless.export(Source(run, **source), metrics, predictions, probabilities, npz)
 
 
 @cli.command()

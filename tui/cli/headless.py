@@ -19,10 +19,11 @@ from ...engine.errors import UserError
 from ...scenarios import exporting
 from ...scenarios.files.access import Access
 from ...scenarios.files.csv_output import write_csv
+from ...scenarios.files.jsonl_output import write_jsonl
 from ...scenarios.files.paths import located
 from ...scenarios.files.writer import WEIGHTS, Writer
 from ...scenarios.opening import open_problem
-from ...scenarios.predicting import load_model
+from ...scenarios.predicting import Predictor, load_model
 from ...scenarios.resources.loader import Progress, ResourceLoader
 from ...scenarios.runs import runfile
 from ...scenarios.trainer import Trainer
@@ -90,6 +91,23 @@ def train(
     return 1 if report["diverged"] else 0
 
 
+def predict_out_of_fold(source: Source, folds: int, probabilities: bool) -> int:
+    """The predictions go to stdout, and so the report goes to stderr."""
+    from ...scenarios.sweeps.out_of_fold import cross_predict, out_of_fold_rows
+
+    with working() as progress:
+        trainer = source.load(progress, ask)
+        if probabilities:
+            exporting.require_probabilities(trainer.debugger.learner)
+        _prefer_forks()
+        found = cross_predict(trainer, folds)
+    write_csv(out_of_fold_rows(trainer.debugger.learner, found, probabilities), sys.stdout)
+    click.echo(printable(summary(found.report, trainer), lines=True), err=True)
+    if found.report["diverged"]:
+        tell(found.report["diverged"])
+    return 1 if found.report["diverged"] else 0
+
+
 def _train_and_keep(
     trainer: Trainer, commands: Sequence[str], keeper: Keeper | None, exact: bool
 ) -> tuple[list[str], dict[str, Any]]:
@@ -150,17 +168,21 @@ def check(source: Source) -> int:
     return 0 if verdict.passed else 1
 
 
-def predict(source: Source, file: str) -> None:
+def predict(source: Source, file: str, probabilities: bool, format: str) -> None:
     with working():
         model = load_model(source.name or "", source.functions(), source.changes())
         table = model.read(file)
         found = model.predict(table)
-    write_csv(exporting.predicted_rows(table, found), sys.stdout)
+    answers = exporting.answer_columns(model.learner, found, probabilities)
+    write = write_jsonl if format == "jsonl" else write_csv
+    write(exporting.predicted_rows(table, answers), sys.stdout)
     for note in found.notes:
         tell(note)
 
 
-def export(source: Source, metrics: bool, predictions: bool, npz: str | None) -> None:
+def export(
+    source: Source, metrics: bool, predictions: bool, probabilities: bool, npz: str | None
+) -> None:
     path = Path(source.name or "")
     if source.settings and not predictions:
         raise UserError("--set says where the training data is, which only --predictions needs.")
@@ -175,15 +197,21 @@ def export(source: Source, metrics: bool, predictions: bool, npz: str | None) ->
             trainer = source.load(progress, ask)
             if trainer.notice:
                 raise UserError("With that --set, the saved weights do not fit. Leave it out.")
-            debugger = trainer.debugger
-            rows = exporting.example_rows(debugger.learner, debugger.state)
+            rows = exporting.example_rows(trainer.predictor(), probabilities)
         else:
             model = load_model(path, source.functions())
             if npz:
-                content = exporting.npz_bytes(model.learner, model.state)
-                return Writer().write(located(npz), WEIGHTS, content)
+                return _write_npz(model, npz)
             rows = exporting.weight_rows(model.learner, model.state)
     write_csv(rows, sys.stdout)
+
+
+def _write_npz(model: Predictor, name: str) -> None:
+    from ...scenarios.npz import npz_bytes, npz_notes
+
+    Writer().write(located(name), WEIGHTS, npz_bytes(model.learner, model.state))
+    for note in npz_notes(model.learner):
+        tell(note)
 
 
 def sweep(

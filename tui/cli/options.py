@@ -47,6 +47,9 @@ allow_option = click.option(
     metavar="PATH",
     help="Let a scenario read this file or folder, outside its own. Repeatable.",
 )
+probabilities_option = click.option(
+    "--probabilities", is_flag=True, help="Add a column p(CLASS) for each class."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 save_option = click.option("--save", metavar="RUN", help="Write a run file, such as my.run.json.")
 screen_options = _options(
