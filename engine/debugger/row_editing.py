@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..data.dataset import Dataset
+from ..data.dataset import SPLITS, Dataset
 from ..data.row_edits import RowEdits
 from ..views.runs.comparison import compare
 from .commands.command import Reply
@@ -23,6 +23,9 @@ class EditedRun(Run):
         same_weights = dataset.pipeline.names == before.learner.dataset.pipeline.names
         made = [edit for edit in before.edits if edit.is_setting or same_weights]
         note = dataset.edits.summary(len(dataset.original.table)) or "no edits to the data"
+        # The list of runs scores each on its own rows, so it has to show where those differ.
+        held_out = [f"{n:,} {name}" for name in SPLITS[1:] if (n := dataset.edited_in(name))]
+        note += f" ({', '.join(held_out)})" if held_out else ""
         super().__init__(setup, note, Timeline(learner, made))
         self.parent, self.earlier = parent, earlier
 
@@ -43,6 +46,7 @@ def edit_rows(
     earlier = earlier_edits(old)[:-1] if undoing else [*earlier_edits(old), before.edits]
     new: Run = EditedRun(old, edits, parent, earlier)
     goal = max(_same_point(run.timeline, new.timeline) for run in (old, parent))
+    to_its_best = _is_at_its_best(old.timeline)
     nothing_left = new.timeline.learner.dataset.edits == parent.timeline.learner.dataset.edits
     if nothing_left and new.timeline.edits == parent.timeline.edits:
         new = parent
@@ -55,11 +59,18 @@ def edit_rows(
         back = f"This is run {debugger.current + 1}{'' if old is parent else ' again'}."
         return Reply(f"{said} {back}".strip())
     try:
-        yield from debugger.timeline.seek(goal)
+        yield from new.timeline.complete() if to_its_best else new.timeline.seek(goal)
     finally:
         debugger.settle()
     outcome = yield from part(_outcome(debugger, parent), 1, 0)
     return Reply(" ".join(filter(None, [said, outcome, _caution(before, debugger.dataset)])))
+
+
+def _is_at_its_best(timeline: Timeline) -> bool:
+    """Whether it has ended and gone back to its best epoch. The new run's may be another."""
+    if timeline.frontier < timeline.end or timeline.learner.train.keep == "last":
+        return False
+    return timeline.step == (timeline.end if timeline.divergence else timeline.history.best())
 
 
 def _same_point(old: Timeline, new: Timeline) -> int:
@@ -77,9 +88,9 @@ def _outcome(debugger: Debugger, parent: Run) -> Work[str]:
         return f"{name}: {timeline.divergence.message}"
     found = (yield from compare(debugger, parent.timeline)) if timeline.step else None
     if not found:
-        return f"{name} has {debugger.run.note}."
+        return f"{name}: {debugger.run.note}."
     counts = f"{len(found.fixed):,} fixed, {len(found.broken):,} broken"
-    judged = f", both judged on the edited {found.split} rows" if found.edited else ""
+    judged = ", both on the edited rows" if found.edited else ""
     against = f"{name} against run {debugger.runs.index(parent) + 1}"
     return f"{against}{judged}: {found.split} {found.scores}, {counts}."
 

@@ -28,9 +28,18 @@ def _dataset(debugger: Debugger, links_matter: bool = True) -> Dataset:
     return dataset
 
 
-def _number_and_rest(dataset: Dataset, argument: str, usage: str) -> tuple[int, str]:
-    number, rest = (*argument.split(None, 1), "")[:2]
-    row = dataset.example(number)
+def _number(debugger: Debugger, word: str) -> Work[str]:
+    """The word `selected` stands for that example's number, as long as it is in sight."""
+    if word != "selected":
+        return word
+    if debugger.example not in (yield from listed_rows(debugger)):
+        raise UserError("No listed example is selected. Select one with the arrow keys.")
+    return str(debugger.example + 1)
+
+
+def _number_and_rest(debugger: Debugger, argument: str, usage: str) -> Work[tuple[int, str]]:
+    word, rest = (*argument.split(None, 1), "")[:2]
+    row = debugger.dataset.example((yield from _number(debugger, word)))
     if not rest:
         raise UserError(f"Write it as {usage}.")
     return row, rest
@@ -64,7 +73,7 @@ def _cell(text: str) -> Cell:
 def relabel(debugger: Debugger, argument: str) -> Work[Reply]:
     """Give an example another label, and train that as a new run."""
     dataset = _dataset(debugger)
-    row, text = _number_and_rest(dataset, argument, "`relabel N LABEL`")
+    row, text = yield from _number_and_rest(debugger, argument, "`relabel N LABEL`")
     is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
     label = dataset.label(
         text[1:-1] if is_quoted and text not in dataset.task.class_names else text
@@ -87,7 +96,9 @@ def drop(debugger: Debugger, argument: str) -> Work[Reply]:
     if argument == "listed" and not debugger.display.filter:
         raise UserError("Every row is listed. Choose some first, as in `filter loss > 2`.")
     listed = (yield from listed_rows(debugger)).tolist()
-    asked = listed if argument == "listed" else _rows(dataset, argument)
+    asked = (
+        listed if argument == "listed" else _rows(dataset, (yield from _number(debugger, argument)))
+    )
     rows = [row for row in asked if dataset.split_of[row] >= 0]
     if len(asked) == 1:
         dataset.example(str(asked[0] + 1))  # If it is no example, this says why.
@@ -118,9 +129,13 @@ def add(debugger: Debugger, argument: str) -> Work[Reply]:
 def move(debugger: Debugger, argument: str) -> Work[Reply]:
     """Change an example's inputs, as a new run. Type them all as for `try`, or some by name."""
     dataset = _dataset(debugger)
-    row, text = _number_and_rest(dataset, argument, "`move N VALUES`, or `move N COLUMN=VALUE`")
+    row, text = yield from _number_and_rest(
+        debugger, argument, "`move N VALUES`, or `move N COLUMN=VALUE`"
+    )
     now = dataset.table.row(row)
     texts = read_moved(dataset, text).items()
+    if dataset.target in dict(texts):
+        raise UserError(f"{dataset.target!r} is the target. Change it with `relabel`.")
     cells = {name: _cell(text) for name, text in texts if text != cell_text(now[name])}
     if not cells:
         return Reply(f"Example {row + 1} has those values already.")

@@ -36,7 +36,7 @@ def show_slices(debugger: Debugger, argument: str) -> Reply:
         found = yield from slices.content(debugger)
         title = f"At step {debugger.state.step}, among {found.looked_at}:"
         rows = [(one.condition, f"{one.rows:,}", one.error, one.others) for one in found.slices]
-        columns = list(zip(("rows with", "rows", found.measure, "others"), *rows, strict=True))
+        columns = list(zip(("group", "rows", found.measure, "others"), *rows, strict=True))
         return "\n".join([title, *(aligned(columns) if rows else [found.verdict])])
 
     return Reply(output=output)

@@ -55,7 +55,7 @@ def compare(debugger: Debugger, other: Timeline) -> Work[Comparison | None]:
     else:  # A number counts as fixed or broken if its error halved or doubled.
         counts = np.abs(was - now) > LEAST_CHANGE * labels.std()
         fixed, broken = counts & (2 * now < was), counts & (2 * was < now)
-    metric = dataset.task.headline
+    metric = debugger.learner.headline
     shown = (
         f"{x[metric]:.1%}" if dataset.task.chooses else brief(x[metric]) for x in (before, after)
     )

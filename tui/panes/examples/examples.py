@@ -17,6 +17,9 @@ COMMANDS = {
     "o": "sort next",
     "f": "filter next",
     "/": ":filter ",
+    # These name no number, since a key that is typed ahead may come before this pane's content.
+    "L": ":relabel selected ",
+    "x": "drop selected",
     "u": "undo",
 }
 
@@ -65,9 +68,6 @@ class ExamplesPane(Pane[ExamplesContent]):
             return [COMMANDS[key]]
         if (distance := self.moved(key)) is not None:
             return [f"select {distance:+}"]
-        if key in ("L", "x") and content.selected is not None:
-            number = content.examples[content.selected - content.first].number
-            return [f":relabel {number} " if key == "L" else f"drop {number}"]
         if key == "r":
             return [f"sort {content.sort} {'up' if content.descending else 'down'}"]
         return ["filter"] if key == "escape" and content.filter else None

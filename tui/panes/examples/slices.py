@@ -1,12 +1,15 @@
 """The groups of rows on which the model does worst. Enter lists one's examples."""
 
+from collections.abc import Sequence
+
 from rich.cells import cell_len
+from rich.style import Style
 
 from ....engine.views.examples.slices import SlicesContent
 from ...drawing.lines import Line, Lines, bar, cell, seg
 from ..pane import Action, ListPane
 
-BAR, ROWS = 10, 7  # the widths of those columns
+BAR = 10  # its width
 
 
 class SlicesPane(ListPane[SlicesContent]):
@@ -29,29 +32,24 @@ class SlicesPane(ListPane[SlicesContent]):
         content, palette = self.content, self.palette
         if not content.slices:
             return self.listed(self.note(content.verdict, width), [], width, height)
-        errors = (text for one in content.slices for text in (one.error, one.others))
-        size = max(map(len, [content.measure, "others", *errors])) + 2
+        table = [("rows", content.measure, "others")]
+        table += [(f"{one.rows:,}", one.error, one.others) for one in content.slices]
+        sizes = [max(map(len, column)) + 2 for column in zip(*table, strict=True)]
         longest = max(cell_len(one.condition) for one in content.slices)
-        room = width - 3 - ROWS - 2 * size
+        room = width - 3 - sum(sizes)
         has_bar = room - longest >= BAR + 2
-        room = max(min(room, longest + 1), len("rows with"))
+        room = max(min(room, longest), len("group"))
 
-        def line(mark: str, *cells: str, ink: bool) -> Line:
-            styles = (palette.text, palette.text, palette.bad, palette.dim)
-            condition, *figures = styles if ink else [palette.dim] * 4
-            columns = zip(cells[1:], (ROWS, size, size), figures, strict=True)
-            return [
-                seg(f"{mark} ", palette.key),
-                cell(cells[0], room, condition),
-                *(cell(text, wide, style, "right") for text, wide, style in columns),
-            ]
+        def line(mark: str, condition: str, cells: Sequence[str], inks: Sequence[Style]) -> Line:
+            figures = zip(cells, sizes, inks[1:], strict=True)
+            named = [seg(f"{mark} ", palette.key), cell(condition, room, inks[0])]
+            return named + [cell(text, size, ink, "right") for text, size, ink in figures]
 
-        lines = []
-        for one in content.slices:
-            mark = "▶" if one.filter == content.filter else " "
+        lines, inks = [], (palette.text, palette.text, palette.bad, palette.dim)
+        for one, cells in zip(content.slices, table[1:], strict=True):
             lines.append(
-                line(mark, one.condition, f"{one.rows:,}", one.error, one.others, ink=True)
+                line("▶" if one.filter == content.filter else " ", one.condition, cells, inks)
             )
             lines[-1] += [seg("  "), bar(one.share, BAR, palette.bad)] if has_bar else []
-        titles = line(" ", "rows with", "rows", content.measure, "others", ink=False)
+        titles = line(" ", "group", table[0], [palette.dim] * 4)
         return self.listed([titles], lines, width, height)

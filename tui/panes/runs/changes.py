@@ -6,7 +6,6 @@ from ....engine.views.mentions import Mention
 from ....engine.views.runs.changes import ChangesContent
 from ...drawing.figures import verdict
 from ...drawing.lines import Line, Lines, indent, seg, wrap
-from ...drawing.text import counted
 from ..pane import Action, ListPane
 
 ALONE = "Choose another run to compare with, or press `m` and change a setting to start one."
@@ -64,8 +63,7 @@ class ChangesPane(ListPane[ChangesContent]):
             lines.append([seg(f" {content.split}: ", palette.dim), *counts])
             lines.append([seg(f" {content.scores}", palette.text)])
         if content.edited:
-            edited = f" both judged as edited ({counted(content.edited, 'row')})"
-            lines.append([seg(edited, palette.warning)])
+            lines.append([seg(" both judged on the edited rows", palette.warning)])
         return lines
 
     def _examples(self) -> list[tuple[bool, Mention]]:
