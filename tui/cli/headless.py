@@ -185,7 +185,7 @@ def export(
 ) -> None:
     path = Path(source.name or "")
     if source.settings and not predictions:
-        raise UserError("--set says where the training data is, which only --predictions needs.")
+        raise UserError("--set says where the training data is, for --predictions or --data.")
     if npz:
         Writer().check(located(npz), WEIGHTS)
     with working() as progress:
