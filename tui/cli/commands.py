@@ -223,54 +223,39 @@ def predict(
 @click.argument("run", type=click.Path())
 @click.option("--metrics", is_flag=True, help="The loss and accuracy along the run.")
 @click.option("--predictions", is_flag=True, help="Every example, with its split and prediction.")
-<<<<<<< HEAD
 @probabilities_option
-@click.option("--npz", metavar="FILE", help="Write the weights and scaling to a NumPy archive.")
-=======
 @click.option("--data", is_flag=True, help="The table, with the run's edits to its rows applied.")
 @click.option(
     "--part",
     type=click.Choice(["validation", "test"]),
     help="With --data: the rows of that file, where they have one of their own.",
 )
-@click.option("--npz", metavar="FILE", help="Write the weights to a NumPy archive.")
->>>>>>> 386ef0f (UNCOMMITTED)
+@click.option("--npz", metavar="FILE", help="Write the weights and scaling to a NumPy archive.")
 @set_option
 @plugin_option
 @allow_option
 def export(
-<<<<<<< HEAD
-    run: str, metrics: bool, predictions: bool, probabilities: bool, npz: str | None, **source: Any
-) -> None:
-    """Print a saved run's weights, metrics or predictions as CSV."""
-=======
     run: str,
     metrics: bool,
     predictions: bool,
+    probabilities: bool,
     data: bool,
     part: str | None,
     npz: str | None,
     **source: Any,
 ) -> None:
     """Print a saved run's weights, metrics, predictions or edited data as CSV."""
->>>>>>> 386ef0f (UNCOMMITTED)
     from . import headless
     from .export_data import export_data
 
-<<<<<<< HEAD
     predictions |= probabilities
-    if metrics + predictions + bool(npz) > 1:
-        raise UserError("Give only one of --metrics, --predictions and --npz.")
-    headless.export(Source(run, **source), metrics, predictions, probabilities, npz)
-=======
     if metrics + predictions + data + bool(npz) > 1:
         raise UserError("Give only one of --metrics, --predictions, --data and --npz.")
     if part and not data:
         raise UserError("--part chooses a file for --data. Give both.")
     if data:
         return export_data(Source(run, **source), part)
-    headless.export(Source(run, **source), metrics, predictions, npz)
->>>>>>> 386ef0f (UNCOMMITTED)
+    headless.export(Source(run, **source), metrics, predictions, probabilities, npz)
 
 
 @cli.command()
