@@ -67,7 +67,7 @@ def _judge(
     debugger: Debugger, slot: str, timeline: Timeline, rows: Rows, labels: Array
 ) -> Work[tuple[dict[str, float], Array]]:
     """A run's metrics by these labels, and each row's error: for a class, 1 if it is wrong."""
-    learner, key = timeline.learner, (timeline, timeline.step, rows.tobytes())
+    learner, key = timeline.learner, (timeline.moment, rows.tobytes())
     board = debugger.kept(slot, key) or debugger.keep(
         slot, key, blank_scoreboard(learner, rows, measured=True)
     )

@@ -6,7 +6,7 @@ from ...debugger.debugger import Debugger
 from ...debugger.timeline.history import Record
 from ...debugger.work import Work
 from ..pane import Pane, always
-from ..scoring import record_now
+from ..scoring import is_recorded, record_now
 
 LONGEST = 300  # the most characters of a note
 
@@ -47,20 +47,20 @@ def content(debugger: Debugger) -> Work[RunsContent]:
 
 
 def _metrics(debugger: Debugger, number: int) -> Work[Record]:
-    run = debugger.runs[number]
+    run, headline = debugger.runs[number], debugger.learner.headline
     if run is debugger.run:
         return (yield from record_now(debugger))
     memo = run.memo()
-    if recorded := memo.records.get(memo.state.step):
+    if is_recorded(debugger, number, recorded := memo.records.get(memo.state.step, {}), headline):
         return recorded
     if run.fault:  # It cannot be opened to be measured, so its last record has to do.
         earlier = (step for step in memo.records if step <= memo.state.step)
         return memo.records.get(max(earlier, default=0), {})
-    slot, key = f"run {number}", (run.timeline, memo.state.step)
+    slot, key = f"run {number}", run.timeline.moment
     if known := debugger.kept(slot, key):
         return known
     yield number / len(debugger.runs)
-    return debugger.keep(slot, key, run.timeline.history.measure(memo.state))
+    return debugger.keep(slot, key, run.timeline.history.measure_in_detail(memo.state))
 
 
 PANE = Pane(content, always)

@@ -8,7 +8,7 @@ from ...drawing.text import metric
 from ..pane import Action, ListPane
 
 NUMBER, STEP, FIGURE, NOTE = 6, 8, 12, 24  # columns; the note also gets any that are spare
-SHORT = {"validation": "val", "accuracy": "acc"}
+SHORT = {"validation": "val", "accuracy": "acc", "balanced_accuracy": "bal."}
 _SECTION = re.compile(r"\b(?:model|train|data)\.(?=\w+ = )")  # left out of a note that is too long
 
 
