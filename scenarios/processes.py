@@ -18,6 +18,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
 from ..engine.errors import UserError
+from .blas import one_blas_thread
 from .data.data_cache import DataCache
 from .format.document import Document
 from .problem import Problem
@@ -155,9 +156,6 @@ def _script_hidden() -> Iterator[None]:
 
 
 def _start_process(gently: bool) -> None:
-    from threadpoolctl import threadpool_limits
-
-    threadpool_limits(1, "blas")  # There is a process for each core already.
     # These signals often go to a whole group of processes, and are for the parent to handle.
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
@@ -182,5 +180,6 @@ def _do(job: _Job) -> Any:
         resources = ResourceLoader(job.document.folder, functions, None, lexicons, access)
         cache = _CACHES[job.batch_id] = _Cache(DataCache(resources, table))
     problem = Problem(job.document, cache.data_cache)
-    result, cache.latest = job.function(problem), problem
+    with one_blas_thread():
+        result, cache.latest = job.function(problem), problem
     return result

@@ -67,7 +67,8 @@ class Options:
 def has_free_layers(model: Mapping[str, Any]) -> bool:
     """Whether the user's own `[model]` keys leave room for hidden layers on guessed features."""
     is_fixed = model.get("encoder") or model.get("init", "random") != "random"
-    return model.get("kind", "network") == "network" and model.get("hidden") != [] and not is_fixed
+    has_none = model.get("hidden") in ([], ())
+    return model.get("kind", "network") == "network" and not (has_none or is_fixed)
 
 
 def network_model(candidate: Candidate, given: Mapping[str, Any]) -> dict[str, Any]:

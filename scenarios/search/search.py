@@ -12,6 +12,7 @@ from dataclasses import replace
 from ...engine.debugger.candidates import Candidates, Stage, Tried
 from ...engine.debugger.work import SLICE, Work, finish, part
 from ...engine.errors import UserError
+from ..blas import one_blas_thread
 from ..problem import Problem
 from ..processes import Jobs, usable_cores
 from .outcome import Outcome
@@ -105,6 +106,7 @@ class Search:
         return problem
 
 
+@one_blas_thread()
 def searched(problem: Problem) -> Problem:
     """The problem with its model chosen, if that was left open."""
     if not (search := Search.of(problem)):
