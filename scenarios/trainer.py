@@ -14,6 +14,7 @@ from ..engine.debugger.runs import Run
 from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
 from ..engine.models.explanation import Explanation
+from .blas import one_blas_thread
 from .exporting import weight_arrays
 from .files.access import Access, Ask
 from .files.paths import located
@@ -236,6 +237,7 @@ class Trainer:
 
         return write_data(self.problem, self.writer, located(str(path)), replace=replace)
 
+    @one_blas_thread()
     def _drive(self, work: Work[T], what: str, moves: bool = True) -> T:
         progress, start = self.problem.data_cache.resources.progress, time.perf_counter()
         try:
