@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 
 from . import residual
+from .attention import Attention
+from .bigram import Bigram
 from .convolution import Conv
 from .dense import Dense
 from .dropout import Dropout
 from .embedding import Embedding
+from .last_tokens import LastTokens
 from .layer_norm import LayerNorm
 from .lstm import Lstm
 from .pooling import Pool
+from .position import Position
 from .rnn import Rnn
+from .transformer import Transformer
 
 
 class Residual(residual.Residual, frozen=True, kw_only=True, tag="residual"):
@@ -19,4 +24,7 @@ class Residual(residual.Residual, frozen=True, kw_only=True, tag="residual"):
     layers: Sequence["AnyLayer"]
 
 
-AnyLayer = Dense | Dropout | LayerNorm | Residual | Embedding | Conv | Pool | Rnn | Lstm
+AnyLayer = (
+    Dense | Dropout | LayerNorm | Residual | Embedding | Conv | Pool | Rnn | Lstm
+    | Bigram | LastTokens | Position | Attention | Transformer
+)  # fmt: skip

@@ -98,6 +98,10 @@ class Conv(Layer, frozen=True, kw_only=True, tag="conv"):
     padding: Natural = 0
     activation: Activation = "relu"
 
+    @property
+    def looks_ahead(self) -> bool:
+        return True
+
     def __post_init__(self) -> None:
         if self.padding >= self.size:
             raise ValueError("`padding` must be less than `size`, or a window would see nothing.")

@@ -5,75 +5,28 @@ On a sequence or an image, the same weights are used at every token or pixel.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from ..autograd import Array, ops
-from ..spec import Count
+from ..autograd import ops
+from ..errors import UserError
+from ..spec import Count, Positive
+from .affine import TRANSPOSED, TRANSPOSED_SUM, WEIGHTED_SUM, affine, sum_of_rows
+from .embedding import Embedding
 from .layer import Activation, Block, Builder, Layer, initial_std
 from .shared_weights import SharedWeightsOp
-from .signal import Form, Signal, Working, unit_names
-
-
-def _as_rows(value: Array) -> Array:
-    """A row for each position of each example."""
-    return value.reshape(-1, value.shape[-1])
-
-
-MATMUL_AT_EACH_POSITION = SharedWeightsOp(
-    ops.MATMUL.name,
-    lambda x, w: _as_rows(x).dot(w).reshape(*x.shape[:-1], -1),
-    [
-        lambda grad, out, x, w: _as_rows(grad).dot(w.T).reshape(x.shape),
-        lambda grad, out, x, w: _as_rows(x).T.dot(_as_rows(grad)),
-    ],
-    ops.MATMUL.formula,
-    ops.MATMUL.derivatives,
-    elementwise=False,
-    by_row=lambda position, i, j, grad, out, x, w: x[..., i] * grad[..., j],
-    linear=True,
-)
-
-
-def _sum_of_rows(grad: Array, *operands: Array) -> Array:
-    """This is grad.sum(axis=0), which numpy does three times as quickly as a product with ones."""
-    return grad if len(grad) == 1 else _ones(len(grad), grad.dtype).dot(grad)
-
-
-@lru_cache(maxsize=16)
-def _ones(count: int, dtype: DTypeLike) -> Array:
-    return np.ones((1, count), dtype)
-
+from .signal import Form, Signal, unit_names
 
 # A bias is added to every row of a batch, so its gradient is the sum of theirs.
 ADD_BIAS = SharedWeightsOp(
     "+",
     np.add,
-    [lambda grad, out, z, b: grad, _sum_of_rows],
+    [lambda grad, out, z, b: grad, sum_of_rows],
     ops.ADD.formula,
     ops.ADD.derivatives,
     by_row=lambda position, i, j, grad, *operands: grad[:, j],
 )
-
-
-def _terms(index: int, x: Array, w: Array) -> tuple[Array, Array]:
-    row, unit = divmod(index, w.shape[1])
-    return x.reshape(-1, len(w))[row] if len(w) else np.zeros(0), w[:, unit]
-
-
-def _derivatives(position: int, index: int, x: Array, w: Array) -> dict[int, float]:
-    inputs, units = w.shape
-    if position == 0:  # One input reaches every unit of its own row.
-        row, source = divmod(index, inputs)
-        return dict(enumerate(w[source].tolist(), row * units))
-    source, unit = divmod(index, units)  # One weight reaches its own unit in every row.
-    return {row * units + unit: value for row, value in enumerate(_as_rows(x)[:, source].tolist())}
-
-
-WEIGHTED_SUM = Working(_terms, _derivatives)
 
 
 class Dense(Layer, frozen=True, kw_only=True, tag="dense"):
@@ -85,19 +38,27 @@ class Dense(Layer, frozen=True, kw_only=True, tag="dense"):
 
     size: Count | None = None  # unset, as many units as it has inputs
     activation: Activation = "relu"
+    scale: Positive | None = None  # the standard deviation of its first weights
 
     def build(self, builder: Builder, below: Signal, tag: str) -> Block:
         size, stem = self.size or len(below.units), self.symbols[3]
         builder.require_room(len(below.units), size)
-        sums = self._weighted_sums(
-            builder, below, tag, unit_names(stem, tag, size), self.activation
-        )
+        units = unit_names(stem, tag, size)
+        if self.activation == "linear" and below.form is not Form.VECTOR:  # There is no bend.
+            return self._weighted_sums(builder, below, tag, units, "linear", name=f"{stem}{tag}")
+        sums = self._weighted_sums(builder, below, tag, units, self.activation)
         bend = ops.ACTIVATIONS[self.activation]
         out = builder.apply(f"{stem}{tag}", bend, sums.out.node, like=sums.out)
         return replace(sums, out=out, sums=sums.out.node, activation=self.activation)
 
     def _weighted_sums(
-        self, builder: Builder, below: Signal, tag: str, units: Sequence[str], activation: str
+        self,
+        builder: Builder,
+        below: Signal,
+        tag: str,
+        units: Sequence[str],
+        activation: str,
+        name: str = "",
     ) -> Block:
         """below · weights + bias"""
         w, b, total, _ = (f"{symbol}{tag}" for symbol in self.symbols)
@@ -106,16 +67,20 @@ class Dense(Layer, frozen=True, kw_only=True, tag="dense"):
             below.units,
             units,
             symbols=(w, b),
-            std=initial_std(len(below.units), activation),
+            std=self.scale or initial_std(len(below.units), activation),
             numbered_inputs=any(isinstance(block.layer, Hidden) for block in builder.blocks),
         )
-        matmul = ops.MATMUL if below.form is Form.VECTOR else MATMUL_AT_EACH_POSITION
+        like = below.with_units(units)
+        if below.form is not Form.VECTOR:
+            op, inputs = affine(builder.bias), (below.node, *weights.nodes)
+            out = builder.apply(name or total, op, *inputs, like=like, working=WEIGHTED_SUM)
+            return Block(self, below, out, weights)
+        # On a vector, the product and the bias are a step each, as they are first taught.
         name = f"{w}·{below.node.name.removeprefix('kept ')}" if weights.bias else total
-        inputs, like = (below.node, weights.matrix.node), below.with_units(units)
-        out = builder.apply(name, matmul, *inputs, like=like, working=WEIGHTED_SUM)
+        inputs = below.node, weights.matrix.node
+        out = builder.apply(name, ops.MATMUL, *inputs, like=like, working=WEIGHTED_SUM)
         if weights.bias:
-            add = ADD_BIAS if below.form is Form.VECTOR else ops.ADD
-            out = builder.apply(total, add, out.node, weights.bias.node, like=like)
+            out = builder.apply(total, ADD_BIAS, out.node, weights.bias.node, like=like)
         return Block(self, below, out, weights)
 
 
@@ -133,4 +98,24 @@ class Output(Dense, frozen=True, kw_only=True, tag="output"):
     units: list[str]
 
     def build(self, builder: Builder, below: Signal, tag: str) -> Block:
+        for block in builder.blocks:
+            if isinstance(block.layer, Embedding) and block.layer.tied:
+                return self._tied(builder, below, block)
         return self._weighted_sums(builder, below, tag, self.units, activation="")
+
+    def _tied(self, builder: Builder, below: Signal, embedding: Block) -> Block:
+        """A token's score is the dot product with its own vector, so there are no new weights."""
+        assert embedding.weights
+        table, key = embedding.weights.matrix, "model.encoder.1.tied"
+        if not builder.causal:
+            message = "only a model that predicts the next token can tie its output to its words."
+            raise UserError(message, key=key)
+        if len(below.units) != len(table.columns):
+            raise UserError(
+                f"the last layer gives {len(below.units)} units, and the embedding has "
+                f"{len(table.columns)}. To tie them, make them the same size.",
+                key=key,
+            )
+        like, inputs = below.with_units(self.units), (below.node, table.node)
+        out = builder.apply("score", TRANSPOSED, *inputs, like=like, working=TRANSPOSED_SUM)
+        return Block(self, below, out, products=table.size)

@@ -50,6 +50,7 @@ class Embedding(Layer, frozen=True, kw_only=True, tag="embedding"):
 
     size: Count = 16
     scale: Positive = 0.1  # the standard deviation of the random vectors that words start with
+    tied: bool = False  # whether the same vectors give the next token's scores
 
     def build(self, builder: Builder, below: Signal, tag: str) -> Block:
         builder.require_room(len(below.units), self.size)
@@ -59,4 +60,4 @@ class Embedding(Layer, frozen=True, kw_only=True, tag="embedding"):
         )
         like = replace(below, form=Form.SEQUENCE, units=units)
         out = builder.apply("e", LOOK_UP, below.node, table.matrix.node, like=like)
-        return Block(self, below, out, table, values=self.size)
+        return Block(self, below, out, table, values=self.size, products=0)

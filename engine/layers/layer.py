@@ -44,6 +44,11 @@ class Layer(Spec, frozen=True, kw_only=True, tag_field="kind"):
     def inner_layers(self) -> Sequence[Layer]:
         return ()
 
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether what it gives at a token may depend on later ones."""
+        return False
+
     def build(self, builder: Builder, below: Signal, tag: str) -> Block:
         """`tag` numbers it among the layers of its kind, and is empty if it is the only one."""
         raise NotImplementedError
@@ -63,6 +68,9 @@ class Block:
     # These only pace the training, so a rough figure will do. Each is for one position, which is
     # a token, a pixel of the output, or the whole of a vector.
     values: int = 0  # how many it works out; by default, three for each unit
+    products: int | None = None  # how many it multiplies; by default, one for each weight
+    pair_values: int = 0  # and the same again for each token that a token looks at
+    pair_products: int = 0
     loop_cost: int = 0  # microseconds, where positions must be taken in turn
 
 
@@ -79,9 +87,19 @@ class Noise:
 class Builder:
     """Gathers a network's nodes and weights, with what the views need to know of each."""
 
-    def __init__(self, layers: Sequence[Layer] = (), bias: bool = True) -> None:
-        """`layers` are all that will be added, so that those of one kind can be numbered."""
-        self.bias = bias
+    def __init__(
+        self,
+        layers: Sequence[Layer] = (),
+        bias: bool = True,
+        causal: bool = False,
+        context: int = 0,
+    ) -> None:
+        """`layers` are all that will be added, so that those of one kind can be numbered.
+
+        `causal` says that each token is to predict the next, and so must not see it. `context` is
+        the most tokens that a row can have.
+        """
+        self.bias, self.causal, self.context = bias, causal, context
         self.nodes: list[Node] = []
         self.blocks: list[Block] = []
         self.layer_weights: list[LayerWeights] = []
@@ -107,6 +125,11 @@ class Builder:
             wanted = " or ".join(form.value for form in layer.takes)
             raise UserError(
                 f"{layer.kind} takes {wanted}, but is given {below}. {self._cure(below)}"
+            )
+        if self.causal and layer.looks_ahead:
+            raise UserError(
+                f"this {layer.kind} layer would let a token see the one that it is to predict. "
+                "Use a window, a recurrent layer or causal attention."
             )
         if below.node is self.sparse_input and not layer.takes_sparse:
             raise UserError(
@@ -170,10 +193,9 @@ class Builder:
         self.layer_weights.append(LayerWeights(name, matrix, bias, **options))
         return self.layer_weights[-1]
 
-    def require_room(self, inputs: int, units: int) -> None:
+    def require_room(self, inputs: int, units: int, cure: str = "Make this layer smaller.") -> None:
         """Refuse a matrix that is too large. Call it before so much as the names are made."""
         earlier = sum(p.size for weights in self.layer_weights for p in weights.parameters)
-        cure = "Make this layer smaller."
         limits.require(earlier + inputs * units, limits.PARAMETERS, "parameters", cure)
         limits.require(max(inputs, units), limits.FEATURES, "inputs or units", cure)
 

@@ -138,6 +138,10 @@ class Pool(Layer, frozen=True, kw_only=True, tag="pool"):
     size: Count | Literal["all"] = "all"
     stride: Count | None = None  # unset, the size: windows then touch, and do not overlap
 
+    @property
+    def looks_ahead(self) -> bool:
+        return True
+
     def __post_init__(self) -> None:
         if self.size == "all" and self.stride:
             raise ValueError("`stride` needs a `size`: a pool over everything does not move.")

@@ -12,7 +12,7 @@ from .layer import Block, Builder, Layer
 from .signal import Signal, unit_names
 
 
-class Residual(Layer, frozen=True, kw_only=True):
+class Residual(Layer, frozen=True, kw_only=True, tag="residual"):
     """Passes its input both through some layers and around them."""
 
     layers: Sequence[Layer]

@@ -17,6 +17,8 @@ class Form(Enum):
     SEQUENCE = "a sequence of tokens x units"  # (rows, tokens, units)
     IMAGE = "an image of units@height x width"  # (rows, height, width, units)
     VECTOR = "a vector"  # (rows, units)
+    # Inside attention: (rows, heads, the token that asks, the token that it looks at).
+    PAIRS = "each head's pairs of tokens"
 
     def position(self, shape: Sequence[int], index: int) -> str:
         """Where a value of a flattened array lies: `@3` is a token, and `@3,4` a pixel."""
@@ -43,11 +45,10 @@ class Signal:
     def __str__(self) -> str:
         count = len(self.units)
         return {
-            Form.TOKENS: self.form.value,
             Form.SEQUENCE: f"a sequence of tokens x {count}",
             Form.IMAGE: f"an image of {count}@{'x'.join(map(str, self.grid))}",
             Form.VECTOR: f"a vector of {count}",
-        }[self.form]
+        }.get(self.form, self.form.value)
 
     @property
     def extras(self) -> tuple[Node, ...]:
@@ -75,6 +76,7 @@ class Working:
     derivatives: Callable[..., dict[int, float]] | None = None
     # (value) gives a formula with one blank, and the number for it.
     last_step: Callable[[float], tuple[str, float]] | None = None
+    around: str = "{}"  # what is done to the sum of `terms`, which fills the blank
 
 
 def unit_names(stem: str, tag: str, count: int) -> list[str]:

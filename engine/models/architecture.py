@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..autograd import Graph, Node, ops
 from ..autograd.losses import Loss
 from ..data.dataset import Dataset
 from ..errors import UserError
+from ..layers.bigram import Bigram
 from ..layers.dense import Hidden, Output
 from ..layers.dropout import Dropout
 from ..layers.layer import EMBED_FIRST, Block, Builder, Layer
@@ -47,25 +48,31 @@ class Architecture:
 
 
 def build_network(dataset: Dataset, model: Model, loss: Loss) -> Architecture:
-    score_names, candidates = dataset.task.score_names(loss), dataset.inputs.candidates
+    task, inputs = dataset.task, dataset.inputs
+    score_names, per_token = task.score_names(loss), getattr(task, "per_token", False)
     hidden = [Hidden(size=size, activation=model.activation) for size in model.hidden]
-    dense = [*hidden, Output(units=score_names)]
-    builder = Builder([*model.encoder, *dense], model.bias)
+    encoder, dense = model.encoder, [*hidden, Output(units=score_names)]
+    if per_token and not encoder and not hidden:
+        encoder = [Bigram()]
+    if any(isinstance(layer, Bigram) for layer in encoder):
+        _check_bigram(per_token, layers=len(encoder) + len(hidden))
+        dense = []
+    builder = Builder([*encoder, *dense], model.bias, per_token, getattr(inputs, "context", 0))
 
     x = _features(builder, dataset)
-    signal = _encode(builder, x, model.encoder, dataset.pipeline.image_shape)
+    signal = _encode(builder, x, encoder, dataset.pipeline.image_shape)
     for layer in dense:
         try:
             if model.dropout and signal.node is not x.node:
                 signal = builder.add(Dropout(share=model.dropout), signal)
             signal = builder.add(layer, signal)
         except UserError as error:
-            raise error.within("model.hidden") from None
+            raise (error if error.key else error.within("model.hidden")) from None
 
     scores = signal.node
     if dataset.task.ranks:
         # Each candidate was scored as a row of its own. Those that do not exist get a huge minus.
-        rivals = builder.node("rivals", reshape(candidates), scores)
+        rivals = builder.node("rivals", reshape(inputs.candidates), scores)
         scores = builder.node("scores", ops.ADD, rivals, builder.feed("absent"))
     y = builder.node("y")
     last = loss.build(scores, y)
@@ -73,10 +80,19 @@ def build_network(dataset: Dataset, model: Model, loss: Loss) -> Architecture:
         if node.serial_number > y.serial_number:
             builder.nodes.append(node)
         if node.serial_number >= y.serial_number and not dataset.task.ranks:
-            builder.signals[node] = Signal(node, Form.VECTOR, score_names)
+            builder.signals[node] = replace(signal, node=node)
     if loss.encoding == "one-hot":  # The loss is −log of the label's probability.
         builder.workings[last] = Working(last_step=lambda value: ("−log({})", np.exp(-value)))
     return Architecture(builder, x, y, scores, last)
+
+
+def _check_bigram(per_token: bool, layers: int) -> None:
+    if not per_token:
+        message = f'a bigram table is for data.task = "next-token". {EMBED_FIRST}'
+        raise UserError(message, key="model.encoder")
+    if layers > 1:
+        message = f"a bigram table gives the scores itself, so no layer can follow. {EMBED_FIRST}"
+        raise UserError(message, key="model.encoder")
 
 
 def _features(builder: Builder, dataset: Dataset) -> Signal:
@@ -90,14 +106,14 @@ def _features(builder: Builder, dataset: Dataset) -> Signal:
 def _encode(
     builder: Builder, x: Signal, layers: Sequence[Layer], grid: tuple[int, int] | None
 ) -> Signal:
-    """Add the encoder's layers, and turn what they give into one vector."""
+    """Add the encoder's layers, and turn what they give into one vector, or one for each token."""
     signal = x
     if layers and grid:
         image = Signal(x.node, Form.IMAGE, ["pixel"], grid)
         signal = builder.apply("image", reshape(*grid, 1), x.node, like=image)
     signal = builder.chain(layers, signal, "model.encoder")
 
-    if signal.form is Form.VECTOR:
+    if signal.form is Form.VECTOR or (builder.causal and signal.form is Form.SEQUENCE):
         return signal
     if signal.form is Form.IMAGE:
         units = position_names(signal.units, signal.grid)

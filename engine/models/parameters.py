@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import Array, stream
 from ..autograd import Node, Values
 from ..errors import UserError
+from ..layers.embedding import Embedding
 from ..layers.weights import LayerWeights, Parameter
 from .settings import Model
 
@@ -61,7 +62,9 @@ class Parameters:
         """The first values, as `model.init` asks for them."""
         init, flat = model.init, np.zeros(self.size)
         if init is None:
-            init = "random" if len(self.layers) > 1 or model.init_scale else "zeros"
+            # A tied embedding is two layers in one, and at zero would get no gradient.
+            is_deep = len(self.layers) > 1 or any(isinstance(e, Embedding) for e in model.encoder)
+            init = "random" if is_deep or model.init_scale else "zeros"
         if isinstance(init, list):
             self._write_out(init, flat)
         elif init == "random":

@@ -109,10 +109,12 @@ class Tracer:
         with np.errstate(all="ignore"):
             used = self.load_inputs(leaves, weights, inputs, rows)
             values = self._explaining.evaluate(leaves)
-            scores = values[self.scores]
-            chosen = np.eye(1, scores.shape[1], int(scores.argmax()), scores.dtype)
-            if signs is not None:
-                chosen[0] = signs
+            chosen = np.zeros(values[self.scores].shape, weights.dtype)
+            # Where every token has scores, those of the last are the row's.
+            scores, last = (
+                each.reshape(-1, each.shape[-1])[-1] for each in (values[self.scores], chosen)
+            )
+            last[:] = np.arange(len(last)) == scores.argmax() if signs is None else signs
             return Trace(rows, values, self._explaining.backward(values, chosen), used)
 
     def gradient(self, trace: Trace) -> Array:

@@ -14,6 +14,7 @@ def pool(take="max", **keys):
 
 EMBED = {"kind": "embedding", "size": 3, "scale": 1.0}
 RNN, LSTM = {"kind": "rnn", "size": 2}, {"kind": "lstm", "size": 2}
+POSITION = {"kind": "position"}
 NORM, DROPOUT = {"kind": "layer-norm"}, {"kind": "dropout", "share": 0.2}
 
 
@@ -23,6 +24,14 @@ def dense(size=None, activation="gelu"):
 
 def residual(*layers):
     return {"kind": "residual", "layers": list(layers)}
+
+
+def attention(heads, **keys):
+    return {"kind": "attention", "heads": heads, **keys}
+
+
+def transformer(blocks=1, heads=2, **keys):
+    return {"kind": "transformer", "blocks": blocks, "heads": heads, "expand": 2, **keys}
 
 
 ENCODERS = {
@@ -48,6 +57,9 @@ ENCODERS = {
     "text windowed pools": [EMBED, pool(size=2, stride=1), pool("mean", size=2), pool("mean")],
     "text rnn": [EMBED, RNN],
     "text lstm": [EMBED, LSTM],
+    "text window": [EMBED, {"kind": "window", "size": 2}, dense(2), pool("mean")],
+    "text attention": [EMBED, attention(3), attention(1, causal=True), pool()],
+    "text transformer": [EMBED | {"size": 4}, transformer(), pool("mean")],
     "text stacked": [EMBED, conv(size=2), LSTM, RNN, LSTM, pool()],
 }
 
@@ -63,7 +75,7 @@ def texts(lengths):
     random = np.random.default_rng(2)
     words = (" ".join(random.choice(list("abcdefgh"), length)) for length in lengths)
     rows = [{"text": text, "label": f"c{at % 2}"} for at, text in enumerate(words)]
-    return rows, {"kind": "tokens", "column": "text"}
+    return rows, {"kind": "tokens", "column": "text", "max_length": max(lengths)}
 
 
 def build(encoder, data, **settings):

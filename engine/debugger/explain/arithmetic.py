@@ -94,7 +94,8 @@ def worked_out(tracer: Tracer, values: Values, node: Node, index: int) -> str | 
     if working.terms:
         left, right = working.terms(index, *(values[source] for source in node.inputs))
         used = np.flatnonzero(left) if len(left) > SHOWN else np.arange(len(left))
-        return product_sum(list(zip(left[used].tolist(), right[used].tolist(), strict=True)))
+        pairs = list(zip(left[used].tolist(), right[used].tolist(), strict=True))
+        return working.around.format(product_sum(pairs))
     if working.last_step:
         formula, number = working.last_step(values[node].flat[index])
         return formula.format(figure(number))

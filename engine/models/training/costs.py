@@ -35,12 +35,11 @@ class Costs:
 
         self.row = 0.03 + _values(tracer, inputs, inputs.active) * CELL
         for block, positions in _positions(tracer.blocks, inputs.active):
-            if not block.weights or block.below.form is Form.TOKENS:  # A word is only looked up.
-                continue
-            if block.below.node is tracer.x and inputs.sparse:
+            if block.below.node is tracer.x and inputs.sparse and block.products is None:
                 self.row += inputs.active * len(block.out.units) * WEIGHT
             else:
-                self.row += inputs.candidates * positions * block.weights.matrix.size * PRODUCT
+                products = _products(block) + positions * block.pair_products
+                self.row += inputs.candidates * positions * products * PRODUCT
 
         loops = inputs.active * sum(block.loop_cost for block in tracer.blocks)
         self.step = NODE * len(tracer.graph.nodes) + loops + 2.2 * batch * self.row
@@ -72,8 +71,15 @@ def _values(tracer: Tracer, inputs: Inputs, tokens: Any) -> Any:
     """How many are worked out for one example; for a text, one of so many tokens."""
     values = tokens if inputs.lengths is not None else inputs.active
     for block, positions in _positions(tracer.blocks, tokens):
-        values = values + positions * float(block.values or 3 * len(block.out.units))
+        each = block.values or 3 * len(block.out.units)
+        values = values + positions * (each + positions * float(block.pair_values))
     return values * inputs.candidates
+
+
+def _products(block: Block) -> int:
+    if block.products is not None:
+        return block.products
+    return block.weights.matrix.size if block.weights else 0
 
 
 def _positions(blocks: Sequence[Block], tokens: Any) -> list[tuple[Block, Any]]:

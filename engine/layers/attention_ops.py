@@ -1,0 +1,120 @@
+"""The four steps of attention, each beside its derivative: scores, mask, softmax and the mix.
+
+B counts the batch's rows, T the tokens, C the units and H the heads. A head has D = C / H units.
+In an array of (B, H, T, T), the first T is the token that asks and the second the one it looks at.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ..autograd import Array, Op, ops
+from .signal import Working
+
+
+class Step(NamedTuple):
+    op: Op
+    working: Working | None = None
+
+
+def by_head(x: Array, heads: int) -> Array:
+    """From (B, T, C) to (B, H, T, D). It is a view, so writing to it fills x."""
+    return x.reshape(*x.shape[:2], heads, -1).swapaxes(1, 2)
+
+
+def _pair_up(a: Array, b: Array, heads: int) -> Array:
+    """(B, H, T, T): in each head, the dot product of each token of a with each token of b."""
+    rows, tokens, _ = a.shape
+    # numpy sums along an array's last axis slowly if that is short, and softmax does just that.
+    # So in memory the last axis comes first. Only the speed shows it.
+    pairs = np.empty((tokens, rows, heads, tokens), a.dtype).transpose(1, 2, 0, 3)
+    return np.matmul(by_head(b, heads), by_head(a, heads).mT, out=pairs).mT
+
+
+def _weigh(pairs: Array, x: Array) -> Array:
+    """(B, T, C): in each head, each token's sum of the tokens of x, weighed by its row of pairs."""
+    out, heads = np.empty(x.shape, x.dtype), pairs.shape[1]
+    np.matmul(pairs, by_head(x, heads), out=by_head(out, heads))
+    return out
+
+
+def scores(heads: int, width: int) -> Step:
+    """query · key / √D. A sum of D products grows like √D, which would saturate the softmax."""
+    size = width // heads
+    scale = size**-0.5
+
+    def terms(index: int, queries: Array, keys: Array) -> tuple[Array, Array]:
+        rows, tokens, _ = queries.shape
+        row, head, asking, seen = np.unravel_index(index, (rows, heads, tokens, tokens))
+        return by_head(queries, heads)[row, head, asking], by_head(keys, heads)[row, head, seen]
+
+    op = Op(
+        "scores",
+        lambda queries, keys: _pair_up(queries * scale, keys, heads),
+        [
+            lambda grad, out, queries, keys: _weigh(grad, keys),
+            lambda grad, out, queries, keys: _weigh(grad.mT, queries),
+        ],
+        formula=f"{{0}} · {{1}} / √{size}",
+        derivatives=[f"{{1}} / √{size}", f"{{0}} / √{size}"],
+        elementwise=False,
+        prepare=lambda grad, *operands: grad * scale,
+    )
+    return Step(op, Working(terms, around=f"({{}}) / √{size}"))
+
+
+@lru_cache(maxsize=32)
+def _later(tokens: int, dtype: DTypeLike) -> Array:
+    """(T, T): −∞ where a token would look at a later one, and 0 elsewhere."""
+    return np.asfortranarray(np.triu(np.full((tokens, tokens), -np.inf, dtype), 1))
+
+
+def _hide_later(scores: Array, lengths: Array) -> Array:
+    # Padding comes after every real token, so this hides that too.
+    return np.add(scores, _later(scores.shape[-1], scores.dtype), out=np.empty_like(scores))
+
+
+def _hide_padding(scores: Array, lengths: Array) -> Array:
+    # Softmax needs something to share among, so an empty text sees its first place.
+    padding = np.arange(scores.shape[-1]) >= np.maximum(lengths, 1)
+    hidden = np.where(padding, -np.inf, 0).astype(scores.dtype)[:, None, None]
+    return np.add(scores, hidden, out=np.empty_like(scores))
+
+
+def mask(causal: bool) -> Step:
+    """Adds −∞ to the scores of what must not be seen. exp(−∞) is 0, so those get no share."""
+    op = Op(
+        "mask",
+        _hide_later if causal else _hide_padding,
+        [lambda grad, out, scores, lengths: grad, None],
+        formula=f"{{0}}, or −∞ for {'a later token' if causal else 'padding'}",
+        derivatives=["1"],
+        elementwise=False,
+    )
+    return Step(op)
+
+
+SOFTMAX = Step(ops.SOFTMAX)
+
+
+def _mix_terms(index: int, shares: Array, values: Array) -> tuple[Array, Array]:
+    row, token, unit = np.unravel_index(index, values.shape)
+    return shares[row, unit * shares.shape[1] // values.shape[2], token], values[row, :, unit]
+
+
+MIX = Step(
+    Op(
+        "mix",
+        _weigh,
+        [
+            lambda grad, out, shares, values: _pair_up(grad, values, shares.shape[1]),
+            lambda grad, out, shares, values: _weigh(shares.mT, grad),
+        ],
+        formula="{0} · {1}",
+        derivatives=["{1}", "{0}"],
+        elementwise=False,
+    ),
+    Working(_mix_terms),
+)
