@@ -110,7 +110,8 @@ def _in_view(whole: Explanation, terms: bool) -> tuple[Explanation, str]:
         return whole, ""
     if terms:
         return replace(whole, columns=None), "by column" if whole.columns else "against the label"
-    return replace(whole.contrast or whole, columns=whole.columns), whole.method
+    shown = replace(whole.contrast or whole, columns=whole.columns)
+    return shown, whole.method if whole.columns else "prediction alone"
 
 
 def _with_largest(found: Explanation) -> Explanation:

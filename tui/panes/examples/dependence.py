@@ -12,6 +12,7 @@ from ...drawing.chart import Series, draw_chart
 from ...drawing.chart_axes import column_of, x_labels
 from ...drawing.fields import sparkline
 from ...drawing.lines import Line, Lines, abridged, cell, clamp, joined, length, seg, width_of
+from ...drawing.same_decimals import SameDecimals
 from ...drawing.signed_bars import signed_bar
 from ...drawing.text import number
 from ..pane import SIDEWAYS, Action, ScrollPane
@@ -53,9 +54,15 @@ class DependencePane(ScrollPane[DependenceContent]):
         moves = np.ptp(np.nan_to_num(self.content.found.predictions), axis=0)
         return sorted(np.argsort(-moves, kind="stable")[: max(most, 1)].tolist())
 
-    def _figure(self, value: float) -> str:
-        is_probability = self.content.found.unit == "probability"
-        return f"{value:.1%}" if is_probability else number(value, FIGURE - 1)
+    @np.errstate(all="ignore")
+    def _figures(self, values: Array) -> list[str]:
+        found = self.content.found
+        if found.unit == "probability":
+            return [f"{value:.1%}" for value in values]
+        spread = [float(np.ptp(found.predictions)), found.std]
+        texts = list(map(SameDecimals(values.tolist(), spread, found.unit), values.tolist()))
+        fits = max(map(len, texts)) < FIGURE
+        return texts if fits else [number(value, FIGURE - 1) for value in values]
 
     def _what(self) -> str:
         found = self.content.found
@@ -85,6 +92,7 @@ class DependencePane(ScrollPane[DependenceContent]):
         for (title, _), size in zip(columns, sizes, strict=True):
             head.append(cell(f" {title}", size, palette.dim, "right"))
         lines, changes = [head], self._changes()
+        figures = [self._figures(means) for _, means in columns]
         for index, label in enumerate(labels):
             is_own = content.own is not None and content.own.position == index
             style = palette.key if is_own else palette.text
@@ -92,8 +100,8 @@ class DependencePane(ScrollPane[DependenceContent]):
                 cell(f"{'▸' if is_own else ' '}{abridged(label, name - 1)}", name, style),
                 cell(_percent(found.shares[index]), SHARE, palette.dim, "right"),
             ]
-            for (_, means), size in zip(columns, sizes, strict=True):
-                line.append(cell(self._figure(means[index]), size, palette.text, "right"))
+            for texts, size in zip(figures, sizes, strict=True):
+                line.append(cell(texts[index], size, palette.text, "right"))
             if bars >= SHORTEST_BAR:
                 line += [Segment(" "), *signed_bar(changes[index], bars, palette)]
             lines.append(line)
@@ -129,7 +137,7 @@ class DependencePane(ScrollPane[DependenceContent]):
                 legend.append([seg(f"╍ #{own.example}", palette.negative)])
                 cursor = x[own.position] if own.position not in (None, count) else None
             if count < len(found.values):
-                missing = self._figure(found.predictions[count, 0])
+                missing = self._figures(found.predictions[:, 0])[count]
                 legend.append([seg(f"missing: {missing}", palette.dim)])
         tall = height >= TALL
         chart = draw_chart(

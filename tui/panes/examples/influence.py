@@ -21,6 +21,7 @@ class InfluencePane(Pane[InfluenceContent]):
         self._origin: int | None = None  # the step at which Enter was first pressed
         self._place = 0, [0, 0], [0, 0]  # the list, cursors and tops at that time
         self._has_left = False
+        self._followed: tuple[int, int] | None = None  # a step, and the row that it learns from
         self._about: tuple[int, tuple[str, ...]] | None = None
         self._spots: dict[int, tuple[int, int, int]] = {}  # a line's list, first row and row width
 
@@ -53,6 +54,7 @@ class InfluencePane(Pane[InfluenceContent]):
             self._side, self._cursors, self._tops = self._place
             self._origin = None
         self._has_left = self._is_away
+        self._follow(content.coming)
         sides, self._spots = self._sides(), {}
         if not sides[self._side][2]:
             self._side = int(not sides[0][2])
@@ -137,8 +139,17 @@ class InfluencePane(Pane[InfluenceContent]):
         rows = self._sides()[self._side][2]
         return rows[min(self._cursors[self._side], len(rows) - 1)]
 
+    def _follow(self, coming: Row | None) -> None:
+        """The lists differ at another step, so the cursor has to find the row that led there."""
+        if not coming or self._followed == (self.content.step, coming.number):
+            return
+        self._followed = self.content.step, coming.number
+        for side, (_, _, rows) in enumerate(self._sides()):
+            if coming.number in (numbers := [row.number for row in rows]):
+                self._side, self._cursors[side] = side, numbers.index(coming.number)
+
     def _go_to_update(self) -> Action:
-        row = self._row()
+        row, self._followed = self._row(), None
         if not self._is_away:
             self._origin = self.content.step
             self._place = self._side, self._cursors[:], self._tops[:]
@@ -187,7 +198,7 @@ class InfluencePane(Pane[InfluenceContent]):
         """They always add up with the rows that are in sight."""
         content, palette = self.content, self.palette
         change = content.end - content.start
-        terms = [("these", shown), ("other rows", content.total - shown), *content.other_causes]
+        terms = [("rows shown", shown), ("others", content.total - shown), *content.other_causes]
         named = [(seg(f"{name} ", palette.dim), size) for name, size in terms if abs(size) > 1e-12]
         parts = [
             [name, seg(brief(size, sign=True), sign_style(size, palette))]

@@ -15,6 +15,7 @@ from ...drawing.lines import (
     WORDS_AND_SPACES,
     Line,
     Lines,
+    abridged,
     beside,
     cell,
     clamp,
@@ -153,7 +154,7 @@ class Cards:
     """A picture for each row, side by side, with its label and its push below."""
 
     CAPTION = 2  # lines
-    NARROWEST, GAP = 8, 1  # columns
+    NARROWEST, LONGEST_LABEL, GAP = 8, 10, 1  # columns
 
     def __init__(
         self, content: InfluenceContent, width: int, height: int, palette: Palette
@@ -165,7 +166,11 @@ class Cards:
         most = min(2 * max((height - 2 - 2 * self.CAPTION) // 3, 1) / tall, width / 4 / wide)
         zoom = int(most) or most  # whole, unless it has to shrink
         self._rows, self._columns = max(2, int(tall * zoom) // 2 * 2), max(1, int(wide * zoom))
-        self._card = max(self._columns, self.NARROWEST)
+        captions = [
+            min(cell_len(row.label), self.LONGEST_LABEL) + len(f" #{row.number}")
+            for row in (*content.raised, *content.lowered)
+        ]
+        self._card = max(self._columns, self.NARROWEST, *captions)
         self.across = self._card + self.GAP  # the columns from one card to the next
         self.story_width = max(width - self._columns - 2, 1)
         self._count = max((width + self.GAP) // self.across, 1)
@@ -185,9 +190,10 @@ class Cards:
         return []
 
     def _one(self, row: Row, is_marked: bool) -> Lines:
-        palette = self._palette
+        palette, number = self._palette, f" #{row.number}"
+        label = abridged(row.label, self._card - len(number))
         caption = [
-            [seg(f"{row.label} ", palette.title), seg(f"#{row.number}", palette.dim)],
+            [seg(label, palette.title), seg(number, palette.dim)],
             [seg(brief(row.push, 3, sign=True), sign_style(row.push, palette))],
         ]
         if is_marked:

@@ -8,7 +8,8 @@ from rich.style import Style
 from ....engine.models.explanation import ColumnParts
 from ....engine.views.examples.why import WhyContent
 from ...drawing.figures import sign_style
-from ...drawing.lines import Line, Lines, abridged, apart, cell, clamp, seg, width_of
+from ...drawing.lines import Line, Lines, abridged, apart, cell, clamp, length, seg, width_of
+from ...drawing.same_decimals import SameDecimals
 from ...drawing.signed_bars import signed_bar
 from ...drawing.text import number
 from ...terminal.palette import Palette
@@ -16,7 +17,6 @@ from ...terminal.palette import Palette
 FRAME = 3  # lines besides the parts: the head, the average row and this row
 FACTOR, SHORTEST_BAR, LONGEST_BAR = 7, 7, 31  # columns
 SHORTEST_NAME, LONGEST_CELL = 8, 24
-LARGE = 1e7  # From here on, numbers are shortened to 12.3M, and so are those too small to show.
 
 
 def column_lines(
@@ -26,7 +26,7 @@ def column_lines(
     names, more = list(found.parts)[:count], len(found.parts) - count + content.more_columns
     parts = [found.parts[name] for name in names]
     rest = found.difference - sum(parts)
-    write = _Writer([found.average_row, found.this_row], [*parts, rest], found.unit)
+    write = SameDecimals([found.average_row, found.this_row], [*parts, rest], found.unit)
     name_width, cell_width = _widths(found, names, width - write.width)
     left = name_width + cell_width
     spare = width - left - write.width
@@ -63,25 +63,6 @@ def column_lines(
     return [*lines, end("this row", found.this_row, palette.title)]
 
 
-class _Writer:
-    """Writes all the figures with the same decimals, so that they can be added up by eye."""
-
-    def __init__(self, ends: list[float], parts: list[float], unit: str) -> None:
-        largest = max(map(abs, [*ends, *parts]))
-        # The parts decide the decimals, since they may be small beside the prediction.
-        telling = max(*map(abs, parts), largest / 1e4)
-        self._fixed = telling > 1e-3 and largest < LARGE
-        self._decimals = max(0, 2 - math.floor(math.log10(telling))) if self._fixed else 0
-        if unit == "log-odds":  # A hundredth of these is nothing to anyone.
-            self._fixed, self._decimals = largest < LARGE, 2 if largest < 100 else 0
-        self.width = 1 + max(len(self(value, True)) for value in [*ends, *parts])
-
-    def __call__(self, value: float, sign: bool = False) -> str:
-        if not (self._fixed and math.isfinite(value)):
-            return number(value, 7, sign)
-        return f"{value:{'+' * bool(sign and value)}z,.{self._decimals}f}"
-
-
 def _widths(found: ColumnParts, names: list[str], room: int) -> tuple[int, int]:
     """For the names and for the cells. If both do not fit, the longer gives way first."""
     name = max(map(width_of, names), default=0) + 1
@@ -94,6 +75,14 @@ def _head(found: ColumnParts, width: int, palette: Palette) -> Line:
     """Says what the figures count. Each class has the colour of the parts that count for it."""
     if not found.towards:
         return [seg("each column's part", palette.dim)]
+    in_words = [
+        seg("score for " if found.unit == "score" else f"{found.unit} of ", palette.dim),
+        seg(found.towards, palette.positive),
+        seg(" against ", palette.dim),
+        seg(found.against, palette.negative),
+    ]
+    if length(in_words) <= width:
+        return in_words
     unit = f"{found.unit}: "
     room = width - len(unit) - len("+ ") - len("  - ")
     other = min(width_of(found.against), max(room // 2, room - width_of(found.towards)))
