@@ -63,6 +63,10 @@ def edited_data(problem: Problem, part: str | None = None) -> EditedData:
         for name in PARTS
         if part is None and name in files and dataset.edited_in(name)
     ]
+    # A leaking column is cured by a setting, which a run on the new file would not have.
+    if ignored := [name for name in problem.written.data.ignore if dataset.table.has(name)]:
+        names = ", ".join(ignored[:5]) + (", ..." if ignored[5:] else "")
+        notes.append(f"It still has {names}, which this run leaves out with data.ignore.")
     listed = rows.tolist()
     return EditedData(
         {name: [texts[row] for row in listed] for name, texts in columns.items()},

@@ -102,6 +102,7 @@ def _caution(before: Dataset, after: Dataset) -> str:
         return f"The spread of {names} changed a great deal, so the features were fitted again."
     if after.edited_in("test") > before.edited_in("test"):
         return "Edits to test rows teach the model nothing, and can flatter the test score."
-    if after.edited_in("validation") > before.edited_in("validation"):
+    more = {name: after.edited_in(name) > before.edited_in(name) for name in SPLITS}
+    if more["validation"] and not more["train"]:
         return "Edits to validation rows change the score, but teach the model nothing."
     return ""

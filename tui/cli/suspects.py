@@ -2,6 +2,8 @@
 
 import sys
 
+from ...engine.debugger.commands.suspects import leak_warning
+from ...engine.debugger.work import finish
 from ...scenarios.files.csv_output import write_csv
 from ...scenarios.suspects import suspect_rows
 from ..source import Source
@@ -13,6 +15,7 @@ def print_suspects(source: Source) -> None:
     with working() as progress:
         trainer = source.load(progress, ask)
         suspects = trainer.suspects()
-    if trainer.notice:
-        tell(trainer.notice)
+        warning = finish(leak_warning(trainer.debugger))
+    for note in filter(None, (trainer.notice, warning)):
+        tell(note)
     write_csv(suspect_rows(trainer.debugger.dataset, suspects), sys.stdout)

@@ -69,7 +69,11 @@ def _cell(text: str) -> Cell:
     return int(value) if value.is_integer() and "e" not in text else value
 
 
-@command("relabel N LABEL")
+def _labels(debugger: Debugger) -> list[str]:
+    return [f"selected {name}" for name in debugger.dataset.task.class_names]
+
+
+@command("relabel N LABEL", _labels)
 def relabel(debugger: Debugger, argument: str) -> Work[Reply]:
     """Give an example another label, and train that as a new run."""
     dataset = _dataset(debugger)

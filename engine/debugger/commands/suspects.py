@@ -9,6 +9,7 @@ from ...views.examples.reviewing import ranking, review
 from ...views.mentions import caption, true_label
 from ..debugger import Debugger
 from ..explain.suspects import Ranking, require_labels
+from ..findings.examination import examine
 from ..parsing import read_count
 from ..review import Decision, Label, Verb, label_of
 from ..row_editing import edit_rows
@@ -29,7 +30,28 @@ def suspects(debugger: Debugger, argument: str) -> Work[Reply]:
         debugger.show(panes=PANES, zoom=False)
     layout.reveal(debugger, "suspects")
     _select_undecided(debugger, found, 0)
-    return Reply(output=lambda: _listing(debugger, found, count))
+    warning = yield from part(leak_warning(debugger), 1, 0)
+    said = warning or _introduction(debugger, found)
+    return Reply(said, output=lambda: f"{_listing(debugger, found, count)}\n{warning}".rstrip())
+
+
+def leak_warning(debugger: Debugger) -> Work[str]:
+    """A column that repeats the labels, right or wrong, makes the model agree with them all."""
+    leaks = [found for found in (yield from examine(debugger.run)) if found.kind == "leak"]
+    if not leaks:
+        return ""
+    return (
+        f"A leak hides wrong labels, and {leaks[0].columns[0]} gives the answer away. "
+        "Cure that first: `doctor` shows how."
+    )
+
+
+def _introduction(debugger: Debugger, found: Ranking) -> str:
+    """The `why` pane is of the cursor's step, at which the model may agree with a wrong label."""
+    said = "The likeliest wrong label is first. Mark rows, then `enter` trains on the changes."
+    if debugger.state.step > found.last_step:
+        said += f" Scores stop at step {found.last_step}, before rows were learned by heart."
+    return said
 
 
 def _listing(debugger: Debugger, found: Ranking, count: int) -> str:

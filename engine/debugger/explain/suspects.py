@@ -38,6 +38,7 @@ class Ranking:
     suggested: Array  # the rival, but the label itself for a class that is not doubted
     confidence: Array  # the mean of the label's probability; for numbers, of the residual
     variability: Array  # the standard deviation of the same, from step to step
+    last_step: int  # the last at which the rows were scored
 
 
 def can_rank(learner: Learner) -> bool:
@@ -77,7 +78,7 @@ def rank_rows(timeline: Timeline) -> Work[Ranking]:
     suggested = np.where(doubted, rival, dataset.labels[rows]) if dataset.task.chooses else rival
     order = np.argsort(-score, kind="stable")
     columns = rows, score, doubted, rival, suggested, tally.mean, tally.std
-    return Ranking(*(column[order] for column in columns))
+    return Ranking(*(column[order] for column in columns), last_step=steps[-1])
 
 
 def _steps(timeline: Timeline, rows: int) -> list[int]:

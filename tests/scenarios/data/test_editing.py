@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from search_tables import checks, table, write
 from setups import WORDS, bits, points, scenario, stepgrad, texts, write_rows
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.errors import UserError
@@ -12,6 +13,8 @@ from stepgrad.engine.features.tabular.numeric import Number
 from stepgrad.engine.views.runs import changes
 from stepgrad.scenarios import load, load_model
 from stepgrad.scenarios.data import data_cache
+from stepgrad.scenarios.guess import candidates
+from stepgrad.scenarios.search import search
 
 RAW = [{"kind": "number", "columns": ["x1", "x2"], "scale": "none"}]
 QUICK = {"model.hidden": [], "train.epochs": 4, "train.batch": 8}
@@ -301,3 +304,19 @@ def test_a_column_called_file_names_no_file():
     trainer.do("add 1.txt -> 0")
     Path("s.toml").write_text(stepgrad("show", save(trainer)).out)
     assert load("s.toml").value("data.add") == [{"file": "1.txt", "y": "0"}]
+
+
+def test_edits_keep_the_model_that_the_search_chose(monkeypatch):
+    monkeypatch.setattr(candidates, "FEWEST_ROWS", 80)
+    path = write(Path("d.csv"), table(checks, 200))
+    trainer = load(path, "y", settings={"train.epochs": 15}).train()
+    before = trainer.debugger.run.settings()
+    assert before["model.hidden"]
+    monkeypatch.setattr(search.Search, "__init__", lambda *_: pytest.fail("It searched again."))
+    number = first_of(trainer, "train")
+    # So few rows are left that a fresh guess would choose another model.
+    for command in (f"relabel {number} {other_label(trainer, number)}", "drop 40-200"):
+        trainer.do(command)
+    after = trainer.debugger.run.settings()
+    assert {key for key in after if after[key] != before[key]} == {"data.drop", "data.relabel"}
+    assert bits(load(save(trainer)).seek(0).train()) == bits(trainer)

@@ -41,7 +41,7 @@ def test_keys_relabel_drop_and_undo_and_export_asks_before_replacing():
     with trainer("d.csv", *SETTINGS, target="y") as ui:
         ui.do("goto end", "view examples", "filter lab = a", "sort loss")
         worst = ui.content("examples").examples[0]
-        ui.press("L", *worst.predicted, "enter")
+        ui.press("L", worst.predicted[0], "tab", "enter")
         shown = ui.content("examples")
         selected = shown.examples[shown.selected - shown.first]
         assert (selected.number, selected.right, selected.edited) == (worst.number, True, True)

@@ -31,10 +31,10 @@ class ExamplesPane(Pane[ExamplesContent]):
         ("o", "sort"),
         ("f", "filter"),
         ("/", "search"),
-        ("r", "reverse"),
         ("L", "relabel"),
         ("x", "drop"),
         ("u", "undo"),
+        ("r", "reverse"),
     )
     _top = 0
 

@@ -15,6 +15,7 @@ from .columns import Column, input_columns
 COMMANDS = {
     "r": "review relabel",
     "o": ":review relabel ",
+    "L": ":review relabel ",  # as in the list of examples
     "x": "review drop",
     "k": "review keep",
     "u": "review undo",
