@@ -44,6 +44,7 @@ KEYS = {
     **{name: f"train.{name}" for name in ("loss", "optimizer", "rate", "epochs", "batch")},
     **{name: f"train.{name}" for name in ("l1", "l2")},
     "validation": "data.validation",
+    "candidate": "candidate",
 }
 
 
@@ -66,13 +67,15 @@ class _Estimator(BaseEstimator):
         l1: float | None = None,
         l2: float | None = None,
         validation: float | None = None,
+        candidate: str | None = None,
         settings: Mapping[str, Any] | None = None,
         random_state: Any = 0,
     ) -> None:
         self.hidden, self.activation, self.dropout = hidden, activation, dropout
         self.loss, self.optimizer, self.rate = loss, optimizer, rate
         self.epochs, self.batch, self.l1, self.l2 = epochs, batch, l1, l2
-        self.validation, self.settings, self.random_state = validation, settings, random_state
+        self.validation, self.candidate = validation, candidate
+        self.settings, self.random_state = settings, random_state
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -146,8 +149,8 @@ class _Estimator(BaseEstimator):
 
     def _settings(self) -> dict[str, Any]:
         given = {key: getattr(self, name) for name, key in KEYS.items()}
-        if isinstance(self.hidden, Integral):
-            given["model.hidden"] = [self.hidden]
+        if self.hidden is not None:
+            given["model.hidden"] = np.atleast_1d(self.hidden).tolist()
         seed = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
@@ -203,7 +206,7 @@ class StepgradClassifier(ClassifierMixin, _Estimator):
 
     def predict(self, X: Any) -> Array:
         labels = self._predictions(X).labels
-        return self.classes_[np.array([self._codes[label] for label in labels], np.intp)]
+        return self.classes_[np.fromiter(map(self._codes.__getitem__, labels), np.intp)]
 
     def _gives_probabilities(self) -> bool:
         loss = LOSSES.get((self.settings or {}).get("train.loss", self.loss))

@@ -72,8 +72,7 @@ def example_rows(model: Predictor, probabilities: bool = False) -> Iterator[Row]
 def answer_columns(learner: Learner, found: Predictions, probabilities: bool) -> list[Column]:
     """The prediction and its confidence, and if asked, a column `p(CLASS)` for each class."""
     task = learner.dataset.task
-    labels = found.labels if task.chooses else _meaningful_digits(learner, found.labels)
-    answers: list[Column] = [("prediction", labels)]
+    answers: list[Column] = [("prediction", printed_labels(learner, found))]
     if found.confidence is not None:
         answers.append(("confidence", found.confidence.round(6).tolist()))
     if not probabilities:
@@ -100,13 +99,15 @@ def require_probabilities(learner: Learner) -> None:
         )
 
 
-def _meaningful_digits(learner: Learner, predicted: list[float]) -> list[float]:
-    """Predicted numbers without their last digits, which are only the noise of rounding."""
+def printed_labels(learner: Learner, found: Predictions) -> list[Any]:
+    """Predicted numbers lose their last digits, which are only the noise of rounding."""
+    task, predicted = learner.dataset.task, found.labels
+    if task.chooses:
+        return predicted
     if learner.model.dtype == "float64":
         return [float(f"{value:.12g}") for value in predicted]
     # A float32 score is good to about a millionth. The prediction may have more digits than that,
     # as a timestamp does, so find how far a millionth of the score moves it.
-    task = learner.dataset.task
     with np.errstate(all="ignore"):
         scores = task.as_score(np.array(predicted))[:, None]
         moves = task.predict(scores + 1e-6 * np.abs(scores).clip(1)) - task.predict(scores)

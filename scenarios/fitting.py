@@ -25,22 +25,30 @@ def train_on_every_row(
     table: Table, targets: Column, weights: Array | None, task: str, settings: Mapping[str, Any]
 ) -> Trainer:
     """Validation rows settle the guesses. Then the chosen model is trained with them too."""
-    keys = {"data.task": task, "data.test": 0, "data.spelling": "exact"}
-    keys["data.kinds"] = _number_kinds(table, settings)
-    if "data.kinds" in settings:
-        settings = {**settings, "data.kinds": keys["data.kinds"] | settings["data.kinds"]}
+    keys: dict[str, Any] = {"data.task": task, "data.test": 0, "data.spelling": "exact"}
+    numbers = _number_kinds(table, settings)
+    keys["data.kinds"] = numbers | settings.get("data.kinds", {})
     labelled, names = _labelled(table, targets, weights)
-    first = load(labelled, settings=keys | names | dict(settings))
+    keys |= names | {key: value for key, value in settings.items() if key != "data.kinds"}
+    holds_out = HOLDING_OUT & settings.keys()
+    is_length_given = "train.epochs" in settings and "train.keep" not in settings
+    is_linear = settings.get("model.hidden") == [] or settings.get("candidate") == "linear"
+    # On numbers, a linear model trains until it converges, so it has no best epoch to find.
+    converges = is_linear and "train.keep" not in settings
+    is_settled = converges or ("candidate" in settings and is_length_given)
+    are_numbers = keys["data.kinds"] == dict.fromkeys(table.columns, "number")
+    if is_settled and are_numbers and not holds_out:
+        keys["data.validation"] = 0  # Those rows would have nothing to decide.
+    first = load(labelled, settings=keys)
     problem = first.problem
     for note in problem.assumptions:
         if note.startswith("Left out, as"):
             warnings.warn(note, stacklevel=4)
-    if HOLDING_OUT & settings.keys() or not len(first.debugger.dataset.splits["validation"]):
+    if holds_out or not len(problem.examples.splits["validation"]):
         return first.train()
 
     whole = Problem(problem.resolved.changed({"data.validation": 0}), problem.data_cache)
     final = Trainer(Debugger([Run(whole)]))
-    is_length_given = "train.epochs" in settings and "train.keep" not in settings
     if is_length_given or problem.scenario.train.keep == "last":
         return final.train()
     # With no validation rows it cannot tell when to stop, so it stops where the first run did best.

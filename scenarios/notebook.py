@@ -1,50 +1,83 @@
 """A run as HTML, for a notebook: its report, and its loss curve as an inline picture."""
 
 import math
+from collections.abc import Iterable
 from html import escape
 from typing import Any
 
 from ..engine.data.dataset import SPLITS
+from ..engine.data.metric_names import show_metric, spoken
 from ..engine.debugger.runs import Run
 from ..engine.figures import brief
+from ..engine.text_table import short_name
 from .files.printable import printable
 
+Report = dict[str, Any]
+MOST_CLASSES = 12  # Of more classes than this, only those with the lowest recall are listed.
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 520, 200, 64, 24, 24  # in pixels
 # These show on light and dark pages. The dashes tell the curves apart without colour.
 PENS = {"train": 'stroke="#2f7fd1"', "validation": 'stroke="#d9822b" stroke-dasharray="6 3"'}
 
 
-def run_html(run: Run, report: dict[str, Any]) -> str:
+def run_html(run: Run, report: Report) -> str:
     timeline = run.timeline
     where = f"step {report['step']:,} of {timeline.planned_end:,}, epoch {report['epoch']:,}"
-    heading = f"<b>{_text(report['scenario'])}</b>: {_text(timeline.learner.description)}, {where}"
+    heading = f"<b>{_text(report['scenario'])}</b>: {_text(timeline.learner.description)}, {where}."
     if len(classes := report["classes"] or []) == 2:
-        heading += f". The positive class is {_text(classes[1])}."
-    notes = filter(None, [report["diverged"], *report["notes"]])
-    listed = "".join(f"<li>{_text(note)}</li>" for note in notes)
+        heading += f" The positive class is {_text(classes[1])}."
+    if report["threshold"] is not None:
+        heading += f" The threshold is {report['threshold']:g}."
+    findings = [f"Finding ({each['kind']}): {each['message']}" for each in report["findings"]]
+    parts = [f"<p>{heading}</p>", _splits(report), _headline(report), _curve(run)]
+    parts += [_classes(report), _list([report["diverged"], *findings]), _list(report["notes"])]
     # The two classes stop a notebook from reading a pair of $ signs in users' text as a formula.
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p>{heading}</p>'
-        f"{_table(report)}{_curve(run)}{f'<ul>{listed}</ul>' if listed else ''}</div>"
-    )
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
 def _text(text: str) -> str:
     return escape(printable(text))
 
 
-def _table(report: dict[str, Any]) -> str:
+def _list(items: Iterable[str | None]) -> str:
+    listed = "".join(f"<li>{_text(item)}</li>" for item in items if item)
+    return listed and f"<ul>{listed}</ul>"
+
+
+def _table(corner: str, names: list[str], rows: dict[str, Report]) -> str:
+    """A line for each of `rows`, with its count and those of its metrics that are named."""
+    lines = ["".join(f"<th>{spoken(name)}</th>" for name in [corner, "rows", *names])]
+    for title, found in rows.items():
+        cells = [f"{found['rows']:,}", *(show_metric(name, found.get(name)) for name in names)]
+        lines.append(
+            f"<th>{_text(short_name(title))}</th>" + "".join(f"<td>{cell}</td>" for cell in cells)
+        )
+    return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+
+
+def _splits(report: Report) -> str:
     names = [name for name in report["train"] if name != "rows"]
-    rows = ["".join(f"<th>{name.replace('_', ' ')}</th>" for name in ["", "rows", *names])]
-    for split in (*SPLITS, "baseline"):
-        if found := report[split]:
-            cells = [f"{found['rows']:,}", *(_figure(name, found.get(name)) for name in names)]
-            rows.append(f"<th>{split}</th>" + "".join(f"<td>{cell}</td>" for cell in cells))
-    return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"
+    return _table("", names, {name: report[name] for name in (*SPLITS, "baseline") if report[name]})
 
 
-def _figure(name: str, value: float | None) -> str:
-    return "-" if value is None else brief(value)
+def _headline(report: Report) -> str:
+    headline = report["headline"]
+    if not headline or headline["low"] is None:
+        return ""
+    name = headline["metric"]
+    value, low, high = (show_metric(name, headline[key], 3) for key in ("value", "low", "high"))
+    said = f"{headline['split'].capitalize()} {spoken(name)} is <b>{value}</b>"
+    return f"<p>{said} (95% interval {low} to {high}).</p>"
+
+
+def _classes(report: Report) -> str:
+    present, rest = [each for each in report["per_class"] or [] if each["rows"]], ""
+    if not present:
+        return ""
+    if len(present) > MOST_CLASSES:
+        rest = f"<p>Of {len(present):,} classes, these have the lowest recall.</p>"
+        present = sorted(present, key=lambda each: each["recall"])[:MOST_CLASSES]
+    corner, rows = f"{report['headline']['split']}, by class", {e["class"]: e for e in present}
+    return _table(corner, ["precision", "recall", "f1"], rows) + rest
 
 
 def _curve(run: Run) -> str:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.arrays import Array, Rows
-from ..engine.data.inputs import Inputs
+from ..engine.data.inputs import Inputs, as_inputs
 from ..engine.data.parse_numbers import cell_text, hashable
 from ..engine.data.spelling import spaced
 from ..engine.data.table import Table
@@ -123,7 +123,11 @@ class Predictor:
                 raise UserError(f"This takes one row, and was given {len(table):,}. Pick one.")
         else:
             return dataset.table, dataset.inputs, self._example(example)
-        return table, dataset.pipeline.transform(table), 0
+        inputs = dataset.pipeline.transform(table)
+        if inputs.sparse and not dataset.inputs.sparse:
+            # A saved model is rebuilt around a dense blank row, and traces only that form.
+            inputs = as_inputs(inputs.block(np.array([0])).toarray())
+        return table, inputs, 0
 
     @cached_property
     def classes(self) -> list[Any] | None:

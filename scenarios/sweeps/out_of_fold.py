@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.debugger.runs import Run
 from ...engine.models.learner import Learner
-from ..exporting import Row, answer_columns, predicted_rows
+from ..exporting import Row, answer_columns, predicted_rows, printed_labels
 from ..predicting import Predictions, Predictor
 from ..trainer import Trainer
 from .sweeps import folds_report, train_folds
@@ -22,18 +22,21 @@ class OutOfFold(Predictions):
 
     examples: list[int]  # each row's number, counted from 1
     folds: list[int]  # the fold that held it out
+    # These are the labels as they are printed. Each fold's model has a precision of its own.
+    rounded: list[Any] = field(repr=False)
     report: dict[str, Any] = field(repr=False)  # what `cross_validate` gives
 
 
 def cross_predict(trainer: Trainer, folds: int, executor: Executor | None = None) -> OutOfFold:
     """Cross-validate, and keep what each fold's model predicts for its test rows."""
     outcomes = train_folds(trainer, folds, executor)
-    held_out, parts = [], []
+    held_out, parts, rounded = [], [], []
     for outcome in outcomes:
         problem = outcome.run.problem(trainer.problem.data_cache)
         model = Predictor.of(Run(problem, start=outcome.run.memo()))
         held_out.append(rows := model.learner.dataset.splits["test"])
         parts.append(model.predict_examples(rows))
+        rounded += printed_labels(model.learner, parts[-1])
     rows = np.concatenate(held_out)
     order = np.argsort(rows)
 
@@ -49,6 +52,7 @@ def cross_predict(trainer: Trainer, folds: int, executor: Executor | None = None
         classes=parts[0].classes,
         examples=(rows[order] + 1).tolist(),
         folds=fold_of[order].tolist(),
+        rounded=[rounded[index] for index in order],
         report=folds_report(trainer, outcomes),
     )
 
@@ -56,4 +60,5 @@ def cross_predict(trainer: Trainer, folds: int, executor: Executor | None = None
 def out_of_fold_rows(learner: Learner, found: OutOfFold, probabilities: bool) -> Iterator[Row]:
     table = learner.dataset.table.take(np.array(found.examples) - 1)
     leading = [("example", found.examples), ("fold", found.folds)]
-    return predicted_rows(table, answer_columns(learner, found, probabilities), leading)
+    answers = answer_columns(learner, replace(found, labels=found.rounded), probabilities)
+    return predicted_rows(table, answers, leading)

@@ -44,7 +44,11 @@ def train_each(
 
 
 def _search_and_train(problem: Problem) -> Result:
-    return _train(searched(problem))
+    chosen = searched(problem)
+    found, run, yardstick = _train(chosen)
+    # The notes on this one choice would mislead in a report that stands for several.
+    own = set(chosen.notes) - set(problem.notes)
+    return found | {"notes": [note for note in found["notes"] if note not in own]}, run, yardstick
 
 
 def _train(problem: Problem) -> Result:

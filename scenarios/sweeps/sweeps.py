@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import itertools
 import math
+import shlex
 import statistics
+from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, suppress
@@ -13,6 +15,7 @@ from typing import Any
 
 from ...engine import limits
 from ...engine.data.metrics import merit
+from ...engine.data.spelling import counted
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.parsing import show_changes
 from ...engine.debugger.runs import Run
@@ -21,6 +24,7 @@ from ...engine.models.catalog import learner_of
 from ...engine.models.expression import ExpressionLearner
 from ...engine.models.judging import Yardstick, common_metrics
 from ...engine.models.unused_keys import unused_keys
+from ..evaluation import over_folds
 from ..files.access import named_files
 from ..problem import Problem
 from ..runs.runfile import StoredRun
@@ -118,7 +122,10 @@ def _ranked(trainer: Trainer, outcomes: dict[int, Outcome], count: int) -> Sweep
 def cross_validate(
     trainer: Trainer, folds: int, executor: Executor | None = None
 ) -> dict[str, Any]:
-    """The first fold's report, with each split's means over the folds, and every fold's own."""
+    """The first fold's report, with each split's means over the folds, and every fold's own.
+
+    If the model was left to a search, each fold chooses its own, whatever the trainer's was.
+    """
     return folds_report(trainer, train_folds(trainer, folds, executor))
 
 
@@ -131,17 +138,35 @@ def train_folds(trainer: Trainer, folds: int, executor: Executor | None) -> list
 
 def folds_report(trainer: Trainer, outcomes: list[Outcome]) -> dict[str, Any]:
     reports = [outcome.report for outcome in outcomes]
-    found = dict(reports[0])
+    found = reports[0] | over_folds(reports)
     for split in ("train", "validation", "test", "baseline"):
         if parts := [each[split] for each in reports if each[split]]:
             found[split] = {name: _mean([part[name] for part in parts]) for name in parts[0]}
             found[split]["rows"] = round(statistics.fmean(part["rows"] for part in parts))
+    chosen = [_kept(each["candidates"]) for each in reports]
+    if searched := any(chosen):
+        found["notes"] = [_choices(chosen), *found["notes"]]
     return found | {
+        "fold_candidates": chosen if searched else None,
         "diverged": next(filter(None, (each["diverged"] for each in reports)), None),
         "train_seconds": sum(each["train_seconds"] for each in reports),
         "files": trainer.access.names(),
         "folds": [each["test"] for each in reports],
     }
+
+
+def _kept(candidates: list[dict[str, Any]] | None) -> str:
+    """A fold that had nothing to choose among has no name for its model."""
+    return next((each["name"] for each in candidates or () if each["kept"]), "")
+
+
+def _choices(chosen: list[str]) -> str:
+    counts = Counter(name or "linear" for name in chosen).most_common()
+    listed = "; ".join(f"{name} in {counted(count, 'fold')}" for name, count in counts)
+    return (
+        f"Each fold chose its own model, without seeing its test rows: {listed}. To test one "
+        f"model in every fold: --set {shlex.quote(f'candidate={counts[0][0]}')}"
+    )
 
 
 def _rank(outcomes: list[Outcome], split: str, metric: str, ties: list[str]) -> list[Standing]:
@@ -194,7 +219,7 @@ def _train_all(
             reason = _why_unused(variants[0], key)
             raise UserError(f"varying it would change nothing, since {reason}.", key=key)
     # The rows that chose the model are other folds' test rows, so each fold must choose afresh.
-    search = problem.search is not None and "data.fold" in grid[0]
+    search = "data.fold" in grid[0] and bool(problem.search or problem.candidates())
     unchosen = {"candidate": None} if search else {}
     documents = [variant.document.changed(unchosen) for variant in variants]
     with closing(train_each(documents, problem.data_cache, executor, jobs, search)) as results:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from setups import NUMBERS, points, stepgrad, write_rows
+from setups import NUMBERS, points, stepgrad, texts, write_rows
 from stepgrad.scenarios import UserError, cross_predict, cross_validate, load, load_model
 
 RUN = "m.run.json"
@@ -132,6 +132,28 @@ def test_out_of_fold_predictions_have_not_seen_their_labels():
     assert found.report["train"]["accuracy"] > 0.95 and np.mean(found.labels == y) < 0.7
 
 
+def test_given_only_a_target_each_fold_searches_and_the_whole_table_does_not(monkeypatch):
+    from stepgrad.scenarios.search.search import Search
+    from stepgrad.scenarios.sweeps import parallel
+
+    searches, run = [], Search.run
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 1)
+    monkeypatch.setattr(Search, "run", lambda self: searches.append(self._problem) or run(self))
+    monkeypatch.setattr("stepgrad.scenarios.search.search.usable_cores", lambda: 1)
+    write_rows(Path("d.csv"), points(200))
+    command = ["train", "d.csv", "--target", "y", "--set", "train.epochs=1", "--folds", "2"]
+    report = json.loads(stepgrad(*command, "--json").out)
+    assert [(each.written.data.folds, each.written.data.fold) for each in searches] == [
+        (2, 1),
+        (2, 2),
+    ]
+    assert len(report["fold_candidates"]) == 2
+    assert all(name in report["notes"][0] for name in report["fold_candidates"])
+    assert not any("was kept" in note for note in report["notes"])
+    pinned = json.loads(stepgrad(*command, "--json", "--set", "candidate=linear").out)
+    assert pinned["fold_candidates"] is None and len(searches) == 2
+
+
 def test_the_command_prints_out_of_fold_rows_and_reports_on_stderr():
     rows = points(60)
     rows[4]["y"] = ""
@@ -159,6 +181,18 @@ def test_a_saved_model_explains_as_its_trainer_did_without_the_data(classes, hid
         assert (found.prediction, found.terms) == (expected.prediction, expected.terms)
     with pytest.raises(UserError, match="holds no examples"):
         model.explain(1)
+
+
+@pytest.mark.parametrize("hidden", [[], [5]])
+def test_a_saved_model_of_text_explains_as_its_trainer_did(hidden):
+    rows = texts(60)
+    trainer = load(rows, "y", settings=QUICK | {"model.hidden": hidden}).train()
+    trainer.save(RUN)
+    found, expected = (
+        {term.feature: term.part for term in each.explain(rows[0]["text"]).terms if term.part}
+        for each in (load_model(RUN), trainer)
+    )
+    assert len(expected) > 1 and found == pytest.approx(expected)
 
 
 def test_a_saved_nearest_neighbours_names_its_voters_by_their_own_numbers():

@@ -52,7 +52,9 @@ NETWORK |= {"train.optimizer": "adam", "train.batch": 16}
 @pytest.mark.parametrize(
     ("classes", "settings"),
     [
-        (0, {}),
+        (0, {"candidate": "linear"}),
+        (0, {"candidate": "linear with buckets, log target", "train.epochs": 9}),
+        (3, {"candidate": "small network with buckets", "train.epochs": 9}),
         (0, NETWORK | {"data.scale_target": True, "model.dtype": "float32"}),
         (0, {"candidate": "network with buckets, log target", "train.epochs": 9}),
         (2, NETWORK | {"model.threshold": 0.4}),
