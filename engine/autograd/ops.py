@@ -50,14 +50,38 @@ def sigmoid(z: Array) -> Array:
     return 1.0 / (1.0 + np.exp(-z))
 
 
+# GELU is z × gate, where the gate is (1 + tanh(a z + b z³)) / 2: close to the probability that a
+# normal draw is below z. Each line changes an array in place, since a transformer's are large.
+GELU_A, GELU_B = 0.7978845608028654, 0.7978845608028654 * 0.044715
+
+
 def gelu_gate(z: Array) -> Array:
-    """How much of z GELU lets through: close to the probability that a normal draw is below z."""
-    return 0.5 * (1 + np.tanh(0.7978845608028654 * (z + 0.044715 * z * z * z)))
+    inner = z * z
+    inner *= GELU_B
+    inner += GELU_A
+    inner *= z
+    gate = np.tanh(inner)
+    gate += 1
+    gate *= 0.5
+    return gate
 
 
-def gelu_derivative(z: Array) -> Array:
-    gate = gelu_gate(z)
-    return gate + z * 2 * gate * (1 - gate) * 0.7978845608028654 * (1 + 3 * 0.044715 * z * z)
+def gelu(z: Array) -> Array:
+    out = gelu_gate(z)
+    out *= z
+    return out
+
+
+def gelu_backward(grad: Array, out: Array, z: Array) -> Array:
+    """The derivative is gate + out × (1 − gate) × 2 (a + 3 b z²)."""
+    gate, slope = gelu_gate(z), z * z
+    slope *= 6 * GELU_B
+    slope += 2 * GELU_A
+    slope *= out
+    slope *= 1 - gate
+    slope += gate
+    slope *= grad
+    return slope
 
 
 SIGMOID = Op("sigmoid", sigmoid, [lambda grad, out, z: grad * out * (1.0 - out)],
@@ -69,8 +93,7 @@ RELU = Op("relu", lambda z: np.maximum(z, 0.0), [lambda grad, out, z: grad * (z 
 LEAKY_RELU = Op("leaky-relu", lambda z: np.maximum(z, 0.01 * z),
                 [lambda grad, out, z: np.where(z > 0, grad, 0.01 * grad)],
                 "max({0}, 0.01 × {0})", ["1 if {0} > 0, else 0.01"])
-GELU = Op("gelu", lambda z: z * gelu_gate(z), [lambda grad, out, z: grad * gelu_derivative(z)],
-          "gelu({0})", ["gelu'({0})"])
+GELU = Op("gelu", gelu, [gelu_backward], "gelu({0})", ["gelu'({0})"])
 STEP = Op("step", lambda z: (z >= 0).astype(z.dtype), [lambda grad, out, z: grad * 0],
           "[{0} ≥ 0]", ["0"])
 LINEAR = Op("linear", np.copy, [lambda grad, out, z: grad], "{0}", ["1"])

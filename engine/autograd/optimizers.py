@@ -79,8 +79,10 @@ class Adam(SGD):
         self, w: Array, g: Array, rate: float, memory: Sequence[Array] = (), t: int = 1
     ) -> None:
         m, v = memory  # running means of the gradient, and of its square
-        m[...] = self.beta1 * m + (1 - self.beta1) * g
-        v[...] = self.beta2 * v + (1 - self.beta2) * (g * g)
+        m *= self.beta1
+        m += (1 - self.beta1) * g
+        v *= self.beta2
+        v += (1 - self.beta2) * (g * g)
         w -= rate * (m * self.gain(memory, t) * _bias_correction(self.beta1, t))
 
     def gain(self, memory: Sequence[Array], t: int) -> Array | float:

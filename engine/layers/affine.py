@@ -27,18 +27,18 @@ def _ones(count: int, dtype: DTypeLike) -> Array:
 
 
 def _forward(x: Array, w: Array, b: Array | None = None) -> Array:
-    out = as_rows(x) @ w
+    out = as_rows(x).dot(w)
     if b is not None:
         out += b
     return out.reshape(*x.shape[:-1], -1)
 
 
 def _to_input(grad: Array, out: Array, x: Array, w: Array, *rest: Array) -> Array:
-    return (as_rows(grad) @ w.T).reshape(x.shape)
+    return as_rows(grad).dot(w.T).reshape(x.shape)
 
 
 def _to_weights(grad: Array, out: Array, x: Array, *rest: Array) -> Array:
-    return as_rows(x).T @ as_rows(grad)
+    return as_rows(x).T.dot(as_rows(grad))
 
 
 def _by_row(position: int, i: int, j: int, grad: Array, out: Array, x: Array, *_: Array) -> Array:
@@ -66,7 +66,7 @@ TRANSPOSED = SharedWeightsOp(
     lambda x, w: _forward(x, w.T),
     [
         lambda grad, out, x, w: _to_input(grad, out, x, w.T),
-        lambda grad, out, x, w: as_rows(grad).T @ as_rows(x),
+        lambda grad, out, x, w: as_rows(grad).T.dot(as_rows(x)),
     ],
     formula="{0} · {1}ᵀ",
     derivatives=["{1}", "{0}"],
