@@ -30,6 +30,11 @@ def scenario(rows, features=NUMBERS, **tables):
     return load([], "y", settings=settings)
 
 
+def load_linear(*arguments, **options):
+    """For tests of reading and guessing, which a search for the model would only slow down."""
+    return load(*arguments, **options, search=False)
+
+
 def points(count=11, classes=2, seed=0):
     """Rows of x1, x2 and y. With no classes, y is a number."""
     random = np.random.default_rng(seed)

@@ -88,7 +88,8 @@ class Centroids(Learner):
 
 
 EVERY_LEARNERS = {"loss", "examples", "why", "boundary", "confusion", "runs", "curves", "changes"}
-EVERY_LEARNERS |= {"templates", "features", "stages"}
+EVERY_LEARNERS |= {"templates", "features", "stages", "importance", "dependence", "slices"}
+EVERY_LEARNERS |= {"suspects", "map", "findings", "candidates"}
 
 
 @pytest.fixture(autouse=True)

@@ -64,7 +64,7 @@ def test_the_irc_reader_and_scorer_give_the_papers_row_for_the_previous_message(
         for row in splits["test"]
     ]
     found = Rank().measure(np.eye(links.shape[1] - 1)[guesses], links[splits["test"]])
-    assert [round(100 * found[name], 1) for name in Rank.metric_names] == [35.7, 34.4, 35.0]
+    assert [round(100 * found[name], 1) for name in Rank().metric_names] == [35.7, 34.4, 35.0]
 
 
 @slow

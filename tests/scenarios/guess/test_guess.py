@@ -37,8 +37,8 @@ def kinds(found):
     return {name: t.kind for t in reversed(found.features) for name in t.reads()}
 
 
-def score(columns):
-    tested = load(columns, "y").train().report()["test"]
+def score(columns, search=False):
+    tested = load(columns, "y", search=search).train().report()["test"]
     return tested.get("accuracy", tested.get("r2"))
 
 
@@ -168,7 +168,7 @@ def test_regression_at_any_scale(rng, scale, rows, width):
     x = rng.normal(size=(rows, width)) + rng.normal(size=(rows, 1))
     y = x @ rng.normal(size=width) + 0.1 * rng.normal(size=rows)
     columns = {f"x{i}": (x[:, i] + 50) * scale ** (i % 3 - 1) for i in range(width)}
-    assert score(columns | {"y": (y + 1000) * scale}) > 0.97
+    assert score(columns | {"y": (y + 1000) * scale}, search=len(y) < 1000) > 0.97
 
 
 def test_a_hundred_classes(rng):
@@ -189,12 +189,12 @@ def test_odd_tables_give_a_guess_or_a_message():
     pools += [[None, True, 1e308, -1e308], [""], ["inf", "0"], list(range(100)), [0.5, 1, 2]]
     pools += [[["a b", "c"], ["d"], {"e": 1}], [10**9 + 7 * n for n in range(99)]]
     guesses = 0
-    for _ in range(420):
+    for attempt in range(420):
         rows = chance.choice([1, 2, 5, 30, 120])
         names = [*chance.sample(["id", "a", "b", "code"], chance.randint(0, 3)), "y"]
         with suppress(UserError):
             columns = {name: chance.choices(chance.choice(pools), k=rows) for name in names}
-            found = load(columns, "y").problem.scenario
+            found = load(columns, "y", search=attempt % 10 == 0).problem.scenario
             assert found.features and "y" not in kinds(found)
             guesses += 1
     assert guesses > 100

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from setups import load_linear as load
 from setups import write_rows
 from stepgrad.engine.data.table import Table
-from stepgrad.scenarios import UserError, load
+from stepgrad.scenarios import UserError
 from stepgrad.scenarios.data.copies import copy_groups
 from stepgrad.scenarios.format.writing import scenario_text
 
