@@ -16,6 +16,7 @@ from ...engine.features.tabular.pixels import Pixels
 from .. import builtin
 from ..data.data_cache import DataCache
 from ..data.reading.request import whole_of
+from ..data.hashing import NO_DATA_HASH
 from ..files.access import HOLD_CELLS, STANDARD_INPUT, named_files
 from ..files.paths import located
 from ..format.document import Document
@@ -29,7 +30,8 @@ from .saved_problem import curve_rows, custom_sum, function_names
 def capture(debugger: Debugger, path: Path, with_rows: bool = True) -> RunFile:
     """Without the rows that came from Python, the file can predict, but cannot be reopened."""
     problem, dataset, learner = problem_of(debugger.run), debugger.dataset, debugger.learner
-    resources, runs = problem.data_cache.resources, [store_run(run) for run in debugger.runs]
+    resources = problem.data_cache.resources
+    runs = [store_run(run, hashed=with_rows) for run in debugger.runs]
     table = _needed_table([problem_of(run) for run in debugger.runs], runs) if with_rows else None
     names = named_files([run.scenario for run in runs])
     paths = [located(name, resources.folder) for name in names if name != STANDARD_INPUT]
@@ -88,7 +90,8 @@ def _written_rows(scenario: dict[str, Any]) -> list[Any]:
     return [data[key] for data in known for key in HOLD_CELLS if key in data]
 
 
-def store_run(run: Run) -> StoredRun:
+def store_run(run: Run, hashed: bool = True) -> StoredRun:
+    """Hashing spells out every cell, which is slow, and only a run to be reopened needs it."""
     problem, memo = problem_of(run), run.memo()
     scenario = dict(problem.resolved.values)
     if problem.document.overridden:
@@ -98,7 +101,7 @@ def store_run(run: Run) -> StoredRun:
         problem.name,
         run.note,
         scenario,
-        problem.saved_hash or problem.data_hash,
+        problem.saved_hash or (problem.data_hash if hashed else NO_DATA_HASH),
         list(memo.edits),
         memo.state.step,
         memo.frontier,

@@ -70,7 +70,7 @@ def train(
         parse(command)
     keeper = Keeper(save, source) if save else None
     with working() as progress:
-        trainer = source.load(progress, ask)
+        trainer = source.load(progress, ask, search=not folds)  # Each fold has its own search.
         if folds:
             from ...scenarios.sweeps.sweeps import cross_validate
 
@@ -96,7 +96,7 @@ def predict_out_of_fold(source: Source, folds: int, probabilities: bool) -> int:
     from ...scenarios.sweeps.out_of_fold import cross_predict, out_of_fold_rows
 
     with working() as progress:
-        trainer = source.load(progress, ask)
+        trainer = source.load(progress, ask, search=False)  # Each fold has its own search.
         if probabilities:
             exporting.require_probabilities(trainer.debugger.learner)
         _prefer_forks()
