@@ -9,6 +9,7 @@ SMALLEST, LARGEST = 1e-4, 1e12
 GROUPED_FROM = 10_000  # Four digits need no comma, and a year must not have one.
 
 _LONG_DECIMAL = re.compile(r"-?\d+\.\d{10,}(e[-+]\d+)?")
+_PADDED = re.compile(r"-?(0|[1-9]\d*)\.\d{4,}00")  # as printf's %f writes 1467 or 37.85
 
 
 def brief(value: float, digits: int = 4, *, sign: bool = False, commas: bool = True) -> str:
@@ -30,6 +31,16 @@ def brief(value: float, digits: int = 4, *, sign: bool = False, commas: bool = T
     return f"{shown:{plus}{comma}f}"
 
 
+def to_scale(value: float, scale: float, digits: int = 4) -> str:
+    """With as many decimals as `scale` needs for so many digits, so that a column lines up."""
+    if not (math.isfinite(value) and SMALLEST <= scale < LARGEST and abs(value) < LARGEST):
+        return brief(value, digits)
+    decimals = max(digits - 1 - math.floor(math.log10(scale)), 0)
+    return f"{round(value, decimals) + 0.0:,.{decimals}f}"  # Adding 0.0 turns −0.0 into 0.0.
+
+
 def brief_cell(text: str) -> str:
     """A cell of the user's data. A number that a program wrote with every digit is shortened."""
-    return brief(float(text), 6, commas=False) if _LONG_DECIMAL.fullmatch(text) else text
+    if _LONG_DECIMAL.fullmatch(text):
+        return brief(float(text), 6, commas=False)
+    return text.rstrip("0").removesuffix(".") if _PADDED.fullmatch(text) else text

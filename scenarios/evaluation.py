@@ -11,8 +11,12 @@ from ..engine.data.dataset import SPLITS, Dataset
 from ..engine.data.metrics import Metrics, class_counts, of_class
 from ..engine.data.sampling_error import Estimate
 from ..engine.data.tasks import Classify
+from ..engine.debugger.timeline.history import Record, with_worst_batches
+from ..engine.debugger.timeline.timeline import Timeline
+from ..engine.debugger.work import finish
 from ..engine.models.learner import Learner
 from ..engine.models.state import State
+from ..engine.views.overview.loss import records_of
 
 Figures = dict[str, Any]  # They hold only what JSON can, so a value that is not finite is None.
 
@@ -39,6 +43,15 @@ def evaluation(learner: Learner, state: State) -> Figures:
     estimate = None if split == "train" else _estimate(learner, predicted, labels)
     named = {"metric": metric, "split": split, "value": found[split][metric]}
     return found | {"headline": named | _error_of(estimate)}
+
+
+def records_at_threshold(timeline: Timeline) -> dict[int, Record]:
+    """The metrics up to the cursor. Those recorded ignore the threshold, so this is a replay."""
+    history, step = timeline.history, timeline.step
+    records = finish(records_of(timeline, "accuracy"))
+    records = {at: records[at] for at in sorted(records) if at < step}
+    records[step] = history.measure_in_detail(timeline.state)
+    return with_worst_batches(records, history.worst_batches_with(timeline.state))
 
 
 def class_figures(name: str, hits: int, rows: int, predicted: int) -> Figures:

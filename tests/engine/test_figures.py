@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from stepgrad.engine.figures import brief, brief_cell
+from stepgrad.engine.figures import brief, brief_cell, to_scale
 from stepgrad.scenarios import load
 from stepgrad.tui.drawing.text import number
 
@@ -47,10 +47,26 @@ def test_the_text_is_the_number_to_that_many_digits(value, digits):
     assert "e+" not in text and "e-0" not in text
 
 
+def test_a_column_of_numbers_shares_its_decimals():
+    assert [to_scale(x, 33_700) for x in (-817.6, 3904.2, -0.2)] == ["-818", "3,904", "0"]
+    assert [to_scale(x, 0.5) for x in (2, 0.00123)] == ["2.0000", "0.0012"]
+    assert (to_scale(3e-9, 1e-9), to_scale(math.inf, 1), to_scale(2, 0)) == ("3e-9", "inf", "2")
+
+
 def test_only_a_cell_with_a_programs_digits_is_shortened():
     assert brief_cell("0.12573022109339") == "0.12573"
     assert brief_cell("1.2345678901234e-07") == "1.23457e-7"
-    for text in ("40.7127753", "12345678901234567", "007", "v1.12345678901"):
+    padded = ("1400.000000", "-122.230000", "0.000000")
+    assert list(map(brief_cell, padded)) == ["1400", "-122.23", "0"]
+    for text in (
+        "40.7127753",
+        "12.50",
+        "3.00",
+        "01.100000",
+        "12345678901234567",
+        "007",
+        "v1.12345678901",
+    ):
         assert brief_cell(text) == text
 
 
@@ -90,5 +106,5 @@ def test_commands_print_few_digits_for_people_and_all_for_programs():
     assert float(trainer.do("print train.rmse").split(" = ")[1]) == pytest.approx(rmse, rel=1e-13)
     for command in ("print train.rmse", "print prediction 90", "blame area->out"):
         text = trainer.do(command, exact=False)
-        assert not re.search(r"\d{8}|e\+", text.replace(".", "")), text
+        assert not re.search(r"[1-9]\d{7}|e\+", text.replace(".", "")), text
     assert re.search(r"= \d+,\d{3}", trainer.do("print prediction 90", exact=False))

@@ -30,9 +30,9 @@ def summary(report: Report, trainer: Trainer) -> str:
     heading = [_where(report, trainer), _sizes(report), files_read(report["files"])]
     # With other settings, a scenario's description may no longer be true.
     description = "" if problem.document.overridden else problem.scenario.description
-    remarks = [description, *report["notes"], problem.credit]
-    parts = [_prose(heading), *_split_tables(report), _class_table(report)]
-    parts += [_prose(_verdict(report, learner)), _prose(remarks)]
+    remarks = [description, _unkept_best(report, trainer), *report["notes"], problem.credit]
+    parts = [prose(heading), *_split_tables(report), _class_table(report)]
+    parts += [prose(_verdict(report, learner)), prose(remarks)]
     return "\n\n".join(filter(None, parts))
 
 
@@ -53,7 +53,7 @@ def ranking_table(result: Sweep) -> str:
     notes = [f"A lower {name} is better."] if name in LOWER_IS_BETTER else []
     if passed_over := " or ".join(sorted(monitors - {name})):
         notes.append(f"These runs cannot be compared by {passed_over}, so {name} ranks them.")
-    return "\n\n".join(filter(None, [read, aligned(table), _prose(notes)]))
+    return "\n\n".join(filter(None, [read, aligned(table), prose(notes)]))
 
 
 def _where(report: Report, trainer: Trainer) -> str:
@@ -64,16 +64,24 @@ def _where(report: Report, trainer: Trainer) -> str:
     elif report["step"] == timeline.history.best() and report["step"] < timeline.frontier:
         where += f" (the best by validation {spoken(timeline.learner.monitor)})"
     seconds = f"{report['train_seconds']:.2f} s"
-    return f"{report['scenario']}: {timeline.learner.description}, {where}, {seconds}"
+    model = timeline.learner.description
+    model = "a model chosen in each fold" if report.get("fold_candidates") else model
+    return f"{report['scenario']}: {model}, {where}, {seconds}"
 
 
 def _sizes(report: Report) -> str:
-    said = f"{counted(report['features'], 'feature')}, {counted(report['parameters'], 'parameter')}"
-    classes = report["classes"] or []
-    if len(classes) != 2:
-        return f"{said}; {len(classes)} classes" if classes else said
-    said += f"; the positive class is {classes[1]!r}, the negative {classes[0]!r}"
-    return said if report["threshold"] is None else f"{said}; threshold {report['threshold']:g}"
+    said, classes = [], report["classes"] or []
+    if not report.get("fold_candidates"):  # Each fold's model may have a size of its own.
+        said.append(
+            ", ".join(counted(report[f"{noun}s"], noun) for noun in ("feature", "parameter"))
+        )
+    if len(classes) == 2:
+        said.append(f"the positive class is {classes[1]!r}, the negative {classes[0]!r}")
+    elif classes:
+        said.append(f"{len(classes):,} classes")
+    if report["threshold"] is not None:
+        said.append(f"threshold {report['threshold']:g}")
+    return "; ".join(said)
 
 
 def _is_held_out(report: Report) -> bool:
@@ -131,21 +139,45 @@ def _verdict(report: Report, learner: Learner) -> list[str]:
     baseline = show_metric(name, report["baseline"][name], 3)
     lines = [f"{where} {spoken(name)} is {value}{interval}."] * (headline["value"] is not None)
     lines.append(f"The baseline always gives the training rows' {always}, and gets {baseline}.")
+    return lines + _weakest_class(report, learner)
+
+
+def _weakest_class(report: Report, learner: Learner) -> list[str]:
+    """No single figure shows a class that is missed, so that is said in words."""
     present = [each for each in report["per_class"] or [] if each["rows"]]
+    if not present:
+        return []
+    name, split = report["headline"]["metric"], report["headline"]["split"]
     if len(present) == 1:
         only = short_name(present[0]["class"])
-        lines.append(f"Every {split} row is {only!r}, so nothing is known of any other class.")
-    elif name == "balanced_accuracy" and len(present) == len(report["classes"]) == 2:
-        rare = min(present, key=lambda each: each["rows"])
-        label = short_name(rare["class"])
-        lines.append(f"The model finds {rare['hits']:,} of the {rare['rows']:,} {label!r} rows.")
-        if rare["recall"] < 0.5 and report["threshold"] is None and not why_no_threshold(learner):
-            way = "lower" if rare is present[1] else "higher"
-            lines.append(f"A {way} model.threshold than 0.5 finds more, with more false alarms.")
+        return [f"Every {split} row is {only!r}, so nothing is known of any other class."]
+    named = min(present, key=lambda each: (each["recall"], -each["rows"]))
+    is_missed, is_of_two = named["recall"] < 0.5, len(report["classes"]) == 2
+    if not is_missed:
+        if not (is_of_two and name == "balanced_accuracy"):
+            return []
+        named = min(present, key=lambda each: each["rows"])
+    label, hits = short_name(named["class"]), f"{named['hits']:,}" if named["hits"] else "none"
+    lines = [f"The model finds {hits} of the {named['rows']:,} {label!r} rows."]
+    if is_missed and report["threshold"] is None and not why_no_threshold(learner):
+        way = "lower" if named is present[1] else "higher"
+        lines.append(f"A {way} model.threshold than 0.5 finds more, with more false alarms.")
     return lines
 
 
-def _prose(lines: list[str]) -> str:
+def _unkept_best(report: Report, trainer: Trainer) -> str:
+    """Whoever names a monitor expects it to pick the epoch, which a guessed `keep` prevents."""
+    problem, timeline = trainer.problem, trainer.debugger.timeline
+    asked = problem.written.train.monitor and "keep" not in problem.document.values.get("train", {})
+    if not asked or "folds" in report or problem.scenario.train.keep != "last":
+        return ""
+    if (best := timeline.history.best()) in (None, report["step"]):
+        return ""
+    monitor = spoken(timeline.learner.monitor)
+    return f"Validation {monitor} was best at step {best}. To keep that: --set train.keep=best"
+
+
+def prose(lines: list[str]) -> str:
     """A terminal would break a long line in mid-word. A program gets each line whole."""
     lines = [line for text in lines if text for line in text.splitlines()]
     if sys.stdout.isatty():

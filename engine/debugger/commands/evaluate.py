@@ -9,7 +9,7 @@ from ...data.curves import BINS, Sorted, at_threshold
 from ...data.dataset import SPLITS
 from ...data.metric_names import show_metric, spoken
 from ...errors import UserError, suggest
-from ...figures import brief
+from ...figures import brief, to_scale
 from ...models.threshold import why_no_threshold
 from ...text_table import aligned, short_name
 from ...views.examples import calibration, confused, confusion, fit, roc
@@ -118,6 +118,8 @@ def _roc_text(debugger: Debugger) -> Work[str]:
     table = [[name, "predicted", *AT_A_THRESHOLD]]
     for level in sorted(set(levels)):
         figures = at_threshold(counts := ordered.confusion_at(level))
+        if table[-1][1] == "0" and level != found.threshold:
+            continue  # Once nothing is predicted to be positive, every line is the same.
         shares = (_figure(debugger, "recall", figures[key]) for key in AT_A_THRESHOLD)
         table.append([debugger.figure(level), str(counts[:, 1].sum()), *shares])
     areas = (f"{spoken(n)} {_figure(debugger, n, x)}" for n, x in found.curves.areas.items())
@@ -167,7 +169,7 @@ def _fit_text(debugger: Debugger) -> Work[str]:
         predicted, actual = board.predicted[group], labels[group]
         with np.errstate(all="ignore"):
             columns = predicted, actual, predicted - actual, np.abs(predicted - actual)
-            table.append([str(len(group)), *_amounts(debugger, [x.mean() for x in columns])])
+            table.append([str(len(group)), *_amounts(debugger, found, [x.mean() for x in columns])])
     return f"{_fit_heading(debugger, found)}\n{aligned(table, names=0)}"
 
 
@@ -178,18 +180,21 @@ def _residuals_text(debugger: Debugger) -> Work[str]:
     table = [["example", "predicted", "actual", "residual"]] + [
         [
             str(found.rows[n] + 1),
-            *_amounts(debugger, [found.predicted[n], found.actual[n], residuals[n]]),
+            *_amounts(debugger, found, [found.predicted[n], found.actual[n], residuals[n]]),
         ]
         for n in np.argsort(-np.abs(residuals), kind="stable")[:LISTED]
     ]
     return f"{_fit_heading(debugger, found)}\n{aligned(table, names=0)}"
 
 
-def _amounts(debugger: Debugger, values: Sequence[Any]) -> list[str]:
-    return [_figure(debugger, "mae", value) for value in values]
+def _amounts(debugger: Debugger, found: fit.FitContent, values: Sequence[Any]) -> list[str]:
+    """Digits that are far finer than the typical error say nothing."""
+    if debugger.exact:
+        return [debugger.figure(float(value)) for value in values]
+    return [to_scale(float(value), found.metrics["mae"], 3) for value in values]
 
 
 def _fit_heading(debugger: Debugger, found: fit.FitContent) -> str:
     figures = [f"{n} {_figure(debugger, n, found.metrics[n])}" for n in ("r2", "rmse", "mae")]
-    (bias,) = _amounts(debugger, [found.metrics["bias"]])
+    (bias,) = _amounts(debugger, found, [found.metrics["bias"]])
     return f"{found.split}: {', '.join(figures)}, mean residual {bias}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
-from ...data.metrics import confusion
+from ...data.metrics import confusion, of_classes
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ..pane import Pane
@@ -20,8 +20,9 @@ class ConfusionContent:
     classes: list[str]
     counts: Array  # a row for each true class, and a column for each predicted one
     majority: str  # the commonest class among the training rows
-    baseline: float  # the accuracy of always answering that
-    headline: str
+    baseline: float  # what always answering that scores, by the same measure as `score`
+    balanced: bool  # whether that measure is balanced accuracy, since accuracy would flatter
+    score: float
     threshold: float | None
 
 
@@ -29,13 +30,20 @@ def content(debugger: Debugger) -> Work[ConfusionContent]:
     dataset, task, split = debugger.dataset, debugger.dataset.task, shown_split(debugger)
     board, labels = yield from judged(debugger, split)
     majority = int(np.bincount(dataset.labels[dataset.splits["train"]]).argmax())
+    balanced = debugger.learner.headline == "balanced_accuracy"
+    metric = "balanced_accuracy" if balanced else "accuracy"
+    score, baseline = (
+        of_classes(answers, labels, len(task.class_names))[metric]
+        for answers in (board.predicted, np.full_like(labels, majority))
+    )
     return ConfusionContent(
         split=split,
         classes=task.class_names,
         counts=confusion(board.predicted, labels, len(task.class_names)),
         majority=task.class_names[majority],
-        baseline=float((labels == majority).mean()),
-        headline=debugger.learner.headline,
+        baseline=baseline,
+        balanced=balanced,
+        score=score,
         threshold=debugger.learner.model.threshold,
     )
 

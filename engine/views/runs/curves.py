@@ -18,6 +18,7 @@ MOST = 6  # the most runs whose curves are drawn
 class CurvesContent:
     split: str
     metric: str
+    other_metric: str  # the one that `toggle accuracy` would show
     curves: dict[int, tuple[Array, Array]]  # by run, with the one in use last
     step: int
     log: bool
@@ -38,7 +39,8 @@ def content(debugger: Debugger) -> Work[CurvesContent]:
     records[debugger.current] = now | records[debugger.current]
     curves = {number: curve(found, split, metric) for number, found in records.items()}
     log = debugger.display.log and metric == "loss"
-    return CurvesContent(split, metric, curves, step=debugger.state.step, log=log)
+    other = metric_shown(debugger, not debugger.display.accuracy)
+    return CurvesContent(split, metric, other, curves, step=debugger.state.step, log=log)
 
 
 def _records(debugger: Debugger, number: int, metric: str) -> Work[dict[int, Record]]:

@@ -34,7 +34,7 @@ class CalibrationPane(Pane[CalibrationContent]):
             Series(x[~sure], y[~sure], palette.dim, "points", "○"),
             Series(x[sure], y[sure], palette.validation, "points", "●"),
         ]
-        what = "right against confidence" if positive is None else f"observed against p({positive})"
+        what = "right ↑  confidence →" if positive is None else f"observed ↑  p({positive}) →"
         legend = f"○ under {FEW} rows " if (~sure & (bins.rows > 0)).any() else ""
         legend = legend if len(what) + len(legend) + 2 < width else ""
         span = 0, float(y.max(initial=bins.top, where=bins.rows > 0))

@@ -20,13 +20,7 @@ class ConfusionPane(Pane[ConfusionContent]):
 
     def heading(self, width: int) -> Line:
         content = self.content
-        counts, present = content.counts, content.counts.sum(axis=1) > 0
-        figures = [f"{counts.trace() / counts.sum():.1%}"]
-        if content.headline == "balanced_accuracy":  # Accuracy alone would flatter this model.
-            recalls = counts.diagonal()[present] / counts.sum(axis=1)[present]
-            figures = [f"{recalls.mean():.1%} balanced"]
-        if content.threshold is not None:
-            figures.append(f"threshold {content.threshold:g}")
+        figures = [f"{content.score:.1%}" + " balanced" * content.balanced]
         heading = split_heading(content.split, figures, width, self.palette)
         axes = [[seg("true ↓  predicted →", self.palette.dim)]] * (len(content.classes) > FEW)
         return joined([heading, *axes], "  ", width)
@@ -65,7 +59,10 @@ class ConfusionPane(Pane[ConfusionContent]):
         head = [cell(corner, self._label, palette.dim)]
         head += [cell(f" {content.classes[c]}", self._size, palette.dim, "right") for c in shown]
         foot = self._measures(shown)
-        foot += self.note(f'Always "{content.majority}" gets {content.baseline:.1%}.', width)
+        baseline = f"{content.baseline:.1%}" + " balanced" * content.balanced
+        foot += self.note(f'Always "{content.majority}" gets {baseline}.', width)
+        if content.threshold is not None:
+            foot += self.note(f"The threshold is {content.threshold:g}.", width)
         if self._tall > 1:
             self._top = 0
             return [

@@ -25,7 +25,7 @@ class _Scatter(Pane[FitContent]):
         content, palette = self.content, self.palette
         if not np.isfinite(content.predicted).any():
             return self.note("The predictions have overflowed.", width)
-        series = [ideal, Series(x, y, palette.validation, "dots")]
+        series = [Series(x, y, palette.validation, "dots"), ideal]
         remark = seg("sampled " if content.sampled else "", palette.dim)
         if (index := content.selected) is not None:
             series.append(Series([x[index]], [y[index]], palette.accent, "points", "●"))
@@ -45,8 +45,8 @@ class FitPane(_Scatter):
     def draw(self, width: int, height: int) -> Lines:
         actual, predicted = self.content.actual, self.content.predicted
         ends = [actual.min(), actual.max()]
-        ideal = Series(ends, ends, self.palette.line, "dashed")
-        return self.scatter("predicted against actual", actual, predicted, ideal, width, height)
+        ideal = Series(ends, ends, self.palette.text, "dashed")
+        return self.scatter("predicted ↑  actual →", actual, predicted, ideal, width, height)
 
 
 class ResidualsPane(_Scatter):
@@ -61,8 +61,6 @@ class ResidualsPane(_Scatter):
         actual, predicted = self.content.actual, self.content.predicted
         known = predicted[np.isfinite(predicted)]
         ends = [known.min(), known.max()] if len(known) else []
-        ideal = Series(ends, [0] * len(ends), self.palette.line, "dashed")
-        caption = (
-            "predicted − actual, against predicted" if width > 50 else "error against predicted"
-        )
+        ideal = Series(ends, [0] * len(ends), self.palette.text, "dashed")
+        caption = f"{'predicted − actual' if width > 50 else 'error'} ↑  predicted →"
         return self.scatter(caption, predicted, predicted - actual, ideal, width, height)

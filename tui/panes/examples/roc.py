@@ -82,19 +82,23 @@ class RocPane(Pane[RocContent]):
             x, y = np.append(0, curves.recall).repeat(2)[1:-1], curves.precision.repeat(2)
             chance = [counts[1].sum() / counts.sum()] * 2
             dot = now["recall"], now["precision"] if counts[:, 1].any() else np.nan
-            captions = ["precision against recall", "precision / recall"]
+            captions = ["precision ↑  recall →", "precision↑ recall→", "prec.↑ recall→"]
         else:
             x, y = np.append(0, curves.false_positive_rate), np.append(0, curves.recall)
             chance, dot = [0, 1], (now["false_positive_rate"], now["recall"])
-            captions = ["recall against false positives", "recall / false pos."]
+            captions = [
+                "recall ↑  false positive rate →",
+                "recall↑ false pos.→",
+                "recall↑ false +→",
+            ]
         series = [
             Series([0, 1], chance, palette.line, "dashed"),
             Series(x, y, palette.validation),
             Series([dot[0]], [dot[1]], palette.accent, "points", "●"),
         ]
-        caption = next((text for text in captions if len(text) < width), captions[-1])
+        caption = next((text for text in captions if len(text) + 1 < width), captions[-1])
         chart = draw_chart(series, width, height - 1, palette, x_range=(0, 1), y_range=(0, 1))
-        return [[cell(caption, width, palette.dim, "right")], *chart]
+        return [[cell(f" {caption}", width, palette.dim)], *chart]
 
     def _matrix(self, width: int) -> Lines:
         content, palette = self.content, self.palette

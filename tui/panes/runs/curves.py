@@ -1,14 +1,21 @@
 """The runs' curves, overlaid."""
 
+from ....engine.data.metric_names import spoken
 from ....engine.views.overview.loss import SHORTEST_AXIS
 from ....engine.views.runs.curves import CurvesContent
+from ...drawing.border import Keys
 from ...drawing.chart import Series, draw_chart
 from ...drawing.lines import Line, Lines, joined, seg
 from ..pane import Pane
 
 
 class CurvesPane(Pane[CurvesContent]):
-    KEYS = (("l", "log axis"), ("a", "accuracy"))
+    def keys(self) -> Keys:
+        content = self.content
+        other = [("a", spoken(content.other_metric))] * (content.other_metric != content.metric)
+        return [("l", "linear axis" if content.log else "log axis")] * (
+            content.metric == "loss"
+        ) + other
 
     def heading(self, width: int) -> Line:
         content, palette = self.content, self.palette
@@ -16,7 +23,9 @@ class CurvesPane(Pane[CurvesContent]):
             [seg(f"{palette.marker(n + 1)}{n + 1}", palette.series(n + 1))]
             for n in sorted(content.curves)
         )
-        return joined([[seg(f"{content.split} {content.metric}", palette.text)], *runs], " ", width)
+        return joined(
+            [[seg(f"{content.split} {spoken(content.metric)}", palette.text)], *runs], " ", width
+        )
 
     def draw(self, width: int, height: int) -> Lines:
         content, palette, series = self.content, self.palette, []
