@@ -15,8 +15,10 @@ import click
 
 from ...engine.debugger.findings.wording import as_text
 from ...engine.debugger.parsing import read_value
+from ...engine.debugger.timeline.history import Record
 from ...engine.errors import UserError
 from ...scenarios import exporting
+from ...scenarios.evaluation import records_at_threshold
 from ...scenarios.files.access import Access
 from ...scenarios.files.csv_output import write_csv
 from ...scenarios.files.jsonl_output import write_jsonl
@@ -190,7 +192,7 @@ def export(
         Writer().check(located(npz), WEIGHTS)
     with working() as progress:
         if metrics:
-            rows = exporting.metric_rows(runfile.read(path).records())
+            rows = exporting.metric_rows(_records(source, runfile.read(path), progress))
         elif predictions:
             if not runfile.is_run_file(path):
                 runfile.read(path)  # this raises an error that says what is wrong with the file
@@ -204,6 +206,17 @@ def export(
                 return _write_npz(model, npz)
             rows = exporting.weight_rows(model.learner, model.state)
     write_csv(rows, sys.stdout)
+
+
+def _records(
+    source: Source, saved: runfile.RunFile, progress: Progress | None
+) -> dict[int, Record]:
+    if saved.run.scenario.get("model", {}).get("threshold") is not None:
+        try:
+            return records_at_threshold(source.load(progress, ask).debugger.timeline)
+        except UserError as error:
+            tell(f"These metrics ignore model.threshold, since that takes a replay: {error}")
+    return saved.records()
 
 
 def _write_npz(model: Predictor, name: str) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...debugger.debugger import Debugger
+from ...figures import brief_cell
 from ..pane import Pane, has_examples
 from ..picking import SHORT, strongest
 from ..subject import EXCERPT, subject
@@ -31,7 +32,7 @@ def content(debugger: Debugger) -> StagesContent:
         off = [("off", "This template is switched off.")]
         return StagesContent(which.name, template.label, off, values=[], count=0, size=0)
     stages = template.stages(which.excerpt, part.fitted, pipeline.resources) or [
-        (name, which.table.texts(name)[0]) for name in template.reads()[:COLUMNS]
+        (name, brief_cell(which.table.texts(name)[0])) for name in template.reads()[:COLUMNS]
     ]
     if any(len(which.table.texts(name)[0]) > EXCERPT for name in template.reads()):
         stages = [("shown", f"The first {EXCERPT:,} characters. The values count all."), *stages]
