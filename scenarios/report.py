@@ -49,5 +49,3 @@ def _candidates(found: Candidates) -> list[dict[str, Any]]:
         | finite(each.metrics or {})
         for index, each in enumerate(found.tried)
     ]
-
-

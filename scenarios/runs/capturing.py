@@ -15,8 +15,8 @@ from ...engine.debugger.runs import Run
 from ...engine.features.tabular.pixels import Pixels
 from .. import builtin
 from ..data.data_cache import DataCache
-from ..data.reading.request import whole_of
 from ..data.hashing import NO_DATA_HASH
+from ..data.reading.request import whole_of
 from ..files.access import HOLD_CELLS, STANDARD_INPUT, named_files
 from ..files.paths import located
 from ..format.document import Document

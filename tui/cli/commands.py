@@ -244,7 +244,7 @@ def export(
     npz: str | None,
     **source: Any,
 ) -> None:
-    """Print a saved run's weights, metrics, predictions or edited data as CSV."""
+    """Print a run's weights, metrics, predictions or data as CSV."""
     from . import headless
     from .export_data import export_data
 
