@@ -1,6 +1,6 @@
 """Whether `influence` adds up, finds planted rows and foretells a drop; and what it costs.
 
-    python tests/benchmarks/influence.py [sums] [planted] [dropping] [cost]
+    python tests/benchmarks/influence.py [sums | planted | dropping [DATA...] | cost [RUN...]]
 
 The data sets are read from the folder that STEPGRAD_DATA names.
 """
@@ -108,28 +108,42 @@ def hardest(found, sign, count):
     return np.argsort(-sign * found.pushes)[:count]
 
 
-def dropping():
+def dropping(*names):
     """A trial drops the rows that pushed a test row hardest one way, and trains again."""
-    print("| Data | Model | Top 10 | Median move | Top 50 | Median move | 50 at random |")
-    print("|---|---|---:|---:|---:|---:|---:|")
-    runs = {name: partial(table, name) for name in ("concrete", "phoneme", "mammography")}
-    runs["digits"] = partial(load, "digits", settings={"train.epochs": 10})
+    print("| Data | Model | Worst rows: 10 | 50 | Any rows: 10 | 50 | Move | Random rows' move |")
+    print("|---|---|" + "---:|" * 6)
+    runs = {name: partial(table, name) for name in ("concrete", "insurance", "phoneme")}
+    runs["mammography"] = partial(table, "mammography")
     runs["reviews"] = partial(load, texts("reviews")[::4], "label", settings={"model.hidden": [16]})
-    for name, opened in runs.items():
-        trainer, random = opened().train(), np.random.default_rng(0)
-        splits, moves, controls = trainer.debugger.dataset.splits, {10: [], 50: []}, []
-        assert len(trainer.debugger.parameters.layers) > 1, f"{name} is not a network"
-        control = retrained(trainer, random.choice(splits["train"], 50, replace=False))
-        for row in random.choice(splits["test"], EXAMPLES, replace=False):
-            found = trainer.influence(row + 1)
-            controls.append(abs(score(control, row, found) - found.end))
-            for count, sign in product(moves, (1, -1)):
-                without = retrained(trainer, hardest(found, sign, count))
-                moves[count].append(sign * (found.end - score(without, row, found)))
-        cells = [name, trainer.debugger.learner.description]
-        for each in moves.values():
-            cells += [f"{sum(move > 0 for move in each)} of {len(each)}", f"{np.median(each):.2f}"]
-        print(f"| {' | '.join(cells)} | {np.median(controls):.2f} |", flush=True)
+    runs["digits"] = partial(load, "digits", settings={"train.epochs": 10})
+    gently = {"train.epochs": 10, "train.rate": 0.001}
+    runs["digits, rate 0.001"] = partial(load, "digits", settings=gently)
+    for name in names or runs:
+        trainer, random = runs[name]().train(), np.random.default_rng(0)
+        learner, splits = trainer.debugger.learner, trainer.debugger.dataset.splits
+        assert len(learner.parameters.layers) > 1, f"{name} is not a network"
+        control = retrained(trainer, random.choice(splits["train"], 10, replace=False))
+        cells, tens, controls = [name, learner.description], [], []
+        for rows in worst(trainer), random.choice(splits["test"], EXAMPLES, replace=False):
+            moves = {10: [], 50: []}
+            for row in rows:
+                found = trainer.influence(row + 1)
+                controls.append(abs(score(control, row, found) - found.end))
+                for count, sign in product(moves, (1, -1)):
+                    without = retrained(trainer, hardest(found, sign, count))
+                    moves[count].append(sign * (found.end - score(without, row, found)))
+            cells += [str(sum(move > 0 for move in each)) for each in moves.values()]
+            tens += moves[10]
+        cells += [f"{np.median(each):.2f}" for each in (tens, controls)]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def worst(trainer):
+    """The test rows with the highest losses, which are those that a user asks about."""
+    learner, dataset = trainer.debugger.learner, trainer.debugger.dataset
+    rows = dataset.splits["test"]
+    scores = learner.scores(trainer.debugger.state, dataset.inputs, rows)
+    return rows[np.argsort(-learner.losses(scores, rows))[:EXAMPLES]]
 
 
 def retrained(trainer, rows):
@@ -145,7 +159,7 @@ def score(timeline, row, found):
     return float((scores * found.signs).sum())
 
 
-def cost():
+def cost(*names):
     print("| Run | Model | Updates | Training | Influence | Blame | Remainder | Memory |")
     print("|---|---|---:|---:|---:|---:|---:|---:|")
     runs = {name: partial(table, name) for name in ("concrete", "phoneme", "letterdata")}
@@ -155,8 +169,8 @@ def cost():
     runs["reviews"] = partial(load, texts("reviews"), "label")
     for name in ("digits", "digits-cnn", "word-order", "sentiment-cnn", "response-irc"):
         runs[name] = partial(load, name)
-    for name, opened in runs.items():
-        print(f"| {name} | {' | '.join(cost_of(opened()))} |", flush=True)
+    for name in names or runs:
+        print(f"| {name} | {' | '.join(cost_of(runs[name]()))} |", flush=True)
 
 
 def cost_of(trainer):
@@ -187,6 +201,7 @@ def seconds(job):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["sums", "planted", "dropping", "cost"]:
-        {"sums": sums, "planted": planted, "dropping": dropping, "cost": cost}[part]()
+    parts = {part.__name__: part for part in (sums, planted, dropping, cost)}
+    for part in sys.argv[1:2] or parts:
+        parts[part](*sys.argv[2:])
         print()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +21,8 @@ POINTS, CATEGORIES = 40, 50  # the most values that are tried
 TAIL = 0.01  # So much at each end is left out, or one outlier would squeeze the rest together.
 SAMPLE, SAMPLE_CELLS = 5000, 1_000_000  # The values are found in at most so many training rows.
 LONGEST = 80  # characters of a category's name
+MISSING, RARE = "missing", "rare values"
+NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +105,7 @@ def _spread(rising: Array) -> Rows:
 
 
 def _categories(dataset: Dataset, swap: Swap, part: slice) -> Trials:
-    """The commonest first. They are told apart by their features, as the model tells them."""
+    """The commonest first, or numbers from low to high. They are told apart by their features."""
     features = swap.copied[(swap.copied >= part.start) & (swap.copied < part.stop)]
     cells = dataset.table.column(swap.column)
 
@@ -112,13 +115,16 @@ def _categories(dataset: Dataset, swap: Swap, part: slice) -> Trials:
 
     def name(code: int, row: int) -> str:
         text = " ".join(cell_text(cells[row]).split())[:LONGEST]
-        return (text or "missing") if code else "rare values"
+        return (text or MISSING) if code else RARE
 
     rows = _sample(dataset)
     codes = codes_of(rows)
     counts = np.bincount(codes)
     tried = [code for code in np.argsort(-counts, kind="stable")[:CATEGORIES] if counts[code]]
     names = {int(code): name(code, rows[codes == code][0]) for code in tried}
+    numbers = {code: float(text) for code, text in names.items() if NUMBER.fullmatch(text)}
+    if all(code in numbers or text in (MISSING, RARE) for code, text in names.items()):
+        names = dict(sorted(names.items(), key=lambda item: numbers.get(item[0], np.inf)))
     return _named(swap, names, rows, codes_of)
 
 

@@ -175,3 +175,10 @@ def test_the_commands_print_tables_with_no_ui(tmp_path):
     assert re.search(r"it is worse by:\n  size +[\d.]+ +± [\d.]+\n", ran.out), ran
     means = dict(re.findall(r"^  (red|blue) +[\d.]+% +([\d.]+)$", ran.out, re.M))
     assert float(means["blue"]) - float(means["red"]) == pytest.approx(30, abs=12)
+
+
+def test_categories_that_are_numbers_come_in_their_own_order():
+    floors = ["10"] * 30 + ["2"] * 20 + [""] * 15 + ["-1"] * 10
+    rows = {"floor": floors, "y": np.arange(75.0)}
+    trainer = load(rows, "y", settings={"data.kinds.floor": "category", "model.hidden": []})
+    assert trainer.dependence("floor").labels == ["-1", "2", "10", "missing"]

@@ -37,14 +37,14 @@ def test_keys_lead_from_a_reason_to_importance_and_on_to_each_columns_curve(path
     with trainer(path, "model.hidden=[]", target="y") as ui:
         screen = ui.do("goto end", "view examples", "why 2")
         assert re.search(rf"size +{shop.rows()[1]['size']} +[-+]\d", screen)
-        assert "average row" in screen and "this row" in screen and "x value × weight" in screen
-        screen = ui.press("x")
+        assert "average row" in screen and "this row" in screen and "* value × weight" in screen
+        screen = ui.press("*")
         assert (
             "average row" not in screen
             and re.search(r"feature +value × weight", screen)
-            and "x by column" in screen
+            and "* by column" in screen
         )
-        assert "average row" in ui.press("x")
+        assert "average row" in ui.press("*")
 
         ui.do("importance")
         assert next(iter(ui.content("importance").columns)) == "size"

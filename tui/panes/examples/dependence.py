@@ -77,7 +77,12 @@ class DependencePane(ScrollPane[DependenceContent]):
         fit = (width - name - SHARE) // FIGURE
         if several:
             shown = self._movers(fit)
-            columns = [(found.classes[index], found.predictions[:, index]) for index in shown]
+            title = "p({})" if found.unit == "probability" else "{}"
+            titles = [
+                each if width_of(each) > FIGURE - 4 else title.format(each)
+                for each in found.classes
+            ]
+            columns = [(titles[index], found.predictions[:, index]) for index in shown]
         else:
             columns = [(self._what(), found.predictions[:, 0])]
             if content.own and fit > 1:
@@ -87,8 +92,7 @@ class DependencePane(ScrollPane[DependenceContent]):
         sizes = [first] + [FIGURE] * (len(columns) - 1)
         bars = 0 if several else min(spare - (first - FIGURE) - 2, LONGEST_BAR)
 
-        corner = f" {found.unit}" if several else ""
-        head = [cell(corner, name, palette.dim), cell("rows", SHARE, palette.dim, "right")]
+        head = [cell(" value", name, palette.dim), cell("rows", SHARE, palette.dim, "right")]
         for (title, _), size in zip(columns, sizes, strict=True):
             head.append(cell(f" {title}", size, palette.dim, "right"))
         lines, changes = [head], self._changes()

@@ -16,7 +16,7 @@ LOW, TALL = 10, 16  # rows: a low pane shows only the essentials, and a tall one
 CHART, TALLEST_CHART = 8, 14  # the rows that it takes to draw the loss as a chart
 CELL_LINES, UNLIMITED = 3, 200
 FEW_UNITS = 16  # A wider layer would only distract from the columns' parts.
-TERMS_KEY = "x"
+TERMS_KEY = "*"  # as in value × weight. Beside the examples, `x` would drop the row.
 
 
 class WhyPane(ExamplePane[WhyContent]):
