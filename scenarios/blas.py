@@ -1,7 +1,7 @@
 """Keeps numpy's matrix library to one thread while a model trains.
 
 Threads add up a product's terms in another order, so the last bits of a run would depend on the
-number of cores, and a step trained again would differ from itself. At our sizes they are slower too.
+number of cores, and a step trained again would differ from itself. Here they are slower too.
 """
 
 import threading

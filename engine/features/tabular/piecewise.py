@@ -16,6 +16,8 @@ from ..template import Fitted, Training
 from .buckets import BucketCount, number_text
 from .numeric import EachColumn
 
+CACHED_ROWS = 256  # So few rows stay in the processor's cache through every pass.
+
 
 def quantile_edges(known: Array, count: int) -> list[float]:
     """Edges from the least value to the greatest, with about as many values between each two."""
@@ -59,21 +61,29 @@ class Piecewise(EachColumn, frozen=True, kw_only=True, tag="piecewise"):
             edges.append(own := quantile_edges(known, self.count))
             texts = [number_text(edge + 0.0) for edge in own]  # Adding 0 turns -0 into 0.
             names += [f"{name} from {low} to {high}" for low, high in pairwise(texts)]
-            means += _ramps(known, own).mean(axis=0).tolist() if own else []
+            if own:
+                ramps = _ramps(known[:, None], np.array(own[:-1]), np.array(own[1:]))
+                means += ramps.mean(axis=0).tolist()
         return Fitted(names, {"edges": edges, "mean": means})
 
     def finish(self, values: Array, fitted: Fitted) -> Array:
         require_room(len(values), len(fitted.names), self.label)
         edges, mean = fitted.state["edges"], np.array(fitted.state["mean"])
-        found = np.hstack([_ramps(*pair) for pair in zip(values.T, edges, strict=True)])
-        np.copyto(found, mean, where=np.isnan(found))
-        if self.centre:
-            found -= mean
-        found *= self.weight
+        low = np.array([edge for own in edges for edge in own[:-1]])
+        high = np.array([edge for own in edges for edge in own[1:]])
+        columns = np.repeat(np.arange(len(edges)), [len(own[1:]) for own in edges])
+        found = np.empty((len(values), len(low)))
+        for start in range(0, len(values), CACHED_ROWS):
+            rows = slice(start, start + CACHED_ROWS)
+            part = _ramps(values[rows].take(columns, axis=1), low, high)
+            if np.isnan(values[rows]).any():
+                np.copyto(part, mean, where=np.isnan(part))
+            if self.centre:
+                part -= mean
+            np.multiply(part, self.weight, out=found[rows])
         return found
 
 
-def _ramps(values: Array, edges: list[float]) -> Array:
-    """(values, ranges): 20 is 0.25 of the way from 10 to 50, and all the way from 0 to 10."""
-    low, high = np.array(edges[:-1]), np.array(edges[1:])
-    return (np.clip(values[:, None], low, high) - low) / (high - low)
+def _ramps(values: Array, low: Array, high: Array) -> Array:
+    """20 is 0.25 of the way from 10 to 50, and all the way from 0 to 10."""
+    return (np.minimum(np.maximum(values, low), high) - low) / (high - low)

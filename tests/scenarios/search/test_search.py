@@ -216,3 +216,12 @@ def test_faded_memory_never_becomes_subnormal():
         load(table(checks, 300), "y", settings=settings).train().debugger.state.array[1]
     )
     assert (memory == 0).any() and memory[memory > 0].min() >= np.finfo(np.float32).tiny
+
+
+def test_another_candidate_can_be_set_as_a_new_run(no_search):
+    trainer = load(table(checks), "y", settings=QUICK | {"candidate": "network"})
+    no_search()
+    trainer.do("set candidate=linear with buckets")
+    assert trainer.value("candidate") == "linear with buckets"
+    assert not trainer.value("model.hidden")
+    assert len(trainer.debugger.runs) == 2
