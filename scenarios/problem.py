@@ -247,7 +247,8 @@ class Problem:
         if not scenario.graph:
             tables = {"model": scenario.model, **tables, "data": scenario.data}
             tables |= {f"features.{n}": t for n, t in enumerate(scenario.features, 1)}
-        found = {f"features.{n}.kind": t.kind for n, t in enumerate(scenario.features, 1)}
+        found = self.pinned()
+        found |= {f"features.{n}.kind": t.kind for n, t in enumerate(scenario.features, 1)}
         for name, table in tables.items():
             fields = msgspec.structs.asdict(table).items()
             found |= {f"{name}.{k}": msgspec.to_builtins(v) for k, v in fields if k != "rows"}

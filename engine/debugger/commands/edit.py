@@ -22,7 +22,7 @@ from ..work import Work, part
 from .command import Reply, command
 from .threshold import move_threshold
 
-_KEY = r"(?:data|features|model|train|graph)(?:\.[^\s=]+)?"
+_KEY = r"(?:candidate|(?:data|features|model|train|graph)(?:\.[^\s=]+)?)"
 # Finds where each further pair starts in `set a=1 b=2`. Quoted text is matched only to skip it.
 _NEXT_PAIR = re.compile(rf""""(?:\\.|[^"\\])*"|'[^']*'|\s(?=({_KEY})=)""")
 
