@@ -6,6 +6,8 @@ FILE_BYTES = 2**30
 ROWS = 5_000_000
 FEATURES = 5_000_000
 CLASSES = 1_000
+VOCABULARY = 50_000  # the tokens of a next-token model
+CONTEXT = 4_096  # the tokens that it reads at once
 PARAMETERS = 50_000_000
 # This limits the feature values that are stored, and the values in one batch's forward pass.
 CELLS = 400_000_000

@@ -5,13 +5,15 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..engine.data.dataset import Dataset
 from ..engine.data.table import Table
-from ..engine.data.tasks import AnyTask, Minimise, Regress
+from ..engine.data.tasks import AnyTask, Minimise, NextToken, Regress
 from ..engine.errors import UserError
 from ..engine.features.pipeline import Pipeline, join
 from ..engine.features.template import Fitted, Template, Training
+from ..engine.features.text.next_token import Vocabulary
 from .data.data_cache import Examples
 from .format.schema import Data, Scenario
 from .resources.loader import ResourceLoader
@@ -34,6 +36,7 @@ def featurize(
         return dataset
     if not templates:
         raise UserError("every template is switched off. Switch one on.", key="features")
+    _require_suited(templates, examples.task)
     blocks = []
     for index, template in enumerate(templates):
         if (block := examples.blocks.get(repr(template))) is None:
@@ -50,7 +53,7 @@ def featurize(
         raise UserError("the training rows give no features. Lower min_count.", key="features")
     if inputs.active * len(table) > TOO_LARGE_TO_KEEP:
         examples.blocks.clear()
-    task = _learned_task(examples, data)
+    task = _learned_task(examples, data, blocks[0][0])
     pairs = list(zip(templates, (fitted for fitted, _ in blocks), strict=True))
     pipeline = Pipeline(pairs, resources, scenario.features, list(table.columns))
     labels, splits, weights = examples.labels, examples.splits, examples.row_weights
@@ -59,8 +62,18 @@ def featurize(
     return dataset
 
 
-def _learned_task(examples: Examples, data: Data) -> AnyTask:
-    """In a regression, the task also says how the target is scaled for the model."""
+def _require_suited(templates: Sequence[Template], task: AnyTask) -> None:
+    vocabularies = [isinstance(template, Vocabulary) for template in templates]
+    if task.per_token and vocabularies != [True]:
+        raise UserError('next-token takes one template, of kind = "vocabulary".', key="features")
+    if any(vocabularies) and not task.per_token:
+        raise UserError('kind = "vocabulary" needs data.task = "next-token".', key="features")
+
+
+def _learned_task(examples: Examples, data: Data, fitted: Fitted) -> AnyTask:
+    """The task also holds a language model's tokens, or how a regression's target is scaled."""
+    if isinstance(examples.task, NextToken):
+        return replace(examples.task, tokens=fitted.names, context=fitted.state["context"])
     if examples.task.chooses:
         if data.log_target:
             raise UserError("only a number has a logarithm. Remove the key.", key="data.log_target")
@@ -88,7 +101,9 @@ def _block(
     """What one template learns from the training rows, and its features for every row."""
     raw_data, task, rows = examples.raw_data, examples.task, examples.splits["train"]
     table = raw_data.table
-    roles = {"the target": data.target or raw_data.target, "the row weight": data.weight}
+    roles = {"the target": examples.target, "the row weight": data.weight}
+    if task.ranks:
+        roles["the target"] = data.target or raw_data.target
     hidden = {table.resolve(n): role for role, n in roles.items() if n and table.has(n)}
     for name in template.reads():
         for part in raw_data.parts:

@@ -28,7 +28,10 @@ from .runs.function_checks import require_same_functions
 from .runs.matching import allow_matching
 from .runs.saved_problem import FunctionChanged, SavedProblem
 
-_NAME_THE_TARGET = "say which column to predict, with --target COLUMN."
+_NAME_THE_TARGET = (
+    "say which column to predict, with --target COLUMN. "
+    "To learn to write like a text file, give --task next-token."
+)
 
 
 def open_problem(
@@ -43,6 +46,7 @@ def open_problem(
     Without `search`, the choice of a table's model is left to the caller, where that can be done.
     """
     data_cache, has_target = DataCache(resources), target is not None or "data.target" in settings
+    has_target |= settings.get("data.task") == "next-token"  # A text is its own target.
     if isinstance(source, str | Path) and isinstance(target, int):
         target = str(target)  # A number gives the column's position.
     if not isinstance(source, str | Path):

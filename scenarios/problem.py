@@ -308,12 +308,14 @@ class Problem:
     def _guess(self) -> Guess | None:
         if not self.guesses_features:
             return None
-        from .guess import guess, guess_for_chat
+        from .guess import guess, guess_for_chat, guess_for_text
 
         (examples, guessed), raw_data = self._read, self.examples.raw_data
         if raw_data.links is not None:
             return guess_for_chat()
         data = msgspec.structs.replace(self.written.data, **guessed.keys, **raw_data.settled)
+        if examples.task.per_token:
+            return guess_for_text(examples, self.written, self.document.values)
         if (key := repr([data.ignore, data.kinds])) not in examples.guesses:
             task = "classify" if examples.task.chooses else "regress"
             target = data.target or raw_data.target

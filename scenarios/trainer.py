@@ -174,6 +174,19 @@ class Trainer:
         work = influence(self.debugger.timeline, inputs, row)
         return self._drive(work, "Replaying the run", moves=False)
 
+    def generate(
+        self,
+        prompt: str = "",
+        count: int | None = None,
+        length: int | None = None,
+        temperature: float = 1.0,
+        seed: int = 0,
+    ) -> list[str]:
+        """Samples from a next-token model. Each is the prompt, and at most `length` tokens more."""
+        progress = self.problem.data_cache.resources.progress
+        model = Predictor.of(self.debugger.run)
+        return model.generate(prompt, count, length, temperature, seed, progress)
+
     def importance(self) -> Importance:
         """For a table: how much worse the model does when each column is shuffled."""
         from ..engine.debugger.commands.columns import importance_of_columns

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array, Rows
 from ..errors import UserError
 from ..features.pipeline import Pipeline
+from ..features.text.units import on_one_line
 from ..figures import brief_cell
 from .inputs import Inputs
 from .labels import read_label
@@ -91,6 +92,8 @@ class Dataset:
     def caption(self, row: int) -> str:
         """A row's inputs on one line."""
         one = self.table.take(np.array([row]))
+        if self.task.per_token:
+            return on_one_line(one.texts(self.pipeline.reads[0])[0][:400])
         texts = (brief_cell(one.texts(name)[0])[:400] for name in self.pipeline.reads[:8])
         cells = [" ".join(text.split()) for text in texts]
         return (" | " if any("," in cell for cell in cells) else ", ").join(cells)

@@ -21,6 +21,7 @@ class Inputs:
     sparse = False  # Whether `batch` leaves out the features that its rows lack.
     candidates = 1  # The rows of x for each example; only ranking has more than one.
     lengths: Array | None = None  # For sequences, the number of tokens in each row.
+    context = 0  # For sequences, the most tokens that any row may have.
 
     def block(self, rows: Rows) -> Any:
         """x for these rows, with a column for every feature."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from msgspec import field
@@ -26,6 +26,7 @@ class Task(Spec, frozen=True, tag_field="kind"):
     chooses: ClassVar[bool] = False  # Whether it picks an answer, which is right or wrong.
     ranks: ClassVar[bool] = False  # Whether it picks among candidates that are scored separately.
     has_examples: ClassVar[bool] = True
+    per_token: ClassVar[bool] = False  # Whether a row has an answer at each of its tokens.
 
     @property
     def metric_names(self) -> tuple[str, ...]:
@@ -257,13 +258,46 @@ class Rank(Task, frozen=True, tag="rank"):
         return links
 
 
+class NextToken(Task, frozen=True, tag="next-token"):
+    """A text is its own label, so a row's label is empty, and its targets come with its inputs.
+
+    Where a row has just one set of scores, they are for the token after the last that it reads.
+    """
+
+    tokens: list[str] = []  # as they are shown; the first is the line break
+    unit: Literal["characters", "words"] = "characters"
+    lines: bool = True  # whether each row is a whole line, and not a window on one stream
+    context: int = 1  # the most tokens that it reads at once
+
+    losses = ("cross-entropy",)
+    chooses = per_token = True
+
+    @property
+    def metric_names(self) -> tuple[str, ...]:
+        return ("perplexity", "accuracy")
+
+    def score_names(self, loss: Loss) -> list[str]:
+        return self.tokens
+
+    def predict(self, scores: Array) -> Array:
+        return scores.argmax(-1)
+
+    def name(self, answer: float) -> str:
+        return self.tokens[int(answer)]
+
+    @property
+    def score_unit(self) -> str:
+        # A loss among more tokens, or among longer ones, is on another scale.
+        return f"nats for each of {len(self.tokens):,} {self.unit}"
+
+
 class Minimise(Task, frozen=True, tag="minimise"):
     """A `[graph]` has no answers: its last node is simply made smaller."""
 
     has_examples = False
 
 
-AnyTask = Classify | Regress | Rank | Minimise
+AnyTask = Classify | Regress | Rank | NextToken | Minimise
 
 
 def _margins(scores: Array, right: Array) -> Array:

@@ -36,6 +36,8 @@ class Display:
     compare: int | None = None  # the run that the one in use is compared with
     column: str = ""  # the one whose dependence is shown
     curve: str = ""  # the metric that `toggle accuracy` shows, if not the headline
+    prompt: str = ""  # what a language model's samples start with
+    temperature: float = 1.0
     plot: tuple[str, ...] = ()
     contour: tuple[ChosenWeight, ...] = ()
 

@@ -8,6 +8,7 @@ from ..data.dataset import Dataset
 from ..data.inputs import Inputs
 from ..data.table import Table, plain_name
 from ..errors import UserError
+from ..features.text.next_token import Vocabulary
 from ..figures import brief
 from ..toml_text import parse_toml
 
@@ -41,11 +42,20 @@ def read_count(text: str) -> int:
     return int(digits)
 
 
+def read_prompt(text: str) -> str:
+    """In double quotes, a prompt keeps the spaces at its ends, and may hold TOML's escapes."""
+    is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
+    return value if is_quoted and isinstance(value := read_value(text), str) else text
+
+
 def read_example(dataset: Dataset, text: str) -> Table:
     """One row: a value for each column that the model reads, in the data's order or by name."""
     names = dataset.pipeline.reads
     if not names or dataset.inputs.candidates > 1:
         raise UserError("This model has no inputs that can be typed.")
+    for template, fitted in dataset.pipeline.blocks:
+        if isinstance(template, Vocabulary):
+            template.require_known(text := read_prompt(text), fitted)
     if len(names) == 1:
         return Table({names[0]: [text]}, "the input")
     separator = next((mark for mark in "|\t" if mark in text), None)

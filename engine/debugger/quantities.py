@@ -115,6 +115,17 @@ def _of_example(run: Run, word: str, which: str) -> Quantity:
     learner = run.timeline.learner
     dataset, task = learner.dataset, learner.dataset.task
     typed = which.startswith("of ")
+    if learner.language and word == "loss" and typed:  # A text is its own label.
+        language, text = learner.language, read_inputs(dataset, which[3:])
+        return Quantity(
+            lambda state: language.totals(state.weights, text, np.array([0])).metrics()["loss"],
+            30 + learner.row_cost,
+        )
+    if learner.language and word != "loss" and not typed:
+        raise UserError(
+            f"An example has a {word} at each of its tokens. "
+            f"Try `loss {which}`, or `prediction of TEXT` for the token after some text."
+        )
     if word in ("loss", "margin") and typed:
         raise UserError(f"Typed input has no label, and so no {word}.")
     if word == "loss" and not learner.loss_name:

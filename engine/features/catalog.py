@@ -12,12 +12,13 @@ from .tabular.imported import Listed, Scaled
 from .tabular.pixels import Pixels
 from .tabular.sparse import SparseNumbers
 from .template import Template
+from .text.next_token import Vocabulary
 from .text.pairs import Mentions, Overlap, Same
 from .text.sequences import TokenSequence
 from .text.similarity import Similarity
 
 AnyTemplate = (
-    OneSided | Scaled | Listed | Pixels | SparseNumbers | TokenSequence
+    OneSided | Scaled | Listed | Pixels | SparseNumbers | TokenSequence | Vocabulary
     | Gap | Overlap | Similarity | Same | Mentions | Difference | Chat
 )  # fmt: skip
 TEMPLATES: tuple[type[Template], ...] = get_args(AnyTemplate)

@@ -9,6 +9,7 @@ commands ask for the capability that they need, and never for a kind of learner.
     probabilities   confidence
     explain         the reasons in `why`
     tracer          stepping, `blame`, and the panes that look inside a network
+    language        `generate`, and the panes about a text's tokens
 """
 
 from __future__ import annotations
@@ -31,6 +32,7 @@ from ..features.origins import Origin, origins
 from .average_row import average_row, is_table
 from .explanation import Explanation
 from .judging import default_monitor, headline_of
+from .language import LanguageModel
 from .parameters import Parameters
 from .settings import Model, Train
 from .state import State
@@ -56,6 +58,7 @@ class Learner:
     parameters = Parameters()
     loss_name: str | None = None  # set it if `losses` is defined
     tracer: Tracer | None = None
+    language: LanguageModel | None = None
 
     def __init__(self, dataset: Dataset, model: Model, train: Train) -> None:
         self.dataset, self.model, self.train = dataset, model, train
@@ -174,6 +177,8 @@ class Learner:
 
     def measure(self, state: State, rows: Rows, quickly: bool = False) -> Metrics:
         """`quickly` leaves out the metrics that take a sort."""
+        if self.language:
+            return self.language.totals(state.weights, self.dataset.inputs, rows).metrics()
         return self.measure_scores(self.scores(state, self.dataset.inputs, rows), rows, quickly)
 
     @np.errstate(all="ignore")  # A diverged model is measured too.

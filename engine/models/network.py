@@ -12,12 +12,14 @@ from ..errors import UserError
 from .architecture import Architecture, build_network
 from .attribution import with_reasons
 from .explanation import Explanation
+from .language import LanguageModel
 from .learner import Learner, Watch
 from .settings import Model, Train
 from .state import State
 from .tracer import Tracer
 from .training.costs import Costs, row_groups
-from .training.loop import Loop
+from .training.loop import Loop, TokenLoop
+from .training.token_loss import TOKEN_CROSS_ENTROPY
 from .training.updates import optimizer_for
 
 DESCENT_KEYS = tuple(
@@ -27,6 +29,8 @@ DESCENT_KEYS = tuple(
         *("l2", "l1", "weight_decay", "clip"),
     )
 )
+
+PLUMBING = ("embedding", "position", "dropout", "layer-norm")  # They do not tell models apart.
 
 
 class GradientLearner(Learner):
@@ -45,7 +49,7 @@ class GradientLearner(Learner):
         self.tracer = self._tracer = Tracer(architecture, dataset, train, loss)
         costs = Costs(self._tracer, self.batches.size, train)
         self.row_cost, self.step_cost = costs.row, costs.step
-        self._loop = Loop(self._tracer, self.batches)
+        self._loop = (TokenLoop if dataset.task.per_token else Loop)(self._tracer, self.batches)
 
     def first_weights(self) -> Array:
         raise NotImplementedError
@@ -76,7 +80,7 @@ class Network(GradientLearner):
     title = "a network"
     keys = (
         *DESCENT_KEYS,
-        *(f"train.{key}" for key in ("loss", "class_weights")),
+        *(f"train.{key}" for key in ("loss", "class_weights", "group_by_length")),
         *(f"model.{key}" for key in ("encoder", "hidden", "activation", "bias", "dropout")),
         *(f"model.{key}" for key in ("init", "init_scale", "dtype")),
     )
@@ -87,10 +91,17 @@ class Network(GradientLearner):
         if name not in task.losses:
             message = f"{name!r} does not suit this task. Use {' or '.join(task.losses)}."
             raise UserError(message, key="train.loss")
-        self._loss = losses.LOSSES[name]
+        self._loss = TOKEN_CROSS_ENTROPY if task.per_token else losses.LOSSES[name]
         super().__init__(
             dataset, model, train, build_network(dataset, model, self._loss), self._loss
         )
+        if task.per_token:
+            self.language = LanguageModel(self._tracer)
+
+    def scores(self, state: State, inputs: Inputs, rows: Rows) -> Array:
+        if self.language:
+            return self.language.next_scores(state.weights, inputs, rows)
+        return super().scores(state, inputs, rows)
 
     def first_weights(self) -> Array:
         return self.parameters.initial(self.model, self.train.seed)
@@ -99,6 +110,12 @@ class Network(GradientLearner):
     def description(self) -> str:
         """Such as "2-4-1 tanh"."""
         layers, hidden = self.parameters.layers, self.model.hidden
+        if self.language:
+            kinds = [layer.kind for layer in self.model.encoder]
+            named = [kind for kind in kinds if kind not in PLUMBING] or kinds[:1] or ["bigram"]
+            return ", ".join(list(dict.fromkeys(named))[:3]) + f", {len(hidden)} hidden" * bool(
+                hidden
+            )
         dense = layers[-1 - len(hidden) :]
         sizes = "-".join(map(str, [dense[0].shape[0], *(layer.shape[1] for layer in dense)]))
         encoder = "".join(f"{layer.name}, " for layer in layers[: -len(dense)])
@@ -117,5 +134,7 @@ class Network(GradientLearner):
         return losses.probabilities(scores)
 
     def explain(self, state: State, inputs: Inputs, row: int) -> Explanation:
+        if self.language:
+            return self.language.explain(state.weights, inputs, row)
         found = super().explain(state, inputs, row)
         return with_reasons(found, self._tracer, state.weights, inputs, row)

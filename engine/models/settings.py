@@ -46,6 +46,7 @@ class Train(Spec, frozen=True, kw_only=True):
     batch: Count | Literal["all"] = 1
     epochs: Natural = 10
     shuffle: bool = True
+    group_by_length: bool = False  # texts of like length share a batch, so that less is padding
     l2: NonNegative = 0.0
     l1: NonNegative = 0.0
     weight_decay: NonNegative = 0.01  # AdamW's

@@ -24,7 +24,7 @@ from .architecture import Architecture
 from .edges import Edge, edges_of
 from .settings import Train
 from .training.batches import Batches
-from .training.objective import Objective
+from .training.objective import objective_for
 
 CACHED_CELLS = 40_000  # so many feature values stay in the processor's cache
 
@@ -49,7 +49,7 @@ class Tracer:
         self.y, self.scores, self.loss = architecture.y, architecture.scores, architecture.loss
         self.blocks: Sequence[Block] = architecture.blocks
         self.edges: list[Edge] = edges_of(self.graph)
-        self.objective = Objective(dataset, train, loss)
+        self.objective = objective_for(dataset, train, loss)
         self.sparse = self._sparse_parameter()
         self._batches, self._seed = Batches.of(dataset, train), train.seed
         self.has_noise = bool(self._built.noises)

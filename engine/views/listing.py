@@ -23,6 +23,8 @@ def sort_keys(debugger: Debugger) -> list[str]:
     keys = ["row", "loss", "confidence", "label", "predicted", *dataset.pipeline.reads]
     if not debugger.learner.gives_probabilities:
         keys.remove("confidence")
+    if dataset.task.per_token:
+        keys = ["row", "loss", *dataset.pipeline.reads]
     return list(dict.fromkeys(keys))
 
 
@@ -48,7 +50,7 @@ def _sort_values(debugger: Debugger, name: str) -> Work[Array]:
     dataset, rows = debugger.dataset, debugger.dataset.examples
     if name in ("loss", "confidence", "predicted"):
         return getattr((yield from scoreboard(debugger)), name)
-    if name == "row":
+    if name == "row" or (name == "label" and dataset.task.per_token):
         return rows
     if name == "label":
         return dataset.labels[rows].argmax(1) if dataset.task.ranks else dataset.labels[rows]

@@ -15,6 +15,8 @@ class Mention:
 
 
 def true_label(dataset: Dataset, row: int) -> str:
+    if dataset.task.per_token:  # A text is its own label.
+        return ""
     labels = dataset.labels[row]
     if not dataset.task.ranks:
         return dataset.task.name(labels)[:CAPTION]

@@ -86,7 +86,8 @@ class DataCache:
             splits = split(raw_data, data, np.flatnonzero(labelled), classes)
             skipped = 0 if raw_data.links is not None else int((~labelled).sum())
             weights = read_row_weights(raw_data, data, splits)
-            target = "" if task.ranks else raw_data.table.resolve(data.target or raw_data.target)
+            has_target = not (task.ranks or task.per_token)
+            target = raw_data.table.resolve(data.target or raw_data.target) if has_target else ""
             examples = Examples(raw_data, task, labels, splits, skipped, weights, target)
             self.examples[key] = examples
         return examples

@@ -11,7 +11,7 @@ from ...engine.data.table import Table
 class RawData:
     table: Table
     target: str = ""  # defaults for the keys of the same name
-    task: Literal["classify", "regress", "rank"] | None = None
+    task: Literal["classify", "regress", "rank", "next-token"] | None = None
     splits: dict[str, Rows] = field(default_factory=dict)  # "validation" and "test", if fixed
     held_out: bool = True  # whether rows are set aside when the scenario does not say
     links: Array | None = None  # The labels for ranking. A row with no link is only context.
@@ -20,3 +20,4 @@ class RawData:
     settled: dict[str, Any] = field(default_factory=dict)  # keys of [data] that reading worked out
     replaced: tuple[str, ...] = ()  # columns that reading turned into others, unless data.raw
     categories: tuple[str, ...] = ()  # columns that the file or frame declares to be categories
+    is_stream: bool = False  # whether the rows are consecutive windows on one text

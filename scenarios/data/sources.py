@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace as replace_keys
 
 from ...engine import limits
 from ...engine.data.table import Table
@@ -14,6 +15,7 @@ from ..files.access import STANDARD_INPUT
 from ..files.paths import located
 from ..format.schema import READING_KEYS, Data
 from ..resources.loader import ResourceLoader
+from . import texts
 from .chats import LINKS, read_chat
 from .given import GivenTable
 from .raw_data import RawData
@@ -42,6 +44,8 @@ def gather(data: Data, resources: ResourceLoader, given: Table | None) -> RawDat
         from .datasets.catalog import read_dataset
 
         raw_data = read_dataset(data, resources)
+    elif data.task == "next-token":
+        raw_data = _text(data, resources.folder, given)
     elif data.target is None:
         raise UserError("name the column to predict, as in --target label.", key="data.target")
     else:
@@ -58,6 +62,20 @@ def gather(data: Data, resources: ResourceLoader, given: Table | None) -> RawDat
             categories=categories,
         )
     return _with_other_files(raw_data, data, resources.folder)
+
+
+def _text(data: Data, folder: Path, given: Table | None) -> RawData:
+    """A file is running text, unless `data.target` names a column of it."""
+    if data.target is not None:
+        table, request = _own_table(data, folder, given, data.target)
+        raw_data = texts.from_table(table, replace_keys(data, **request.found.settled))
+        raw_data = replace(raw_data, settled=request.found.settled | raw_data.settled)
+    elif data.file not in (None, STANDARD_INPUT):
+        path = _path(data.file or "", folder)
+        raw_data = texts.from_file(path, str(path), data)
+    else:
+        raw_data = texts.from_table(_written(data, given), data)
+    return replace(raw_data, held_out=data.rows is None)
 
 
 def _own_table(data: Data, folder: Path, given: Table | None, target: str) -> tuple[Table, Request]:
@@ -87,6 +105,8 @@ def read_standard_input(data: Data) -> Table:
     """It can be read only once, so the caller keeps the table, and gives it to `gather`."""
     from .reading.files import read
 
+    if data.task == "next-token" and data.target is None:
+        return GivenTable.of(texts.standard_input(data), ())
     target = data.target or (LINKS if data.is_chat else None)
     if target is None:
         raise UserError("name the column to predict, as in --target label.", key="data.target")
@@ -124,6 +144,12 @@ def read_file(
     path = None if name == STANDARD_INPUT else _path(name, folder)
     known = {"wanted": wanted, "like": wanted, "target": data.target, "classes": classes}
     return read(path, _request(data, str(path or "standard input"), labelled=False, **known))
+
+
+def read_prompts(data: Data, folder: Path, name: str) -> Table:
+    """A file whose lines a language model is to continue. "-" is standard input."""
+    path = None if name == STANDARD_INPUT else _path(name, folder)
+    return texts.prompts(path, str(path or "standard input"), data)
 
 
 def _path(name: str, folder: Path) -> Path:
@@ -164,9 +190,13 @@ def _with_other_files(raw_data: RawData, data: Data, folder: Path) -> RawData:
                 key=f"data.{split}_file",
             )
         path = _path(name, folder)
-        known = raw_data.settled | {"target": target, "header": None}
-        like = list(raw_data.table.columns)
-        part = read(path, _request(data, str(path), wanted=[target], like=like, **known))
+        if raw_data.task == "next-token":
+            alike = replace_keys(data, file=name, **raw_data.settled | {"target": data.target})
+            part = _text(alike, folder, None).table
+        else:
+            known = raw_data.settled | {"target": target, "header": None}
+            like = list(raw_data.table.columns)
+            part = read(path, _request(data, str(path), wanted=[target], like=like, **known))
         if extra := [column for column in part.columns if not raw_data.table.has(column)]:
             part.notes.append(f"Only {path} has the column {extra[0]!r}, so it is not used.")
         splits[split] = np.arange(size, size := size + len(part))

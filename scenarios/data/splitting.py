@@ -4,6 +4,7 @@ Stored runs are split anew when they are opened, so no rule here may change for 
 """
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...engine.arrays import Array, Rows, stream
 from ...engine.errors import UserError, suggest
@@ -12,6 +13,7 @@ from .copies import copy_groups
 from .raw_data import RawData
 
 SHARES = {"validation": 0.1, "test": 0.2}
+TEXT_SHARES = {"validation": 0.05, "test": 0.1}  # Each row of a text holds many answers.
 TOO_FEW = 20  # with fewer rows than this, none are set aside unless the scenario asks
 
 
@@ -23,6 +25,8 @@ def split(raw_data: RawData, data: Data, rows: Rows, classes: Array | None) -> d
         )
     if data.fold > (data.folds or 1):
         raise UserError(f"there is no fold {data.fold}. Raise data.folds.", key="data.fold")
+    if raw_data.is_stream:  # Its windows are in order of time, so the end of the text is the test.
+        data = replace(data, time="position")
     asked = {"validation": data.validation, "test": 0.0 if data.folds else data.test}
     files = {"validation": data.validation_file, "test": data.test_file}
     if data.validation_file and data.validation:
@@ -39,7 +43,8 @@ def split(raw_data: RawData, data: Data, rows: Rows, classes: Array | None) -> d
     for part in fixed.values():
         rows = np.setdiff1d(rows, part, assume_unique=True)
     total, usual = len(rows), raw_data.held_out and len(rows) >= TOO_FEW
-    defaults = SHARES if usual else dict.fromkeys(SHARES, 0.0)
+    defaults = TEXT_SHARES if raw_data.task == "next-token" else SHARES
+    defaults = defaults if usual else dict.fromkeys(SHARES, 0.0)
     shares = {
         name: defaults[name] if share is None else share
         for name, share in asked.items()
@@ -75,6 +80,8 @@ def split(raw_data: RawData, data: Data, rows: Rows, classes: Array | None) -> d
 def _units(raw_data: RawData, data: Data, rows: Rows, classes: Array | None) -> Array:
     """For each row: its time, its group's number, or its stratum's."""
     table = raw_data.table
+    if raw_data.is_stream:
+        return rows
     if data.time:
         times = table.times(data.time)[rows]
         if missing := rows[np.isnan(times)].tolist():

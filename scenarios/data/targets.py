@@ -11,7 +11,7 @@ from ...engine.data.labels import LARGEST_TARGET, label_value, same_label
 from ...engine.data.parse_numbers import cell_text, label_key
 from ...engine.data.spelling import counted, loose_key, spaced, spelling_notes
 from ...engine.data.table import Table, quoted
-from ...engine.data.tasks import AnyTask, Classify, Rank, Regress
+from ...engine.data.tasks import AnyTask, Classify, NextToken, Rank, Regress
 from ...engine.errors import UserError, suggest
 from ..format.schema import Data
 from .joined_labels import joined_label_notes
@@ -21,6 +21,8 @@ from .task_kind import guess_task
 
 def read_targets(raw_data: RawData, data: Data) -> tuple[AnyTask, Array, Array]:
     """The task, the labels, and a mask of the rows that have a target."""
+    if "next-token" in (data.task, raw_data.task):
+        return _next_token(raw_data, data)
     has_links = raw_data.links is not None
     if has_links != data.is_chat or (data.chat and data.task not in (None, "rank")):
         raise UserError(
@@ -50,6 +52,22 @@ def read_targets(raw_data: RawData, data: Data) -> tuple[AnyTask, Array, Array]:
         if most:
             raise UserError(message)
     return _classes(table, target, data.positive)
+
+
+def _next_token(raw_data: RawData, data: Data) -> tuple[NextToken, Array, Array]:
+    """Its tokens are not known until the vocabulary is fitted."""
+    source, rows = raw_data.table.source, len(raw_data.table)
+    if raw_data.task != "next-token":
+        message = f"{source} is a table, and next-token learns from a text. Name a text file."
+        raise UserError(message, key="data.task")
+    if data.task not in (None, "next-token") or data.is_chat:
+        message = f'{source} is a text with no labels. Its only task is "next-token".'
+        raise UserError(message, key="data.task")
+    for key in ("positive", "weight", "group", "time", "scale_target", "log_target"):
+        if getattr(data, key) != getattr(Data(), key):
+            raise UserError("a text has no labels or columns. Remove the key.", key=f"data.{key}")
+    task = NextToken(unit=data.unit, lines=not raw_data.is_stream)
+    return task, np.zeros((rows, 0), np.intp), np.ones(rows, bool)
 
 
 def _classes(table: Table, target: str, positive: object) -> tuple[Classify, Array, Array]:
@@ -86,7 +104,7 @@ def merged_labels(table: Table, target: str) -> list[str]:
 
 def target_notes(raw_data: RawData, data: Data, task: AnyTask) -> list[str]:
     """What was merged or reinterpreted in the target, and what a test file holds that is new."""
-    if raw_data.links is not None:
+    if raw_data.links is not None or task.per_token:
         return []
     table, target = raw_data.table, raw_data.table.resolve(data.target or raw_data.target)
     if task.class_names:

@@ -5,12 +5,15 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 from msgspec.structs import force_setattr, replace
 
+from ...engine import limits
 from ...engine.data.row_edits import Cell
 from ...engine.debugger.lessons.script import ScriptStop
 from ...engine.features.catalog import AnyTemplate
 from ...engine.features.chat.candidates import Chat
 from ...engine.features.chat.log import Layout
 from ...engine.features.measured import Columns
+from ...engine.features.text.next_token import Vocabulary
+from ...engine.features.text.units import Unit
 from ...engine.models.expression import Expression
 from ...engine.models.settings import Model, Train
 from ...engine.spec import Count, Fraction, Natural, Spec
@@ -34,7 +37,7 @@ class Data(Spec, frozen=True, kw_only=True):
     dataset: str | None = None
 
     target: str | None = None
-    task: Literal["classify", "regress", "rank"] | None = None
+    task: Literal["classify", "regress", "rank", "next-token"] | None = None
     positive: str | bool | int | float | None = None
     scale_target: bool = False  # learn a number in standard deviations from its mean
     log_target: bool = False  # learn the logarithm of a positive number
@@ -55,6 +58,12 @@ class Data(Spec, frozen=True, kw_only=True):
     spelling: Literal["auto", "loose", "exact"] | None = None
 
     chat: Layout | None = None  # the rows are messages, and the target links them to their parents
+
+    # How a text becomes the rows of the next-token task.
+    unit: Unit = "characters"
+    lines: bool | None = None  # whether each line is an example; unset, the text decides
+    context: Annotated[int, Meta(ge=1, le=limits.CONTEXT)] | None = None  # tokens read at once
+    max_characters: Count = 4_000_000  # the rest of a longer text is not used
 
     # What a generator makes.
     size: Count = 400
@@ -120,7 +129,10 @@ class Scenario(Spec, frozen=True, kw_only=True):
     scenes: dict[str, dict[str, Any]] = {}  # whole scenarios, for the script to `load`
 
     def __post_init__(self) -> None:
-        """A chat's layout is written once, in [data.chat], and its template is given it."""
+        """A chat's layout is written once, in [data.chat], and its template is given it.
+
+        In the same way, a vocabulary is given data.unit.
+        """
         layout = self.data.layout
         if self.candidate not in (None, *CANDIDATES):
             raise ValueError(
@@ -128,6 +140,10 @@ class Scenario(Spec, frozen=True, kw_only=True):
                 'You may add " with buckets", and then ", log target".'
             )
         for index, template in enumerate(self.features):
+            if isinstance(template, Vocabulary):
+                if template.unit not in (None, self.data.unit):
+                    raise ValueError("features: the unit is set by data.unit. Move it.")
+                self.features[index] = replace(template, unit=self.data.unit)
             if not self.data.is_chat:
                 if isinstance(template, Chat):
                     raise ValueError('features: kind = "chat" needs a [data.chat] table. Add one.')

@@ -28,7 +28,7 @@ BEYOND_CHANCE = 3  # times as many repeats as chance gives; columns are never qu
 def guess_split(raw_data: RawData, data: Data) -> Guessed:
     """The keys that the scenario leaves unset. Rows from a test file have no say in them."""
     task, labels, labelled = read_targets(raw_data, data)
-    if raw_data.links is not None:
+    if raw_data.links is not None or task.per_token:
         return {}, []
     for fixed in raw_data.splits.values():
         labelled[fixed] = False

@@ -221,6 +221,23 @@ def predict(
 
 @cli.command()
 @click.argument("run", type=click.Path())
+@click.option("--prompt", default="", metavar="TEXT", help="What each sample starts with.")
+@click.option("--count", type=int, metavar="N", help="Samples; by default 10 lines, or 1 passage.")
+@click.option("--length", type=int, metavar="N", help="The most tokens to add to the prompt.")
+@click.option(
+    "--temperature", default=1.0, metavar="T", help="0 takes the likeliest token; over 1 is wilder."
+)
+@click.option("--seed", default=0, metavar="N", help="Another seed gives other samples.")
+@json_option
+def generate(**options: Any) -> None:
+    """Print text that a saved next-token model writes."""
+    from .generate import generate
+
+    generate(**options)
+
+
+@cli.command()
+@click.argument("run", type=click.Path())
 @click.option("--metrics", is_flag=True, help="The loss and accuracy along the run.")
 @click.option("--predictions", is_flag=True, help="Every example, with its split and prediction.")
 @probabilities_option

@@ -1,6 +1,7 @@
 """The arguments and options that several commands share."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import click
@@ -61,10 +62,25 @@ screen_options = _options(
 )
 
 
+def _task_as_setting(function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    def command(task: str | None, settings: tuple[str, ...], **options: Any) -> Any:
+        return function(settings=(f"data.task={task}",) * bool(task) + settings, **options)
+
+    return command
+
+
 def source_options(required: bool = True) -> Decorator:
     return _options(
         click.argument("name", metavar="SOURCE", required=required, shell_complete=complete_source),
         click.option("--target", metavar="COLUMN", help="The column of a data file to predict."),
+        click.option(
+            "--task",
+            type=click.Choice(["classify", "regress", "rank", "next-token"]),
+            metavar="TASK",
+            help="Short for --set data.task=TASK. next-token learns to write like a text file.",
+        ),
+        _task_as_setting,
         set_option,
         plugin_option,
         allow_option,

@@ -104,6 +104,8 @@ def _subject(run: Run, text: str) -> Quantity:
 def _mistakes(learner: Learner) -> Callable[[State], list[int]]:
     """Make a function that gives the first few wrongly predicted examples of the next batch."""
     dataset, task = learner.dataset, learner.dataset.task
+    if task.per_token:
+        raise UserError("Nearly every text has a token that is missed. Try `loss 3 < 1`.")
     if not task.chooses:
         raise UserError("Only a choice among classes can be a mistake. Try `train.loss < 1`.")
 

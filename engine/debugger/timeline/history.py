@@ -20,11 +20,14 @@ from ...data.metric_names import OF_ANSWERS, OF_ORDER
 from ...data.metrics import Metrics, merit
 from ...models.learner import Learner
 from ...models.state import State
+from ..work import Work
+from .measuring import totalled
 
 Record = dict[str, Metrics]  # by split
 
 # Times are in microseconds, as a learner estimates them.
 FEWEST_ROWS = {"train": 400, "validation": 5000}  # in the sample that a curve follows
+FEWEST_TOKENS = {"train": 2500, "validation": 5000}  # the same, where each token is an answer
 OVERHEAD = 90  # of measuring a split, however small
 SHARE = 0.03  # of the training's time, which records may take
 EARLY_TIME = 15_000  # for extra records of the first updates, which change the most
@@ -43,9 +46,13 @@ class History:
         # highest batch loss is therefore kept too, by the step that its update started from.
         self.worst_batches: dict[int, float] = {}
         splits = learner.dataset.splits
+        fewest, most_fraction = FEWEST_ROWS, 7
+        if learner.language:  # Its loss falls furthest in the first updates, however long the run.
+            each, most_fraction = learner.dataset.inputs.active, 1
+            fewest = {name: math.ceil(tokens / each) for name, tokens in FEWEST_TOKENS.items()}
         self.rows = {
             name: _sample(learner.dataset, name, max(least, learner.curve_rows))
-            for name, least in FEWEST_ROWS.items()
+            for name, least in fewest.items()
             if len(splits[name])
         }
         cost = sum(OVERHEAD + len(rows) * learner.row_cost for rows in self.rows.values())
@@ -53,7 +60,7 @@ class History:
         # Early gaps are a fixed fraction of the step, so it takes about log(gap) / fraction
         # records to reach the affordable gap. The fraction is chosen to fit the time for them.
         doublings = 1 + math.log(min(max(self._affordable_gap, 1), 10_000))
-        self._early_fraction = min(doublings * cost / EARLY_TIME, 7)
+        self._early_fraction = min(doublings * cost / EARLY_TIME, most_fraction)
         self._due = [0]
 
     def next_due(self, step: int) -> int:
@@ -86,6 +93,17 @@ class History:
             name: self._recorder.measure(state, rows, quickly=not (sorts and name == "validation"))
             for name, rows in self.rows.items()
         }
+
+    def is_slow_at(self, step: int, is_end: bool) -> bool:
+        """Whether this step needs a record that would hold up a key if it were made all at once."""
+        is_due = is_end or self.last_due(step) == step
+        return bool(self._learner.language) and is_due and step not in self.records
+
+    def record_slowly(self, state: State) -> Work[None]:
+        record = {}
+        for name, rows in self.rows.items():
+            record[name] = (yield from totalled(self._learner, state, rows)).metrics()
+        self.records[state.step] = record
 
     def measure_in_detail(self, state: State) -> Record:
         if state.step in self.details:

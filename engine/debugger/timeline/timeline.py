@@ -104,13 +104,20 @@ class Timeline:
                 self.history.next_due(step),
                 self._edits.next_after(step),
             )
+            # The work may be dropped at any yield, so a state gets to a step only with its record.
+            is_slow = self.history.is_slow_at(int(pause), pause == self.planned_end)
+            ahead = state.copy() if is_slow else state
             try:
-                losses = self.learner.advance(state, int(pause), self.train_at(step), watch)
+                losses = self.learner.advance(ahead, int(pause), self.train_at(step), watch)
             except Diverged:
                 self._find_divergence(state, step, int(pause))
                 return
-            self.history.note_losses(state, losses)
-            self._edits.set_weights(state)
+            self.history.note_losses(ahead, losses)
+            self._edits.set_weights(ahead)
+            if is_slow:
+                done = (step - origin) / (stop - origin)
+                yield from part(self.history.record_slowly(ahead), done, 0)
+                state.become(ahead)
             self._arrive(state)
             yield (state.step - origin) / (stop - origin)
 

@@ -29,19 +29,19 @@ class Sequences(Inputs):
 
     sparse = True
 
-    def __init__(self, tokens: Rows, starts: Array, width: int) -> None:
-        self._tokens, self._starts, self.width = tokens, starts, width
+    def __init__(self, tokens: Rows, starts: Array, width: int, context: int) -> None:
+        self._tokens, self._starts, self.width, self.context = tokens, starts, width, context
         self.lengths = self._lengths = np.diff(starts)
         self.active = len(tokens) / max(len(starts) - 1, 1)
 
     def block(self, rows: Rows) -> Array:
         lengths, indices = select_rows(self._starts, rows)
-        return _padded(self._tokens.take(indices), lengths)
+        return padded(self._tokens.take(indices), lengths)
 
     def batch(self, rows: Rows) -> tuple[Array, Rows]:
         lengths, indices = select_rows(self._starts, rows)
         used, tokens = renumber(self._tokens.take(indices).astype(np.intp), self.width)
-        return _padded(tokens, lengths), used
+        return padded(tokens, lengths), used
 
     def row(self, index: int) -> tuple[Rows, Array]:
         """The row's tokens in order, so a word that is used twice is listed twice."""
@@ -57,7 +57,7 @@ class Sequences(Inputs):
         return self._lengths.take(rows)[:, None]
 
 
-def _padded(tokens: Rows, lengths: Array) -> Array:
+def padded(tokens: Rows, lengths: Array) -> Array:
     """Lay the tokens out with one row for each length, and fill the rest with PADDING."""
     x = np.full((len(lengths), max(lengths.max(), 1)), PADDING)
     x[np.arange(x.shape[1]) < lengths[:, None]] = tokens
@@ -131,7 +131,8 @@ class TokenSequence(Template, frozen=True, kw_only=True, tag="tokens"):
         ]
 
     def blank_row(self, fitted: Fitted) -> Inputs:
-        return Sequences(np.zeros(0, np.int32), np.zeros(2, np.intp), len(fitted.names))
+        none, starts = np.zeros(0, np.int32), np.zeros(2, np.intp)
+        return Sequences(none, starts, len(fitted.names), self.max_length)
 
     def _find(self, token: str, fitted: Fitted) -> int | None:
         return index_of(fitted.names, f"{self.column}:{token}")
@@ -152,4 +153,4 @@ class TokenSequence(Template, frozen=True, kw_only=True, tag="tokens"):
         unseen, found = self._find(UNSEEN, fitted), (self._find(w, fitted) for w in tokens.words)
         features = np.array([unseen if index is None else index for index in found], np.int32)
         numbered = np.concatenate([features[chunk.ids] for chunk in tokens.chunks])
-        return Sequences(numbered, starts, len(fitted.names))
+        return Sequences(numbered, starts, len(fitted.names), self.max_length)

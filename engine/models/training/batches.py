@@ -11,10 +11,14 @@ from ...arrays import Array, Rows, stream
 from ...data.dataset import Dataset
 from ..settings import Train
 
+POOL = 8  # batches
+
 
 class Batches:
-    def __init__(self, rows: Rows, train: Train) -> None:
+    def __init__(self, rows: Rows, train: Train, lengths: Array | None = None) -> None:
+        """`lengths` has the number of tokens in each row of the table, if they are sequences."""
         self._rows, self._train = rows, train
+        self._lengths = lengths if train.group_by_length else None
         self.size = max(1, len(rows) if train.batch == "all" else min(train.batch, len(rows)))
         self.per_epoch = max(1, -(-len(rows) // self.size))  # a short last batch is an update too
         # Starting a random stream costs more than a small update, so small sets share one.
@@ -25,8 +29,8 @@ class Batches:
     def of(dataset: Dataset, train: Train) -> Batches:
         rows, unedited = dataset.splits["train"], dataset.original.splits["train"]
         if np.array_equal(rows, unedited):
-            return Batches(rows, train)
-        return EditedBatches(rows, unedited, train)
+            return Batches(rows, train, dataset.inputs.lengths)
+        return EditedBatches(rows, unedited, train, dataset.original.inputs.lengths)
 
     def order(self, epoch: int) -> Rows:
         if not self._train.shuffle or self.per_epoch == 1:
@@ -59,7 +63,23 @@ class Batches:
 
     def _shuffle(self, group: int) -> Array:
         copies = np.tile(self._rows, (self._epochs_per_stream, 1))
-        return stream(self._train.seed, "shuffle", group).permuted(copies, axis=1)
+        random = stream(self._train.seed, "shuffle", group)
+        orders = random.permuted(copies, axis=1)
+        if self._lengths is not None:
+            for order in orders:
+                self._group_by_length(order, self._lengths, random)
+        return orders
+
+    def _group_by_length(self, order: Rows, lengths: Array, random: np.random.Generator) -> None:
+        """A batch is padded to its longest row, so rows of like length waste less together.
+
+        The rows are sorted only within pools of a few batches, so that each batch is still a
+        fair mixture, and the batches are then shuffled. A short last batch stays as it is.
+        """
+        whole = order[: len(order) // self.size * self.size]
+        pools = np.arange(len(whole)) // (POOL * self.size)
+        batches = whole[np.lexsort((lengths.take(whole), pools))].reshape(-1, self.size)
+        whole[:] = random.permutation(batches).ravel()
 
 
 class EditedBatches(Batches):
@@ -68,9 +88,11 @@ class EditedBatches(Batches):
     Shuffling afresh would change every batch, and that alone can change a model more than the edit.
     """
 
-    def __init__(self, rows: Rows, unedited: Rows, train: Train) -> None:
+    def __init__(
+        self, rows: Rows, unedited: Rows, train: Train, lengths: Array | None = None
+    ) -> None:
         super().__init__(rows, train)
-        self._unedited = Batches(unedited, train)
+        self._unedited = Batches(unedited, train, lengths)
         self._added = np.setdiff1d(rows, unedited)
         self._is_kept = np.isin(np.arange(unedited.max() + 1), rows)
         self._epochs = lru_cache(maxsize=2)(self._epoch)

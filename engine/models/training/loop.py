@@ -10,6 +10,7 @@ from ..settings import Train
 from ..state import Diverged, State
 from ..tracer import Trace, Tracer
 from .batches import Batches
+from .objective import TokenObjective
 from .updates import Updater
 
 
@@ -69,3 +70,38 @@ class Loop:
         if not (np.isfinite(losses).all() and updater.is_finite()):
             raise Diverged
         return np.add.reduceat(losses / batch_sizes, ends - sizes)
+
+
+class TokenLoop(Loop):
+    """The same for the next-token task, whose batches differ in length and have large scores."""
+
+    @np.errstate(all="ignore")
+    def run(
+        self, state: State, stop: int, train: Train, watch: Callable[[Trace], None] | None
+    ) -> Array:
+        tracer, weights, per_epoch = self._tracer, state.weights, self._batches.per_epoch
+        graph, objective, inputs = tracer.graph, tracer.objective, tracer.dataset.inputs
+        assert isinstance(objective, TokenObjective) and tracer.y
+        leaves, updater = tracer.leaves(weights), Updater(tracer, state.array, train)
+        rate: Any = np.zeros((), weights.dtype)
+        losses = []
+        for rows in self._batches.between(state.step, stop):
+            values = leaves.copy()
+            values[tracer.y] = y = objective.targets(rows)
+            used = tracer.load_inputs(values, weights, inputs, rows)
+            if tracer.has_noise:
+                tracer.load_noise(values, weights, len(rows), state.step)
+
+            graph.evaluate(values)
+            factors = objective.token_factors(y, weights.dtype)
+            gradients = graph.backward(values, factors)
+            if watch:
+                watch(Trace(rows, values, gradients, used))
+            losses.append(float(values[tracer.loss].sum()) / np.count_nonzero(factors))
+            rate[...] = train.rate_at(state.step, per_epoch)
+            state.step += 1
+            updater.apply(values, gradients, used, rate, state.step)
+
+        if not (np.isfinite(losses).all() and updater.is_finite()):
+            raise Diverged
+        return np.array(losses)

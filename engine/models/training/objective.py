@@ -8,6 +8,8 @@ from ...autograd import Graph, Node
 from ...autograd.losses import Loss
 from ...data.dataset import Dataset
 from ...errors import UserError, suggest
+from ...features.text.next_token import as_texts
+from ...features.text.sequences import PADDING
 from ..settings import Train
 
 
@@ -55,6 +57,33 @@ class Objective:
     def _masked(self, by_answer: Array, rows: Rows) -> Array:
         mask = self._dataset.task.mask(self._dataset.labels.take(rows, 0))
         return by_answer if mask is None else np.where(mask, by_answer, 0)
+
+
+class TokenObjective(Objective):
+    """Every token counts equally, whichever batch it falls in.
+
+    So a batch's sum is divided by the tokens that so many rows have on average, and not by those
+    that it happens to have. Otherwise a token would count for more in a batch of short lines.
+    """
+
+    def __init__(self, dataset: Dataset, train: Train, loss: Loss | None) -> None:
+        super().__init__(dataset, train, loss)
+        self._texts = as_texts(dataset.inputs)
+        self._mean_length = float(self._texts.extra("lengths", dataset.splits["train"]).mean())
+
+    def targets(self, rows: Rows, dtype: DTypeLike = float) -> Array:
+        return self._texts.targets(rows)
+
+    def row_factors(self, rows: Rows, dtype: DTypeLike, batch_sizes: Array | None = None) -> Array:
+        return self.token_factors(self.targets(rows), dtype)
+
+    def token_factors(self, y: Array, dtype: DTypeLike) -> Array:
+        factor = np.array(1 / (len(y) * self._mean_length), dtype)
+        return (y != PADDING)[..., None] * factor
+
+
+def objective_for(dataset: Dataset, train: Train, loss: Loss | None) -> Objective:
+    return (TokenObjective if dataset.task.per_token else Objective)(dataset, train, loss)
 
 
 def _class_weights(dataset: Dataset, chosen: str | dict[str, float]) -> Array:

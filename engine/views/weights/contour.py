@@ -48,6 +48,8 @@ def content(debugger: Debugger) -> Work[ContourContent]:
 
     def loss_at(point: Any) -> float:
         moved.weights[indices] = point
+        if learner.language:
+            return float(np.nan_to_num(learner.measure(moved, rows)["loss"]).clip(0, HUGE**2))
         losses = learner.losses(learner.scores(moved, learner.dataset.inputs, rows), rows)
         assert losses is not None
         return float(np.nan_to_num(losses.clip(-(HUGE**2), HUGE**2).mean()))

@@ -15,6 +15,7 @@ from ...format.schema import Data
 from ...resources.loader import ResourceLoader
 from ..raw_data import RawData
 from ..reading.files import read_table, read_text
+from ..texts import from_text
 from .downloads import fetch
 
 Files = dict[str, Path]
@@ -109,6 +110,29 @@ def _penguins(files: Files, data: Data) -> RawData:
     return RawData(read_table(files["penguins.csv"], wanted=["species"]), "species")
 
 
+def _names(files: Files, data: Data) -> RawData:
+    """Of every twenty lines, the last is for testing and the one before it for validation."""
+    raw_data = from_text(read_text(files["names.txt"]), "names", data)
+    if raw_data.is_stream:
+        return raw_data
+    places = np.arange(len(raw_data.table)) % 20
+    splits = {"validation": np.flatnonzero(places == 18), "test": np.flatnonzero(places == 19)}
+    return replace(raw_data, splits=splits)
+
+
+def _shakespeare(files: Files, data: Data) -> RawData:
+    """The last tenth is for testing, as usual, and the twentieth before it for validation."""
+    text = read_text(files["input.txt"])
+    breaks = [len(text) * 85 // 100, len(text) * 9 // 10]
+    raw_data = from_text(text, "tiny-shakespeare", data, breaks)
+    if not raw_data.is_stream or len(text) > data.max_characters:
+        return raw_data
+    ends = np.cumsum([len(window) for window in raw_data.table.texts("text")])
+    parts = np.searchsorted(breaks, ends)
+    splits = {"validation": np.flatnonzero(parts == 1), "test": np.flatnonzero(parts == 2)}
+    return replace(raw_data, splits=splits)
+
+
 def _irc(files: Files, data: Data) -> RawData:
     from .irc import read_irc
 
@@ -148,5 +172,14 @@ DATASETS = {
         _penguins,
         "Measured by Kristen Gorman and the Palmer Station LTER. Horst, Hill and Gorman, "
         "palmerpenguins, 2020 (CC0).",
+    ),
+    "names": PublicDataset(
+        _names,
+        "First names from the US Social Security Administration's list for 2018, as collected by "
+        "Andrej Karpathy for makemore (MIT).",
+    ),
+    "tiny-shakespeare": PublicDataset(
+        _shakespeare,
+        "Shakespeare's plays (public domain), as joined by Andrej Karpathy for char-rnn.",
     ),
 }

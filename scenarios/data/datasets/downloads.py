@@ -27,6 +27,10 @@ ORIGINS = {
         "logicalapple/cs7641-Supervised-Learning/62f33c6bdb37797a70e2e9180a4c4bd65c11c67a"
     ),
     "penguins": "allisonhorst/palmerpenguins/8957207b78d6ccd1b4654a9dd9c9041b657478ab/inst/extdata",
+    "names": "karpathy/makemore/988aa59e4d8fefa526d06f3b453ad116258398d4",
+    "tiny-shakespeare": (
+        "karpathy/char-rnn/6f9487a6fe5b420b7ca9afb0d7c078e37c1d1b4e/data/tinyshakespeare"
+    ),
     "irc-disentanglement": (
         "jkkummerfeld/irc-disentanglement/82ed04f9627a45d0d6f2ec3c8683c88eb408a0d5/data"
     ),

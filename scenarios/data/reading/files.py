@@ -81,15 +81,19 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path, str(path)), str(path)).text
 
 
+def binary_kind(data: bytes) -> str | None:
+    """Such as "a PDF", if these bytes are of a well-known format that no reader takes."""
+    return next((kind for magic, kind in _UNREAD.items() if re.match(magic, data)), None)
+
+
 def _read_file(path: Path | None, request: Request) -> Table:
     source = request.source
     data, notes = unpack(read_bytes(path, source), source)
-    for magic, kind in _UNREAD.items():
-        if re.match(magic, data):
-            raise UserError(
-                f"{source} is {kind} file. Unpack it if it is an archive; otherwise save the "
-                "table as CSV, JSON, Parquet or xlsx."
-            )
+    if kind := binary_kind(data):
+        raise UserError(
+            f"{source} is {kind} file. Unpack it if it is an archive; otherwise save the "
+            "table as CSV, JSON, Parquet or xlsx."
+        )
     if data.startswith(_WORKBOOKS):
         table = read_workbook(data, request)
     elif data.startswith(b"PAR1") and b"\0" in data[:100]:
