@@ -7,7 +7,7 @@ QUESTIONS = [
     "filter loss > 0.5", "filter all", "sort loss", "toggle terms", "suspects", "review keep",
     "review drop", "review relabel", "review undo", "candidates", "skip", "print train.loss",
     "doctor", "finding 1", "curve f1", "curve mae", "confusion", "roc", "roc train", "calibration",
-    "fit", "residuals",
+    "fit", "residuals", "generate", "generate a", "temperature 0.5",
 ]  # fmt: skip
 # Each of these leads to a run on other rows.
 ROW_EDITS = [
