@@ -63,3 +63,5 @@ class Explanation:
     # For a mistake among several scores: the terms of the prediction's lead over the label.
     contrast: Explanation | None = None
     against: str = ""  # In a contrast, this is the label.
+    # In an example of the next-token task, the token that did follow those of `token_parts`.
+    following: str = ""

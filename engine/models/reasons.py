@@ -24,7 +24,7 @@ NUDGE = 1e-6  # Two scores that are closer than this are too close to measure a 
 def explain(learner: Learner, state: State, table: Table, inputs: Inputs, row: int) -> Explanation:
     """`inputs` are the features of `table`. Only the dataset's own rows have a label."""
     found = learner.explain(state, inputs, row)
-    if not (learner.tracer and learner.tracer.x):
+    if learner.language or not (learner.tracer and learner.tracer.x):
         return found
     dataset, scores = learner.dataset, learner.scores(state, inputs, np.array([row]))
     answer = int(dataset.task.predict(scores)[0]) if dataset.task.chooses else 0

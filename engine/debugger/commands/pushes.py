@@ -49,11 +49,10 @@ def show_influence(debugger: Debugger, argument: str) -> Reply:
     def output() -> Work[str]:
         found = yield from find_influence(debugger, asked)
         heading = echo(dataset, asked) if isinstance(asked, str) else _example(dataset, asked)
-        name = f"score for {found.up} over {found.down}" if found.up else "score"
-        lines = [heading, f"prediction {found.prediction}"]
+        lines = [heading, f"prediction {found.prediction}"] if found.prediction else [heading]
         if scaling := dataset.task.scaling:
             lines.append(f"The target is scaled: it is {scaling}.")
-        return "\n".join(lines + _account(debugger, name, found))
+        return "\n".join(lines + _account(debugger, found.name, found))
 
     return Reply(output=output)
 
@@ -82,6 +81,7 @@ def _account(debugger: Debugger, name: str, found: Pushes) -> list[str]:
 
 
 def _example(dataset: Dataset, row: int, hardest: int | None = None) -> str:
-    step = "" if hardest is None else f", hardest at step {hardest}"
-    text = f"example {row + 1} (label {true_label(dataset, row)}{step})"
+    about = [f"label {true_label(dataset, row)}"] * (not dataset.task.per_token)
+    about += [] if hardest is None else [f"hardest at step {hardest}"]
+    text = f"example {row + 1} ({', '.join(about)})".removesuffix(" ()")
     return f"{text}: {caption(dataset, row)[:CAPTION]}".removesuffix(": ")

@@ -10,6 +10,7 @@ from ...arrays import Array, Rows
 from ...autograd import Graph, Values
 from ...data.inputs import Inputs
 from ...errors import UserError
+from ...features.text.next_token import as_texts
 from ...layers.dense import Output
 from ...models.row_slopes import Kept, RowSlopes, size_of
 from ...models.tracer import Trace, Tracer
@@ -28,6 +29,12 @@ class Contrast:
     # The answers that a higher and a lower score favour. Neither, if a number is predicted.
     up: str
     down: str
+
+    @property
+    def name(self) -> str:
+        if not self.prediction:  # A whole text has no one prediction.
+            return "log-probability"
+        return f"score for {self.up} over {self.down}" if self.up else "score"
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,6 +80,9 @@ def check_influence(timeline: Timeline, inputs: Inputs, row: int) -> tuple[Trace
 def _contrast(timeline: Timeline, inputs: Inputs, row: int) -> Contrast:
     """The predicted answer's score less the label's; or, if it is right, less the runner-up's."""
     dataset, rows = timeline.learner.dataset, np.array([row])
+    if dataset.task.per_token:  # The text's log-probability is minus the sum of its tokens' losses.
+        signs = -np.ones((*inputs.block(rows).shape, 1))
+        return Contrast(signs, "", None, "likelier", "less likely")
     task, scores = dataset.task, timeline.learner.scores(timeline.state, inputs, rows)
     answer, signs = task.predict(scores).flat[0], np.eye(1, scores.size).reshape(scores.shape)
     if not task.chooses:
@@ -112,10 +122,13 @@ class Score:
     ) -> None:
         parameters, self._sparse = tracer.parameters, tracer.sparse
         self.is_linear = isinstance(tracer.blocks[0].layer, Output)
-        self._graph = Graph(tracer.scores, wrt=parameters.by_node)
+        per_token = tracer.dataset.task.per_token
+        self._graph = Graph(tracer.loss if per_token else tracer.scores, wrt=parameters.by_node)
         self._signs, self._slopes = signs.astype(weights.dtype), RowSlopes(tracer)
         self._leaves = tracer.leaves(weights)
         used = tracer.load_inputs(self._leaves, weights, inputs, np.array([row]))
+        if per_token and tracer.y:
+            self._leaves[tracer.y] = as_texts(inputs).targets(np.array([row]))
 
         # Where each parameter lies among the support's weights, and its shape there.
         self._layout, start = {}, 0

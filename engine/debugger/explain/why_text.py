@@ -18,6 +18,9 @@ def why_text(debugger: Debugger, heading: str, table: Table, inputs: Inputs, row
     found = explain(debugger.learner, debugger.state, table, inputs, row)
     sure = "" if found.confidence is None else f" ({found.confidence:.1%})"
     lines = [heading, f"prediction {found.prediction}{sure}"]
+    if found.following:
+        place = len(found.token_parts)
+        lines.insert(1, f"Its hardest token is number {place}, which is {found.following}. There:")
     if debugger.display.terms or not (found.columns or found.contrast):
         lines[-1] += f", by {found.method}" if found.method else ""
         lines += _plain(debugger, found)

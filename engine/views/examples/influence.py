@@ -14,6 +14,7 @@ from ...debugger.debugger import Debugger
 from ...debugger.explain.influence import Influence, influence
 from ...debugger.parsing import read_example, read_inputs
 from ...debugger.work import Work
+from ...features.text.units import on_one_line
 from ...figures import brief_cell
 from ..mentions import CAPTION, true_label
 from ..pane import Pane, traces_examples
@@ -47,6 +48,7 @@ class InfluenceContent:
     first_prediction: str  # at step 0, if a number is predicted
     up: str  # the answers that a higher and a lower score favour
     down: str
+    score_name: str
     step: int
     start: float
     end: float
@@ -104,6 +106,7 @@ def content(debugger: Debugger) -> Work[InfluenceContent]:
         else task.name(task.predict(np.array([[found.start]]))[0]),
         up=found.up[:CAPTION],
         down=found.down[:CAPTION],
+        score_name=found.name[: 2 * CAPTION],
         step=found.step,
         start=found.start,
         end=found.end,
@@ -120,6 +123,8 @@ def content(debugger: Debugger) -> Work[InfluenceContent]:
 def _rows(dataset: Dataset, chosen: Rows, columns: list[str], found: Influence) -> list[Row]:
     table = dataset.table.take(chosen)
     texts = [table.texts(name) for name in columns]
+    if dataset.task.per_token:
+        texts = [list(map(on_one_line, column)) for column in texts]
     return [
         Row(
             number=row + 1,

@@ -10,9 +10,11 @@ import numpy as np
 
 from ...arrays import Array
 from ...data.dataset import SPLITS
+from ...data.tasks import NextToken
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work, part
 from ...features.template import Span
+from ...features.text.next_token import TEXT
 from ...models.explanation import Explanation
 from ...models.reasons import explain
 from ..mentions import true_label
@@ -72,7 +74,10 @@ def content(debugger: Debugger) -> Generator[Any, None, WhyContent]:
 def _without_losses(debugger: Debugger, which: Subject, whole: Explanation) -> WhyContent:
     found, other_view = _in_view(whole, debugger.display.terms)
     dataset, rest = debugger.dataset, found.terms[TERMS:]
-    texts = _tinted(which, _span_parts(which, found))
+    if dataset.task.per_token:
+        texts = [(TEXT, _tokens_read(which, found))]
+    else:
+        texts = _tinted(which, _span_parts(which, found))
     image = saliency = None
     plain = [name for name in dataset.pipeline.reads[:CELLS] if name not in dict(texts)]
     if shape := dataset.pipeline.image_shape:
@@ -82,11 +87,13 @@ def _without_losses(debugger: Debugger, which: Subject, whole: Explanation) -> W
     if shape:  # An image's caption would be a list of its pixels, which helps nobody.
         neighbors = [replace(near, caption="") for near in neighbors]
     return WhyContent(
-        name=which.name,
+        name=which.name + ", hardest token" * bool(found.following),
         typed=which.typed,
         split="" if which.typed else SPLITS[dataset.split_of[which.row]],
-        label=None if which.typed else true_label(dataset, which.row),
-        right=_is_right(debugger, which),
+        label=None if which.typed else found.following or true_label(dataset, which.row),
+        right=found.prediction == found.following
+        if found.following
+        else _is_right(debugger, which),
         has_probabilities=debugger.learner.gives_probabilities,
         has_two_probabilities=debugger.learner.gives_probabilities
         and len(dataset.task.class_names) == 2,
@@ -149,6 +156,17 @@ def _losses(debugger: Debugger, row: int) -> Work[tuple[Array, Array]]:
         losses.append(debugger.learner.measure(state, np.array([row]))["loss"])
         yield done / len(steps)
     return steps, np.array(losses)
+
+
+def _tokens_read(which: Subject, found: Explanation) -> list[Piece]:
+    """A language model's tokens, as far as the one whose prediction is explained."""
+    names, parts = which.dataset.pipeline.names, found.token_parts
+    tokens = [names[token] for token in which.inputs.row(which.row)[0][: len(parts)]]
+    task, pieces = which.dataset.task, []
+    gap = [(" ", 0.0)] if isinstance(task, NextToken) and task.unit == "words" else []
+    for piece in zip(tokens, parts, strict=True):
+        pieces += [piece, *gap]
+    return pieces
 
 
 def _span_parts(which: Subject, found: Explanation) -> list[float]:

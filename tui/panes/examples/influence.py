@@ -167,19 +167,20 @@ class InfluencePane(Pane[InfluenceContent]):
             seg("predicts ", palette.dim),
             seg(answer, palette.title if content.right is None else style),
         ]
-        parts = [said]
+        parts = [said] if content.prediction else []
         if content.subject.label:
             parts.append([seg("label ", palette.dim), seg(content.subject.label, palette.text)])
         if content.first_prediction:
             parts.append(
                 [seg("at step 0, ", palette.dim), seg(content.first_prediction, palette.text)]
             )
-        name = f"score for {content.up} over {content.down}" if content.up else "score"
+        name = content.score_name
         span = f" {brief(content.start, 3)} → {brief(content.end, 3)}"
         parts.append([seg(name, palette.dim), seg(span, palette.text)])
         lines = _packed(parts, "   ", width)
         if coming := content.coming:
-            about = f"The next update learns from #{coming.number} ({coming.label}); "
+            label = f" ({coming.label})" if coming.label else ""
+            about = f"The next update learns from #{coming.number}{label}; "
             words = [
                 seg(about, palette.warning),
                 seg("s", palette.key),

@@ -44,7 +44,8 @@ class RowTable:
         self._content, self._palette = content, palette
         self.story_width, self._text_lines = width, clamp(height // 8, 1, 4)
         rows = [content.subject, *content.raised, *content.lowered]
-        self._label = clamp(max(cell_len(row.label) for row in rows), len("label"), width // 7)
+        longest = max(cell_len(row.label) for row in rows)  # A language model's rows have none.
+        self._label = longest and clamp(longest, len("label"), width // 7)
         self._number = max(len(str(row.number)) for row in rows) + 1
         self._margin = FIGURE + self._label + self._number + 3
         sizes = [max(cell_len(row.cells[at]) for row in rows) for at in range(len(content.columns))]
@@ -55,7 +56,9 @@ class RowTable:
         """What goes above the lists, and what below."""
         content, palette = self._content, self._palette
         titles = [cell("push ", FIGURE + 1, palette.dim, "right")]
-        titles.append(cell("label", self._label + self._number + 2, palette.dim))
+        titles.append(
+            cell("label" if self._label else "", self._label + self._number + 2, palette.dim)
+        )
         titles += [
             seg(cell(content.columns[at], width).text + " ", palette.dim)
             for at, width in self._widths.items()

@@ -43,9 +43,10 @@ class BlamePane(ListPane[BlameContent]):
                 head + self.note("No example has pushed it yet.", width), [], width, height
             )
         examples = [push.example for push in content.up + content.down]
-        label = clamp(max((cell_len(e.label) for e in examples), default=0), len("label"), 10) + 1
+        longest = max((cell_len(e.label) for e in examples), default=0)
+        label = longest and clamp(longest, len("label"), 10) + 1  # A text has no label.
         number_size = max((len(str(e.number)) for e in examples), default=0) + 2
-        head.append([seg(f"{'push':>{FIGURE}} {'label':<{label}}example", palette.dim)])
+        head.append([seg(f"{'push':>{FIGURE}} {'label'[:label].ljust(label)}example", palette.dim)])
 
         # The totals stay put below, and always add up with the examples that are in sight.
         height -= len(self._totals(shown=0.0, with_others=True))
