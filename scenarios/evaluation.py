@@ -14,6 +14,7 @@ from ..engine.data.tasks import Classify
 from ..engine.debugger.timeline.history import Record, with_worst_batches
 from ..engine.debugger.timeline.timeline import Timeline
 from ..engine.debugger.work import finish
+from ..engine.models.language import LanguageModel
 from ..engine.models.learner import Learner
 from ..engine.models.state import State
 from ..engine.views.overview.loss import records_of
@@ -25,6 +26,8 @@ def evaluation(learner: Learner, state: State) -> Figures:
     """All but the splits' own figures are of the test rows, or else the last split with rows."""
     dataset, task = learner.dataset, learner.dataset.task
     found: Figures = dict.fromkeys([*SPLITS, "baseline", "headline", "per_class"])
+    if learner.language:
+        return found | _of_texts(learner.language, dataset, state)
     scores = {}
     for split in SPLITS:
         if len(rows := dataset.splits[split]):
@@ -52,6 +55,20 @@ def records_at_threshold(timeline: Timeline) -> dict[int, Record]:
     records = {at: records[at] for at in sorted(records) if at < step}
     records[step] = history.measure_in_detail(timeline.state)
     return with_worst_batches(records, history.worst_batches_with(timeline.state))
+
+
+def _of_texts(language: LanguageModel, dataset: Dataset, state: State) -> Figures:
+    splits = {split: rows for split in SPLITS if len(rows := dataset.splits[split])}
+    totals = {s: language.totals(state.weights, dataset.inputs, rows) for s, rows in splits.items()}
+    found: Figures = {s: _of_rows(len(splits[s]), each.metrics()) for s, each in totals.items()}
+    split = list(splits)[-1]
+    estimate = sampling_error.of_ratio(totals[split].losses, totals[split].tokens)
+    named = {"metric": "loss", "split": split, "value": found[split]["loss"]}
+    return found | {
+        "baseline": _of_rows(len(splits[split]), language.baseline(splits[split])),
+        "headline": named | _error_of(None if split == "train" else estimate),
+        "threshold": None,
+    }
 
 
 def class_figures(name: str, hits: int, rows: int, predicted: int) -> Figures:

@@ -4,7 +4,7 @@ import math
 
 from ..figures import brief
 
-LOWER_IS_BETTER = ("loss", "rmse", "mae")
+LOWER_IS_BETTER = ("loss", "perplexity", "rmse", "mae")
 # These count right and wrong answers. They are written as percentages, and a threshold moves them.
 OF_ANSWERS = ("accuracy", "balanced_accuracy", "f1", "precision", "recall")
 # These judge the order of the scores. That takes a sort, so they are worked out only on demand.

@@ -53,6 +53,17 @@ def of_links(hits: int, rows: int, links: int) -> Estimate:
 
 
 @np.errstate(all="ignore")
+def of_ratio(sums: Array, counts: Array) -> Estimate | None:
+    """A mean over tokens. Those of one row are not independent, so the rows are the sample."""
+    rows, value = len(sums), float(sums.sum() / counts.sum())
+    error = float(np.sqrt(np.square(sums - value * counts).sum() * rows / max(rows - 1, 1)))
+    error /= float(counts.sum())
+    if rows < 3 or not math.isfinite(error):
+        return None
+    return Estimate(value, error, max(value - Z * error, 0.0), value + Z * error)
+
+
+@np.errstate(all="ignore")
 def of_r2(predicted: Array, labels: Array) -> Estimate | None:
     """1 − R² is a ratio of two means, so its logarithm is nearer to a bell curve than it is."""
     errors, spreads = np.square(predicted - labels), np.square(labels - labels.mean())

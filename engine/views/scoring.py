@@ -11,6 +11,7 @@ from ..data.metrics import Metrics
 from ..debugger.debugger import Debugger
 from ..debugger.timeline.history import Record
 from ..debugger.work import SLICE, Work
+from ..models.language import Totals
 from ..models.learner import Learner
 from ..models.state import State
 
@@ -27,10 +28,20 @@ class Scoreboard:
     right: Array | None  # None in regression
     done: int = 0  # how many of the rows have been scored so far
     all_scores: list[Array] | None = None  # block by block, if they are wanted for metrics
+    # For a language model: each row's sums over its tokens. Its `loss` is then their mean, and its
+    # `confidence` is exp(−loss). It has no one answer that is `predicted`, or `right`.
+    totals: Totals | None = None
+
+
+def answer_of(board: Scoreboard, dataset: Dataset, index: int) -> str:
+    """What was predicted for a row; or of a text, how many of its tokens were."""
+    if board.totals:
+        return f"{board.totals.hits[index]:.0f}/{board.totals.tokens[index]:.0f}"
+    return dataset.task.name(board.predicted[index])
 
 
 def blank_scoreboard(learner: Learner, rows: Rows, measured: bool = False) -> Scoreboard:
-    chooses, size = learner.dataset.task.chooses, len(rows)
+    chooses, size = learner.dataset.task.chooses and not learner.language, len(rows)
     return Scoreboard(
         rows,
         predicted=np.zeros(size, np.intp if chooses else float),
@@ -39,34 +50,52 @@ def blank_scoreboard(learner: Learner, rows: Rows, measured: bool = False) -> Sc
         loss=np.zeros(size),
         right=np.zeros(size, bool) if chooses else None,
         all_scores=[] if measured else None,
+        totals=Totals(*np.zeros((3, size))) if learner.language else None,
     )
 
 
 def fill(board: Scoreboard, learner: Learner, state: State) -> Work[Scoreboard]:
     """Score only the rows not yet done, so that interrupted work carries on where it was."""
-    dataset, size = learner.dataset, max(4, int(SLICE / learner.row_cost))
+    size = max(1 if board.totals else 4, int(SLICE / learner.row_cost))
     while board.done < len(board.rows):
         block = slice(board.done, board.done + size)
-        rows = board.rows[block]
-        scores = _scores(board, learner, state, rows, board.done // size)
-        labels = dataset.labels[rows]
-        board.predicted[block] = predicted = dataset.task.predict(scores)
-        confidence, losses = learner.confidence(scores), learner.losses(scores, rows)
-        if board.right is not None:
-            board.right[block] = dataset.task.right(predicted, labels)
-            board.score[block] = scores.max(axis=1)
-        if confidence is not None:
-            board.confidence[block] = confidence
-        if losses is not None:
-            board.loss[block] = losses
-        elif (margins := dataset.task.margins(scores, labels)) is None:
-            board.loss[block] = np.abs(predicted - labels)
+        if board.totals:
+            _fill_texts(board, board.totals, learner, state, block)
         else:
-            board.loss[block] = -margins
+            _fill_answers(board, learner, state, block)
         board.done = min(block.stop, len(board.rows))
         if board.done < len(board.rows):
             yield board.done / len(board.rows)
     return board
+
+
+def _fill_answers(board: Scoreboard, learner: Learner, state: State, block: slice) -> None:
+    dataset, rows = learner.dataset, board.rows[block]
+    scores = _scores(board, learner, state, rows, block.start // (block.stop - block.start))
+    labels = dataset.labels[rows]
+    board.predicted[block] = predicted = dataset.task.predict(scores)
+    confidence, losses = learner.confidence(scores), learner.losses(scores, rows)
+    if board.right is not None:
+        board.right[block] = dataset.task.right(predicted, labels)
+        board.score[block] = scores.max(axis=1)
+    if confidence is not None:
+        board.confidence[block] = confidence
+    if losses is not None:
+        board.loss[block] = losses
+    elif (margins := dataset.task.margins(scores, labels)) is None:
+        board.loss[block] = np.abs(predicted - labels)
+    else:
+        board.loss[block] = -margins
+
+
+def _fill_texts(
+    board: Scoreboard, totals: Totals, learner: Learner, state: State, block: slice
+) -> None:
+    assert learner.language
+    found = learner.language.totals(state.weights, learner.dataset.inputs, board.rows[block])
+    totals.losses[block], totals.hits[block] = found.losses, found.hits
+    totals.tokens[block], board.loss[block] = found.tokens, found.mean_losses
+    board.confidence[block] = np.exp(-found.mean_losses)
 
 
 def _scores(board: Scoreboard, learner: Learner, state: State, rows: Rows, block: int) -> Array:
@@ -110,6 +139,8 @@ def metrics_now(debugger: Debugger, split: str, metric: str = "") -> Work[Metric
         return known[split]
     board = _board(debugger, f"metrics {split}", history.rows[split], measured=True)
     yield from fill(board, learner, debugger.state)
+    if board.totals:
+        return board.totals.metrics()
     return learner.measure_scores(np.concatenate(board.all_scores or []), board.rows)
 
 

@@ -27,7 +27,7 @@ OF_THE_POSITIVE = ("precision", "recall", "f1", *OF_ORDER)
 
 def summary(report: Report, trainer: Trainer) -> str:
     problem, learner = trainer.problem, trainer.debugger.learner
-    heading = [_where(report, trainer), _sizes(report), files_read(report["files"])]
+    heading = [_where(report, trainer), _sizes(report, learner), files_read(report["files"])]
     # With other settings, a scenario's description may no longer be true.
     description = "" if problem.document.overridden else problem.scenario.description
     remarks = [description, _unkept_best(report, trainer), *report["notes"], problem.credit]
@@ -69,7 +69,11 @@ def _where(report: Report, trainer: Trainer) -> str:
     return f"{report['scenario']}: {model}, {where}, {seconds}"
 
 
-def _sizes(report: Report) -> str:
+def _sizes(report: Report, learner: Learner) -> str:
+    if language := learner.language:
+        tokens = f"{report['features']:,} different {language.unit}"
+        context = f"a context of {learner.dataset.inputs.context:,}"
+        return f"{tokens}, {context}, {counted(report['parameters'], 'parameter')}"
     said, classes = [], report["classes"] or []
     if not report.get("fold_candidates"):  # Each fold's model may have a size of its own.
         said.append(
@@ -138,6 +142,10 @@ def _verdict(report: Report, learner: Learner) -> list[str]:
     always = "commonest answer" if learner.dataset.task.ranks else always
     baseline = show_metric(name, report["baseline"][name], 3)
     lines = [f"{where} {spoken(name)} is {value}{interval}."] * (headline["value"] is not None)
+    if learner.language:
+        unit = learner.language.unit[:-1]
+        rule = f"The baseline knows only how common each {unit} is, and gets {baseline}."
+        return [*lines, rule, f"A loss is in nats for each {unit}."]
     lines.append(f"The baseline always gives the training rows' {always}, and gets {baseline}.")
     return lines + _weakest_class(report, learner)
 

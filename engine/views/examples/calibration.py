@@ -33,7 +33,7 @@ def content(debugger: Debugger) -> Work[CalibrationContent]:
 
 
 def _applies(learner: Learner) -> bool:
-    return learner.dataset.task.chooses and learner.gives_probabilities
+    return learner.dataset.task.chooses and learner.gives_probabilities and not learner.language
 
 
 PANE = Pane(content, _applies)
