@@ -50,10 +50,15 @@ def resample(field: Array, height: int, width: int) -> Array:
 
 
 def enlarge(image: Array, height: int, width: int) -> Array:
-    """Stretch an image with hard edges, so that pixels stay pixels."""
-    rows = np.arange(height) * image.shape[0] // height
-    columns = np.arange(width) * image.shape[1] // width
-    return image[np.ix_(rows, columns)]
+    """Stretch an image with hard edges, so that pixels stay pixels.
+
+    Where it has to shrink instead, pixels are averaged. Skipping some would lose thin strokes.
+    """
+    for axis, size in enumerate((height, width)):
+        starts = np.arange(size) * image.shape[axis] // size
+        counts = np.diff(starts, append=image.shape[axis]).clip(1)
+        image = np.add.reduceat(image, starts, axis) / np.expand_dims(counts, 1 - axis)
+    return image
 
 
 def cells_of(points: Array, bounds: Bounds, rows: int, columns: int) -> list[tuple[int, int]]:

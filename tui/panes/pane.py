@@ -22,6 +22,8 @@ class Pane(Generic[Content]):
 
     KEYS: ClassVar[Keys] = ()  # shown on the border while it has the focus
     GROW: ClassVar[tuple[float, float]] = (1, 1)  # its claim on the width, and on the height
+    WAITING: ClassVar[str] = ""  # what it says while its first content is being worked out
+    ESCAPE: ClassVar[Action] = ("zoom off", "try")  # This works before there is any content, too.
 
     content: Content
     palette: Palette

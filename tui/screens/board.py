@@ -154,8 +154,10 @@ class Board:
                 lines = _drawn(pane, name, width, height, corner)
         if lines is None:
             fault = self._faults.get(name)
-            said = f"This pane cannot be shown. {fault.message}" if fault else ""
-            body = indent(wrap(said, width - 2 * BORDER, palette.bad, palette.key))
+            said = pane.WAITING if snapshot.pending.get(name) else ""
+            said = f"This pane cannot be shown. {fault.message}" if fault else said
+            style = palette.bad if fault else palette.dim
+            body = indent(wrap(said, width - 2 * BORDER, style, palette.key))
             lines = bordered(body, width, height, palette, name, corner=corner, lit=pane.focused)
         self._drawn[name] = key, lines
         return lines

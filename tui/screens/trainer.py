@@ -95,7 +95,7 @@ class TrainerScreen(Screen):
         elif (action := self._press_in(snapshot.status.focus, key)) is not None:
             self.act(action)
         elif key == "escape":
-            self.act(["zoom off", "try"])
+            self.act(self.board.pane(snapshot.status.focus).ESCAPE)
         elif len(key) == 1:  # another pane's letter works without a trip to that pane
             offers = (self._press_in(name, key) for name in self.board.regions)
             self.act(next((action for action in offers if action is not None), ()))
