@@ -35,8 +35,8 @@ class CalibrationPane(Pane[CalibrationContent]):
             Series(x[sure], y[sure], palette.validation, "points", "●"),
         ]
         what = "right ↑  confidence →" if positive is None else f"observed ↑  p({positive}) →"
-        legend = f"○ under {FEW} rows " if (~sure & (bins.rows > 0)).any() else ""
-        legend = legend if len(what) + len(legend) + 2 < width else ""
+        legends = (f"○ under {FEW} rows ", "○ few rows ") * bool((~sure & (bins.rows > 0)).any())
+        legend = next((text for text in legends if len(what) + len(text) + 2 < width), "")
         span = 0, float(y.max(initial=bins.top, where=bins.rows > 0))
         chart = draw_chart(series, width, height - 1, palette, x_range=(0, bins.top), y_range=span)
         return [apart([seg(f" {what}", palette.dim)], [seg(legend, palette.dim)], width), *chart]

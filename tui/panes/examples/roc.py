@@ -14,6 +14,7 @@ from .judged import split_heading
 MOVES = {"left": "down", "right": "up", "down": "-0.01", "up": "+0.01"}
 NARROWEST = 25  # columns for a chart. With less, only one of the two is drawn.
 SIDE, FOOT = 18, 5  # the columns or the lines that the matrix and the measures take
+WIDEST = 32  # In any more columns, a figure would stand too far from its name.
 MEASURES = {
     "recall": ("recall", "recall"),
     "precision": ("precision", "precision"),
@@ -55,7 +56,8 @@ class RocPane(Pane[RocContent]):
         self._both = True
         if width >= 2 * NARROWEST and height >= 3 * FOOT - 2:
             half = width // 2 - 2
-            foot = beside([self._matrix(half), self._measures(half)[:FOOT]], [half, half], 2)
+            size = min(half, WIDEST)
+            foot = beside([self._matrix(size), self._measures(size)[:FOOT]], [half, half], 2)
             return [*self._charts(width, height - FOOT), *indent(foot)]
         side = clamp(width // 3, SIDE, 26)
         self._both = width - side > 2 * NARROWEST
@@ -82,7 +84,7 @@ class RocPane(Pane[RocContent]):
             x, y = np.append(0, curves.recall).repeat(2)[1:-1], curves.precision.repeat(2)
             chance = [counts[1].sum() / counts.sum()] * 2
             dot = now["recall"], now["precision"] if counts[:, 1].any() else np.nan
-            captions = ["precision ↑  recall →", "precision↑ recall→", "prec.↑ recall→"]
+            captions = ["precision ↑  recall →", "precision↑ recall→"]
         else:
             x, y = np.append(0, curves.false_positive_rate), np.append(0, curves.recall)
             chance, dot = [0, 1], (now["false_positive_rate"], now["recall"])
