@@ -10,6 +10,7 @@ from setups import write_rows
 from stepgrad.engine.debugger.work import as_work, finish
 from stepgrad.engine.views.catalog import PANES
 from stepgrad.scenarios import load
+from stepgrad.tui.drawing.fields import enlarge
 from stepgrad.tui.screens.board import Board
 from stepgrad.tui.terminal.appearance import Appearance
 from stepgrad.tui.terminal.palette import palette_for
@@ -70,6 +71,19 @@ def test_typed_input_is_shown_with_the_rows_that_pushed_it():
         assert "No row has pushed it yet" in ui.do("goto 0")
 
 
+def test_a_long_replay_says_what_it_is_doing_and_escape_leaves_it(monkeypatch):
+    def endless(*_):
+        while True:
+            yield 0.4
+
+    monkeypatch.setattr("stepgrad.engine.views.examples.influence.influence", endless)
+    with trainer("sarcasm") as ui:
+        ui.post(":", *"influence 7", "enter")
+        assert "working 40%" in ui.wait(lambda: "Replaying the run" in ui.text)
+        ui.press("escape")
+        assert ui.status.focus == "examples"
+
+
 @pytest.mark.parametrize("name", ["xor", "plane", "sarcasm", "response", "shapes"])
 def test_it_draws_at_any_size(name):
     run, pane = load(name).seek(20), Board().pane("influence")
@@ -82,3 +96,10 @@ def test_it_draws_at_any_size(name):
         if width >= 78:
             assert len(lines) <= height and max(map(len, lines)) <= width
             assert f"#{pane.content.raised[0].number}" in "\n".join(lines)
+
+
+def test_a_picture_that_has_to_shrink_keeps_every_stroke():
+    for column in range(12):
+        image = np.eye(1, 12, column).repeat(12, axis=0)
+        assert enlarge(image, 8, 8).any(axis=1).all()
+    assert np.array_equal(enlarge(np.eye(2), 4, 6), np.kron(np.eye(2), np.ones((2, 3))))

@@ -15,6 +15,9 @@ DETAIL_FROM = 17  # A pane with fewer rows does not spell out the row under the 
 
 
 class InfluencePane(Pane[InfluenceContent]):
+    WAITING = "Replaying the run, to add up each training row's push. `escape` leaves."
+    ESCAPE = ("view examples",)
+
     def __init__(self) -> None:
         self._side = 0  # which of the two lists has the cursor
         self._cursors, self._tops = [0, 0], [0, 0]
@@ -89,8 +92,6 @@ class InfluencePane(Pane[InfluenceContent]):
         vertical, sideways = self.moved(key), SIDEWAYS.get(key)
         if key == "backspace" and self._is_away:
             return [f"goto {self._origin}"]
-        if key == "escape":
-            return ["view examples"]
         if not self._sides()[self._side][2]:
             return None
         if key == "enter":
