@@ -38,7 +38,8 @@ def train_on_every_row(
     is_settled = converges or ("candidate" in settings and is_length_given)
     are_numbers = keys["data.kinds"] == dict.fromkeys(table.columns, "number")
     if is_settled and are_numbers and not holds_out:
-        keys["data.validation"] = 0  # Those rows would have nothing to decide.
+        # Validation rows would have nothing to decide, and with one split, copies do not matter.
+        keys |= {"data.validation": 0, "data.copies": []}
     first = load(labelled, settings=keys)
     problem = first.problem
     for note in problem.assumptions:

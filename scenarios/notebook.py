@@ -116,6 +116,10 @@ def _curve(run: Run) -> str:
         _label(LEFT, HEIGHT - 6, "0"),
         _label(right, HEIGHT - 6, f"step {end:,}", "end"),
     ]
+    if timeline.step < end:
+        # The label goes on the side of the line that has the more room.
+        shift, anchor = (4, "start") if 2 * timeline.step < end else (-4, "end")
+        parts.append(_label(x(timeline.step) + shift, TOP + 10, f"step {timeline.step:,}", anchor))
     for index, (split, curve) in enumerate(curves.items()):
         line, left = " ".join(f"{x(step)},{y(value)}" for step, value in curve), 320 + 80 * index
         parts += [

@@ -61,10 +61,10 @@ def npz_bytes(learner: Learner, state: State) -> bytes:
         arrays[f"input.{field}"] = _texts(values) if is_text else np.array(values, float)
     if isinstance(task, Regress):
         arrays |= {f"target.{key}": np.array(getattr(task, key)) for key in ("mean", "std", "log")}
-    elif isinstance(task, Classify) and len(task.classes) == 2:
-        # With a score for each class and no threshold, the first of the highest wins.
-        if task.threshold is not None or learner.parameters.layers[-1].shape[1] == 1:
-            arrays["target.threshold"] = np.array(0.5 if task.threshold is None else task.threshold)
+    elif isinstance(task, Classify) and task.threshold is not None:
+        arrays["target.threshold"] = np.array(task.threshold)
+    elif isinstance(task, Classify) and learner.parameters.layers[-1].shape[1] == 1:
+        arrays["target.threshold"] = np.array(0.5)  # Of several scores, the highest wins instead.
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **arrays)
     return buffer.getvalue()

@@ -65,6 +65,14 @@ def test_it_learns_from_every_row_unless_told_to_hold_some_out(rows):
     assert (report["train"]["rows"], report["validation"]["rows"], report["test"]) == (90, 30, None)
 
 
+@pytest.mark.parametrize("given", [{"hidden": ()}, {"candidate": "small network", "epochs": 3}])
+def test_a_model_that_is_settled_already_is_trained_once(given, monkeypatch):
+    monkeypatch.delattr("stepgrad.scenarios.fitting.Problem")  # A second run would be made of one.
+    trainer = StepgradRegressor(**given).fit(X, NUMBER).trainer_
+    assert trainer.report()["train"]["rows"] == 120 and not trainer.report()["candidates"]
+    assert trainer.step == trainer.debugger.timeline.planned_end
+
+
 def test_given_epochs_are_all_trained():
     rows = [row["text"] for row in texts(120)]
     noise = np.random.default_rng(1).integers(2, size=120)
