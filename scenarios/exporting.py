@@ -63,9 +63,13 @@ def example_rows(model: Predictor, probabilities: bool = False) -> Iterator[Row]
     rows = dataset.examples
     splits = [SPLITS[number] for number in dataset.split_of[rows]]
     leading = [("example", (rows + 1).tolist()), ("split", splits)]
-    answers = answer_columns(model.learner, model.predict_examples(rows), probabilities)
-    losses = finish(fill(blank_scoreboard(model.learner, rows), model.learner, model.state)).loss
-    answers.append(("loss", _six_digits(losses)))
+    board = finish(fill(blank_scoreboard(model.learner, rows), model.learner, model.state))
+    if board.totals and not probabilities:
+        counts = {"tokens": board.totals.tokens, "right": board.totals.hits}
+        answers: list[Column] = [(name, n.astype(int).tolist()) for name, n in counts.items()]
+    else:
+        answers = answer_columns(model.learner, model.predict_examples(rows), probabilities)
+    answers.append(("loss", _six_digits(board.loss)))
     return predicted_rows(dataset.table.take(rows), answers, leading)
 
 
@@ -79,7 +83,8 @@ def answer_columns(learner: Learner, found: Predictions, probabilities: bool) ->
         return answers
     require_probabilities(learner)
     assert found.probabilities is not None
-    for name, column in zip(task.class_names, found.probabilities.T, strict=True):
+    names = learner.language.names if learner.language else task.class_names
+    for name, column in zip(names, found.probabilities.T, strict=True):
         answers.append((f"p({name})", _six_digits(column)))
     return answers
 
@@ -90,7 +95,7 @@ def _six_digits(values: Array) -> list[float]:
 
 
 def require_probabilities(learner: Learner) -> None:
-    if not learner.dataset.task.class_names:
+    if not (learner.dataset.task.class_names or learner.language):
         raise UserError("This model has no classes to give probabilities of. Drop --probabilities.")
     if not learner.gives_probabilities:
         raise UserError(

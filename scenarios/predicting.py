@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from ..engine import limits
 from ..engine.arrays import Array, Rows
 from ..engine.data.inputs import Inputs, as_inputs
 from ..engine.data.parse_numbers import cell_text, hashable
@@ -24,15 +25,16 @@ from ..engine.debugger.runs import Run
 from ..engine.errors import UserError
 from ..engine.features.chat.candidates import Candidates
 from ..engine.models.explanation import Explanation
+from ..engine.models.language import require_language
 from ..engine.models.learner import Learner
 from ..engine.models.reasons import explain
 from ..engine.models.state import State
 from .data.chats import parent_names
 from .data.from_python import as_new_rows
 from .data.given import Form
-from .data.sources import read_file
+from .data.sources import read_file, read_prompts
 from .format.schema import READING_KEYS, Data
-from .resources.loader import Function, ResourceLoader
+from .resources.loader import Function, Progress, ResourceLoader
 from .runs import runfile
 from .runs.function_checks import check_model
 from .runs.saved_model import saved_model, stored_examples
@@ -81,6 +83,8 @@ class Predictor:
     def read(self, path: str | Path) -> Table:
         """A data file, read as the training file was."""
         dataset = self.learner.dataset
+        if dataset.task.per_token:
+            return read_prompts(self._data, Path.cwd(), str(path))
         wanted, classes = dataset.pipeline.reads, dataset.task.class_names or ()
         return read_file(self._data, Path.cwd(), str(path), wanted, classes)
 
@@ -100,7 +104,32 @@ class Predictor:
 
     def predict_examples(self, rows: Rows) -> Predictions:
         """For these rows of the model's own data, counted from 0."""
+        if self.learner.language:
+            raise UserError(
+                "An example has a prediction at each of its tokens. Give the start of a text, "
+                "to get the token that comes next. `export --predictions` gives each one's loss."
+            )
         return self._predictions(self.learner.dataset.table, self.learner.dataset.inputs, rows)
+
+    def generate(
+        self,
+        prompt: str = "",
+        count: int | None = None,
+        length: int | None = None,
+        temperature: float = 1.0,
+        seed: int = 0,
+        progress: Progress | None = None,
+    ) -> list[str]:
+        """Samples from a next-token model. Each is the prompt, and at most `length` tokens more."""
+        language = require_language(self.learner.language)
+        work = language.generate(self.state.weights, prompt, count, length, temperature, seed)
+        while True:
+            try:
+                share = next(work)
+            except StopIteration as done:
+                return done.value
+            if progress:
+                progress("Writing", int(share * 1000), 1000)
 
     def explain(self, example: Any) -> Explanation:
         """What made the prediction for an example (counted from 1), typed input, or a row."""
@@ -131,6 +160,8 @@ class Predictor:
 
     @cached_property
     def classes(self) -> list[Any] | None:
+        if self.learner.language:
+            return self.learner.language.tokens
         return self.as_given(list(self.learner.dataset.task.class_names)) or None
 
     def as_given(self, names: list[Any]) -> list[Any]:
@@ -161,6 +192,9 @@ class Predictor:
 
     def _predictions(self, table: Table, inputs: Inputs, rows: Rows) -> Predictions:
         learner, classes = self.learner, self.classes
+        if learner.language:
+            cure = "Give fewer texts at a time."
+            limits.require(len(rows) * inputs.width, limits.CELLS // 8, "probabilities", cure)
         scores = learner.scores(self.state, inputs, rows)
         labels = learner.dataset.task.predict(scores).tolist()
         probabilities = None
