@@ -12,6 +12,7 @@ NAMES = [
     "screen",
     "survey",
     "layers",
+    "estimators",
     "ssh",
     "results",
     "own_data public",
