@@ -49,6 +49,7 @@ def test_only_the_edited_cells_differ():
     assert "40 rows (1 row relabelled, 1 moved, 1 added, 1 dropped)" in said
     trainer.save("d.run.json")
     assert stepgrad("export", "d.run.json", "--data").rows == expected
+    assert "not a" in stepgrad("export", "d.csv", "--data").err
 
 
 def test_a_formula_is_guarded_in_csv_and_kept_in_json_lines():
