@@ -45,6 +45,8 @@ def edited_data(problem: Problem, part: str | None = None) -> EditedData:
         raise UserError("A [graph] has no data to export.")
     if dataset.task.ranks:
         raise UserError("A chat's messages refer to each other, so they cannot be exported.")
+    if dataset.task.per_token:
+        raise UserError("A text is no table to export. `export --predictions` lists its rows.")
     files, raw_data = _rows_by_file(problem), problem.examples.raw_data
     if part not in files:
         raise UserError(f"The {part} rows have no file of their own. They go with the others.")

@@ -197,6 +197,8 @@ def _field(debugger: Debugger, typed: str, is_typed: bool) -> Work[Field]:
     own = typed.lower() if typed.lower() in OWN_NAMES else ""
     if own in ("example", "row"):
         return Field(own, rows + 1.0)
+    if task.per_token and own in ("label", "predicted", "prediction", "error"):
+        raise UserError("A text has an answer at each token. Filter by `loss` or `text` instead.")
     if own == "label" or (not own and table.has(name) and table.resolve(name) == dataset.target):
         labels = dataset.labels[rows]
         return _answers(dataset, "label", labels.argmax(axis=1) if task.ranks else labels)

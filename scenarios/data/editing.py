@@ -81,11 +81,10 @@ def _under(key: str) -> Iterator[None]:
 def _checked_edits(examples: Examples, data: Data) -> RowEdits:
     """The edits, with every row, column and label known to exist, and spelt as the table has it."""
     table, task, target = examples.raw_data.table, examples.task, examples.target
-    if task.ranks and (data.relabel or data.move or data.add):
+    if (task.ranks or task.per_token) and (data.relabel or data.move or data.add):
         key = "relabel" if data.relabel else "move" if data.move else "add"
-        raise UserError(
-            "a chat's messages refer to each other, so they can only be dropped.", key=f"data.{key}"
-        )
+        why = "a chat's messages refer to each other" if task.ranks else "texts have no labels"
+        raise UserError(f"{why}, so they can only be dropped.", key=f"data.{key}")
     is_example = np.arange(len(table) + len(data.add)) >= len(table)
     is_example[np.concatenate(list(examples.splits.values()))] = True
 

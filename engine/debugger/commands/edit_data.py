@@ -25,6 +25,8 @@ def _dataset(debugger: Debugger, links_matter: bool = True) -> Dataset:
         raise UserError("A [graph] has no rows to edit.")
     if links_matter and dataset.task.ranks:
         raise UserError("A chat's messages refer to each other, so they can only be dropped.")
+    if links_matter and dataset.task.per_token:
+        raise UserError("A text has no labels, and its rows can only be dropped. Edit its file.")
     return dataset
 
 

@@ -59,6 +59,8 @@ def find_slices(debugger: Debugger) -> Work[Slices]:
     """For the model at the cursor. The test rows are never looked at."""
     if not debugger.dataset.task.has_examples:
         raise UserError("A [graph] has no examples to make groups of.")
+    if debugger.dataset.task.per_token:
+        raise UserError("A text has no columns to group by. `sort loss` lists its hardest rows.")
     if known := debugger.kept("slices", debugger.moment):
         return known
     split, rows, errors = yield from part(_errors(debugger), 0, 0.2)

@@ -8,12 +8,13 @@ from ...arrays import Rows
 from ...data.dataset import SPLITS
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
+from ...features.text.units import on_one_line
 from ...figures import brief_cell
 from ..filtering import parse_filter
 from ..listing import listed_rows, split_named
 from ..mentions import CAPTION, true_label
 from ..pane import Pane, has_examples
-from ..scoring import scoreboard
+from ..scoring import answer_of, scoreboard
 
 # How many rows are sent on each side of the selected one, for each size of terminal.
 REACH = (22, 40, 70)
@@ -53,6 +54,7 @@ class ExamplesContent:
     sort: str
     descending: bool
     filter: str
+    per_token: bool = False  # If so, there are no labels, and `predicted` counts the right tokens.
 
 
 def content(debugger: Debugger) -> Work[ExamplesContent]:
@@ -78,6 +80,7 @@ def content(debugger: Debugger) -> Work[ExamplesContent]:
         sort=display.sort,
         descending=display.descending,
         filter=display.filter,
+        per_token=dataset.task.per_token,
     )
 
 
@@ -99,7 +102,8 @@ def _examples(debugger: Debugger, rows: Rows, columns: list[str]) -> Work[list[E
     key = dataset, rows.tobytes(), columns
     if (texts := debugger.kept("cells", key)) is None:
         table = dataset.table.take(rows)
-        texts = [[brief_cell(text)[:LONGEST] for text in table.texts(name)] for name in columns]
+        shown = on_one_line if dataset.task.per_token else brief_cell
+        texts = [[shown(text)[:LONGEST] for text in table.texts(name)] for name in columns]
         debugger.keep("cells", key, texts)
     batch = debugger.learner.batches.after(step)
     in_batch = np.isin(rows, batch) & (step < debugger.timeline.end)
@@ -110,7 +114,7 @@ def _examples(debugger: Debugger, rows: Rows, columns: list[str]) -> Work[list[E
             split=SPLITS[dataset.split_of[row]],
             cells=tuple(column[i] for column in texts),
             label=true_label(dataset, row),
-            predicted=dataset.task.name(board.predicted[i])[:CAPTION],
+            predicted=answer_of(board, dataset, i)[:CAPTION],
             score=float(board.score[i]),
             confidence=float(board.confidence[i]),
             loss=float(board.loss[i]),
@@ -127,8 +131,7 @@ def _count_right(debugger: Debugger, listed: Rows) -> Work[int | None]:
     if not debugger.dataset.task.chooses or len(examples) * debugger.learner.row_cost >= CHEAP:
         return None
     board = yield from scoreboard(debugger)
-    assert board.right is not None
-    return int(board.right[examples.searchsorted(listed)].sum())
+    return None if board.right is None else int(board.right[examples.searchsorted(listed)].sum())
 
 
 PANE = Pane(content, has_examples)

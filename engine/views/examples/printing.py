@@ -10,7 +10,7 @@ from ...figures import brief, brief_cell
 from ..filtering import split_named
 from ..listing import listed_rows
 from ..mentions import true_label
-from ..scoring import scoreboard
+from ..scoring import answer_of, scoreboard
 from .examples import shown_columns
 
 PRINTED = 50  # how many rows, unless more are asked for
@@ -32,11 +32,15 @@ def examples_text(debugger: Debugger, most: int | None = PRINTED) -> Work[str]:
     columns = [
         ["example", *map(str, rows + 1)],
         ["split", *(SPLITS[number] for number in dataset.split_of[rows])],
-        ["label", *(true_label(dataset, row) for row in rows.tolist())],
-        ["predicted", *map(dataset.task.name, board.predicted)],
     ]
-    if learner.gives_probabilities:
-        columns.append(["confidence", *(f"{value:.1%}" for value in board.confidence)])
+    answers = [answer_of(board, dataset, index) for index in range(len(rows))]
+    if dataset.task.per_token:
+        columns.append(["right", *answers])
+    else:
+        columns.append(["label", *(true_label(dataset, row) for row in rows.tolist())])
+        columns.append(["predicted", *answers])
+        if learner.gives_probabilities:
+            columns.append(["confidence", *(f"{value:.1%}" for value in board.confidence)])
     columns.append(["loss" if learner.loss_name else "error", *map(brief, board.loss)])
     columns += [[name, *map(brief_cell, table.texts(name))] for name in shown_columns(debugger)]
     more = len(listed) - len(rows)

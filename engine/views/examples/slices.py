@@ -67,4 +67,4 @@ def _verdict(slices: Slices) -> str:
     )
 
 
-PANE = Pane(content, has_examples)
+PANE = Pane(content, lambda learner: has_examples(learner) and not learner.language)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Array, Rows
 from ...data.dataset import Dataset
+from ...data.metric_names import OF_ANSWERS
 from ...debugger.debugger import Debugger
 from ...debugger.timeline.timeline import Timeline
 from ...debugger.work import Work
@@ -14,6 +15,7 @@ from ..scoring import blank_scoreboard, fill, judging_split
 
 # An error must change by this fraction of the labels' standard deviation in order to count.
 LEAST_CHANGE = 0.05
+NATS = 0.2  # A text counts as fixed or broken if its loss for each token changes by this much.
 
 
 @dataclass(frozen=True)
@@ -50,15 +52,16 @@ def compare(debugger: Debugger, other: Timeline) -> Work[Comparison | None]:
     labels = dataset.labels[rows]
     before, was = yield from _judge(debugger, "other run", other, rows, _as_in(old, dataset, rows))
     after, now = yield from _judge(debugger, "this run", debugger.timeline, rows, labels)
-    if dataset.task.chooses:
+    if dataset.task.per_token:
+        fixed, broken = now < was - NATS, was < now - NATS
+    elif dataset.task.chooses:
         fixed, broken = now < was, was < now
     else:  # A number counts as fixed or broken if its error halved or doubled.
         counts = np.abs(was - now) > LEAST_CHANGE * labels.std()
         fixed, broken = counts & (2 * now < was), counts & (2 * was < now)
     metric = debugger.learner.headline
-    shown = (
-        f"{x[metric]:.1%}" if dataset.task.chooses else brief(x[metric]) for x in (before, after)
-    )
+    is_share = metric in OF_ANSWERS
+    shown = (f"{x[metric]:.1%}" if is_share else brief(x[metric]) for x in (before, after))
     scores = f"{metric.replace('_', ' ')} {' → '.join(shown)}"
     return Comparison(split, rows[fixed], rows[broken], scores, _edited(dataset, old, split))
 
@@ -72,6 +75,8 @@ def _judge(
         slot, key, blank_scoreboard(learner, rows, measured=True)
     )
     yield from fill(board, learner, timeline.state)
+    if board.totals:
+        return board.totals.metrics(), board.loss
     task = learner.dataset.task
     with np.errstate(all="ignore"):  # A diverged model is measured too.
         metrics = task.measure(np.concatenate(board.all_scores), labels)

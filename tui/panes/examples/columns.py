@@ -29,6 +29,8 @@ class Column:
 
 def plan_columns(content: ExamplesContent, width: int) -> list[Column]:
     rows = [example.cells for example in content.examples]
+    if content.per_token:
+        return _for_texts(content, rows, width)
     _, wishes = _sizes(content.columns, rows)
     wanted = sum(wishes) + len(wishes)
     own = _answers(content)
@@ -57,6 +59,22 @@ def plan_columns(content: ExamplesContent, width: int) -> list[Column]:
     inputs = input_columns(content.columns, rows, room())
     before, after = ([own[key] for key in keys if key in own] for keys in (ORDER[:2], ORDER[2:]))
     return before + inputs + after
+
+
+def _for_texts(content: ExamplesContent, rows: Sequence[Sequence[str]], width: int) -> list[Column]:
+    """A text has no label. It has a count of the tokens that were right, and their mean loss."""
+    counts = max(len("right"), *(len(example.predicted) for example in content.examples))
+    before, after = [_answers(content)["number"]], [Column("loss", "loss", 5)]
+
+    def room() -> int:
+        return width - MARKS - sum(column.width + 1 for column in before + after)
+
+    wanted = min(_sizes(content.columns, rows)[1][0], READABLE_PROSE)
+    if room() > counts + 1 + min(wanted, LEAST_INPUTS):
+        after.insert(0, Column("predicted", "right", counts))
+    if content.has_splits and room() > len("split") + 1 + wanted:
+        before.append(Column("split", "split", 5, "left"))
+    return before + input_columns(content.columns, rows, room()) + after
 
 
 def _answers(content: ExamplesContent) -> dict[str, Column]:

@@ -4,6 +4,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from ....engine.views.examples.examples import Example, ExamplesContent
+from ...drawing.border import Keys
 from ...drawing.figures import sign_style, verdict
 from ...drawing.lines import Line, Lines, bar, cell, clamp, fit, joined, over, seg
 from ...drawing.text import counted, number
@@ -37,6 +38,9 @@ class ExamplesPane(Pane[ExamplesContent]):
         ("r", "reverse"),
     )
     _top = 0
+
+    def keys(self) -> Keys:
+        return [key for key in self.KEYS if key[0] != "L" or not self.content.per_token]
 
     def heading(self, width: int) -> Line:
         content, palette = self.content, self.palette
@@ -121,7 +125,8 @@ class ExamplesPane(Pane[ExamplesContent]):
             case "label":
                 return example.label, palette.text
             case "predicted":
-                return example.predicted, verdict(example.right, palette).style
+                ink = verdict(example.right, palette).style
+                return example.predicted, palette.text if self.content.per_token else ink
             case "bar":
                 ink = palette.good if example.right else palette.bad
                 return bar(example.confidence, BAR, ink).text, ink

@@ -36,7 +36,7 @@ class ChangesPane(ListPane[ChangesContent]):
             [
                 seg(" "),
                 verdict(fixed, palette),
-                seg(f" #{example.number} [{example.label}] ", palette.dim),
+                seg(f" #{example.number} [{example.label}] ".replace(" [] ", " "), palette.dim),
                 seg(example.caption, palette.text),
             ]
             for fixed, example in self._examples()
