@@ -98,12 +98,13 @@ def _with_unread_columns(problem: Problem, columns: dict[str, list[str]]) -> dic
             written = problem.data_cache.raw_data(data).table
     if written is None or len(written) != size or not written.has(dataset.target):
         return columns
+    if not (unread := [name for name in written.columns if name not in columns]):
+        return columns
     shared = [name for name in written.columns if name in columns and name != dataset.target]
     for name in shared:
         pairs = zip(written.texts(name), as_texts(raw_data.table.column(name)), strict=False)
         if any(cell and cell != read for cell, read in pairs):  # It has changed since it was read.
             return columns
-    unread = [name for name in written.columns if name not in columns]
     spread = [name for name in columns if name not in written.columns]
     edited = {
         name for cells in (*dataset.edits.move.values(), *dataset.edits.add) for name in cells
@@ -112,7 +113,7 @@ def _with_unread_columns(problem: Problem, columns: dict[str, list[str]]) -> dic
         return columns
     blanks = [""] * (len(dataset.table) - size)
     whole = {name: written.texts(name) + blanks for name in unread}
-    return {name: (columns | whole)[name] for name in written.columns} if unread else columns
+    return {name: (columns | whole)[name] for name in written.columns}
 
 
 def usual_name(problem: Problem, part: str | None = None) -> str:
