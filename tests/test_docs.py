@@ -100,7 +100,7 @@ def test_every_scenario_key_is_described(heading, names):
 
 
 def test_every_command_option_and_json_key_is_described():
-    text = page("cli")
+    text = page("cli") + page("using-a-model")
     for name, command in cli.commands.items():
         assert f"stepgrad {name}" in text
         assert not [o for p in command.params for o in p.opts if o[0] == "-" and o not in text]

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from stepgrad.engine.debugger.commands import COMMANDS
+from stepgrad.engine.debugger.commands import COMMANDS, by_topic
 from stepgrad.engine.views.catalog import PANES
 from stepgrad.tui.keys import KEYS
 from stepgrad.tui.panes.catalog import pane_class
@@ -27,8 +27,9 @@ def current_page():
         "keys": table(
             ["Key", "Does", "Command"], ([f"`{k.key}`", k.does, command(k)] for k in KEYS.values())
         ),
-        "commands": table(
-            ["Command", "Does"], ([f"`{c.usage}`", c.summary] for c in COMMANDS.values())
+        "commands": "\n".join(
+            table([topic, "Does"], ([f"`{c.usage}`", c.summary] for c in commands))
+            for topic, commands in by_topic().items()
         ),
     }
     page = PAGE.read_text("utf-8")
@@ -39,6 +40,7 @@ def current_page():
 
 def test_the_tables_match_the_code():
     assert PAGE.read_text("utf-8") == current_page()
+    assert sorted(c.name for listed in by_topic().values() for c in listed) == sorted(COMMANDS)
 
 
 def panes_described(text):
@@ -60,10 +62,18 @@ def test_a_mention_does_not_describe_a_pane():
     assert not panes_described(f"| Pane | Shows |\n| `why` | |\n\n{elsewhere}")
 
 
+def sections(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_between_pages_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!http)([\w./-]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        prose = re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+        for name, section in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", prose):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name}: {name}"
+            assert not section or section in sections(target), f"{page.name}: {name}#{section}"
 
 
 if __name__ == "__main__":

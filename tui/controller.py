@@ -38,7 +38,7 @@ class Controller:
         self.trainer = TrainerScreen(self, source.name or "")
         self.dialog: Dialog | None = None
         self.history: list[str] = []
-        self.commands: list[tuple[str, str]] = []
+        self.commands: list[tuple[str, str, str]] = []
         self.about = self.failure = ""
         self.has_opened = False
         self.sent = 0  # how many commands have gone to the worker

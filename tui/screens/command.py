@@ -128,7 +128,7 @@ class CommandScreen(Dialog):
                 seg("tab ", palette.key),
                 *joined(words[max((chosen or 0) - 1, 0) :], "  ", width - 4),
             ]
-        for usage, summary in self.host.commands:
+        for _, usage, summary in self.host.commands:
             if usage.split()[0] == name:
                 return [seg(f"{usage}  ", palette.text), seg(summary.replace("`", ""), palette.dim)]
         return []

@@ -26,7 +26,7 @@ class CommandSearchScreen(BoxDialog):
         self._prompt, self._cursor, self._first = Prompt(), 0, 0
         keys = {key.command.strip(": "): key for key in KEYS.values() if key.command.strip(": ")}
         self._entries: list[Entry] = []
-        for usage, summary in host.commands:
+        for _, usage, summary in host.commands:
             name, _, arguments = usage.partition(" ")
             ready = not arguments or arguments == "[N]" or name == "theme"
             key = keys[name].key if name in keys else ""

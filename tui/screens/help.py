@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+from operator import itemgetter
+
 from ..drawing.border import bordered
 from ..drawing.lines import Lines, beside, cell, clamp, indent, seg, wrap
 from ..keys import GROUPS, distance_of
@@ -87,8 +90,9 @@ class HelpScreen(BoxDialog):
         if (snapshot := self.host.trainer.snapshot) and snapshot.files:
             lines += [[], [seg("Files read", palette.title)]]
             lines += wrap("\n".join(snapshot.files), width, palette.text)
-        lines += [[], [seg("Commands", palette.title), seg("  typed after :", palette.dim)]]
-        for usage, summary in self.host.commands:
-            lines.append([seg(usage, palette.key)])
-            lines += indent(wrap(summary, width - 4, palette.text, palette.accent), 4)
+        for topic, commands in groupby(self.host.commands, key=itemgetter(0)):
+            lines += [[], [seg(topic, palette.title), seg("  commands, typed after :", palette.dim)]]
+            for _, usage, summary in commands:
+                lines.append([seg(usage, palette.key)])
+                lines += indent(wrap(summary, width - 4, palette.text, palette.accent), 4)
         return lines

@@ -122,7 +122,7 @@ class Loading:
 @dataclass(frozen=True)
 class Opened:
     about: str
-    commands: list[tuple[str, str]]  # usage and summary
+    commands: list[tuple[str, str, str]]  # topic, usage and summary
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from time import perf_counter
 
-from ...engine.debugger.commands import COMMANDS
+from ...engine.debugger.commands import by_topic
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
 from .choosing import POLL, Choosing
@@ -128,7 +128,11 @@ class Runner:
 
     def announce(self) -> None:
         """Tell the UI what is open."""
-        commands = [(command.usage, command.summary) for command in COMMANDS.values()]
+        commands = [
+            (topic, command.usage, command.summary)
+            for topic, listed in by_topic().items()
+            for command in listed
+        ]
         self._inbox.send(Opened(self.workspace.about, commands))
 
     def complete(self, line: str) -> list[str]:

@@ -3,50 +3,10 @@
 from ...errors import UserError, suggest
 from ..debugger import Debugger
 from ..work import Work, as_work
-from . import (
-    breakpoints,
-    candidates,
-    columns,
-    display,
-    doctor,
-    edit,
-    edit_data,
-    evaluate,
-    examples,
-    generate,
-    inspect,
-    navigate,
-    pushes,
-    requests,
-    suspects,
-    threshold,
-)
+from .catalog import by_topic
 from .command import COMMANDS, Command, Reply, Request
 
-# Importing those modules is what fills COMMANDS.
-__all__ = [
-    "COMMANDS",
-    "Reply",
-    "Request",
-    "breakpoints",
-    "candidates",
-    "columns",
-    "display",
-    "doctor",
-    "edit",
-    "edit_data",
-    "evaluate",
-    "examples",
-    "execute",
-    "generate",
-    "inspect",
-    "navigate",
-    "parse",
-    "pushes",
-    "requests",
-    "suspects",
-    "threshold",
-]
+__all__ = ["COMMANDS", "Reply", "Request", "by_topic", "execute", "parse"]
 
 LONGEST = 100_000  # the most characters of a command
 

@@ -2,7 +2,7 @@
 
 from ...errors import UserError
 from ..debugger import Debugger
-from .command import COMMANDS, Reply, Request, command
+from .command import Reply, Request, command
 
 
 @command("save [FILE]", passive=True)
@@ -53,13 +53,6 @@ def theme(debugger: Debugger, argument: str) -> Reply:
 def open_picker(debugger: Debugger, argument: str) -> Reply:
     """Go to the list of lessons, scenarios and recent runs."""
     return Reply(request=Request("open"))
-
-
-@command("help", passive=True)
-def show_help(debugger: Debugger, argument: str) -> Reply:
-    """List the keys and commands."""
-    listed = "\n".join(f"{known.usage}\n    {known.summary}" for known in COMMANDS.values())
-    return Reply(request=Request("help"), output=lambda: listed)
 
 
 @command("quit")

@@ -303,7 +303,7 @@ def test_help_command_search_completion_and_history():
     with trainer("xor") as ui:
         assert "one update back" in ui.press("?")
         ui.press("escape")
-        pages = [ui.do("help"), *(ui.press("pagedown") for _ in range(14))]
+        pages = [ui.do("help"), *(ui.press("pagedown") for _ in range(8 + len(COMMANDS) // 4))]
         assert all(known.usage in "".join(pages) for known in COMMANDS.values())
         assert "step 4 " in ui.press("escape", "ctrl+p", *"end of this epoch", "enter")
         assert ":blame x2->h" in ui.press(":", *"bl", "tab", "x", "2", "tab")
@@ -382,7 +382,10 @@ def test_users_text_stays_text():
 
 
 def test_no_command_is_left_out_of_these_tests():
-    source = Path(__file__).read_text()
+    files = Path(__file__).parents[1].rglob("test_*.py")
+    # The random walk presses anything, but asks only that the screen stays whole.
+    texts = [file.read_text("utf-8") for file in files if file.name != "test_random_walk.py"]
+    source = "\n".join(text for text in texts if "from driving import" in text)
     by_key = {KEYS[key].command.strip(": ") for key in "tC"}  # pressed above, not spelled out
     assert {name for name in COMMANDS if not re.search(rf'"{name}[ "]', source)} <= by_key
 
