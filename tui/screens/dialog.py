@@ -14,7 +14,7 @@ class DialogHost(TrainerHost, Protocol):
 
     trainer: TrainerScreen
     about: str  # the description of the open scenario
-    commands: list[tuple[str, str]]  # the usage and summary of each
+    commands: list[tuple[str, str, str]]  # the topic, usage and summary of each
     history: list[str]  # the lines typed at the prompt
 
     def close_dialog(self) -> None: ...

@@ -91,7 +91,10 @@ class HelpScreen(BoxDialog):
             lines += [[], [seg("Files read", palette.title)]]
             lines += wrap("\n".join(snapshot.files), width, palette.text)
         for topic, commands in groupby(self.host.commands, key=itemgetter(0)):
-            lines += [[], [seg(topic, palette.title), seg("  commands, typed after :", palette.dim)]]
+            lines += [
+                [],
+                [seg(topic, palette.title), seg("  commands, typed after :", palette.dim)],
+            ]
             for _, usage, summary in commands:
                 lines.append([seg(usage, palette.key)])
                 lines += indent(wrap(summary, width - 4, palette.text, palette.accent), 4)

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import search_tables
 from driving import trainer
 from stepgrad.engine.debugger.commands import COMMANDS
 from stepgrad.scenarios import load
@@ -445,3 +446,19 @@ def test_the_memory_pane_answers_typed_input():
         ui.do("next 5", "zoom memory", "print prediction of dull but great")
         answer = ui.message.split()[-1]
         assert f"your input  predicts {answer} (" in ui.do("try dull but great")
+
+
+def test_the_candidates_of_a_table_and_a_review_of_its_rows():
+    search_tables.write(Path("d.csv"), search_tables.table(search_tables.checks, rows=100))
+    with trainer("d.csv", target="y") as ui:
+        ui.until(lambda: not ui.app.controller.trainer.snapshot.searching)
+        assert "No search is under way" in ui.do("skip")
+        assert "kept" in ui.do("candidates")
+        assert "Run 2 is the linear" in ui.do("candidates 1")
+        assert "Applied 1 decision" in ui.do("suspects", "review drop", "review apply")
+
+
+def test_a_language_model_writes():
+    with trainer("sentences") as ui:
+        assert "temperature = 0" in ui.do("temperature 0")
+        assert "the" in ui.do("generate the")
