@@ -8,6 +8,7 @@ and its y ends with the window's own last token.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
@@ -20,12 +21,13 @@ from ...data.ragged import offsets, ranges, select_rows
 from ...data.table import Table
 from ...errors import UserError, suggest
 from ...spec import Count
-from ..template import Fitted, Resources, Span, Template, Training
+from ..template import Fitted, Resources, Span, Surprise, Template, Training
 from .sequences import PADDING, Sequences, padded
 from .units import LINE_BREAK, Read, Unit, composed, numbered, token_bounds, visible
 
 TEXT, BEFORE = "text", "before"  # The columns. Only a stream has the second.
 UNSEEN = "<unseen>"  # It stands for the tokens that the vocabulary leaves out.
+LONGEST = 100  # the most characters that a message quotes
 FEW_TOKENS = (
     512  # With no more than these, cutting the embedding to a batch costs more than it saves.
 )
@@ -133,19 +135,30 @@ class Vocabulary(Template, frozen=True, kw_only=True, tag="vocabulary"):
         """Refuse typed text that the model cannot read as it is written."""
         self._require_known(self._read([text]), fitted)
 
-    def _require_known(self, read: Read, fitted: Fitted) -> None:
-        (found, indices, _), known = read, _numbers(fitted)
+    def _require_known(self, read: Read, fitted: Fitted, table: Table | None = None) -> None:
+        (found, indices, lengths), known = read, _numbers(fitted)
         is_unseen = np.array([token not in known for token in found], bool)
         if not is_unseen.any():
             return
-        token = found[indices[is_unseen[indices].argmax()]]
+        first = int(is_unseen[indices].argmax())
+        token, row = found[indices[first]], int(lengths.cumsum().searchsorted(first, "right"))
         if self._unit == "words":
             close = suggest(token, known)
             cure = close if close.startswith("Did") else "Use words of its training text."
         else:
             listed = [name for name in fitted.names[1:] if name != UNSEEN]
-            cure = f"It knows {''.join(listed[:100])}{'…' * (len(listed) > 100)}"
-        raise UserError(f"The model has never seen the {self._unit[:-1]} {token!r}. {cure}")
+            cure = (
+                f"It knows only these: {''.join(listed[:LONGEST])}{'…' * (len(listed) > LONGEST)}"
+            )
+        what = f"{self._unit[:-1]} {token[:LONGEST]!r}"
+        if table is not None and len(table) > 1:
+            raise UserError(f"the model does not know the {what}. {cure}", place=table.where(row))
+        raise UserError(f"The model does not know the {what}. {cure}")
+
+    def surprises(self, table: Table, fitted: Fitted) -> Iterator[Surprise]:
+        (found, indices, lengths), known = self._read(table.texts(TEXT)), _numbers(fitted)
+        is_unseen = np.array([token not in known for token in found], bool)[indices]
+        yield Surprise(TEXT, "unseen", np.diff(offsets(is_unseen)[offsets(lengths)]) > 0)
 
     def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
         texts, first = self._texts(row, fitted, self._read(row.texts(TEXT))), np.array([0])
@@ -175,15 +188,15 @@ class Vocabulary(Template, frozen=True, kw_only=True, tag="vocabulary"):
         new = [merged.setdefault(token.lower(), len(merged)) for token in read.found]
         return Read(list(merged), np.array(new, np.int32)[read.indices], read.lengths)
 
-    def _numbered(self, read: Read, fitted: Fitted) -> Array:
+    def _numbered(self, read: Read, fitted: Fitted, table: Table) -> Array:
         (found, indices, _), known = read, _numbers(fitted)
         if UNSEEN not in known:
-            self._require_known(read, fitted)
+            self._require_known(read, fitted, table)
         return np.array([known.get(token, known.get(UNSEEN)) for token in found], np.int32)[indices]
 
     def _texts(self, table: Table, fitted: Fitted, read: Read) -> Texts:
         tokens, lengths, context = (
-            self._numbered(read, fitted),
+            self._numbered(read, fitted, table),
             read.lengths,
             fitted.state["context"],
         )
@@ -193,7 +206,7 @@ class Vocabulary(Template, frozen=True, kw_only=True, tag="vocabulary"):
         if is_window := table.has(BEFORE) and not fitted.state["lines"]:
             before = self._read(table.texts(BEFORE))
             given = before.lengths > 0
-            first[given] = self._numbered(before, fitted)[before.lengths.cumsum()[given] - 1]
+            first[given] = self._numbered(before, fitted, table)[before.lengths.cumsum()[given] - 1]
         x = np.insert(tokens, starts[:-1], first)
         y = np.insert(tokens, starts[1:], 0 if fitted.state["lines"] else PADDING)
         # What follows a window is the next one's to predict. Of a long prompt, the end is read.

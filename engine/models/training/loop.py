@@ -94,7 +94,7 @@ class TokenLoop(Loop):
 
             graph.evaluate(values)
             factors = objective.token_factors(y, weights.dtype)
-            gradients = graph.backward(values, factors)
+            gradients = graph.backward(values, factors, keep=bool(watch))
             if watch:
                 watch(Trace(rows, values, gradients, used))
             losses.append(float(values[tracer.loss].sum()) / np.count_nonzero(factors))
