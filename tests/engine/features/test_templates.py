@@ -13,6 +13,7 @@ import pytest
 from stepgrad.engine.data.table import Table
 from stepgrad.engine.features.catalog import TEMPLATES, AnyTemplate
 from stepgrad.engine.features.template import Fitted, ParsedWord, Training
+from stepgrad.engine.features.text.next_token import Vocabulary
 from stepgrad.scenarios.resources.loader import ResourceLoader
 
 TEXT = {"column": "text"}
@@ -141,7 +142,8 @@ def dense(matrix):
 
 
 def test_every_kind_has_a_case():
-    assert {type(build(case)) for case in CASES} == set(TEMPLATES)
+    # A vocabulary makes targets too, and needs room for held-out lines. See test_next_token.py.
+    assert {type(build(case)) for case in CASES} == set(TEMPLATES) - {Vocabulary}
 
 
 @every_case
