@@ -41,7 +41,7 @@ def test_random_keys_raise_nothing(name, tmp_path, monkeypatch):
     )
     target = None
     if name in TABLES:
-        write_rows(tmp_path / name, shop.rows(TABLES[name], 100))
+        write_rows(tmp_path / name, shop.rows(TABLES[name], 120))
         target = "y"
     with trainer(name, appearance=appearance, target=target) as ui:
         for _ in range(EACH):

@@ -449,8 +449,8 @@ def test_the_memory_pane_answers_typed_input():
 
 
 def test_the_candidates_of_a_table_and_a_review_of_its_rows():
-    search_tables.write(Path("d.csv"), search_tables.table(search_tables.checks, rows=100))
-    with trainer("d.csv", target="y") as ui:
+    search_tables.write(Path("d.csv"), search_tables.table(search_tables.checks, rows=200))
+    with trainer("d.csv", "train.epochs=15", target="y") as ui:
         ui.until(lambda: not ui.app.controller.trainer.snapshot.searching)
         assert "No search is under way" in ui.do("skip")
         assert "kept" in ui.do("candidates")
