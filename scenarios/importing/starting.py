@@ -46,7 +46,7 @@ def open_with_model(
     for key in settings:
         if key == "model" or any(f"{key}.".startswith(f"{each}.") for each in DECIDED):
             raise UserError("the model given as `start` decides this. Leave it out.", key=key)
-    opened = open_problem(source, target, settings, resources)
+    opened = open_problem(source, target, settings, resources, search=False)
     raw_data = opened.data_cache.raw_data(opened.written.data)
     table, target = raw_data.table, opened.written.data.target or raw_data.target
 

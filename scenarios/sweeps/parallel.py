@@ -48,7 +48,9 @@ def _search_and_train(problem: Problem) -> Result:
     found, run, yardstick = _train(chosen)
     # The notes on this one choice would mislead in a report that stands for several.
     own = set(chosen.notes) - set(problem.notes)
-    return found | {"notes": [note for note in found["notes"] if note not in own]}, run, yardstick
+    found["notes"] = [note for note in found["notes"] if note not in own]
+    found["train_seconds"] += chosen.search.seconds if chosen.search else 0.0
+    return found, run, yardstick
 
 
 def _train(problem: Problem) -> Result:

@@ -89,6 +89,13 @@ def test_the_weights_are_the_sources_own_and_either_class_may_be_positive():
         assert_same(load(X, TWO, start=source, settings=settings), source, NEW)
 
 
+def test_no_model_is_searched_for_when_one_is_given(monkeypatch):
+    monkeypatch.delattr("stepgrad.scenarios.search.search.Search")
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    y = x[:, 0] > 0
+    assert load(x, y, start=linear.LogisticRegression().fit(x, y)).report()["candidates"] is None
+
+
 def test_probabilities_that_differ_are_owned_up_to():
     source = linear.SGDClassifier(loss="log_loss", random_state=0).fit(X, THREE)
     trainer = load(X, THREE, start=source)
