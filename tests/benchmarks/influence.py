@@ -176,7 +176,8 @@ def cost(*names):
 def cost_of(trainer):
     debugger = trainer.debugger
     timeline, weight = debugger.timeline, debugger.parameters.at(0)
-    training = seconds(lambda: trainer.seek(min(timeline.end, 20_000)))
+    most = 2_000 if debugger.dataset.task.ranks else 20_000  # A ranking's updates are slow.
+    training = seconds(lambda: trainer.seek(min(timeline.end, most)))
     example = int(debugger.dataset.examples[-1]) + 1
     influence = seconds(lambda: trainer.influence(example))
     blaming = seconds(lambda: finish(blame(timeline, debugger.tracer, weight)))
