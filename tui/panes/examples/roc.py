@@ -88,17 +88,13 @@ class RocPane(Pane[RocContent]):
         else:
             x, y = np.append(0, curves.false_positive_rate), np.append(0, curves.recall)
             chance, dot = [0, 1], (now["false_positive_rate"], now["recall"])
-            captions = [
-                "recall ↑  false positive rate →",
-                "recall↑ false pos.→",
-                "recall↑ false +→",
-            ]
+            captions = ["recall ↑  false positive rate →", "recall↑ false pos→"]
         series = [
             Series([0, 1], chance, palette.line, "dashed"),
             Series(x, y, palette.validation),
             Series([dot[0]], [dot[1]], palette.accent, "points", "●"),
         ]
-        caption = next((text for text in captions if len(text) + 1 < width), captions[-1])
+        caption = next((text for text in captions if len(text) < width), captions[-1])
         chart = draw_chart(series, width, height - 1, palette, x_range=(0, 1), y_range=(0, 1))
         return [[cell(f" {caption}", width, palette.dim)], *chart]
 

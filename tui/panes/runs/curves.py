@@ -5,7 +5,7 @@ from ....engine.views.overview.loss import SHORTEST_AXIS
 from ....engine.views.runs.curves import CurvesContent
 from ...drawing.border import Keys
 from ...drawing.chart import Series, draw_chart
-from ...drawing.lines import Line, Lines, joined, seg
+from ...drawing.lines import Line, Lines, joined, length, seg
 from ..pane import Pane
 
 
@@ -19,13 +19,14 @@ class CurvesPane(Pane[CurvesContent]):
 
     def heading(self, width: int) -> Line:
         content, palette = self.content, self.palette
-        runs = (
+        runs = [
             [seg(f"{palette.marker(n + 1)}{n + 1}", palette.series(n + 1))]
             for n in sorted(content.curves)
-        )
-        return joined(
-            [[seg(f"{content.split} {spoken(content.metric)}", palette.text)], *runs], " ", width
-        )
+        ]
+        name = f"{content.split} {spoken(content.metric)}"
+        if len(name) + sum(length(run) + 1 for run in runs) > width:
+            name = name.replace("validation", "val")
+        return joined([[seg(name, palette.text)], *runs], " ", width)
 
     def draw(self, width: int, height: int) -> Lines:
         content, palette, series = self.content, self.palette, []
