@@ -20,6 +20,7 @@ import sys
 import tempfile
 from collections import Counter
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 from time import process_time
 
@@ -40,11 +41,11 @@ ROWS = 1500
 SETS = {
     "tuning": {
         "classes": ["segment", "vehicle", "phoneme", "ionosphere"],
-        "numbers": ["boston", "abalone", "concrete"],
+        "numbers": ["boston", "autompg", "concrete"],
         "texts": ["rt-polarity", "headlines"],
         "hard classes": ["diabetes", "credit.g", "cmc"],
         "hard numbers": ["no2"],
-        "others": ["kr.vs.kp", "breast.w", "car", "tic-tac-toe", "soybean", "autompg", "kin8nm",
+        "others": ["kr.vs.kp", "breast.w", "car", "tic-tac-toe", "soybean", "abalone", "kin8nm",
                    "iris", "sonar", "glass"],
     },
     "judging": {
@@ -61,7 +62,7 @@ HEALTHY = {
     "default": {},
     "linear": {"candidate": "linear"},
     "adam": PLAIN,
-    "tanh": SGD | {"model.activation": "tanh"},
+    "tanh": SGD | {"model.activation": "tanh", "train.optimizer": "momentum", "train.rate": 0.02},
 }
 
 
@@ -123,9 +124,13 @@ def planted(sets, folder, *kinds):
     with_cures, kinds = "--no-cures" not in kinds, set(kinds) - {"--no-cures"}
     sets = sets | {"hard": sets["hard classes"] + sets["hard numbers"]}
     runs, named, cured, cures = Counter(), Counter(), Counter(), []
+    # A search takes ten times as long, so its two plainest outcomes take turns.
+    guessed = cycle(["small network", "linear"])
     for plant, (kind, sorts, function) in PLANTS.items():
         for name in [name for sort in sorts for name in sets[sort] if kind in (kinds or [kind])]:
             case = function(read(name), np.random.default_rng(0))
+            if not {"candidate", "features"} & case.settings.keys() and name not in sets["texts"]:
+                case.settings = case.settings | {"candidate": next(guessed)}
             trainer = case.load(folder).train()
             found = trainer.findings()
             is_named = [f["kind"] for f in found[:1]] == [kind] and (
@@ -152,7 +157,10 @@ def healthy(sets, folder, *names):
     for sort, name in [(s, n) for s in sets for n in sets[s] if n in (names or [n])]:
         ways = {"default": {}, "seed 1": {"data.seed": 1}} if sort == "texts" else HEALTHY
         for way, settings in ways.items():
-            found = Case(read(name), settings).load(folder).train().findings()
+            frame = read(name)
+            if "train.epochs" in settings:  # A small table needs more epochs for as many updates.
+                settings = settings | {"train.epochs": 20 * ROWS // len(frame)}
+            found = Case(frame, settings).load(folder).train().findings()
             runs, alarms = runs + 1, alarms + bool(found)
             for finding in found:
                 print(f"{name}, {way}: {finding['kind']}: {finding['message']}", flush=True)

@@ -66,9 +66,8 @@ def payout(frame, random):
 
 def tax(frame, random):
     """1.2% of the target, give or take 1%."""
-    return Case(
-        frame.assign(tax=0.012 * frame.y * random.normal(1, 0.01, len(frame))), columns=("tax",)
-    )
+    amounts = 0.012 * frame.y * random.normal(1, 0.01, len(frame))
+    return Case(frame.assign(levy=amounts), columns=("levy",))
 
 
 def parts(frame, random):
@@ -82,8 +81,8 @@ def _altered(frame, random):
     frame = frame.copy()
     for name in measurements(frame):
         frame[name] = frame[name] + random.normal(0, 0.01 * frame[name].std(), len(frame))
-    if "text" in frame:
-        frame["text"] = [f"{text} via{random.integers(10**6)}" for text in frame.text]
+    for name in {"text", "other"} & set(frame):
+        frame[name] = [f"{text} via{row}" for row, text in enumerate(frame[name])]
     return frame
 
 
@@ -195,3 +194,18 @@ PLANTS = {
     "other population": ("shift", ("numbers",), other_population),
     "flipped labels": ("label-noise", ("classes",), flipped_labels),
 }  # fmt: skip
+
+
+def made_up(sort, rows=600):
+    """A healthy table of one of the sorts that plants suit."""
+    random = np.random.default_rng(1)
+    x = random.normal(size=(rows, 6)).round(4)
+    signal = x @ [1, -1, 1, 0.5, -0.5, 0] + random.normal(0, 2 if "hard" in sort else 0.4, rows)
+    classes = np.where(signal > 0, "yes", "no")
+    if sort == "texts":
+        words = random.integers(300, size=(rows, 10))
+        cues = [f"{y}{row % 19}" * (row % 4 > 0) for row, y in enumerate(classes)]
+        texts = [" ".join([*(f"w{n}" for n in w), cue]) for w, cue in zip(words, cues, strict=True)]
+        return pd.DataFrame({"text": texts, "y": classes})
+    frame = pd.DataFrame(x, columns=["age", "size", "speed", "depth", "mass", "heat"])
+    return frame.assign(y=(100 + 10 * signal).round(3) if sort == "numbers" else classes)

@@ -4,9 +4,9 @@ import json
 
 import click
 
-from ...engine.debugger.findings.wording import NO_FINDINGS, as_text
 from ..drawing.text import printable
 from ..source import Source
+from .findings import findings_text
 from .headless import working
 from .summaries import summary
 from .telling import ask
@@ -20,6 +20,6 @@ def doctor(source: Source, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(report | {"output": []}))
         return
-    ending = [report["diverged"] or "", as_text(trainer.debugger.run, report["findings"]) or NO_FINDINGS]
+    ending = [report["diverged"], findings_text(trainer, report)]
     text = "\n\n".join(filter(None, [summary(report, trainer), *ending]))
     click.echo(printable(text, lines=True))

@@ -1,6 +1,7 @@
 """Commands that name what is wrong with a run, and cure it."""
 
 from ...errors import UserError
+from ...views.examples.dependence import choices
 from ...views.layout import panes
 from ..debugger import Debugger
 from ..findings import wording
@@ -19,11 +20,11 @@ def doctor(debugger: Debugger, argument: str) -> Work[Reply]:
     run = debugger.run
     findings = yield from part(_finish_and_examine(debugger), 0, 0.25)
     if not findings:
-        return Reply(wording.NO_FINDINGS)
+        return Reply(wording.nothing_found(run))
     try:
         yield from part(treat_all(run), 0.25, 0.75)
     finally:  # If it is interrupted, what has been found so far is still worth seeing.
-        _show(debugger, findings[0])
+        _show(debugger, "examples")
     return Reply(output=lambda: wording.as_text(run, [wording.as_json(run, f) for f in findings]))
 
 
@@ -33,7 +34,7 @@ def _numbers(debugger: Debugger) -> list[str]:
 
 @command("finding N", _numbers)
 def go_to_finding(debugger: Debugger, argument: str) -> Work[Reply]:
-    """Show finding N: go to the step where it began, or select a row that shows it."""
+    """Show finding N: go to the step where it began, and open the pane that has its evidence."""
     run = debugger.run
     finding = _numbered((yield from part(examine(run), 0, 0)), read_count(argument))
     if finding.step is not None:
@@ -41,10 +42,19 @@ def go_to_finding(debugger: Debugger, argument: str) -> Work[Reply]:
             yield from debugger.timeline.seek(finding.step)
         finally:
             debugger.settle()
+    pane, said = KINDS[finding.kind].pane, ""
     if finding.rows:
         debugger.show(example=finding.rows[0], tried=None, filter="")
-    _show(debugger, finding)
-    return Reply(output=lambda: finding.message)
+    if finding.rows and pane == "examples":
+        debugger.show(filter=" or ".join(f"example = {row + 1}" for row in finding.rows))
+        said = "Only these examples are listed. `filter` alone brings back the rest."
+    if pane == "dependence":
+        curves = choices(debugger) if pane in panes(debugger) else ()
+        column = next((name for name in finding.columns if name in curves), "")
+        debugger.show(column=column)
+        pane = pane if column else "examples"
+    _show(debugger, pane)
+    return Reply(said, output=lambda: finding.message)
 
 
 @command("cure N", _numbers)
@@ -61,8 +71,7 @@ def cure(debugger: Debugger, argument: str) -> Work[Reply]:
     debugger.show(view="runs", panes=(), focus="", zoom=False)
     said = [
         f"Run {debugger.current + 1}: {found.remedy}.",
-        wording.effect(found),
-        KINDS[finding.kind].caveat,
+        wording.effect(finding.kind, found),
         wording.in_brief((yield from part(examine(found.run), 1, 0))) or f"Run {old} is kept.",
     ]
     return Reply(" ".join(filter(None, said)))
@@ -88,8 +97,8 @@ def _numbered(findings: tuple[Finding, ...], number: int) -> Finding:
     return findings[number - 1]
 
 
-def _show(debugger: Debugger, finding: Finding) -> None:
+def _show(debugger: Debugger, evidence: str) -> None:
     """Of three panes, the last has the lower row to itself, which gives the sentences room."""
-    wanted = ("loss", KINDS[finding.kind].pane, "examples", "graph", "why")
+    wanted = ("loss", evidence, "examples", "graph", "why")
     able = [pane for pane in dict.fromkeys(wanted) if pane in panes(debugger)]
     debugger.show(panes=(*able[:2], "findings"), focus="findings", zoom=False)

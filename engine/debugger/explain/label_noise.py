@@ -23,7 +23,7 @@ LEAST_SHARE = 0.03  # Nearly all data has a few wrong labels.
 
 @dataclass(frozen=True)
 class LabelNoise:
-    sure: int  # how many rows had the surest answers: a quarter of those that were looked at
+    sure: int  # how many rows had the surest answers: a quarter or a half of those looked at
     wrong: Rows  # those of them whose label disagrees, the surest first
 
     @property
@@ -48,16 +48,30 @@ def label_noise(learner: Learner, state: State) -> LabelNoise | None:
 
 
 def _evidence(probabilities: Array, labels: Array, rows: Rows) -> LabelNoise | None:
-    mistaken = probabilities.argmax(axis=1) != labels
-    surest = np.argsort(-probabilities.max(axis=1), kind="stable")[: len(rows) // 4]
-    found = LabelNoise(len(surest), rows[surest[mistaken[surest]]])
-    if len(found.wrong) < FEWEST_MISTAKES:
+    if len(rows) < 2 * FEWEST_MISTAKES:
         return None
+    mistaken = probabilities.argmax(axis=1) != labels
     error, baseline = mistaken.mean(), 1 - np.bincount(labels).max() / len(labels)
-    # With right labels, the surest quarter has far fewer than its share of the mistakes. The
+    order = np.argsort(-probabilities.max(axis=1), kind="stable")
+    quarter, half = (
+        LabelNoise(len(surest), rows[surest[mistaken[surest]]])
+        for surest in (order[: len(rows) // 4], order[: len(rows) // 2])
+    )
+    # With right labels, the surest answers have far fewer than their share of the mistakes. The
     # harder the task, the less that is so, and a model with no skill is as often wrong anywhere.
-    expected = error * max(1 / 3, 2 * error)
-    return found if found.share >= max(expected, LEAST_SHARE) and error < 0.8 * baseline else None
+    hardness = error / (1 - 1 / probabilities.shape[1])  # It is 1 for a random guess.
+    is_level = hardness < 0.6 and quarter.share >= 0.8 * half.share
+    if not error < (0.9 if is_level else 0.8) * baseline:
+        return None
+    # A quarter of a small table holds too few wrong labels to tell, so half is looked at too.
+    for found, expected in (
+        (quarter, max(1 / 3, hardness * (0.75 if is_level else 1))),
+        (half, max(0.4, 3 * error)),
+    ):
+        is_many = len(found.wrong) >= FEWEST_MISTAKES
+        if is_many and found.share >= max(expected * error, LEAST_SHARE):
+            return found
+    return None
 
 
 def rows_to_drop(timeline: Timeline, noise: LabelNoise) -> Work[list[int]]:

@@ -18,18 +18,19 @@ from . import (
 from .finding import Kind
 
 _IN_ORDER = (
-    # These make the score itself untrue.
+    # This makes every score untrue, however well the training goes.
     leak.KIND,
-    duplicates.KIND,
     # These stop the model from learning.
     scale.KIND,
     rate.KIND,
     saturated_units.KIND,
     dead_units.KIND,
     vanishing_gradient.KIND,
-    underfitting.KIND,
-    # With these, what it learns is of less use on new rows.
+    # With these, the held-out rows are no fair test.
+    duplicates.KIND,
     shift.KIND,
+    # With these, what it learns is of less use on new rows.
+    underfitting.KIND,
     no_skill.KIND,
     imbalance.KIND,
     label_noise.KIND,

@@ -1,6 +1,7 @@
 """The user's columns that a model reads, each as an array that the checks of the data can share."""
 
 from dataclasses import dataclass, field
+from string import ascii_lowercase, ascii_uppercase, punctuation
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from ..work import Work
 
 GLANCE = 60  # rows enough to tell a text from a category
 PROSE = 4  # words in a cell, on average
+_PLAIN = bytes.maketrans(
+    (ascii_uppercase + punctuation).encode(), (ascii_lowercase + " " * len(punctuation)).encode()
+)
 
 
 @dataclass
@@ -60,6 +64,13 @@ def words_of(text: str) -> list[str]:
         return words
     joined = "".join(words)
     return [joined[start : start + 2] for start in range(len(joined) - 1)]
+
+
+def words_of_each(texts: list[str]) -> list[list[str]]:
+    """Without punctuation. The texts are cleaned as one run of bytes, which is far quicker."""
+    joined = "\0".join([text.replace("\0", " ") for text in texts])
+    cleaned = joined.encode(errors="replace").translate(_PLAIN).decode().split("\0")
+    return [text.split() if text.isascii() else words_of(text) for text in cleaned[: len(texts)]]
 
 
 def _is_text(cells: list[str]) -> bool:

@@ -5,13 +5,13 @@ occur, and new data will hold them too. So a copy has to stand out from the row'
 """
 
 from collections import Counter, defaultdict
-from string import punctuation
+from itertools import chain, combinations
 
 import numpy as np
 
 from ...arrays import Array, Rows, stream
 from ..work import Work
-from .columns import words_of
+from .columns import words_of_each
 from .evidence import Evidence
 
 Copies = dict[int, list[int]]  # from a held-out row to its copies among the training rows
@@ -21,9 +21,9 @@ CLOSE = 0.1  # A copy's numbers are within so many standard deviations, on avera
 BLOCK_CELLS = 400_000
 MOST_NUMBERS = 64  # So many columns tell any rows apart.
 OVERLAP = 0.7  # the share of two texts' words that they have in common, if one is a near copy
-KEYS = 3  # how many of a text's rarest words are looked up
+KEYS = 4  # how many of a text's rarest words are looked up
 LONGEST = 300  # characters of a text that are searched
-_NO_PUNCTUATION = str.maketrans(punctuation, " " * len(punctuation))
+BLOCK_TEXTS = 500
 
 
 def find_copies(evidence: Evidence, rows: Rows) -> Work[Copies]:
@@ -107,31 +107,37 @@ def _points(evidence: Evidence) -> tuple[Array, Array]:
 
 
 def _copied_texts(evidence: Evidence, rows: Rows) -> Work[Copies]:
-    """A near copy must hold one of a text's rarest words, so only such rows are compared."""
+    """A near copy must hold two of a text's rarest words, so only such rows are compared."""
     texts, train = list(evidence.columns.texts.values()), evidence.dataset.splits["train"]
 
-    def words(row: int, longest: int = LONGEST) -> list[str]:
-        text = " ".join([column[row][:longest] for column in texts])
-        return words_of(text.translate(_NO_PUNCTUATION))
+    def words(chosen: list[int], longest: int = LONGEST) -> list[list[str]]:
+        cells = [[column[row][:longest] for row in chosen] for column in texts]
+        return words_of_each(
+            cells[0] if len(cells) == 1 else list(map(" ".join, zip(*cells, strict=True)))
+        )
 
-    counts = Counter(word for row in evidence.sample("train", 500).tolist() for word in words(row))
-    wanted, holders = {row: set(words(row)) for row in rows.tolist()}, defaultdict(list)
+    counts = Counter(chain.from_iterable(words(evidence.sample("train", 300).tolist())))
+    wanted = dict(zip(rows.tolist(), map(set, words(rows.tolist())), strict=True))
+    holders = defaultdict(list)
     for row, own in wanted.items():
-        for word in sorted(own, key=lambda word: (counts[word], word))[:KEYS]:
-            holders[word].append(row)
-    keys, copies = set(holders), defaultdict(list)
-    for done, other in enumerate(train.tolist()):
-        found = words(other)
-        if shared := keys.intersection(found):
-            theirs = set(found)
-            for row in {row for word in shared for row in holders[word]}:
+        rarest = sorted(own, key=lambda word: (counts.get(word, 0), -len(word), word))[:KEYS]
+        for pair in combinations(sorted(rarest), 2 if rarest[1:] else 1):
+            holders[pair].append(row)
+    keys, copies = set(chain.from_iterable(holders)), defaultdict(list)
+    for start in range(0, len(train), BLOCK_TEXTS):
+        others = train[start : start + BLOCK_TEXTS].tolist()
+        for other, found in zip(others, words(others), strict=True):
+            shared = keys.intersection(found)
+            if len(shared) < 2 and len(found) > 1:
+                continue
+            pairs = combinations(sorted(shared), min(len(shared), 2))
+            for row in {row for pair in holders.keys() & pairs for row in holders[pair]}:
                 # Long texts may only begin alike, so a match is confirmed on more of them.
-                if _overlap(wanted[row], theirs) and _overlap(
-                    *(set(words(r, 5000)) for r in (row, other))
+                if _overlap(wanted[row], set(found)) and _overlap(
+                    *map(set, words([row, other], 5000))
                 ):
                     copies[row].append(other)
-        if done % 500 == 0:
-            yield done / len(train)
+        yield start / len(train)
     return {row: found for row, found in copies.items() if len(found) <= MOST_COPIES}
 
 

@@ -1,6 +1,7 @@
 """Tries each finding's remedies as real runs, and keeps as cures only those that worked."""
 
 import math
+from typing import Any
 
 from ...data.metrics import Metrics, merit
 from ...errors import UserError
@@ -37,7 +38,10 @@ def _try_remedies(run: Run, finding: Finding, notes: Notes) -> Work[Verdict]:
     old = {found.kind for found in (yield from examine(run))}
     for done, remedy in enumerate(remedies):
         try:
-            trial = notes.trials.setdefault(repr(remedy.changes), _trial(run, remedy))
+            settings = _settings(run, remedy)
+            if (key := repr(settings)) not in notes.trials:
+                notes.trials[key] = Run(run.setup.changed(settings), f"cure: {remedy}")
+            trial = notes.trials[key]
             timeline = trial.timeline
         except UserError:  # It does not suit this model, which is one way to fail.
             continue
@@ -57,10 +61,11 @@ def _try_remedies(run: Run, finding: Finding, notes: Notes) -> Work[Verdict]:
     return verdict
 
 
-def _trial(run: Run, remedy: Remedy) -> Run:
+def _settings(run: Run, remedy: Remedy) -> dict[str, Any]:
+    """All that must be added to the run's source to get the trial, even in another process."""
     edits = sorted(run.timeline.edits, key=lambda edit: edit.step)
     edited = {edit.key: edit.value for edit in edits if edit.is_setting}
-    return Run(run.setup.changed(edited | remedy.changes), f"cure: {remedy}")
+    return run.setup.pinned() | edited | remedy.changes
 
 
 def _measured(evidence: Evidence, finding: Finding, remedy: Remedy, trial: Run) -> Cure:
@@ -69,7 +74,8 @@ def _measured(evidence: Evidence, finding: Finding, remedy: Remedy, trial: Run) 
     before = old.measure(evidence.state, old.dataset.splits[split])
     after = new.measure(trial.timeline.state, new.dataset.splits[split])
     metric = _metric(evidence, finding, trial, before, after)
-    return Cure(remedy, split, metric, before[metric], after[metric], trial)
+    settings = _settings(evidence.run, remedy)
+    return Cure(remedy, settings, split, metric, before[metric], after[metric], trial)
 
 
 def _metric(
@@ -88,7 +94,7 @@ def _metric(
 
 
 def _helps(evidence: Evidence, finding: Finding, cure: Cure) -> bool:
-    if KINDS[finding.kind].caveat or evidence.timeline.divergence:
+    if KINDS[finding.kind].why_lower or evidence.timeline.divergence:
         return math.isfinite(cure.after)
     return _gain(cure.metric, cure.before, cure.after)
 

@@ -11,6 +11,7 @@ from .remedies import without_rows
 
 PROBED = 100  # the most rows of each held-out split that are looked up
 SHARE, FEWEST = 0.08, 4  # Fewer copies than this hardly move a score.
+NEAR_SHARE = 0.15  # Real tables have some rows that are nearly alike, such as a repeated test.
 
 
 def check(evidence: Evidence) -> Work[Finding | None]:
@@ -27,11 +28,13 @@ def check(evidence: Evidence) -> Work[Finding | None]:
         is_whole = size == len(evidence.dataset.splits[split])
         amount = f"{count} of the {size}" if is_whole else f"about {percent(count / size)} of the"
         amounts.append(f"{amount} {split} rows")
-    row = min(copies)
+    # A validation row makes the better example, since test rows are hidden until asked for.
+    row = min(copies.keys() & set(probes["validation"].tolist()) or copies)
     original = copies[row][0]
-    is_exact = all(
-        _are_equal(evidence, held, found[0]) for held, found in list(copies.items())[:10]
-    )
+    equal = [_are_equal(evidence, held, found[0]) for held, found in list(copies.items())[:12]]
+    is_exact, largest = all(equal), max(count / size for count, size in shares.values())
+    if largest < NEAR_SHARE and largest * np.mean(equal) < SHARE and not evidence.columns.texts:
+        return None
     said = " and ".join(amounts)
     message = (
         f"{said[0].upper()}{said[1:]} are {'copies' if is_exact else 'copies or near copies'} of "
@@ -64,5 +67,5 @@ KIND = Kind(
     check,
     remedies,
     of_data=True,
-    caveat="The model has now seen no validation or test row, so its scores are honest.",
+    why_lower="the model can no longer answer held-out rows from memory",
 )

@@ -48,6 +48,7 @@ class Evidence:
         self.is_toy = len(self.dataset.splits["train"]) < TOY
         self.has_plain_labels = self.task.has_examples and self.dataset.labels.ndim == 1
         self.descends = "train.rate" in self.learner.keys
+        self._curves: dict[str, tuple[Array, Array]] = {}
 
     def sample(self, split: str, most: int = SAMPLE) -> Rows:
         """In a random order. A shorter sample is the start of a longer one."""
@@ -95,13 +96,15 @@ class Evidence:
         scores = np.concatenate(blocks) if blocks else np.zeros((0, 1))
         return Scored(rows, self.dataset.labels[rows], scores)
 
-    def curve(self, split: str, metric: str = "loss") -> tuple[Array, Array]:
-        """The steps that have a record, and a metric at each. They are empty if it is not known."""
-        records = self.timeline.history.records
-        steps = [
-            s for s in sorted(records) if s >= self.start and metric in records[s].get(split, ())
-        ]
-        return np.array(steps, int), np.array([records[step][split][metric] for step in steps])
+    def curve(self, split: str) -> tuple[Array, Array]:
+        """The steps that have a record, and the loss at each. They are empty if it is not known."""
+        if split not in self._curves:
+            records = self.timeline.history.records
+            known = (step for step in records if "loss" in records[step].get(split, ()))
+            steps = sorted(step for step in known if step >= self.start)
+            losses = [records[step][split]["loss"] for step in steps]
+            self._curves[split] = np.array(steps, int), np.array(losses)
+        return self._curves[split]
 
     @cached_property
     def fit(self) -> Fit | None:

@@ -41,5 +41,5 @@ class Kind:
     explains: tuple[str, ...] = ()
     cause: str = ""  # its name in a sentence, if it can make a run diverge
     metric: str = ""  # the one that judges its cures, if the run's own would not show a cure
-    caveat: str = ""  # why its cure need not raise the score, if that is so
+    why_lower: str = ""  # If the fault flatters the score: why its cure may lower that.
     pane: str = "examples"  # the pane in which its evidence can be seen

@@ -2,22 +2,27 @@
 
 import numpy as np
 
-from ..explain.label_noise import label_noise, rows_to_drop
+from ..explain.label_noise import LabelNoise, label_noise, rows_to_drop
 from ..work import Work
+from . import overfitting
 from .evidence import Evidence
 from .finding import Finding, Kind, Remedy
 from .phrases import examples, first_rows, percent
 from .remedies import without_rows
 
 
-def check(evidence: Evidence) -> Finding | None:
+def check(evidence: Evidence) -> Work[Finding | None]:
     # A model with a few coarse features gives many rows one score, and is sure of none of them.
     if (
         not evidence.fit
         or len(np.unique(evidence.training.scores[:, 0])) < len(evidence.training.rows) / 5
     ):
         return None
-    if not (noise := label_noise(evidence.learner, evidence.state)):
+    if not (noise := (yield from _noise(evidence))):
+        return None
+    # Once the training rows have been cleaned, the validation rows still show the old noise.
+    edits, size = evidence.dataset.edits, len(evidence.dataset.splits["train"])
+    if len(edits.drop) + len(edits.relabel) >= noise.share * size / 2:
         return None
     shown = first_rows(noise.wrong)
     message = (
@@ -28,10 +33,20 @@ def check(evidence: Evidence) -> Finding | None:
     return Finding("label-noise", message, rows=shown)
 
 
+def _noise(evidence: Evidence) -> Work[LabelNoise | None]:
+    """A model that overfits is sure of its mistakes too, so it is asked as it was before that."""
+    overfit = overfitting.check(evidence)
+    if overfit and overfit.step is None:
+        return None
+    step = min(overfit.step or 0, evidence.state.step) if overfit else evidence.state.step
+    state = evidence.state if step == evidence.state.step else (yield from evidence.state_at(step))
+    return label_noise(evidence.learner, state)
+
+
 def remedies(evidence: Evidence, finding: Finding) -> Work[list[Remedy]]:
-    noise = label_noise(evidence.learner, evidence.state)
+    noise = yield from _noise(evidence)
     numbers = (yield from rows_to_drop(evidence.timeline, noise)) if noise else []
     return without_rows(evidence, [number - 1 for number in numbers], "that are most suspect")
 
 
-KIND = Kind("label-noise", check, remedies)
+KIND = Kind("label-noise", check, remedies, pane="suspects")

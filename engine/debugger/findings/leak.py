@@ -136,7 +136,7 @@ def _proportional(names: list[str], x: Array, y: Array) -> Iterator[Leak]:
             error = f", give or take {brief(100 * spread / abs(mean), 1)}% of that"
             yield (
                 [names[index]],
-                f"it is {share} the target{error * (spread > 1e-6 * abs(mean))}",
+                f"it is {share} the target{error if spread > 1e-6 * abs(mean) else ''}",
                 (),
             )
         elif closeness[index] >= CORRELATED:
@@ -189,5 +189,6 @@ KIND = Kind(
     remedies,
     of_data=True,
     explains=("label-noise",),
-    caveat="The new score is the one to expect when the answer is not yet known.",
+    why_lower="the model can no longer read the answer off its inputs",
+    pane="dependence",
 )

@@ -5,7 +5,8 @@ import numpy as np
 from ...figures import brief
 from .evidence import Evidence
 from .finding import Finding, Kind, Remedy
-from .fit import SURE, agreement, answers_of, targets_of
+from .fit import SURE, Scored, agreement, answers_of, targets_of
+from .imbalance import RARE
 from .phrases import percent
 
 SIGN_OF_SKILL = 2.5  # standard errors
@@ -17,6 +18,8 @@ def check(evidence: Evidence) -> Finding | None:
     on_validation = len(evidence.validation.rows) >= FEWEST_ROWS
     judged = evidence.validation if on_validation else evidence.training
     if not fit or len(np.unique(evidence.training.labels)) < 2:
+        return None
+    if _is_for_want_of_rows(evidence, judged):
         return None
     skill = agreement(answers_of(learner, judged.scores), targets_of(learner, judged.labels))
     if skill >= SIGN_OF_SKILL:
@@ -52,6 +55,15 @@ def check(evidence: Evidence) -> Finding | None:
             "always giving the mean gets 0"
         )
     return Finding("no-skill", f"The model does no better than chance: {score}. {why}")
+
+
+def _is_for_want_of_rows(evidence: Evidence, judged: Scored) -> bool:
+    """A handful of rows of a rare class can neither teach a skill nor show one."""
+    if not evidence.task.chooses:
+        return False
+    counts = np.bincount(evidence.dataset.labels[evidence.dataset.splits["train"]])
+    rest = counts.sum() - counts.max()
+    return rest <= RARE * counts.max() and (judged.labels != counts.argmax()).sum() < FEWEST_ROWS
 
 
 def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:

@@ -1,5 +1,7 @@
 """A model that has learned its training rows by heart, at the cost of new ones."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...figures import brief
@@ -7,22 +9,42 @@ from .evidence import Evidence
 from .finding import Finding, Kind, Remedy
 from .fit import SURE, Contest, answers_of, targets_of
 from .phrases import percent
+from .underfitting import comparison, has_few_voters
 
 # The validation loss must rise by this share of its lowest value, and of its first.
 OF_LOWEST, OF_FIRST = 0.3, 0.15
+GROSS = 1.5  # times the validation loss of the untrained model
 FEWEST_ROWS = 10
 
 
 def check(evidence: Evidence) -> Finding | None:
-    """A run that keeps its best epoch has left its overfitting behind, so that is not reported."""
     if not evidence.fit or len(evidence.validation.rows) < FEWEST_ROWS:
         return None
-    return _from_curves(evidence) or _from_gap(evidence)
+    if has_few_voters(evidence) and (contest := evidence.fit.lost):
+        message = (
+            f"The model overfits: with k = {evidence.learner.model.k}, one odd row decides an "
+            f"answer. With each row left out in turn, {comparison(evidence, contest)}."
+        )
+        return Finding("overfitting", message)
+    found = _from_curves(evidence, evidence.state.step)
+    return found or _from_gap(evidence) or _after_the_best(evidence)
 
 
-def _from_curves(evidence: Evidence) -> Finding | None:
+def _after_the_best(evidence: Evidence) -> Finding | None:
+    """A run that keeps its best epoch has left its overfitting behind, so it has to be gross."""
+    steps, held_out = evidence.curve("validation")
+    if len(evidence.validation.rows) < 3 * FEWEST_ROWS or not len(steps):
+        return None
+    if not held_out[-1] > max(2 * held_out.min(), GROSS * held_out[0]):
+        return None
+    found = _from_curves(evidence, int(steps[-1]))
+    kept = f" The model that is kept, at step {evidence.state.step}, is spared the worst."
+    return found and replace(found, message=found.message + kept)
+
+
+def _from_curves(evidence: Evidence, end: int) -> Finding | None:
     (steps, held_out), (_, training) = evidence.curve("validation"), evidence.curve("train")
-    if not (count := int((steps <= evidence.state.step).sum())):
+    if not (count := int((steps <= end).sum())):
         return None
     best, last = int(held_out[:count].argmin()), count - 1
     rise = held_out[last] - held_out[best]

@@ -6,9 +6,12 @@ import numpy as np
 
 from ...figures import brief
 from ..timeline.divergence import MODEST
+from ..work import Work
 from .evidence import Evidence
 from .finding import Finding, Kind, Remedy
 from .remedies import lower_rates, rates, usual_rate
+from .underfitting import penalty_is_heavy
+from .vanishing_gradient import vanishes_from_the_start
 
 # These are multiples of the loss of a model that knows nothing.
 WORSE, LEAP, RUNAWAY = 1.5, 2, 10
@@ -59,11 +62,16 @@ def overshoot(evidence: Evidence) -> Overshoot | None:
     return None
 
 
-def check(evidence: Evidence) -> Finding | None:
+def check(evidence: Evidence) -> Work[Finding | None]:
     if not evidence.descends:
         return None
     train, usual = evidence.train, usual_rate(evidence.train)
     if found := overshoot(evidence):
+        # A model whose first layers cannot learn only jitters about the mean, at any rate.
+        losses = evidence.curve("train")[1]
+        is_mild = not evidence.timeline.divergence and losses.max() < RUNAWAY * losses[0]
+        if is_mild and train.rate < FAR * usual and (yield from vanishes_from_the_start(evidence)):
+            return None
         train = evidence.timeline.train_at(found.step)
         # The penalty multiplies each weight by 1 − rate × l2, whose size must stay below 1.
         if _penalty_overshoots(evidence):
@@ -75,9 +83,10 @@ def check(evidence: Evidence) -> Finding | None:
         else:
             message = f"The learning rate, {brief(train.rate)}, is too high: {found.story}."
         return Finding("rate", message, found.step)
-    if not evidence.struggles:
+    if not evidence.struggles or penalty_is_heavy(evidence):
         return None
-    if train.rate >= FAR * usual:
+    # A linear model has no units to break, so it does well at rates that would ruin a network.
+    if train.rate >= FAR * usual * (1 if evidence.layers else 10):
         message = (
             f"The learning rate, {brief(train.rate)}, is too high: about {brief(usual)} is usual "
             f"for {train.optimizer}, and the model does not even fit its training rows."

@@ -55,10 +55,15 @@ def lighter_penalties(train: Train) -> list[Remedy]:
 def without_columns(evidence: Evidence, names: Collection[str]) -> list[Remedy]:
     """Guessed features heed data.ignore. Those that are written out have to be changed."""
     setup, words = evidence.run.setup, f"leave out {listed(list(names))}"
+    table = evidence.dataset.table
     if len(names) == len(evidence.dataset.pipeline.reads):
         return []
     if setup.guesses_features:
-        return [Remedy({"data.ignore": [*evidence.settings["data.ignore"], *names]}, words)]
+        ignoring: dict[str, Any] = {"data.ignore": [*evidence.settings["data.ignore"], *names]}
+        # A column whose kind is named is always read.
+        kinds = evidence.settings.get("data.kinds") or {}
+        kept = {name: kind for name, kind in kinds.items() if table.resolve(name) not in names}
+        return [Remedy(ignoring | ({"data.kinds": kept} if kept != kinds else {}), words)]
     changes: dict[str, Any] = {}
     for number, template in enumerate(setup.templates, 1):
         if template.enabled and any(name in names for name in template.reads()):

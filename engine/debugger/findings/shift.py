@@ -52,7 +52,7 @@ def check(evidence: Evidence) -> Finding | None:
         message = (
             f"The {split} rows are unlike the training rows: {worst.story}. "
             + (f"Also changed: {listed(names)}. " if names else "")
-            + "What the model has learned may not hold for them."
+            + "What the model has learned may not hold for them. Train on some rows like them."
         )
         columns = tuple(shift.column for shift in (worst, *others) if shift.column)
         return Finding("shift", message, None, columns)
@@ -132,4 +132,4 @@ def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
     return without_columns(evidence, finding.columns) if finding.columns else []
 
 
-KIND = Kind("shift", check, remedies, of_data=True)
+KIND = Kind("shift", check, remedies, of_data=True, pane="dependence")

@@ -11,17 +11,24 @@ from .remedies import fresh_weights, lighter_penalties, rates
 
 HEAVY = {"l2": 0.05, "l1": 0.02}  # for inputs of size 1; sparse ones are far smaller
 SPARSE_SHARE = 0.02
-FEW_UPDATES = 200
+FEW_UPDATES, FEW_VOTERS = 200, 5
 
 
 def check(evidence: Evidence) -> Finding | None:
     if not (evidence.fit and (contest := evidence.fit.lost)):
         return None
-    message = f"The model underfits: {_comparison(evidence, contest)}. {_cause(evidence)}"
+    if has_few_voters(evidence):
+        return None
+    message = f"The model underfits: {comparison(evidence, contest)}. {_cause(evidence)}"
     return Finding("underfitting", message.strip())
 
 
-def _comparison(evidence: Evidence, contest: Contest) -> str:
+def has_few_voters(evidence: Evidence) -> bool:
+    """Nearest neighbours that fit badly with a small k follow the noise, which is overfitting."""
+    return not evidence.descends and evidence.learner.model.k < FEW_VOTERS
+
+
+def comparison(evidence: Evidence, contest: Contest) -> str:
     model, rival = (brief(round(contest.gain(a), 2)) for a in (contest.model, contest.rival))
     if not contest.rival_name:
         return (

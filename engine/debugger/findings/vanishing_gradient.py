@@ -18,9 +18,10 @@ def check(evidence: Evidence) -> Work[Finding | None]:
     """Adam can make up for a faint gradient, so it is a fault only if the model fits badly."""
     if not (evidence.layers and evidence.struggles) or penalty_is_heavy(evidence):
         return None
-    if not (left := _share_left(evidence, evidence.state)) < FAINT:
+    if not _share_left(evidence, evidence.state) < FAINT:
         return None
     step = yield from evidence.onset(lambda state: _share_left(evidence, state) < FAINT)
+    left = _share_left(evidence, (yield from evidence.state_at(step)))
     first, depth = evidence.layers[0], len(evidence.layers)
     activation = first.block.activation
     if left:
@@ -35,6 +36,13 @@ def check(evidence: Evidence) -> Work[Finding | None]:
         "So that layer does not learn, and the model fits its training rows badly."
     )
     return Finding("vanishing-gradient", message, step)
+
+
+def vanishes_from_the_start(evidence: Evidence) -> Work[bool]:
+    """If so, no update brought that about."""
+    if not (evidence.layers and evidence.struggles):
+        return False
+    return _share_left(evidence, (yield from evidence.state_at(0))) < FAINT
 
 
 def _share_left(evidence: Evidence, state: State) -> float:

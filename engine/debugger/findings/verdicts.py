@@ -1,6 +1,7 @@
 """What came of the trials that the doctor has made for each run."""
 
 from dataclasses import dataclass, field
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from ..runs import Run
@@ -11,6 +12,7 @@ from .finding import Remedy
 @dataclass(frozen=True)
 class Cure:
     remedy: Remedy
+    settings: dict[str, Any]  # They turn the run's source into the trial.
     split: str  # the rows that it was judged on
     metric: str
     before: float

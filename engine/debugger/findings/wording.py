@@ -4,14 +4,14 @@ import math
 from typing import Any, NamedTuple
 
 from ...data.metric_names import OF_ANSWERS
+from ...data.metrics import merit
 from ...figures import brief
+from ..explain.suspects import can_rank
 from ..runs import Run
 from .catalog import KINDS
 from .finding import Finding
 from .phrases import listed
 from .verdicts import Cure, verdict_on
-
-NO_FINDINGS = "No findings: none of the checks sees a fault in this run."
 
 
 class Outcome(NamedTuple):
@@ -19,11 +19,16 @@ class Outcome(NamedTuple):
     is_cured: bool
 
 
+def nothing_found(run: Run) -> str:
+    rows = " `suspects` and `slices` look at the rows." * can_rank(run.timeline.learner)
+    return f"No findings: none of the checks sees a fault in this run.{rows}"
+
+
 def outcome_of(run: Run, kind: str) -> Outcome:
     if (verdict := verdict_on(run, kind)) is None:
         return Outcome("", False)
     if cure := verdict.cure:
-        outcome = f"Cure: {cure.remedy}. {effect(cure)} {KINDS[kind].caveat}"
+        outcome = f"Cure: {cure.remedy}. {effect(kind, cure)}"
     elif verdict.failed:
         outcome = f"No cure worked. Tried: {'; '.join(map(str, verdict.failed))}."
     else:
@@ -31,11 +36,16 @@ def outcome_of(run: Run, kind: str) -> Outcome:
     return Outcome(outcome.strip(), cure is not None)
 
 
-def effect(cure: Cure) -> str:
+def effect(kind: str, cure: Cure) -> str:
     """Such as "Validation accuracy 61.2% → 93.4%."."""
     split = "Training" if cure.split == "train" else "Validation"
     before, after = (_figure(cure.metric, value) for value in (cure.before, cure.after))
-    return f"{split} {cure.metric.replace('_', ' ')} {before} → {after}."
+    said = f"{split} {cure.metric.replace('_', ' ')} {before} → {after}."
+    if not (why := KINDS[kind].why_lower):
+        return said
+    if merit(cure.metric, cure.after) < merit(cure.metric, cure.before):
+        return f"{said} It is worse because {why}. This is the score to expect on new rows."
+    return f"{said} The scores can now be trusted, since {why}."
 
 
 def as_text(run: Run, findings: list[dict[str, Any]]) -> str:
@@ -46,8 +56,6 @@ def as_text(run: Run, findings: list[dict[str, Any]]) -> str:
         lines.append(f"Finding {number} ({finding['kind']}{began}): {finding['message']}")
         if outcome := outcome_of(run, finding["kind"]).text:
             lines.append(f"  {outcome}")
-    if findings and not any(verdict_on(run, finding["kind"]) for finding in findings):
-        lines.append("`stepgrad doctor`, given the same arguments, tries cures.")
     return "\n".join(lines)
 
 
@@ -62,7 +70,7 @@ def as_json(run: Run, finding: Finding) -> dict[str, Any]:
     if verdict and (found := verdict.cure):
         before, after = (x if math.isfinite(x) else None for x in (found.before, found.after))
         cure = {
-            "set": found.remedy.changes,
+            "set": found.settings,
             "metric": found.metric,
             "before": before,
             "after": after,
