@@ -16,6 +16,7 @@ from ..runs import Run
 from ..work import SLICE, Work
 from .columns import Columns, read_columns
 from .fit import Fit, Scored
+from .text_fit import TextFit, text_fit
 from .units import LayerHealth, layer_health
 
 TOY = 20  # Fewer training rows than this make a worked example, in which no statistic holds.
@@ -35,6 +36,7 @@ class Evidence:
     training: Scored
     validation: Scored
     columns: Columns
+    text_fit: TextFit | None = None  # for a finished language model, in place of `fit`
 
     def __init__(self, run: Run) -> None:
         self.run, self.timeline = run, run.timeline
@@ -78,6 +80,12 @@ class Evidence:
         )
         time = SCORING_SHARE * timeline.frontier * self.learner.step_cost
         most = int(np.clip(time / self.learner.row_cost, FEWEST_SCORED, SAMPLE))
+        if self.learner.language:
+            if self.finished and not self.is_toy:
+                most = max(int(8 * most / max(self.dataset.inputs.active, 8)), TOY)
+                samples = self.sample("train", most), self.sample("validation", most)
+                self.text_fit = yield from text_fit(self.learner, self.state, *samples)
+            most = 0
         self.training = yield from self.scored(self.sample("train", most * self.finished))
         self.validation = yield from self.scored(self.sample("validation", most * self.finished))
 
@@ -116,7 +124,8 @@ class Evidence:
     @property
     def struggles(self) -> bool:
         """Whether training went badly. Some oddities, such as idle units, matter only if it did."""
-        return bool(self.timeline.divergence or (self.fit and self.fit.falls_short))
+        fit = self.fit or self.text_fit
+        return bool(self.timeline.divergence or (fit and fit.falls_short))
 
     @cached_property
     def layers(self) -> list[LayerHealth]:

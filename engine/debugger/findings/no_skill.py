@@ -14,6 +14,8 @@ FEWEST_ROWS = 10
 
 
 def check(evidence: Evidence) -> Finding | None:
+    if evidence.text_fit and (message := evidence.text_fit.no_skill):
+        return Finding("no-skill", message)
     fit, learner = evidence.fit, evidence.learner
     on_validation = len(evidence.validation.rows) >= FEWEST_ROWS
     judged = evidence.validation if on_validation else evidence.training
@@ -68,7 +70,12 @@ def _is_for_want_of_rows(evidence: Evidence, judged: Scored) -> bool:
 
 def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
     """If the inputs say nothing of the target, then no setting helps. A line may have missed it."""
-    if not evidence.descends or evidence.layers or evidence.dataset.inputs.sparse:
+    if (
+        not evidence.descends
+        or evidence.layers
+        or evidence.dataset.inputs.sparse
+        or evidence.text_fit
+    ):
         return []
     network = {"model.hidden": [64, 64], "model.activation": "relu"}
     return [Remedy(network | {"train.optimizer": "adam", "train.rate": 0.003})]

@@ -18,6 +18,10 @@ FEWEST_ROWS = 10
 
 
 def check(evidence: Evidence) -> Finding | None:
+    if evidence.text_fit and evidence.text_fit.validation:
+        message = evidence.text_fit.overfitting
+        found = _from_curves(evidence, evidence.state.step)
+        return found or (Finding("overfitting", message) if message else None)
     if not evidence.fit or len(evidence.validation.rows) < FEWEST_ROWS:
         return None
     if has_few_voters(evidence) and (contest := evidence.fit.lost):
@@ -99,6 +103,9 @@ def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
     found = []
     if train.keep == "last" or evidence.learner.monitor != "loss":
         found.append(Remedy({"train.keep": "best", "train.monitor": "loss"}))
+    if evidence.text_fit:
+        shorter = {"train.epochs": max(evidence.timeline.epochs // 4, 1)}
+        return [*found, Remedy(shorter), Remedy({"model.dropout": 0.3})]
     lightest = 1e-4 if evidence.dataset.inputs.sparse else 0.01
     found += [Remedy({"train.l2": max(lightest * by, train.l2 * 10 * by)}) for by in (1, 10)]
     return found

@@ -15,6 +15,8 @@ FEW_UPDATES, FEW_VOTERS = 200, 5
 
 
 def check(evidence: Evidence) -> Finding | None:
+    if evidence.text_fit and (story := evidence.text_fit.underfitting):
+        return Finding("underfitting", f"The model underfits: {story}. {_cause(evidence)}")
     if not (evidence.fit and (contest := evidence.fit.lost)):
         return None
     if has_few_voters(evidence):
@@ -89,7 +91,9 @@ def _has_twins(evidence: Evidence) -> bool:
 
 
 def _is_linear(evidence: Evidence) -> bool:
-    return all(layer.block.activation == "linear" for layer in evidence.layers)
+    return not evidence.text_fit and all(
+        layer.block.activation == "linear" for layer in evidence.layers
+    )
 
 
 def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
@@ -107,7 +111,7 @@ def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
     larger = {"model.hidden": [64, 64], "model.activation": "relu"}
     larger |= {"train.optimizer": "adam", "train.rate": 0.003, "train.schedule": "constant"}
     found = [Remedy(longer), *rates([10 * train.rate])]
-    if sum(model.hidden) < 128 or _is_linear(evidence):
+    if not evidence.text_fit and (sum(model.hidden) < 128 or _is_linear(evidence)):
         more = longer if evidence.timeline.frontier < 1000 else {}
         more = {key: value for key, value in more.items() if key != "train.decay"}
         found.insert(2 if _stopped_early(evidence) else 0, Remedy(larger | more))
