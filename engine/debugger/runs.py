@@ -42,6 +42,10 @@ class Setup(Protocol):
 
     def changed(self, changes: Mapping[str, Any]) -> Setup: ...
 
+    def pinned(self) -> dict[str, Any]:
+        """The settings that give this same kind of model with no search."""
+        ...
+
     def with_threshold(self, threshold: Any) -> Setup:
         """With that `model.threshold`. Its learner can take over this one's timeline."""
         ...

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...engine.debugger.findings.wording import as_text
 from ...engine.debugger.parsing import read_value
 from ...engine.debugger.timeline.history import Record
 from ...engine.errors import UserError
@@ -32,6 +31,7 @@ from ...scenarios.trainer import Trainer
 from ..drawing.text import printable
 from ..source import Source, split_setting
 from .endings import Ending
+from .findings import findings_text
 from .keeping import Keeper
 from .summaries import files_read, ranking_table, summary
 from .telling import ask, progress_bar, tell
@@ -85,7 +85,7 @@ def train(
     else:
         _say("\n".join([*output, "", summary(report, trainer)]).lstrip("\n"))
         if report["findings"]:
-            _say("\n" + as_text(trainer.debugger.run, report["findings"]))
+            _say("\n" + findings_text(trainer, report))
         if save:
             _say(f"Saved {save}.")
     if report["diverged"]:

@@ -49,9 +49,9 @@ class Timeline:
     @property
     def kept_step(self) -> int:
         """The step of the model that `train.keep` asks for, once the run has come to its end."""
-        best = self.history.best()
         keeps_last = self.learner.train.keep == "last" or self.divergence
-        return self.end if best is None or keeps_last else best
+        best = None if keeps_last else self.history.best()
+        return self.end if best is None else best
 
     def train_at(self, step: int) -> Train:
         """The settings of the update that follows a step."""
