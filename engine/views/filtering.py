@@ -24,7 +24,7 @@ SEARCHED = 10_000  # how many cells are searched between two yields
 MOST_TERMS = 50
 
 # A quote that is part of a text is written twice.
-_QUOTED = r""""(?:[^"]|"")*+"|'(?:[^']|'')*+'"""
+_QUOTED = r""""(?>(?:[^"]|"")*)"|'(?>(?:[^']|'')*)'"""
 _JOINT = re.compile(rf"(?<!\w)(?:{_QUOTED})|(?<=\s)(and|or)(?=\s)")
 _COMPARISON = re.compile(
     rf"""({_QUOTED}|[^"'<>=!][^<>=!]*+)\s*+(?<!-)(<=|>=|!=|==|<|>|=)(.*)""", re.DOTALL
