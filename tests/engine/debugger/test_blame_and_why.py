@@ -1,5 +1,7 @@
 """The parts that `blame` and `why` give add up to what they explain."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from setups import NUMBERS, WORDS, bits, points, scenario, texts
@@ -93,7 +95,8 @@ def test_why_adds_up_to_the_score(data):
         parts = [term.value * term.weight for term in found.terms]
         assert found.method == "value × weight" and parts == sorted(parts, key=abs, reverse=True)
         assert sum(parts) == pytest.approx(trainer.value(f"score {example}"), abs=1e-9)
-        assert trainer.explain(DATA[data][0][example - 1]) == found
+        # Typed input has no label for a mistake to be set against.
+        assert trainer.explain(DATA[data][0][example - 1]) == replace(found, contrast=None)
 
 
 def test_a_network_is_explained_by_gradient_times_input():

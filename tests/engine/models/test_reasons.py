@@ -53,8 +53,10 @@ def mistakes(trainer):
 
 def test_a_feature_changes_only_with_the_columns_that_it_is_said_to_come_from():
     features = [*shop.FEATURES, shop.PRODUCT, shop.WORDS, {"kind": "buckets", "column": "age"}]
-    trainer = shop.trained(features=features, steps=0)
-    pipeline, table = trainer.debugger.dataset.pipeline, shop.rows()
+    # Some sizes are missing too, or "size*age is missing" would change only with the age.
+    table = [row | {"size": ""} if at % 7 == 3 else row for at, row in enumerate(shop.rows())]
+    trainer = shop.trained(features=features, steps=0, table=table)
+    pipeline = trainer.debugger.dataset.pipeline
     every = np.concatenate([origin.features for origin in origins(pipeline)])
     assert sorted(every) == list(range(len(pipeline.names)))
     for column, own in features_by_column(pipeline).items():

@@ -205,4 +205,4 @@ class Cards:
 
     def _picture(self, row: Row) -> Lines:
         assert row.image is not None
-        return picture.grey(self._palette, enlarge(scaled(row.image), self._rows, self._columns))
+        return picture.grey(self._palette, scaled(enlarge(row.image, self._rows, self._columns)))
