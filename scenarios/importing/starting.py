@@ -46,6 +46,7 @@ def open_with_model(
     for key in settings:
         if key == "model" or any(f"{key}.".startswith(f"{each}.") for each in DECIDED):
             raise UserError("the model given as `start` decides this. Leave it out.", key=key)
+    _require_task(imported, settings.get("data.task"))  # The rows may not even suit that task.
     opened = open_problem(source, target, settings, resources, search=False)
     raw_data = opened.data_cache.raw_data(opened.written.data)
     table, target = raw_data.table, opened.written.data.target or raw_data.target
@@ -125,9 +126,13 @@ def _columns(imported: Imported, data: Data, table: Table, target: str) -> list[
     return list(map(table.resolve, imported.columns))
 
 
-def _task(imported: Imported, table: Table, target: str, data: Data) -> str:
-    if imported.task and data.task not in (None, imported.task):
+def _require_task(imported: Imported, task: str | None) -> None:
+    if imported.task and task not in (None, imported.task):
         raise UserError(f"the {imported.name} can only {imported.task}.", key="data.task")
+
+
+def _task(imported: Imported, table: Table, target: str, data: Data) -> str:
+    _require_task(imported, data.task)
     # A lone score with nothing after it may be a number, or the log-odds of two classes.
     is_binary = not imported.task and len(set(table.labels(target)) - {None}) == 2
     return imported.task or data.task or ("classify" if is_binary else "regress")

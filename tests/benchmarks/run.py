@@ -13,6 +13,7 @@ NAMES = [
     "survey",
     "layers",
     "estimators",
+    "judging",
     "ssh",
     "results",
     "own_data public",
