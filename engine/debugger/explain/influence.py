@@ -82,7 +82,7 @@ def _contrast(timeline: Timeline, inputs: Inputs, row: int) -> Contrast:
     dataset, rows = timeline.learner.dataset, np.array([row])
     if dataset.task.per_token:  # The text's log-probability is minus the sum of its tokens' losses.
         signs = -np.ones((*inputs.block(rows).shape, 1))
-        return Contrast(signs, "", None, "likelier", "less likely")
+        return Contrast(signs, "", None, "this text", "other texts")
     task, scores = dataset.task, timeline.learner.scores(timeline.state, inputs, rows)
     answer, signs = task.predict(scores).flat[0], np.eye(1, scores.size).reshape(scores.shape)
     if not task.chooses:

@@ -42,7 +42,7 @@ class InfluencePane(Pane[InfluenceContent]):
             (along, "move"),
             (across, "other list"),
             ("enter", "its update"),
-            ("r", "relabel"),
+            *[("r", "relabel")] * bool(self.content.prediction),  # A text has no label.
             ("x", "drop"),
             ("o", "open"),
             ("t", "try"),

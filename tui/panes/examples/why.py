@@ -96,7 +96,10 @@ class WhyPane(ExamplePane[WhyContent]):
             said.append(seg(f" ({found.confidence:.0%})", palette.text))
         if content.label is None:
             return [said]
-        label = [seg("label ", palette.dim), seg(content.label, palette.text)]
+        label = [
+            seg("it was " if found.following else "label ", palette.dim),
+            seg(content.label, palette.text),
+        ]
         if content.right or length(said) + 2 + length(label) <= width:
             return [joined([said, label], "  ", width)]
         return [said, label]
