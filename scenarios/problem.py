@@ -315,7 +315,7 @@ class Problem:
             return guess_for_chat()
         data = msgspec.structs.replace(self.written.data, **guessed.keys, **raw_data.settled)
         if examples.task.per_token:
-            return guess_for_text(examples, data)
+            return guess_for_text(raw_data, examples.splits["train"], data)
         if (key := repr([data.ignore, data.kinds])) not in examples.guesses:
             task = "classify" if examples.task.chooses else "regress"
             target = data.target or raw_data.target

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...engine.arrays import Rows
 from ...engine.features.text.next_token import TEXT, Vocabulary
 from ...engine.features.text.units import numbered
-from ..data.data_cache import Examples
+from ..data.raw_data import RawData
 from ..format.schema import Data
 from .defaults import Guess
 
@@ -41,9 +42,10 @@ class Size(NamedTuple):
 SIZES = (Size(96, 2, 600_000), Size(64, 2, 60_000), Size(48, 2, 15_000), Size(32, 1, 0))
 
 
-def guess_for_text(examples: Examples, data: Data) -> Guess:
-    rows, lines = examples.splits["train"], not examples.raw_data.is_stream
-    read = numbered(examples.raw_data.table.take(rows).texts(TEXT), data.unit)
+def guess_for_text(raw_data: RawData, rows: Rows, data: Data) -> Guess:
+    """`rows` are those for training."""
+    lines = not raw_data.is_stream
+    read = numbered(raw_data.table.take(rows).texts(TEXT), data.unit)
     counts, length = np.bincount(read.indices), float(read.lengths.mean()) + lines
     batch = max(1, min(round(TOKENS_IN_A_BATCH / length), len(rows) // FEWEST_UPDATES))
     per_epoch = -(-len(rows) // batch)
@@ -83,15 +85,12 @@ def guess_for_text(examples: Examples, data: Data) -> Guess:
     template = Vocabulary(
         min_count=min_count, max_features=vocabulary if vocabulary < wanted else None
     )
-    return Guess([template], model, train, {}, [_how_it_is_read(examples, data)])
+    return Guess([template], model, train, {}, [_how_it_is_read(raw_data, data)])
 
 
-def _how_it_is_read(examples: Examples, data: Data) -> str:
-    rows, other = (
-        len(examples.raw_data.table),
-        "words" if data.unit == "characters" else "characters",
-    )
-    if examples.raw_data.is_stream:
+def _how_it_is_read(raw_data: RawData, data: Data) -> str:
+    rows, other = len(raw_data.table), "characters" if data.unit == "words" else "words"
+    if raw_data.is_stream:
         how = f"as one stream, in {rows:,} windows. For one example a line: --set data.lines=true"
     else:
         how = f"as {rows:,} lines, each an example. For one stream: --set data.lines=false"
