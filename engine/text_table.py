@@ -17,6 +17,11 @@ def aligned(table: Sequence[Sequence[str]], names: int = 1) -> str:
     return "\n".join("  ".join(map(padded, range(len(row)), row)).rstrip() for row in table)
 
 
+def indented(table: Sequence[Sequence[str]]) -> list[str]:
+    """Lines to go under a heading. Two spaces or more part the cells, for a program to split at."""
+    return [f"  {line}" for line in aligned(table, len(table[0])).split("\n")] if table else []
+
+
 def short_name(name: str) -> str:
     """A user's name for something, on one line and short enough to stand beside figures."""
     name = " ".join(name[: 4 * LONGEST_NAME].split())

@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 from arro3.io import write_parquet
 from scipy import sparse
+from setups import load_linear
 from stepgrad.scenarios import UserError, load, load_model
 
 X = np.random.default_rng(0).normal(size=(80, 4))
@@ -130,8 +131,8 @@ DECLARED = {
 @pytest.mark.parametrize("form", DECLARED)
 def test_declared_categories_are_not_quantities(form):
     data = DECLARED[form]()
-    assert load(data, "y").train().report()["test"]["r2"] > 0.95
-    assert load(data, "y", settings={"data.kinds.k": "number"}).report()["features"] == 1
+    assert load_linear(data, "y").train().report()["test"]["r2"] > 0.95
+    assert load_linear(data, "y", settings={"data.kinds.k": "number"}).report()["features"] == 1
 
 
 def test_a_target_declared_a_category_is_classes_even_after_saving():

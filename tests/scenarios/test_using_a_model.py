@@ -45,7 +45,8 @@ def test_predict_gives_the_runs_own_predictions_with_no_training_data(rows, sett
     write_rows(Path("new.csv"), [rows[int(row["example"]) - 1] for row in own])
     Path("data.csv").unlink()
     found = stepgrad("predict", RUN, "new.csv").rows
-    assert found == [{k: v for k, v in row.items() if k not in ("example", "split")} for row in own]
+    of_examples = ("example", "split", "loss")
+    assert found == [{k: v for k, v in row.items() if k not in of_examples} for row in own]
     assert len(found) == report["test"]["rows"]
     if report["classes"]:
         confidence = [] if "train.loss=hinge" in settings else ["confidence"]

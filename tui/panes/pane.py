@@ -21,6 +21,7 @@ class Pane(Generic[Content]):
     """The worker sends `content`, and the board sets the other attributes before it draws."""
 
     KEYS: ClassVar[Keys] = ()  # shown on the border while it has the focus
+    LIT_ONLY: ClassVar[str] = ""  # Its other letters also work while another pane has the focus.
     GROW: ClassVar[tuple[float, float]] = (1, 1)  # its claim on the width, and on the height
     WAITING: ClassVar[str] = ""  # what it says while its first content is being worked out
     ESCAPE: ClassVar[Action] = ("zoom off", "try")  # This works before there is any content, too.

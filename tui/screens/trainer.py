@@ -97,7 +97,8 @@ class TrainerScreen(Screen):
         elif key == "escape":
             self.act(self.board.pane(snapshot.status.focus).ESCAPE)
         elif len(key) == 1:  # another pane's letter works without a trip to that pane
-            offers = (self._press_in(name, key) for name in self.board.regions)
+            others = (n for n in self.board.regions if key not in self.board.pane(n).LIT_ONLY)
+            offers = (self._press_in(name, key) for name in others)
             self.act(next((action for action in offers if action is not None), ()))
 
     def paste(self, text: str) -> None:

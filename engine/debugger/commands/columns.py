@@ -2,11 +2,11 @@
 
 from ...data.table import plain_name
 from ...errors import UserError, suggest
+from ...text_table import indented
 from ...views.examples.dependence import choices, chosen, dependence_on
 from ...views.examples.importance import has_columns, importance
 from ...views.layout import reveal
 from ..debugger import Debugger
-from ..explain.aligning import aligned
 from ..explain.dependence import Dependence
 from ..explain.importance import Importance
 from ..work import Work
@@ -64,7 +64,7 @@ def show_importance(debugger: Debugger, argument: str) -> Reply:
         )
         spreads = {name: f"± {std:.2g}" * (found.shuffles > 1) for name, std in found.std.items()}
         rows = [(name, figure(worse), spreads[name]) for name, worse in found.columns.items()]
-        return "\n".join([head, *aligned(rows)])
+        return "\n".join([head, *indented(rows)])
 
     return Reply(output=output)
 
@@ -91,6 +91,6 @@ def show_dependence(debugger: Debugger, argument: str) -> Reply:
         rows = [(column, "rows", *(found.classes or [found.unit]))]
         for label, share, means in zip(found.labels, found.shares, found.predictions, strict=True):
             rows.append((label, f"{share:.1%}", *map(debugger.figure, means.tolist())))
-        return "\n".join([head, *aligned(rows)])
+        return "\n".join([head, *indented(rows)])
 
     return Reply(output=output)

@@ -5,9 +5,9 @@ from ...data.table import Table
 from ...figures import brief
 from ...models.explanation import ColumnParts, Explanation
 from ...models.reasons import explain
+from ...text_table import indented
 from ..debugger import Debugger
 from ..parsing import show_value
-from .aligning import aligned
 
 FEW_TERMS = 24  # More than this would push the columns' parts off the screen.
 SHOWN_UNITS, SHOWN_CELL = 32, 30
@@ -48,7 +48,7 @@ def _columns(debugger: Debugger, found: ColumnParts) -> list[str]:
         rows.append((name, cell, signed(part), factor))
     rows.append(("this row", "", debugger.figure(found.this_row), ""))
     what = f"{found.unit} of {found.towards} against {found.against}"
-    return [f"Each column's part of the {what if found.towards else found.unit}:", *aligned(rows)]
+    return [f"Each column's part of the {what if found.towards else found.unit}:", *indented(rows)]
 
 
 def _contrast(debugger: Debugger, found: Explanation) -> list[str]:
