@@ -103,10 +103,13 @@ class LanguageModel:
         values[self._last_input] = values[self._last_input][np.arange(len(rows))[:, None], last]
         return self._scoring.evaluate(values)[self._tracer.scores][:, 0]
 
-    def next_probabilities(self, weights: Array, prompt: str, temperature: float = 1.0) -> Array:
+    def next_probabilities(
+        self, weights: Array, prompt: str | Texts, temperature: float = 1.0
+    ) -> Array:
         """The chance that sampling gives each token after a prompt, in the order of `names`."""
         check_temperature(temperature)
-        scores = self._drawable(self.next_scores(weights, self.read(prompt), np.array([0])))[0]
+        texts = self.read(prompt) if isinstance(prompt, str) else prompt
+        scores = self._drawable(self.next_scores(weights, texts, np.array([0])))[0]
         if not temperature:
             return np.eye(1, len(scores), int(scores.argmax()))[0]
         with np.errstate(all="ignore"):
