@@ -68,7 +68,7 @@ def edited_data(problem: Problem, part: str | None = None) -> EditedData:
     # A leaking column is cured by a setting, which a run on the new file would not have.
     if ignored := [name for name in problem.written.data.ignore if dataset.table.has(name)]:
         names = ", ".join(ignored[:5]) + (", ..." if ignored[5:] else "")
-        notes.append(f"It still has {names}, which this run leaves out with data.ignore.")
+        notes.append(f"It still has the columns that data.ignore leaves out: {names}.")
     listed = rows.tolist()
     return EditedData(
         {name: [texts[row] for row in listed] for name, texts in columns.items()},

@@ -34,7 +34,7 @@ def test_the_screen_leads_from_each_step_to_the_next():
         ui.press("c")
         assert ":doctor" in ui.finish() and "leak" in ui.lines[0]
         ui.do("save leaking.run.json", "suspects")
-        assert "A leak hides wrong labels, and fee" in ui.message
+        assert "A leak hides wrong labels, and the column fee" in ui.message
         assert "x apply the cure" in ui.do("doctor")
         assert "run 2/2" in ui.press("x")
         ui.do("save noisy.run.json")
@@ -46,7 +46,7 @@ def test_the_screen_leads_from_each_step_to_the_next():
         assert "fixed" in ui.message and "export" in ui.message
         assert "40 rows relabelled" in ui.press("6")
         ui.do("export")
-        assert "Wrote trees-edited.csv" in ui.message and "still has fee" in ui.message
+        assert "Wrote trees-edited.csv" in ui.message and "leaves out: fee" in ui.message
         ui.do("save fixed.run.json")
 
     assert Path("trees.csv").read_bytes() == source

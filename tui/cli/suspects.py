@@ -15,7 +15,7 @@ def print_suspects(source: Source) -> None:
     with working() as progress:
         trainer = source.load(progress, ask)
         suspects = trainer.suspects()
-        warning = finish(leak_warning(trainer.debugger))
+        warning = finish(leak_warning(trainer.debugger, "stepgrad doctor"))
     for note in filter(None, (trainer.notice, warning)):
         tell(note)
     write_csv(suspect_rows(trainer.debugger.dataset, suspects), sys.stdout)

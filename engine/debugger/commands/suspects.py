@@ -35,14 +35,14 @@ def suspects(debugger: Debugger, argument: str) -> Work[Reply]:
     return Reply(said, output=lambda: f"{_listing(debugger, found, count)}\n{warning}".rstrip())
 
 
-def leak_warning(debugger: Debugger) -> Work[str]:
+def leak_warning(debugger: Debugger, doctor: str = ":doctor") -> Work[str]:
     """A column that repeats the labels, right or wrong, makes the model agree with them all."""
     leaks = [found for found in (yield from examine(debugger.run)) if found.kind == "leak"]
     if not leaks:
         return ""
     return (
-        f"A leak hides wrong labels, and {leaks[0].columns[0]} gives the answer away. "
-        "Cure that first: `doctor` shows how."
+        f"A leak hides wrong labels, and the column {leaks[0].columns[0]} gives the answer away. "
+        f"Cure that first: `{doctor}` shows how."
     )
 
 
@@ -132,4 +132,4 @@ def _apply(debugger: Debugger) -> Work[Reply]:
     reply = yield from part(edit_rows(debugger, made.edits(dataset), said), 0, 0.7)
     if in_sight and not debugger.timeline.divergence:  # The new run may doubt other rows.
         _select_undecided(debugger, (yield from part(ranking(debugger), 0.7, 0.3)), 0)
-    return Reply(f"{reply.message} `export` writes the corrected file.")
+    return Reply(f"{reply.message} `:export` writes the corrected file.")
