@@ -38,6 +38,9 @@ class Guess:
         found = self._as(candidate, model, train)
         if model.get("hidden") and "hidden" not in found.model:
             found = replace(found, train=for_given_layers(found.train))
+        if train.get("monitor") and found.train.get("keep") == "last":
+            # Whoever names a measure for the best epoch wants that epoch.
+            found = replace(found, train=found.train | {"keep": "best"})
         optimizer, guessed = train.get("optimizer"), found.train.get("optimizer")
         if optimizer in (None, guessed):
             return found

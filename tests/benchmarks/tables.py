@@ -104,11 +104,11 @@ def compare(name, file, target, settings):
     return gap
 
 
-def seconds(*command):
-    """The median of three runs, with no limit on threads."""
+def seconds(runs, *command):
+    """The median, with no limit on threads."""
     free = {key: value for key, value in os.environ.items() if not key.endswith("_NUM_THREADS")}
     times = []
-    for _ in range(3):
+    for _ in range(runs):
         start = time.perf_counter()
         subprocess.run(command, check=True, capture_output=True, env=free)
         times.append(time.perf_counter() - start)
@@ -136,8 +136,9 @@ def time_commands(folder):
     print("| Table | Rows | stepgrad | scikit-learn |\n|---|--:|--:|--:|")
     for name, frame, target in timed_cases():
         frame.to_csv(file := str(folder / "d.csv"), index=False)
-        ours = seconds(STEPGRAD, "train", file, "--target", target)
-        theirs = seconds(sys.executable, "-c", PEER, file, target)
+        runs = 3 if len(frame) < 50_000 else 1
+        ours = seconds(runs, STEPGRAD, "train", file, "--target", target)
+        theirs = seconds(runs, sys.executable, "-c", PEER, file, target)
         print(f"| {name} | {len(frame):,} | {ours:.1f} s | {theirs:.1f} s |", flush=True)
 
 

@@ -225,3 +225,10 @@ def test_another_candidate_can_be_set_as_a_new_run(no_search):
     assert trainer.value("candidate") == "linear with buckets"
     assert not trainer.value("model.hidden")
     assert len(trainer.debugger.runs) == 2
+
+
+def test_a_monitor_that_is_given_picks_the_epoch_of_a_linear_model_too():
+    def keep(settings):
+        return load(table(line), "y", settings=settings, search=False).value("train.keep")
+
+    assert (keep({}), keep({"train.monitor": "mae"})) == ("last", "best")
