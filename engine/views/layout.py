@@ -30,7 +30,7 @@ LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
     "runs": ([["runs"], ["curves", "changes"]],) * 3,
 }
 # After a search, the runs view shows its candidates too. A small terminal has room for them only
-# until there is a second run to compare with.
+# in place of the last row, and so only until there is a second run to compare with.
 SEARCHED = [["runs"], ["candidates"], ["curves", "changes"]]
 _INSIDE = ("filters", "phrases", "words", "memory")  # These show what an encoder's layers do.
 _JUDGING = ("confused", "confusion", "fit", "residuals", "roc", "calibration")
@@ -111,7 +111,7 @@ def rows(debugger: Debugger) -> list[list[str]]:
     layout = LAYOUTS[view(debugger)][debugger.display.room]
     has_room = debugger.display.room or len(debugger.runs) == 1
     if view(debugger) == "runs" and debugger.candidates and has_room:
-        layout = SEARCHED
+        layout = SEARCHED if debugger.display.room else SEARCHED[:-1]
     shown: list[list[str]] = []
     for row in layout:
         earlier = [pane for names in shown for pane in names]

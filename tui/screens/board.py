@@ -116,15 +116,17 @@ class Board:
     def _heights(
         self, rows: Sequence[Sequence[str]], widths: list[list[int]], height: int
     ) -> list[int]:
-        heights = _divide(height, [max(self.pane(name).GROW[1] for name in row) for row in rows])
-        if len(rows) != 2:
-            return heights
-        # A row that needs less than its share gives the rest to the other.
-        for giver, taker in ((1, 0), (0, 1)):
-            wanted = self._wanted_height(rows[giver], widths[giver])
+        claims = [max(self.pane(name).GROW[1] for name in row) for row in rows]
+        heights, takers = _divide(height, claims), list(range(len(rows)))
+        # A row that needs less than its share gives the rest to the others, the lowest row first.
+        for giver in takers[::-1]:
+            wanted = self._wanted_height(rows[giver], widths[giver]) if takers[1:] else None
             if wanted is not None and wanted < heights[giver]:
-                heights[giver], heights[taker] = wanted, height - wanted
-                break
+                takers.remove(giver)
+                height, heights[giver] = height - wanted, wanted
+                shares = _divide(height, [claims[taker] for taker in takers])
+                for taker, share in zip(takers, shares, strict=True):
+                    heights[taker] = share
         return heights
 
     def _wanted_height(self, row: Sequence[str], widths: list[int]) -> int | None:
