@@ -25,7 +25,26 @@ class AttentionBlock(Block):
     """Its `weights` are those that take the mix to the output."""
 
     heads: int
+    queries: Node
+    keys: Node
+    token_values: Node
+    scores: Node
+    masked: Node
     shares: Node  # (B, H, T, T): how much each token takes from each
+    mix: Node
+
+    @property
+    def by_head(self) -> tuple[Node, ...]:
+        """The nodes in which each head has its own part."""
+        return (
+            self.queries,
+            self.keys,
+            self.token_values,
+            self.scores,
+            self.masked,
+            self.shares,
+            self.mix,
+        )
 
 
 class Attention(Layer, frozen=True, kw_only=True, tag="attention"):
@@ -50,7 +69,8 @@ class Attention(Layer, frozen=True, kw_only=True, tag="attention"):
                 "multiple of `heads`."
             )
         causal = builder.causal if self.causal is None else self.causal
-        pairs = replace(below, form=Form.PAIRS, units=unit_names("head", tag, heads))
+        lengths = () if causal else below.extras
+        pairs = replace(below, form=Form.PAIRS, units=unit_names("head", "", heads))
         mixed = below.with_units(unit_names("mix", tag, width))
 
         def add(name: str, step: attention_ops.Step, *inputs: Node, like: Signal = pairs) -> Node:
@@ -62,7 +82,7 @@ class Attention(Layer, frozen=True, kw_only=True, tag="attention"):
         values, _ = _project(builder, below, "values", "v", tag)  # (B, T, C)
 
         scores = add("scores", attention_ops.scores(heads, width), queries.node, keys.node)
-        masked = add("masked", attention_ops.mask(causal), scores, *below.extras)  # (B, H, T, T)
+        masked = add("masked", attention_ops.mask(causal), scores, *lengths)  # (B, H, T, T)
         shares = add("attention", attention_ops.SOFTMAX, masked)  # (B, H, T, T)
         mix = add("mix", attention_ops.MIX, shares, values.node, like=mixed)  # (B, T, C)
 
@@ -78,7 +98,13 @@ class Attention(Layer, frozen=True, kw_only=True, tag="attention"):
             pair_values=3 * heads,
             pair_products=2 * width,
             heads=heads,
+            queries=queries.node,
+            keys=keys.node,
+            token_values=values.node,
+            scores=scores,
+            masked=masked,
             shares=shares,
+            mix=mix,
         )
 
 

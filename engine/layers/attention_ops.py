@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..autograd import Array, Op, ops
-from .signal import Working
+from .signal import Calculation, Working, own_line
 
 
 class Step(NamedTuple):
@@ -45,10 +45,10 @@ def scores(heads: int, width: int) -> Step:
     size = width // heads
     scale = size**-0.5
 
-    def terms(index: int, queries: Array, keys: Array) -> tuple[Array, Array]:
-        rows, tokens, _ = queries.shape
-        row, head, asking, seen = np.unravel_index(index, (rows, heads, tokens, tokens))
-        return by_head(queries, heads)[row, head, asking], by_head(keys, heads)[row, head, seen]
+    def lines(index: int, out: Array, queries: Array, keys: Array) -> list[Calculation]:
+        row, head, asking, seen = np.unravel_index(index, out.shape)
+        terms = by_head(queries, heads)[row, head, asking], by_head(keys, heads)[row, head, seen]
+        return own_line(f"({{}}) / √{size}", terms, value=out.flat[index])
 
     op = Op(
         "scores",
@@ -62,7 +62,7 @@ def scores(heads: int, width: int) -> Step:
         elementwise=False,
         prepare=lambda grad, *operands: grad * scale,
     )
-    return Step(op, Working(terms, around=f"({{}}) / √{size}"))
+    return Step(op, Working(lines=lines))
 
 
 @lru_cache(maxsize=32)
@@ -71,7 +71,7 @@ def _later(tokens: int, dtype: DTypeLike) -> Array:
     return np.asfortranarray(np.triu(np.full((tokens, tokens), -np.inf, dtype), 1))
 
 
-def _hide_later(scores: Array, lengths: Array) -> Array:
+def _hide_later(scores: Array) -> Array:
     # Padding comes after every real token, so this hides that too.
     return np.add(scores, _later(scores.shape[-1], scores.dtype), out=np.empty_like(scores))
 
@@ -83,20 +83,37 @@ def _hide_padding(scores: Array, lengths: Array) -> Array:
     return np.add(scores, hidden, out=np.empty_like(scores))
 
 
+def _mask_lines(index: int, out: Array, scores: Array, *lengths: Array) -> list[Calculation]:
+    added = -np.inf if out.flat[index] == -np.inf else 0.0
+    return own_line("{} + {}", scores.flat[index], added, value=out.flat[index])
+
+
 def mask(causal: bool) -> Step:
-    """Adds −∞ to the scores of what must not be seen. exp(−∞) is 0, so those get no share."""
+    """Adds −∞ to the scores of what must not be seen. exp(−∞) is 0, so those get no share.
+
+    Its inputs are the scores and, unless it is causal, the lengths.
+    """
     op = Op(
         "mask",
         _hide_later if causal else _hide_padding,
-        [lambda grad, out, scores, lengths: grad, None],
-        formula=f"{{0}}, or −∞ for {'a later token' if causal else 'padding'}",
+        [lambda grad, *operands: grad, *[None] * (not causal)],
+        formula=f"{{0}} + (−∞ if {'later' if causal else 'padding'}, else 0)",
         derivatives=["1"],
         elementwise=False,
     )
-    return Step(op)
+    return Step(op, Working(lines=_mask_lines, derivatives=lambda _, index, *rest: {index: 1.0}))
 
 
-SOFTMAX = Step(ops.SOFTMAX)
+def _softmax_lines(index: int, out: Array, masked: Array) -> list[Calculation]:
+    row = masked[np.unravel_index(index, out.shape)[:-1]]
+    own, value = masked.flat[index], out.flat[index]
+    if np.abs(row[np.isfinite(row)]).max(initial=0) > 15:  # The powers could not be written out.
+        powers = np.exp(row - row.max())
+        return own_line("exp({} − {}) / {}", own, row.max(), powers.sum(), value=value)
+    return own_line("exp({}) / Σ exp = {} / {}", own, np.exp(own), np.exp(row).sum(), value=value)
+
+
+SOFTMAX = Step(ops.SOFTMAX, Working(lines=_softmax_lines))
 
 
 def _mix_terms(index: int, shares: Array, values: Array) -> tuple[Array, Array]:

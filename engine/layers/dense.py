@@ -49,7 +49,7 @@ class Dense(Layer, frozen=True, kw_only=True, tag="dense"):
         sums = self._weighted_sums(builder, below, tag, units, self.activation)
         bend = ops.ACTIVATIONS[self.activation]
         out = builder.apply(f"{stem}{tag}", bend, sums.out.node, like=sums.out)
-        return replace(sums, out=out, sums=sums.out.node, activation=self.activation)
+        return replace(sums, out=out, sums=sums.out.node, activation=self.activation, values=0)
 
     def _weighted_sums(
         self,
@@ -74,7 +74,7 @@ class Dense(Layer, frozen=True, kw_only=True, tag="dense"):
         if below.form is not Form.VECTOR:
             op, inputs = affine(builder.bias), (below.node, *weights.nodes)
             out = builder.apply(name or total, op, *inputs, like=like, working=WEIGHTED_SUM)
-            return Block(self, below, out, weights)
+            return Block(self, below, out, weights, values=len(units))
         # On a vector, the product and the bias are a step each, as they are first taught.
         name = f"{w}·{below.node.name.removeprefix('kept ')}" if weights.bias else total
         inputs = below.node, weights.matrix.node
@@ -118,4 +118,4 @@ class Output(Dense, frozen=True, kw_only=True, tag="output"):
             )
         like, inputs = below.with_units(self.units), (below.node, table.node)
         out = builder.apply("score", TRANSPOSED, *inputs, like=like, working=TRANSPOSED_SUM)
-        return Block(self, below, out, products=table.size)
+        return Block(self, below, out, values=len(self.units), products=table.size)

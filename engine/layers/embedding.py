@@ -35,7 +35,7 @@ LOOK_UP = SharedWeightsOp(
     _look_up,
     [None, _to_table],
     formula="{1}[{0}]",
-    derivatives=["", "[{0} is this word]"],
+    derivatives=["", "[{0} is this token]"],
     elementwise=False,
     by_row=lambda position, i, j, grad, out, x, table: (grad[:, :, j] * (x == i)).sum(axis=1),
     linear=True,

@@ -14,6 +14,7 @@ import numpy as np
 from ..autograd import Array, Op
 from ..autograd.ops import sigmoid
 from .layer import Block, Builder, initial_std
+from .lstm_working import working
 from .recurrence import Recurrent, Unrolled, delayed, recurrent_op
 from .signal import Signal, unit_names
 
@@ -71,7 +72,8 @@ def _unroll(grad: Array, out: Array, w_state: Array) -> Unrolled:
         d_sums = d_parts[t, :4]
         d_sums *= slopes[t]
         from_next_state = w_state.dot(d_sums.reshape(-1, len(out)))
-    by_column = d_parts[:, :4].reshape(len(state), -1, len(out)), d_parts[:, 5], delayed(state)
+    d_sums = d_parts[:, :4].reshape(len(state), -1, len(out))
+    by_column = d_sums, d_parts[:, 5], delayed(state), d_parts[:, 4]
     return Unrolled(*(value.swapaxes(1, 2) for value in by_column))
 
 
@@ -112,6 +114,9 @@ class Lstm(Recurrent, frozen=True, kw_only=True, tag="lstm"):
         formula = "gates, cell and state from SUMS"
         op = recurrent_op("lstm", formula, _forward, _unroll, builder.bias)
         like = below.with_units(names)
-        parts = builder.apply(f"gates{tag}", op, below.node, *weights.nodes, like=like).node
+        inputs = below.node, *weights.nodes
+        parts = builder.apply(
+            f"gates{tag}", op, *inputs, like=like, working=working(tag, _unroll)
+        ).node
         out = builder.apply(f"state{tag}", STATE, parts, like=below.with_units(states))
         return Block(self, below, out, weights, parts, values=seen + 16 * size, loop_cost=40)

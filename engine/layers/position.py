@@ -10,7 +10,7 @@ from ..errors import UserError
 from ..spec import Positive
 from .layer import Block, Builder, Layer
 from .shared_weights import SharedWeightsOp
-from .signal import Form, Signal, unit_names
+from .signal import Calculation, Form, Signal, Working, own_line, unit_names
 
 
 def _to_table(grad: Array, out: Array, x: Array, table: Array) -> Array:
@@ -35,6 +35,19 @@ ADD_POSITIONS = SharedWeightsOp(
 )
 
 
+def _lines(index: int, out: Array, x: Array, table: Array) -> list[Calculation]:
+    added = float(table.flat[index % x[0].size])
+    return own_line("{} + {}", x.flat[index], added, value=out.flat[index])
+
+
+def _derivatives(position: int, index: int, x: Array, table: Array) -> dict[int, float]:
+    """For one row. A position that it does not reach has no effect."""
+    return {index: 1.0} if index < x.size else {0: 0.0}
+
+
+WORKING = Working(lines=_lines, derivatives=_derivatives)
+
+
 class Position(Layer, frozen=True, kw_only=True, tag="position"):
     """Tells each token where it is."""
 
@@ -55,5 +68,6 @@ class Position(Layer, frozen=True, kw_only=True, tag="position"):
             symbols=(f"P{tag}", None),
             std=self.scale,
         )
-        out = builder.apply(f"p{tag}", ADD_POSITIONS, below.node, table.matrix.node, like=like)
+        inputs = below.node, table.matrix.node
+        out = builder.apply(f"p{tag}", ADD_POSITIONS, *inputs, like=like, working=WORKING)
         return Block(self, below, out, table, values=width, products=0)

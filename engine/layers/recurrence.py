@@ -34,6 +34,7 @@ class Unrolled(NamedTuple):
     d_sums: Array  # the gradient at each step's weighted sums
     d_states: Array  # the gradient at each step's state, by every path
     states_before: Array  # the state that each step started from
+    d_cells: Array | None = None  # in an LSTM, the gradient at each step's cell
 
 
 def swap_time(value: Array) -> Array:
@@ -44,6 +45,11 @@ def swap_time(value: Array) -> Array:
 def delayed(by_time: Array) -> Array:
     """What each step had from the one before. The first starts from 0."""
     return np.concatenate((np.zeros_like(by_time[:1]), by_time[:-1]))
+
+
+def before(by_time: Array, token: int) -> Array:
+    """The same, for one step."""
+    return by_time[token - 1] if token else np.zeros_like(by_time[0])
 
 
 def recurrent_op(

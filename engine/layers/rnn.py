@@ -4,8 +4,8 @@ import numpy as np
 
 from ..autograd import Array
 from .layer import Block, Builder, initial_std
-from .recurrence import Recurrent, Unrolled, delayed, recurrent_op, swap_time
-from .signal import Signal, unit_names
+from .recurrence import Recurrent, Unrolled, before, delayed, recurrent_op, swap_time
+from .signal import Calculation, Signal, Working, own_line, unit_names
 
 
 def _forward(x: Array, w: Array, b: Array) -> Array:
@@ -28,6 +28,12 @@ def _unroll(grad: Array, out: Array, w_state: Array) -> Unrolled:
     return Unrolled(d_sums, d_states, delayed(states))
 
 
+def _lines(index: int, out: Array, x: Array, w: Array, *bias: Array) -> list[Calculation]:
+    row, token, unit = np.unravel_index(index, out.shape)
+    inputs = np.concatenate((x[row, token], before(out[row], int(token)), np.ones(len(bias))))
+    return own_line("tanh({})", (inputs, np.vstack((w, *bias))[:, unit]), value=out.flat[index])
+
+
 class Rnn(Recurrent, frozen=True, kw_only=True, tag="rnn"):
     """Reads a text in order. Each state is the tanh of a weighted sum."""
 
@@ -43,6 +49,6 @@ class Rnn(Recurrent, frozen=True, kw_only=True, tag="rnn"):
             std=initial_std(seen),
         )
         op = recurrent_op("rnn", "tanh(SUMS)", _forward, _unroll, builder.bias)
-        inputs = below.node, *weights.nodes
-        out = builder.apply(f"r{tag}", op, *inputs, like=below.with_units(units))
+        inputs, like = (below.node, *weights.nodes), below.with_units(units)
+        out = builder.apply(f"r{tag}", op, *inputs, like=like, working=Working(lines=_lines))
         return Block(self, below, out, weights, out.node, values=seen + 2 * self.size, loop_cost=12)

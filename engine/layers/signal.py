@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import product
+from typing import NamedTuple
 
 from ..autograd import Array, Node
+from ..data.spelling import counted
 
 
 class Form(Enum):
@@ -23,6 +25,8 @@ class Form(Enum):
     def position(self, shape: Sequence[int], index: int) -> str:
         """Where a value of a flattened array lies: `@3` is a token, and `@3,4` a pixel."""
         location = index // shape[-1]
+        if self is Form.PAIRS:  # `@5,3` is token 5, looking at token 3.
+            return f"@{location % shape[2] + 1},{index % shape[3] + 1}"
         if self is Form.IMAGE:
             return f"@{location // shape[2] % shape[1] + 1},{location % shape[2] + 1}"
         return f"@{location % shape[1] + 1}" if self is Form.SEQUENCE else ""
@@ -32,6 +36,18 @@ class Form(Enum):
         if self is Form.IMAGE:
             return f"{shape[3]}@{shape[1]}×{shape[2]}"
         return "×".join(map(str, shape[1:] if shape[0] == 1 else shape))
+
+    def axes(self, shape: Sequence[int], unit: str = "unit") -> str:
+        """The same, with what each axis counts. A vector needs no telling."""
+        if self is Form.IMAGE:
+            return f"{counted(shape[3], 'map')} of {shape[1]} × {shape[2]} pixels"
+        if self is Form.PAIRS:
+            return (
+                f"{counted(shape[1], 'head')} × {counted(shape[2], 'token')} × {shape[3]} looked at"
+            )
+        if self is Form.SEQUENCE:
+            return f"{counted(shape[1], 'token')} × {counted(shape[2], unit)}"
+        return ""
 
 
 @dataclass(frozen=True)
@@ -62,6 +78,19 @@ class Signal:
         return Signal(self.node, Form.VECTOR, units or self.units)
 
 
+Terms = tuple[Array, Array]  # two arrays, whose products are added up
+
+
+class Calculation(NamedTuple):
+    """One line of arithmetic: name = formula = numbers = value."""
+
+    name: str  # empty for the value that is being explained, whose formula is its op's
+    formula: str
+    numbers: str  # with a blank for each operand
+    operands: Sequence[float | Terms]
+    value: float
+
+
 @dataclass(frozen=True)
 class Working:
     """How the graph view can show the arithmetic of a node that is not elementwise.
@@ -70,13 +99,21 @@ class Working:
     """
 
     # (index, *inputs) gives two arrays, whose products add up to that value of the node.
-    terms: Callable[..., tuple[Array, Array]] | None = None
+    terms: Callable[..., Terms] | None = None
     # (input's position, index, *inputs) gives, by their indices, the derivatives of the node's
     # values with respect to that value of the input.
     derivatives: Callable[..., dict[int, float]] | None = None
-    # (value) gives a formula with one blank, and the number for it.
-    last_step: Callable[[float], tuple[str, float]] | None = None
-    around: str = "{}"  # what is done to the sum of `terms`, which fills the blank
+    # (index, out, *inputs) gives the lines that lead to that value, where it is no plain sum.
+    lines: Callable[..., list[Calculation]] | None = None
+    # (index, grad, out, *inputs) gives those for the gradients inside a node of several parts.
+    lines_back: Callable[..., list[Calculation]] | None = None
+    # What the reader must know to follow each of those.
+    legend: str = ""
+    legend_back: str = ""
+
+
+def own_line(numbers: str, *operands: float | Terms, value: float) -> list[Calculation]:
+    return [Calculation("", "", numbers, operands, value)]
 
 
 def unit_names(stem: str, tag: str, count: int) -> list[str]:

@@ -12,6 +12,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from ..errors import UserError
 from ..spec import Count, Fraction
 from .attention import Attention
 from .dense import Dense
@@ -60,6 +61,9 @@ class Transformer(Layer, frozen=True, kw_only=True, tag="transformer"):
 
     def build(self, builder: Builder, below: Signal, tag: str) -> Block:
         signal = below
-        for layer in self.layers(len(below.units)):
-            signal = builder.add(layer, signal)
+        try:
+            for layer in self.layers(len(below.units)):
+                signal = builder.add(layer, signal)
+        except UserError as error:  # The scenario has no keys for the layers inside.
+            raise UserError(error.message) from None
         return Block(self, below, signal, values=1)  # Its layers have counted their own.

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..autograd import Graph, Node, ops
+from ..autograd import Array, Graph, Node, ops
 from ..autograd.losses import Loss
 from ..data.dataset import Dataset
 from ..errors import UserError
@@ -18,7 +18,7 @@ from ..layers.dropout import Dropout
 from ..layers.layer import EMBED_FIRST, Block, Builder, Layer
 from ..layers.recurrence import LAST, Recurrent
 from ..layers.reshape import reshape
-from ..layers.signal import Form, Signal, Working, position_names
+from ..layers.signal import Calculation, Form, Signal, Working, own_line, position_names
 from .parameters import Parameters
 from .settings import Model
 
@@ -33,6 +33,7 @@ class Architecture:
     scores: Node
     loss: Node
     given: dict[Node, np.ndarray] = field(default_factory=dict)  # leaves that never change
+    dtype: str = "float64"  # the precision that it trains in
 
     @cached_property
     def parameters(self) -> Parameters:
@@ -49,7 +50,7 @@ class Architecture:
 
 def build_network(dataset: Dataset, model: Model, loss: Loss) -> Architecture:
     task, inputs = dataset.task, dataset.inputs
-    score_names, per_token = task.score_names(loss), getattr(task, "per_token", False)
+    score_names, per_token = task.score_names(loss), task.per_token
     hidden = [Hidden(size=size, activation=model.activation) for size in model.hidden]
     encoder, dense = model.encoder, [*hidden, Output(units=score_names)]
     if per_token and not encoder and not hidden:
@@ -57,7 +58,7 @@ def build_network(dataset: Dataset, model: Model, loss: Loss) -> Architecture:
     if any(isinstance(layer, Bigram) for layer in encoder):
         _check_bigram(per_token, layers=len(encoder) + len(hidden))
         dense = []
-    builder = Builder([*encoder, *dense], model.bias, per_token, getattr(inputs, "context", 0))
+    builder = Builder([*encoder, *dense], model.bias, per_token, inputs.context)
 
     x = _features(builder, dataset)
     signal = _encode(builder, x, encoder, dataset.pipeline.image_shape)
@@ -81,9 +82,24 @@ def build_network(dataset: Dataset, model: Model, loss: Loss) -> Architecture:
             builder.nodes.append(node)
         if node.serial_number >= y.serial_number and not dataset.task.ranks:
             builder.signals[node] = replace(signal, node=node)
-    if loss.encoding == "one-hot":  # The loss is −log of the label's probability.
-        builder.workings[last] = Working(last_step=lambda value: ("−log({})", np.exp(-value)))
-    return Architecture(builder, x, y, scores, last)
+    if per_token:
+        builder.signals[y] = Signal(y, Form.TOKENS, score_names)
+    if loss.encoding == "one-hot":
+        builder.workings[last] = Working(
+            lines=_log_loss, derivatives=_by_token if per_token else None
+        )
+    return Architecture(builder, x, y, scores, last, dtype=model.dtype)
+
+
+def _log_loss(index: int, out: Array, *inputs: Array) -> list[Calculation]:
+    """For the graph view: the loss is −log of the label's probability."""
+    return own_line("−log({})", np.exp(-out.flat[index]), value=out.flat[index])
+
+
+def _by_token(position: int, index: int, scores: Array, y: Array) -> dict[int, float]:
+    """A score reaches only the loss at its own token."""
+    token, answer = divmod(index, scores.shape[-1])
+    return {token: float(ops.softmax(scores[0, token])[answer] - (y[0, token] == answer))}
 
 
 def _check_bigram(per_token: bool, layers: int) -> None:

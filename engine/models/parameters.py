@@ -5,6 +5,7 @@ A weight is known by its index in that vector. Its name is only for people: see 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
@@ -38,6 +39,11 @@ class Parameters:
         self.size = ends[-1]
         self.penalised = sum(each.size for each in self.ordered if each.penalised)
         self.by_node: dict[Node, Parameter] = {each.node: each for each in self.ordered}
+
+    @cached_property
+    def first_with_unit(self) -> dict[str, LayerWeights]:
+        """For each unit's name, the first layer that has a unit of that name."""
+        return {name: layer for layer in reversed(self.layers) for name in layer.units}
 
     def view(self, parameter: Parameter, flat: Array) -> Array:
         """One parameter's part of a flat vector, in its own shape. It is no copy."""

@@ -24,6 +24,7 @@ from .architecture import Architecture
 from .edges import Edge, edges_of
 from .settings import Train
 from .training.batches import Batches
+from .training.memory import keep_freed_memory
 from .training.objective import objective_for
 
 CACHED_CELLS = 40_000  # so many feature values stay in the processor's cache
@@ -53,7 +54,9 @@ class Tracer:
         self.sparse = self._sparse_parameter()
         self._batches, self._seed = Batches.of(dataset, train), train.seed
         self.has_noise = bool(self._built.noises)
-        self._scoring = Graph(self.scores)
+        self._scoring, self.dtype = Graph(self.scores), architecture.dtype
+        if dataset.inputs.lengths is not None:
+            keep_freed_memory()
 
     # What the layers said of their nodes
 

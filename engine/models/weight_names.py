@@ -31,8 +31,8 @@ def input_label(name: str) -> str:
 
 
 def unit_label(parameters: Parameters, layer: LayerWeights, unit: int) -> str:
-    name, earlier = layer.units[unit], parameters.layers[: parameters.layers.index(layer)]
-    return _quoted(name) if any(name in other.units for other in earlier) else input_label(name)
+    name = layer.units[unit]
+    return input_label(name) if parameters.first_with_unit[name] is layer else _quoted(name)
 
 
 def find_weight(parameters: Parameters, text: str) -> int:

@@ -58,9 +58,19 @@ ENCODERS = {
     "text rnn": [EMBED, RNN],
     "text lstm": [EMBED, LSTM],
     "text window": [EMBED, {"kind": "window", "size": 2}, dense(2), pool("mean")],
-    "text attention": [EMBED, attention(3), attention(1, causal=True), pool()],
-    "text transformer": [EMBED | {"size": 4}, transformer(), pool("mean")],
+    "text attention": [EMBED, POSITION, attention(3), attention(1, causal=True), pool()],
+    "text transformer": [EMBED | {"size": 4}, POSITION, transformer(), pool("mean")],
     "text stacked": [EMBED, conv(size=2), LSTM, RNN, LSTM, pool()],
+}
+
+# Models for the next-token task, as their encoders and their hidden layers.
+LANGUAGE_MODELS = {
+    "bigram": ([{"kind": "bigram"}], []),
+    "window": ([EMBED, {"kind": "window", "size": 3}], [4]),
+    "rnn": ([EMBED, RNN], []),
+    "lstm": ([EMBED | {"tied": True}, LSTM], [3]),
+    "attention": ([EMBED, POSITION, attention(3)], []),
+    "transformer": ([EMBED | {"size": 4, "tied": True}, POSITION, transformer(2)], []),
 }
 
 
@@ -89,6 +99,21 @@ def build(encoder, data, **settings):
 
 def case(name, lengths=(5, 0, 9, 1, 2, 7, 3, 12, 0, 4), **settings):
     return build(ENCODERS[name], images() if "image" in name else texts(lengths), **settings)
+
+
+def language_case(folder, name, lengths=(5, 1, 9, 2, 7, 3), encoder=None, **settings):
+    """A Trainer of one of those, on lines of random letters that it writes in `folder`."""
+    random = np.random.default_rng(2)
+    lines = ["".join(random.choice(list("abcde"), length)) for length in lengths]
+    (folder / "lines.txt").write_text("\n".join(lines))
+    layers, hidden = LANGUAGE_MODELS.get(name, (encoder, []))
+    model = {"encoder": layers, "hidden": hidden, "dtype": "float64"}
+    train = {"batch": "all", "epochs": 4, "optimizer": "sgd", "rate": 0.1, "warmup": 0}
+    chosen = {"data.task": "next-token", "data.validation": 0, "data.test": 0}
+    chosen |= {f"model.{key}": value for key, value in model.items()}
+    chosen |= {f"train.{key}": value for key, value in train.items()}
+    chosen |= {key.replace("__", "."): value for key, value in settings.items()}
+    return load(folder / "lines.txt", settings=chosen)
 
 
 def jostled(network):

@@ -42,7 +42,7 @@ class Twin(nn.Module):
         super().__init__()
         self.network, self.layers, self.dense = network, nn.ModuleList(), nn.ModuleList()
         self.places = {}  # for each of PyTorch's parameters, where its values are among ours
-        self.per_token = getattr(network.dataset.task, "per_token", False)
+        self.per_token = network.dataset.task.per_token
         for block in network.tracer.blocks:
             if block.weights:
                 is_dense = block.layer.kind in ("hidden", "output")

@@ -12,6 +12,7 @@ import numpy as np
 from ...arrays import Array
 from ...autograd import Node, Values
 from ...figures import brief
+from ...layers.signal import Calculation, Terms
 from ...models.edges import Edge
 from ...models.tracer import Trace, Tracer
 
@@ -41,6 +42,8 @@ class Factor:
 
 def figure(value: float) -> str:
     """Six decimals, or fewer if that is exact."""
+    if np.isinf(value):
+        return "∞" if value > 0 else "-∞"
     if value and not 1e-4 <= abs(value) < 1e7:
         return brief(value, 3)
     text = f"{value + 0.0:.6f}"  # Adding 0 turns -0 into 0.
@@ -84,22 +87,30 @@ def filled(values: Values, node: Node, index: int, formula: str) -> str | None:
         return None
     out = values[node]
     numbers = [operand(np.broadcast_to(values[x], out.shape).flat[index]) for x in node.inputs]
-    text = formula.format(*numbers, out=operand(out.flat[index]))
-    return re.sub(r"\((\([^()]*\))\)", r"\1", text)  # tanh((-1)) needs only one pair.
+    return _tidied(formula.format(*numbers, out=operand(out.flat[index])))
 
 
 def worked_out(tracer: Tracer, values: Values, node: Node, index: int) -> str | None:
     """The arithmetic that gives one of a node's values, if its layer can say."""
     working = tracer.working(node)
     if working.terms:
-        left, right = working.terms(index, *(values[source] for source in node.inputs))
-        used = np.flatnonzero(left) if len(left) > SHOWN else np.arange(len(left))
-        pairs = list(zip(left[used].tolist(), right[used].tolist(), strict=True))
-        return working.around.format(product_sum(pairs))
-    if working.last_step:
-        formula, number = working.last_step(values[node].flat[index])
-        return formula.format(figure(number))
+        return _sum_of(working.terms(index, *(values[source] for source in node.inputs)))
     return filled(values, node, index, formula_of(node))
+
+
+def numbers_of(line: Calculation) -> str:
+    shown = (_sum_of(each) if isinstance(each, tuple) else operand(each) for each in line.operands)
+    return _tidied(line.numbers.format(*shown))
+
+
+def _sum_of(terms: Terms) -> str:
+    left, right = terms
+    used = np.flatnonzero(left) if len(left) > SHOWN else np.arange(len(left))
+    return product_sum(list(zip(left[used].tolist(), right[used].tolist(), strict=True)))
+
+
+def _tidied(text: str) -> str:
+    return re.sub(r"\((\([^()]*\))\)", r"\1", text)  # tanh((-1)) needs only one pair.
 
 
 def input_slopes(values: Values, edge: Edge, index: int) -> Array:

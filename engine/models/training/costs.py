@@ -18,6 +18,10 @@ from .updates import moves_unused_weights, optimizer_for
 GROUP_CELLS = 200_000  # rows are scored in groups of this many values, to stay in cache
 # Microseconds to visit a node, work out a value, multiply, and fetch or update a weight.
 NODE, CELL, PRODUCT, WEIGHT = 1.7, 0.003, 0.00006, 0.001
+# A language model's matrices are larger, and each value and product takes this share of that time.
+LARGE = {"float64": 0.45, "float32": 0.22}
+TOKEN, TOKEN_BATCH = 0.08, 70  # microseconds to find one token's loss, and to make a batch of them
+DEEP_GROUPS = 5  # Its many nodes each cost a call, so its groups are this many times as large.
 COPIES = 3  # of each value in a batch: itself, its gradient, and working space
 
 
@@ -30,7 +34,9 @@ class Costs:
             COPIES if any(block.below.form is not Form.VECTOR for block in tracer.blocks) else 1
         )
         most = copies * _values(tracer, inputs, longest)
-        cure = "Lower train.batch or max_length." if longest else "Lower train.batch."
+        per_token = tracer.dataset.task.per_token
+        shorter = "data.context" if per_token else "max_length"
+        cure = f"Lower train.batch or {shorter}." if longest else "Lower train.batch."
         limits.require(int(most * batch), limits.CELLS, "values in a batch", cure)
 
         self.row = 0.03 + _values(tracer, inputs, inputs.active) * CELL
@@ -41,12 +47,17 @@ class Costs:
                 products = _products(block) + positions * block.pair_products
                 self.row += inputs.candidates * positions * products * PRODUCT
 
+        share, passes, fixed = 1, 2.2, NODE * len(tracer.graph.nodes)
+        if _is_large(tracer):
+            share, passes, fixed = LARGE[tracer.dtype], 3, fixed + TOKEN_BATCH
+            self.row = share * self.row + TOKEN * inputs.active
         loops = inputs.active * sum(block.loop_cost for block in tracer.blocks)
-        self.step = NODE * len(tracer.graph.nodes) + loops + 2.2 * batch * self.row
+        self.step = fixed + loops + passes * batch * self.row
         if inputs.sparse:
             self.step += 30 + batch * inputs.active * 0.03
         if moves_unused_weights(train) or not tracer.sparse:
-            self.step += tracer.parameters.size * WEIGHT * (1 + 2 * optimizer_for(train).memories)
+            arrays = 1 + 2 * optimizer_for(train).memories
+            self.step += tracer.parameters.size * WEIGHT * arrays * min(2 * share, 1)
 
 
 def row_groups(tracer: Tracer, inputs: Inputs, rows: Rows) -> list[Any]:
@@ -59,12 +70,16 @@ def row_groups(tracer: Tracer, inputs: Inputs, rows: Rows) -> list[Any]:
     # A group is padded to its longest row, so rows of like length go together.
     lengths = inputs.lengths.take(rows)
     order, groups = np.argsort(-lengths, kind="stable"), []
-    values = _values(tracer, inputs, lengths)
+    values = _values(tracer, inputs, lengths) / (DEEP_GROUPS if _is_large(tracer) else 1)
     while len(order):
         size = max(1, int(GROUP_CELLS / values[order[0]]))
         groups.append(order[:size])
         order = order[size:]
     return groups
+
+
+def _is_large(tracer: Tracer) -> bool:
+    return tracer.dataset.task.per_token or any(block.pair_values for block in tracer.blocks)
 
 
 def _values(tracer: Tracer, inputs: Inputs, tokens: Any) -> Any:
@@ -73,6 +88,8 @@ def _values(tracer: Tracer, inputs: Inputs, tokens: Any) -> Any:
     for block, positions in _positions(tracer.blocks, tokens):
         each = block.values or 3 * len(block.out.units)
         values = values + positions * (each + positions * float(block.pair_values))
+    if tracer.dataset.task.per_token:  # The loss makes two more of each score.
+        values = values + 2.0 * tokens * inputs.width
     return values * inputs.candidates
 
 

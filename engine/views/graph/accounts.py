@@ -1,7 +1,7 @@
 """Each kind of substep in words: its formula, its numbers, and a check made by nudging."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -19,16 +19,20 @@ from ...debugger.explain.arithmetic import (
     product_sum,
 )
 from ...figures import brief
+from ...layers.signal import Calculation
 from ...models.edges import Edge
 from ...models.learner import Learner
 from ...models.state import Diverged
 from ...models.weight_names import name_of
 from ..mentions import caption
 from ..picking import SHORT, by_size, telling
+from . import strips
 from .reader import Reader
+from .strips import Strip
 
 FEATURES, UPDATES = 80, 60  # the most features, and the most updated weights, that are listed
 FEW_WEIGHTS = 8  # Up to this many weights are listed in their own order, and not by size.
+HIDDEN = "That token is masked, so it gets no attention and passes back no gradient."
 DIRECTIONS = {
     "sgd": "gradient",
     "momentum": "velocity, which is momentum × velocity + gradient",
@@ -65,12 +69,16 @@ class Account:
     nudge: Nudge | None = None
     features: list[tuple[str, float]] = field(default_factory=list)
     updates: Updates | None = None
+    strip: Strip | None = None
 
 
 def of_features(reader: Reader, learner: Learner, row: int) -> Account:
     if reader.is_expression:
         return Account(remark="The inputs are given. Each node is worked out from those above it.")
     dataset = learner.dataset
+    if tokens := strips.of_tokens(reader):
+        remark = f"x and y hold the tokens' numbers, among {dataset.inputs.width:,} that are known."
+        return Account(remark=remark, strip=tokens)
     indices, values = dataset.inputs.row(row)
     names, total = dataset.pipeline.names, dataset.inputs.width
     if reader.tracer.embedded is not None:
@@ -90,10 +98,30 @@ def of_features(reader: Reader, learner: Learner, row: int) -> Account:
 
 
 def of_forward(reader: Reader, node: Node) -> Account:
+    account = replace(_of_value(reader, node), strip=strips.of_node(reader, node))
+    if node is reader.tracer.loss and reader.tracer.dataset.task.per_token:
+        losses, factor = reader.trace.values[node].sum(), reader.trace.gradients[node].flat[0]
+        total = f"{figure(losses)} / {figure(1 / factor)} = {figure(losses * factor)}"
+        account.formulas.append(f"{reader.goal} = Σ loss / a row's mean length = {total}")
+    return account
+
+
+def _of_value(reader: Reader, node: Node) -> Account:
     tracer, values, index = reader.tracer, reader.trace.values, reader.focus(node)
     label, value = reader.label(node, index), values[node].flat[index]
     formula = None if reader.is_product(node) else reader.formula(node)
     numbers = arithmetic.worked_out(tracer, values, node, index)
+    if (working := tracer.working(node)).lines:
+        lines = working.lines(index, values[node], *(values[each] for each in node.inputs))
+        if lines[0].name:  # The node has several parts, and each has a line.
+            return Account(list(map(_written, lines)), remark=working.legend)
+        numbers = arithmetic.numbers_of(lines[0])
+    if value == -np.inf:
+        remark = "exp(-∞) is 0, so that token will get no attention."
+        return Account(
+            [_equation(label, formula, numbers, figure(value))],
+            remark=remark * _is_masked(reader, node),
+        )
     edge = next((e for e in tracer.edges if e.node is node and values[e.input].size), None)
     if edge is None:
         return Account([_equation(label, formula, numbers, figure(value))])
@@ -102,6 +130,7 @@ def of_forward(reader: Reader, node: Node) -> Account:
     slopes = arithmetic.input_slopes(values, edge, index)
     # An elementwise op reads its input at the same index, even where the slope there is 0.
     same_index = edge.op.elementwise and slopes.shape == values[node].shape
+    same_index = same_index or _is_masked(reader, edge.input)
     source = index if same_index else int(np.abs(slopes).argmax())
     slope, cause = float(slopes.flat[source]), reader.label(edge.input, source)
     if numbers is None:  # The slopes show whether the op picks out one value, or is a weighted sum.
@@ -111,6 +140,8 @@ def of_forward(reader: Reader, node: Node) -> Account:
             numbers = cause
         elif pairs and arithmetic.adds_up(pairs, value):
             numbers = product_sum(pairs)
+    if _is_masked(reader, edge.input) and not np.isfinite(values[edge.input].flat[source]):
+        return Account([_equation(label, formula, numbers, figure(value))], remark=HIDDEN)
     if node.inputs.count(edge.input) > 1:
         cause = f"only the first {cause}"
     return Account(
@@ -126,14 +157,21 @@ def of_backward(reader: Reader, edge: Edge) -> Account:
         return Account(
             remark="This example has no known features, so these weights get no gradient."
         )
+    strip = strips.of_node(reader, edge.input, with_gradient=True)
+    if _is_masked(reader, edge.input) and trace.values[edge.input].flat[index] == -np.inf:
+        return Account([f"{_derivatives(reader, edge, index)[0]} = 0"], remark=HIDDEN, strip=strip)
     passed = edge.backward(trace.values, trace.gradients[edge.node])
     part = float(passed.flat[index])
+    if (working := tracer.working(edge.input)).lines_back:
+        operands = (trace.values[node] for node in (edge.input, *edge.input.inputs))
+        lines = working.lines_back(index, trace.gradients[edge.input], *operands)
+        return Account(list(map(_written, lines)), remark=working.legend_back)
     if factors := arithmetic.chain(tracer, trace, edge, index):
         formulas = _one_path(reader, edge, index, factors, part)
     else:
         formulas = _many_paths(reader, edge, index, part)
 
-    remark = _effect(reader.label(edge.input, index), reader.tracer.loss.name, part)
+    remark = _effect(reader.label(edge.input, index), reader.goal, part)
     if (uses := sum(other.input is edge.input for other in tracer.edges)) > 1:
         total = figure(trace.gradients[edge.input].flat[index])
         remark = f"This is one of {uses} paths, which add up to {total}."
@@ -143,7 +181,7 @@ def of_backward(reader: Reader, edge: Edge) -> Account:
             later = figure(total - part)
             remark = f"Back through time, later tokens add {later}, making {figure(total)}."
     check = nudge(tracer, trace, edge, index, part)
-    return Account(formulas, path=_path(reader, factors), remark=remark, nudge=check)
+    return Account(formulas, path=_path(reader, factors), remark=remark, nudge=check, strip=strip)
 
 
 def _one_path(
@@ -187,7 +225,7 @@ def _many_paths(reader: Reader, edge: Edge, index: int, part: float) -> list[str
 
 def _derivatives(reader: Reader, edge: Edge, index: int) -> tuple[str, str, str]:
     """The names of the chain rule's three derivatives: ∂loss/∂input, ∂loss/∂node, ∂node/∂input."""
-    loss, node = reader.term(reader.tracer.loss), reader.term(edge.node)
+    loss, node = reader.goal, reader.term(edge.node)
     wanted = f"∂{loss}/∂{reader.label(edge.input, index)}"
     return wanted, f"∂{loss}/∂{node}", f"∂{node}/∂{reader.term(edge.input)}"
 
@@ -196,11 +234,11 @@ def _path(reader: Reader, factors: list[Factor]) -> str:
     if len(factors) < 2:
         return ""
     names = [factor.node.name for factor in factors]
-    # The loss has a factor of its own only when the example's class is given a weight.
+    # The loss has a factor of its own only if it is scaled, as by its class's weight.
     if factors[0].node is reader.tracer.loss:
-        return " ← ".join(names)
+        return " ← ".join(dict.fromkeys([reader.goal, *names]))
     skipped = ["…"] if factors[0].joined else []
-    return " ← ".join([reader.tracer.loss.name, *skipped, *names])
+    return " ← ".join([reader.goal, *skipped, *names])
 
 
 def of_update(debugger: Debugger) -> Account:
@@ -234,6 +272,14 @@ def of_update(debugger: Debugger) -> Account:
         also = f", with {' and '.join(extras)}" if extras else ""
         remarks.append(f"The direction is the {DIRECTIONS[train.optimizer]}{also}.")
     return Account(remark=" ".join(remarks), updates=Updates(rate, plain, weights))
+
+
+def _is_masked(reader: Reader, node: Node) -> bool:
+    return node in reader.attention and node is reader.attention[node].masked
+
+
+def _written(line: Calculation) -> str:
+    return _equation(line.name, line.formula, arithmetic.numbers_of(line), figure(line.value))
 
 
 def _equation(*sides: str | None) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from ...debugger.debugger import Debugger
 from ...debugger.explain.arithmetic import figure
 from ...debugger.explain.substeps import Substep, substeps
-from ..layers.inside import words_of
+from ...layers.signal import Form
 from ..pane import Pane, has_graph
 from . import accounts
 from .accounts import Account
@@ -33,6 +33,8 @@ class GraphContent:
     unit: Among
     token: Among | None  # for a sequence
     word: str  # the word at that token
+    head: Among | None  # inside attention
+    axes: str  # what those of the substep's node count
     phase: str  # empty until the user steps into the update
     progress: Among  # which substep of the phase this is
     node: int | None
@@ -55,10 +57,16 @@ def content(debugger: Debugger) -> GraphContent:
     trace = tracer.trace(state.weights.astype(float, copy=False), state.step, index)
     reader = Reader(tracer, trace, display, forward)
     if substep and substep.node:
-        reader.follow(substep.node)
-    token, word = _token(debugger, row)
-    # The inputs of a [graph] are columns, so there the arrow keys walk down them.
-    axis = 0 if reader.is_expression else 1
+        with np.errstate(all="ignore"):
+            reader.follow(substep.node, substep.edge)
+    node, words = substep.node if substep else None, reader.words
+    # The arrow keys walk along the last axis, which in attention's scores is the token looked at.
+    axis = 0 if reader.is_expression else 1  # The inputs of a [graph] are columns.
+    units = max(layer.shape[axis] for layer in tracer.parameters.layers)
+    if node and (
+        reader.form(node) is not Form.VECTOR and node is not tracer.loss and node is not tracer.x
+    ):
+        units = trace.values[node].shape[-1]
     with np.errstate(all="ignore"):
         account = _account(debugger, reader, substep, row) if substep else Account()
     return GraphContent(
@@ -67,9 +75,13 @@ def content(debugger: Debugger) -> GraphContent:
         has_encoder=bool(debugger.learner.model.encoder),
         example=None if reader.is_expression else row + 1,
         in_batch=Among(index, len(batch)),
-        unit=Among(reader.unit, max(layer.shape[axis] for layer in tracer.parameters.layers)),
-        token=token,
-        word=word,
+        unit=Among(reader.unit % units, units),
+        token=Among(reader.token, len(words)) if words else None,
+        word=words[reader.token] if words else "",
+        head=Among(reader.head(node), reader.attention[node].heads)
+        if node in reader.attention
+        else None,
+        axes=reader.axes(node) if node else "",
         phase=substep.phase if substep else "",
         progress=Among(phase.index(substep) if substep else 0, len(phase)),
         node=reader.number.get(substep.node) if substep and substep.node else None,
@@ -88,20 +100,15 @@ def describe_substep(debugger: Debugger) -> str:
     if total > 1 and shown.node is not None:
         heading += f" {index + 1}/{total}: {debugger.tracer.graph.nodes[shown.node].name}"
     lines = [*account.formulas, *(f"{name} = {figure(value)}" for name, value in account.features)]
+    if strip := account.strip:
+        for name, cells in [(strip.corner, strip.columns), *strip.rows]:
+            lines.append(
+                f"{name}: {', '.join(c if isinstance(c, str) else figure(c) for c in cells)}"
+            )
     if account.updates:
         updates = account.updates.weights
         lines += [f"{each.name}: from {figure(each.old)} to {figure(each.new)}" for each in updates]
     return "\n  ".join(filter(None, [heading, *lines, account.remark]))
-
-
-def _token(debugger: Debugger, row: int) -> tuple[Among | None, str]:
-    if debugger.tracer.embedded is None:
-        return None, ""
-    words = words_of(debugger.dataset, debugger.dataset.inputs.row(row)[0])
-    if not words:
-        return None, ""
-    position = min(debugger.display.token, len(words) - 1)
-    return Among(position, len(words)), words[position]
 
 
 def _account(debugger: Debugger, reader: Reader, substep: Substep, row: int) -> Account:

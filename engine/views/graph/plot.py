@@ -103,8 +103,9 @@ def _examples(debugger: Debugger, axis: str) -> Array:
 
 
 def _applies(learner: Learner) -> bool:
-    """A ranking's loss depends on all the candidates' scores, so it cannot be drawn as a curve."""
-    return has_graph(learner) and not learner.dataset.task.ranks
+    """A loss over candidates or tokens depends on many scores, so it cannot be drawn as a curve."""
+    task = learner.dataset.task
+    return has_graph(learner) and not (task.ranks or task.per_token)
 
 
 PANE = Pane(content, _applies)

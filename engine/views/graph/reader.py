@@ -1,16 +1,20 @@
 """Picks out of each node's array the few values worth showing, and knows their names."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...arrays import Array, Rows
 from ...autograd import Node
 from ...debugger.display import Display
 from ...debugger.explain.arithmetic import formula_of
+from ...layers.attention import AttentionBlock
 from ...layers.recurrence import Recurrent
 from ...layers.signal import Form, Signal
+from ...models.edges import Edge
 from ...models.tracer import Trace, Tracer
 from ...models.weight_names import name_of
-from ..layers.inside import state_gradients
+from ..layers.inside import state_gradients, words_of
 
 # Up to this many units, the first is shown. In a wider layer the first is seldom of interest.
 NARROW = 8
@@ -34,8 +38,19 @@ class Reader:
             if block.out.node is not tracer.scores
             and (block.activation or block.out.units[0].startswith(block.out.node.name))
         }
-        self._forward = forward
+        self._forward, dataset = forward, tracer.dataset
+        # With a loss at each token, the gradients are those of their scaled sum.
+        self.goal = "total" if dataset.task.per_token else self.term(tracer.loss)
+        is_text = tracer.embedded is not None
+        self.words = words_of(dataset, dataset.inputs.row(trace.rows[0])[0]) if is_text else []
+        # The middle of a text has both a past and a future, so it shows more than either end.
+        chosen = len(self.words) // 2 if display.token is None else display.token
+        self.token = min(chosen, max(len(self.words) - 1, 0))
+        blocks = (block for block in tracer.blocks if isinstance(block, AttentionBlock))
+        self.attention = {node: block for block in blocks for node in block.by_head}
+        self._named_by_unit |= {block.mix for block in self.attention.values()}
         self._followed: Node | None = None
+        self._passed: dict[Node, Array] = {}
         # A recurrent node's own gradient leaves out what comes back from the later tokens.
         self.through_time: dict[Node, Array] = {}
         for block in tracer.blocks_of(Recurrent, Form.SEQUENCE):
@@ -46,15 +61,32 @@ class Reader:
         signal = self._signal(node)
         return signal.form if signal else Form.VECTOR
 
-    def follow(self, node: Node) -> None:
+    def follow(self, node: Node, edge: Edge | None = None) -> None:
         """In a wide layer, turn to the unit that matters most, unless the user has chosen one."""
+        if edge and node in self.matrices:  # One that is used twice matters by this use alone.
+            values, gradients = self.trace.values, self.trace.gradients
+            self._passed[node] = edge.backward(values, gradients[edge.node])
         self._followed, width = node, self.trace.values[node].shape[-1]
-        if self.display.unit is not None or width <= NARROW or node is self.tracer.x:
+        is_narrow = width <= NARROW and node not in self.attention
+        if self.display.unit is not None or is_narrow or node is self.tracer.x:
             return
         if node not in self.matrices:
             self.unit = self.focus(node) % width
         elif (sizes := np.abs(self._importance(node))).size:
             self.unit = int(sizes.argmax()) % width
+
+    def head(self, node: Node) -> int:
+        """For a node of attention. A unit that the user has chosen belongs to one head."""
+        block = self.attention[node]
+        if self.display.unit is None or self.form(node) is Form.PAIRS:
+            return getattr(self.display, "head", 0) % block.heads
+        width = len(block.out.units)
+        return self.display.unit % width * block.heads // width
+
+    def most_seen(self, node: Node) -> int:
+        """The token that gets the largest share of the attention that this node belongs to."""
+        shares = self.trace.values[self.attention[node].shares][0, self.head(node)]
+        return int(shares[min(self.token, len(shares) - 1)].argmax())
 
     def gradient(self, node: Node) -> Array | None:
         """The gradient by every path, including those through later tokens.
@@ -87,9 +119,18 @@ class Reader:
         indices = self.indices(node)
         if not len(indices):
             return 0
-        if node in self.matrices or (self.display.unit is None and len(indices) > NARROW):
-            return int(indices[np.abs(self._importance(node).flat[indices]).argmax()])
-        return int(indices[self.unit % len(indices)])
+        if self.display.unit is None and (block := self.attention.get(node)):
+            # All of a head's steps then tell of the same pair of tokens, or of its own units.
+            if self.form(node) is Form.PAIRS:
+                return int(indices[self.most_seen(node)])
+            indices = indices.reshape(block.heads, -1)[self.head(node)]
+        elif self.form(node) is Form.TOKENS or (node is self.tracer.x and self.words):
+            return self.token
+        elif node not in self.matrices and (
+            self.display.unit is not None or len(indices) <= NARROW
+        ):
+            return int(indices[self.unit % len(indices)])
+        return int(indices[np.abs(self._importance(node).flat[indices]).argmax()])
 
     def is_product(self, node: Node) -> bool:
         """Whether its name, such as `V·x`, is already a formula, so that none need be added."""
@@ -118,11 +159,27 @@ class Reader:
             return name
         if self.is_expression:
             return f"{name}[{index + 1}]"
-        vector, signal = self._vectors.get(node), self._signal(node)
-        units = vector.columns if vector else signal.units if signal else ()
-        unit = units[column] if len(units) == value.shape[-1] else str(column + 1)
-        unit += self.form(node).position(value.shape, index)
+        units, form = self.units(node), self.form(node)
+        if form is Form.PAIRS:
+            unit = units[index // int(value[0, 0].size)]
+        elif len(units) == value.shape[-1]:
+            unit = units[column]
+        else:
+            unit = str(column + 1) if value.shape[-1] > 1 or form is Form.VECTOR else ""
+        unit += form.position(value.shape, index)
         return unit if node in self._named_by_unit else f"{name}[{unit}]"
+
+    def units(self, node: Node) -> Sequence[str]:
+        vector, signal = self._vectors.get(node), self._signal(node)
+        return vector.columns if vector else signal.units if signal else ()
+
+    def axes(self, node: Node) -> str:
+        """What a node's axes count, in words."""
+        unit = {self.tracer.scores: "possible next token", self.tracer.loss: "value"}.get(
+            node, "unit"
+        )
+        axes = self.form(node).axes(self.trace.values[node].shape, unit)
+        return axes and f"{node.name}: {axes}"
 
     def _signal(self, node: Node) -> Signal | None:
         """What a node's axes mean. A dropout mask has the axes of the node that it goes into."""
@@ -143,7 +200,10 @@ class Reader:
         if rows == 1:
             return 0
         if self.form(node) is Form.SEQUENCE:
-            return min(self.display.token, rows - 1)
+            return min(self.token, rows - 1)
+        if self.form(node) is Form.PAIRS:
+            tokens = value.shape[2]
+            return self.head(node) * tokens + min(self.token, tokens - 1)
         if rows == self.tracer.dataset.inputs.candidates:
             return int(self.trace.values[self.tracer.scores].argmax())
         sizes = np.abs(self._importance(self._chooses_pixel(node))).reshape(rows, -1)
@@ -164,5 +224,5 @@ class Reader:
 
     def _importance(self, node: Node) -> Array:
         """How much each value matters: its gradient, or the value itself if it gets none."""
-        gradient = self.gradient(node)
+        gradient = self._passed.get(node, self.gradient(node))
         return self.trace.values[node] if gradient is None else gradient

@@ -41,9 +41,11 @@ def written_words(debugger: Debugger) -> list[str]:
     """The selected example's tokens. One that the model has no vector for is shown as typed."""
     which = subject(debugger)
     words = words_of(which.dataset, which.inputs.row(which.row)[0])
-    text = which.table.texts(which.dataset.pipeline.reads[0])[0]
+    if which.dataset.task.per_token:  # Typed text is refused if it has any such token.
+        return words
+    texts = {name: which.table.texts(name)[0] for name in which.dataset.pipeline.reads}
     return [
-        f"{text[span.start : span.end]}?" if span.feature is None else word
+        f"{texts[span.column][span.start : span.end]}?" if span.feature is None else word
         for word, span in zip(words, which.spans, strict=True)
     ]
 

@@ -7,6 +7,7 @@ import numpy as np
 from ...arrays import Array
 from ...debugger.debugger import Debugger
 from ...layers import recurrence
+from ...layers.affine import as_rows
 from ...layers.layer import Block
 from ...layers.signal import Form
 from ...models.tracer import Trace
@@ -40,7 +41,7 @@ def content(debugger: Debugger) -> MemoryContent:
     trace, words, which = subject_trace(debugger), written_words(debugger), subject(debugger)
     blocks = debugger.tracer.blocks_of(recurrence.Recurrent, Form.SEQUENCE)
     layers = [_recurrent(block, trace, words) for block in blocks]
-    task, scores = debugger.dataset.task, trace.values[debugger.tracer.scores]
+    task, scores = debugger.dataset.task, as_rows(trace.values[debugger.tracer.scores])[-1:]
     confidence = debugger.learner.confidence(scores)
     confidence_here = None if confidence is None else float(confidence[0])
     return MemoryContent(which.name, task.name(task.predict(scores)[0]), confidence_here, layers)

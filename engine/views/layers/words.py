@@ -33,7 +33,10 @@ def content(debugger: Debugger) -> Work[WordsContent]:
     parameters, dataset, which = debugger.parameters, debugger.dataset, subject(debugger)
     table = parameters.view(parameters.layers[0].matrix, debugger.state.weights)
     lengths = np.sqrt(np.einsum("ij,ij->i", table, table))
-    features = dict(zip(written_words(debugger), (s.feature for s in which.spans), strict=True))
+    read = which.inputs.row(which.row)[0]
+    # A word with no vector of its own is written otherwise than the one that stands in for it.
+    each = zip(written_words(debugger), words_of(dataset, read), read.tolist(), strict=True)
+    features = {written: feature if written == word else None for written, word, feature in each}
     count, words = min(NEAREST, len(table) - 1), []
     for text, feature in list(features.items())[:MOST]:
         if feature is None:

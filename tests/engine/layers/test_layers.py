@@ -41,7 +41,11 @@ TEXTS = texts([3, 5, 4, 6])
 
 
 def test_every_kind_of_layer_has_a_case():
-    kinds = {layer["kind"] for layers in [*ENCODERS.values(), [DROPOUT, {"kind": "bigram"}, {"kind": "position"}]] for layer in layers}
+    kinds = {
+        layer["kind"]
+        for layers in [*ENCODERS.values(), [DROPOUT, {"kind": "bigram"}]]
+        for layer in layers
+    }
     listed = {layer.__struct_config__.tag for layer in get_args(AnyLayer)}
     assert kinds == listed, "Add a case to ENCODERS, in tests/support/encoder_cases.py."
 

@@ -2,13 +2,25 @@
 
 import numpy as np
 import pytest
-from encoder_cases import ENCODERS, build, case, conv, images, jostled, pool, trace_of
+from encoder_cases import (
+    ENCODERS,
+    LANGUAGE_MODELS,
+    build,
+    case,
+    conv,
+    images,
+    jostled,
+    language_case,
+    pool,
+    trace_of,
+)
 from numpy.testing import assert_allclose
 from stepgrad.scenarios import load
 
 torch = pytest.importorskip("torch", reason="PyTorch is the oracle here: pip install torch")
 from torch_twin import Twin  # noqa: E402
 
+torch.set_num_threads(1)  # On such small arrays, more threads only wait for each other.
 LENGTHS = (5, 4, 9, 13, 6, 7)  # PyTorch refuses a text that is shorter than a window
 
 
@@ -29,6 +41,34 @@ def assert_agrees(network, state):
 def test_scores_and_gradients(name, bias):
     trainer = case(name, LENGTHS, model__bias=bias, model__hidden=[3], train__batch="all")
     assert_agrees(trainer.problem.learner, jostled(trainer.problem.learner))
+
+
+@pytest.mark.parametrize("bias", [True, False])
+@pytest.mark.parametrize("name", LANGUAGE_MODELS)
+def test_a_language_models_scores_and_gradients(name, bias, tmp_path):
+    """Again PyTorch takes each line alone. Every token counts equally in the loss."""
+    network = language_case(tmp_path, name, model__bias=bias).problem.learner
+    state = jostled(network)
+    trace, twin = trace_of(network, state), Twin(network, state.weights)
+    lengths = network.dataset.inputs.lengths[trace.rows]
+    for row, scores, length in zip(
+        trace.rows, trace.values[network.tracer.scores], lengths, strict=True
+    ):
+        line = twin.batch(np.array([row]))
+        assert_allclose(scores[:length], twin(*line[:2])[0].detach(), rtol=0, atol=1e-12)
+        (twin.loss(*line) * length / lengths.sum()).backward()
+    expected = twin.gradient()
+    for parameter in network.parameters.ordered:
+        assert np.abs(network.parameters.view(parameter, expected)).max() > 1e-7
+    assert_allclose(network.tracer.gradient(trace), expected, rtol=0, atol=1e-12)
+
+
+def test_the_transformer_benchmark_gives_pytorch_the_same_work(tmp_path):
+    network = language_case(tmp_path, "transformer").problem.learner
+    state = jostled(network)
+    trace, twin = trace_of(network, state), Twin(network, state.weights)
+    twin.loss(*twin.batch(trace.rows)).backward()
+    assert_allclose(network.tracer.gradient(trace), twin.gradient(), rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("pooling", [pool(), pool(size=2), pool(size=3, stride=1)])

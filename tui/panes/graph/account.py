@@ -8,6 +8,7 @@ from ....engine.views.graph.accounts import Account, Updates
 from ...drawing.figures import named_values
 from ...drawing.lines import Line, Lines, cell, clamp, indent, length, seg, wrap
 from ...terminal.palette import Palette
+from .strip import strip_lines
 
 FORMULA_LINES = 2
 FEW_UPDATES = 6  # up to so many updates are all shown, even if the graph gets less room
@@ -27,6 +28,8 @@ def account_lines(
         lines += indent(wrap(formula, width - margin, palette.text)[:FORMULA_LINES], margin)
     if account.path:
         lines += indent(wrap(f"along {account.path}", width - 2, palette.dim)[:FORMULA_LINES], 2)
+    if account.strip:
+        lines += strip_lines(account.strip, width, palette)
     lines += named_values(
         account.features, width, max(height - len(lines) - len(remark), 1), palette
     )

@@ -4,7 +4,7 @@ from rich.segment import Segment
 
 from ....engine.views.graph.graph import Among, GraphContent
 from ...drawing.border import Keys
-from ...drawing.lines import Line, Lines, clamp, indent, joined, seg
+from ...drawing.lines import Line, Lines, clamp, fit, indent, joined, length, seg
 from ...drawing.text import counted
 from ..pane import SIDEWAYS, Action, Pane
 from .account import account_lines
@@ -28,6 +28,8 @@ class GraphPane(Pane[GraphContent]):
             keys.append(("←→", "unit"))
         if content.token:
             keys.append((", .", "token"))
+        if content.head and content.head.total > 1:
+            keys.insert(1, ("h", "head"))
         if content.in_batch.total > 1:
             keys.append(("↑↓", "example"))
         return [*keys, ("pgup pgdn", "scroll")]
@@ -42,6 +44,8 @@ class GraphPane(Pane[GraphContent]):
             parts.append(seg(phase + progress, palette.warning))
         if content.token:
             parts.append(seg(f'token {_counter(content.token)} "{content.word}"', palette.text))
+        if content.head:
+            parts.append(seg(f"head {_counter(content.head)}", palette.text))
         if content.example:
             parts.append(seg(f"example {content.example}", palette.text))
         if content.in_batch.total > 1:
@@ -58,6 +62,8 @@ class GraphPane(Pane[GraphContent]):
             return [f"unit {_beside(content.unit, SIDEWAYS[key])}"]
         if key in TOKEN_KEYS and content.token:
             return [f"token {_beside(content.token, TOKEN_KEYS[key])}"]
+        if key == "h" and content.head:
+            return [f"head {_beside(content.head, 1)}", "unit auto"]
         if (distance := self.moved(key)) is None:
             return None
         if key in ("up", "down") and content.in_batch.total > 1:
@@ -91,7 +97,13 @@ class GraphPane(Pane[GraphContent]):
         self.scroll = self._top, room, count
         table = GraphTable(content, width, palette)
         rows = map(table.line, range(self._top, self._top + room))
-        return [table.head(), *rows, [Segment("─" * width, palette.line)], *words]
+        return [table.head(), *rows, self._rule(width), *words]
+
+    def _rule(self, width: int) -> Line:
+        """It carries the names of the axes, so that they take no row of their own."""
+        line, axes = self.palette.line, self.content.axes
+        title = [Segment("─ ", line), seg(f"{axes} ", self.palette.dim)] if axes else []
+        return fit([*title, Segment("─" * max(width - length(title), 0), line)], width)
 
 
 def _counter(among: Among) -> str:

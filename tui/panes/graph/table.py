@@ -4,12 +4,11 @@ from rich.segment import Segment
 from rich.style import Style
 
 from ....engine.debugger.explain.arithmetic import figure
-from ....engine.figures import brief
 from ....engine.views.graph.graph import GraphContent
 from ....engine.views.graph.rows import REACH, Row
 from ...drawing.lines import Line, cell, clamp, fit, seg
-from ...drawing.text import number
 from ...terminal.palette import Palette
+from .numbers import short
 from .rails import rails
 
 # The columns that a number takes, with the space before it: in full, and then with fewer digits.
@@ -34,6 +33,9 @@ class GraphTable:
         free, count = width - 3 - self._rail - self._shape, max(row.count for row in rows)
         needed = SIZES[-1] * count if count <= WHOLE else SIZES[-1] * (WHOLE - 1) + len(MORE)
         limit = max(free - 2 * needed, NARROWEST_TEXT)
+        if content.token:  # Among a text's many units, the formulas say more than a third value.
+            shortest = max(len(row.short_text) for row in rows)
+            limit = max(limit, min(shortest, free - 2 * (2 * SIZES[-1] + len(MORE))))
         self._texts = [row.text if len(row.text) <= limit else row.short_text for row in rows]
         self._text = min(max(map(len, self._texts)), limit)
         room = (free - self._text) // 2
@@ -95,10 +97,4 @@ class GraphTable:
         return fit(line, 1 + room)
 
     def _written(self, value: float) -> str:
-        if self._size >= EXACT:
-            return figure(value)
-        if float(value).is_integer() and len(whole := brief(value, 6, commas=False)) < self._size:
-            return whole
-        # The sign has a column of its own, so that the decimal points line up.
-        digits = number(abs(value), self._size - 2)
-        return f"-{digits}" if value < 0 else digits
+        return figure(value) if self._size >= EXACT else short(value, self._size)

@@ -2,13 +2,14 @@
 
 from ....engine.views.weights.weights import WeightsContent
 from ...drawing.border import Keys
-from ...drawing.lines import Line, Lines, clamp, seg, width_of
+from ...drawing.lines import Line, Lines, clamp, joined, length, seg, width_of
 from ...drawing.text import number
 from ..pane import SIDEWAYS, Action, Pane
-from .maps import HeatMaps
+from .pages import Pages
 from .tables import WIDEST_UNIT, Grid, Lists, Table
 
 UNIT_KEYS = {"u": 1, "U": -1}
+PAGE_KEYS = {",": -1, ".": 1}
 OVERHANG = 2  # tables this much too long are still better than heat maps
 BELOW_LISTS = 4  # rows that the lists leave for the layers above
 HEAD, GAP = -1, -2  # these stand for a table's heading and the blank line above it
@@ -19,7 +20,7 @@ class WeightsPane(Pane[WeightsContent]):
     _top, _width = 0, 80
     _made: tuple[object, ...] = ()  # the content and size that the layout below was made for
     _tables: list[Table | Lists]
-    _maps: HeatMaps | None
+    _maps: Pages | None = None
 
     def title(self, name: str) -> str:
         return "gradients" if self.content.gradients else name
@@ -28,10 +29,23 @@ class WeightsPane(Pane[WeightsContent]):
         content, keys = self.content, [("enter", "blame")]
         if content.listed and content.layers[0].shape[1] > 1:
             keys.append(("u", "next unit"))
+        if self._maps and self._maps.are_several:
+            keys.insert(0, (", .", "layers"))
         other = "weights" if content.gradients else "gradients"
         return [*keys, ("=", "edit"), ("d", other), ("arrows", "move")]
 
     def heading(self, width: int) -> Line:
+        about = self._about()
+        if not (self._maps and self._maps.are_several):
+            return about
+        shown, total = self._maps.around(self._layer), len(self.content.layers)
+        which = "-".join(dict.fromkeys(map(str, (shown.start + 1, shown.stop)))) + f" of {total}"
+        if not self.focused or length(about) + len(f"  layers {which}") <= width:
+            which = f"layers {which}"
+        page = [seg(which, self.palette.dim)]
+        return joined(filter(None, (about, page) if self.focused else (page, about)), "  ", width)
+
+    def _about(self) -> Line:
         content, palette = self.content, self.palette
         if self.focused and (chosen := self._chosen()):
             name, value = chosen
@@ -56,6 +70,11 @@ class WeightsPane(Pane[WeightsContent]):
             self._move(distance, 0)
         elif key in SIDEWAYS:
             self._move(0, SIDEWAYS[key])
+        elif key in PAGE_KEYS and self._maps and self._maps.are_several:
+            shown = self._maps.around(self._layer)
+            beside = shown.stop if PAGE_KEYS[key] > 0 else shown.start - 1
+            self._layer = self._maps.around(beside % len(self.content.layers)).start
+            self._row = self._column = 0
         elif key in UNIT_KEYS:
             return [
                 f"unit {(self.content.unit + UNIT_KEYS[key]) % self.content.layers[0].shape[1] + 1}"
@@ -114,7 +133,7 @@ class WeightsPane(Pane[WeightsContent]):
             shallow = len(content.layers) == 1 or content.layers[0].is_given
             fits = rows <= self.page + OVERHANG or scrolls or shallow
             if not (content.listed or (readable and fits)):
-                self._maps = HeatMaps(content.layers, self._width, self.page, self.palette)
+                self._maps = Pages(content.layers, self._width, self.page, self.palette)
         return self._maps.grids if self._maps else self._tables
 
     def _as_tables(self, width: int) -> list[Table | Lists]:
