@@ -30,7 +30,8 @@ class Display:
     weight: ChosenWeight | None = None
     influenced: int | str | None = None  # the example or the typed input given to `influence`
     unit: int | None = None  # the unit that the graph view spells out; None lets it choose
-    token: int = 0  # the position in a sequence that the graph view shows
+    token: int | None = None  # the position in a text that the graph view shows; None is the middle
+    head: int = 0  # the head of attention that is shown, counted through all the layers
     template: int = 0
     search: str = ""  # the text that the features pane searches names for
     compare: int | None = None  # the run that the one in use is compared with

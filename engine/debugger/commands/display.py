@@ -172,6 +172,12 @@ def token(debugger: Debugger, argument: str) -> None:
     debugger.show(token=max(read_count(argument), 1) - 1)
 
 
+@command("head N", passive=True)
+def head(debugger: Debugger, argument: str) -> None:
+    """Choose which head of attention is shown."""
+    debugger.show(head=max(read_count(argument), 1) - 1)
+
+
 @command("features [TEXT|N]", passive=True)
 def features(debugger: Debugger, argument: str) -> None:
     """List the features of template N, or those with some text in their name."""

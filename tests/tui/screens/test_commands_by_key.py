@@ -239,8 +239,9 @@ def test_showing_commands():
 
 def test_stepping_through_time():
     with trainer("word-order", "data.size=40") as ui:
-        assert "token 2/" in ui.press("2", ".")
+        assert "token 7/13" in ui.press("2")
         assert "token 4/" in ui.do("token 4")
+        assert "token 5/" in ui.press(".")
 
 
 def test_saving_asks_before_replacing_another_file():
