@@ -7,7 +7,7 @@ QUESTIONS = [
     "filter loss > 0.5", "filter all", "sort loss", "toggle terms", "suspects", "review keep",
     "review drop", "review relabel", "review undo", "candidates", "skip", "print train.loss",
     "doctor", "finding 1", "curve f1", "curve mae", "confusion", "roc", "roc train", "calibration",
-    "fit", "residuals", "generate", "generate a", "temperature 0.5",
+    "fit", "residuals", "generate", "generate a", "temperature 0.5", "head 2", "token 3",
 ]  # fmt: skip
 # Each of these leads to a run on other rows.
 ROW_EDITS = [
