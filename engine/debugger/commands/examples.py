@@ -3,7 +3,7 @@
 from ...errors import UserError
 from ...views import layout
 from ...views.examples import slices
-from ...views.examples.printing import PRINTED, aligned, examples_text
+from ...views.examples.printing import PRINTED, examples_text, printed
 from ..debugger import Debugger
 from ..parsing import read_count
 from ..work import Work
@@ -36,7 +36,7 @@ def show_slices(debugger: Debugger, argument: str) -> Reply:
         found = yield from slices.content(debugger)
         title = f"At step {debugger.state.step}, among {found.looked_at}:"
         rows = [(one.condition, f"{one.rows:,}", one.error, one.others) for one in found.slices]
-        columns = list(zip(("group", "rows", found.measure, "others"), *rows, strict=True))
-        return "\n".join([title, *(aligned(columns) if rows else [found.verdict])])
+        titles = ("group", "rows", found.measure, "others")
+        return f"{title}\n{printed([titles, *rows]) if rows else found.verdict}"
 
     return Reply(output=output)

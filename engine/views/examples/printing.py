@@ -7,6 +7,7 @@ from ...data.spelling import counted
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...figures import brief, brief_cell
+from ...text_table import aligned
 from ..filtering import split_named
 from ..listing import listed_rows
 from ..mentions import true_label
@@ -45,14 +46,12 @@ def examples_text(debugger: Debugger, most: int | None = PRINTED) -> Work[str]:
     columns += [[name, *map(brief_cell, table.texts(name))] for name in shown_columns(debugger)]
     more = len(listed) - len(rows)
     ending = [f"... and {more:,} more. `list all` prints every one."] if more else []
-    return "\n".join([title, *aligned(columns), *ending])
+    return "\n".join([title, printed(list(zip(*columns, strict=True))), *ending])
 
 
-def aligned(columns: Sequence[Sequence[str]]) -> list[str]:
-    """Lines of text, with each cell on one line and under its column's title."""
-    cells = [[_cut(" ".join(cell.split())) for cell in column] for column in columns]
-    widths = [max(map(len, column)) for column in cells]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*cells, strict=True)]
+def printed(table: Sequence[Sequence[str]]) -> str:
+    """Each cell is put on one line, since a user's text may have several."""
+    return aligned([[_cut(" ".join(cell.split())) for cell in row] for row in table], len(table[0]))
 
 
 def _cut(text: str) -> str:

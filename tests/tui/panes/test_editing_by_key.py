@@ -45,6 +45,7 @@ def test_keys_relabel_drop_and_undo_and_export_asks_before_replacing():
         shown = ui.content("examples")
         selected = shown.examples[shown.selected - shown.first]
         assert (selected.number, selected.right, selected.edited) == (worst.number, True, True)
+        ui.press("tab", "x", "shift+tab")  # In the other pane, it drops nothing.
         ui.press("home", "x", "x", "x", "u")
         assert ui.content("examples").total == shown.total - 2
         assert "run 2/2" in ui.lines[0]

@@ -37,6 +37,7 @@ class ExamplesPane(Pane[ExamplesContent]):
         ("u", "undo"),
         ("r", "reverse"),
     )
+    LIT_ONLY = "Lxu"  # A stray key in another pane must not edit the data.
     _top = 0
 
     def keys(self) -> Keys:
