@@ -4,9 +4,10 @@
 
 The model has 4 blocks of 4 heads and learns with AdamW from batches of 32 names, as makemore's
 does. Both sides start from the same weights and see the same batches, each padded to its longest
-name. PyTorch's model is written as nanoGPT's is, with the fused attention kernel. Its batches are
-made before its clock starts, and it gets the faster of its optimizer's forms; stepgrad makes its
-own batches as it goes. Times are CPU seconds, the best of several interleaved runs.
+name. PyTorch's model is written as nanoGPT's is, with the fused attention kernel. It is timed with
+AdamW as makemore and nanoGPT call it on a CPU, and again with `fused=True`. Its batches are made
+before its clock starts; stepgrad makes its own as it goes. Times are CPU seconds, the best of
+several interleaved runs. The last losses show that both did the same work.
 """
 
 import os
@@ -22,7 +23,7 @@ import torch
 from stepgrad.scenarios import load
 from torch_twin import Twin
 
-WIDTHS, UPDATES, REPEATS = (16, 32, 64, 128), 40, 7
+WIDTHS, UPDATES, REPEATS = (16, 32, 64), 40, 9
 
 
 def makemore(width):
@@ -31,9 +32,11 @@ def makemore(width):
         {"kind": "position"},
         {"kind": "transformer", "blocks": 4, "heads": 4},
     ]
-    train = {"optimizer": "adamw", "rate": 5e-4, "batch": 32, "group_by_length": False}
-    model = {"encoder": encoder, "dtype": "float32"}
-    return load("names", settings={"model": model, "train": train}).problem.learner
+    train = {"optimizer": "adamw", "rate": 5e-4, "weight_decay": 0.01, "batch": 32}
+    train |= {"schedule": "constant", "warmup": 0, "group_by_length": False}
+    settings = {"model.encoder": encoder, "model.dtype": "float32"}
+    settings |= {f"train.{key}": value for key, value in train.items()}
+    return load("names", settings=settings).problem.learner
 
 
 def ours(network):
@@ -57,17 +60,15 @@ def theirs(network, **options):
 
 def main(widths):
     torch.set_num_threads(1)
-    print("width  stepgrad ms  PyTorch ms  ratio  its optimizer  last loss: ours, theirs")
+    print("width  stepgrad ms  PyTorch ms  ratio    fused ms  ratio  last losses")
     runs = {"ours": ours, "plain": theirs, "fused": partial(theirs, fused=True)}
     for width in widths or WIDTHS:
         network = makemore(int(width))
         rounds = [{way: run(network) for way, run in runs.items()} for _ in range(REPEATS)]
         ms = {way: min(r[way][0] for r in rounds) * 1000 / UPDATES for way in runs}
-        mine = ms.pop("ours")
-        best = min(ms, key=ms.get)
-        losses = ", ".join(f"{rounds[0][way][1]:.3f}" for way in ("ours", best))
-        times = f"{mine:13.2f}{ms[best]:12.2f}{ms[best] / mine:6.2f}x"
-        print(f"{width:>5}{times}  {best:15}{losses}", flush=True)
+        peers = "".join(f"{ms[way]:12.2f}{ms[way] / ms['ours']:6.2f}x" for way in ("plain", "fused"))
+        losses = " ".join(f"{loss:.3f}" for _, loss in rounds[0].values())
+        print(f"{width:>5}{ms['ours']:13.2f}{peers}  {losses}", flush=True)
 
 
 if __name__ == "__main__":

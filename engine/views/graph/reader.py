@@ -79,7 +79,7 @@ class Reader:
         """For a node of attention. A unit that the user has chosen belongs to one head."""
         block = self.attention[node]
         if self.display.unit is None or self.form(node) is Form.PAIRS:
-            return getattr(self.display, "head", 0) % block.heads
+            return self.display.head % block.heads
         width = len(block.out.units)
         return self.display.unit % width * block.heads // width
 

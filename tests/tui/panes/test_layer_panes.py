@@ -5,7 +5,19 @@ import pickle
 import numpy as np
 import pytest
 from driving import trainer
-from encoder_cases import EMBED, ENCODERS, LSTM, RNN, build, case, conv, images, pool, texts
+from encoder_cases import (
+    EMBED,
+    ENCODERS,
+    LSTM,
+    RNN,
+    build,
+    case,
+    conv,
+    images,
+    language_case,
+    pool,
+    texts,
+)
 from numpy.testing import assert_allclose
 from rich.cells import cell_len
 from stepgrad.engine.debugger.work import as_work, finish
@@ -133,3 +145,28 @@ def test_the_text_panes_follow_what_is_tried():
         assert screen.count("your input") == 3
         assert "has no vector of its own" in screen and "forget" in screen
         assert ui.content("memory").layers[0].tokens == ["the", "plot", "is", "zany?"]
+
+
+@pytest.mark.parametrize("name", ["lstm", "transformer"])
+def test_the_panes_follow_a_language_model_and_its_prompt(name, tmp_path):
+    run = language_case(tmp_path, name).train()
+    run.do("try abca")
+    assert [word.text for word in appearance(run, "words").words] == ["⏎", "a", "b", "c"]
+    if name == "lstm":
+        memory = appearance(run, "memory")
+        assert memory.layers[0].tokens == ["⏎", *"abca"] and memory.layers[0].gradients.all()
+        assert memory.prediction == run.explain("abca").prediction
+
+
+def test_keys_step_into_attention_and_change_the_head():
+    with trainer("reverse", "data.size=60", "model.encoder.3.heads=2") as ui:
+        screen = ui.press("2", *"s" * 11)
+        assert "head 1/2" in screen and '">" looks at' in screen and "-∞" in screen
+        assert "attention[head2@7," in ui.press("h")
+
+
+def test_every_layer_of_a_transformer_can_be_reached_in_the_weights():
+    with trainer("reverse", "data.size=60") as ui:
+        screens = [ui.do("view weights", "focus weights"), *(ui.press(".") for _ in range(8))]
+        assert " of 12" in screens[0] and "queries" not in screens[0]
+        assert all(any(name in s for s in screens) for name in ("queries", "values", "dense 2"))
