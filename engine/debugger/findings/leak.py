@@ -116,9 +116,10 @@ def _for_one_class(evidence: Evidence, x: Array, classes: Array) -> Iterator[Lea
         # A flag may be a true mark of a class, as feathers are of birds. An amount seldom is.
         if len(np.unique(x[filled[:, index], index])) >= FEWEST_MISTAKES:
             name = evidence.task.name(label[index])
+            many = f"{own[index]:,.0f} of the" if strays[index] else "all"
             story = (
-                f"{own[index]:,.0f} of the {total[index]:,.0f} rows in which it is neither 0 nor "
-                f"empty are of class {name}"
+                f"{many} {total[index]:,.0f} rows in which it is neither 0 nor empty are of class "
+                f"{name}"
             )
             yield [list(evidence.columns.numbers)[index]], story, ()
 

@@ -19,7 +19,7 @@ def check(evidence: Evidence) -> Finding | None:
     fit, learner = evidence.fit, evidence.learner
     on_validation = len(evidence.validation.rows) >= FEWEST_ROWS
     judged = evidence.validation if on_validation else evidence.training
-    if not fit or len(np.unique(evidence.training.labels)) < 2:
+    if not fit or len(np.unique(judged.labels)) < 2:
         return None
     if _is_for_want_of_rows(evidence, judged):
         return None

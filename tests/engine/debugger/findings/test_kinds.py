@@ -69,6 +69,11 @@ def test_a_lone_column_that_tells_the_answer_is_no_leak():
     assert kinds(load(x, 2 * x[:, 0] + 1, search=False).train()) == []
 
 
+def test_validation_rows_of_one_class_show_a_shift_and_no_lack_of_skill(tmp_path):
+    frame = made_up("classes").sort_values("y").assign(day=range(600))
+    assert kinds(trained(Case(frame, {"data.time": "day"}), tmp_path)) == ["shift"]
+
+
 def test_the_copy_that_is_named_is_one(tmp_path):
     case = planted("copied test file")
     message = trained(case, tmp_path).findings()[0]["message"]
