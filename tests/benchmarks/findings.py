@@ -22,7 +22,7 @@ from collections import Counter
 from functools import cache
 from itertools import cycle
 from pathlib import Path
-from time import process_time
+from time import perf_counter
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
@@ -168,7 +168,7 @@ def healthy(sets, folder, *names):
 
 
 def time_findings(folder):
-    """CPU seconds from the file to the trained run, and then for its findings. Medians of three."""
+    """Seconds from the file to the trained run, and then for its findings."""
     print("| Data | Rows | Model | Run | Findings | Share |\n|---|--:|---|--:|--:|--:|")
     cases = [("iris", 150), ("credit.g", 1000), ("spambase", 4601), ("letter", 20_000)]
     cases = [(*case, way) for case in cases for way in ("default", "linear")]
@@ -176,12 +176,12 @@ def time_findings(folder):
     for name, rows, way in [*cases, ("sarcasm-v2", 6520, "default")]:
         read(name, rows).to_csv(folder / "rows.csv", index=False)
         times = []
-        for _ in range(3 if rows < 20_000 else 1):
-            start = process_time()
+        for _ in range(1 if way == "default" and name in ("spambase", "letter") else 3):
+            start = perf_counter()
             trainer = load(folder / "rows.csv", "y", settings=HEALTHY[way]).train()
-            trained = process_time()
+            trained = perf_counter()
             finish(examine(trainer.debugger.run))
-            times.append((trained - start, process_time() - trained))
+            times.append((trained - start, perf_counter() - trained))
         run, own = (statistics.median(each) for each in zip(*times, strict=True))
         cells = [name, f"{rows:,}", way, f"{run:.2f} s", f"{1000 * own:.0f} ms", f"{own / run:.1%}"]
         print(f"| {' | '.join(cells)} |", flush=True)

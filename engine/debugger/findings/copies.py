@@ -23,13 +23,15 @@ MOST_NUMBERS = 64  # So many columns tell any rows apart.
 OVERLAP = 0.7  # the share of two texts' words that they have in common, if one is a near copy
 KEYS = 4  # how many of a text's rarest words are looked up
 LONGEST = 300  # characters of a text that are searched
-BLOCK_TEXTS = 500
+BLOCK_TEXTS = 250
+SEARCHED_SHARE = 0.4  # of the training texts, before a search may be given up
 
 
-def find_copies(evidence: Evidence, rows: Rows) -> Work[Copies]:
+def find_copies(evidence: Evidence, rows: Rows, only_if_many: bool = False) -> Work[Copies]:
+    """With `only_if_many`, a long search that has found next to nothing is given up."""
     columns, copies = evidence.columns, {}
     if len(rows) and columns.texts:
-        copies = yield from _copied_texts(evidence, rows)
+        copies = yield from _copied_texts(evidence, rows, only_if_many)
     # Beside a text, a few other columns say little. Many can be copied without it.
     if len(rows) and len(columns.numbers) + len(columns.categories) >= (4 if columns.texts else 1):
         copies = (yield from _copied_cells(evidence, rows)) | copies
@@ -106,9 +108,10 @@ def _points(evidence: Evidence) -> tuple[Array, Array]:
     return np.array(axes, np.float32).T, np.array(owners)
 
 
-def _copied_texts(evidence: Evidence, rows: Rows) -> Work[Copies]:
+def _copied_texts(evidence: Evidence, rows: Rows, only_if_many: bool) -> Work[Copies]:
     """A near copy must hold two of a text's rarest words, so only such rows are compared."""
-    texts, train = list(evidence.columns.texts.values()), evidence.dataset.splits["train"]
+    texts = list(evidence.columns.texts.values())
+    train = evidence.sample("train", len(evidence.dataset.splits["train"]))
 
     def words(chosen: list[int], longest: int = LONGEST) -> list[list[str]]:
         cells = [[column[row][:longest] for row in chosen] for column in texts]
@@ -125,6 +128,8 @@ def _copied_texts(evidence: Evidence, rows: Rows) -> Work[Copies]:
             holders[pair].append(row)
     keys, copies = set(chain.from_iterable(holders)), defaultdict(list)
     for start in range(0, len(train), BLOCK_TEXTS):
+        if only_if_many and start >= max(SEARCHED_SHARE * len(train), 1500) and len(copies) < 2:
+            break
         others = train[start : start + BLOCK_TEXTS].tolist()
         for other, found in zip(others, words(others), strict=True):
             shared = keys.intersection(found)
@@ -138,7 +143,7 @@ def _copied_texts(evidence: Evidence, rows: Rows) -> Work[Copies]:
                 ):
                     copies[row].append(other)
         yield start / len(train)
-    return {row: found for row, found in copies.items() if len(found) <= MOST_COPIES}
+    return {row: sorted(found) for row, found in copies.items() if len(found) <= MOST_COPIES}
 
 
 def _overlap(one: set[str], other: set[str]) -> bool:

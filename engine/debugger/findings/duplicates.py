@@ -16,7 +16,8 @@ NEAR_SHARE = 0.15  # Real tables have some rows that are nearly alike, such as a
 
 def check(evidence: Evidence) -> Work[Finding | None]:
     probes = {split: evidence.sample(split, PROBED) for split in ("validation", "test")}
-    copies = yield from find_copies(evidence, np.concatenate(list(probes.values())))
+    probed = np.concatenate(list(probes.values()))
+    copies = yield from find_copies(evidence, probed, only_if_many=True)
     shares = {}
     for split, rows in probes.items():
         if count := sum(row in copies for row in rows.tolist()):

@@ -23,7 +23,8 @@ class LayerHealth:
 
     @property
     def name(self) -> str:
-        return self.block.weights.name if self.block.weights else self.block.layer.kind
+        name = self.block.weights.name if self.block.weights else self.block.layer.kind
+        return "the hidden layer" if name == "hidden" else name
 
     def units(self, chosen: Array) -> str:
         return listed([self.block.out.units[unit] for unit in np.flatnonzero(chosen).tolist()])

@@ -57,7 +57,9 @@ class UnitsPane(ScrollPane[UnitsContent]):
         def needed(rows: int) -> int:
             return ceil(len(units) / across(rows)) * (rows + 1)
 
-        least = clamp(height - 1, 1, 3 if self.content.over else 4)  # a tile fits beneath its name
+        # A tile fits beneath its name, and is wide enough for any flag beside that.
+        is_plain = self.content.over and not any(unit.flag for unit in units)
+        least = clamp(height - 1, 1, 3 if is_plain else 4)
         sizes = range(min(TALLEST, width // 2), least, -1)
         rows = next((rows for rows in sizes if needed(rows) <= height), least)
         count = across(rows)

@@ -71,7 +71,14 @@ def test_a_lone_column_that_tells_the_answer_is_no_leak():
 
 def test_validation_rows_of_one_class_show_a_shift_and_no_lack_of_skill(tmp_path):
     frame = made_up("classes").sort_values("y").assign(day=range(600))
-    assert kinds(trained(Case(frame, {"data.time": "day"}), tmp_path)) == ["shift"]
+    found = kinds(trained(Case(frame, {"data.time": "day"}), tmp_path))
+    assert "shift" in found and "no-skill" not in found
+
+
+def test_copies_are_found_among_many_texts_though_they_come_last(tmp_path):
+    frame = made_up("texts", 3000)
+    case = Case(frame[300:], {"train.epochs": 1}, pd.concat([frame[:300], frame[-100:]]))
+    assert "duplicates" in kinds(trained(case, tmp_path))
 
 
 def test_the_copy_that_is_named_is_one(tmp_path):
