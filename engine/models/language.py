@@ -20,7 +20,8 @@ from ..errors import UserError
 from ..features.text.next_token import TEXT, UNSEEN, Texts, Vocabulary, as_texts
 from ..features.text.sequences import PADDING
 from ..features.text.units import Unit, joined
-from .explanation import Explanation, Term
+from .attribution import with_reasons
+from .explanation import Explanation
 from .tracer import Tracer
 from .training.costs import row_groups
 from .training.token_loss import token_losses
@@ -72,8 +73,6 @@ class LanguageModel:
         self.unit: Unit = template.unit or "characters"
         self._last_input = tracer.blocks[-1].below.node
         self._below, self._scoring = Graph(self._last_input), Graph(tracer.scores)
-        self._embedded = tracer.embedded or tracer.scores
-        self._explaining = Graph(tracer.scores, wrt=[self._embedded])
 
     def read(self, text: str) -> Texts:
         """Typed text as one row. A token that is not in the vocabulary is refused."""
@@ -146,39 +145,22 @@ class LanguageModel:
             found.tokens[group] = (y != PADDING).sum(axis=1)
             yield len(y)
 
-    @np.errstate(all="ignore")
     def explain(self, weights: Array, inputs: Inputs, row: int) -> Explanation:
         """One prediction, by gradient × input for each token that led up to it.
 
         Of an example, it is the token that the model found hardest. Of typed text, it is the next.
         """
-        reading, tracer = self.reading(weights, inputs, row), self._tracer
-        is_example = inputs is self._texts
-        position = (
-            int(np.nan_to_num(reading.losses).argmax()) if is_example else len(reading.read) - 1
-        )
-        prefix, first = as_texts(inputs).prefix(row, position), np.array([0])
-        values = tracer.leaves(weights)
-        tracer.load_inputs(values, weights, prefix, first, cut=False)
-        scores = self._explaining.evaluate(values)[tracer.scores]
-        chosen = np.zeros_like(scores)
-        chosen[0, -1, scores[0, -1].argmax()] = 1
-        slopes = self._explaining.backward(values, chosen)[self._embedded]
-        parts = (values[self._embedded] * slopes)[0].sum(axis=-1).tolist()
-        tokens = prefix.row(0)[0].tolist()
-        terms = [
-            Term(self.names[t], 1.0, part, part, t) for t, part in zip(tokens, parts, strict=True)
-        ]
-        return Explanation(
+        reading, is_example = self.reading(weights, inputs, row), inputs is self._texts
+        position = int(reading.losses.argmax()) if is_example else len(reading.read) - 1
+        prefix = as_texts(inputs).prefix(row, position)
+        found = Explanation(
             prediction=reading.likeliest[position],
             confidence=float(reading.confidence[position]),
-            score=float(scores[0, -1].max()),
+            score=float(self.next_scores(weights, prefix, np.array([0])).max()),
             towards=reading.likeliest[position],
-            method="gradient × input",
-            terms=sorted(terms, key=lambda term: -abs(term.part)),
-            token_parts=parts,
             following=reading.following[position] if is_example else "",
         )
+        return with_reasons(found, self._tracer, weights, prefix, 0)
 
     def baseline(self, rows: Rows) -> Metrics:
         """The metrics of always giving each token its share of the training text.
