@@ -14,6 +14,7 @@ NAMES = [
     "layers",
     "estimators",
     "judging",
+    "slices",
     "ssh",
     "results",
     "own_data public",
