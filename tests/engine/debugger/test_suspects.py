@@ -72,7 +72,7 @@ def test_labels_that_were_learned_by_heart_are_found_in_both_splits():
     train = {"optimizer": "adagrad", "rate": 1.0, "epochs": 30, "keep": "last"}
     trainer = scenario(rows, WORDS, data={"validation": 0.3}, train=train | {"batch": 16}).train()
     assert trainer.value("train.accuracy") == 1
-    found, planted = top(trainer, {n: None for n in range(11, 601, 11)})
+    found, planted = top(trainer, dict.fromkeys(range(11, 601, 11)))
     assert len({each.example for each in found} & planted) >= 0.9 * len(planted)
     assert np.mean([each.suggested == CLASSES[each.example % 3] for each in found]) >= 0.8
 
