@@ -13,6 +13,8 @@ from numpy.typing import DTypeLike
 from ..autograd import Array, Op, ops
 from .signal import Calculation, Working, own_line
 
+SHORT = 128  # The masks for texts of up to so many tokens are kept.
+
 
 class Step(NamedTuple):
     op: Op
@@ -24,13 +26,17 @@ def by_head(x: Array, heads: int) -> Array:
     return x.reshape(*x.shape[:2], heads, -1).swapaxes(1, 2)
 
 
+def _empty_pairs(rows: int, heads: int, tokens: int, dtype: DTypeLike) -> Array:
+    """(B, H, T, T). numpy sums along an array's last axis slowly if that is short, and softmax does
+    just that. So in memory the last axis comes first. Only the speed shows it."""
+    return np.empty((tokens, rows, heads, tokens), dtype).transpose(1, 2, 3, 0)
+
+
 def _pair_up(a: Array, b: Array, heads: int) -> Array:
     """(B, H, T, T): in each head, the dot product of each token of a with each token of b."""
-    rows, tokens, _ = a.shape
-    # numpy sums along an array's last axis slowly if that is short, and softmax does just that.
-    # So in memory the last axis comes first. Only the speed shows it.
-    pairs = np.empty((tokens, rows, heads, tokens), a.dtype).transpose(1, 2, 0, 3)
-    return np.matmul(by_head(b, heads), by_head(a, heads).mT, out=pairs).mT
+    pairs = _empty_pairs(len(a), heads, a.shape[1], a.dtype)
+    np.matmul(by_head(b, heads), by_head(a, heads).mT, out=pairs.mT)  # This is a · bᵀ.
+    return pairs
 
 
 def _weigh(pairs: Array, x: Array) -> Array:
@@ -65,15 +71,19 @@ def scores(heads: int, width: int) -> Step:
     return Step(op, Working(lines=lines))
 
 
-@lru_cache(maxsize=32)
-def _later(tokens: int, dtype: DTypeLike) -> Array:
-    """(T, T): −∞ where a token would look at a later one, and 0 elsewhere."""
-    return np.asfortranarray(np.triu(np.full((tokens, tokens), -np.inf, dtype), 1))
+@lru_cache(maxsize=64)
+def _later(heads: int, tokens: int, dtype: DTypeLike) -> Array:
+    """(1, H, T, T), laid out as the scores are: −∞ where a token would look at a later one."""
+    hidden = _empty_pairs(1, heads, tokens, dtype)
+    hidden[:] = np.triu(np.full((tokens, tokens), -np.inf), 1)
+    return hidden
 
 
 def _hide_later(scores: Array) -> Array:
     # Padding comes after every real token, so this hides that too.
-    return np.add(scores, _later(scores.shape[-1], scores.dtype), out=np.empty_like(scores))
+    _, heads, tokens, _ = scores.shape
+    later = _later if tokens <= SHORT else _later.__wrapped__
+    return np.add(scores, later(heads, tokens, scores.dtype), out=np.empty_like(scores))
 
 
 def _hide_padding(scores: Array, lengths: Array) -> Array:

@@ -244,11 +244,12 @@ def _path(reader: Reader, factors: list[Factor]) -> str:
 def of_update(debugger: Debugger) -> Account:
     learner, tracer, state = debugger.learner, debugger.tracer, debugger.state
     train, after = debugger.timeline.train_at(state.step), state.copy()
+    traces = []
     try:
-        learner.advance(after, state.step + 1, train)
+        learner.advance(after, state.step + 1, train, traces.append)
     except Diverged:
         return Account(remark="This update overflows, so it cannot be made.")
-    trace = tracer.trace(state.weights, state.step)
+    (trace,) = traces
     rate = train.rate_at(state.step, learner.batches.per_epoch)
     gradient, change = tracer.gradient(trace), state.weights - after.weights
     few = learner.size <= FEW_WEIGHTS

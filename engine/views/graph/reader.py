@@ -124,13 +124,16 @@ class Reader:
             if self.form(node) is Form.PAIRS:
                 return int(indices[self.most_seen(node)])
             indices = indices.reshape(block.heads, -1)[self.head(node)]
-        elif self.form(node) is Form.TOKENS or (node is self.tracer.x and self.words):
+        elif self.lists_tokens(node):
             return self.token
         elif node not in self.matrices and (
             self.display.unit is not None or len(indices) <= NARROW
         ):
             return int(indices[self.unit % len(indices)])
         return int(indices[np.abs(self._importance(node).flat[indices]).argmax()])
+
+    def lists_tokens(self, node: Node) -> bool:
+        return self.form(node) is Form.TOKENS or (node is self.tracer.x and bool(self.words))
 
     def is_product(self, node: Node) -> bool:
         """Whether its name, such as `V·x`, is already a formula, so that none need be added."""
@@ -179,6 +182,10 @@ class Reader:
             node, "unit"
         )
         axes = self.form(node).axes(self.trace.values[node].shape, unit)
+        if node in self.through_time and (size := self.through_time[node].shape[1]) < len(
+            self.units(node)
+        ):
+            axes += f": {size} for each gate, the cell and the state"
         return axes and f"{node.name}: {axes}"
 
     def _signal(self, node: Node) -> Signal | None:

@@ -51,6 +51,8 @@ def rows(
     def row(node: Node, text: str, indices: Rows) -> Row:
         # Rows of one length scroll together, so that a unit keeps its column.
         at = anchor if len(indices) == length else 0
+        if reader.lists_tokens(node):
+            at = reader.token
         first = max(at - REACH, 0)
         shown = indices[first : first + 2 * REACH]
         gradient = reader.gradient(node) if node in summed else None

@@ -158,6 +158,14 @@ def test_the_panes_follow_a_language_model_and_its_prompt(name, tmp_path):
         assert memory.prediction == run.explain("abca").prediction
 
 
+def test_the_panes_read_both_texts_of_a_pair():
+    rows = [{"a": "x y", "b": "z", "label": 0}, {"a": "y", "b": "x", "label": 1}]
+    run = build([EMBED, LSTM], (rows, {"kind": "tokens", "column": "a", "second": "b"}))
+    run.do("try x | new z")
+    assert appearance(run, "memory").layers[0].tokens == ["x", "<second text>", "new?", "z"]
+    assert [column for column, _ in appearance(run, "why").texts] == ["a", "b"]
+
+
 def test_keys_step_into_attention_and_change_the_head():
     with trainer("reverse", "data.size=60", "model.encoder.3.heads=2") as ui:
         screen = ui.press("2", *"s" * 11)

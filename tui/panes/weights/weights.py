@@ -41,7 +41,7 @@ class WeightsPane(Pane[WeightsContent]):
         shown, total = self._maps.around(self._layer), len(self.content.layers)
         which = "-".join(dict.fromkeys(map(str, (shown.start + 1, shown.stop)))) + f" of {total}"
         if not self.focused or length(about) + len(f"  layers {which}") <= width:
-            which = f"layers {which}"
+            which = f"layer{'s' * (len(shown) > 1)} {which}"
         page = [seg(which, self.palette.dim)]
         return joined(filter(None, (about, page) if self.focused else (page, about)), "  ", width)
 
