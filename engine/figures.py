@@ -35,8 +35,12 @@ def to_scale(value: float, scale: float, digits: int = 4) -> str:
     """With as many decimals as `scale` needs for so many digits, so that a column lines up."""
     if not (math.isfinite(value) and SMALLEST <= scale < LARGEST and abs(value) < LARGEST):
         return brief(value, digits)
-    decimals = max(digits - 1 - math.floor(math.log10(scale)), 0)
-    return f"{round(value, decimals) + 0.0:,.{decimals}f}"  # Adding 0.0 turns −0.0 into 0.0.
+    return f"{value:z,.{decimals_for(scale, digits)}f}"
+
+
+def decimals_for(scale: float, digits: int) -> int:
+    """How many decimals give a positive number so many significant digits."""
+    return max(digits - 1 - math.floor(math.log10(scale)), 0)
 
 
 def brief_cell(text: str) -> str:

@@ -301,8 +301,8 @@ class Problem:
     def _suited_guess(self) -> Guess | None:
         if not self._guess:
             return None
-        model, train = (self.document.values.get(name, {}) for name in ("model", "train"))
-        return self._guess.suited_to(CANDIDATES[self.written.candidate or "linear"], model, train)
+        candidate = CANDIDATES[self.written.candidate or "linear"]
+        return self._guess.suited_to(candidate, self.document.values)
 
     @cached_property
     def _guess(self) -> Guess | None:

@@ -38,7 +38,7 @@ def report(run: Run) -> dict[str, Any]:
         "fingerprint": learner.fingerprint(state),
         "diverged": diverged,
         "skipped": 0 if problem.scenario.graph else problem.examples.skipped,
-        "notes": problem.notes,
+        "notes": list(problem.notes),  # a copy, since whoever gets the report may add to it
         "findings": [as_json(run, finding) for finding in findings],
     }
 

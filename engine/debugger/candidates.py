@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..data.metric_names import show_metric, spoken
 from ..data.metrics import Metrics
-from ..figures import brief
+from ..data.spelling import counted
 from .runs import Setup
 
 Stage = Literal["waiting", "training", "done", "failed", "skipped"]
@@ -40,6 +41,11 @@ class Candidates:
         rows = "rows held out in folds" if self.by_folds else "validation rows"
         return f"{self.rows:,} {rows}"
 
+    def remark(self, index: int) -> str:
+        """What to write after a candidate's figures."""
+        each = self.tried[index]
+        return "kept" if index == self.chosen else "" if each.metrics else each.stage
+
     @property
     def verdict(self) -> str:
         """One sentence on the choice."""
@@ -49,12 +55,15 @@ class Candidates:
         if not kept.metrics:
             why = "the search was skipped" if kept.stage == "skipped" else "every candidate failed"
             return f"The model is the simplest candidate, {kept.name}, as {why}."
-        said = f"Of {self.finished} candidates, {kept.name} was kept"
+        said = f"Of {counted(self.finished, 'candidate')}, {kept.name} was kept"
         if self.finished < len(self.tried):
-            said = f"The search was cut short. {said}".replace("1 candidates", "1 candidate")
+            said = f"The search was cut short. {said}"
         if plain is kept or not plain.metrics:
             return f"{said}: none was clearly better on {self.basis}."
         ours, theirs = (
-            brief(each.metrics[self.metric], 3) for each in (kept, plain) if each.metrics
+            show_metric(self.metric, each.metrics[self.metric], 3)
+            for each in (kept, plain)
+            if each.metrics
         )
-        return f"{said}: {self.metric} {ours} on {self.basis}, against {theirs} for {plain.name}."
+        name = spoken(self.metric)
+        return f"{said}: {name} {ours} on {self.basis}, against {theirs} for {plain.name}."

@@ -13,8 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..data.dataset import Dataset
 from ..data.metric_names import OF_ANSWERS, OF_ORDER
+from ..data.tasks import Task
 from .traits import LearnerTraits
 
 LOPSIDED = 0.6  # A target is lopsided if one class has more than this share of the training rows.
@@ -34,11 +36,24 @@ def headline_of(dataset: Dataset) -> str:
 
 
 def default_monitor(learner: LearnerTraits) -> str:
-    # The log loss rewards a good order and honest probabilities together. But a loss is reported
-    # without weights, so it would mark down a model that was trained with some.
-    dataset, has_log_loss = learner.dataset, learner.loss_name and learner.gives_probabilities
-    weighted = learner.train.class_weights is not None or dataset.row_weights is not None
-    return "loss" if has_log_loss and not weighted and is_lopsided(dataset) else _loss_free(dataset)
+    dataset = learner.dataset
+    return "loss" if has_telling_loss(learner) and is_lopsided(dataset) else _loss_free(dataset)
+
+
+def has_telling_loss(learner: LearnerTraits) -> bool:
+    """Whether the better of two classifiers has the lower loss.
+
+    The log loss rewards a good order and honest probabilities together, but the hinge loss may be
+    least for a constant answer. And a loss is reported without weights, so it would mark down
+    a model that was trained with some.
+    """
+    weighted = learner.train.class_weights is not None or learner.dataset.row_weights is not None
+    return bool(learner.loss_name) and learner.gives_probabilities and not weighted
+
+
+def undefined_metrics(task: Task, labels: Array) -> tuple[str, ...]:
+    """Those that cannot judge any model on these labels, since one of two classes is absent."""
+    return (*OF_ORDER, "recall") if len(task.class_names) == 2 and not np.ptp(labels) else ()
 
 
 def _loss_free(dataset: Dataset) -> str:
@@ -62,10 +77,9 @@ class Yardstick:
     def of(cls, learner: LearnerTraits) -> Yardstick:
         dataset, task = learner.dataset, learner.dataset.task
         rows = dataset.splits["validation" if len(dataset.splits["validation"]) else "train"]
-        is_of_two, loss = len(task.class_names) == 2, learner.loss_name
-        undefined = (*OF_ORDER, "recall") if is_of_two and not np.ptp(dataset.labels[rows]) else ()
-        if is_of_two and loss == "cross-entropy":  # Of two classes, these are the same number.
-            loss = "logistic"
+        undefined, loss = undefined_metrics(task, dataset.labels[rows]), learner.loss_name
+        if len(task.class_names) == 2 and loss == "cross-entropy":
+            loss = "logistic"  # Of two classes, these are the same number.
         return cls(
             monitor=learner.monitor,
             loss_free=_loss_free(dataset),

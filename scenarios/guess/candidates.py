@@ -35,6 +35,7 @@ class Options:
     width: int  # about how many features those make
     buckets: Piecewise | None
     left_out: list[str]  # the columns of text, which a network does without
+    classifies: bool
     skewed: bool  # whether the target is positive, with a long tail
     linear_is_quick: bool  # whether it has so few features that its variants are worth trying
 
@@ -108,6 +109,7 @@ def guess_options(
         width=width,
         buckets=_buckets(numbers, min(room, MOST_BUCKETS)),
         left_out=[column.name for column in texts],
+        classifies=targets is None,
         skewed=targets is not None and _is_skewed(targets),
         linear_is_quick=not (plan.sparse or plan.texts),
     )

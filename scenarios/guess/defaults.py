@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ...engine.autograd.losses import LOSSES
 from ...engine.features.catalog import AnyTemplate
 from ..format.candidate import Candidate
 from .candidates import Options, has_free_layers, network_model
@@ -31,11 +32,10 @@ class Guess:
     rows: int = 0  # for training
     options: Options | None = None
 
-    def suited_to(
-        self, candidate: Candidate, model: Mapping[str, Any], train: Mapping[str, Any]
-    ) -> Guess:
-        """A guess starts as the plain linear model. `model` and `train` are the user's own keys."""
-        found = self._as(candidate, model, train)
+    def suited_to(self, candidate: Candidate, given: Mapping[str, Any]) -> Guess:
+        """A guess starts as the plain linear model. `given` has the user's own tables."""
+        model, train = given.get("model", {}), given.get("train", {})
+        found = self._as(candidate, given)
         if model.get("hidden") and "hidden" not in found.model:
             found = replace(found, train=for_given_layers(found.train))
         if train.get("monitor") and found.train.get("keep") == "last":
@@ -49,10 +49,8 @@ class Guess:
         dropped = ("weight_decay",) if alike else _TUNED_TOGETHER
         return replace(found, train={k: v for k, v in found.train.items() if k not in dropped})
 
-    def _as(
-        self, candidate: Candidate, model: Mapping[str, Any], train: Mapping[str, Any]
-    ) -> Guess:
-        options = self.options
+    def _as(self, candidate: Candidate, given: Mapping[str, Any]) -> Guess:
+        options, model = self.options, given.get("model", {})
         if candidate == Candidate() or model.get("kind", "network") != "network":
             return self
         if not (options and options.features):
@@ -64,7 +62,9 @@ class Guess:
         if candidate.is_network:
             layers = network_model(candidate, model)
             sizes = [options.width_of(candidate), *layers["hidden"]]
-            settings = for_network(candidate, self.rows, sizes, train)
+            settings = for_network(candidate, self.rows, sizes, given.get("train", {}))
+            if not options.classifies or _keeps_the_plain_log_loss(given):
+                settings |= {"monitor": "loss"}  # It is steadier than accuracy.
             found = replace(found, model=layers, train=settings)
             if options.left_out:
                 notes.append(
@@ -79,3 +79,11 @@ class Guess:
             found = replace(found, data=self.data | {"log_target": True})
             notes.append("The model learns the logarithm of the target.")
         return replace(found, notes=self.notes + notes)
+
+
+def _keeps_the_plain_log_loss(given: Mapping[str, Any]) -> bool:
+    """Whether the learner will have what `has_telling_loss` asks for, before there is one."""
+    train = given.get("train", {})
+    loss = LOSSES.get(train.get("loss", "logistic"))
+    is_weighted = train.get("class_weights") or given.get("data", {}).get("weight")
+    return bool(loss and loss.gives_probabilities and not is_weighted)

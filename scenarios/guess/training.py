@@ -102,7 +102,7 @@ def for_network(
         "l1": _rounded(penalty / rows),
         "weight_decay": 0.3,
         "keep": "best",
-    } | ({} if "class_weights" in given else {"monitor": "loss"})
+    }
 
 
 def _epochs(steps: int, rows: int, batch: int, least: int, most: int) -> int:

@@ -10,7 +10,7 @@ from ...engine.data.row_edits import RowEdits
 from ...engine.debugger.runs import Memo, Run
 from ...engine.debugger.timeline.timeline import Timeline
 from ...engine.debugger.work import Work, part
-from ...engine.models.judging import default_monitor
+from ...engine.models.judging import default_monitor, has_telling_loss, undefined_metrics
 from ...engine.models.learner import Learner
 from ...engine.models.state import Diverged
 from ..data.copies import copy_groups
@@ -32,21 +32,24 @@ class Result:
 
     def is_clearly_worse_than(self, other: "Result") -> bool:
         """By more than the standard error of the gap, which the jackknife estimates."""
-        gaps = other.partial_merits - self.partial_merits
+        with np.errstate(invalid="ignore"):  # A group may hold all the rows of a rare class.
+            gaps = other.partial_merits - self.partial_merits
         gaps = gaps[np.isfinite(gaps)]
         error = float(np.sqrt((len(gaps) - 1) * gaps.var())) if len(gaps) > 1 else 0.0
         return other.merit - self.merit > error
 
 
 def judging_metric(problem: Problem) -> str:
-    """The user's monitor, or else the loss. A log target changes the loss, but not the error."""
-    train = problem.written.train
-    if train.monitor not in (None, "loss"):
-        return train.monitor
-    if problem.examples.task.chooses:
-        # A loss is reported without class weights, so it would not show what they ask for.
-        return default_monitor(problem.learner) if train.class_weights else "loss"
-    return "mae" if train.loss == "absolute" else "rmse"
+    """The user's monitor, or else the loss, wherever those can tell the candidates apart."""
+    train, examples = problem.written.train, problem.examples
+    if not examples.task.chooses:  # A log target changes the loss, but not the error.
+        error = "mae" if train.loss == "absolute" else "rmse"
+        return error if train.monitor in (None, "loss") else train.monitor
+    learner = problem.learner
+    name = train.monitor or ("loss" if has_telling_loss(learner) else default_monitor(learner))
+    rows = np.concatenate(folds(problem) or [examples.splits["validation"]])
+    is_undefined = len(rows) and name in undefined_metrics(examples.task, examples.labels[rows])
+    return "loss" if is_undefined else name
 
 
 def folds(problem: Problem) -> list[Rows]:
@@ -74,7 +77,7 @@ def try_out(problem: Problem) -> Work[Result | None]:
         if (found := (yield from part(work, number / len(rounds), 1 / len(rounds)))) is None:
             return None
         scores.append(found)
-    scores, rows, name = np.concatenate(scores), np.concatenate(rounds), judging_metric(problem)
+    scores, rows, name = np.concatenate(scores), np.concatenate(rounds), judging_metric(tried)
     metrics = learner.measure_scores(scores, rows)
     if not np.isfinite(metrics["loss"]):
         return None
@@ -128,4 +131,9 @@ def _in_a_fold(whole: Learner, rows: Rows) -> Work[Array | None]:
         if keeps_best or look == LOOKS:
             found.append(learner.scores(state, dataset.inputs, rows))
         yield look / LOOKS
-    return max(found, key=lambda scores: merit(name, learner.measure_scores(scores, rows)[name]))
+
+    def standing(scores: Array) -> list[float]:
+        metrics = learner.measure_scores(scores, rows)  # As in a run, the loss settles a tie.
+        return [merit(each, metrics[each]) for each in (name, "loss")]
+
+    return max(found, key=standing)

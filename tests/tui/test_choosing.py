@@ -68,3 +68,12 @@ def test_quitting_ends_the_search(data, gate):
         screen.wait(lambda: False)
         assert screen.app.return_code == 0
     assert not multiprocessing.active_children()
+
+
+def test_a_long_heading_stands_apart_from_the_one_before(tmp_path, data, gate):
+    columns = table(checks, 200)
+    columns["y"] = ["rare" if a > 1.5 else "usual" for a in columns["a"]]
+    with searching(write(tmp_path / "lopsided.csv", columns)) as screen:
+        screen.post("6")
+        screen.wait(lambda: "network with buckets" in screen.text)
+        assert "loss  balanced accuracy" in screen.text

@@ -2,6 +2,7 @@
 
 import math
 
+from ...engine.figures import decimals_for
 from .text import number
 
 LARGE = 1e7  # From here on, numbers are shortened to 12.3M, and so are those too small to show.
@@ -13,9 +14,9 @@ class SameDecimals:
     def __init__(self, ends: list[float], parts: list[float], unit: str) -> None:
         largest = max(map(abs, [*ends, *parts]))
         # The parts decide the decimals, since they may be small beside the prediction.
-        telling = max(*map(abs, parts), largest / 1e4)
+        telling = max(*map(abs, parts), largest / 1e4) if any(parts) else largest
         self._fixed = telling > 1e-3 and largest < LARGE
-        self._decimals = max(0, 2 - math.floor(math.log10(telling))) if self._fixed else 0
+        self._decimals = decimals_for(telling, 3) if self._fixed else 0
         if unit == "log-odds":  # A hundredth of these is nothing to anyone.
             self._fixed, self._decimals = largest < LARGE, 2 if largest < 100 else 0
         self.width = 1 + max(len(self(value, True)) for value in [*ends, *parts])

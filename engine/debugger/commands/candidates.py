@@ -1,7 +1,8 @@
 """Commands about the search that chooses a table's model."""
 
+from ...data.metric_names import show_metric
 from ...errors import UserError
-from ...figures import brief
+from ...text_table import aligned
 from ...views import layout
 from ..candidates import Candidates
 from ..debugger import Debugger
@@ -25,7 +26,7 @@ def candidates(debugger: Debugger, argument: str) -> Reply:
         raise UserError(f"There is no candidate {number}. Give 1 to {len(found.tried)}.")
     name = found.tried[number - 1].name
     debugger.switch(Run(found.setups[number - 1], name))
-    return Reply(f"Run {debugger.current + 1} is the {name}. It is at step 0.")
+    return Reply(f"Run {debugger.current + 1} is candidate {number}, {name}. It is at step 0.")
 
 
 @command("skip", passive=True)
@@ -37,10 +38,9 @@ def skip(debugger: Debugger, argument: str) -> Reply:
 
 
 def _table(found: Candidates) -> str:
-    width, names = max(len(each.name) for each in found.tried) + 3, found.shown_metrics
-    lines = [" " * (width + 2) + "".join(f"{name:>12}" for name in names)]
+    names = found.shown_metrics
+    rows = [["", "model", *names, ""]]
     for index, each in enumerate(found.tried):
-        cells = [brief(each.metrics[name]) for name in names] if each.metrics else [each.stage]
-        kept = "  kept" * (index == found.chosen)
-        lines.append(f"{index + 1} {each.name:{width}}{''.join(f'{c:>12}' for c in cells)}{kept}")
-    return "\n".join([*lines, found.verdict])
+        figures = [show_metric(name, each.metrics[name]) if each.metrics else "" for name in names]
+        rows.append([str(index + 1), each.name, *figures, found.remark(index)])
+    return f"{aligned(rows, names=2)}\n{found.verdict}"

@@ -210,3 +210,10 @@ def test_data_or_settings_that_do_not_suit_the_model_are_refused(x, y, settings,
 def test_what_is_not_a_fitted_model_is_refused(start, said):
     with pytest.raises(UserError, match=said):
         load(X, NUMBER, start=start)
+
+
+def test_a_second_report_has_the_same_notes_as_the_first():
+    x = np.random.default_rng(0).normal(size=(40, 2))
+    trainer = load(x, x[:, 0], start=linear.Ridge().fit(x, x[:, 0]))
+    first = list(trainer.report()["notes"])
+    assert trainer.report()["notes"] == first and first.count(trainer.notice) == 1

@@ -125,7 +125,45 @@ def test_every_candidate_has_the_keys_that_the_user_gave(given):
     for setup in setups:
         assert given.items() <= setup.settings().items()
         assert not [note for note in setup.notes if note.startswith("Not used")]
-    assert trainer.debugger.candidates.metric == given.get("train.monitor", "loss")
+    usual = "accuracy" if "train.loss" in given else "loss"
+    assert trainer.debugger.candidates.metric == given.get("train.monitor", usual)
+
+
+def rare(a, b, noise):
+    return np.where(a + noise / 2 > 1.5, "bad", "good")
+
+
+@pytest.mark.parametrize(
+    ("given", "metric"),
+    [
+        ({}, "loss"),
+        ({"train.loss": "hinge"}, "auc"),
+        ({"data.weight": "w"}, "auc"),
+        ({"train.class_weights": "balanced"}, "auc"),
+        ({"train.class_weights": "balanced", "train.monitor": "loss"}, "loss"),
+    ],
+)
+def test_candidates_and_their_epochs_are_judged_by_the_loss_only_where_it_tells(given, metric):
+    columns = table(rare, 200)
+    columns["w"] = [7 if label == "bad" else 1 for label in columns["y"]]
+    problem = load(columns, "y", settings=given, search=False).problem
+    assert trying.judging_metric(problem) == metric
+    assert {problem.as_candidate(each).learner.monitor for each in problem.candidates()} == {metric}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_the_loss_judges_if_the_validation_rows_lack_a_class(monkeypatch):
+    monkeypatch.setattr(search, "usable_cores", lambda: 1)
+    columns = table(rare, 200) | {"day": list(range(200))}
+    columns["y"][120:] = ["good"] * 80
+    given = QUICK | {"data.time": "day", "train.monitor": "auc"}
+    assert load(columns, "y", settings=given).debugger.candidates.metric == "loss"
+
+
+def test_the_list_of_candidates_keeps_long_headings_apart():
+    head, first, *_ = load(table(rare, 150), "y", settings=QUICK).do("candidates").splitlines()
+    assert head.split() == ["model", "loss", "balanced_accuracy"]
+    assert first.index("%") == len(head) - 1
 
 
 @pytest.mark.parametrize(
