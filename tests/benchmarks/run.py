@@ -12,6 +12,7 @@ NAMES = [
     "screen",
     "survey",
     "layers",
+    "transformer",
     "estimators",
     "judging",
     "reason_keys",
