@@ -46,3 +46,8 @@ class Display:
     accuracy: bool = False
     gradients: bool = False
     terms: bool = False  # whether `why` shows value × weight in place of columns and contrasts
+    raw: bool | None = None  # whether `influence` shows raw pushes, not net; None suits the data
+
+    def shows_raw(self, is_sparse: bool) -> bool:
+        """Net pushes bring out a rare word. On a table, raw ones better foretell a drop."""
+        return not is_sparse if self.raw is None else self.raw

@@ -16,7 +16,7 @@ from .command import Reply, command
 from .edit import run_index
 from .examples import require_examples
 
-SWITCHES = ("log", "accuracy", "gradients", "terms")
+SWITCHES = ("log", "accuracy", "gradients", "terms", "raw")
 MOST_PANES = 4
 CYCLED_KEYS = 8  # `sort next` goes round only so many keys, since a table may be very wide.
 VIEW_BY_NUMBER = {str(number): name for number, name in enumerate(layout.VIEWS, 1)}
@@ -82,11 +82,13 @@ def zoom(debugger: Debugger, argument: str) -> None:
         debugger.show(zoom=True)
 
 
-@command("toggle log|accuracy|gradients|terms [on|off]", lambda _: SWITCHES, passive=True)
+@command("toggle log|accuracy|gradients|terms|raw [on|off]", lambda _: SWITCHES, passive=True)
 def toggle(debugger: Debugger, argument: str) -> None:
-    """Switch the log axis, accuracy for loss, gradients for weights, or `why`'s plain terms."""
+    """Switch the log axis, accuracy, gradients, `why`'s plain terms or `influence`'s raw pushes."""
     name, _, state = argument.partition(" ")
     now = getattr(debugger.display, _one_of(name, SWITCHES, "switch"))
+    if name == "raw":
+        now = debugger.display.shows_raw(debugger.dataset.inputs.sparse)
     wanted = _one_of(state, ("on", "off"), "setting") == "on" if state else not now
     if name == "gradients" and wanted and not debugger.learner.tracer:
         title = debugger.learner.title.capitalize()
