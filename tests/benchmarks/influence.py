@@ -1,6 +1,6 @@
 """Whether `influence` adds up, finds planted rows and foretells a drop; and what it costs.
 
-    python tests/benchmarks/influence.py [sums | planted | dropping [DATA...] | cost [RUN...]]
+    python tests/benchmarks/influence.py [sums | planted | netting | dropping | cost] [DATA...]
 
 The data sets are read from the folder that STEPGRAD_DATA names.
 """
@@ -10,6 +10,7 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import csv
+import json
 import sys
 import time
 import tracemalloc
@@ -21,12 +22,15 @@ import numpy as np
 from stepgrad.engine.debugger.explain.blame import blame
 from stepgrad.engine.debugger.timeline.timeline import Timeline
 from stepgrad.engine.debugger.work import finish
+from stepgrad.engine.views.picking import strongest
 from stepgrad.scenarios import load
 
 DATA = Path(os.environ.get("STEPGRAD_DATA", "."))
 OPTIMIZERS = {"sgd": 0.05, "momentum": 0.01, "adagrad": 0.1, "adam": 0.01, "adamw": 0.01}
 LINEAR = {"model.hidden": [], "model.dtype": "float64"}
 RARE_WORD, EXAMPLES = "zorblat", 10
+SEEDS = 10, 11
+CATEGORIES = {"credit": ("purpose", "default"), "insurance": ("region", "smoker")}  # and the target
 FRAMES = (  # Ten are planted, and the last three are asked about.
     *("it was {}", "a {} piece of work", "so {} to me", "{} from start to end", "just {}"),
     *("this one is {}", "{} , as ever", "they made it {}", "quite {} really", "all very {}"),
@@ -46,6 +50,11 @@ def texts(name):
             for path in paths
             for line in path.read_bytes().splitlines()
         ]
+    if name == "tweets":
+        lines = (DATA / "pairs" / "twitter-training.jsonl").read_bytes().splitlines()
+        # Copies of a text are kept in one split, so replacing one would change the split.
+        labels = {row["response"].lower(): row["label"] for row in map(json.loads, lines)}
+        return [{"text": text, "label": label} for text, label in labels.items()]
     with (DATA / "sarcasm-v2" / "GEN-sarc-notsarc.csv").open(newline="", encoding="utf-8") as file:
         return [{"text": row["text"], "label": row["class"]} for row in csv.DictReader(file)]
 
@@ -68,44 +77,103 @@ def sums():
             trainer.seek(30).do(f"set 1,{weight.column + 1},bias 0.5")
             trainer.seek(debugger.timeline.end)
             found = [trainer.influence(row + 1) for row in debugger.dataset.splits["test"][:3]]
+            found += [each.net for each in found]
             gap = max(abs(sum(each.parts.values()) + each.rest - each.change) for each in found)
             blamed = finish(blame(debugger.timeline, debugger.tracer, weight))
             other = abs(blamed.pushes.sum() + blamed.rest - blamed.change)
             print(f"| {name} | {optimizer} | {gap:.0e} | {other:.0e} |", flush=True)
 
 
-def planted():
-    """Ten training rows get a made-up word and the wrong label. Which rows then push that way?"""
-    print("| Data | Planted rows | The word alone | Short texts with it | Real texts with it |")
-    print("|---|---|---|---|---|")
-    for name in ("reviews", "forums"):
-        for kind in ("short sentences", "real texts"):
-            counts = np.array([[*found_again(name, kind == "real texts", seed)] for seed in (0, 1)])
-            cells = [" ".join(map(str, each.ravel())) for each in np.split(counts, [1, 4], axis=1)]
-            print(f"| {name} | {kind} | {' | '.join(cells)} |", flush=True)
+def planted(*names):
+    """Ten training rows get a made-up word and the wrong label. Which rows then push that way?
+
+    A cell counts the queries that have at least nine planted rows in their top ten.
+    """
+    print("| Data | Planted in | Queries | Decided: net | raw | of | Not decided: net | raw | of |")
+    print("|---|---|---|" + "---:|" * 6)
+    for name in names or ("reviews", "forums", "tweets", "credit", "insurance"):
+        in_table = name in CATEGORIES
+        for kind in ["rows"] if in_table else ["short sentences", "real texts"]:
+            plant = plant_category if in_table else partial(plant_word, real=kind == "real texts")
+            found = [each for seed in SEEDS for each in found_again(*plant(name, seed))]
+            for queries in dict.fromkeys(each[0] for each in found):
+                cells = []
+                for decided in (True, False):
+                    counts = [each[2:] for each in found if each[:2] == (queries, decided)]
+                    cells += [*(np.reshape(counts, (-1, 2)) >= 9).sum(axis=0), len(counts)]
+                print(f"| {' | '.join(map(str, [name, kind, queries, *cells]))} |", flush=True)
 
 
-def found_again(name, in_real_texts, seed):
-    """For each text that is asked about, how many of the ten hardest pushes are planted rows'."""
-    rows, random = texts(name), np.random.default_rng(seed)
+def set_aside(rows, seed, count, **settings):
+    """Takes out some rows of one label, and picks ten training rows of the other to be replaced."""
+    random = np.random.default_rng(seed)
     right, wrong = np.roll(sorted({row["label"] for row in rows}), seed).tolist()
-    taken = [at for at in random.permutation(len(rows)) if rows[at]["label"] == right][:13]
-    real = [f"{rows[at]['text']} {RARE_WORD}" for at in taken]
-    short = [frame.format(RARE_WORD) for frame in FRAMES]
-    rows = [row for at, row in enumerate(rows) if at not in taken]
-    # They take the places of training rows that have the wrong label, so the split stays as it is.
-    training = load(rows, "label").debugger.dataset.splits["train"]
-    places = [at for at in random.permutation(training) if rows[at]["label"] == wrong][:10]
-    for at, text in zip(places, real if in_real_texts else short, strict=False):
-        rows[at] = {"text": text, "label": wrong}
-    trainer = load(rows, "label").train()
-    assert np.isin(places, trainer.debugger.dataset.splits["train"]).all()
-    for found in map(trainer.influence, [RARE_WORD, *short[10:], *real[10:]]):
-        yield np.isin(hardest(found, 1 if found.up == wrong else -1, 10), places).sum()
+    taken = [at for at in random.permutation(len(rows)) if rows[at]["label"] == right][:count]
+    kept = [row for at, row in enumerate(rows) if at not in taken]
+    # Planted rows take the places of rows that have the wrong label, so the split stays as it is.
+    training = load(kept, "label", settings=settings).debugger.dataset.splits["train"]
+    places = [at for at in random.permutation(training) if kept[at]["label"] == wrong][:10]
+    return kept, [rows[at] for at in taken], places, wrong
+
+
+def plant_word(name, seed, real):
+    rows, taken, places, wrong = set_aside(texts(name), seed, 10 + EXAMPLES)
+    frames = [row["text"].replace("{}", "") + " {}" for row in taken]
+    for at, frame in zip(places, frames if real else FRAMES, strict=False):
+        rows[at] = {"text": frame.replace("{}", RARE_WORD), "label": wrong}
+    queries = [
+        (kind, {"text": frame.replace("{}", RARE_WORD)}, {"text": frame.replace("{}", "unheardof")})
+        for kind, some in (("short", FRAMES[10:]), ("real", frames[10:]))
+        for frame in some
+    ]
+    return load(rows, "label"), places, wrong, queries
+
+
+def plant_category(name, seed):
+    column, target = CATEGORIES[name]
+    with (DATA / "tables" / f"{name}.csv").open(newline="", encoding="utf-8") as file:
+        rows = [{"label": row.pop(target), **row} for row in csv.DictReader(file)]
+    rows, taken, places, wrong = set_aside(rows, seed, 10 + EXAMPLES, **LINEAR)
+    for at, row in zip(places, taken, strict=False):
+        rows[at] = row | {column: RARE_WORD, "label": wrong}
+    cells = [{key: cell for key, cell in row.items() if key != "label"} for row in taken[10:]]
+    queries = [("real", row | {column: RARE_WORD}, row) for row in cells]
+    return load(rows, "label", settings=LINEAR), places, wrong, queries
+
+
+def found_again(trainer, places, wrong, queries):
+    """Each query's kind, whether the word decides it, and the planted rows in each top ten."""
+    assert np.isin(places, trainer.train().debugger.dataset.splits["train"]).all()
+    for kind, with_word, without in queries:
+        found = trainer.influence(with_word)
+        decided = found.prediction == wrong != trainer.explain(without).prediction
+        tops = [hardest(each, 1 if found.up == wrong else -1, 10) for each in (found.net, found)]
+        yield kind, decided, *(np.isin(top, places).sum() for top in tops)
 
 
 def hardest(found, sign, count):
-    return np.argsort(-sign * found.pushes)[:count]
+    return strongest(sign * found.pushes, count)
+
+
+def netting(*names):
+    """In linear models, do net or raw pushes better foretell what dropping ten rows does?"""
+    print("| Data | Trials | Right way: net | raw | Median move: net | raw |\n|---|" + "---:|" * 5)
+    runs = {name: partial(table, name, **LINEAR) for name in ("concrete", "insurance")}
+    credit = str(DATA / "tables" / "credit.csv")
+    runs["credit"] = partial(load, credit, "default", settings=LINEAR)
+    for name in ("reviews", "tweets"):
+        runs[name] = partial(load, texts(name)[::3], "label")
+    for name in names or runs:
+        trainer, moves = runs[name]().train(), []
+        drawn = np.random.default_rng(0).choice(trainer.debugger.dataset.splits["test"], 5, False)
+        for row in [*worst(trainer)[:5], *drawn]:
+            found = trainer.influence(row + 1)
+            for sign, each in product((1, -1), (found.net, found)):
+                without = retrained(trainer, hardest(each, sign, 10))
+                moves.append(sign * (found.end - score(without, row, found)))
+        moves = np.reshape(moves, (-1, 2))
+        cells = [name, len(moves), *(moves > 0).sum(axis=0), *np.median(moves, axis=0).round(3)]
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def dropping(*names):
@@ -164,6 +232,8 @@ def cost(*names):
     print("|---|---|---:|---:|---:|---:|---:|---:|")
     runs = {name: partial(table, name) for name in ("concrete", "phoneme", "letterdata")}
     runs["adult-test, linear"] = partial(table, "adult-test", **LINEAR)
+    runs["digits, linear"] = partial(load, "digits", settings=LINEAR)
+    runs["phoneme, linear"] = partial(table, "phoneme", **LINEAR)
     single = {"train.batch": 1, "train.epochs": 20, "train.rate": 0.001, "train.optimizer": "sgd"}
     runs["concrete, one row a batch"] = partial(table, "concrete", **LINEAR, **single)
     runs["reviews"] = partial(load, texts("reviews"), "label")
@@ -202,7 +272,7 @@ def seconds(job):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sums, planted, dropping, cost)}
+    parts = {part.__name__: part for part in (sums, planted, netting, dropping, cost)}
     for part in sys.argv[1:2] or parts:
         parts[part](*sys.argv[2:])
         print()

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...data.dataset import Dataset
 from ...models.weight_names import some_names
-from ...views.examples.influence import Asked, asked_about, find_influence
+from ...views.examples.influence import KINDS, Asked, asked_about, find_influence, in_view
 from ...views.layout import reveal
 from ...views.mentions import caption, true_label
 from ...views.picking import strongest
@@ -47,11 +47,13 @@ def show_influence(debugger: Debugger, argument: str) -> Reply:
     reveal(debugger, "influence")
 
     def output() -> Work[str]:
-        found = yield from find_influence(debugger, asked)
+        found, kind = in_view(debugger, (yield from find_influence(debugger, asked)))
         heading = echo(dataset, asked) if isinstance(asked, str) else _example(dataset, asked)
         lines = [heading, f"prediction {found.prediction}"] if found.prediction else [heading]
         if scaling := dataset.task.scaling:
             lines.append(f"The target is scaled: it is {scaling}.")
+        if kind:
+            lines.append(f"These are {KINDS[kind]}. `toggle raw` switches.")
         return "\n".join(lines + _account(debugger, found.name, found))
 
     return Reply(output=output)

@@ -1,14 +1,15 @@
 """Which training rows made a prediction? Each one's pushes on its score are added up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ...arrays import Array, Rows
-from ...autograd import Graph, Values
-from ...data.inputs import Inputs
+from ...autograd import Graph, Node, Values
+from ...data.inputs import DenseInputs, Inputs, SparseInputs
 from ...errors import UserError
 from ...features.text.next_token import as_texts
 from ...layers.dense import Output
@@ -16,6 +17,7 @@ from ...models.row_slopes import Kept, RowSlopes, size_of
 from ...models.tracer import Trace, Tracer
 from ..timeline.timeline import Timeline
 from ..work import Work
+from .net_pushes import DensePushes, FeaturePushes, SparsePushes
 from .pushes import Pushes, find_pushes
 
 
@@ -42,6 +44,8 @@ class Influence(Pushes, Contrast):
     """sum(parts.values()) + rest == change. A push above 0 favours `up`, and one below, `down`."""
 
     rows: Rows  # the training rows
+    # For a linear model: the same change, shared out without the pushes that cancel each other.
+    net: "Influence | None" = None
 
     @cached_property
     def parts(self) -> dict[int, float]:
@@ -62,8 +66,32 @@ def influence(timeline: Timeline, inputs: Inputs, row: int) -> Work[Influence]:
     """On one row of the dataset's own inputs; or of others, which have no label."""
     tracer, contrast = check_influence(timeline, inputs, row)
     score = Score(tracer, timeline.state.weights, inputs, row, contrast.signs)
-    found = yield from find_pushes(timeline, score)
-    return Influence(**vars(found), **vars(contrast), rows=tracer.dataset.splits["train"])
+    by_feature = _by_feature(tracer, score, inputs, row, contrast.signs)
+
+    def listen(kept: Sequence[Any], rows: Rows, updates: Rows, leverage: Array) -> None:
+        assert by_feature
+        # A linear model meets its weights only in its scores, so any meeting has their gradients.
+        gradients = np.concatenate([meetings[0][0] for meetings, _ in kept])
+        by_feature.add(rows, updates, gradients, leverage)
+
+    found = yield from find_pushes(timeline, score, listen if by_feature else None)
+    raw = Influence(**vars(found), **vars(contrast), rows=tracer.dataset.splits["train"])
+    return replace(raw, net=replace(raw, pushes=by_feature.net(raw.pushes))) if by_feature else raw
+
+
+def _by_feature(
+    tracer: Tracer, score: "Score", inputs: Inputs, row: int, signs: Array
+) -> FeaturePushes | None:
+    """Only where the score is a sum over one row's features: not in a network, or a ranking."""
+    stored, weights = tracer.dataset.inputs, tracer.blocks[0].weights
+    if not (score.is_linear and weights) or tracer.dataset.task.ranks:
+        return None
+    (features, values), units = inputs.row(row), np.flatnonzero(signs)
+    features, cells = features[values != 0], score.places(weights.matrix.node)[values != 0]
+    if isinstance(stored, SparseInputs):
+        return SparsePushes(stored, features, cells[:, units], units)
+    assert isinstance(stored, DenseInputs)
+    return DensePushes(stored, features, cells[:, units], units)
 
 
 def check_influence(timeline: Timeline, inputs: Inputs, row: int) -> tuple[Tracer, Contrast]:
@@ -174,6 +202,11 @@ class Score:
                 direction[sparse.node] = direction[sparse.node].take(self._places.take(used), 0)
             found.append(self._slopes.along(passed, direction, len(batch)))
         return np.concatenate(found)
+
+    def places(self, parameter: Node) -> Rows:
+        """Where each of a parameter's weights lies in the support."""
+        where, shape = self._layout[parameter]
+        return np.arange(where.start, where.stop).reshape(shape)
 
     def _split(self, flat: Array) -> Values:
         """Views of each parameter, in every row of an array of (rows, the support's weights)."""

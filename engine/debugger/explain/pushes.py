@@ -12,8 +12,9 @@ Every other cause is worked out by itself too, and none as what is left over. Th
 to the change is therefore a real check.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -45,6 +46,11 @@ class Subject(Watched, Protocol):
         ...
 
 
+# It is given what was kept of some updates; their rows, end to end; each row's update; and for each
+# update, what a row's gradient is multiplied by to give its push on each weight.
+Listener = Callable[[Sequence[Any], Rows, Rows, Array], None]
+
+
 @dataclass(frozen=True)
 class Pushes:
     """end − start = pushes.sum() + penalty + edits + remainder + rounding"""
@@ -53,12 +59,18 @@ class Pushes:
     start: float
     end: float
     pushes: Array  # for each row of the table
-    hardest: Array  # for each row, the step from which it pushed hardest in its own direction
+    peak_steps: Array  # the steps from which each row pushed hardest upward; and downward
     penalty: float  # L1, L2 and weight decay
     edits: float
     remainder: float  # the error of taking each update as a straight line; 0 if it is linear
     rounding: float
     curve: tuple[list[int], list[float]]  # steps, and the number's values there
+
+    @cached_property
+    def hardest(self) -> Array:
+        """For each row, the step from which it pushed hardest in its own direction."""
+        upward, downward = self.peak_steps
+        return np.where(self.pushes < 0, downward, upward)
 
     @property
     def change(self) -> float:
@@ -81,16 +93,18 @@ class Pushes:
         return [(n, size) for n, size in self.other_causes if n != "rounding" or abs(size) > least]
 
 
-def find_pushes(timeline: Timeline, subject: Subject) -> Work[Pushes]:
+def find_pushes(
+    timeline: Timeline, subject: Subject, listener: Listener | None = None
+) -> Work[Pushes]:
     """Replay the run from step 0 to the cursor, and watch what each update does to the subject."""
-    tally = Tally(timeline, subject)
+    tally = Tally(timeline, subject, listener)
     yield from Replay(timeline, subject).read(tally.add)
     return tally.result()
 
 
 class Tally:
-    def __init__(self, timeline: Timeline, subject: Subject) -> None:
-        learner, state = timeline.learner, timeline.state
+    def __init__(self, timeline: Timeline, subject: Subject, listener: Listener | None) -> None:
+        learner, state, self._listener = timeline.learner, timeline.state, listener
         self._timeline, self._subject, self._stop = timeline, subject, state.step
         self._edited = {edit.step for edit in timeline.edits if not edit.is_setting}
         # The weights that are penalised come first, in the support as in the whole model.
@@ -135,10 +149,14 @@ class Tally:
         wild = np.abs(pushes) > WILD_PUSH * train.rate * np.abs(slopes[-1]).sum()
         if wild.any():
             wild &= (sizes.gain.max(axis=1) > WILD_GAIN)[by_update]
+        self._add_penalties(stretch, rates, sizes, slopes, leverage)
         for update in set(by_update[wild].tolist()):
             pushes[by_update == update] = self._calm(stretch, update, sizes, leverage[update])
-        self._credit(np.concatenate(stretch.rows), pushes, first + by_update)
-        self._add_penalties(stretch, rates, sizes, slopes, leverage)
+            leverage[update, sizes.gain[update] > WILD_GAIN] = 0  # No row's own push is there.
+        rows = np.concatenate(stretch.rows)
+        self._credit(rows, pushes, first + by_update)
+        if self._listener:
+            self._listener(stretch.kept, rows, by_update, leverage * factors[:, None])
 
         sampled = steps % max(1, self._stop // CURVE_POINTS) == 0
         self._curve.update(zip(steps[sampled].tolist(), values[:-1][sampled].tolist(), strict=True))
@@ -146,7 +164,9 @@ class Tally:
         self._join(first + len(steps), -float(values[-1]))
 
     def result(self) -> Pushes:
-        count, steps = len(self._pushes), sorted(self._curve)
+        steps, peak_steps = sorted(self._curve), self._peak_steps.reshape(2, -1)
+        # A row that only ever pushed one way has the same step for both.
+        peak_steps = np.where(self._peaks.reshape(2, -1) > 0, peak_steps, peak_steps[::-1])
         start, end, rounding = self._curve[0], self._curve[self._stop], self._rounding
         if self._later.dtype == np.float32:
             # Each weight was rounded to seven digits at every update. Nothing but the gap that is
@@ -158,7 +178,7 @@ class Tally:
             start=start,
             end=end,
             pushes=self._pushes,
-            hardest=self._peak_steps[np.arange(count) + count * (self._pushes < 0)],
+            peak_steps=peak_steps,
             penalty=self._penalty,
             edits=self._edits,
             remainder=self._remainder,

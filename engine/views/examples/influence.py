@@ -25,6 +25,7 @@ Asked = int | str  # the index of an example, or typed input
 LISTED = 50  # how many rows are shown for each direction
 COLUMNS, LONGEST = 16, 1200  # the most input columns, and the most characters of a cell
 SAMPLE, COMMON = 200, 0.05  # A word is common if this share of so many training rows have it.
+KINDS = {"net": "net pushes: those that cancel are left out", "raw": "raw pushes: many may cancel"}
 WORD = re.compile(r"\w+(?:['’]\w+)?")
 
 
@@ -56,6 +57,7 @@ class InfluenceContent:
     rare_words: list[set[str]]  # in each of the subject's cells, in lower case
     raised: list[Row]
     lowered: list[Row]
+    kind: str  # "net" or "raw"; or "", if the model has no net pushes
     total: float  # the sum of every row's push
     other_causes: list[tuple[str, float]]
     coming: Row | None  # the selected example, if it is another and the next update learns from it
@@ -78,13 +80,21 @@ def find_influence(debugger: Debugger, asked: Asked) -> Work[Influence]:
     return found
 
 
+def in_view(debugger: Debugger, found: Influence) -> tuple[Influence, str]:
+    """The pushes to list, and which kind they are if there is a choice."""
+    if not found.net:
+        return found, ""
+    is_raw = debugger.display.shows_raw(debugger.dataset.inputs.sparse)
+    return (found, "raw") if is_raw else (found.net, "net")
+
+
 def content(debugger: Debugger) -> Work[InfluenceContent]:
     dataset, display, task = debugger.dataset, debugger.display, debugger.dataset.task
     held = display.influenced
     if held is None or (isinstance(held, int) and held not in dataset.examples):  # It was dropped.
         held = debugger.example
     asked = held if display.tried is None else display.tried
-    found = yield from find_influence(debugger, asked)
+    found, kind = in_view(debugger, (yield from find_influence(debugger, asked)))
     columns = [] if dataset.pipeline.image_shape else dataset.pipeline.reads[:COLUMNS]
 
     def rows(chosen: Rows) -> list[Row]:
@@ -114,6 +124,7 @@ def content(debugger: Debugger) -> Work[InfluenceContent]:
         rare_words=_rare_words(dataset, columns, subject),
         raised=rows(strongest(found.pushes, LISTED)),
         lowered=rows(strongest(-found.pushes, LISTED)),
+        kind=kind,
         total=float(found.pushes.sum()),
         other_causes=found.notable_causes,
         coming=next(iter(rows(batch[batch == display.example])), None) if is_coming else None,

@@ -60,6 +60,8 @@ def assert_adds_up(trainer, examples=(1, 7)):
         assert found.change == pytest.approx(change_of(trainer, example), abs=1e-12)
         assert sum(found.parts.values()) + found.rest == pytest.approx(found.change, abs=1e-9)
         assert abs(found.rounding) < 1e-12
+        if net := found.net:
+            assert sum(net.parts.values()) + net.rest == pytest.approx(found.change, abs=1e-9)
     for index in {0, debugger.learner.size // 2, debugger.learner.size - 1}:
         found = finish(blame(debugger.timeline, debugger.tracer, debugger.parameters.at(index)))
         total = found.start + found.pushes.sum() + found.penalty + found.edits
@@ -227,7 +229,7 @@ def test_a_ranking_sets_the_chosen_candidate_against_the_right_one(hidden):
         assert found.end == pytest.approx(scores[chosen] - scores[rival])
         assert (found.up, found.down) == (dataset.task.name(chosen), dataset.task.name(rival))
         assert sum(found.parts.values()) + found.rest == pytest.approx(found.change, abs=1e-9)
-    assert kinds == {True, False}
+    assert kinds == {True, False} and found.net is None
 
 
 def test_in_float32_the_rounding_is_a_small_part_of_the_rest():

@@ -3,7 +3,7 @@
 from rich.segment import Segment
 
 from ....engine.figures import brief
-from ....engine.views.examples.influence import InfluenceContent, Row
+from ....engine.views.examples.influence import KINDS, InfluenceContent, Row
 from ...drawing.border import Keys
 from ...drawing.figures import sign_style, verdict
 from ...drawing.lines import Line, Lines, clamp, flow, indent, joined, length, seg
@@ -11,12 +11,14 @@ from ..pane import SIDEWAYS, Action, Pane
 from .influence_rows import Cards, RowTable
 
 ROW_KEYS = {"r": ":relabel {} ", "x": "drop {}", "o": "why {}"}
+RAW_KEY = "*"  # As in `why`, it brings the plain arithmetic.
 DETAIL_FROM = 17  # A pane with fewer rows does not spell out the row under the cursor.
 
 
 class InfluencePane(Pane[InfluenceContent]):
     WAITING = "Replaying the run, to add up each training row's push. `escape` leaves."
     ESCAPE = ("view examples",)
+    LIT_ONLY = "".join(ROW_KEYS)  # With no focus it shows no cursor, and so no row to act on.
 
     def __init__(self) -> None:
         self._side = 0  # which of the two lists has the cursor
@@ -32,19 +34,24 @@ class InfluencePane(Pane[InfluenceContent]):
         content, palette = self.content, self.palette
         name = f"example {content.subject.number}" if content.subject.number else "your input"
         style = palette.warning if content.split == "test" else palette.dim
-        return joined([[seg(name, palette.text)], [seg(content.split, style)]], "  ", width)
+        parts = [seg(name, palette.text), seg(content.split, style)]
+        parts.append(seg(KINDS.get(content.kind, ""), palette.dim))
+        return joined(([part] for part in parts if part.text), "  ", width)
 
     def keys(self) -> Keys:
         along, across = ("←→", "↑↓") if self._has_pictures else ("↑↓", "←→")
         back = [("backspace", f"to step {self._origin}")] if self._is_away else []
+        other = "raw" if self.content.kind == "net" else "net"
+        # A narrow border loses the last of these, and the keys that edit the data must be shown.
         return [
             *back,
-            (along, "move"),
-            (across, "other list"),
             ("enter", "its update"),
             *[("r", "relabel")] * bool(self.content.prediction),  # A text has no label.
             ("x", "drop"),
+            *[(RAW_KEY, other)] * bool(self.content.kind),
+            (across, "other list"),
             ("o", "open"),
+            (along, "move"),
             ("t", "try"),
         ]
 
@@ -92,6 +99,8 @@ class InfluencePane(Pane[InfluenceContent]):
         vertical, sideways = self.moved(key), SIDEWAYS.get(key)
         if key == "backspace" and self._is_away:
             return [f"goto {self._origin}"]
+        if key == RAW_KEY and self.content.kind:
+            return ["toggle raw"]
         if not self._sides()[self._side][2]:
             return None
         if key == "enter":
