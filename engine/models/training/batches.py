@@ -11,7 +11,7 @@ from ...arrays import Array, Rows, stream
 from ...data.dataset import Dataset
 from ..settings import Train
 
-POOL = 8  # batches
+POOL = 2  # batches. A larger pool pads less, but its batches differ so much that learning suffers.
 
 
 class Batches:
@@ -73,8 +73,8 @@ class Batches:
     def _group_by_length(self, order: Rows, lengths: Array, random: np.random.Generator) -> None:
         """A batch is padded to its longest row, so rows of like length waste less together.
 
-        The rows are sorted only within pools of a few batches, so that each batch is still a
-        fair mixture, and the batches are then shuffled. A short last batch stays as it is.
+        The rows are sorted only within small pools, so that each batch still has a mixture of
+        lengths, and the batches are then shuffled. A short last batch stays as it is.
         """
         whole = order[: len(order) // self.size * self.size]
         pools = np.arange(len(whole)) // (POOL * self.size)

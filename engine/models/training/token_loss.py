@@ -18,7 +18,8 @@ def _cells(scores: Array, y: Array) -> Array:
 def token_losses(scores: Array, y: Array) -> Array:
     rows = scores.reshape(y.size, -1)
     # Shifting the scores changes no probability, and keeps exp from overflowing.
-    shifted = rows - rows.max(axis=1, keepdims=True)
+    # numpy finds where a short row's highest value is more quickly than the value itself.
+    shifted = rows - rows.take(_cells(rows, rows.argmax(axis=1)))[:, None]
     right = shifted.take(_cells(scores, y))
     totals = np.exp(shifted, out=shifted).dot(np.ones(rows.shape[1], rows.dtype))
     return np.where(y.ravel() < 0, 0, np.log(totals) - right).reshape(*y.shape, 1)

@@ -132,7 +132,7 @@ def test_grouping_by_length_uses_every_row_once_with_less_padding():
         assert not np.array_equal(epochs[0][0], epochs[1][0])
         return sum(len(batch) * lengths[batch].max() for batch in epochs[0])
 
-    assert cells(True) < 0.75 * cells(False)
+    assert cells(True) < 0.85 * cells(False)
 
 
 @pytest.mark.parametrize("temperature", [0.5, 1.0, 2.0])
