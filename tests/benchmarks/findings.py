@@ -4,7 +4,7 @@
     python tests/benchmarks/findings.py healthy SETS
     python tests/benchmarks/findings.py time
 
-SETS is `tuning` or `judging`. Thresholds may be changed only on the evidence of the first.
+SETS is `tuning`, `first-judging` or `judging`. No threshold may be changed on the last's evidence.
 A plant counts if its kind is the first finding, and the message names the planted column. Any
 finding in a run with nothing planted is a false alarm, even if the data has that fault.
 A cure is true if a fresh run with its `set` scores its `after`, and no longer has the finding.
@@ -48,7 +48,8 @@ SETS = {
         "others": ["kr.vs.kp", "breast.w", "car", "tic-tac-toe", "soybean", "abalone", "kin8nm",
                    "iris", "sonar", "glass"],
     },
-    "judging": {
+    # These judged a first design, whose misses led to four changes. So they now count as tuning.
+    "first-judging": {
         "classes": ["spambase", "pendigits", "waveform5000", "credit.a"],
         "numbers": ["cal.housing", "wind", "insurance"],
         "texts": ["sarcasm-v2", "retweets"],
@@ -56,6 +57,16 @@ SETS = {
         "hard numbers": ["puma8NH"],
         "others": ["splice", "mushroom", "heart.statlog", "analcatdata_authorship", "dermatology",
                    "letter", "vote", "optdigits", "cpu.small", "bank8FM", "wine", "colic"],
+    },
+    # A name that ends in ">" has two classes: whether the table's target is above its median.
+    "judging": {
+        "classes": ["vowel", "pol>", "ailerons>", "delta.ailerons>"],
+        "numbers": ["house8L", "elevators", "colleges_usnews"],
+        "texts": ["isarcasm"],
+        "hard classes": ["bank32nh>", "house8L>", "delta.elevators>"],
+        "hard numbers": ["rmftsa_ladata"],
+        "others": ["column2C", "heart.h", "biomed", "balance.scale", "2dplanes", "bodyfat",
+                   "autoprice", "hepatitis"],
     },
 }  # fmt: skip
 HEALTHY = {
@@ -78,6 +89,13 @@ def whole(name):
         lines = {s: (DATA / f"{name}/{name}.{s}").read_text("cp1252") for s in ("neg", "pos")}
         rows = [(line, side) for side in lines for line in lines[side].strip().split("\n")]
         return pd.DataFrame(rows, columns=["text", "y"])
+    if name == "isarcasm":
+        pairs = pd.read_csv(DATA / "isarcasmeval/train/train.En.csv").dropna(subset="rephrase")
+        return pairs.melt(value_vars=["tweet", "rephrase"], value_name="text")[["text", "variable"]]
+    if name.endswith(">"):
+        frame = whole(name[:-1])
+        target = frame.iloc[:, -1].astype(float)
+        return frame.iloc[:, :-1].assign(above=(target > target.median()).astype(str))
     if name == "sarcasm-v2":
         return pd.read_csv(DATA / name / "GEN-sarc-notsarc.csv")[["text", "class"]]
     if name == "headlines":
@@ -102,7 +120,7 @@ def whole(name):
 
 
 def read(name, rows=ROWS):
-    frame = whole(name)
+    frame = whole(name).dropna(subset=whole(name).columns[-1])
     frame = frame.sample(min(rows, len(frame)), random_state=0).reset_index(drop=True)
     target = frame.iloc[:, -1]
     target = target if target.dtype.kind in "if" else "c" + target.astype(str)

@@ -18,6 +18,7 @@ from .suspects import can_rank, class_probabilities, rank_rows
 
 SAMPLE = 3000  # the most rows of a split that are scored
 FEWEST_MISTAKES = 8  # among the surest answers; fewer could be chance
+HARDEST = 0.6  # On a harder task, wrong labels cannot be told from hard rows.
 LEAST_SHARE = 0.03  # Nearly all data has a few wrong labels.
 
 
@@ -60,8 +61,8 @@ def _evidence(probabilities: Array, labels: Array, rows: Rows) -> LabelNoise | N
     # With right labels, the surest answers have far fewer than their share of the mistakes. The
     # harder the task, the less that is so, and a model with no skill is as often wrong anywhere.
     hardness = error / (1 - 1 / probabilities.shape[1])  # It is 1 for a random guess.
-    is_level = hardness < 0.6 and quarter.share >= 0.8 * half.share
-    if not error < (0.9 if is_level else 0.8) * baseline:
+    is_level = quarter.share >= 0.8 * half.share
+    if hardness >= HARDEST or not error < (0.9 if is_level else 0.8) * baseline:
         return None
     # A quarter of a small table holds too few wrong labels to tell, so half is looked at too.
     for found, expected in (

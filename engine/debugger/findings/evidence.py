@@ -115,6 +115,16 @@ class Evidence:
         return self._curves[split]
 
     @cached_property
+    def blank_loss(self) -> float | None:
+        """The loss of a model whose scores are all 0, if each row has one label."""
+        if not (self.has_plain_labels and self.learner.loss_name):
+            return None
+        learner, rows = self.learner, self.sample("train", 200)
+        width = learner.scores(self.state, self.dataset.inputs, rows[:1]).shape[1]
+        losses = learner.losses(np.zeros((len(rows), width)), rows)
+        return 0.0 if losses is None else float(losses.mean())
+
+    @cached_property
     def fit(self) -> Fit | None:
         """How the model compares with simple rules. Only a finished run is judged by that."""
         if not self.finished or self.is_toy or not self.has_plain_labels:

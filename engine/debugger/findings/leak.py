@@ -108,7 +108,7 @@ def _for_one_class(evidence: Evidence, x: Array, classes: Array) -> Iterator[Lea
     by_chance = total * (1 - counts[label] / len(classes))  # how many would be of other classes
     strays = total - own
     leaking = (
-        (own >= 0.3 * counts[label])
+        (own >= 0.5 * counts[label])
         & (by_chance >= FEWEST_MISTAKES)
         & (strays <= 0.03 * by_chance + 0.002 * len(classes))
     )

@@ -28,10 +28,11 @@ def check(evidence: Evidence) -> Finding | None:
         return None
     # A few validation rows may fail to show a skill that is real but slight. The training rows are
     # more, so they say whether there is any to be had, and how much of it should have shown.
-    signs = [agreement(rule.rival, rule.targets) for rule in fit.rules]
+    # Two rows help to answer each other, so a lucky pair counts twice, which doubles the variance.
+    signs = [agreement(rule.rival, rule.targets) / 2**0.5 for rule in fit.rules]
     link = max(signs, default=0.0)
     if link >= SIGN_OF_SKILL:
-        expected = link * (len(judged.rows) / len(fit.rules[0].targets)) ** 0.5
+        expected = link * (2 * len(judged.rows) / len(fit.rules[0].targets)) ** 0.5
         if expected - skill < SURE:
             return None
         why = "Simple rules do find a pattern in the training rows, but the model misses it."

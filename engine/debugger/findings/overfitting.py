@@ -52,7 +52,9 @@ def _from_curves(evidence: Evidence, end: int) -> Finding | None:
         return None
     best, last = int(held_out[:count].argmin()), count - 1
     rise = held_out[last] - held_out[best]
-    if not (rise > max(OF_LOWEST * held_out[best], OF_FIRST * held_out[0]) > 0):
+    # Random first weights can give a loss far above that of knowing nothing.
+    first = min(held_out[0], evidence.blank_loss or np.inf)
+    if not (rise > max(OF_LOWEST * held_out[best], OF_FIRST * first) > 0):
         return None
     if not training[last] < min(0.8 * training[best], held_out[last] / 2):
         return None

@@ -114,12 +114,8 @@ def _has_idle_units(evidence: Evidence) -> bool:
 
 def _ignorant_loss(evidence: Evidence, first: float) -> float:
     """The loss at the start, unless the model began with some skill."""
-    if not (evidence.has_plain_labels and evidence.learner.loss_name):
+    if (blank := evidence.blank_loss) is None:
         return first
-    learner, rows = evidence.learner, evidence.sample("train", 200)
-    width = learner.scores(evidence.state, evidence.dataset.inputs, rows[:1]).shape[1]
-    losses = learner.losses(np.zeros((len(rows), width)), rows)
-    blank = 0.0 if losses is None else float(losses.mean())
     return max(first, blank) if blank else 0.0
 
 
