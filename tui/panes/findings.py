@@ -11,6 +11,7 @@ MARGIN = 4  # columns before a finding's text, which its number takes
 
 class FindingsPane(Pane[FindingsContent]):
     GROW = (1.0, 1.6)
+    LIT_ONLY = "x"
     cursor = 0
     _top = 0
     _owners: tuple[int, ...] = ()  # the finding that each line in sight belongs to

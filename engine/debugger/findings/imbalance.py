@@ -36,9 +36,10 @@ def check(evidence: Evidence) -> Work[Finding | None]:
                 return Finding("imbalance", unnamed)
             continue
         missed, name = first_rows(rows[~found]), task.name(label)
+        few = f"only {found.sum()} of" if found.any() else "none of the"
         message = (
             f"Class {name} is rare, at {percent(counts[label] / counts.sum())} of the training "
-            f"rows, and the model finds only {found.sum()} of {len(rows)} "
+            f"rows, and the model finds {few} {len(rows)} "
             f"{'training' if split == 'train' else split} rows of it. It misses "
             f"{examples(missed)}. Accuracy hides this, since so few rows are {name}."
         )
