@@ -127,6 +127,6 @@ class AttentionPane(Pane[AttentionContent]):
             seg(number(change.silenced, 5), palette.title),
         ]
         name = {"validation": "val loss", "train": "train loss"}.get(change.rows, change.rows)
-        size = f"{rise:+.3f}" if abs(rise) < 10 else number(rise, 6, sign=True)
+        size = number(rise, 6, sign=True)
         parts = [[seg(name.ljust(9), palette.dim)], figures]
         return joined([*parts, [seg(size, palette.bad if rise > 0 else palette.good)]], " ", width)

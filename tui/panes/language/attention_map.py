@@ -5,7 +5,6 @@ from itertools import chain
 from math import ceil
 
 import numpy as np
-from rich.segment import Segment
 
 from ....engine.views.language.attention import AttentionContent
 from ...drawing.fields import sparkline
@@ -15,6 +14,7 @@ from .tinted import FAINTEST, tint
 
 GAP = 2  # columns between two maps
 FIGURES = 3  # the narrowest cell that holds a percentage
+TAIL = 3  # columns
 NEXT = "next"
 
 
@@ -25,7 +25,8 @@ class MapLayout:
     columns: range  # the tokens that are in sight across
     heads: range
     named: bool  # whether each map has its head's name above it
-    after: int  # the width of the column of next tokens, with the gap before it; or 0
+    after: int  # the columns after the last map, which its last label may run into
+    has_next: bool  # whether they hold the token that follows each row's
 
     @property
     def map_width(self) -> int:
@@ -45,7 +46,9 @@ def map_layout(content: AttentionContent, width: int, height: int) -> MapLayout:
     after = max(min(longest, label), len(NEXT)) + 1 if content.following and width >= 30 else 0
     room = width - label - 2 - after
     if after and room < count * (2 if content.by_words else 1):  # The map itself matters more.
-        after, room = 0, room + after
+        after = 0
+    has_next, after = after > 0, after or TAIL * content.by_words
+    room = width - label - 2 - after
     # A word's label has two cells, since the labels take turns on two lines.
     good, widest = (4, clamp(longest + 1, 4, 8)) if content.by_words else (2, 3)
     if (room + GAP) // (count * widest + GAP) * (height // _band_height(content)) >= total:
@@ -57,7 +60,8 @@ def map_layout(content: AttentionContent, width: int, height: int) -> MapLayout:
     # A causal head sees nothing after the token that asks, so that token stands at the right.
     ahead = 0 if content.causal[content.head] else across // 2
     start = clamp(content.position + ahead + 1 - across, first, first + count - across)
-    return MapLayout(label, size, range(start, start + across), range(fitting), fitting > 1, after)
+    columns = range(start, start + across)
+    return MapLayout(label, size, columns, range(fitting), fitting > 1, after, has_next)
 
 
 def _band_height(content: AttentionContent) -> int:
@@ -76,23 +80,14 @@ def bands(content: AttentionContent, layout: MapLayout, height: int) -> list[Map
 
 def map_head(content: AttentionContent, layout: MapLayout, palette: Palette) -> Lines:
     """The heads' names, if there are several maps, and the columns' tokens."""
-    margin, size, across = seg(" " * (layout.label + 2)), layout.cell, layout.map_width
-    tokens = [content.tokens[at] for at in layout.columns]
-    labels = [
-        [cell(token, size, palette.dim, "centre" if size == 3 else "left") for token in tokens]
+    margin, across = seg(" " * (layout.label + 2)), layout.map_width
+    inner, last = (_labels(content, layout, spare, palette) for spare in (GAP - 1, layout.after))
+    lines = [
+        [margin, *[*fit(line, across + GAP)] * (len(layout.heads) - 1), *end]
+        for line, end in zip(inner, last, strict=True)
     ]
-    if content.by_words and max(map(width_of, tokens)) >= size:
-        # The last word goes on the upper line, where it can run on past the end of its map.
-        pairs = [[cell(token, 2 * size - 1, palette.dim), seg(" ")] for token in tokens]
-        turns = (len(tokens) - 1) % 2, len(tokens) % 2
-        labels = [[seg(" " * size * turn), *chain(*pairs[turn::2])] for turn in turns]
-    lines: Lines = []
-    for label in labels:
-        padded = Segment.adjust_line_length(label, across + GAP - 1)
-        lines.append([margin, *[*padded, seg(" ")] * (len(layout.heads) - 1), *label])
-    if layout.after:
+    if layout.has_next:
         lines[-1] = [*fit(lines[-1], layout.width - layout.after), seg(f" {NEXT}", palette.dim)]
-    lines = [Segment.adjust_line_length(line, layout.width, pad=False) for line in lines]
     if not layout.named:
         return lines
     names: Line = [margin]
@@ -105,6 +100,19 @@ def map_head(content: AttentionContent, layout: MapLayout, palette: Palette) -> 
             name = content.heads[head].removeprefix("head ") + " off" * (head in content.silent)
         names += [cell("▶ " * (head == content.head) + name, across, style), seg(" " * GAP)]
     return [names[:-1], *lines]
+
+
+def _labels(content: AttentionContent, layout: MapLayout, spare: int, palette: Palette) -> Lines:
+    """Long words take turns on two lines. The last is on the upper, and has `spare` columns more."""
+    tokens, size = [content.tokens[at] for at in layout.columns], layout.cell
+    if not content.by_words or max(map(width_of, tokens)) < size:
+        return [
+            [cell(token, size, palette.dim, "centre" if size == 3 else "left") for token in tokens]
+        ]
+    labels = [[cell(token, 2 * size - 1, palette.dim), seg(" ")] for token in tokens[:-1]]
+    labels.append([cell(tokens[-1], size + spare, palette.dim)])
+    turns = (len(tokens) - 1) % 2, len(tokens) % 2
+    return [[seg(" " * size * turn), *chain(*labels[turn::2])] for turn in turns]
 
 
 def map_row(content: AttentionContent, layout: MapLayout, token: int, palette: Palette) -> Line:
@@ -125,9 +133,11 @@ def map_row(content: AttentionContent, layout: MapLayout, token: int, palette: P
                 style = palette.line
             elif palette.appearance.depth == "none":
                 style = palette.title if share >= 0.5 else palette.text
+            elif palette.theme.ansi and layout.cell < FIGURES and head not in content.silent:
+                style = palette.positive  # A bar needs no background.
             cells.append((_glyphs(share, layout.cell, palette, head in content.silent), style))
         line += [seg(" " * (GAP if head > layout.heads.start else 1)), *merged(cells)]
-    if layout.after:
+    if layout.has_next:
         style = palette.title if asks else palette.dim
         line += [seg(" "), cell(content.following[token], layout.after - 1, style)]
     return line
