@@ -40,7 +40,12 @@ def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("code", blocks("python", "python") + blocks("language-models", "python"))
+@pytest.mark.parametrize(
+    "code",
+    blocks("python", "python")
+    + blocks("language-models", "python")
+    + blocks("language-panes", "python"),
+)
 def test_python_examples(code, monkeypatch):
     opened = []
     monkeypatch.setitem(vars(tui), "open_ui", opened.append)  # there is no terminal here

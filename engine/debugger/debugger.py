@@ -120,13 +120,13 @@ class Debugger:
         dataset, before = run.timeline.learner.dataset, self.timeline
         if run is not self.run:
             before.checkpoints.shrink()
-            self.show(compare=self.current)
+            self.show(compare=self.current, silent=())
         if run not in self.runs:
             self.runs.append(run)
         self.current = self.runs.index(run)
         if dataset.original is not (old := before.learner.dataset).original:
             self.show(filter="", sort="row", descending=False, template=0, search="", tried=None)
-            self.show(influenced=None)
+            self.show(influenced=None, prompt="", word=None)
         same_rows = dataset.original.table is old.original.table
         if not (same_rows and self.display.example in dataset.examples):
             self.show(example=None)

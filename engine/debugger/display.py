@@ -39,6 +39,8 @@ class Display:
     curve: str = ""  # the metric that `toggle accuracy` shows, if not the headline
     prompt: str = ""  # what a language model's samples start with
     temperature: float = 1.0
+    silent: tuple[int, ...] = ()  # the heads that the panes about tokens leave out
+    word: int | None = None  # the token that the map of the embeddings points at
     plot: tuple[str, ...] = ()
     contour: tuple[ChosenWeight, ...] = ()
 

@@ -1,5 +1,6 @@
 """Reads what users type: values, counts, and examples to try."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -46,6 +47,11 @@ def read_prompt(text: str) -> str:
     """In double quotes, a prompt keeps the spaces at its ends, and may hold TOML's escapes."""
     is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
     return value if is_quoted and isinstance(value := read_value(text), str) else text
+
+
+def write_prompt(text: str) -> str:
+    """What `read_prompt` reads as exactly this text."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def read_example(dataset: Dataset, text: str) -> Table:

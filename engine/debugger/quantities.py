@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from ..models.tracer import Trace, Tracer
 from ..models.weight_names import has_arrow, some_names, typed_weight
 from .parsing import read_inputs
 from .runs import Run
+from .token_quantities import token_quantity, without_head
 
 OF_AN_EXAMPLE = ("prediction", "confidence", "score", "loss", "margin")
 BARE_METRICS = ("loss", "accuracy")  # With no split named, these are of the training rows.
@@ -43,6 +44,11 @@ def quantity(run: Run, text: str) -> Quantity:
         return weight
     if f"train.{text}" in plain and text in BARE_METRICS and learner.dataset.task.has_examples:
         return plain[f"train.{text}"]
+    if altered := re.fullmatch(r"(.+) without head ([\d.]+)", text):
+        whole = quantity(run, altered[1])
+        return replace(whole, read=without_head(learner, altered[2], whole.read))
+    if of_tokens := token_quantity(learner, text):
+        return Quantity(*of_tokens)
     if word in OF_AN_EXAMPLE and rest:
         return _of_example(run, word, rest)
     split = text.partition(".")[0]

@@ -18,6 +18,7 @@ from .examples import (
 )
 from .features import features, stages, templates
 from .graph import graph, network, plot
+from .language import attention, embeddings, probabilities, samples, tokens
 from .layers import filters, memory, phrases, words
 from .overview import boundary, chat, loss
 from .pane import Pane
@@ -25,6 +26,7 @@ from .runs import candidates, changes, curves, runs
 from .weights import blame, contour, units, weights
 
 PANES: dict[str, Pane] = {
+    "attention": attention.PANE,
     "blame": blame.PANE,
     "boundary": boundary.PANE,
     "calibration": calibration.PANE,
@@ -36,6 +38,7 @@ PANES: dict[str, Pane] = {
     "contour": contour.PANE,
     "curves": curves.PANE,
     "dependence": dependence.PANE,
+    "embeddings": embeddings.PANE,
     "examples": examples.PANE,
     "features": features.PANE,
     "filters": filters.PANE,
@@ -50,13 +53,16 @@ PANES: dict[str, Pane] = {
     "network": network.PANE,
     "phrases": phrases.PANE,
     "plot": plot.PANE,
+    "probabilities": probabilities.PANE,
     "residuals": fit.PANE,
     "roc": roc.PANE,
     "runs": runs.PANE,
+    "samples": samples.PANE,
     "slices": slices.PANE,
     "stages": stages.PANE,
     "suspects": suspects.PANE,
     "templates": templates.PANE,
+    "tokens": tokens.PANE,
     "units": units.PANE,
     "weights": weights.PANE,
     "why": why.PANE,

@@ -32,15 +32,21 @@ LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
 # After a search, the runs view shows its candidates too. A small terminal has room for them only
 # in place of the last row, and so only until there is a second run to compare with.
 SEARCHED = [["runs"], ["candidates"], ["curves", "changes"]]
-_INSIDE = ("filters", "phrases", "words", "memory")  # These show what an encoder's layers do.
+# These show what an encoder's layers do.
+_INSIDE = ("attention", "filters", "phrases", "words", "memory", "embeddings")
+_WRITING = ("samples", "probabilities", "tokens")  # Only a language model has these.
 _JUDGING = ("confused", "confusion", "fit", "residuals", "roc", "calibration")
 SIDES = {
     "overview": (
-        "boundary", "chat", "why", *_INSIDE, "units", "network", "contour", "plot", "confusion",
+        "boundary", "chat", *_WRITING, "why", *_INSIDE, "units", "network", "contour", "plot",
+        "confusion",
     ),
     "graph": ("graph", "network", *_INSIDE, "plot", "why", "contour"),
     "weights": ("blame", *_INSIDE, "units", "contour", "network", "why", "loss"),
-    "examples": ("chat", *_JUDGING, "importance", "dependence", "boundary", "loss"),
+    "examples": (
+        "chat", "tokens", "probabilities", *_JUDGING, "attention", "importance", "dependence",
+        "boundary", "loss",
+    ),
 }  # fmt: skip
 WIDE = ("suspects", "slices")  # Named first among chosen panes, these get a row to themselves.
 # A contour map of two weights is slow, and says little of a larger model, so there it comes last.

@@ -34,6 +34,7 @@ class Status:
     focus: str
     swappable: str  # the pane that `show next` replaces, if there are others to show
     inputs: tuple[str, ...]  # the columns that `try` asks for
+    unit: str  # what a language model reads: characters or words. Any other model has none.
 
 
 def status(debugger: Debugger) -> Status:
@@ -63,6 +64,7 @@ def status(debugger: Debugger) -> Status:
         focus=focus,
         swappable=layout.side(debugger) if len(layout.side_choices(debugger)) > 1 else "",
         inputs=tuple(debugger.dataset.pipeline.reads),
+        unit=learner.language.unit if learner.language else "",
     )
 
 

@@ -26,7 +26,7 @@ from ..format.writing import scenario_text
 from .runfile import problem_of
 
 _COUNTED = ("next", "back", "step", "reverse-step")  # pressing n three times is `next 3`
-_LAST_WINS = ("try", "features", "unit", "token", "compare")
+_LAST_WINS = ("try", "features", "unit", "token", "head", "compare", "generate")
 _LENGTH = "train.epochs"
 _NOT_IN_SCENES = ("script", "scenes", "expect")
 

@@ -52,6 +52,16 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .graph.network import NetworkPane as found
         case "plot":
             from .graph.plot import PlotPane as found
+        case "attention":
+            from .language.attention import AttentionPane as found
+        case "embeddings":
+            from .language.embeddings import EmbeddingsPane as found
+        case "probabilities":
+            from .language.probabilities import ProbabilitiesPane as found
+        case "samples":
+            from .language.samples import SamplesPane as found
+        case "tokens":
+            from .language.tokens import TokensPane as found
         case "filters":
             from .layers.filters import FiltersPane as found
         case "memory":

@@ -20,12 +20,14 @@ from . import (
     requests,
     suspects,
     threshold,
+    tokens,
 )
 from .command import COMMANDS, Command, Reply, Request, command
 
 TOPICS = {
     "Move through the run": (navigate, breakpoints),
-    "Ask the model": (inspect, columns, pushes, generate),
+    "Ask the model": (inspect, columns, pushes),
+    "Ask a model of text": (generate, tokens),
     "Judge the model": (doctor, evaluate, threshold),
     "Change the model": (edit, candidates),
     "Find and edit rows": (examples, suspects, edit_data),

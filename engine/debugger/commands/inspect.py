@@ -10,7 +10,10 @@ from ..parsing import echo, read_example, read_inputs, show_value
 from ..quantities import quantity, quantity_names
 from .command import Reply, command
 
-FOLLOW_INPUT = {"stages", "filters", "words", "memory", "influence"}  # These show typed input.
+# These panes show typed input.
+FOLLOW_INPUT = {
+    "stages", "filters", "words", "memory", "influence", "probabilities", "tokens", "attention",
+}  # fmt: skip
 
 
 def _weights(debugger: Debugger) -> list[str]:
@@ -47,9 +50,10 @@ def try_input(debugger: Debugger, argument: str) -> Reply:
         debugger.show(tried=None)
         return Reply()
     inputs = read_inputs(debugger.dataset, argument)
-    debugger.show(tried=argument)
+    debugger.show(tried=argument, token=None)
     if not FOLLOW_INPUT.intersection(visible(debugger)):
-        reveal(debugger, "why")
+        asks_why = "why" in visible(debugger) or not debugger.learner.language
+        reveal(debugger, "why" if asks_why else "probabilities")
     heading, table = echo(debugger.dataset, argument), read_example(debugger.dataset, argument)
     return Reply(output=lambda: why_text(debugger, heading, table, inputs, 0))
 
