@@ -57,6 +57,10 @@ class Batches:
         epoch, index = divmod(step, self.per_epoch)
         return self.order(epoch)[index * self.size : (index + 1) * self.size]
 
+    def places(self, step: int) -> Rows | None:
+        """Where each row of a batch was before the data was edited. None if it has not been."""
+        return None
+
     def first_rows(self, steps: int) -> Rows:
         """The rows of so many updates at the start of the run."""
         return self.span(0, steps)[0] if steps else self._rows[:0]
@@ -122,6 +126,14 @@ class EditedBatches(Batches):
 
     def after(self, step: int) -> Rows:
         return self.span(step, step + 1)[0]
+
+    def places(self, step: int) -> Rows:
+        old, rows = self._unedited.after(step), self.after(step)
+        order = old.argsort()
+        places = order.take(old.searchsorted(rows, sorter=order), mode="clip")
+        is_new = old[places] != rows  # These come after all the old ones.
+        places[is_new] = len(old) + np.arange(is_new.sum())
+        return places
 
     def _epoch(self, epoch: int) -> tuple[Rows, Array]:
         """An epoch's rows in order, and where in them each batch starts and the last one ends."""
