@@ -162,10 +162,15 @@ class Tracer:
         self, leaves: Values, weights: Array, count: int, step: int, first: int = 0
     ) -> None:
         """Draw the noise for so many rows of a step's batch, from the row at index `first`."""
-        each = self.dataset.inputs.candidates
+        each, drawn = self.dataset.inputs.candidates, first + count
+        chosen: Rows | slice = slice(first, None)
+        # A row keeps its noise when others are dropped, so that the edit is the only difference.
+        if self._built.noises and (places := self._batches.places(step)) is not None:
+            chosen = places[first : first + count]
+            drawn = int(chosen.max()) + 1
         for noise in self._built.noises:
             random = stream(self._seed, "dropout", noise.key, step)
-            uniform = random.random(((first + count) * each, *noise.shape))[first * each :]
+            uniform = random.random((drawn, each, *noise.shape))[chosen].reshape(-1, *noise.shape)
             leaves[noise.node] = _in_precision(noise.draw(uniform), weights)
 
     @cached_property

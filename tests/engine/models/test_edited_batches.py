@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from setups import points, scenario
 from stepgrad.engine.models.settings import Train
 from stepgrad.engine.models.training.batches import Batches, EditedBatches
 
@@ -41,7 +42,29 @@ def test_whatever_the_edits_every_row_is_used_once_an_epoch_and_no_batch_is_empt
         assert all(found)
         for start in range(0, len(found), per_epoch):
             assert sorted(np.concatenate(found[start : start + per_epoch])) == kept.tolist()
+        places = batches.places(0)
+        assert len(set(places.tolist())) == len(found[0])
         start, stop = sorted(random.choice(len(found) + 1, 2, replace=False))
         together, sizes = batches.span(start, stop)
         assert together.tolist() == np.concatenate(found[start:stop]).tolist()
         assert sizes.tolist() == list(map(len, found[start:stop]))
+
+
+@pytest.mark.parametrize("batch", [4, "all"])
+def test_a_row_keeps_its_dropout_when_another_is_dropped(batch):
+    def gradients(**data):
+        model = {"hidden": [12], "dropout": 0.5}
+        learner = scenario(
+            points(), data=data, model=model, train={"batch": batch}
+        ).debugger.learner
+        tracer, weights, found = learner.tracer, learner.start().weights, {}
+        for step in range(2 * learner.batches.per_epoch):
+            whole = tracer.trace(weights, step)
+            alone = [tracer.trace(weights, step, index) for index in range(len(whole.rows))]
+            each = [tracer.gradient(trace) for trace in alone]
+            assert np.mean(each, axis=0) == pytest.approx(tracer.gradient(whole))
+            found |= {(step, row): one for row, one in zip(whole.rows.tolist(), each, strict=True)}
+        return found
+
+    before, after = gradients(), gradients(drop=[1, 6])
+    assert len(after) == 18 and all(np.array_equal(before[key], after[key]) for key in after)

@@ -30,10 +30,14 @@ def path(tmp_path):
     return write_rows(tmp_path / "shop.csv", rows)
 
 
-def test_the_rows_on_screen_are_pythons_and_add_up_to_the_change():
+@pytest.mark.parametrize(("kind", "other"), [("net", "raw"), ("raw", "net")])
+def test_the_rows_on_screen_are_pythons_and_add_up_to_the_change(kind, other):
     found = load("sarcasm").seek(200).influence(7)
     with trainer("sarcasm") as ui:
-        screen = ui.do("goto 200", "influence 7")
+        ui.do("goto 200", "influence 7")
+        screen = ui.press(*"**" if kind == "net" else "*")
+    found = found.net if kind == "net" else found
+    assert f"{kind} pushes" in screen and f"* {other}" in screen
     rows = listed(screen)
     assert len(rows) > 5 and next(iter(found.parts)) in rows
     assert rows == pytest.approx({number: found.parts[number] for number in rows}, abs=1e-3)
@@ -62,6 +66,13 @@ def test_dropping_a_row_keeps_the_example_in_the_new_run(path):
         ui.press("x")
         rows = listed(ui.finish())
         assert rows and first not in rows and "influence  example 2" in ui.text
+
+
+def test_no_row_is_dropped_from_another_pane(path):
+    with trainer(path, "model.hidden=[]", "train.epochs=5", target="y") as ui:
+        before = ui.do("goto end", "view influence why", "focus why")
+        assert listed(before) and "x drop" not in before
+        assert ui.press("x") == before
 
 
 def test_typed_input_is_shown_with_the_rows_that_pushed_it():
