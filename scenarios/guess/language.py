@@ -15,9 +15,9 @@ from ..data.raw_data import RawData
 from ..format.schema import Data
 from .defaults import Guess
 
-BUDGET = 45e6  # microseconds for the updates, which leaves time to read the text and to report
-# Microseconds in an update: for each node of a block, value of a token, and multiplication.
-BLOCK, VALUE, PRODUCT, SCORE, WEIGHT = 350, 0.09, 0.00007, 0.004, 0.004
+BUDGET = 42e6  # microseconds for the updates, which leaves time to read the text and to report
+# Microseconds in an update: for a block, a unit at a token, a multiplication, a score and a weight.
+BLOCK, VALUE, PRODUCT, SCORE, WEIGHT = 350, 0.03, 0.00006, 0.002, 0.004
 TOKENS_IN_A_BATCH = 512
 FEWEST_UPDATES = 20  # in an epoch, if the text has the rows for it
 MOST_EPOCHS = 20  # By then any model has learned what it can, and starts to learn by heart.
@@ -61,13 +61,15 @@ def guess_for_text(raw_data: RawData, rows: Rows, data: Data) -> Guess:
     # The vocabulary is cut only as far as it must be, for one pass by the smallest model.
     choices = [min(wanted, most) for most in VOCABULARIES]
     vocabulary = next((v for v in choices if 2 * epoch_cost(sizes[-1], v) <= BUDGET), choices[-1])
-    size = next((s for s in sizes if 1.5 * epoch_cost(s, vocabulary) <= BUDGET), sizes[-1])
+    size = next((s for s in sizes if epoch_cost(s, vocabulary) <= BUDGET), sizes[-1])
     most_epochs = max(MOST_EPOCHS, LONGEST_RUN // per_epoch)
     epochs = int(np.clip(round(BUDGET / epoch_cost(size, vocabulary)), 1, most_epochs))
 
+    # With many tokens the vectors are most of the weights, so the output shares them.
+    vectors = {"tied": True} if vocabulary > FEW_TOKENS else {"scale": 0.3}
     model: dict[str, Any] = {
         "encoder": [
-            {"kind": "embedding", "size": size.width, "tied": vocabulary > FEW_TOKENS},
+            {"kind": "embedding", "size": size.width} | vectors,
             {"kind": "position"},
             {"kind": "transformer", "blocks": size.blocks, "heads": 4},
         ],
@@ -75,8 +77,8 @@ def guess_for_text(raw_data: RawData, rows: Rows, data: Data) -> Guess:
     }
     train: dict[str, Any] = {
         "optimizer": "adamw",
-        "rate": 0.006,
-        "weight_decay": 0.1,
+        "rate": 0.005,
+        "weight_decay": 0.1 if epochs <= 4 else 0.3,  # A text that is seen often needs more.
         "schedule": "linear",
         "warmup": min(100, epochs * per_epoch // 10),
         "batch": batch,
