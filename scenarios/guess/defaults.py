@@ -75,7 +75,8 @@ class Guess:
             found = replace(found, train=for_buckets(self.rows))
         if candidate.buckets and options.buckets:
             notes.append(f"Piecewise-linear buckets too: {listed(options.buckets.columns)}.")
-        if candidate.log:
+        # A candidate outlives a change of target, or of data.log_target, which then has the say.
+        if candidate.log and not options.classifies and "log_target" not in given.get("data", {}):
             found = replace(found, data=self.data | {"log_target": True})
             notes.append("The model learns the logarithm of the target.")
         return replace(found, notes=self.notes + notes)

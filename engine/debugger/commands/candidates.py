@@ -16,7 +16,8 @@ def candidates(debugger: Debugger, argument: str) -> Reply:
     """Show the models that were tried for your table, or start a run of number N."""
     if not (found := debugger.candidates):
         raise UserError(
-            "No models were tried. That is done when a table is opened with only its target."
+            "There are no candidates to list. They are tried when a table is opened with only its "
+            "target, and a saved run holds only the one that was kept."
         )
     if not argument:
         layout.reveal(debugger, "candidates")

@@ -248,6 +248,16 @@ def test_a_log_target_needs_positive_numbers_and_predicts_in_the_targets_units()
         load(table(line), "y", settings=settings).train()
 
 
+@pytest.mark.parametrize("change", [{"data.target": "side"}, {"data.log_target": False}])
+def test_a_chosen_log_target_gives_way_to_a_later_change(change):
+    columns = table(growth, 120)
+    columns["side"] = ["left" if a < 0 else "right" for a in columns["a"]]
+    chosen = load(columns, "y", settings={"candidate": "linear, log target"}).problem
+    changed = chosen.changed(change)
+    assert chosen.scenario.data.log_target and not changed.scenario.data.log_target
+    assert not [note for note in changed.notes if "logarithm" in note]
+
+
 def test_faded_memory_never_becomes_subnormal():
     settings = {"candidate": "network", "train.batch": 4, "train.epochs": 25, "train.keep": "last"}
     memory = np.abs(
