@@ -66,6 +66,7 @@ def test_a_model_that_misses_the_rare_class_is_not_flattered(path, tmp_path, pos
     assert "Test balanced accuracy is 50.0% (95% interval" in said and "gets 50.0%" in said
     assert re.search(r"finds none of the \d+ 'bad' rows", said)
     assert ("A lower" if positive == "bad" else "A higher") + " model.threshold" in said
+    assert "--do 'threshold best'" in said
 
 
 def test_a_missed_class_is_named_though_no_class_has_most_rows(tmp_path):
@@ -94,13 +95,6 @@ def test_the_monitor_picks_the_best_epoch(path, monitor):
     values = {step: run.seek(step).value(name) for step in range(6, 49, 6)}
     assert len(set(values.values())) > 1
     assert values[kept] == (max if monitor else min)(values.values())
-
-
-def test_a_monitor_that_a_guess_leaves_idle_is_pointed_out(path):
-    settings = ("model.hidden=[]", "train.monitor=recall", "train.rate=20", "train.batch=20")
-    arguments = ["train", path, "--target", "y", *(x for one in settings for x in ("--set", one))]
-    (step,) = re.findall(r"recall was best at step (\d+)\.", stepgrad(*arguments).out)
-    assert stepgrad(*arguments, "--set", "train.keep=best", "--json").json["step"] == int(step)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def summary(report: Report, trainer: Trainer) -> str:
     heading = [_where(report, trainer), _sizes(report, learner), files_read(report["files"])]
     # With other settings, a scenario's description may no longer be true.
     description = "" if problem.document.overridden else problem.scenario.description
-    remarks = [description, _unkept_best(report, trainer), *report["notes"], problem.credit]
+    remarks = [description, *report["notes"], problem.credit]
     parts = [prose(heading), *_split_tables(report), _class_table(report)]
     parts += [prose(_verdict(report, learner)), prose(remarks)]
     return "\n\n".join(filter(None, parts))
@@ -170,19 +170,8 @@ def _weakest_class(report: Report, learner: Learner) -> list[str]:
     if is_missed and report["threshold"] is None and not why_no_threshold(learner):
         way = "lower" if named is present[1] else "higher"
         lines.append(f"A {way} model.threshold than 0.5 finds more, with more false alarms.")
+        lines.append("`stepgrad train RUN --do 'threshold best'` picks one for a saved run.")
     return lines
-
-
-def _unkept_best(report: Report, trainer: Trainer) -> str:
-    """Whoever names a monitor expects it to pick the epoch, which a guessed `keep` prevents."""
-    problem, timeline = trainer.problem, trainer.debugger.timeline
-    asked = problem.written.train.monitor and "keep" not in problem.document.values.get("train", {})
-    if not asked or "folds" in report or problem.scenario.train.keep != "last":
-        return ""
-    if (best := timeline.history.best()) in (None, report["step"]):
-        return ""
-    monitor = spoken(timeline.learner.monitor)
-    return f"Validation {monitor} was best at step {best}. To keep that: --set train.keep=best"
 
 
 def prose(lines: list[str]) -> str:
