@@ -71,7 +71,8 @@ def _plain(debugger: Debugger, found: Explanation) -> list[str]:
         numbers = f"distance {brief(near.distance, 6)}  vote {brief(near.vote, 3)}"
         lines.append(f"  example {near.example}  {near.label}  {numbers}")
     for name, units in found.hidden:
-        lines.append(f"  {name}: {show_value(units[:SHOWN_UNITS].tolist(), 4)}")
+        rest = f" and {len(units) - SHOWN_UNITS:,} more" * (len(units) > SHOWN_UNITS)
+        lines.append(f"  {name}: {show_value(units[:SHOWN_UNITS].tolist(), 4)}{rest}")
     if scaling := debugger.dataset.task.scaling:
         lines.append(f"The target is scaled: it is {scaling}.")
     return lines

@@ -110,3 +110,8 @@ def test_a_network_is_explained_by_gradient_times_input():
     )
     assert found.hidden[0][1] == pytest.approx([0.5, 0.731059])
     assert trainer.do("try 1, 2").splitlines()[1:] == trainer.do("why 1").splitlines()[1:]
+
+
+def test_why_says_how_many_units_of_a_wide_layer_it_leaves_out():
+    said = load("xor", settings={"model.hidden": [40], "model.init": "random"}).do("why 1")
+    assert "] and 8 more" in said
