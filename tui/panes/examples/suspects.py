@@ -27,6 +27,7 @@ ROOMY = 100  # From this width on, each row's split is shown.
 
 
 class SuspectsPane(Pane[SuspectsContent | None]):
+    LIT_ONLY = "roLxku"  # A stray key in another pane must not decide a row's fate.
     _top = 0
 
     def keys(self) -> Keys:
