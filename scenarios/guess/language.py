@@ -78,7 +78,8 @@ def guess_for_text(raw_data: RawData, rows: Rows, data: Data) -> Guess:
     train: dict[str, Any] = {
         "optimizer": "adamw",
         "rate": 0.005,
-        "weight_decay": 0.1 if epochs <= 4 else 0.3,  # A text that is seen often needs more.
+        # The weights fade over about three epochs, so a short text is not learned by heart.
+        "weight_decay": round(0.1 + 60 / max(per_epoch, FEWEST_UPDATES), 2),
         "schedule": "linear",
         "warmup": min(100, epochs * per_epoch // 10),
         "batch": batch,

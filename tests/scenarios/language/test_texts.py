@@ -99,6 +99,15 @@ def test_show_writes_the_guess_out():
     assert written.seek(3).value("fingerprint") == guessed.seek(3).value("fingerprint")
 
 
+def test_one_key_of_a_guessed_layer_can_be_set():
+    trainer = load(LINES, settings={"data.task": "next-token", "model.encoder.3.heads": 2})
+    assert trainer.problem.scenario.model.encoder[2].heads == 2
+    trainer = load(LINES, settings={"data.task": "next-token"})
+    trainer.do("set model.encoder.1.size 8")
+    kinds = [layer.kind for layer in trainer.problem.scenario.model.encoder]
+    assert kinds == ["embedding", "position", "transformer"] and trainer.value("parameters") < 2000
+
+
 def test_a_longer_text_gets_a_larger_model_and_fewer_epochs():
     def guess(count):
         problem = load(words(1000) * count, settings={"data.task": "next-token"}).problem
