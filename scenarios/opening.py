@@ -80,7 +80,9 @@ def open_problem(
     later = {}
     if not (document.values.get("features") or changes.keys() & {"features", "features.1.kind"}):
         # The templates are to be guessed, so a change to one of them has to wait for the guess.
-        later = {key: changes.pop(key) for key in list(changes) if key.startswith("features.")}
+        # So has a change to one of a language model's layers.
+        guessed = ("features.", *["model.encoder."] * _guesses_layers(document, changes))
+        later = {key: changes.pop(key) for key in list(changes) if key.startswith(guessed)}
     problem = Problem(document.changed(changes), data_cache)
     typed = isinstance(source, str) and STANDARD_INPUT in (source, changes.get("data.file"))
     if typed and problem.written.data.file == STANDARD_INPUT:
@@ -94,6 +96,16 @@ def open_problem(
 
         problem = searched(problem)
     return problem.changed(later) if later else problem
+
+
+def _guesses_layers(document: Document, changes: Mapping[str, Any]) -> bool:
+    def given(table: str, key: str) -> Any:
+        written = document.values.get(table)  # It has not been checked yet, and may be no table.
+        return changes.get(
+            f"{table}.{key}", written.get(key) if isinstance(written, dict) else None
+        )
+
+    return given("data", "task") == "next-token" and given("model", "encoder") is None
 
 
 def reopen(

@@ -256,7 +256,10 @@ class Problem:
 
     def changed(self, changes: Mapping[str, Any]) -> Problem:
         # Guesses are made afresh for the new settings, unless the change is to one of them.
-        edits_guess = any(key.startswith("features.") for key in changes)
+        edits_layer = any(key.startswith("model.encoder.") for key in changes)
+        edits_guess = any(key.startswith("features.") for key in changes) or (
+            edits_layer and self.scenario.model.encoder != self.written.model.encoder
+        )
         document = self.resolved if edits_guess else self.document
         problem = Problem(document.changed(changes), self.data_cache)
         return problem.changed(RowEdits().settings()) if has_stale_edits(self, problem) else problem
