@@ -5,21 +5,28 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 from contextlib import suppress
-from contextvars import copy_context
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from textual import events
+from textual._context import active_message_pump
 from textual.app import ComposeResult
+from textual.dom import DOMNode
+from textual.geometry import Size
+from textual.screen import ModalScreen
 
 from .controller import Controller
 from .drawing.lines import Lines, wrap
 from .screens.canvas import Canvas
+from .screens.stack import ModalStack
 from .source import Source
 from .terminal.app import TerminalApp
 from .terminal.appearance import Appearance
 from .worker import messages
 from .worker.link import Link
+
+if TYPE_CHECKING:
+    from .screens.modal import Modal
 
 SMALLEST = 50, 14
 ROOMS = (110, 32), (170, 48)  # at these sizes the views get more panes
@@ -40,76 +47,123 @@ class TrainerApp(TerminalApp):
         super().__init__(appearance, fps, plain_driver)
         self._link, self._source = link, source
         self.canvas = Canvas()
-        self.controller = Controller(self, link, source)
+        self._woken = asyncio.Event()
+        self.controller = Controller(self, link, source, self._woken.set)
+        self.modals = ModalStack(self)
         self._news: deque[Any] = deque()  # messages from the worker, added by the link's thread
+        self._serving: asyncio.Task[None] | None = None
         self._room = 0
-        self._drawing = self._asking = self._preloaded = False
+        self._drawing = self._asking = self._preloaded = self._working = False
 
     def compose(self) -> ComposeResult:
         yield self.canvas
 
     def on_mount(self) -> None:
-        loop, context = asyncio.get_running_loop(), copy_context()
+        loop = asyncio.get_running_loop()
 
         def deliver(message: Any) -> None:
             self._news.append(message)
             with suppress(RuntimeError):  # the loop has just closed
-                loop.call_soon_threadsafe(self._take_news, context=context)
+                loop.call_soon_threadsafe(self._woken.set)
 
         if not self._source.name:
             self.controller.open_dialog("open")
-        self._note_size(*self.size)
+        self._note_size(self.size)
         self._link.listen(deliver)
+        self._serving = loop.create_task(self._serve())
+
+    def on_unmount(self) -> None:
+        if self._serving:
+            self._serving.cancel()
 
     def on_resize(self, event: events.Resize) -> None:
-        self._note_size(*event.size)
+        self._note_size(event.size)
 
     async def on_event(self, event: events.Event) -> None:
         """Input is taken here, ahead of Textual's focus, so that no key can overtake another."""
         is_key = isinstance(event, events.Key) and event.key not in ("ctrl+c", "ctrl+z")
         if not (is_key or isinstance(event, events.Paste | events.MouseEvent)):
             await super().on_event(event)
-            return
-        if isinstance(event, events.MouseMove | events.MouseUp):
-            return
-        controller, before = self.controller, self.controller.sent
-        with controller.guarded():
+        elif event.is_forwarded:  # it has been through a modal's widgets, whose bindings are next
+            with self.controller.guarded():
+                await super().on_event(event)
+        elif self.controller.modal or not isinstance(event, events.MouseMove | events.MouseUp):
             self._take_input(event)
-        controller.take_keys()
-        # If the worker is about to answer, one frame will show both the key and the answer.
-        if controller.sent == before or controller.dialog:
-            self._redraw()
 
     @property
     def settled(self) -> bool:
         """Whether every key has had its effect, and that effect is on the screen."""
-        return self.controller.settled and not self._drawing
+        busy = self._drawing or self._working or self._woken.is_set()
+        return self.controller.settled and not busy
 
     def _take_input(self, event: events.Event) -> None:
-        if isinstance(event, events.Key):
-            printed = event.character if event.is_printable and event.key != "space" else None
-            self.controller.queue_key(printed or event.key)
-        elif isinstance(event, events.Paste):
-            self.controller.queue_paste(event.text)
-        elif isinstance(event, events.MouseDown):
-            self.controller.top.click(int(event.screen_x), int(event.screen_y))
-        elif isinstance(event, events.MouseScrollUp | events.MouseScrollDown):
-            way = "up" if isinstance(event, events.MouseScrollUp) else "down"
-            self.controller.top.wheel(int(event.screen_x), int(event.screen_y), way)
-
-    def _take_news(self) -> None:
-        try:
-            while self._news:
-                news = self._news.popleft()
-                if isinstance(news, messages.Snapshot) and not self._asking:
-                    self._asking = True
-                    asyncio.get_running_loop().call_later(self.frame_delay(), self._ask_for_frame)
-                with self.controller.guarded():
-                    self.controller.hear(news)
-            self.controller.take_keys()
+        controller, before = self.controller, self.controller.sent
+        with controller.guarded():
+            if controller.modal or not isinstance(event, events.MouseEvent):
+                controller.queue(event)
+            elif isinstance(event, events.MouseDown):
+                controller.on_canvas.click(int(event.screen_x), int(event.screen_y))
+            elif isinstance(event, events.MouseScrollUp | events.MouseScrollDown):
+                way = "up" if isinstance(event, events.MouseScrollUp) else "down"
+                controller.on_canvas.wheel(int(event.screen_x), int(event.screen_y), way)
+        controller.take_keys()
+        if controller.modal:
+            self._woken.set()
+        # If the worker is about to answer, one frame will show both the key and the answer.
+        elif controller.sent == before or controller.dialog:
             self._redraw()
+
+    async def _serve(self) -> None:
+        """News and a modal's input take turns here, so that neither cuts into the other."""
+        try:
+            while True:
+                await self._woken.wait()
+                self._woken.clear()
+                self._working = True
+                await self._take_turn()
+                self._working = False
         except Exception as error:  # asyncio would only log it, and the app would hang
-            self._handle_exception(error)
+            super()._handle_exception(error)
+
+    async def _take_turn(self) -> None:
+        controller = self.controller
+        had_news = self._take_news()
+        controller.take_keys()
+        wanted = controller.modals
+        if had_news or wanted != self.modals.shown or not wanted:
+            self._redraw()
+        if wanted != self.modals.shown:
+            self._fit(wanted, self.size)
+            await self.modals.show(wanted)
+            self._woken.set()
+        elif controller.modal and (event := controller.next_input()):
+            with controller.guarded():
+                await self.modals.give(event)
+            controller.take_keys()
+            self._woken.set()
+
+    def _take_news(self) -> bool:
+        had_news = bool(self._news)
+        while self._news:
+            news = self._news.popleft()
+            if isinstance(news, messages.Snapshot) and not self._asking:
+                self._asking = True
+                asyncio.get_running_loop().call_later(self.frame_delay(), self._ask_for_frame)
+            with self.controller.guarded():
+                self.controller.hear(news)
+        return had_news
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual ends the app for a fault in any widget. One in a modal only closes that modal."""
+        source = active_message_pump.get(None)
+        family = source.ancestors_with_self if isinstance(source, DOMNode) else []
+        modal = next((node for node in family if isinstance(node, ModalScreen)), None)
+        if modal and modal not in self.controller.modals:
+            self.controller.note_fault(messages.Fault.of(error))  # it is closing already
+        elif modal and self.controller.recover(error):
+            self._woken.set()
+        else:
+            super()._handle_exception(error)
 
     def _ask_for_frame(self) -> None:
         self._asking = False
@@ -120,12 +174,17 @@ class TrainerApp(TerminalApp):
             self._preloaded = True
             preload()
 
-    def _note_size(self, width: int, height: int) -> None:
-        room = sum(width >= wide and height >= tall for wide, tall in ROOMS)
+    def _note_size(self, size: Size) -> None:
+        room = sum(size.width >= wide and size.height >= tall for wide, tall in ROOMS)
         if room != self._room:
             self._room = room
             self._link.send(messages.Room(room))
+        self._fit(self.modals.shown, size)
         self._redraw()
+
+    def _fit(self, modals: list[Modal], size: Size) -> None:
+        for modal in modals:
+            modal.fit(size, self._too_small(*size))
 
     def _redraw(self) -> None:
         """Ask for one frame, however many keys and snapshots came together."""
@@ -139,17 +198,27 @@ class TrainerApp(TerminalApp):
             self.canvas.show(self._lines(*self.size))
 
     def _lines(self, width: int, height: int) -> Lines:
-        if width >= SMALLEST[0] and height >= SMALLEST[1]:
-            for _ in range(2):  # a dialog that fails is closed, and then the trainer is tried
+        if any(modal.OPAQUE for modal in self.controller.modals):
+            return []
+        if not (notice := self._too_small(width, height)):
+            for _ in range(2):  # a prompt that fails is closed, and then the trainer is tried
                 with self.controller.guarded():
-                    return self.controller.top.draw(width, height)
-            notice = f"The screen cannot be drawn. {list(self.controller.faults)[-1]}"
-        else:
-            notice = (
-                f"The terminal is too small: {width}x{height}. "
-                f"stepgrad needs {SMALLEST[0]}x{SMALLEST[1]}."
-            )
-        # An open dialog would take q as text, so q is offered only when none is open.
-        hidden = self.controller.dialog and self.controller.trainer.snapshot
-        notice += " Enlarge it to go on." if hidden else " Nothing is lost; q quits."
+                    return self.controller.on_canvas.draw(width, height)
+            fault = list(self.controller.faults)[-1]
+            notice = f"The screen cannot be drawn. {fault} {self._way_out}"
         return (wrap(notice, width, self.palette.warning) + [[]] * height)[:height]
+
+    def _too_small(self, width: int, height: int) -> str:
+        """What to say in place of the screen, if anything."""
+        if width >= SMALLEST[0] and height >= SMALLEST[1]:
+            return ""
+        return (
+            f"The terminal is too small: {width}x{height}. "
+            f"stepgrad needs {SMALLEST[0]}x{SMALLEST[1]}. {self._way_out}"
+        )
+
+    @property
+    def _way_out(self) -> str:
+        """An open dialog would take q as text, so q is offered only when none is open."""
+        hidden = self.controller.dialog and self.controller.trainer.snapshot
+        return "Enlarge it to go on." if hidden else "Nothing is lost; q quits."

@@ -9,6 +9,7 @@ from stepgrad.tui.source import Source
 from stepgrad.tui.terminal.appearance import Appearance
 from stepgrad.tui.worker.link import Link
 from textual import events
+from textual._context import visible_screen_stack
 
 
 class Driver:
@@ -35,7 +36,8 @@ class Driver:
         """On the first place where some text is."""
         row, line = next((y, x) for y, x in enumerate(self.lines) if text in x)
         x = cell_len(line[: line.index(text)])
-        self.app.post_message(events.MouseDown(None, x, row, 0, 0, 1, False, False, False, x, row))
+        for kind in events.MouseDown, events.MouseUp:
+            self.app.post_message(kind(None, x, row, 0, 0, 1, False, False, False, x, row))
         return self.until(lambda: True)
 
     def resize(self, width, height):
@@ -47,7 +49,16 @@ class Driver:
         return self.until(lambda: not self.app.controller.trainer.snapshot.running)
 
     def until(self, holds):
-        return self.wait(lambda: not self.app.message_queue_size and self.app.settled and holds())
+        return self.wait(lambda: self.app.settled and self._is_still() and holds())
+
+    def _is_still(self):
+        """Whether Textual has nothing left to pass on, lay out or scroll."""
+        if not self.app.modals.shown:
+            return not self.app.message_queue_size
+        screen = self.app.screen
+        nodes = [self.app, *screen.walk_children(with_self=True)]
+        due = screen._layout_required or screen._scroll_required or screen._callbacks
+        return not (due or any(node.message_queue_size for node in nodes))
 
     def wait(self, holds):
         async def wait(_):
@@ -65,7 +76,12 @@ class Driver:
 
     @property
     def lines(self):
-        return ["".join(segment.text for segment in line) for line in self.app.canvas.lines]
+        app, lines = self.app, self.app.canvas.lines
+        if app.modals.shown and app.return_code is None:
+            with app._context():
+                visible_screen_stack.set(app._background_screens)
+                lines = app.screen._compositor.render_strips()
+        return ["".join(segment.text for segment in line) for line in lines]
 
     @property
     def text(self):

@@ -3,12 +3,17 @@
 Each is imported only when it is first opened, since loading them all would delay the first frame.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from .dialog import Dialog
+if TYPE_CHECKING:
+    from .dialog import Dialog
+    from .modal import Modal
 
 
-def dialog_class(name: str) -> Callable[..., Dialog]:
+def dialog_class(name: str) -> Callable[..., Dialog | Modal]:
     match name:
         case "allow":
             from .questions import AllowScreen as found

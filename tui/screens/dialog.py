@@ -1,6 +1,8 @@
 """Screens that open over the trainer and take the keys until they are closed."""
 
-from typing import Protocol
+from typing import Any, Protocol
+
+from textual.events import Event
 
 from ..drawing.lines import Lines, length, overlay
 from ..source import Source
@@ -17,11 +19,15 @@ class DialogHost(TrainerHost, Protocol):
     commands: list[tuple[str, str, str]]  # the topic, usage and summary of each
     history: list[str]  # the lines typed at the prompt
 
+    def queue(self, event: Event) -> None: ...
+
+    def wake(self) -> None: ...
+
     def close_dialog(self) -> None: ...
 
     def complete(self, line: str) -> None: ...
 
-    def open_source(self, source: Source) -> None: ...
+    def open_source(self, source: Source, chosen_in: tuple[Any, ...] = ...) -> None: ...
 
     def answer(self, answer: Answer, then_quit: bool = False) -> None: ...
 

@@ -30,9 +30,10 @@ _LOCAL_FRAME, _REMOTE_FRAME, _SLOWEST_FRAME = 1 / 40, 1 / 20, 1 / 2
 screen.UPDATE_PERIOD = 1 / 500  # pyright: ignore[reportAttributeAccessIssue]
 
 
-class TerminalApp(App[Any]):
+class TerminalApp(App[Any], inherit_bindings=False):
     """`fps` sets the frame rate and lifts the byte budget. `plain_driver` is Textual's own."""
 
+    ALLOW_SELECT = False  # the terminal's own selection works everywhere, with Shift
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", f"leave({128 + signal.SIGINT})", show=False, priority=True, system=True),
         Binding("ctrl+z", "suspend_process", show=False, priority=True, system=True),
@@ -41,9 +42,11 @@ class TerminalApp(App[Any]):
     def __init__(
         self, appearance: Appearance, fps: float | None = None, plain_driver: bool = False
     ) -> None:
+        self.palette: Palette = palette_for(appearance)  # the stylesheet's variables come from it
         super().__init__()
         self.fps = fps
-        self.palette: Palette = palette_for(appearance)
+        self.animation_level = "none"  # every frame of an animation would have to cross the link
+        self._disable_tooltips = self._disable_notifications = True  # two widgets on each screen
         self.fault = ""
         """The traceback, if the app has crashed."""
         self._fastest = _LOCAL_FRAME if is_local(os.environ) else _REMOTE_FRAME
@@ -70,6 +73,16 @@ class TerminalApp(App[Any]):
     def action_leave(self, status: int) -> None:
         """Exit after a signal or a hang-up. If there are several, the first sets the status."""
         self.exit(return_code=self.return_code or status)
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        """The palette's colours, for stylesheets."""
+        colours, ansi = self.palette.colours, self.palette.theme.ansi
+        named = {
+            "lit": colours.accent, "faint": colours.dim, "line": colours.line,
+            "caution": colours.warning, "fault": colours.bad, "selection": colours.selection,
+        }  # fmt: skip
+        variables = {name: "ansi_" * ansi + colour for name, colour in named.items()}
+        return variables | {"selection-style": "reverse" if ansi else "bold"}
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return filters_for(self.palette)

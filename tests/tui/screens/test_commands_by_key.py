@@ -455,7 +455,7 @@ def test_the_candidates_of_a_table_and_a_review_of_its_rows():
         ui.until(lambda: not ui.app.controller.trainer.snapshot.searching)
         assert "No search is under way" in ui.do("skip")
         assert "kept" in ui.do("candidates")
-        assert "Run 2 is the linear" in ui.do("candidates 1")
+        assert "Run 2 is candidate 1, linear" in ui.do("candidates 1")
         assert "Applied 1 decision" in ui.do("suspects", "review drop", "review apply")
 
 

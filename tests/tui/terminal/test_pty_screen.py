@@ -44,10 +44,10 @@ def test_early_keys_are_kept_and_a_terminal_that_never_answers_works_and_idles()
 
 
 def test_the_screen_is_the_same_with_and_without_diffing(awkward):
-    closed = r"(?s)\A(?!.*┏ (help|settings|command search)).*q quit"
+    closed = r"(?s)\A(?!.*┏━? (help|settings|command search)).*q quit"
     moves = [
         ("", "step 0 "), ("n", "step 1 "), ("4", "😀"), ((121, 35), r"\A.{100,}paused"),
-        ("?", "┏ help"), ("escape", closed), ("m", "┏ settings"), ((66, 20), "┏ settings"),
+        ("?", "┏━ help"), ("escape", closed), ("m", "┏ settings"), ((66, 20), "┏ settings"),
         ("escape", closed), ("ctrl+p", "┏ command search"), ("字", "> 字"), ("escape", closed),
         (":", "^ : "), ("😀", ":😀"), ("escape", closed), ((30, 9), "too small"),
         ((80, 24), "q quit"), ("T", "q quit"), ("5", r"\A.*\n. (templates|features)"),
@@ -112,7 +112,7 @@ def test_every_view_sends_only_what_the_terminal_has(name, env, kinds):
             term.press(key, rf"\A.*\n. {title}")
             term.send("T")
             term.pump(0.1)
-        term.press("?", r"^. help")
+        term.press("?", r"^.. help")
         codes, seen = b" ".join(re.findall(rb"\x1b\[([\d;]*)m", term.raw)).decode(), set()
         for kind, pattern in patterns.items():
             codes, found = re.subn(pattern, "", codes)
@@ -167,9 +167,9 @@ def test_ctrl_z_suspends_and_fg_redraws():
 def test_a_key_right_after_escape_follows_it():
     with Pty(stepgrad("xor")) as term:
         term.wait_for("step 0 ")
-        term.press("?", "┏ help")
+        term.press("?", "┏━ help")
         term.send("escape", "n")
-        term.wait_for(r"(?s)\A(?!.*┏ help).*step 1 ")
+        term.wait_for(r"(?s)\A(?!.*┏━ help).*step 1 ")
 
 
 def test_an_old_style_click_far_to_the_right_is_a_click():

@@ -80,7 +80,7 @@ def test_a_status_that_cannot_be_worked_out(monkeypatch):
 
 def test_a_dialog_or_a_bar_that_cannot_be_drawn(monkeypatch):
     with trainer("xor", size=WIDE, faults=True) as ui:
-        monkeypatch.setattr(HelpScreen, "box", fail)
+        monkeypatch.setattr(HelpScreen, "body", fail)
         assert "ValueError: boom" in ui.press("?") and not ui.app.controller.dialog
         monkeypatch.setattr(bars, "timeline", fail)
         assert "cannot be drawn" in ui.press("n", "w", "enter")
