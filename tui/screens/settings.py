@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple, get_args
+from typing import Any, ClassVar, NamedTuple, get_args
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.widgets import Static
 
 from ...engine.debugger.parsing import show_value
 from ...engine.debugger.timeline.edits import IN_PLACE
 from ...engine.layers.layer import Activation
 from ...engine.models.settings import OptimizerName
-from ..drawing.border import bordered
-from ..drawing.lines import Line, Lines, cell, fit, over, seg
-from .dialog import BoxDialog, DialogHost
-from .prompt import Prompt
+from .content import DIM, KEY, TITLE, WARNING, column, plain
+from .dialog import DialogHost
+from .modal import Modal
+from .widgets import Field
 
 
-class Field(NamedTuple):
+class Setting(NamedTuple):
     key: str
     label: str
     about: str
@@ -32,100 +38,126 @@ _RATES = _choices("0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10")
 _PENALTIES = _choices("0, 0.0001, 0.001, 0.01, 0.1")
 _NOISES = _choices("0, 0.05, 0.1, 0.2, 0.4, 0.8")
 _COUNTS = _choices("1, 4, 10, 32, 100")
-FIELDS = [
-    Field("model.hidden", "hidden layers", "Units per layer; none makes it linear.", _LAYERS),
-    Field("model.activation", "activation", "What bends a unit's sum.", get_args(Activation)),
-    Field("train.loss", "loss", "How wrong a score is held to be.", []),
-    Field(
+SETTINGS = [
+    Setting("model.hidden", "hidden layers", "Units per layer; none makes it linear.", _LAYERS),
+    Setting("model.activation", "activation", "What bends a unit's sum.", get_args(Activation)),
+    Setting("train.loss", "loss", "How wrong a score is held to be.", []),
+    Setting(
         "train.optimizer", "optimizer", "What turns gradients to updates.", get_args(OptimizerName)
     ),
-    Field("train.rate", "learning rate", "The size of each update.", _RATES),
-    Field("train.l2", "L2 penalty", "Shrinks every weight toward 0.", _PENALTIES),
-    Field("train.l1", "L1 penalty", "Shrinks weak weights to exactly 0.", _PENALTIES),
-    Field("train.epochs", "epochs", "Passes over the training rows.", [*_COUNTS, "300", "1000"]),
-    Field("model.k", "neighbours", "How many stored examples vote.", _choices("1, 3, 5, 9, 15")),
-    Field("model.distance", "distance", "What near means.", ["euclidean", "cosine"]),
-    Field("model.weighted", "weighted", "Whether nearer ones count for more.", ["false", "true"]),
-    Field("train.batch", "batch", "Examples in each update.", [*_COUNTS, "all"]),
-    Field("data.noise", "noise", "How much the generated data is disturbed.", _NOISES),
-    Field("train.seed", "seed", "Decides first weights and order.", [*map(str, range(100))]),
+    Setting("train.rate", "learning rate", "The size of each update.", _RATES),
+    Setting("train.l2", "L2 penalty", "Shrinks every weight toward 0.", _PENALTIES),
+    Setting("train.l1", "L1 penalty", "Shrinks weak weights to exactly 0.", _PENALTIES),
+    Setting("train.epochs", "epochs", "Passes over the training rows.", [*_COUNTS, "300", "1000"]),
+    Setting("model.k", "neighbours", "How many stored examples vote.", _choices("1, 3, 5, 9, 15")),
+    Setting("model.distance", "distance", "What near means.", ["euclidean", "cosine"]),
+    Setting("model.weighted", "weighted", "Whether nearer ones count for more.", ["false", "true"]),
+    Setting("train.batch", "batch", "Examples in each update.", [*_COUNTS, "all"]),
+    Setting("data.noise", "noise", "How much the generated data is disturbed.", _NOISES),
+    Setting("train.seed", "seed", "Decides first weights and order.", [*map(str, range(100))]),
 ]
-LABEL, VALUE, WIDTH = 17, 16, 60
+LABEL = 16  # columns
 
 
-class SettingsScreen(BoxDialog):
+class SettingField(Field):
+    """A setting's value. The label on each side of it shows an arrow while it has the focus."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "step(-1)"),
+        Binding("right", "step(1)"),
+    ]
+
+    def __init__(self, setting: Setting, old: str) -> None:
+        super().__init__(old, replace=True)
+        self.setting, self.old = setting, old
+        self.before, self.after = Static(), Static()
+
+    @property
+    def changed(self) -> bool:
+        return self.value.strip() != self.old
+
+    def label(self, lit: bool) -> None:
+        name = column(self.setting.label, LABEL, TITLE if lit else "")
+        was = plain(f" was {self.old}" if self.changed else "", DIM)
+        self.before.update(name + plain("◀" * lit, KEY), layout=False)
+        self.after.update(plain("▶" if lit else " ", KEY) + was, layout=False)
+        self.set_class(self.changed, "changed")
+
+    def action_step(self, way: int) -> None:
+        self.put(_next_choice(self.setting.choices, self.value, way))
+        self.select_all()
+
+    def action_delete_left(self) -> None:
+        """Typing replaces the value, and backspace edits it."""
+        if self.selected_text == self.value:
+            self.action_end()
+        super().action_delete_left()
+
+
+class SettingsScreen(Modal):
+    HEADING = "settings"
+    KEYS = (("↑↓", "move"), ("←→", "or type"), ("enter", "apply"), ("esc", "cancel"))
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "app.focus_previous", priority=True),
+        Binding("down", "app.focus_next", priority=True),
+        Binding("enter", "apply", priority=True),
+        Binding("escape", "close"),
+    ]
+
     def __init__(self, host: DialogHost, given: tuple[dict[str, Any], Sequence[str]]) -> None:
         """`given` is the settings that the learner reads, and the losses that suit the task."""
         super().__init__(host)
-        settings, losses = given
+        values, losses = given
         self._fields = [
-            field._replace(choices=field.choices or losses)
-            for field in FIELDS
-            if field.key in settings and (field.key != "data.noise" or settings["data.generator"])
+            SettingField(each._replace(choices=each.choices or losses), _shown(values[each.key]))
+            for each in SETTINGS
+            if each.key in values and (each.key != "data.noise" or values["data.generator"])
         ]
-        self._old = {field.key: _shown(settings[field.key]) for field in self._fields}
-        self._values = dict(self._old)
-        self._cursor = 0
-        self._typing: Prompt | None = None
+        self._lit = self._fields[0]
+        self._note = Static(id="note")
 
     @property
     def _changed(self) -> dict[str, str]:
-        return {key: text for key, text in self._values.items() if text.strip() != self._old[key]}
+        return {field.setting.key: field.value for field in self._fields if field.changed}
 
-    def press(self, key: str) -> None:
-        field = self._fields[self._cursor]
-        if key in ("escape", "enter"):
-            self.host.close_dialog()
-            if key == "enter" and self._changed:
-                pairs = (f"{name}={_typed(name, text)}" for name, text in self._changed.items())
-                self.host.trainer.act([f"set {' '.join(pairs)}"])
-        elif key in ("up", "down", "tab", "shift+tab"):
-            self._cursor += 1 if key in ("down", "tab") else -1
-            self._cursor, self._typing = self._cursor % len(self._fields), None
-        elif key in ("left", "right"):
-            self._typing = None
-            way = 1 if key == "right" else -1
-            self._values[field.key] = _next_choice(field.choices, self._values[field.key], way)
-        elif len(key) == 1 or key in ("space", "backspace"):
-            if not self._typing:  # typing replaces the value, and backspace edits it
-                self._typing = Prompt(self._values[field.key] if key == "backspace" else "")
-            self._typing.press(key)
-            self._values[field.key] = self._typing.text
+    def body(self) -> ComposeResult:
+        with VerticalScroll(can_focus=False):
+            for field in self._fields:
+                field.label(lit=field is self._lit)
+                yield from (field.before, field, field.after)
+        self._explain()
+        yield self._note
 
-    def paste(self, text: str) -> None:
-        self._typing = self._typing or Prompt()
-        self._typing.insert(text)
-        self._values[self._fields[self._cursor].key] = self._typing.text
+    def on_descendant_focus(self) -> None:
+        if isinstance(self.focused, SettingField) and self.focused is not self._lit:
+            self._lit.label(lit=False)
+            self._lit = self.focused
+            self._explain()
 
-    def click(self, column: int, row: int) -> None:
-        if 0 <= row - self.top - 1 < len(self._fields):
-            self._cursor = row - self.top - 1
-            self.press("left" if column - self.left < LABEL + 3 else "right")
+    def on_input_changed(self, event: Field.Changed) -> None:
+        if event.input is self._lit:
+            self._explain()
 
-    def box(self, width: int, height: int) -> Lines:
-        palette, width = self.host.palette, min(width, WIDTH)
-        lines = [self._row(index, width - 2) for index in range(len(self._fields))]
-        lines += [[], [seg(f" {self._fields[self._cursor].about}", palette.dim)], []]
-        if self._changed:
-            in_place = self._changed.keys() <= set(IN_PLACE)
+    def on_click(self, event: events.Click) -> None:
+        for field in self._fields:
+            if event.widget in (field.before, field.after):
+                if field is self._lit:
+                    field.action_step(1 if event.widget is field.after else -1)
+                self.set_focus(field)
+
+    def action_apply(self) -> None:
+        self.host.close_dialog()
+        if pairs := [f"{key}={_typed(key, text)}" for key, text in self._changed.items()]:
+            self.host.trainer.act([f"set {' '.join(pairs)}"])
+
+    def _explain(self) -> None:
+        self._lit.label(lit=True)
+        note = plain(self._lit.setting.about, DIM)
+        if changed := self._changed:
+            in_place = changed.keys() <= set(IN_PLACE)
             outcome = "These hold from this step on." if in_place else "This starts a new run."
-            lines[-1] = [seg(f" {outcome} Nothing is lost.", palette.warning)]
-        room = min(height - 2, len(lines))
-        keys = [("↑↓", "move"), ("←→", "or type"), ("enter", "apply"), ("esc", "cancel")]
-        shown = lines[max(0, self._cursor + 1 - room) :]
-        return bordered(shown, width, room + 2, palette, "settings", keys=keys, lit=True)
-
-    def _row(self, index: int, width: int) -> Line:
-        palette, field, here = self.host.palette, self._fields[index], index == self._cursor
-        style = palette.warning if field.key in self._changed else palette.text
-        value = [cell(self._values[field.key], VALUE, style)]
-        if here and self._typing:
-            value = self._typing.draw(VALUE, style)
-        left, right = (seg(arrow if here else "  ", palette.key) for arrow in ("◀ ", "▶ "))
-        line = [cell(f" {field.label}", LABEL, palette.text), left, *value, right]
-        if field.key in self._changed:
-            line.append(seg(f" was {self._old[field.key]}", palette.dim))
-        return over(fit(line, width), palette.selected) if here and not self._typing else line
+            note += plain(f"\n{outcome} Nothing is lost.", WARNING, lines=True)
+        self._note.update(note, layout=False)
 
 
 def _shown(value: Any) -> str:

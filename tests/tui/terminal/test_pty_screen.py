@@ -47,7 +47,7 @@ def test_the_screen_is_the_same_with_and_without_diffing(awkward):
     closed = r"(?s)\A(?!.*┏━? (help|settings|command search)).*q quit"
     moves = [
         ("", "step 0 "), ("n", "step 1 "), ("4", "😀"), ((121, 35), r"\A.{100,}paused"),
-        ("?", "┏━ help"), ("escape", closed), ("m", "┏ settings"), ((66, 20), "┏ settings"),
+        ("?", "┏━ help"), ("escape", closed), ("m", "┏━ settings"), ((66, 20), "┏━ settings"),
         ("escape", closed), ("ctrl+p", "┏ command search"), ("字", "> 字"), ("escape", closed),
         (":", "^ : "), ("😀", ":😀"), ("escape", closed), ((30, 9), "too small"),
         ((80, 24), "q quit"), ("T", "q quit"), ("5", r"\A.*\n. (templates|features)"),
