@@ -44,11 +44,11 @@ def test_early_keys_are_kept_and_a_terminal_that_never_answers_works_and_idles()
 
 
 def test_the_screen_is_the_same_with_and_without_diffing(awkward):
-    closed = r"(?s)\A(?!.*┏━? (help|settings|command search)).*q quit"
+    closed = r"(?s)\A(?!.*┏━ (help|settings|command search)).*q quit"
     moves = [
         ("", "step 0 "), ("n", "step 1 "), ("4", "😀"), ((121, 35), r"\A.{100,}paused"),
         ("?", "┏━ help"), ("escape", closed), ("m", "┏━ settings"), ((66, 20), "┏━ settings"),
-        ("escape", closed), ("ctrl+p", "┏ command search"), ("字", "> 字"), ("escape", closed),
+        ("escape", closed), ("ctrl+p", "┏━ command search"), ("字", "> 字"), ("escape", closed),
         (":", "^ : "), ("😀", ":😀"), ("escape", closed), ((30, 9), "too small"),
         ((80, 24), "q quit"), ("T", "q quit"), ("5", r"\A.*\n. (templates|features)"),
         ("1", ". loss  "), ("n", "step 2 "),
