@@ -2,99 +2,110 @@
 
 from __future__ import annotations
 
-from ..drawing.border import Keys, bordered, key_hints
-from ..drawing.lines import Line, Lines, clamp, fit, indent, seg, wrap
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Label, Static
+
 from ..worker.messages import Answer, Do
-from .dialog import BoxDialog, Dialog, DialogHost
-from .prompt import Prompt
+from .content import KEY, plain
+from .dialog import DialogHost
+from .modal import Modal
+from .widgets import Field
 
-WIDTH = 80
 
+class Question(Modal):
+    """Some text, which scrolls if it must."""
 
-class ConfirmScreen(Dialog):
-    def __init__(self, host: DialogHost, asked: tuple[str, str]) -> None:
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "scroll(-1)", priority=True),
+        Binding("down", "scroll(1)", priority=True),
+    ]
+
+    def __init__(self, host: DialogHost, text: str) -> None:
         super().__init__(host)
-        self._question, self._command = asked
+        self._text = VerticalScroll(Static(plain(text, lines=True)), can_focus=False)
 
-    def press(self, key: str) -> None:
+    def body(self) -> ComposeResult:
+        yield self._text
+
+    def action_scroll(self, lines: int) -> None:
+        self._text.scroll_relative(y=lines, animate=False, immediate=True)
+
+
+class ConfirmScreen(Question):
+    """It has no buttons to move between, so that nothing but a y can replace the file."""
+
+    HEADING, KEYS = "replace this file?", (("y", "replace"), ("n", "keep it"))
+
+    def __init__(self, host: DialogHost, asked: tuple[str, str]) -> None:
+        question, self._command = asked
+        super().__init__(host, question)
+
+    def on_key(self, event: events.Key) -> None:
+        event.stop()
         self.host.close_dialog()
-        if key in ("y", "Y"):
+        if event.character in ("y", "Y"):
             self.host.do(Do(self._command, confirmed=True))
         else:
             self.host.trainer.say("Nothing was written.")
 
-    def draw(self, width: int, height: int) -> Lines:
-        palette = self.host.palette
-        question = wrap(self._question, width - 2, palette.warning)[-(height // 4) :]
-        answers = key_hints([("y", "replace"), ("n", "keep it")], palette, width - 1)
-        return self.host.trainer.draw(width, height, indent([*question, answers]))
 
-
-class _TypedAnswer(BoxDialog):
-    """Some text, which scrolls if it must, above a line to type on."""
-
-    TITLE = LABEL = ""
-    KEYS: Keys = ()
+class TypedAnswer(Question):
+    LABEL: ClassVar[str] = ""
 
     def __init__(self, host: DialogHost, text: str, answer: str = "") -> None:
-        super().__init__(host)
-        self._text, self._prompt, self._first = text, Prompt(answer), 0
+        super().__init__(host, text)
+        self.field = Field(answer)
 
-    def press(self, key: str) -> None:
-        if key in ("up", "down"):
-            self._first += 1 if key == "down" else -1
-        else:
-            self._prompt.press(key)
-
-    def paste(self, text: str) -> None:
-        self._prompt.insert(text)
-
-    def box(self, width: int, height: int) -> Lines:
-        palette, width = self.host.palette, min(width, WIDTH)
-        lines = wrap(self._text, width - 4, palette.text)
-        room = min(len(lines), height - 4)
-        self._first = clamp(self._first, 0, len(lines) - room)
-        typed: Line = [
-            seg(f"{self.LABEL} ", palette.key),
-            *self._prompt.draw(width - 5 - len(self.LABEL), palette.text),
-        ]
-        body = indent([*lines[self._first :][:room], [], fit(typed, width - 4)])
-        scroll = self._first, room, len(lines)
-        return bordered(
-            body, width, room + 4, palette, self.TITLE, keys=self.KEYS, lit=True, scroll=scroll
-        )
+    def body(self) -> ComposeResult:
+        yield from super().body()
+        yield Horizontal(Label(plain(f"{self.LABEL} ", KEY)), self.field, id="answer")
 
 
-class AllowScreen(_TypedAnswer):
+class AllowScreen(TypedAnswer):
     """The answer is a whole word and Enter, so that stray keys cannot give it."""
 
-    TITLE, LABEL = "read this file?", "Type yes or no:"
+    HEADING, LABEL = "read this file?", "Type yes or no:"
     KEYS = (("enter", "answer"), ("esc", "no"), ("q", "quit"))
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "refuse")]
 
-    def press(self, key: str) -> None:
-        word = self._prompt.text.strip().lower()
-        if key == "enter" and word not in ("yes", "no"):
-            self._prompt.put("")
-        elif key in ("enter", "escape") or (key == "q" and not word):
-            self.host.answer(Answer(key == "enter" and word == "yes"), then_quit=key == "q")
+    def paste(self, text: str) -> None:
+        with self.field.prevent(Field.Changed):  # a pasted q is text, and must not quit
+            super().paste(text)
+
+    def on_input_changed(self) -> None:
+        if self.field.value.strip() == "q":
+            self.host.answer(Answer(False), then_quit=True)
+
+    def on_input_submitted(self) -> None:
+        if (word := self.field.value.strip().lower()) in ("yes", "no"):
+            self.host.answer(Answer(word == "yes"))
         else:
-            super().press(key)
+            self.field.clear()
+
+    def action_refuse(self) -> None:
+        self.host.answer(Answer(False))
 
 
-class UnsavedScreen(_TypedAnswer):
-    TITLE, LABEL = "the run is not saved", "Save it as:"
+class UnsavedScreen(TypedAnswer):
+    HEADING, LABEL = "the run is not saved", "Save it as:"
     KEYS = (("enter", "save"), ("esc", "stay"), ("ctrl+x", "quit anyway"))
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+x", "quit_anyway", priority=True),
+        Binding("escape", "close"),
+    ]
 
     def __init__(self, host: DialogHost, asked: tuple[str, str]) -> None:
         super().__init__(host, *asked)
 
-    def press(self, key: str) -> None:
-        if key == "ctrl+x":
-            self.host.quit_without_saving()
-        elif key == "escape":
-            self.host.close_dialog()
-        elif key == "enter" and (name := self._prompt.text.strip()):
+    def on_input_submitted(self) -> None:
+        if name := self.field.value.strip():
             self.host.close_dialog()
             self.host.quit(name)
-        else:
-            super().press(key)
+
+    def action_quit_anyway(self) -> None:
+        self.host.quit_without_saving()
