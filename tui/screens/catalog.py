@@ -23,12 +23,16 @@ def dialog_class(name: str) -> Callable[..., Dialog | Modal]:
             from .command_search import CommandSearchScreen as found
         case "confirm":
             from .questions import ConfirmScreen as found
+        case "files":
+            from .files import FilesScreen as found
         case "help":
             from .help import HelpScreen as found
         case "open":
             from .picker import PickerScreen as found
         case "settings":
             from .settings import SettingsScreen as found
+        case "target":
+            from .target import TargetScreen as found
         case "unsaved":
             from .questions import UnsavedScreen as found
         case _:

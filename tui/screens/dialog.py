@@ -4,7 +4,6 @@ from typing import Any, Protocol
 
 from textual.events import Event
 
-from ..drawing.lines import Lines, length, overlay
 from ..source import Source
 from ..worker.messages import Answer, Completions
 from .screen import Screen
@@ -35,22 +34,10 @@ class DialogHost(TrainerHost, Protocol):
 
 
 class Dialog(Screen):
+    """One that is drawn on the canvas, as the `:` prompt is. The others are each a `Modal`."""
+
     def __init__(self, host: DialogHost) -> None:
         self.host = host
 
     def offer(self, completions: Completions) -> None:
         """Take the worker's answer to `DialogHost.complete`."""
-
-
-class BoxDialog(Dialog):
-    """A box in the middle of the trainer."""
-
-    left = top = 0
-
-    def box(self, width: int, height: int) -> Lines:
-        raise NotImplementedError
-
-    def draw(self, width: int, height: int) -> Lines:
-        box = self.box(width, height - 1)
-        self.left, self.top = (width - length(box[0])) // 2, 1 + (height - 1 - len(box)) // 3
-        return overlay(self.host.trainer.draw(width, height), box, self.left, self.top)

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
-from rich.segment import Segment
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
 
 from ...scenarios import builtin
 from ...scenarios.runs import autosave
-from ..drawing.border import bordered, key_hints
-from ..drawing.lines import Lines, beside, cell, clamp, fit, indent, over, seg, wrap
-from ..keys import distance_of
+from ..drawing.border import Keys
 from ..source import Source
-from .dialog import Dialog, DialogHost
-from .prompt import Prompt
+from .chooser import Card, FullChooser, has_words
+from .content import NAME, column, from_the_shell, plain
+from .dialog import DialogHost
 
 RECENT = 5  # so many saved runs are listed near the top, and older ones at the end
-PAGE = 10  # rows
 
 
 class Choice(NamedTuple):
@@ -24,11 +24,20 @@ class Choice(NamedTuple):
     name: str
     title: str
     description: str
-    source: Source
+    source: Source | None  # None leads to the list of files
+
+
+OWN_FILE = Choice(
+    "Your own data",
+    "a file…",
+    "Browse for a data file, and choose its target",
+    "CSV, Excel, JSON, Parquet, ARFF, plain text and more; or a scenario or a saved run.",
+    None,
+)
 
 
 def choices() -> list[Choice]:
-    """The tour comes first, then recent runs, then the rest."""
+    """The tour comes first, then recent runs and the user's files, then the rest."""
     found = [
         Choice(e.group, e.name, e.title, e.description, Source(e.name, replay=e.group == "Lessons"))
         for e in builtin.entries()
@@ -45,113 +54,76 @@ def choices() -> list[Choice]:
     ]
     start = [choice._replace(group="Start here") for choice in found[:1]]
     older = [choice._replace(group="Older runs") for choice in recent[RECENT:]]
-    return start + recent[:RECENT] + found[1:] + older
+    return start + recent[:RECENT] + [OWN_FILE] + found[1:] + older
 
 
-class PickerScreen(Dialog):
+class PickerScreen(FullChooser[Choice]):
+    """The field takes the focus only once a search has begun, so that until then q quits."""
+
+    AUTO_FOCUS, HEADING = "", "lessons and scenarios"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+o", "browse")]
+
     def __init__(self, host: DialogHost, fault: str = "") -> None:
-        super().__init__(host)
-        self._all, self._fault = choices(), fault
-        self._search: Prompt | None = None
-        self._cursor = self._top = 0
-        self._rows: list[int | None] = []  # the choice on each row of the list
+        super().__init__(host, fault=fault)
+        self._choices = choices()
 
-    def _found(self) -> list[Choice]:
-        words = self._search.text.casefold().split() if self._search else []
-        found = [c for c in self._all if all(word in " ".join(c[:4]).casefold() for word in words)]
-        return sorted(found, key=lambda choice: [choice.name] != words)
+    def banner(self) -> str:
+        return "Train a small model, stop it, look inside, and go back."
 
-    def press(self, key: str) -> None:
-        found, self._fault = self._found(), ""
-        if key == "enter" and found:
-            self.host.open_source(found[self._cursor].source)
-        elif (distance := distance_of(key, PAGE)) is not None:
-            self._cursor = clamp(self._cursor + distance, 0, len(found) - 1)
-        elif key == "escape" and not self._search and self.host.trainer.snapshot:
-            self.host.close_dialog()
-        elif key == "escape":
-            self._search, self._cursor = None, 0
-        elif key == "q" and not self._search:
-            self.host.quit()
-        elif self._search or len(key) == 1:
-            self._search, self._cursor = self._search or Prompt(), 0
-            if key != "/":
-                self._search.press(key)
+    def keys(self) -> Keys:
+        if self.focused:
+            return [("↑↓", "choose"), ("enter", "open"), ("esc", "end the search")]
+        back = [("esc", "back")] if self.host.trainer.snapshot else []
+        usual = [("↑↓", "choose"), ("enter", "open"), ("/", "search"), *back, ("q", "quit")]
+        return [*usual, ("ctrl+o", "your own file")]
+
+    def find(self, typed: str) -> list[Choice]:
+        found = [choice for choice in self._choices if has_words(" ".join(choice[:4]), typed)]
+        return sorted(found, key=lambda choice: choice.name != typed.casefold().strip())
+
+    def group_of(self, entry: Choice) -> str:
+        return entry.group
+
+    def line_of(self, entry: Choice) -> Content:
+        return column(f"  {entry.name}", 24, NAME) + plain(entry.title)
+
+    def card_of(self, entry: Choice | None) -> Card:
+        if not entry:
+            return Card("Nothing matches", plain("To open a file of your own, press ctrl+o."))
+        text = plain(entry.description, lines=True)
+        if not entry.source:
+            text += from_the_shell("FILE.csv", "--target", "COLUMN")
+        elif not entry.group.endswith("runs"):
+            text += from_the_shell(entry.name)
+        return Card(entry.title, text)
+
+    def choose(self, entry: Choice | None) -> None:
+        if entry and entry.source:
+            self.host.open_source(entry.source)
+        elif entry:
+            self.action_browse()
 
     def paste(self, text: str) -> None:
-        self._search, self._cursor, self._fault = self._search or Prompt(), 0, ""
-        self._search.insert(text)
+        self.set_focus(self.field)
+        super().paste(text)
 
-    def click(self, column: int, row: int) -> None:
-        if 0 <= row - 2 < len(self._rows) and (index := self._rows[row - 2]) is not None:
-            again, self._cursor = index == self._cursor, index
-            if again:
-                self.press("enter")
+    def on_key(self, event: events.Key) -> None:
+        """A character comes here only if the field has not taken it."""
+        if event.character == "q":
+            self.host.quit()
+        elif event.is_printable and event.character != " ":
+            self.paste((event.character or "").strip("/"))
 
-    def draw(self, width: int, height: int) -> Lines:
-        palette, found = self.host.palette, self._found()
-        chosen, wide = found[self._cursor] if found else None, width >= 110
-        about_width = width - min(width * 3 // 5, 84) if wide else width
-        about = wrap(chosen.description, about_width - 4, palette.text) if chosen else []
-        if self._fault:
-            about = wrap(self._fault, about_width - 4, palette.bad)
-        elif chosen and wide and not chosen.group.endswith("runs"):
-            about += [
-                [],
-                [
-                    seg("From the shell: ", palette.dim),
-                    seg(f"stepgrad {chosen.name}", palette.accent),
-                ],
-            ]
-        about_height = height - 2 if wide else min(max(len(about), 3) + 2, height - 7)
-        title = chosen.title if chosen else "Nothing matches"
-        if self._fault:
-            title = "It could not be opened"
-        card = bordered(indent(about), about_width, about_height, palette, title)
-        size = (width - about_width, height - 2) if wide else (width, height - 2 - about_height)
-        listing = self._list(found, *size)
-        top = [
-            seg(" stepgrad ", palette.badge),
-            seg(" Train a small model, stop it, look inside, and go back.", palette.text),
-        ]
-        keys = [
-            ("↑↓", "choose"),
-            ("enter", "open"),
-            ("/", "search"),
-            *([("esc", "back")] if self.host.trainer.snapshot else []),
-            ("q", "quit"),
-        ]
-        foot = [Segment(" "), *key_hints(keys, palette, width)]
-        if self._search:
-            foot = [seg(" search: ", palette.key), *self._search.draw(width - 9, palette.text)]
-        elif width >= 80 and not self.host.trainer.snapshot:
-            foot = [*fit(foot, width - 34), seg("stepgrad FILE.csv --target COLUMN", palette.dim)]
-        middle = (
-            beside([listing, card], [width - about_width, about_width]) if wide else listing + card
-        )
-        return [fit(line, width) for line in (top, *middle, foot)]
+    def on_descendant_focus(self) -> None:
+        self.show_keys()
 
-    def _list(self, found: list[Choice], width: int, height: int) -> Lines:
-        palette, lines, rows, room = self.host.palette, [], [], height - 2
-        for index, choice in enumerate(found):
-            if not index or choice.group != found[index - 1].group:
-                lines.append([seg(f" {choice.group}", palette.title)])
-                rows.append(None)
-            line = fit(
-                [cell(f"   {choice.name}", 24, palette.accent), seg(choice.title, palette.text)],
-                width - 2,
-            )
-            lines.append(over(line, palette.selected) if index == self._cursor else line)
-            rows.append(index)
-        here = rows.index(self._cursor) if found else 0
-        self._top = clamp(clamp(self._top, here + 2 - room, here - 1), 0, len(lines) - room)
-        self._rows = rows[self._top : self._top + room]
-        return bordered(
-            lines[self._top :],
-            width,
-            height,
-            palette,
-            "lessons and scenarios",
-            lit=True,
-            scroll=(self._top, room, len(lines)),
-        )
+    def action_close(self) -> None:
+        if not self.focused and self.host.trainer.snapshot:
+            self.host.close_dialog()
+        else:
+            self.set_focus(None)
+            self.field.clear()
+            self.show_keys()
+
+    def action_browse(self) -> None:
+        self.host.open_dialog("files")

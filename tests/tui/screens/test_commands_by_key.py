@@ -315,7 +315,7 @@ def test_help_command_search_completion_and_history():
 
 def test_the_picker_opens_scenarios_and_recent_runs():
     with trainer() as ui:
-        assert "lesson-tour" in ui.lines[3]
+        assert "lesson-tour" in ui.lines[4]
         assert "step 2 " in ui.press(*"cars", "enter", "n", "n")
         assert ui.do("open").count("┏") == 1
         assert ui.press("/", *"nand", "enter").startswith(" nand ")
