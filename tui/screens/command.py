@@ -7,6 +7,7 @@ from os.path import commonprefix
 
 from rich.segment import Segment
 
+from ...engine.debugger.parsing import write_prompt
 from ..drawing.lines import Line, Lines, clamp, fit, joined, seg
 from ..worker.messages import Completions, Do
 from .dialog import Dialog, DialogHost
@@ -20,6 +21,8 @@ EXAMPLES = {
     "relabel": "an example's number, then its new label",
     "add": "the inputs, then the label: 0.5, 2 -> spam",
     "move": "an example's number, then all its inputs, or COLUMN=VALUE",
+    "generate": "the text that every sample starts with; or nothing",
+    "embeddings": "a word or a character, to find it and its nearest; or nothing",
     "export": "a file's name; or nothing, for NAME-edited.csv",
 }
 
@@ -33,6 +36,8 @@ class CommandScreen(Dialog):
         self._recalled = len(host.history)
         self._tried = False
         host.complete(text)
+        if text == "try " and self._unit:  # Even an empty text has a next token.
+            self._edited()
 
     def offer(self, completions: Completions) -> None:
         if completions.line == self._prompt.text:
@@ -45,7 +50,7 @@ class CommandScreen(Dialog):
         prompt, history, before = self._prompt, self.host.history, self._prompt.text
         if key == "enter":
             self.host.close_dialog()
-            if line := before.strip().lstrip(": "):
+            if line := self._with_spaces(before.lstrip(": ")).strip():
                 if history[-1:] != [line]:
                     history.append(line)
                 self.host.trainer.act([line])
@@ -81,7 +86,20 @@ class CommandScreen(Dialog):
         self.host.complete(text)
         if text.startswith("try "):
             self._tried = True
-            self.host.do(Do(text, quiet=True))
+            line = 'try ""' if self._unit and text == "try " else self._with_spaces(text)
+            self.host.do(Do(line, quiet=True))
+
+    @property
+    def _unit(self) -> str:
+        snapshot = self.host.trainer.snapshot
+        return snapshot.status.unit if snapshot else ""
+
+    def _with_spaces(self, line: str) -> str:
+        """A command loses its outer spaces, but to a model of characters they are tokens."""
+        name, _, text = line.partition(" ")
+        if self._unit != "characters" or name not in ("try", "generate") or text == text.strip():
+            return line
+        return line if text.lstrip().startswith('"') else f"{name} {write_prompt(text)}"
 
     def _complete(self, way: int) -> None:
         lines, prompt = self._offered.lines, self._prompt
