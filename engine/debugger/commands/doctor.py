@@ -61,12 +61,18 @@ def go_to_finding(debugger: Debugger, argument: str) -> Work[Reply]:
 def cure(debugger: Debugger, argument: str) -> Work[Reply]:
     """Apply the cure of finding N, as a new run beside the old one."""
     number, run, old = read_count(argument), debugger.run, debugger.current + 1
-    findings = yield from part(_finish_and_examine(debugger), 0, 0.25)
-    finding = _numbered(findings, number)
-    if not (found := (yield from part(treat(run, finding), 0.25, 0.75)).cure):
-        raise UserError(
-            f"Finding {number}, {finding.kind}: {wording.outcome_of(run, finding.kind).text}"
-        )
+    step = debugger.state.step
+    try:
+        findings = yield from part(_finish_and_examine(debugger), 0, 0.25)
+        finding = _numbered(findings, number)
+        if not (found := (yield from part(treat(run, finding), 0.25, 0.75)).cure):
+            outcome = wording.outcome_of(run, finding.kind).text
+            raise UserError(f"Finding {number}, {finding.kind}: {outcome}")
+    except UserError:  # It had to train to find that out, but a refusal must change nothing.
+        if step != debugger.state.step:
+            yield from part(debugger.timeline.seek(step), 1, 0)
+            debugger.settle()
+        raise
     debugger.switch(found.run)
     debugger.show(view="runs", panes=(), focus="", zoom=False)
     said = [

@@ -25,6 +25,7 @@ from .threshold import move_threshold
 _KEY = r"(?:candidate|(?:data|features|model|train|graph)(?:\.[^\s=]+)?)"
 # Finds where each further pair starts in `set a=1 b=2`. Quoted text is matched only to skip it.
 _NEXT_PAIR = re.compile(rf""""(?:\\.|[^"\\])*"|'[^']*'|\s(?=({_KEY})=)""")
+_AFTER_NUMBER = re.compile(r"(=[-+]?[\d.]+(?:e[-+]?\d+)?)\s+")  # A weight's name may hold spaces.
 
 
 def _keys(debugger: Debugger) -> list[str]:
@@ -44,9 +45,26 @@ def set_value(debugger: Debugger, argument: str) -> Reply:
     is_weight = pair and has_arrow(pair[1]) and typed_weight(parameters, pair[1]) is not None
     if all(pairs) and not is_weight:
         return change(debugger, {pair[1]: read_value(pair[2]) for pair in pairs if pair})
+    if not is_weight and (several := _weight_pairs(argument)):
+        return _edit(debugger, [_weight_edit(debugger, name, text) for name, text in several])
     if not pair:
         raise UserError("Give a key and a value, as in `set train.rate 0.3` or `set x1->h1 2`.")
-    name, value = pair[1] if is_weight else pair[1].removeprefix("weight "), read_value(pair[2])
+    name = pair[1] if is_weight else pair[1].removeprefix("weight ")
+    return _edit(debugger, [_weight_edit(debugger, name, pair[2])])
+
+
+def _weight_pairs(argument: str) -> list[list[str]]:
+    """The names and values of `set x1->h1=1 x2->h1=0`, or nothing if it is not of that form."""
+    pairs = [piece.rsplit("=", 1) for piece in _AFTER_NUMBER.sub("\\1\n", argument).split("\n")]
+    if len(pairs) < 2 or any(len(pair) < 2 for pair in pairs):
+        return []
+    if any(re.fullmatch(_KEY, name) for name, _ in pairs):
+        raise UserError("Set keys in one command, and weights in another.")
+    return pairs
+
+
+def _weight_edit(debugger: Debugger, name: str, text: str) -> Edit:
+    value = read_value(text)
     try:
         weight = debugger.choose_weight(name)
     except UserError:
@@ -57,10 +75,10 @@ def set_value(debugger: Debugger, argument: str) -> Reply:
         hint = f"Did you mean {meant}?" if keys else suggest(name, _keys(debugger))
         raise UserError(f"There is no key or weight {name!r}. {hint}") from None
     if type(value) not in (int, float) or not abs(value) < 1e300:
-        raise UserError(f"A weight must be a number, and {pair[2]!r} is not.")
+        raise UserError(f"A weight must be a number, and {text!r} is not.")
     if abs(value) > float(np.finfo(dtype := debugger.state.array.dtype).max):
-        raise UserError(f"{pair[2]} is too large for a weight in {dtype}.")
-    return _edit(debugger, [Edit(debugger.state.step, weight.name, float(value), weight.position)])
+        raise UserError(f"{text} is too large for a weight in {dtype}.")
+    return Edit(debugger.state.step, weight.name, float(value), weight.position)
 
 
 def change(debugger: Debugger, changes: Mapping[str, Any], note: str = "") -> Reply:

@@ -224,3 +224,13 @@ def test_a_typed_value_that_is_no_number_is_quoted_whole(value):
         load("xor").do(f"try {value}, 1")
     cause, _, cure = str(refusal.value).rpartition(". ")
     assert repr(value) in cause and "number" in cause and cure == "Type 2 values: x1 | x2"
+
+
+def test_several_weights_are_set_together_or_not_at_all():
+    trainer = load("xor")
+    trainer.do("set x1->h1=2 x2->h1=-0.5")
+    assert [trainer.value("x1->h1"), trainer.value("x2->h1")] == [2, -0.5]
+    for line in ("set x1->h1=3 x9->h1=1", "set x1->h1=3 train.rate=1"):
+        with pytest.raises(UserError):
+            trainer.do(line)
+    assert trainer.value("x1->h1") == 2 and len(trainer.debugger.runs) == 1

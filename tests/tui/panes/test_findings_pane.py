@@ -42,6 +42,8 @@ def test_enter_goes_to_where_it_began():
         assert "! rate" in ui.lines[0] and ui.status.step > 48
         ui.press("enter")
         assert ui.status.step == 48 and "! rate" in ui.lines[0]
+        assert "step 48 " in ui.do("goto 3", "finding 1")
+        assert "no finding 9" in ui.do("cure 9") and ui.status.step == 48
 
 
 def test_enter_lists_a_copy_beside_its_original():
