@@ -11,7 +11,8 @@ from .column_names import name_words
 
 TaskKind = Literal["classify", "regress"]
 
-_CLASS_WORDS = {"class", "label", "category", "digit", "type", "id", "code", "cluster", "group"}
+_ANY_TARGET = {"class", "label"}
+_CLASS_WORDS = _ANY_TARGET | {"category", "digit", "type", "id", "code", "cluster", "group"}
 
 
 def guess_task(table: Table, target: str) -> TaskKind:
@@ -28,7 +29,10 @@ def guess_task(table: Table, target: str) -> TaskKind:
     # A scenario from before data.spelling keeps its task, so there codes are still numbers.
     if table.spelling and column_kind(table, target, np.arange(len(table))) == "codes":
         return "classify"
-    if _CLASS_WORDS.intersection(name_words(target)):
+    words = _CLASS_WORDS.intersection(name_words(target))
+    # Many tools call any target `class` or `label`. Many values that mostly occur once are amounts.
+    is_amount = words <= _ANY_TARGET and len(distinct) > 20 and np.median(counts) < 2
+    if words and not (is_amount and table.spelling):
         return "classify"
     if distinct[0] + len(distinct) - 1 != distinct[-1]:  # classes are numbered without gaps
         return "regress"

@@ -60,6 +60,16 @@ def test_task(cells, task):
     assert guess_task(Table({"y": cells}), "y") == task
 
 
+@pytest.mark.parametrize(
+    ("name", "repeats", "task"),
+    [("class", 1, "regress"), ("class", 3, "classify"), ("product_code", 1, "classify")],
+)
+def test_a_target_called_class_whose_values_seldom_repeat_is_an_amount(name, repeats, task):
+    cells = [n * n for n in range(30)] * repeats + [50] * 40
+    trainer = load({"x": list(range(len(cells))), name: cells}, name, search=False)
+    assert trainer.problem.scenario.data.task == task
+
+
 def test_each_kind_of_column(rng):
     days = [date(2024, 1, 1) + timedelta(int(day)) for day in rng.integers(400, size=N)]
     found = guessed(
