@@ -18,7 +18,7 @@ from ..models.heads import attention_maps, silenced
 from ..models.language import require_language
 from ..models.learner import Learner
 from ..models.state import State
-from ..models.word_vectors import cosines, word_vectors
+from ..models.word_vectors import cosines_with, word_vectors
 from .parsing import read_count, read_inputs, read_prompt
 from .typed_tokens import read_head, read_token, require_heads
 
@@ -61,7 +61,9 @@ def _similarity(learner: Learner, first: str, second: str) -> Reader:
         raise UserError("This model has no embedding, and so no vectors to compare.")
     pair = [read_token(learner.dataset, word) for word in (first, second)]
     return Reader(
-        lambda state: float(cosines(word_vectors(learner.parameters, state.weights)[pair], 0)[1]),
+        lambda state: float(
+            cosines_with(word_vectors(learner.parameters, state.weights)[pair], 0)[1]
+        ),
         20,
     )
 

@@ -23,9 +23,14 @@ def word_vectors(parameters: Parameters, weights: Array) -> Array:
 
 
 @np.errstate(all="ignore")
-def cosines(vectors: Array, word: int) -> Array:
+def lengths_of_vectors(vectors: Array) -> Array:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+
+
+@np.errstate(all="ignore")
+def cosines_with(vectors: Array, word: int, lengths: Array | None = None) -> Array:
     """For each word: 1 if its vector points the same way as this word's, and −1 if the opposite."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    lengths = lengths_of_vectors(vectors) if lengths is None else lengths
     return np.nan_to_num(vectors.dot(vectors[word]) / (lengths * lengths[word]))
 
 

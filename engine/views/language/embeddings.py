@@ -9,7 +9,7 @@ from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...layers.embedding import Embedding
 from ...layers.signal import Form
-from ...models.word_vectors import cosines, directions, steady_plane, word_vectors
+from ...models.word_vectors import cosines_with, directions, steady_plane, word_vectors
 from ..layers.inside import has, words_of
 from ..pane import Pane
 from ..picking import evenly, strongest
@@ -36,7 +36,7 @@ def content(debugger: Debugger) -> Work[EmbeddingsContent]:
     shown: list[int] = common.tolist()
     chosen, nearest = debugger.display.word, []
     if chosen is not None:
-        alike = cosines(vectors, chosen)
+        alike = cosines_with(vectors, chosen)
         near = [w for w in strongest(alike + 2, NEAREST + 1).tolist() if w != chosen][:NEAREST]
         shown += [word for word in (chosen, *near) if word not in shown]
         chosen, nearest = shown.index(chosen), [(shown.index(w), float(alike[w])) for w in near]

@@ -73,6 +73,7 @@ def _affordable(debugger: Debugger) -> int:
 def _drawn(debugger: Debugger, amount: int) -> Work[list[str]]:
     display, language = debugger.display, require_language(debugger.learner.language)
     count, length = (amount, None) if language.lines else (1, amount)
+    yield 0.0  # The quick panes go first, so that they are in the first answer to a key.
     samples = yield from language.generate(
         weights_in_use(debugger), display.prompt, count, length, display.temperature
     )

@@ -103,7 +103,7 @@ def map_head(content: AttentionContent, layout: MapLayout, palette: Palette) -> 
 
 
 def _labels(content: AttentionContent, layout: MapLayout, spare: int, palette: Palette) -> Lines:
-    """Long words take turns on two lines. The last is on the upper, and has `spare` columns more."""
+    """Long words take turns on two lines. The last is on the upper, with `spare` more room."""
     tokens, size = [content.tokens[at] for at in layout.columns], layout.cell
     if not content.by_words or max(map(width_of, tokens)) < size:
         return [
