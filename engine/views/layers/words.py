@@ -8,6 +8,7 @@ from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...layers.embedding import Embedding
 from ...layers.signal import Form
+from ...models.word_vectors import cosines_with, lengths_of_vectors, word_vectors
 from ..pane import Pane
 from ..subject import subject
 from .inside import has, words_of, written_words
@@ -30,9 +31,9 @@ class WordsContent:
 
 
 def content(debugger: Debugger) -> Work[WordsContent]:
-    parameters, dataset, which = debugger.parameters, debugger.dataset, subject(debugger)
-    table = parameters.view(parameters.layers[0].matrix, debugger.state.weights)
-    lengths = np.sqrt(np.einsum("ij,ij->i", table, table))
+    dataset, which = debugger.dataset, subject(debugger)
+    table = word_vectors(debugger.parameters, debugger.state.weights)
+    lengths = lengths_of_vectors(table)
     read = which.inputs.row(which.row)[0]
     # A word with no vector of its own is written otherwise than the one that stands in for it.
     each = zip(written_words(debugger), words_of(dataset, read), read.tolist(), strict=True)
@@ -42,8 +43,7 @@ def content(debugger: Debugger) -> Work[WordsContent]:
         if feature is None:
             words.append(Word(text, 0.0, []))
             continue
-        with np.errstate(all="ignore"):
-            cosines = np.nan_to_num(table.dot(table[feature]) / (lengths * lengths[feature]))
+        cosines = cosines_with(table, feature, lengths)
         cosines[feature] = -np.inf
         near = np.argpartition(-cosines, count)[:count]
         near = near[np.argsort(-cosines[near], kind="stable")]
