@@ -214,9 +214,9 @@ def predict(
     plugins: tuple[str, ...],
 ) -> None:
     """Print a data file as CSV, with a saved model's predictions."""
-    from . import headless
+    from . import using
 
-    headless.predict(Source(run, None, settings, plugins), file, probabilities, format)
+    using.predict(Source(run, None, settings, plugins), file, probabilities, format)
 
 
 @cli.command()
@@ -262,7 +262,7 @@ def export(
     **source: Any,
 ) -> None:
     """Print a run's weights, metrics, predictions or data as CSV."""
-    from . import headless
+    from . import using
     from .export_data import export_data
 
     predictions |= probabilities
@@ -272,7 +272,7 @@ def export(
         raise UserError("--part chooses a file for --data. Give both.")
     if data:
         return export_data(Source(run, **source), part)
-    headless.export(Source(run, **source), metrics, predictions, probabilities, npz)
+    using.export(Source(run, **source), metrics, predictions, probabilities, npz)
 
 
 @cli.command()
@@ -299,9 +299,9 @@ def sweep(
     **source: Any,
 ) -> int:
     """Train a grid of settings in parallel. It is ranked on the validation rows."""
-    from . import headless
+    from . import sweeping
 
-    return headless.sweep(Source(**source), vary, jobs, then_open, save, as_json)
+    return sweeping.sweep(Source(**source), vary, jobs, then_open, save, as_json)
 
 
 def dispatch(arguments: list[str]) -> int:

@@ -400,3 +400,9 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_ends_it_quietly():
     assert process.returncode == -signal.SIGINT and b"Traceback" not in os.read(screen, 9999)
     os.close(screen)
     os.close(terminal)
+
+
+def test_a_failing_command_does_not_lose_what_the_earlier_ones_printed():
+    ran = stepgrad("train", "xor", "--do", "print train.rate", "--do", "why 99")
+    assert (ran.status, ran.out) == (2, "")
+    assert ran.err.index("train.rate = ") < ran.err.index("why 99")

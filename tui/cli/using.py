@@ -1,0 +1,78 @@
+"""`stepgrad predict` and `stepgrad export`: the commands that use a saved run."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from ...engine.debugger.timeline.history import Record
+from ...engine.errors import UserError
+from ...scenarios import exporting
+from ...scenarios.evaluation import records_at_threshold
+from ...scenarios.files.csv_output import write_csv
+from ...scenarios.files.jsonl_output import write_jsonl
+from ...scenarios.files.paths import located
+from ...scenarios.files.writer import WEIGHTS, Writer
+from ...scenarios.predicting import Predictor, load_model
+from ...scenarios.resources.loader import Progress
+from ...scenarios.runs import runfile
+from ..source import Source
+from .headless import working
+from .telling import ask, tell
+
+
+def predict(source: Source, file: str, probabilities: bool, format: str) -> None:
+    with working():
+        model = load_model(source.name or "", source.functions(), source.changes())
+        table = model.read(file)
+        found = model.predict(table)
+    answers = exporting.answer_columns(model.learner, found, probabilities)
+    write = write_jsonl if format == "jsonl" else write_csv
+    write(exporting.predicted_rows(table, answers), sys.stdout)
+    for note in found.notes:
+        tell(note)
+
+
+def export(
+    source: Source, metrics: bool, predictions: bool, probabilities: bool, npz: str | None
+) -> None:
+    path = Path(source.name or "")
+    if source.settings and not predictions:
+        raise UserError("--set says where the training data is, for --predictions or --data.")
+    if npz:
+        Writer().check(located(npz), WEIGHTS)
+    with working() as progress:
+        if metrics:
+            rows = exporting.metric_rows(_records(source, runfile.read(path), progress))
+        elif predictions:
+            if not runfile.is_run_file(path):
+                runfile.read(path)  # this raises an error that says what is wrong with the file
+            trainer = source.load(progress, ask)
+            if trainer.notice:
+                raise UserError("With that --set, the saved weights do not fit. Leave it out.")
+            rows = exporting.example_rows(trainer.predictor(), probabilities)
+        else:
+            model = load_model(path, source.functions())
+            if npz:
+                return _write_npz(model, npz)
+            rows = exporting.weight_rows(model.learner, model.state)
+    write_csv(rows, sys.stdout)
+
+
+def _records(
+    source: Source, saved: runfile.RunFile, progress: Progress | None
+) -> dict[int, Record]:
+    if saved.run.scenario.get("model", {}).get("threshold") is not None:
+        try:
+            return records_at_threshold(source.load(progress, ask).debugger.timeline)
+        except UserError as error:
+            tell(f"These metrics ignore model.threshold, since that takes a replay: {error}")
+    return saved.records()
+
+
+def _write_npz(model: Predictor, name: str) -> None:
+    from ...scenarios.npz import npz_bytes, npz_notes
+
+    Writer().write(located(name), WEIGHTS, npz_bytes(model.learner, model.state))
+    for note in npz_notes(model.learner):
+        tell(note)
