@@ -7,9 +7,7 @@ from .columns import cell_text
 from .row_edits import Cell
 from .spelling import quoted
 from .table import Table, plain_name
-from .tasks import Task
-
-LARGEST_TARGET = 1e150  # the squares of many such still add up to a finite number
+from .tasks import LARGEST_TARGET, Task
 
 
 def read_label(given: Cell, task: Task, table: Table, target: str) -> str | float:

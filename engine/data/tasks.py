@@ -15,6 +15,7 @@ from . import metrics
 from .metric_names import OF_ORDER
 from .metrics import Metrics
 
+LARGEST_TARGET = 1e150  # the squares of many such still add up to a finite number
 LOWEST_SCORE = -10  # of a label that has no logarithm, which training rows never have
 
 
@@ -197,7 +198,10 @@ class Regress(Task, frozen=True, tag="regress"):
     def predict(self, scores: Array) -> Array:
         with np.errstate(all="ignore"):  # A diverged model still has to answer.
             value = scores[:, 0] * self.std + self.mean
-            return np.exp(value) if self.log else value
+            if not self.log:
+                return value
+            # Far outside the training range, this would overflow; in float32, very soon.
+            return np.minimum(np.exp(value, dtype=np.float64), LARGEST_TARGET)
 
     def constant_scores(self, labels: Array) -> Array:
         return self.as_score(labels.mean(keepdims=True))

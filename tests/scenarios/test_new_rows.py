@@ -258,3 +258,13 @@ def test_predict_takes_whatever_explain_takes():
         load_model(RUN).predict(2)
     with pytest.raises(UserError, match=r"absent\.csv"):
         trainer.predict("absent.csv")
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_log_target_stays_finite_far_outside_the_training_range(dtype):
+    x = [n / 10 for n in range(60)]
+    settings = {"data.log_target": True, "model.dtype": dtype}
+    trainer = load({"x": x, "y": [2**n for n in x]}, "y", settings=settings).train()
+    found = trainer.predict({"x": [3, 200, 1e9]})
+    assert found.labels == [pytest.approx(8, rel=0.1), pytest.approx(2**200, rel=0.99), 1e150]
+    assert "far" in " ".join(found.notes)
