@@ -12,7 +12,8 @@ from ...engine.data.parse_numbers import cell_text
 from ...engine.data.table import Table
 from ...engine.errors import UserError
 from .reading.files import read_table
-from .reading.header import numbered
+from .reading.grid import HEAD
+from .reading.header import looks_like_header, numbered
 from .task_kind import TaskKind, guess_task
 
 START = 256_000  # bytes: of a longer file only so many are read, if its format allows
@@ -35,7 +36,7 @@ class Preview:
         self.rows = len(self._table) if start is None else None  # None if only a part was read
         self.names = list(self._table.columns)
         # Columns with no header are numbered, and can be the target only by their position.
-        self.by_position = self.names == numbered(len(self.names))
+        self.by_position = _is_numbered(self._table)
         if len(self._table) > MOST_ROWS:
             self._table = self._table.take(
                 np.linspace(0, len(self._table) - 1, MOST_ROWS, dtype=int)
@@ -58,8 +59,16 @@ class Preview:
 def _table(path: Path) -> Table:
     """Given a target's position, the reader judges whether the first row is a header."""
     with suppress(UserError):
-        return read_table(path, wanted=["last"], target="last")
+        table = read_table(path, wanted=["last"], target="last")
+        head = [list(table.row(row).values()) for row in range(min(len(table), HEAD))]
+        # In doubt the reader sees no header, whereas most files that people save have one.
+        if not (_is_numbered(table) and looks_like_header(head, in_doubt=True)):
+            return table
     return read_table(path)
+
+
+def _is_numbered(table: Table) -> bool:
+    return list(table.columns) == numbered(len(table.columns))
 
 
 def _start_of(path: Path) -> Table | None:

@@ -74,7 +74,8 @@ class TargetScreen(FullChooser[Target]):
     def find(self, typed: str) -> list[Target]:
         if self._reading:
             return []
-        names = self._preview.names if self._preview else []
+        # A single column leaves no inputs to predict it from.
+        names = self._preview.names if self._preview and self._preview.names[1:] else []
         found = [name for name in names if has_words(name, typed)]
         if len(found) > MOST:  # a target is usually at one end
             found = found[: MOST // 2] + found[-MOST // 2 :]

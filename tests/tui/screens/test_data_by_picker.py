@@ -30,7 +30,7 @@ def opened(ui):
 
 def test_browsing_to_a_file_and_choosing_its_target():
     with trainer() as ui:
-        assert "data/" in ui.press("down", "enter")
+        assert "data/" in ui.press(*"browse", "enter")
         assert "shop.csv" in ui.press("down", "enter")
         screen = ui.press("down", "enter")
         assert "3 columns, 12 rows" in screen and re.search("kind +a, b, a", screen)
@@ -58,10 +58,11 @@ def test_escape_goes_back_one_screen_at_a_time():
     [
         ("t.csv", f"size,label,price\n{ROWS}".encode(), "--target label"),
         ("t.csv", ROWS.encode(), "--target 3"),
+        ("t.csv", b"text,mood\ngood day,up\nbad day,down\nfine day,up\n", "--target mood"),
         ("t.gz", gzip.compress(TABLE.encode()), "--target price"),
         ("xor", TABLE.encode(), "--target price"),
     ],
-    ids=["a usual name", "no header", "packed", "a scenario's name"],
+    ids=["a usual name", "no header", "only words", "packed", "a scenario's name"],
 )
 def test_the_likeliest_target_is_offered_and_opens(name, content, sign):
     Path(name).write_bytes(content)
