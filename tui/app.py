@@ -73,8 +73,7 @@ class TrainerApp(TerminalApp):
         self._serving = loop.create_task(self._serve())
 
     def on_unmount(self) -> None:
-        if self._serving:
-            self._serving.cancel()
+        self._woken.set()  # cancelling `_serve` would also cancel any widgets that it waits for
 
     def on_resize(self, event: events.Resize) -> None:
         self._note_size(event.size)
@@ -87,7 +86,7 @@ class TrainerApp(TerminalApp):
         elif event.is_forwarded:  # it has been through a modal's widgets, whose bindings are next
             with self.controller.guarded():
                 await super().on_event(event)
-        elif self.controller.modal or not isinstance(event, events.MouseMove | events.MouseUp):
+        elif self.controller.modal or not isinstance(event, events.MouseMove):
             self._take_input(event)
 
     @property
@@ -103,6 +102,8 @@ class TrainerApp(TerminalApp):
                 controller.queue(event)
             elif isinstance(event, events.MouseDown):
                 controller.on_canvas.click(int(event.screen_x), int(event.screen_y))
+            elif isinstance(event, events.MouseUp):
+                controller.on_canvas.release(int(event.screen_x), int(event.screen_y))
             elif isinstance(event, events.MouseScrollUp | events.MouseScrollDown):
                 way = "up" if isinstance(event, events.MouseScrollUp) else "down"
                 controller.on_canvas.wheel(int(event.screen_x), int(event.screen_y), way)
@@ -116,14 +117,14 @@ class TrainerApp(TerminalApp):
     async def _serve(self) -> None:
         """News and a modal's input take turns here, so that neither cuts into the other."""
         try:
-            while True:
-                await self._woken.wait()
+            while await self._woken.wait() and self.is_running:
                 self._woken.clear()
                 self._working = True
                 await self._take_turn()
                 self._working = False
         except Exception as error:  # asyncio would only log it, and the app would hang
-            super()._handle_exception(error)
+            if self.is_running:
+                super()._handle_exception(error)
 
     async def _take_turn(self) -> None:
         controller = self.controller
@@ -195,7 +196,10 @@ class TrainerApp(TerminalApp):
     def _draw(self) -> None:
         self._drawing = False
         with np.errstate(all="ignore"):  # a diverged run's inf and nan are drawn like any value
-            self.canvas.show(self._lines(*self.size))
+            lines = self._lines(*self.size)
+        for canvas in self.canvas, *(modal.backdrop for modal in self.controller.modals):
+            if canvas:
+                canvas.show(lines)
 
     def _lines(self, width: int, height: int) -> Lines:
         if any(modal.OPAQUE for modal in self.controller.modals):

@@ -9,7 +9,6 @@ from stepgrad.tui.source import Source
 from stepgrad.tui.terminal.appearance import Appearance
 from stepgrad.tui.worker.link import Link
 from textual import events
-from textual._context import visible_screen_stack
 
 
 class Driver:
@@ -38,6 +37,12 @@ class Driver:
         x = cell_len(line[: line.index(text)])
         for kind in events.MouseDown, events.MouseUp:
             self.app.post_message(kind(None, x, row, 0, 0, 1, False, False, False, x, row))
+        return self.until(lambda: True)
+
+    def tell(self, message):
+        """As if the worker had sent it."""
+        self.app._news.append(message)
+        self.app.controller.wake()
         return self.until(lambda: True)
 
     def resize(self, width, height):
@@ -71,6 +76,10 @@ class Driver:
         self._call(wait)
         return self.text
 
+    def style_at(self, column, row):
+        with self.app._context():
+            return self.app.screen.get_style_at(column, row)
+
     def content(self, pane):
         return self.app.controller.trainer.board.pane(pane).content
 
@@ -79,7 +88,6 @@ class Driver:
         app, lines = self.app, self.app.canvas.lines
         if app.modals.shown and app.return_code is None:
             with app._context():
-                visible_screen_stack.set(app._background_screens)
                 lines = app.screen._compositor.render_strips()
         return ["".join(segment.text for segment in line) for line in lines]
 

@@ -1,6 +1,6 @@
-"""The one Textual widget. Screens are drawn as lines, and only lines that differ are repainted.
+"""The widget that the trainer is drawn on, as lines. Only lines that differ are repainted.
 
-Mounting and laying out a widget for each pane would take most of the 50 ms that a key is allowed.
+A widget for each pane would be slower, by as much as tests/benchmarks/canvas.py measures.
 """
 
 from textual.geometry import Region
@@ -19,7 +19,10 @@ class Canvas(Widget):
         self.lines: Lines = []
 
     def show(self, lines: Lines) -> None:
-        old, self.lines, width = self.lines, lines, self.size.width
+        old, self.lines = self.lines, lines
+        if not self.is_mounted:
+            return
+        width = self.size.width
         changed = [y for y, line in enumerate(lines) if y >= len(old) or line != old[y]]
         if len(old) != len(lines):
             self.refresh()

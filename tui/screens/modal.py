@@ -13,6 +13,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from ..drawing.border import Keys
+from .canvas import Canvas
 from .content import hints, plain
 from .dialog import DialogHost
 from .widgets import Field
@@ -30,11 +31,16 @@ class Modal(ModalScreen[None]):
     OPAQUE: ClassVar[bool] = False  # it hides the trainer, which then need not be drawn
 
     def __init__(self, host: DialogHost) -> None:
-        super().__init__(classes="opaque" if self.OPAQUE else None)
+        super().__init__()
         self.host = host
+        # Textual can show the screen beneath, but renders all of it again for any change.
+        self.backdrop = None if self.OPAQUE else Canvas()
         self._notice = Static(id="cover")
+        self._revealed = False
 
     def compose(self) -> ComposeResult:
+        if self.backdrop:
+            yield self.backdrop
         yield from self.frame()
         yield self._notice
 
@@ -55,6 +61,16 @@ class Modal(ModalScreen[None]):
             self._notice.update(plain(notice))
             self.set_class(bool(notice), "covered", update=self.is_attached)
 
+    def reveal(self) -> None:
+        """Draw it for the first time, now that every widget has its size."""
+        self._revealed = True
+        self.refresh()
+
+    def _compositor_refresh(self) -> None:
+        """Textual would render the whole screen three times while it is being laid out."""
+        if self._revealed:
+            super()._compositor_refresh()
+
     def can_take(self, key: str) -> bool:
         """False holds a key back, with those after it, until `DialogHost.wake` is called."""
         return True
@@ -68,6 +84,9 @@ class Modal(ModalScreen[None]):
 
     def action_close(self) -> None:
         self.host.close_dialog()
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles = False  # each widget got its styles as it was mounted
 
     def on_click(self, event: events.Click) -> None:
         if key := event.style.meta.get("key"):

@@ -16,6 +16,7 @@ from .chooser import Card, FullChooser, has_words
 from .content import NAME, column, from_the_shell, plain
 from .dialog import DialogHost
 
+START = ("lesson-tour", "playground")
 RECENT = 5  # so many saved runs are listed near the top, and older ones at the end
 
 
@@ -30,14 +31,14 @@ class Choice(NamedTuple):
 OWN_FILE = Choice(
     "Your own data",
     "a file…",
-    "Browse for a data file, and choose its target",
+    "Browse for one, and choose its target",
     "CSV, Excel, JSON, Parquet, ARFF, plain text and more; or a scenario or a saved run.",
     None,
 )
 
 
 def choices() -> list[Choice]:
-    """The tour comes first, then recent runs and the user's files, then the rest."""
+    """The places to start come first, then recent runs and the user's files, then the rest."""
     found = [
         Choice(e.group, e.name, e.title, e.description, Source(e.name, replay=e.group == "Lessons"))
         for e in builtin.entries()
@@ -52,9 +53,10 @@ def choices() -> list[Choice]:
         )
         for saved in autosave.recent()
     ]
-    start = [choice._replace(group="Start here") for choice in found[:1]]
+    start = [choice._replace(group="Start here") for choice in found if choice.name in START]
+    rest = [choice for choice in found if choice.name not in START]
     older = [choice._replace(group="Older runs") for choice in recent[RECENT:]]
-    return start + recent[:RECENT] + [OWN_FILE] + found[1:] + older
+    return start + recent[:RECENT] + [OWN_FILE] + rest + older
 
 
 class PickerScreen(FullChooser[Choice]):

@@ -1,4 +1,4 @@
-"""What every screen can do. Keys reach the top one in the order typed, with none lost."""
+"""What a screen on the canvas can do. Keys reach the top one in the order typed, with none lost."""
 
 from ..drawing.lines import Lines
 
@@ -19,6 +19,9 @@ class Screen:
 
     def click(self, column: int, row: int) -> None:
         pass
+
+    def release(self, column: int, row: int) -> None:
+        """The button has come up here, which ends a drag if it went down elsewhere."""
 
     def wheel(self, column: int, row: int, key: str) -> None:
         self.press(key)

@@ -7,13 +7,17 @@ or reach a dialog that has no widgets yet. Here each step is over before the nex
 from __future__ import annotations
 
 import asyncio
+import gc
 from typing import TYPE_CHECKING, Any
 
 from textual import events
+from textual._styles_cache import StylesCache
 from textual.app import App
 
 if TYPE_CHECKING:
     from .modal import Modal
+
+SOON = 0.03  # seconds: time enough for the trainer to be back on the screen
 
 
 class ModalStack:
@@ -25,11 +29,14 @@ class ModalStack:
         while self.shown != wanted[: len(self.shown)]:
             self.shown.pop()
             await self._app.pop_screen()
+            if not (wanted or self._app.is_headless):
+                asyncio.get_running_loop().call_later(SOON, _sweep)
         for modal in wanted[len(self.shown) :]:
             self._read_stylesheet()
             self.shown.append(modal)
             await self._app.push_screen(modal)
             await self._at_rest()
+            modal.reveal()
 
     async def give(self, event: events.Event) -> None:
         """Return once the dialog on top has done all that this key, click or paste leads to."""
@@ -54,3 +61,9 @@ class ModalStack:
 
         if not self._app.stylesheet.has_source(str(STYLESHEET)):
             self._app.stylesheet.read(STYLESHEET)
+
+
+def _sweep() -> None:
+    """Free a closed dialog's lines now. Left to pile up, they would later delay a key by 70 ms."""
+    StylesCache.get_inner_outer.cache_clear()  # this holds on to every widget's lines
+    gc.collect()

@@ -20,7 +20,13 @@ LONGEST = 4096  # characters, as in the longest path; a paste that would pass it
 class Field(Input):
     def __init__(self, value: str = "", placeholder: str = "", replace: bool = False) -> None:
         """With `replace`, typing replaces the value that the field had when it took the focus."""
-        super().__init__(printable(value), placeholder, max_length=LONGEST, select_on_focus=replace)
+        super().__init__(
+            printable(value),
+            placeholder,
+            max_length=LONGEST,
+            validate_on=(),  # there are no validators, and saying so each time restyles the field
+            select_on_focus=replace,
+        )
         self.cursor_blink = False  # a dialog that is left open must send nothing down the link
 
     def put(self, text: str) -> None:

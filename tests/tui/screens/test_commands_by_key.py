@@ -320,7 +320,7 @@ def test_the_picker_opens_scenarios_and_recent_runs():
         assert ui.do("open").count("┏") == 1
         assert ui.press("/", *"nand", "enter").startswith(" nand ")
         assert re.search(r"Recent runs.*\n.*cars +step 2", ui.press("ctrl+o"))
-        assert re.search(r"cars .*step 2 ", ui.press("down", "enter"))
+        assert re.search(r"cars .*step 2 ", ui.press(*"cars step", "enter"))
 
 
 def test_quitting_saves_only_a_run_that_was_advanced():

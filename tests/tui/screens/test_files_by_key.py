@@ -80,7 +80,7 @@ def test_opening_asks_too():
 def test_a_run_from_the_picker_asks_when_its_scene_is_loaded():
     Autosave().write(load(scenario(PLAIN + SCENE)))
     with trainer() as ui:
-        ui.press("down", "enter")
+        ui.press(*"recent runs", "enter")
         ui.do("load warmup")
         assert asks_about(ui, "private.txt")
         ui.press("q")
