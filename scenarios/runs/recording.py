@@ -77,6 +77,7 @@ class Recorder:
         self._problem = problem_of(debugger.runs[0])
         self._begin(None)
         self._runs, self._current = [Position()], 0
+        self._known = debugger.runs[:1]  # the runs that those positions stand for
         self._breakpoints: list[str] = []
         self._terms = True  # In a script, `why` starts by showing value × weight.
         self.catch_up(debugger)
@@ -106,6 +107,11 @@ class Recorder:
 
     def catch_up(self, debugger: Debugger, verb: str = "goto") -> None:
         """Bring the replay to where the debugger is. `verb` may be `play` or `next`."""
+        if self._known != debugger.runs[: len(self._known)]:
+            # An edit to the data has replaced a run or removed it, as no plain command can.
+            self.start_afresh(debugger)
+            return
+        self._known = list(debugger.runs)
         for index, run in enumerate(debugger.runs):
             if index == len(self._runs):
                 self._commands.append(f"load {self._scene_for(run, index)}")
@@ -167,6 +173,7 @@ class Recorder:
 
     def _match(self, debugger: Debugger) -> None:
         self._runs, self._current = [Position.of(run) for run in debugger.runs], debugger.current
+        self._known = list(debugger.runs)
         self._breakpoints = [known.text for known in debugger.breakpoints]
 
     def _match_terms(self, debugger: Debugger) -> None:
@@ -180,7 +187,7 @@ class Recorder:
 
     def _replays(self, name: str, argument: str, debugger: Debugger) -> bool:
         """Whether a command that has just been given would do the same in the replay."""
-        before = debugger.runs[self._current]
+        before = self._known[self._current]
         memo = before.memo()
         if name == "set" and any(e.key == _LENGTH and e.step > memo.frontier for e in memo.edits):
             return False  # A new run inherits that length, which the replay may not have met yet.

@@ -21,6 +21,7 @@ COMMANDS = [
     "set train.optimizer adam", "set train.optimizer sgd", "set train.seed 4", "load first",
     "load and", "run 1", "run 2", "run 3", "break train.loss < 0.6", "break x1->h1 > 0.5",
     "break mistake", "delete 1", "delete 2", "view runs", "compare 2", "say So far.",
+    "drop 2", "relabel 3 0", "undo", "undo all",
 ]  # fmt: skip
 SOURCES = {
     "scenario": ("xor", ["train.epochs=20"], {}),
@@ -86,6 +87,15 @@ def test_a_recording_replays_to_the_same_state(kind, seed):
         check_recording(ui, "untouched")
         wander(ui, rng, COMMANDS + stops[:1] * 3)
         check_recording(ui, "reopened")
+
+
+@pytest.mark.parametrize("commands", [["undo"], ["drop 4", "undo"], ["undo all", "drop 5"]])
+def test_an_edit_that_replaces_or_removes_its_run_is_recorded(commands):
+    with trainer("moons", "train.epochs=2") as ui:
+        for command in ["next 9", "drop 3", *commands]:
+            ui.do(command)
+            ui.finish()
+        check_recording(ui, "edited")
 
 
 def test_a_change_of_length_keeps_its_step_where_the_schedule_depends_on_it():
