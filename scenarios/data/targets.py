@@ -7,11 +7,11 @@ import numpy as np
 
 from ...engine import limits
 from ...engine.arrays import Array
-from ...engine.data.labels import LARGEST_TARGET, label_value, same_label
+from ...engine.data.labels import label_value, same_label
 from ...engine.data.parse_numbers import cell_text, label_key
 from ...engine.data.spelling import counted, loose_key, spaced, spelling_notes
 from ...engine.data.table import Table, quoted
-from ...engine.data.tasks import AnyTask, Classify, NextToken, Rank, Regress
+from ...engine.data.tasks import LARGEST_TARGET, AnyTask, Classify, NextToken, Rank, Regress
 from ...engine.errors import UserError, suggest
 from ..format.schema import Data
 from .joined_labels import joined_label_notes
