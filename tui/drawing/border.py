@@ -32,7 +32,7 @@ def bordered(
     """`heading` follows the title, and `corner` goes at the top right if there is room."""
     # A lit border is heavy as well as bright, so that it shows with no colour.
     top_left, top_right, low_left, low_right, across, down = "┏┓┗┛━┃" if lit else "╭╮╰╯─│"
-    ink = palette.accent if lit else palette.line
+    ink = palette.accent if lit else palette.border
     inner, rows = width - 2, height - 2
 
     def edge(left: str, start: Line, end: Line, right: str) -> Line:

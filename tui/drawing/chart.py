@@ -1,14 +1,7 @@
-"""Line and point charts, and the only module that calls plotext.
+"""Charts of lines, points and bars: from values of any size to a few positions for plotext."""
 
-plotext aborts the process on a NaN or a far-away point, so it only ever gets a few whole
-positions inside its canvas. It traces the lines; the axes and colours are added to them.
-"""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from importlib import import_module
-from threading import Thread
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -17,15 +10,15 @@ from rich.segment import Segment
 from rich.style import Style
 
 from ..terminal.palette import Palette
-from .axis import Axis
-from .braille import ACROSS, BITS, BLANK, DOWN
-from .chart_axes import HUGE, Range, across_axis, column_of, upright_axis, x_labels, y_labels
-from .lines import merged
+from .axis import HUGE, Axis, Range, across_axis, upright_axis
+from .braille import ACROSS, DOWN
+from .lines import Line, Lines, overlay, seg, width_of
+from .plotting import FAR, Frame, Layer, plot
 
-_Grid = list[list[tuple[str, Style]]]
-
-_MOST_STRETCHES = 4  # a line that leaves the range more often is traced in one piece
-_GLYPH_SPACING = 9  # columns between the glyphs that a line wears
+BASELINE_FROM = 12  # A chart with so many lines can spare one for its lower axis.
+GLYPH_SPACING = 9  # columns between the glyphs that a line wears
+DASH, PERIOD = 1.5, 3.5  # cells from the start of a dash to its end, and to the next dash
+MOST_DASHES = 80  # A longer line gets longer dashes, since plotext takes time for each.
 
 
 @dataclass(frozen=True)
@@ -33,18 +26,19 @@ class Series:
     """Points are drawn as `glyph`. A line wears its glyph, if it has one, every few columns.
 
     Dots are points in braille, eight to a cell, so that a crowd of them shows its density.
+    Bars rise from the bottom. A `label` is shown in a legend, if a corner has room for one.
     """
 
     x: ArrayLike
     y: ArrayLike
     style: Style
-    kind: Literal["line", "points", "dots", "dashed"] = "line"
+    kind: Literal["line", "points", "dots", "dashed", "bars"] = "line"
     glyph: str | None = None
+    label: str = ""
 
 
 def preload() -> None:
-    """Import plotext in the background. It is slow, so call this just after the first frame."""
-    Thread(target=import_module, args=("plotext",), name="preload").start()
+    """Nothing is left to do here: the app is to call `plotting.load_later`."""
 
 
 def draw_chart(
@@ -59,14 +53,16 @@ def draw_chart(
     cursor: float | None = None,
     rule: float | None = None,
     x_label: str = "",
-) -> list[list[Segment]]:
+    x_ticks: list[tuple[float, str]] | None = None,
+) -> Lines:
     """`height` lines of `width` cells, the last holding the x labels. Later series lie on top.
 
     `rule` is an upright line at some x, and `cursor` is one with a marker below it.
     Values that are not finite are left out, as is what lies outside a range.
     On a log axis, zero and below lie along the bottom.
     """
-    rows = height - 1
+    baseline = height >= BASELINE_FROM
+    rows = height - 1 - baseline
     x_range, y_range = _usable(x_range), _usable(y_range)
     data = [_finite(one, x_range) for one in series]
     ys, y_axis = upright_axis([y for _, y in data], y_range, log, rows)
@@ -75,32 +71,70 @@ def draw_chart(
     if rows < 1 or columns < 2:
         return [[Segment(" " * width, palette.text)] for _ in range(height)]
     x_axis = across_axis([x for x, _ in data], x_range, columns)
+    x_axis = x_axis if x_ticks is None else replace(x_axis, ticks=x_ticks)
 
-    grid: _Grid = [[(" ", palette.text)] * columns for _ in range(rows)]
-    cursor_column = _upright(grid, x_axis, cursor, palette)
-    _upright(grid, x_axis, rule, palette)
+    def across(x: ArrayLike) -> NDArray:
+        return x_axis.shares(x) * (columns * ACROSS - 1)
+
+    def up(y: ArrayLike) -> NDArray:
+        """The ends of the axis lie just above the middles of rows, where the ticks are drawn."""
+        return y_axis.shares(y) * max((rows - 1) * DOWN, 1) + DOWN // 2
+
+    layers, clouds, marks = [], [], []
+    for x in rule, cursor:
+        if x is not None and x_axis.low <= x <= x_axis.high:
+            heights = np.arange(rows) * DOWN
+            layers.append(Layer(np.full(rows, across(x)), heights, palette.line, "points", "┊"))
+    if cursor is not None and x_axis.low <= cursor <= x_axis.high:
+        marks.append((margin + 1 + int(across(cursor) + 0.5) // ACROSS, seg("▲", palette.accent)))
     for index, (one, (x, _), y) in enumerate(zip(series, data, ys, strict=True)):
-        across = x_axis.offsets(x, columns * ACROSS)
-        up = y_axis.offsets(y, rows * DOWN)
-        inside = (y >= y_axis.low) & (y <= y_axis.high)
-        if one.kind == "points":
-            _draw_points(grid, across[inside], up[inside], one)
-        elif one.kind == "dots":
-            _draw_dots(grid, across[inside], up[inside], one.style)
-        else:
-            for stretch in _stretches(inside):
-                _draw_line(grid, across[stretch], up[stretch], one, index)
+        if one.kind == "dots":
+            inside = (y >= y_axis.low) & (y <= y_axis.high)
+            clouds.append((across(x[inside]), up(y[inside]), one.style))
+        elif len(x):
+            layers += _layers(one, index, across(x), up(y).clip(-FAR, FAR))
+    if name := width_of(x_label):
+        start = 0 if name <= margin else width - name
+        if start >= 0 and all(not start - 1 <= at <= start + name for at, _ in marks):
+            marks.append((start, seg(x_label, palette.dim)))
 
-    labels = y_labels(y_axis, rows)
-    lines = [
-        [
-            Segment(labels.get(row, "").rjust(margin), palette.dim),
-            Segment("┤" if row in labels else "│", palette.line),
-            *merged(cells),
-        ]
-        for row, cells in enumerate(grid)
-    ]
-    return [*lines, x_labels(x_axis, margin + 1, columns, cursor_column, x_label, palette)]
+    lower = _clear_of(marks, _placed(x_axis, across), margin + 1, columns)
+    cells = plot(
+        Frame(columns, rows, margin, lower, _placed(y_axis, up), baseline), layers, palette
+    )
+    for x, y, style in reversed(clouds):
+        dots = np.zeros((rows * DOWN, columns * ACROSS), bool)
+        dots[-1 - (y + 0.5).astype(int), (x + 0.5).astype(int)] = True
+        cells.underlay(dots, margin + 1, style)
+    lines = cells.lines()
+    for start, mark in marks:
+        lines = overlay(lines, [[mark]], start, height - 1)
+    return lines
+
+
+def canvas_left(chart: Lines) -> int:
+    """The column at which a chart's canvas begins, or 0 if it has none."""
+    top: Line = chart[0] if chart else []
+    text = "".join(segment.text for segment in top)
+    return max(text.find("┤"), text.find("│")) + 1
+
+
+def _placed(axis: Axis, position: Callable[[float], NDArray]) -> list[tuple[float, str]]:
+    return [(float(position(value)), label) for value, label in axis.ticks]
+
+
+def _clear_of(
+    marks: list[tuple[int, Segment]], ticks: list[tuple[float, str]], left: int, columns: int
+) -> list[tuple[float, str]]:
+    """The ticks whose labels keep a column away from the marks, and from each other."""
+    taken, kept = [(start - left, start - left + mark.cell_length) for start, mark in marks], []
+    for at, label in ticks:
+        start = int(at + 0.5) // ACROSS - (len(label) - 1) // 2
+        start = max(0, min(start, columns - len(label)))
+        if all(start + len(label) < first or (start > end or end <= 0) for first, end in taken):
+            taken.append((start, start + len(label)))
+            kept.append((at, label))
+    return kept
 
 
 def _usable(limits: Range | None) -> Range | None:
@@ -119,63 +153,29 @@ def _finite(series: Series, x_range: Range | None) -> tuple[NDArray, NDArray]:
     return x, y.clip(-HUGE, HUGE)
 
 
-def _upright(grid: _Grid, axis: Axis, x: float | None, palette: Palette) -> int | None:
-    """Draws a dotted line at x, if that is in sight, and gives its column."""
-    if x is None or not axis.low <= x <= axis.high:
-        return None
-    column = column_of(axis, x, len(grid[0]))
-    for line in grid:
-        line[column] = ("┊", palette.line)
-    return column
-
-
-def _stretches(inside: NDArray) -> list[slice]:
-    """The runs of points that are in range, each with its neighbours, which stop at the edge."""
-    edges = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2).tolist()
-    if len(edges) > _MOST_STRETCHES:  # each costs a call of plotext
-        edges = [(edges[0][0], edges[-1][1])]
-    return [slice(max(start - 1, 0), end + 1) for start, end in edges]
-
-
-def _draw_points(grid: _Grid, across: NDArray, up: NDArray, series: Series) -> None:
-    taken = np.zeros((len(grid), len(grid[0])), bool)
-    taken[-1 - up // DOWN, across // ACROSS] = True
-    for row, column in np.argwhere(taken).tolist():
-        grid[row][column] = (series.glyph or "•", series.style)
-
-
-def _draw_dots(grid: _Grid, across: NDArray, up: NDArray, style: Style) -> None:
-    dots = np.zeros((len(grid), len(grid[0])), int)
-    np.bitwise_or.at(
-        dots, (-1 - up // DOWN, across // ACROSS), BITS[-1 - up % DOWN, across % ACROSS]
-    )
-    for row, column in np.argwhere(dots).tolist():
-        grid[row][column] = (chr(BLANK + dots[row, column]), style)
-
-
-def _draw_line(grid: _Grid, across: NDArray, up: NDArray, series: Series, index: int) -> None:
-    corners = _corners(across, up)
-    if len(corners) == 1:
-        _draw_points(grid, across[:1], up[:1], series)
+def _layers(series: Series, index: int, across: NDArray, up: NDArray) -> Iterator[Layer]:
+    style, glyph, label = series.style, series.glyph, series.label
+    if series.kind == "bars":
+        yield Layer(across, up, style, "bars", "█", label)
         return
-    for column, cells in _trace(corners, len(grid[0]), len(grid)):
-        # Gaps fall only where the line is flat, so they never hide a spike.
-        if series.kind == "dashed" and column % 2 and len(cells) == 1:
-            continue
-        for row, dots in cells:
-            under = grid[row][column][0]
-            both = chr(ord(dots) | ord(under)) if "\u2800" <= under <= "\u28ff" else dots
-            grid[row][column] = (both, series.style)
-        if series.glyph and (column - 2 * index) % _GLYPH_SPACING == 0:
-            grid[cells[len(cells) // 2][0]][column] = (series.glyph, series.style)
+    if series.kind != "points":
+        across, up = _corners(across, up)
+    if series.kind == "points" or len(across) == 1:
+        yield Layer(across, up, style, "points", glyph or "•", label)
+        return
+    line = _dashes(across, up) if series.kind == "dashed" else (across, up)
+    yield Layer(*line, style, label="" if glyph else label)
+    if glyph:
+        columns = np.arange(2 * index % GLYPH_SPACING, across[-1] / ACROSS, GLYPH_SPACING)
+        at = columns[columns * ACROSS >= across[0]] * ACROSS
+        at = at if len(at) else across[-1:]
+        yield Layer(at, np.interp(at, across, up), style, "points", glyph, label)
 
 
-def _corners(across: NDArray, up: NDArray) -> tuple[tuple[int, int], ...]:
+def _corners(across: NDArray, up: NDArray) -> tuple[NDArray, NDArray]:
     """The few points that give the same picture: the ends, and each column's lowest and highest."""
-    if (across[1:] < across[:-1]).any():
-        order = across.argsort(kind="stable")
-        across, up = across[order], up[order]
-    count = len(across)
+    order = across.argsort(kind="stable")
+    across, up, count = np.rint(across[order]).astype(int), np.rint(up[order]).astype(int), len(up)
     starts = np.unique(across.searchsorted(np.arange(0, across[-1] + 1, ACROSS)))
     ranked = up * count + np.arange(count)  # The height, with the index in its low digits.
     extremes = np.minimum.reduceat(ranked, starts), np.maximum.reduceat(ranked, starts)
@@ -186,31 +186,24 @@ def _corners(across: NDArray, up: NDArray) -> tuple[tuple[int, int], ...]:
     right, rise = np.diff(points, axis=0).T
     turns = np.ones(len(points), bool)
     turns[1:-1] = (right[:-1] * rise[1:] != right[1:] * rise[:-1]) | (rise[:-1] * rise[1:] < 0)
-    return tuple(map(tuple, points[turns].tolist()))
+    return points[turns, 0], points[turns, 1]
 
 
-@lru_cache(maxsize=32)
-def _trace(
-    corners: tuple[tuple[int, int], ...], columns: int, rows: int
-) -> list[tuple[int, list[tuple[int, str]]]]:
-    """A line through these dots: for each column that it crosses, the rows and their braille."""
-    import plotext
-
-    plotext.terminal.limit(False, False)
-    figure = plotext.figure
-    figure.clear()
-    figure.plot_size(columns, rows)
-    figure.axes(False)
-    for name, dots in ("x", columns * ACROSS), ("y", rows * DOWN):
-        ruler = figure.ruler(name)
-        ruler.lim(-0.5, dots - 0.5)
-        ruler.alignment(lim="edge")
-        ruler.ticks([])
-    across, up = map(list, zip(*corners, strict=True))
-    figure.draw(figure.signal(across, up, marker="braille").lines().density("full"))
-    lines = figure.build().string(colorless=True).splitlines()
-    inked = (
-        (column, [(row, dots) for row, dots in enumerate(cells) if dots != " "])
-        for column, cells in enumerate(zip(*lines, strict=True))
-    )
-    return [(column, cells) for column, cells in inked if cells]
+def _dashes(across: NDArray, up: NDArray) -> tuple[NDArray, NDArray]:
+    """The line with a NaN in each gap. There is no gap at either end, or at the tip of a spike."""
+    rise = np.diff(up)
+    # A line far out of sight would use up all the dashes, so a long jump counts for less.
+    lengths = np.maximum(np.diff(across) / ACROSS, np.minimum(np.abs(rise) / DOWN, MOST_DASHES))
+    along = np.append(0, lengths.cumsum())
+    stretch = max(1, along[-1] / (PERIOD * MOST_DASHES))
+    opens = np.arange(DASH, along[-1] / stretch - (PERIOD - DASH), PERIOD) * stretch
+    closes = opens + (PERIOD - DASH) * stretch
+    spiked = (rise[:-1] * rise[1:] < 0) & (np.maximum(abs(rise[:-1]), abs(rise[1:])) > 2 * DOWN)
+    tips = along[1:-1][spiked]
+    free = tips.searchsorted(opens) == tips.searchsorted(closes)
+    opens, closes = opens[free], closes[free]
+    inked = opens.searchsorted(along) == closes.searchsorted(along)
+    at = np.concatenate([along[inked], opens, closes, (opens + closes) / 2])
+    order = at.argsort(kind="stable")
+    gaps = np.where(order >= len(at) - len(opens), np.nan, 0)
+    return np.interp(at[order], along, across) + gaps, np.interp(at[order], along, up)

@@ -1,19 +1,15 @@
-"""Fits a lattice of values to a pane, with its axes and with marks at given points."""
+"""Fits a lattice of values to a pane."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from rich.cells import cell_len
-from rich.segment import Segment
 
 from ...engine.arrays import Array
-from ...engine.figures import brief
 from ..terminal.palette import Palette
 from . import picture
-from .lines import Line, Lines, cell, seg, width_of
+from .lines import Line, seg
 
 Bounds = Sequence[tuple[float, float]]
-LONGEST_NAME = 7  # a longer name for the upright axis goes below, beside the other axis's
 
 
 def has_halves(palette: Palette) -> bool:
@@ -68,37 +64,3 @@ def cells_of(points: Array, bounds: Bounds, rows: int, columns: int) -> list[tup
     shares = np.nan_to_num(np.column_stack((down, across)), nan=-1).clip(-1, 2)
     cells = np.floor(shares * (rows - 1e-9, columns - 1e-9))  # the far edge is inside
     return [(row, column) for row, column in cells.astype(int).tolist()]
-
-
-def margin_for(names: Sequence[str], bounds: Bounds) -> int:
-    return max(map(cell_len, (_side_name(names), *map(_end, bounds[1])))) + 1
-
-
-def with_axes(
-    body: Lines, columns: int, names: Sequence[str], bounds: Bounds, palette: Palette
-) -> Lines:
-    """Adds `margin_for` columns at the left, and one line below."""
-    margin = margin_for(names, bounds)
-    (left, right), (low, high) = (map(_end, pair) for pair in bounds)
-    labels = [("", palette.dim)] * len(body)
-    labels[len(body) // 2] = _side_name(names), palette.text
-    labels[0], labels[-1] = (high, palette.dim), (low, palette.dim)
-    lines = [
-        [cell(text, margin - 1, style, "right"), Segment(" "), *line]
-        for (text, style), line in zip(labels, body, strict=True)
-    ]
-    below = names[0] if _side_name(names) else f" ↑ {names[1]}   → {names[0]} "
-    middle = cell(below, columns - len(left) - len(right), palette.text, "centre")
-    return [
-        *lines,
-        [Segment(" " * margin), seg(left, palette.dim), middle, seg(right, palette.dim)],
-    ]
-
-
-def _side_name(names: Sequence[str]) -> str:
-    return names[1] if width_of(names[1]) <= LONGEST_NAME else ""
-
-
-def _end(value: float) -> str:
-    """Two digits, or three if that is exact."""
-    return brief(value, 3 if float(f"{value:.3g}") == value else 2)

@@ -52,7 +52,10 @@ def regions(
 class _Inks:
     """The levels that one kind of picture can show: a glyph and a style for each."""
 
-    def __init__(self, glyphs: Sequence[str], styles: Sequence[Style], halves: bool) -> None:
+    def __init__(
+        self, palette: Palette, glyphs: Sequence[str], styles: Sequence[Style], halves: bool
+    ) -> None:
+        self._palette = palette
         self.glyphs, self._styles, self.halves = glyphs, styles, halves
         self._cell = cache(self._make_cell)
         self._run = lru_cache(maxsize=8192)(self._make_run)
@@ -83,7 +86,7 @@ class _Inks:
         runs = list(map(self._run, codes[starts[:-1]].tolist(), np.diff(starts).tolist()))
         marked_runs = zip(starts.searchsorted(marked).tolist(), codes[marked].tolist(), strict=True)
         for (index, code), (glyph, style) in zip(marked_runs, shown.values(), strict=True):
-            runs[index] = Segment(glyph, _over(self._styles[code // count], style))
+            runs[index] = Segment(glyph, _over(self._palette, self._styles[code // count], style))
         line_starts = starts.searchsorted(np.arange(rows + 1) * columns).tolist()
         return [runs[start:end] for start, end in pairwise(line_starts)]
 
@@ -100,8 +103,12 @@ class _Inks:
 
 
 @lru_cache(maxsize=1024)
-def _over(field: Style, mark: Style) -> Style:
-    return Style(color=field.color, bgcolor=field.bgcolor, bold=True) + mark
+def _over(palette: Palette, field: Style, mark: Style) -> Style:
+    """A mark keeps the field's background, unless it has one of its own."""
+    style = Style(color=field.color, bgcolor=field.bgcolor, bold=not mark.dim) + mark
+    if style.color and field.bgcolor and not mark.bgcolor:
+        return style + Style(color=palette.visible_on(style.color, field.bgcolor))
+    return style
 
 
 def _levels(values: NDArray, lowest: int, steps: int) -> NDArray:
@@ -116,18 +123,18 @@ def _stretch(glyphs: str, count: int) -> list[str]:
 def _signed_inks(palette: Palette) -> _Inks:
     glyphs = "%=- +*#" if palette.appearance.ascii else "≡=- ░▒▓"
     if palette.theme.ansi:
-        return _Inks(glyphs, [palette.negative] * 4 + [palette.positive] * 3, halves=False)
+        return _Inks(palette, glyphs, [palette.negative] * 4 + [palette.positive] * 3, halves=False)
     heat = [readable_on(colour) for colour in palette.colours.heat]
-    return _Inks(_stretch(glyphs, len(heat)), heat, halves=not palette.appearance.ascii)
+    return _Inks(palette, _stretch(glyphs, len(heat)), heat, halves=not palette.appearance.ascii)
 
 
 @cache
 def _grey_inks(palette: Palette) -> _Inks:
     if palette.theme.ansi or palette.appearance.ascii:
         glyphs = " .:+#@" if palette.appearance.ascii else " ░▒▓█"
-        return _Inks(glyphs, [palette.text] * len(glyphs), halves=False)
+        return _Inks(palette, glyphs, [palette.text] * len(glyphs), halves=False)
     greys = palette.colours.greys
-    return _Inks(" " * len(greys), [readable_on(colour) for colour in greys], halves=True)
+    return _Inks(palette, " " * len(greys), [readable_on(colour) for colour in greys], halves=True)
 
 
 def _tint_count(palette: Palette) -> int:
@@ -141,12 +148,14 @@ def _region_inks(palette: Palette) -> _Inks:
     tints = palette.colours.tints
     if not tints:
         faint = Style(dim=True)
-        return _Inks(fills, [palette.series(i) + faint for i in range(len(fills))], halves=False)
+        return _Inks(
+            palette, fills, [palette.series(i) + faint for i in range(len(fills))], halves=False
+        )
     shaded, ascii = palette.colours.shaded, palette.appearance.ascii
     styles = [
-        Style(color=tint) if shaded else Style(color=palette.colours.line, bgcolor=tint)
+        Style(color=tint) if shaded else Style(color=palette.colours.border, bgcolor=tint)
         for index in range(len(fills))
         for tint in tints[index % len(tints)]
     ]
     glyphs = [fill if ascii else "░" for fill in fills for _ in tints[0]]
-    return _Inks(glyphs, styles, halves=not (shaded or ascii))
+    return _Inks(palette, glyphs, styles, halves=not (shaded or ascii))

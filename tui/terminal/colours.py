@@ -17,6 +17,7 @@ class Colours:
     """Each colour is a name that rich knows: `#rrggbb`, or an ANSI colour."""
 
     background: str = "default"
+    border: str = "default"
     line: str = "default"
     selection: str = "default"
     text: str = "default"
@@ -68,7 +69,7 @@ _BRIGHT = _hex(
 _DEEP = _hex("bf5700 1667c7 00805f b83a8a 857000 6a4bd1 007d94 c42f2f 557d12 5a6070 8a5a33 9a2fc4")
 
 _TRUECOLOR_DARK = Colours(
-    background="#12151c", line="#3a4256",
+    background="#12151c", border="#3a4256", line="#626c85",
     selection="#2c3752", text="#dde2ee", dim="#8891a7", accent="#b9a5ff",
     good="#4fd6a8", bad="#ff7a93", warning="#ecd06a",
     series=_BRIGHT,
@@ -77,7 +78,7 @@ _TRUECOLOR_DARK = Colours(
     greys=_ramp("12151c f2f4fa", 11),
 )  # fmt: skip
 _TRUECOLOR_LIGHT = Colours(
-    background="#fcfcfa", line="#bfc4cf",
+    background="#fcfcfa", border="#bfc4cf", line="#868d9c",
     selection="#d9e2f7", text="#21252f", dim="#656c7d", accent="#6a4bd1",
     good="#00805f", bad="#c42f55", warning="#8a6a00",
     series=_DEEP,
@@ -88,7 +89,7 @@ _TRUECOLOR_LIGHT = Colours(
 
 # Every colour in the next two is one of xterm's 256.
 _256_DARK = Colours(
-    background="#121212", line="#4e4e4e",
+    background="#121212", border="#4e4e4e", line="#6c6c6c",
     selection="#3a3a3a", text="#dadada", dim="#949494", accent="#afafff",
     good="#5fd7af", bad="#ff8787", warning="#ffd75f",
     series=_hex(
@@ -106,7 +107,7 @@ _256_DARK = Colours(
     greys=_ramp("121212 eeeeee", 11),
 )  # fmt: skip
 _256_LIGHT = Colours(
-    background="#ffffff", line="#bcbcbc",
+    background="#ffffff", border="#bcbcbc", line="#8a8a8a",
     selection="#d7d7ff", text="#262626", dim="#6c6c6c", accent="#5f5fd7",
     good="#00875f", bad="#d7005f", warning="#875f00",
     series=_hex(
@@ -124,15 +125,16 @@ _256_LIGHT = Colours(
 )  # fmt: skip
 
 # ANSI has no orange. Yellow stands in on dark backgrounds, and red on light ones.
+# On white, xterm's green, cyan and yellow are too pale to be seen.
 _16_DARK = Colours(
-    line="bright_black", dim="bright_black",
+    border="bright_black", line="bright_black", dim="bright_black",
     accent="bright_cyan", good="bright_green", bad="bright_red", warning="bright_yellow",
     series=["yellow", "bright_blue", "green", "bright_magenta", "cyan", "bright_red", "white"],
 )  # fmt: skip
 _16_LIGHT = Colours(
-    line="bright_black", dim="bright_black",
-    accent="magenta", good="green", bad="red", warning="magenta",
-    series=["red", "blue", "green", "magenta", "cyan", "black", "bright_black"],
+    border="bright_black", line="bright_black", dim="bright_black",
+    accent="magenta", good="blue", bad="red", warning="magenta",
+    series=["red", "blue", "black", "magenta", "bright_black", "bright_blue", "bright_red"],
 )  # fmt: skip
 _NONE = Colours(series=["default", "default"])
 

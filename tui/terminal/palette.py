@@ -7,13 +7,14 @@ import math
 from functools import cache
 from string import ascii_uppercase
 
-from rich.color import Color
+from rich.color import Color, blend_rgb
 from rich.style import Style
 
 from .appearance import Appearance
 from .colours import COLOURS
 from .theme import theme_for
 
+VISIBLE = 3  # the least contrast for a line or a mark, as WCAG 2 defines it
 # From -1 to +1, for terminals that own their colours. With none, an underline means negative, and
 # reverse is left for the selection.
 _ANSI_HEAT = {
@@ -37,7 +38,9 @@ class Palette:
         self.text = Style(color=colours.text)
         self.dim = Style(dim=True) if plain else Style(color=colours.dim)
         self.line = Style(dim=True) if plain else Style(color=colours.line)
-        """Axes and rules: fainter than `dim`."""
+        """Axes and rules: fainter than `dim`, but with a contrast of 3:1."""
+        self.border = Style(dim=True) if plain else Style(color=colours.border)
+        """Fainter still, and so only for what carries no meaning."""
         self.title = Style(color=colours.text, bold=True)
         self.accent = Style(color=colours.accent, bold=plain or None)
         self.key = Style(color=colours.accent, bold=True)
@@ -73,6 +76,18 @@ class Palette:
         """A background for a value in -1..1, with a foreground that can be read on it."""
         return self._heat[_level(value, len(self._heat))]
 
+    def visible_on(self, ink: Color, paper: Color) -> Color:
+        """The ink, made lighter or darker if it needs that to stand out from the paper."""
+        extreme = readable_on(paper.name).color or ink
+        # A blend would be rounded to one of 256 colours, and might lose its contrast again.
+        for share in (0, 0.2, 0.4, 0.6) if self.appearance.depth == "truecolor" else (0,):
+            blend = Color.from_triplet(
+                blend_rgb(ink.get_truecolor(), extreme.get_truecolor(), share)
+            )
+            if _contrast(blend, paper) >= VISIBLE:
+                return blend
+        return extreme
+
     def heat_glyph(self, value: float) -> str:
         """One character that shows the sign and size of a value in -1..1."""
         return self._heat_glyphs[_level(value, len(self._heat_glyphs))]
@@ -85,9 +100,21 @@ def palette_for(appearance: Appearance) -> Palette:
 
 def readable_on(background: str) -> Style:
     """Black or white on this background, whichever has more contrast."""
-    red, green, blue = (part**2.2 for part in Color.parse(background).get_truecolor().normalized)
-    luminance = 0.2126 * red + 0.7152 * green + 0.0722 * blue
-    return Style(color="#000000" if luminance > 0.18 else "#ffffff", bgcolor=background)
+    is_light = _luminance(Color.parse(background)) > 0.18
+    return Style(color="#000000" if is_light else "#ffffff", bgcolor=background)
+
+
+def _luminance(colour: Color) -> float:
+    red, green, blue = (
+        part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4
+        for part in colour.get_truecolor().normalized
+    )
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+
+def _contrast(one: Color, other: Color) -> float:
+    darker, lighter = sorted(map(_luminance, (one, other)))
+    return (lighter + 0.05) / (darker + 0.05)
 
 
 def _level(value: float, count: int) -> int:

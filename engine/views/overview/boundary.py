@@ -15,7 +15,7 @@ from ..pane import Pane
 from ..picking import evenly
 from ..subject import subject
 
-SIZES = ((20, 40), (36, 60), (56, 72), (100, 160))  # the map's samples, by the terminal's size
+SIZES = ((30, 32), (46, 48), (62, 64), (120, 128))  # the map's samples, by the terminal's size
 POINTS = 400  # the most examples that are plotted
 MOST_CLASSES = 36  # as many as there are markers
 HUGE = 1e30  # A diverged model's numbers are clipped to this, so that they fit in float32.

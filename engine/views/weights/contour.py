@@ -13,12 +13,12 @@ from ...models.weight_names import name_of
 from ..pane import Pane
 from ..picking import affordable
 
-SHAPE = 19, 25  # the height and width of the map, in samples
+# The map's samples along each side, and how far it reaches from its middle, at least. A model with
+# only two weights gets a wider map, so that the whole bowl of its loss is in sight.
+SIZE, SIZE_ALONE = 21, 25
+REACH, REACH_ALONE = 1, 4
 ROWS, MICROSECONDS = 200, 500  # the most rows, and the most time, for the loss at one point
 PATH = 240  # the most points on the path
-# How far the map reaches from its middle, at least, across and up. A model with only two weights
-# gets a wider map, so that the whole bowl of its loss is in sight.
-REACH, REACH_ALONE = (1, 1), (4, 2)
 CLOSE = 1e-3  # A loss within this fraction of the lowest counts as just as good.
 HUGE = 1e15
 
@@ -40,8 +40,11 @@ def content(debugger: Debugger) -> Work[ContourContent]:
     steps, trail = yield from part(_trail(debugger, indices), 0, 0.3)
     here, alone = state.weights[indices], learner.size == 2
     visited = np.vstack((trail, here)).T
-    bounds = list(map(_bounds, visited, REACH_ALONE if alone else REACH))
-    across, up = np.linspace(*bounds[0], SHAPE[1]), np.linspace(*bounds[1], SHAPE[0])[::-1]
+    # The map is square, so that it can be drawn at equal scale. Only then does a step of gradient
+    # descent cross the contour lines at a right angle.
+    reach = max(REACH_ALONE if alone else REACH, *map(_reach, visited))
+    bounds, size = [_bounds(values, reach) for values in visited], SIZE_ALONE if alone else SIZE
+    across, up = np.linspace(*bounds[0], size), np.linspace(*bounds[1], size)[::-1]
     rows = affordable(learner, ROWS, MICROSECONDS)
     yield 0.3
     moved = State(state.step, state.weights[None].copy())
@@ -57,12 +60,12 @@ def content(debugger: Debugger) -> Work[ContourContent]:
     # The map changes only when the other weights do. If there are none, one map serves every step.
     key = learner, tuple(indices), tuple(bounds), None if alone else debugger.moment
     if (losses := debugger.kept("contour", key)) is None:
-        losses = np.empty(SHAPE)
-        for i, j in np.ndindex(SHAPE):
+        losses = np.empty((size, size))
+        for i, j in np.ndindex(size, size):
             losses[i, j] = loss_at((across[j], up[i]))
-            yield 0.3 + 0.7 * i / SHAPE[0]
+            yield 0.3 + 0.7 * i / size
         debugger.keep("contour", key, losses)
-    i, j = divmod(int(losses.argmin()), SHAPE[1])
+    i, j = divmod(int(losses.argmin()), size)
     can_improve = loss_at(here) - losses[i, j] > CLOSE * abs(losses[i, j])
     return ContourContent(
         names=[name_of(learner.parameters, index) for index in indices],
@@ -94,10 +97,14 @@ def _trail(debugger: Debugger, indices: list[int]) -> Work[tuple[Array, Array]]:
     return np.array(steps), np.array([known[step] for step in steps])
 
 
-def _bounds(values: Array, least: float) -> tuple[float, float]:
+def _reach(values: Array) -> float:
+    """A power of two that is a little more than half of the values' range."""
+    return float(2.0 ** np.ceil(np.log2(max(np.ptp(values.clip(-HUGE, HUGE)), 1e-9) * 0.6)))
+
+
+def _bounds(values: Array, size: float) -> tuple[float, float]:
     """An axis's limits. They are round numbers, so that the map stays put while the path grows."""
     low, high = (float(np.clip(v, -HUGE, HUGE)) for v in (values.min(), values.max()))
-    size = max(least, 2.0 ** np.ceil(np.log2(max(high - low, 1e-9) * 0.6)))
     middle = round(float(values[0].clip(-HUGE, HUGE)))
     if low < middle - 0.95 * size or high > middle + 0.95 * size:
         middle = round((low + high) / 2 / (size / 4)) * size / 4

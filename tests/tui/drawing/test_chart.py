@@ -29,8 +29,8 @@ def y_labels(lines):
 
 
 def test_a_rising_line_runs_from_corner_to_corner():
-    lines = text([series([0, 1])])
-    assert ink(lines[-2])[0] == lines[-2].index("┤") + 1
+    lines = text([series([0, 1])], height=13)
+    assert ink(lines[-3])[0] == lines[-3].index("┤") + 1
     assert ink(lines[0])[-1] == 59
     assert len({column for line in lines for column in ink(line)}) == 55
 
@@ -40,18 +40,18 @@ def test_a_rising_line_runs_from_corner_to_corner():
 def test_one_spike_in_ten_thousand_points_shows(kind, at):
     y = np.zeros(10_000)
     y[at] = 1
-    (column, *_) = ink(text([series(y, kind)])[0])
+    (column, *_) = ink(text([series(y, kind)], height=13)[0])
     assert column == pytest.approx(5 + 55 * at / 10_000, abs=1.5)
 
 
 def test_labels_are_round_and_short():
     lines = text([series([3, 16384], x=[0, 2000])], x_label="step")
-    assert y_labels(lines) == ["20k", "15k", "10k", "5k", "0"]
+    assert y_labels(lines) == ["16k", "12k", "8k", "4k", "0"]
     assert lines[-1].split() == ["step", "0", "500", "1k", "1.5k", "2k"]
 
 
 def test_zero_lies_at_the_bottom_of_a_log_axis():
-    lines = text([series([1, 0.1, 0])], log=True)
+    lines = text([series([1, 0.1, 0])], height=10, log=True)
     assert y_labels(lines) == ["1", "0.1", "0.01"]
     assert ink(lines[-2])[-1] == 59
 
@@ -65,7 +65,7 @@ def test_a_constant_is_one_flat_line(value, log):
 
 def test_a_point_sits_beside_its_label_and_above_the_cursor():
     point = series([0.4], "points", x=[30], glyph="x")
-    lines = text([point], x_range=(0, 100), y_range=(0, 1), cursor=30)
+    lines = text([point], height=13, x_range=(0, 100), y_range=(0, 1), cursor=30)
     (line,) = (line for line in lines if "x" in line)
     assert y_labels([line]) == ["0.4"]
     assert line.index("x") == lines[-1].index("▲")
@@ -77,18 +77,57 @@ def test_kinds_differ_without_colour():
     assert len({tuple(text([one])) for one in kinds}) == 4
 
 
-def test_plotext_is_not_loaded_until_there_is_a_line():
+def test_a_chart_is_empty_until_plotext_has_loaded_in_the_background():
     code = """if True:
-        import sys
+        import sys, threading
         from stepgrad.tui.terminal.appearance import Appearance
         from stepgrad.tui.terminal.palette import palette_for
+        from stepgrad.tui.drawing import plotting
         from stepgrad.tui.drawing.chart import Series, draw_chart
-        palette = palette_for(Appearance())
-        for x in [], [0], [0, 1]:
-            draw_chart([Series(x, x, palette.train)], 40, 9, palette, cursor=0)
-            print("plotext" in sys.modules)"""
+        palette, done = palette_for(Appearance()), threading.Event()
+        def has_axis():
+            lines = draw_chart([Series([0, 1], [0, 1], palette.train)], 40, 9, palette)
+            return any("┤" in segment.text for line in lines for segment in line)
+        plotting.HEAD_START = 0.3
+        plotting.load_later(done.set)
+        print(has_axis(), "plotext" in sys.modules, done.wait(60), has_axis())"""
     output = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert output.split() == ["False", "False", "True"]
+    assert output.split() == ["False", "False", "True", "True"]
+
+
+@pytest.mark.parametrize("height", range(5, 40, 3))
+@pytest.mark.parametrize("top", [0.0071, 0.69, 1, 7, 16384])
+def test_ticks_are_evenly_spaced_and_nothing_dips_below_zero(height, top):
+    lines = text([series([top, 0, 0])], height=height, y_range=(0, top))
+    ticks = [row for row, line in enumerate(lines) if "┤" in line]
+    assert len(set(np.diff(ticks))) == 1
+    assert y_labels(lines)[-1] == "0" and not any(map(ink, lines[ticks[-1] + 1 :]))
+    lower_half = 0x04 | 0x20 | 0x40 | 0x80  # the dots of a braille character below its middle
+    zero = lines[ticks[-1]]
+    assert ink(zero) and not any(ord(zero[column]) & lower_half for column in ink(zero))
+
+
+def test_a_line_that_leaves_the_range_keeps_its_slope_and_is_not_drawn_along_the_edge():
+    lines = text([series([0, 2, 2, 0])], height=13, y_range=(0, 1))
+    crossings = np.array([5 + 55 / 6, 59 - 55 / 6])
+    distances = np.abs(np.array(ink(lines[0]))[:, None] - crossings)
+    assert distances.min(axis=0).max() < 1.5 and distances.min(axis=1).max() < 2.5
+
+
+def test_bars_are_as_tall_as_their_values():
+    lines = text([series([0.2, 1, 0.6], "bars")], height=13, x_range=(-0.5, 2.5), y_range=(0, 1))
+    tops = [next(y for y in lines if y[column] == "█") for column in (14, 32, 51)]
+    assert y_labels(tops) == ["0.2", "1", "0.6"]
+
+
+def test_a_legend_takes_a_free_corner_if_there_is_room():
+    falling = Series([0, 1], [1, 0], PALETTE.train, label="train")
+    (line,) = (line for line in text([falling], 100, 30)[:15] if "train" in line)
+    assert line.index("train") > 80
+    rising = Series([0, 1], [0, 1], PALETTE.train, label="train")
+    (line,) = (line for line in text([rising], 100, 30)[:15] if "train" in line)
+    assert line.index("train") < 20
+    assert "train" not in "".join(text([falling], 100, 10))
 
 
 @pytest.mark.filterwarnings("error")
@@ -102,11 +141,11 @@ def test_any_data_fills_the_given_size_exactly():
         share = random.choice([0, 0.1, 1])
         return np.where(random.random(count) < share, random.choice(odd, count), usual)
 
-    for _ in range(600):
+    for _ in range(400):
         every = [
             series(
                 values(count),
-                random.choice(["line", "dashed", "points"]),
+                random.choice(["line", "dashed", "points", "dots", "bars"]),
                 values(count) if random.random() < 0.5 else None,
                 random.choice([None, "o"]),
             )

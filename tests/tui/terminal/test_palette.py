@@ -19,6 +19,11 @@ RICH = [
     if appearance.depth in ("truecolor", "256") and not appearance.ascii
 ]
 POOR = [appearance for appearance in LOOKS if appearance not in RICH]
+COLOURED = [appearance for appearance in LOOKS if appearance.depth != "none"]
+XTERM = [
+    "000000", "cd0000", "00cd00", "cdcd00", "0000ee", "cd00cd", "00cdcd", "e5e5e5",
+    "7f7f7f", "ff0000", "00ff00", "ffff00", "5c5cff", "ff00ff", "00ffff", "ffffff",
+]  # fmt: skip
 ROLES = ("text", "dim", "title", "accent", "positive", "negative", "good", "bad", "warning", "key")
 
 
@@ -85,6 +90,47 @@ def test_text_can_be_read(appearance):
         assert contrast(style.color, style.bgcolor) >= 4.5, style
 
 
+def seen(style: Style, palette) -> tuple[Color, Color]:
+    """A style's ink and paper. Where the terminal owns the colours, they are xterm's."""
+    usual = palette.colours.text, palette.colours.background
+    if palette.theme.ansi:
+        usual = ("#000000", "#ffffff") if palette.appearance.light else ("#e5e5e5", "#000000")
+
+    def shown(colour: Color | None, otherwise: str) -> Color:
+        if colour is None or colour.is_default:
+            return Color.parse(otherwise)
+        return Color.parse(f"#{XTERM[colour.number]}") if colour.is_system_defined else colour
+
+    return shown(style.color, usual[0]), shown(style.bgcolor, usual[1])
+
+
+def meaningful(palette):
+    return [getattr(palette, role) for role in (*ROLES, "line")] + [*map(palette.series, range(12))]
+
+
+@pytest.mark.parametrize("appearance", COLOURED, ids=str)
+def test_lines_and_marks_have_a_contrast_of_three_to_one(appearance):
+    palette = palette_for(appearance)
+    for style in [*meaningful(palette), palette.badge, *map(palette.heat, np.linspace(-1, 1, 41))]:
+        assert contrast(*seen(style, palette)) >= 3, style
+
+
+@pytest.mark.parametrize("appearance", COLOURED, ids=str)
+def test_they_keep_that_contrast_on_every_shade_of_every_picture(appearance):
+    palette, count = palette_for(appearance), 60
+    ramp = np.tile(np.linspace(0, 1, count), (2, 1))
+    classes, strength = np.tile(np.divmod(np.arange(count), 5), (1, 2)).reshape(2, 2, count)
+    for style in meaningful(palette):
+        marks = {(0, column): ("●", style) for column in range(count)}
+        pictures = [
+            *picture.signed(palette, 2 * ramp - 1, marks),
+            *picture.grey(palette, ramp, marks),
+            *picture.regions(palette, classes, strength / 4, marks),
+        ]
+        for shown in {part.style for line in pictures for part in line}:
+            assert contrast(*seen(shown, palette)) >= 3, (style, shown)
+
+
 @pytest.mark.parametrize("appearance", RICH, ids=str)
 def test_blue_is_positive_and_orange_negative(appearance):
     palette = palette_for(appearance)
@@ -138,7 +184,7 @@ def test_half_blocks_show_both_samples_and_marks_keep_the_background():
         for column, (glyph, style) in enumerate(line):
             top, bottom = (palette.heat(v).bgcolor for v in field[2 * row : 2 * row + 2, column])
             if (row, column) in marks:
-                assert (glyph, style.color, style.bgcolor) == ("x", palette.good.color, top)
+                assert (glyph, style.bgcolor) == ("x", top)
             else:
                 assert (style.color if glyph == "▀" else style.bgcolor) == top
                 assert style.bgcolor == bottom

@@ -6,12 +6,10 @@ from rich.style import Style
 
 from ....engine.arrays import Array
 from ....engine.views.examples.dependence import DependenceContent
-from ...drawing.axis import Axis
 from ...drawing.border import Keys
-from ...drawing.chart import Series, draw_chart
-from ...drawing.chart_axes import column_of, x_labels
+from ...drawing.chart import Series, canvas_left, draw_chart
 from ...drawing.fields import sparkline
-from ...drawing.lines import Line, Lines, abridged, cell, clamp, joined, length, seg, width_of
+from ...drawing.lines import Line, Lines, abridged, cell, clamp, joined, seg, width_of
 from ...drawing.same_decimals import SameDecimals
 from ...drawing.signed_bars import signed_bar
 from ...drawing.text import number
@@ -144,6 +142,7 @@ class DependencePane(ScrollPane[DependenceContent]):
                 missing = self._figures(found.predictions[:, 0])[count]
                 legend.append([seg(f"missing: {missing}", palette.dim)])
         tall = height >= TALL
+        dates = _date_ticks(found.values[0], found.values[count - 1], width - 7) if dated else None
         chart = draw_chart(
             series,
             width - 1,
@@ -152,16 +151,10 @@ class DependencePane(ScrollPane[DependenceContent]):
             x_range=(x[0], x[-1]),
             y_range=self._y_range(series),
             cursor=cursor,
+            x_ticks=dates,
         )
-        if len(chart) < 2 or (left := length(chart[0][:2])) >= width - 2:
-            return [joined(legend, "  ", width)]
-        columns = width - 1 - left
-        if dated:
-            axis = Axis(x[0], x[-1], _date_ticks(found.values[0], found.values[count - 1], columns))
-            at = None if cursor is None else column_of(axis, cursor, columns)
-            chart[-1] = x_labels(axis, left, columns, at, "", palette)
-        if tall:
-            crowds = _crowds(x, found.shares[:count], columns)
+        if tall and (left := canvas_left(chart)):
+            crowds = _crowds(x, found.shares[:count], width - 1 - left)
             chart.append([cell("rows ", left, palette.dim, "right"), seg(crowds, palette.line)])
         return [joined(legend, "  ", width), *chart]
 

@@ -9,8 +9,9 @@ from ....engine.arrays import Array
 from ....engine.debugger.parsing import write_prompt
 from ....engine.views.language.embeddings import EmbeddingsContent
 from ...drawing.border import Keys
-from ...drawing.fields import Bounds, cells_of, margin_for, with_axes
+from ...drawing.fields import Bounds, cells_of
 from ...drawing.lines import Line, Lines, cell, clamp, indent, joined, seg, width_of
+from ...drawing.maps import margin_for, with_axes
 from ..pane import Action, Pane
 
 LONGEST = 14  # columns of a label

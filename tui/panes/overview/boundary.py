@@ -1,5 +1,7 @@
 """The decision boundary over two inputs, or the fitted curve over one."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ....engine.arrays import Array
@@ -7,22 +9,43 @@ from ....engine.figures import brief
 from ....engine.views.overview.boundary import BoundaryContent
 from ...drawing import picture
 from ...drawing.chart import Series, draw_chart
-from ...drawing.fields import cells_of, has_halves, margin_for, resample, scale_key, with_axes
+from ...drawing.fields import has_halves, scale_key
 from ...drawing.lines import Line, Lines, joined, seg
+from ...drawing.maps import Map
 from ..pane import Pane
 
-CROWDING = 0.2  # the most of the map that examples may cover
+CROWDING = 0.3  # the most of the map that examples may cover
 FEW = 12  # up to so many examples get no crosses, as the colour behind shows which are wrong
 MANY_MISTAKES = 0.25  # with more than this share, crosses would hide the classes
 HEADROOM = 0.15  # above and below the examples on a fitted curve
+LARGE = 12  # On a map with so many rows, a cross may interrupt the line.
+TINY = 1e-37  # about the smallest probability that float32 holds
 TRIED = "?"  # marks typed input, which has no label
 
 
 class BoundaryPane(Pane[BoundaryContent]):
+    GROW = (1.0, 1.3)  # A map at equal scale can only grow by getting taller.
+    _key_beside = False  # whether the key had room beside the map, or is left to the heading
+
     def title(self, name: str) -> str:
         return name if self.content.classes and len(self.content.names) == 2 else "fit"
 
     def heading(self, width: int) -> Line:
+        return [] if self._key_beside else joined(self._key(), "  ", width)
+
+    def draw(self, width: int, height: int) -> Lines:
+        content, self._key_beside = self.content, False
+        if len(content.names) == 1:
+            return (
+                self._probabilities(width, height) if content.classes else self._fit(width, height)
+            )
+        sheet, key = Map(self.palette, content.names, content.bounds, width, height), self._key()
+        count = max(FEW, int(sheet.rows * sheet.columns * CROWDING))
+        (self._regions if content.classes else self._levels)(sheet, count)
+        self._key_beside = sheet.has_room_for(key)
+        return sheet.lines(key if self._key_beside else None)
+
+    def _key(self) -> Lines:
         content, palette = self.content, self.palette
         if content.classes:
             parts = [self._class_key(n) for n in range(len(content.classes))]
@@ -38,25 +61,7 @@ class BoundaryPane(Pane[BoundaryContent]):
             parts = [[seg("━ model", palette.train)], [seg("● examples", palette.validation)]]
         if content.selected_label is None:
             parts.append([seg(TRIED, palette.badge), seg(" yours", palette.dim)])
-        return joined(parts, "  ", width)
-
-    def draw(self, width: int, height: int) -> Lines:
-        content = self.content
-        if len(content.names) == 1:
-            return (
-                self._probabilities(width, height) if content.classes else self._fit(width, height)
-            )
-        rows, columns = height - 1, width - margin_for(content.names, content.bounds) - 1
-        if rows < 1 or columns < 1:
-            return []
-        field = resample(content.field, 2 * rows, columns)
-        count = max(FEW, int(rows * columns * CROWDING))
-        cells = cells_of(content.points[:count], content.bounds, rows, columns)
-        (chosen,) = cells_of(content.selected[None], content.bounds, rows, columns)
-        paint = self._regions if content.classes else self._levels
-        return with_axes(
-            paint(field, cells, chosen), columns, content.names, content.bounds, self.palette
-        )
+        return parts
 
     def _class_key(self, n: int) -> Line:
         palette = self.palette
@@ -76,38 +81,34 @@ class BoundaryPane(Pane[BoundaryContent]):
         labels = self.content.labels
         return (labels.min(), labels.max()) if len(labels) else (-1, 1)
 
-    def _regions(
-        self, field: Array, cells: list[tuple[int, int]], chosen: tuple[int, int]
-    ) -> Lines:
-        content, palette, count = self.content, self.palette, len(self.content.classes)
-        labels = content.labels[: len(cells)].tolist()
-        marks = {
-            cell: (palette.marker(n), palette.series(n))
-            for cell, n in zip(cells, labels, strict=True)
-        }
-        if self._marks_mistakes():
-            for i in np.flatnonzero(content.wrong[: len(cells)]).tolist():
-                marks[cells[i]] = "✗", palette.series(labels[i])
+    def _regions(self, sheet: Map, count: int) -> None:
+        content, palette, few = self.content, self.palette, len(self.content.labels) <= FEW
+        # A thick line would hide too many of the examples in a crowd.
+        shade_classes(sheet, content.field, thick=sheet.rows >= (LARGE if few else 2 * LARGE))
+        points, labels = content.points[:count], content.labels[:count].tolist()
+        crossed = content.wrong[:count] & self._marks_mistakes()
+        marks = [(palette.marker(n), palette.series(n)) for n in labels]
+        sheet.mark(points, marks, under=not few)
+        crosses = [("✗", marks[i][1]) for i in np.flatnonzero(crossed).tolist()]
+        sheet.mark(points[crossed], crosses, under=sheet.rows < LARGE)
         own = content.selected_label
-        marks[chosen] = TRIED if own is None else palette.marker(int(own)), palette.badge
-        # Of two classes, a tie goes to the second.
-        best = field.argmax(axis=2) if count > 2 else field[..., 1] >= field[..., 0]
-        strength = (field.max(axis=2) * count - 1) / (count - 1)  # 0 where all are equally likely
-        return picture.regions(palette, best, strength, marks)
+        glyph = TRIED if own is None else palette.marker(int(own))
+        sheet.mark(content.selected, (glyph, palette.badge))
 
-    def _levels(self, field: Array, cells: list[tuple[int, int]], chosen: tuple[int, int]) -> Lines:
+    def _levels(self, sheet: Map, count: int) -> None:
         content, palette, (low, high) = self.content, self.palette, self._label_range()
         middle, reach = (high + low) / 2, (high - low) / 2 or 1
 
         def glyph(value: float) -> str:
             return palette.heat_glyph((value - middle) / reach)
 
+        sheet.shade(picture.signed, (sheet.sample(content.field[..., 0]) - middle) / reach)
         # These marks hide the colour that they are compared with, so there are fewer of them.
-        shown = zip(cells[: max(FEW, len(cells) // 2)], content.labels.tolist(), strict=False)
-        marks = {cell: (glyph(value), palette.text) for cell, value in shown}
+        shown = slice(max(FEW, count // 3))
+        marks = [(glyph(value), palette.text) for value in content.labels[shown].tolist()]
+        sheet.mark(content.points[shown], marks)
         own = content.selected_label
-        marks[chosen] = TRIED if own is None else glyph(own), palette.badge
-        return picture.signed(palette, (field[..., 0] - middle) / reach, marks)
+        sheet.mark(content.selected, (TRIED if own is None else glyph(own), palette.badge))
 
     def _probabilities(self, width: int, height: int) -> Lines:
         """Each class's probability. Examples lie along the top, and of two classes, the bottom."""
@@ -148,3 +149,20 @@ class BoundaryPane(Pane[BoundaryContent]):
             cursor=content.selected[0] if content.selected_label is None else None,
             x_label=content.names[0],
         )
+
+
+def shade_classes(sheet: Map, probabilities: Array, *, thick: bool = False) -> None:
+    """Each class's region, deeper where it is surer, and the decision boundary as a line."""
+    # Logarithms are stretched, not probabilities, so that a straight boundary stays straight.
+    logs, count = np.log(np.maximum(probabilities, TINY)), probabilities.shape[2]
+    sure = sheet.sample(probabilities).max(axis=2)
+    strength = (sure * count - 1) / (count - 1)  # 0 where all are equally likely
+    sheet.shade(picture.regions, _winners(logs, sheet.sample), strength)
+    sheet.borders(_winners(logs, sheet.sample_dots), sheet.palette.title, thick=thick)
+
+
+def _winners(logs: Array, sample: Callable[[Array], Array]) -> Array:
+    """The likeliest class at each sample. Of two classes, a tie goes to the second."""
+    if logs.shape[2] == 2:
+        return sample(logs[..., 1] - logs[..., 0]) >= 0
+    return sample(logs).argmax(axis=2)

@@ -1,5 +1,7 @@
 """The training and validation curves."""
 
+from dataclasses import replace
+
 import numpy as np
 from rich.style import Style
 
@@ -42,22 +44,25 @@ class LossPane(Pane[LossContent]):
 
     def draw(self, width: int, height: int) -> Lines:
         content, palette = self.content, self.palette
-        ahead, behind, dots = [], [], []
+        ahead, solid, dashed, dots = [], [], [], []
         for split, (steps, values) in content.curves.items():
             style, glyph = self._ink(split)
             past, future = steps <= content.step, steps >= content.step
             if future.sum() > 1:
                 ahead.append(Series(steps[future], values[future], palette.line, "dashed"))
             if past.sum() > 1:
-                kind = "line" if split == "train" else "dashed"
-                behind.append(Series(steps[past], values[past], style, kind))
-            dots.append(
-                Series([content.step], [content.now[split][content.metric]], style, "points", glyph)
-            )
+                # Where the two curves meet, validation's dashes let the training curve through.
+                line = Series(steps[past], values[past], style)
+                if split == "train" or palette.appearance.depth != "none":
+                    solid.insert(0, line)
+                if split != "train":
+                    dashed.append(replace(line, kind="dashed"))
+            now, label = content.now[split][content.metric], split * (len(content.curves) > 1)
+            dots.append(Series([content.step], [now], style, "points", glyph, label))
         span = self._span()
         legend = self._worst_legend(width, span) if height > 4 else []
         return legend + draw_chart(
-            [*self._worst_batches(span), *ahead, *behind, *reversed(dots)],
+            [*self._worst_batches(span), *ahead, *solid, *dashed, *reversed(dots)],
             width,
             height - len(legend),
             palette,

@@ -32,8 +32,9 @@ class CurvesPane(Pane[CurvesContent]):
         content, palette, series = self.content, self.palette, []
         for run, (steps, values) in content.curves.items():
             kind = "line" if len(steps) > 1 else "points"
+            label = f"run {run + 1}" * (len(content.curves) > 1)
             series.append(
-                Series(steps, values, palette.series(run + 1), kind, palette.marker(run + 1))
+                Series(steps, values, palette.series(run + 1), kind, palette.marker(run + 1), label)
             )
         reach = max(SHORTEST_AXIS, *(steps.max(initial=0) for steps, _ in content.curves.values()))
         return draw_chart(

@@ -1,63 +1,65 @@
-"""The loss over two weights as bands, like heights on a map, with the path that they took."""
-
-from itertools import pairwise
+"""The loss over two weights as contour lines, like heights on a map, with the path they took."""
 
 import numpy as np
 
+from ....engine.arrays import Array
 from ....engine.figures import brief
 from ....engine.views.weights.contour import ContourContent
 from ...drawing import picture
-from ...drawing.fields import cells_of, margin_for, resample, with_axes
-from ...drawing.lines import Line, Lines, joined, seg
+from ...drawing.fields import has_halves
+from ...drawing.lines import Line, Lines, clamp, joined, seg
+from ...drawing.maps import Map
 from ..pane import Action, Pane
 
-BANDS = 7
-BRIGHTEST = 0.42  # the bands are kept this faint, so that the path stands out on all of them
+BRIGHTEST = 0.2  # The bands are kept this faint, so that the lines stand out on all of them.
+LONG_STEP = 3  # columns: the end of a step this long gets a mark of its own
 
 
 class ContourPane(Pane[ContourContent]):
     KEYS = (("enter", "choose two weights"),)
+    _key_beside = False  # whether the key had room beside the map, or is left to the heading
 
     def heading(self, width: int) -> Line:
         palette, content = self.palette, self.content
-        parts = [seg("● now", palette.key)]
-        if content.lowest is not None:
-            parts.append(seg("+ lowest", palette.good))
-        parts.append(seg("○ start", palette.warning))
         low, high = (brief(loss, 2) for loss in (content.losses.min(), content.losses.max()))
-        parts.append(seg(f"loss {low} to {high}", palette.dim))
+        parts = [] if self._key_beside else self._key()
+        parts.append([seg(f"loss {low} to {high}", palette.dim)])
         if not content.alone:
-            parts.append(seg("other weights held still", palette.dim))
-        return joined(([part] for part in parts), "  ", width)
+            parts.append([seg("other weights held still", palette.dim)])
+        return joined(parts, "  ", width)
 
     def press(self, key: str) -> Action | None:
         return [":contour "] if key == "enter" else None
 
     def draw(self, width: int, height: int) -> Lines:
         content, palette = self.content, self.palette
-        rows, columns = height - 1, width - margin_for(content.names, content.bounds) - 1
-        if rows < 1 or columns < 1:
-            return []
-        # The bands follow the square root of the loss, so that a bowl gets evenly spaced rings.
+        sheet, key = Map(palette, content.names, content.bounds, width, height), self._key()
         heights = content.losses - content.losses.min()
-        field = np.sqrt(resample(heights / (heights.max() or 1), 2 * rows, columns).clip(0, 1))
-        bands = np.minimum(np.floor(field * BANDS), BANDS - 1) / (BANDS - 1)
-        body = picture.grey(palette, bands * BRIGHTEST, self._marks(rows, columns))
-        return with_axes(body, columns, content.names, content.bounds, palette)
+        heights, count = heights / (heights.max() or 1), clamp(sheet.rows // 2, 4, 9)
 
-    def _marks(self, rows: int, columns: int) -> picture.Marks:
+        def bands(field: Array) -> Array:
+            """They follow the square root of the loss, so that a bowl gets evenly spaced rings."""
+            return np.minimum(np.floor(np.sqrt(field.clip(0, 1)) * count), count - 1)
+
+        if has_halves(palette):
+            sheet.shade(picture.grey, bands(sheet.sample(heights)) / (count - 1) * BRIGHTEST)
+        sheet.borders(bands(sheet.sample_dots(heights)), palette.dim)
+        self._draw_path(sheet)
+        self._key_beside = sheet.has_room_for(key)
+        return sheet.lines(key if self._key_beside else None)
+
+    def _key(self) -> Lines:
+        palette = self.palette
+        lowest = [[seg("+ lowest", palette.good)]] if self.content.lowest is not None else []
+        return [[seg("● now", palette.key)], *lowest, [seg("○ start", palette.warning)]]
+
+    def _draw_path(self, sheet: Map) -> None:
         content, palette = self.content, self.palette
-        corners, marks = cells_of(content.path, content.bounds, rows, columns), {}
-        for start, end in pairwise(corners):
-            if (count := max(abs(end[0] - start[0]), abs(end[1] - start[1]))) > 1:
-                for row, column in np.linspace(start, end, count + 1).round().astype(int).tolist():
-                    marks[row, column] = "·", palette.warning
-        marks |= dict.fromkeys(corners, ("•", palette.warning))
+        sheet.path(content.path, palette.warning)
+        moves = np.diff(sheet.cells_of(content.path), axis=0) * (2, 1)
+        # Marks on short steps would run together, and hide the line.
+        sheet.mark(content.path[1:][np.hypot(*moves.T) >= LONG_STEP], ("•", palette.warning))
         if content.lowest is not None:
-            marks[cells_of(content.lowest[None], content.bounds, rows, columns)[0]] = (
-                "+",
-                palette.good,
-            )
-        marks[corners[0]] = "○", palette.warning
-        marks[corners[-1]] = "●", palette.key
-        return marks
+            sheet.mark(content.lowest, ("+", palette.good))
+        sheet.mark(content.path[0], ("○", palette.warning))
+        sheet.mark(content.path[-1], ("●", palette.key))
