@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeVar
 
+from ..drawing import plotting
 from ..drawing.border import bordered
 from ..drawing.lines import Line, Lines, indent, seg, wrap
 from ..panes.catalog import pane_class
@@ -147,7 +148,7 @@ class Board:
     ) -> Lines:
         pane, corner = self.pane(name), _corner(snapshot, name, palette)
         pane.focused, pane.page = name == snapshot.status.focus, height - BORDER
-        key = width, height, palette, pane.focused, tuple(corner)
+        key = width, height, palette, pane.focused, tuple(corner), plotting.is_ready()
         if name in self._drawn and self._drawn[name][0] == key:
             return self._drawn[name][1]
         lines = None

@@ -206,7 +206,7 @@ def test_the_pushes_in_sight_add_up_however_far_blame_is_scrolled():
 
 def test_the_boundary_marks_typed_input_where_it_lies():
     lines = text(pane_of(opened("network", "try 0, 1"), "boundary").draw(46, 13))
-    (row,) = (index for index, line in enumerate(lines) if "?" in line)
+    (row,) = (index for index, line in enumerate(lines) if "?" in line[:30])
     assert row < 3 and lines[row].index("?") < 15
 
 
