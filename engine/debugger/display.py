@@ -47,6 +47,8 @@ class Display:
     log: bool = False
     accuracy: bool = False
     gradients: bool = False
+    digits: bool = False  # whether the graph view writes six decimals, not three or four digits
+    table: bool = False  # whether it lists the nodes of a graph that is small enough to draw
     terms: bool = False  # whether `why` shows value × weight in place of columns and contrasts
     raw: bool | None = None  # whether `influence` shows raw pushes, not net; None suits the data
 

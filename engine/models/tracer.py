@@ -78,11 +78,11 @@ class Tracer:
 
     # Passes
 
-    def trace(self, weights: Array, step: int, index: int | None = None) -> Trace:
-        """The pass of the update that follows a step; or that of one row of its batch, alone."""
+    def trace(self, weights: Array, step: int, index: int | None = None, count: int = 1) -> Trace:
+        """The pass of the update that follows a step; or that of `count` of its rows, alone."""
         rows = self._batches.after(step)
         if index is not None:
-            rows = rows[index : index + 1]
+            rows = rows[index : index + count]
         leaves = self.leaves(weights)
         with np.errstate(all="ignore"):
             used = self.load_inputs(leaves, weights, self.dataset.inputs, rows)

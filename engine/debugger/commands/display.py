@@ -16,7 +16,7 @@ from .command import Reply, command
 from .edit import run_index
 from .examples import require_examples
 
-SWITCHES = ("log", "accuracy", "gradients", "terms", "raw")
+SWITCHES = ("log", "accuracy", "gradients", "digits", "table", "terms", "raw")
 MOST_PANES = 4
 CYCLED_KEYS = 8  # `sort next` goes round only so many keys, since a table may be very wide.
 VIEW_BY_NUMBER = {str(number): name for number, name in enumerate(layout.VIEWS, 1)}
@@ -82,9 +82,9 @@ def zoom(debugger: Debugger, argument: str) -> None:
         debugger.show(zoom=True)
 
 
-@command("toggle log|accuracy|gradients|terms|raw [on|off]", lambda _: SWITCHES, passive=True)
+@command(f"toggle {'|'.join(SWITCHES)} [on|off]", lambda _: SWITCHES, passive=True)
 def toggle(debugger: Debugger, argument: str) -> None:
-    """Switch the log axis, accuracy, gradients, `why`'s plain terms or `influence`'s raw pushes."""
+    """Switch a way of showing things. `digits` and `table` are the graph's, `terms` is `why`'s."""
     name, _, state = argument.partition(" ")
     now = getattr(debugger.display, _one_of(name, SWITCHES, "switch"))
     if name == "raw":
