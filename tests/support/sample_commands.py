@@ -4,7 +4,8 @@
 QUESTIONS = [
     "why 2", "try 1, 0", "try so good!", "influence", "influence 3", "influence so good!",
     "importance", "dependence", "dependence +1", "slices", "list 3", "filter mistakes",
-    "filter loss > 0.5", "filter all", "sort loss", "toggle terms", "toggle raw",
+    "filter loss > 0.5", "filter all", "sort loss", "toggle terms", "toggle raw", "toggle digits",
+    "toggle table",
     "suspects", "review keep",
     "review drop", "review relabel", "review undo", "candidates", "skip", "print train.loss",
     "doctor", "finding 1", "curve f1", "curve mae", "confusion", "roc", "roc train", "calibration",
