@@ -66,7 +66,8 @@ class TargetScreen(FullChooser[Target]):
         self.host.wake()
 
     def can_take(self, key: str) -> bool:
-        return not self._reading or key == "escape"
+        """A search can be typed while the file is read. Moving and choosing need the columns."""
+        return not self._reading or len(key) == 1 or key in ("escape", "space", "backspace")
 
     def banner(self) -> str:
         return f"Which column of {self._path.absolute().name} should the model predict?"

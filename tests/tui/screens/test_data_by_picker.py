@@ -72,7 +72,10 @@ def test_the_likeliest_target_is_offered_and_opens(name, content, sign):
 
 
 def test_a_scenario_and_a_run_open_with_no_target():
-    Path("mine.toml").write_text('format = 1\ndata = { generator = "gaussians" }\n')
+    Path("mine.toml").write_text(
+        'format = 1\ndata = { generator = "gaussians" }\n'
+        'features = [{ kind = "number", columns = ["x1", "x2"] }]\n'
+    )
     load("and").seek(5).save("kept")
     with trainer() as ui:
         assert ui.press("ctrl+o", *"mine", "enter").startswith(" mine ")

@@ -48,3 +48,16 @@ def test_a_dialog_that_is_left_open_sends_nothing():
         term.wait_for("esc cancel", 30)
         quiet = any(not term.measure(0.7).bytes_read for _ in range(10))
         assert quiet, "a cursor that blinks would do so twice a second"
+
+
+def test_the_terminals_own_clicks_and_wheel_reach_a_dialog():
+    with Pty(stepgrad("xor")) as term:
+        term.send("?")
+        term.wait_for("play or pause", 30)
+        term.write(b"\x1b[<65;20;10M" * 5)
+        term.wait_for(r"(?s)\A(?!.*play or pause).*esc close")
+        term.send("x", "ctrl+p")
+        term.wait_for(r"next \[N\](?s:.*)enter run")
+        row = 1 + next(y for y, line in enumerate(term.text.splitlines()) if "next [N]" in line)
+        term.write(b"\x1b[<0;6;%dM\x1b[<0;6;%dm" % (row, row))
+        term.wait_for("step 1 ")
