@@ -8,8 +8,10 @@ that changed. These widgets are either mounted for each view, or all kept and hi
 
 import asyncio
 import gc
+import os
 import statistics
 import sys
+import tempfile
 import time
 from itertools import groupby
 from pathlib import Path
@@ -118,7 +120,9 @@ async def replay(kind, frames):
 
 
 def main(name="circle"):
-    frames = record(name)
+    with tempfile.TemporaryDirectory() as state:  # or the run would join the user's recent ones
+        os.environ["XDG_STATE_HOME"] = state
+        frames = record(name)
     gc.collect()
     gc.freeze()
     print("| Median, ms | One update | A change of view |\n|---|---:|---:|")
