@@ -16,6 +16,7 @@ from textual.geometry import Size
 from textual.screen import ModalScreen
 
 from .controller import Controller
+from .drawing import plotting
 from .drawing.lines import Lines, wrap
 from .screens.canvas import Canvas
 from .screens.stack import ModalStack
@@ -53,24 +54,18 @@ class TrainerApp(TerminalApp):
         self._news: deque[Any] = deque()  # messages from the worker, added by the link's thread
         self._serving: asyncio.Task[None] | None = None
         self._room = 0
-        self._drawing = self._asking = self._preloaded = self._working = False
+        self._drawing = self._asking = self._working = False
 
     def compose(self) -> ComposeResult:
         yield self.canvas
 
     def on_mount(self) -> None:
-        loop = asyncio.get_running_loop()
-
-        def deliver(message: Any) -> None:
-            self._news.append(message)
-            with suppress(RuntimeError):  # the loop has just closed
-                loop.call_soon_threadsafe(self._woken.set)
-
+        self._event_loop = asyncio.get_running_loop()
         if not self._source.name:
             self.controller.open_dialog("open")
         self._note_size(self.size)
-        self._link.listen(deliver)
-        self._serving = loop.create_task(self._serve())
+        self._link.listen(self._deliver)
+        self._serving = asyncio.create_task(self._serve())
 
     def on_unmount(self) -> None:
         self._woken.set()  # cancelling `_serve` would also cancel any widgets that it waits for
@@ -93,7 +88,7 @@ class TrainerApp(TerminalApp):
     def settled(self) -> bool:
         """Whether every key has had its effect, and that effect is on the screen."""
         busy = self._drawing or self._working or self._woken.is_set()
-        return self.controller.settled and not busy
+        return self.controller.settled and plotting.is_ready() and not busy
 
     def _take_input(self, event: events.Event) -> None:
         controller, before = self.controller, self.controller.sent
@@ -113,6 +108,12 @@ class TrainerApp(TerminalApp):
         # If the worker is about to answer, one frame will show both the key and the answer.
         elif controller.sent == before or controller.dialog:
             self._redraw()
+
+    def _deliver(self, message: Any) -> None:
+        """Other threads call this. None is no news, but has the screen drawn again."""
+        self._news.append(message)
+        with suppress(RuntimeError):  # the loop has just closed
+            self._event_loop.call_soon_threadsafe(self._woken.set)
 
     async def _serve(self) -> None:
         """News and a modal's input take turns here, so that neither cuts into the other."""
@@ -146,10 +147,12 @@ class TrainerApp(TerminalApp):
     def _take_news(self) -> bool:
         had_news = bool(self._news)
         while self._news:
-            news = self._news.popleft()
+            if (news := self._news.popleft()) is None:
+                continue
             if isinstance(news, messages.Snapshot) and not self._asking:
                 self._asking = True
-                asyncio.get_running_loop().call_later(self.frame_delay(), self._ask_for_frame)
+                plotting.load_later(lambda: self._deliver(None))
+                self._event_loop.call_later(self.frame_delay(), self._ask_for_frame)
             with self.controller.guarded():
                 self.controller.hear(news)
         return had_news
@@ -169,11 +172,6 @@ class TrainerApp(TerminalApp):
     def _ask_for_frame(self) -> None:
         self._asking = False
         self._link.send(messages.Ready())
-        if not self._preloaded:
-            from .drawing.chart import preload
-
-            self._preloaded = True
-            preload()
 
     def _note_size(self, size: Size) -> None:
         room = sum(size.width >= wide and size.height >= tall for wide, tall in ROOMS)

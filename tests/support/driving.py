@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import contextmanager
 
+import plotext  # noqa: F401 (the app would import it late, and draw empty charts until then)
 from rich.cells import cell_len
 from stepgrad.tui.app import TrainerApp
 from stepgrad.tui.source import Source

@@ -78,7 +78,7 @@ class TerminalApp(App[Any], inherit_bindings=False):
         """The palette's colours, for stylesheets."""
         colours, ansi = self.palette.colours, self.palette.theme.ansi
         named = {
-            "lit": colours.accent, "faint": colours.dim, "line": colours.line,
+            "lit": colours.accent, "faint": colours.dim, "line": colours.border,
             "caution": colours.warning, "fault": colours.bad, "selection": colours.selection,
         }  # fmt: skip
         variables = {name: "ansi_" * ansi + colour for name, colour in named.items()}
