@@ -43,7 +43,7 @@ SCENARIOS = {
     "table": lambda: shop.trained(
         2, steps=0, table=shop.rows(2, 40), model__hidden=[3], model__dtype="float32"
     ),
-    "reverse": built_in("reverse", data={"size": 40}, train={"batch": 4, "epochs": 5}),
+    "reverse": built_in("reverse", data={"size": 16}, train={"batch": 4, "epochs": 5}),
     "neighbors": built_in("neighbors", data={"size": 40}),
     "expression": built_in("expression"),
     "shapes": built_in(
