@@ -10,6 +10,8 @@ NAMES = [
     "processes",
     "seeking",
     "screen",
+    "dialogs",
+    "canvas",
     "survey",
     "layers",
     "transformer",

@@ -86,5 +86,5 @@ def test_the_first_frame_waits_for_no_dialog_and_no_pane():
     code = "import sys, stepgrad.tui.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "stepgrad.tui.screens.trainer" in loaded
-    late = r"stepgrad\.tui\.(panes\.\w+\.|screens\.(command|help|picker|questions|settings))"
+    late = r"stepgrad\.tui\.(panes\.\w+\.|screens\.(command|help|modal|picker|widgets))"
     assert not [name for name in loaded if re.match(late, name)]

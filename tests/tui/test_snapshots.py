@@ -78,3 +78,26 @@ def test_the_dialogs(size):
             ui.tell(asked)
             snap(name, dialog(ui))
             ui.press("escape")
+
+
+@pytest.mark.parametrize(
+    ("name", "views"),
+    [
+        ("xor", ["overview", "graph", "weights", "examples", "features", "runs"]),
+        ("sarcasm", ["overview", "examples", "features"]),
+    ],
+    ids=["numbers", "text"],
+)
+def test_the_trainer(size, name, views):
+    with snapshots(size) as snap, trainer(name, size=size) as ui:
+        ui.do("next 20")
+        for view in views:
+            ui.do(f"view {view}")
+            snap(f"{name}-{view}", ui.lines)
+
+
+def test_a_lesson_and_the_prompt(size):
+    with snapshots(size) as snap, trainer("lesson-tour", size=size, replay=True) as ui:
+        snap("lesson", ui.lines)
+        ui.press(":", *"rev", "tab")
+        snap("prompt", ui.lines)
