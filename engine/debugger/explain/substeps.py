@@ -6,6 +6,7 @@ from typing import Literal
 from ...autograd import Node
 from ...models.edges import Edge
 from ...models.tracer import Tracer
+from .shown_graph import shown_graph
 
 
 @dataclass(frozen=True)
@@ -16,9 +17,10 @@ class Substep:
 
 
 def substeps(tracer: Tracer) -> list[Substep]:
+    shown = shown_graph(tracer)
     return [
         Substep("features", tracer.x),
-        *(Substep("forward", node) for node in tracer.graph.nodes if node.op),
-        *(Substep("backward", edge.input, edge) for edge in tracer.edges),
+        *(Substep("forward", node) for node in shown.graph.nodes if node.op),
+        *(Substep("backward", edge.input, edge) for edge in shown.edges),
         Substep("update"),
     ]

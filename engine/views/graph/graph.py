@@ -1,19 +1,27 @@
-"""One example's way through the graph: every node's value and gradient, and an account of one."""
+"""One example's way through the graph, with each value, local derivative and gradient."""
 
-from dataclasses import dataclass
+from collections.abc import Generator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...debugger.debugger import Debugger
-from ...debugger.explain.arithmetic import figure
+from ...debugger.explain.numerals import Numerals
+from ...debugger.explain.shown_graph import shown_graph
 from ...debugger.explain.substeps import Substep, substeps
+from ...debugger.work import as_work, finish
 from ...layers.signal import Form
+from ...models.tracer import Trace
 from ..pane import Pane, has_graph
-from . import accounts
-from .accounts import Account
+from .account import Account
+from .backward import of_backward
+from .diagram import Diagram, diagram, is_small
+from .forward import of_features, of_forward
+from .progress import Progress
 from .reader import Reader
 from .rows import Row, rows
+from .update import PIECE, of_update
 
 
 class Among(NamedTuple):
@@ -26,6 +34,9 @@ class Among(NamedTuple):
 @dataclass(frozen=True)
 class GraphContent:
     rows: list[Row]
+    diagram: Diagram | None  # if the graph is small enough to draw
+    wants_table: bool
+    numerals: Numerals
     parameters: int
     has_encoder: bool
     example: int | None  # counted from 1; a [graph] has none
@@ -38,39 +49,51 @@ class GraphContent:
     phase: str  # empty until the user steps into the update
     progress: Among  # which substep of the phase this is
     node: int | None
+    focus: int | None  # the index of that node's value that the account spells out
     source: int | None  # going backward, the node that the gradient comes from
     account: Account
 
 
-def content(debugger: Debugger) -> GraphContent:
+def content(debugger: Debugger) -> Generator[float | GraphContent, None, GraphContent]:
+    with np.errstate(all="ignore"):
+        shown = _of_example(debugger)
+    if shown.phase != "update":
+        return shown
+    if (
+        debugger.learner.step_cost > PIECE
+    ):  # The whole batch takes a while, so the graph goes first.
+        yield replace(shown, account=Account(remark="Working out the whole batch's update…"))
+    return replace(shown, account=(yield from of_update(debugger)))
+
+
+def _of_example(debugger: Debugger) -> GraphContent:
     tracer, state, display = debugger.tracer, debugger.state, debugger.display
     batch = debugger.learner.batches.after(state.step)
     # If the selected example is not in the batch, argmax gives 0, and the batch's first is shown.
     index = int(np.argmax(batch == debugger.example))
     row = int(batch[index])
     every = substeps(tracer)
-    passed = every[: debugger.substep] if debugger.substep else every
-    substep = passed[-1] if debugger.substep else None
+    substep = every[debugger.substep - 1] if debugger.substep else None
     phase = [other for other in every if substep and other.phase == substep.phase]
     forward = substep is not None and substep.phase in ("features", "forward")
-    # A nudge is lost in the rounding of float32, so this pass is always made in float64.
-    trace = tracer.trace(state.weights.astype(float, copy=False), state.step, index)
+    trace = _trace(debugger, index)
     reader = Reader(tracer, trace, display, forward)
     if substep and substep.node:
-        with np.errstate(all="ignore"):
-            reader.follow(substep.node, substep.edge)
+        reader.follow(substep.node, substep.edge)
+    progress = Progress(reader, every, debugger.substep)
     node, words = substep.node if substep else None, reader.words
     # The arrow keys walk along the last axis, which in attention's scores is the token looked at.
     axis = 0 if reader.is_expression else 1  # The inputs of a [graph] are columns.
     units = max(layer.shape[axis] for layer in tracer.parameters.layers)
     if node and (
-        reader.form(node) is not Form.VECTOR and node is not tracer.loss and node is not tracer.x
+        reader.form(node) is not Form.VECTOR and node is not reader.loss and node is not tracer.x
     ):
         units = trace.values[node].shape[-1]
-    with np.errstate(all="ignore"):
-        account = _account(debugger, reader, substep, row) if substep else Account()
     return GraphContent(
-        rows=rows(reader, passed, every[len(passed) :], substep),
+        rows=rows(reader, progress),
+        diagram=diagram(reader, progress) if is_small(reader) else None,
+        wants_table=display.table,
+        numerals=reader.numerals,
         parameters=tracer.parameters.size,
         has_encoder=bool(debugger.learner.model.encoder),
         example=None if reader.is_expression else row + 1,
@@ -85,20 +108,33 @@ def content(debugger: Debugger) -> GraphContent:
         phase=substep.phase if substep else "",
         progress=Among(phase.index(substep) if substep else 0, len(phase)),
         node=reader.number.get(substep.node) if substep and substep.node else None,
+        focus=progress.focus,
         source=reader.number[substep.edge.node] if substep and substep.edge else None,
-        account=account,
+        account=_account(debugger, reader, substep, row) if substep else Account(),
     )
+
+
+def _trace(debugger: Debugger, index: int) -> Trace:
+    """The pass of one row of the batch. It is the same at every substep, so it is kept."""
+    tracer, state, key = debugger.tracer, debugger.state, (debugger.moment, index)
+    if known := debugger.kept("graph", key):
+        return known
+    # A nudge is lost in the rounding of float32, so this pass is always made in float64.
+    trace = tracer.trace(state.weights.astype(float), state.step, index)
+    return debugger.keep("graph", key, shown_graph(tracer).completed(trace))
 
 
 def describe_substep(debugger: Debugger) -> str:
     """What the pane says of the substep, as plain text for a caller with no screen."""
     if not debugger.substep:
         return f"step {debugger.state.step}, before the update"
-    shown = content(debugger)
-    account, (index, total) = shown.account, shown.progress
+    shown = finish(as_work(PANE.content(debugger)))
+    account, (index, total), figure = shown.account, shown.progress, shown.numerals.figure
     heading = f"step {debugger.state.step}, {shown.phase}"
     if total > 1 and shown.node is not None:
-        heading += f" {index + 1}/{total}: {debugger.tracer.graph.nodes[shown.node].name}"
+        heading += (
+            f" {index + 1}/{total}: {shown_graph(debugger.tracer).graph.nodes[shown.node].name}"
+        )
     lines = [*account.formulas, *(f"{name} = {figure(value)}" for name, value in account.features)]
     if strip := account.strip:
         for name, cells in [(strip.corner, strip.columns), *strip.rows]:
@@ -106,19 +142,17 @@ def describe_substep(debugger: Debugger) -> str:
                 f"{name}: {', '.join(c if isinstance(c, str) else figure(c) for c in cells)}"
             )
     if account.updates:
-        updates = account.updates.weights
+        updates, figure = account.updates.weights, account.updates.numerals(shown.numerals).figure
         lines += [f"{each.name}: from {figure(each.old)} to {figure(each.new)}" for each in updates]
     return "\n  ".join(filter(None, [heading, *lines, account.remark]))
 
 
 def _account(debugger: Debugger, reader: Reader, substep: Substep, row: int) -> Account:
     if substep.phase == "features":
-        return accounts.of_features(reader, debugger.learner, row)
+        return of_features(reader, debugger.learner, row)
     if substep.phase == "forward" and substep.node:
-        return accounts.of_forward(reader, substep.node)
-    if substep.edge:
-        return accounts.of_backward(reader, substep.edge)
-    return accounts.of_update(debugger)
+        return of_forward(reader, substep.node)
+    return of_backward(reader, substep.edge) if substep.edge else Account()
 
 
 PANE = Pane(content, has_graph)

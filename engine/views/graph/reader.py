@@ -8,6 +8,8 @@ from ...arrays import Array, Rows
 from ...autograd import Node
 from ...debugger.display import Display
 from ...debugger.explain.arithmetic import formula_of
+from ...debugger.explain.numerals import Numerals
+from ...debugger.explain.shown_graph import label_cells, shown_graph
 from ...layers.attention import AttentionBlock
 from ...layers.recurrence import Recurrent
 from ...layers.signal import Form, Signal
@@ -24,7 +26,9 @@ class Reader:
     def __init__(self, tracer: Tracer, trace: Trace, display: Display, forward: bool) -> None:
         """`forward` is true until the backward pass begins."""
         self.tracer, self.trace, self.display = tracer, trace, display
-        self.number = {node: number for number, node in enumerate(tracer.graph.nodes)}
+        self.shown, self.numerals = shown_graph(tracer), Numerals(display.digits)
+        self.loss = self.shown.loss
+        self.number = {node: number for number, node in enumerate(self.shown.graph.nodes)}
         self.unit = display.unit or 0
         self.is_expression = tracer.x is None
         parameters = [] if self.is_expression else tracer.parameters.ordered
@@ -39,8 +43,10 @@ class Reader:
             and (block.activation or block.out.units[0].startswith(block.out.node.name))
         }
         self._forward, dataset = forward, tracer.dataset
-        # With a loss at each token, the gradients are those of their scaled sum.
-        self.goal = "total" if dataset.task.per_token else self.term(tracer.loss)
+        # A loss may have a value for each token or class, or be weighted. The gradients are then
+        # those of its scaled sum, which needs a name of its own.
+        self.is_scaled = dataset.task.per_token or trace.gradients[self.loss].tolist() != [[1]]
+        self.goal = "total" if self.is_scaled else self.term(self.loss)
         is_text = tracer.embedded is not None
         self.words = words_of(dataset, dataset.inputs.row(trace.rows[0])[0]) if is_text else []
         # The middle of a text has both a past and a future, so it shows more than either end.
@@ -67,7 +73,7 @@ class Reader:
             values, gradients = self.trace.values, self.trace.gradients
             self._passed[node] = edge.backward(values, gradients[edge.node])
         self._followed, width = node, self.trace.values[node].shape[-1]
-        is_narrow = width <= NARROW and node not in self.attention
+        is_narrow = width <= NARROW and node not in (*self.attention, self.shown.probabilities)
         if self.display.unit is not None or is_narrow or node is self.tracer.x:
             return
         if node not in self.matrices:
@@ -126,11 +132,20 @@ class Reader:
             indices = indices.reshape(block.heads, -1)[self.head(node)]
         elif self.lists_tokens(node):
             return self.token
+        elif self.display.unit is None and node is self.shown.probabilities:
+            return self.label_cell(self._row(node))
         elif node not in self.matrices and (
             self.display.unit is not None or len(indices) <= NARROW
         ):
             return int(indices[self.unit % len(indices)])
         return int(indices[np.abs(self._importance(node).flat[indices]).argmax()])
+
+    def label_cell(self, row: int) -> int:
+        """The index of the label's probability: in the one row, or at this token."""
+        return int(label_cells(*(self.trace.values[node] for node in self.loss.inputs))[row])
+
+    def is_masked(self, node: Node) -> bool:
+        return node in self.attention and node is self.attention[node].masked
 
     def lists_tokens(self, node: Node) -> bool:
         return self.form(node) is Form.TOKENS or (node is self.tracer.x and bool(self.words))
@@ -178,9 +193,9 @@ class Reader:
 
     def axes(self, node: Node) -> str:
         """What a node's axes count, in words."""
-        unit = {self.tracer.scores: "possible next token", self.tracer.loss: "value"}.get(
-            node, "unit"
-        )
+        unit = "value" if node is self.loss else "unit"
+        if node in (self.tracer.scores, self.shown.probabilities):
+            unit = "possible next token"
         axes = self.form(node).axes(self.trace.values[node].shape, unit)
         if node in self.through_time and (size := self.through_time[node].shape[1]) < len(
             self.units(node)
@@ -191,7 +206,7 @@ class Reader:
     def _signal(self, node: Node) -> Signal | None:
         """What a node's axes mean. A dropout mask has the axes of the node that it goes into."""
         tracer = self.tracer
-        signal = tracer.signal(node)
+        signal = self.shown.signals.get(node) or tracer.signal(node)
         if signal or node.op or node is tracer.x or node in tracer.parameters.by_node:
             return signal
         values = self.trace.values

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from ...arrays import Rows
 from ...autograd import Node
 from ...debugger.explain.arithmetic import formula_of
-from ...debugger.explain.substeps import Substep
+from .progress import Progress
 from .reader import Reader
 
-REACH = 16  # how many values are sent on each side of the one that must be in sight
 FEW_UNITS = 2  # A matrix with up to this many units gets a row for each of them.
 
 
@@ -30,32 +29,12 @@ class Row:
     gradients: list[float] | None
 
 
-def rows(
-    reader: Reader, passed: list[Substep], ahead: list[Substep], substep: Substep | None
-) -> list[Row]:
-    graph, trace = reader.tracer.graph, reader.trace
-    given = {node for node in graph.nodes if not node.op}
-    known = given | {each.node for each in passed if each.phase == "forward"}
-    # A gradient is shown once every path to it has been added.
-    summed = {each.node for each in passed if each.edge}
-    if summed:
-        summed.add(reader.tracer.loss)
-    summed -= {each.node for each in ahead if each.edge}
-
-    current = substep.node if substep else None
-    focus = anchor = length = 0
-    if current and len(indices := reader.indices(current)):
-        focus = reader.focus(current)
-        anchor, length = int(indices.searchsorted(focus)), len(indices)
+def rows(reader: Reader, progress: Progress) -> list[Row]:
+    graph, trace = reader.shown.graph, reader.trace
 
     def row(node: Node, text: str, indices: Rows) -> Row:
-        # Rows of one length scroll together, so that a unit keeps its column.
-        at = anchor if len(indices) == length else 0
-        if reader.lists_tokens(node):
-            at = reader.token
-        first = max(at - REACH, 0)
-        shown = indices[first : first + 2 * REACH]
-        gradient = reader.gradient(node) if node in summed else None
+        at, first, shown = progress.in_reach(node, indices)
+        gradient = reader.gradient(node) if node in progress.summed else None
         return Row(
             node=reader.number[node],
             inputs=tuple(reader.number[source] for source in node.inputs),
@@ -65,9 +44,9 @@ def rows(
             is_weight=node in reader.tracer.parameters.by_node,
             count=len(indices),
             anchor=at,
-            is_focus=node is current and focus in shown,
+            is_focus=node is progress.node and progress.focus in shown.tolist(),
             first=first,
-            values=trace.values[node].flat[shown].tolist() if node in known else None,
+            values=trace.values[node].flat[shown].tolist() if node in progress.valued else None,
             gradients=None if gradient is None else gradient.flat[shown].tolist(),
         )
 
@@ -75,7 +54,7 @@ def rows(
     for node in graph.nodes:
         if node.op:
             order |= dict.fromkeys((*node.inputs, node))
-    return [row(node, *part) for node in order for part in _parts(reader, node, node in given)]
+    return [row(node, *part) for node in order for part in _parts(reader, node, not node.op)]
 
 
 def _parts(reader: Reader, node: Node, given: bool) -> list[tuple[str, Rows]]:

@@ -1,4 +1,4 @@
-"""A few rows of values with a column for each token, so that a node's axes can be read."""
+"""A few rows of values with a column for each token or class, so that a node's axes can be read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ class Strip:
     focus: int  # the column that must be in sight
     first: int  # how many columns come before these
     total: int
+    bars: bool = False  # whether the last row holds probabilities, which are also drawn
 
 
 def of_tokens(reader: Reader) -> Strip | None:
@@ -27,12 +28,12 @@ def of_tokens(reader: Reader) -> Strip | None:
     if not (tracer.dataset.task.per_token and tracer.y):
         return None
     following = [tracer.dataset.task.name(token) for token in values[tracer.y][0]]
-    return _strip("x reads", reader.words, [("y, the next", following)], reader.token)
+    return around("x reads", reader.words, [("y, the next", following)], reader.token)
 
 
 def of_node(reader: Reader, node: Node, with_gradient: bool = False) -> Strip | None:
-    tracer, values = reader.tracer, reader.trace.values
-    if node is tracer.loss and (tokens := of_tokens(reader)):
+    values = reader.trace.values
+    if node is reader.loss and (tokens := of_tokens(reader)):
         losses = values[node].ravel().tolist()[tokens.first :][: len(tokens.columns)]
         tokens.rows.append((node.name, losses))
         return tokens
@@ -63,12 +64,13 @@ def _of_attention(reader: Reader, block: AttentionBlock, node: Node, with_gradie
             )
         )
     focus = reader.most_seen(node) if node is block.mix else reader.focus(node) % count
-    return _strip(f'"{words[asking]}" looks at', words, rows, focus)
+    return around(f'"{words[asking]}" looks at', words, rows, focus)
 
 
-def _strip(
+def around(
     corner: str, columns: list[str], rows: Sequence[tuple[str, Sequence[float | str]]], focus: int
 ) -> Strip:
+    """A strip of the columns that are near the one in focus."""
     first = max(focus - REACH, 0)
     near = slice(first, focus + REACH + 1)
     cut = [(name, cells[near]) for name, cells in rows]

@@ -76,12 +76,11 @@ def test_the_graph_view_shows_the_worked_example():
     with trainer("backprop") as ui:
         assert "features" in ui.press("s").splitlines()[1]
         assert "z[h1] = x · V = 1 × 0.5 + 2 × (-0.25) = 0" in ui.press("s")
-        assert "0.534447" not in ui.text, "nothing is shown before it is reached"
-        assert "h2 = sigmoid(z) = sigmoid(1) = 0.731059" in ui.press("s", "right")
+        assert "0.534" not in ui.text, "nothing is shown before it is reached"
+        assert "h2 = sigmoid(z) = sigmoid(1) = 0.731" in ui.press("s", "right")
         screen = ui.do("unit auto", "step 8")
-        assert "(-1.462117) × 1 × 2 × 0.25 = -0.731059" in screen
-        assert "nudge: -0.731059 ✓" in screen
-        rows = [re.sub(" +", " ", line) for line in ui.press("s").splitlines()]
+        assert "-2.924 × 0.25 = -0.731" in screen and "nudge: -0.731 ✓" in screen
+        rows = [re.sub(" +", " ", line) for line in ui.press("s", "o", "#").splitlines()]
         for expected in [
             "V to h1 0.5 -0.25 -0.731059 -1.462117",
             "V to h2 -1 1 0.287470 0.574939",

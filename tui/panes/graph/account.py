@@ -2,39 +2,35 @@
 
 from rich.segment import Segment
 
-from ....engine.debugger.explain.arithmetic import Nudge, figure, operand
+from ....engine.debugger.explain.arithmetic import Nudge
+from ....engine.debugger.explain.numerals import Numerals
 from ....engine.figures import brief
-from ....engine.views.graph.accounts import Account, Updates
+from ....engine.views.graph.account import Updates
+from ....engine.views.graph.graph import GraphContent
 from ...drawing.figures import named_values
-from ...drawing.lines import Line, Lines, cell, clamp, indent, length, seg, wrap
+from ...drawing.lines import Line, Lines, cell, clamp, indent, length, seg, width_of, wrap
 from ...terminal.palette import Palette
 from .strip import strip_lines
 
-FORMULA_LINES = 2
-FEW_UPDATES = 6  # up to so many updates are all shown, even if the graph gets less room
+FORMULA_LINES = 3
 UPDATE_NUMBERS = 58  # the columns that an update takes after its weight's name
 
 
-def account_lines(
-    account: Account, parameters: int, width: int, height: int, palette: Palette
-) -> Lines:
+def account_lines(content: GraphContent, width: int, height: int, palette: Palette) -> Lines:
     """Lists are cut to `height`; formulas may run over it."""
+    account, numerals = content.account, content.numerals
     remark = wrap(account.remark, width, palette.dim) if account.remark else []
-    if account.updates:
-        return _updates(account.updates, parameters, width, height - len(remark), palette) + remark
-    lines: Lines = []
-    for formula in account.formulas:
-        margin = 2 if formula.startswith("=") else 0
-        lines += indent(wrap(formula, width - margin, palette.text)[:FORMULA_LINES], margin)
-    if account.path:
-        lines += indent(wrap(f"along {account.path}", width - 2, palette.dim)[:FORMULA_LINES], 2)
+    if updates := account.updates:
+        room, numerals = height - len(remark), updates.numerals(numerals)
+        return _updates(updates, content.parameters, width, room, numerals, palette) + remark
+    lines = [line for formula in account.formulas for line in _formula(formula, width, palette)]
     if account.strip:
-        lines += strip_lines(account.strip, width, palette)
+        lines += strip_lines(account.strip, width, numerals, palette)
     lines += named_values(
         account.features, width, max(height - len(lines) - len(remark), 1), palette
     )
     if account.nudge:
-        check = _check(account.nudge, palette)
+        check = _check(account.nudge, numerals, palette)
         if remark and length(remark[-1]) + 2 + length(check) <= width:
             remark[-1] += [Segment("  "), *check]
         else:
@@ -42,19 +38,39 @@ def account_lines(
     return lines + remark
 
 
-def _check(nudge: Nudge, palette: Palette) -> Line:
+def _formula(formula: str, width: int, palette: Palette) -> Lines:
+    """A long one breaks before an =, so that each side stays whole if it can."""
+    first, *sides = formula.split(" = ")
+    parts = [first]
+    for side in sides:
+        if width_of(longer := f"{parts[-1]} = {side}") <= width - 2 * (len(parts) > 1):
+            parts[-1] = longer
+        else:
+            parts.append(f"= {side}")
+    later = (line for part in parts[1:] for line in wrap(part, width - 2, palette.text))
+    lines = [*wrap(parts[0], width, palette.text), *indent(later, 2)]
+    return lines if len(lines) <= 2 else wrap(formula, width, palette.text)[:FORMULA_LINES]
+
+
+def _check(nudge: Nudge, numerals: Numerals, palette: Palette) -> Line:
     mark, style = {
         "agrees": ("✓", palette.good),
         "corner": ("(a corner: the two sides differ)", palette.warning),
         "differs": ("✗", palette.bad),
     }[nudge.verdict]
-    measured = figure(round(nudge.measured, 9))  # further digits are the noise of subtracting
+    # Further digits are the noise of subtracting.
+    measured = numerals.figure(float(f"{round(nudge.measured, 9):.7g}"))
     return [seg("nudge: ", palette.dim), seg(f"{measured} {mark}", style)]
 
 
-def _updates(updates: Updates, parameters: int, width: int, height: int, palette: Palette) -> Lines:
+def _updates(
+    updates: Updates, parameters: int, width: int, height: int, numerals: Numerals, palette: Palette
+) -> Lines:
+    figure, operand = numerals.figure, numerals.operand
     weights, rate = updates.weights, brief(updates.rate)
-    shown = weights if len(weights) <= FEW_UPDATES else weights[: max(height - 1, 1)]
+    shown = weights
+    if len(weights) >= height:
+        shown = sorted(weights, key=lambda each: -abs(each.new - each.old))[: max(height - 1, 1)]
     name = clamp(max(len(weight.name) for weight in shown), len("weight"), width - UPDATE_NUMBERS)
     # The column's title is spelled out if the row has room for it.
     extra = 0 if updates.plain else len("learning")
@@ -67,9 +83,9 @@ def _updates(updates: Updates, parameters: int, width: int, height: int, palette
     titles = sum_of("old", title, "gradient" if updates.plain else "direction") + f"{'new':>10}"
     if not updates.plain:
         titles += f"{'gradient':>12}"
-    which = f"  largest {len(shown)} of {parameters:,}"
-    if len(shown) < parameters and name + len(titles) + len(which) <= width:
-        titles += which
+    if len(shown) < parameters:
+        counts = (f"  {words}{len(shown)} of {parameters:,}" for words in ("largest ", ""))
+        titles += next((text for text in counts if name + len(titles + text) <= width), "")
     lines = [[cell("weight", name, palette.dim), seg(titles, palette.dim)]]
     for weight in shown:
         line = [

@@ -1,4 +1,4 @@
-"""The computation from top to bottom: values flow down it, and gradients back up."""
+"""The computation as a diagram or as a table, above an account of the substep."""
 
 from rich.segment import Segment
 
@@ -8,18 +8,27 @@ from ...drawing.lines import Line, Lines, clamp, fit, indent, joined, length, se
 from ...drawing.text import counted
 from ..pane import SIDEWAYS, Action, Pane
 from .account import account_lines
+from .diagram import Drawing
+from .plan import Plan, plan_for
+from .spread import Spread
 from .table import GraphTable
 
 TOKEN_KEYS = {",": -1, ".": 1}
 HEAD_AND_RULE = 2
-ACCOUNT = 6  # rows kept for the explanation, so that the graph does not jump between substeps
+ACCOUNT = 6  # rows kept for the explanation, so that the table does not jump between substeps
 STEADY_FROM = 16  # a pane with fewer rows gives the explanation only those that it needs
+FEWEST = 3  # the rows that a diagram must leave: enough for the chain rule
+FEW_UPDATES = 6  # up to so many updates are all shown, even if the table gets less room
+MARGIN = 1  # the most blank rows above a diagram, and below it
+TALLEST = 30  # the most rows that a diagram asks for
 SCROLL = 6  # the most rows that one key scrolls by
 
 
 class GraphPane(Pane[GraphContent]):
     GROW = (1.0, 1.7)
-    _top = 0
+    _top = 0  # the table's first row in sight
+    _first = 0  # the diagram's first column in sight
+    _scrolls = False
     _scrolled_at: tuple[str, Among] | None = None  # the substep where the user scrolled
 
     def keys(self) -> Keys:
@@ -32,7 +41,10 @@ class GraphPane(Pane[GraphContent]):
             keys.insert(1, ("h", "head"))
         if content.in_batch.total > 1:
             keys.append(("↑↓", "example"))
-        return [*keys, ("pgup pgdn", "scroll")]
+        keys.append(("#", "digits"))
+        if content.diagram:
+            keys.append(("o", "boxes" if content.wants_table else "table"))
+        return [*keys, *[("pgup pgdn", "scroll")] * self._scrolls]
 
     def heading(self, width: int) -> Line:
         content, palette, parts = self.content, self.palette, []
@@ -54,6 +66,8 @@ class GraphPane(Pane[GraphContent]):
         return joined(([part] for part in parts), "  ", width)
 
     def wanted_height(self, width: int) -> int:
+        if plan := self._plan(TALLEST):
+            return plan.height + 2 * MARGIN + 1 + ACCOUNT
         return len(self.content.rows) + HEAD_AND_RULE + ACCOUNT + 1
 
     def press(self, key: str) -> Action | None:
@@ -64,45 +78,104 @@ class GraphPane(Pane[GraphContent]):
             return [f"token {_beside(content.token, TOKEN_KEYS[key])}"]
         if key == "h" and content.head:
             return [f"head {_beside(content.head, 1)}", "unit auto"]
+        if key == "#" or (key == "o" and content.diagram):
+            return ["toggle digits" if key == "#" else "toggle table"]
         if (distance := self.moved(key)) is None:
             return None
         if key in ("up", "down") and content.in_batch.total > 1:
             return [f"select {distance:+}"]
         self._top += clamp(distance, -SCROLL, SCROLL)
+        self._first += distance if key in ("home", "end") else clamp(distance, -2, 2)
         self._scrolled_at = content.phase, content.progress
         return ()
 
     def draw(self, width: int, height: int) -> Lines:
-        content, palette, count = self.content, self.palette, len(self.content.rows)
-        if content.phase:
-            share = max(min(ACCOUNT, height // 2), height - count - HEAD_AND_RULE)
-            words = indent(
-                account_lines(content.account, content.parameters, width - 2, share, palette)
-            )
-        else:
-            share = 1
-            words = self.note("This is the next update's whole pass. `s` steps through it.", width)
-        if height < STEADY_FROM:
+        # The same rows are kept through the whole pass, so that the diagram stands still.
+        kept = FEWEST + (height >= STEADY_FROM)
+        if self.content.account.updates:
+            kept = FEW_UPDATES + HEAD_AND_RULE
+        plan = self._plan(height - kept) or self._plan(height - FEWEST)
+        drawn = self._with_diagram(plan, width, height) if plan else None
+        return drawn or self._with_table(width, height)
+
+    def _plan(self, height: int) -> Plan | None:
+        diagram = self.content.diagram
+        return plan_for(diagram, height) if diagram and not self.content.wants_table else None
+
+    def _with_diagram(self, plan: Plan, width: int, height: int) -> Lines | None:
+        content = self.content
+        assert content.diagram
+        spread = Spread(content.diagram, plan, content.numerals, width)
+        if not spread.fits:
+            return None
+        self._first = spread.first_for(self._first, self._followed())
+        self._scrolls = spread.last_from(0) < spread.count - 1
+        margin: Lines = [[]] * clamp((height - plan.height - 1 - ACCOUNT) // 2, 0, MARGIN)
+        lines = [*margin, *Drawing(content, spread, self.palette).lines(self._first), *margin]
+        words = self._words(width, max(height - len(lines) - 1, FEWEST + 1))
+        # Until the gradients come, a long account can have the rows that are kept for them.
+        while len(lines) + len(words) > height and not "".join(s.text for s in lines[-1]).strip():
+            lines.pop()
+        if len(lines) + len(words) > height:
+            words = self._words(width, height - len(lines))
+        if len(lines) + len(words) > height:  # A lower diagram, or else the table, makes room.
+            lower = self._plan(min(height - len(words), plan.height - 1))
+            return self._with_diagram(lower, width, height) if lower else None
+        rule = [self._rule(self._legend(), width)] * (len(lines) + len(words) < height)
+        return [*lines, *rule, *words]
+
+    def _with_table(self, width: int, height: int) -> Lines:
+        content, count = self.content, len(self.content.rows)
+        share = max(min(ACCOUNT, height // 2), height - count - HEAD_AND_RULE)
+        updates = content.account.updates
+        is_few = updates and len(updates.weights) <= FEW_UPDATES
+        words = self._words(width, height if is_few else share)
+        if height < STEADY_FROM or not content.phase:
             share = 0
         share = max(share, min(len(words), height * 2 // 3))
         room = clamp(height - share - HEAD_AND_RULE, 0, count)
 
-        if self._scrolled_at != (content.phase, content.progress):
-            nodes = [row.node for row in content.rows]
-            # The current node comes last, so that it stays in sight if both cannot.
-            for node in (content.source, content.node):
-                if node is not None and node in nodes:
-                    self._top = self.window(self._top, nodes.index(node), room, count)
+        # The loss is the last row. It stays put, and the others scroll above it.
+        room, count, nodes = max(room - 1, 0), count - 1, [row.node for row in content.rows]
+        for node in self._followed():
+            if node is not None and node in nodes:
+                self._top = self.window(self._top, min(nodes.index(node), count - 1), room, count)
         self._top = clamp(self._top, 0, count - room)
-        self.scroll = self._top, room, count
-        table = GraphTable(content, width, palette)
-        rows = map(table.line, range(self._top, self._top + room))
-        return [table.head(), *rows, self._rule(width), *words]
+        self.scroll, self._scrolls = (self._top, room, count), room < count
+        table = GraphTable(content, width, self.palette)
+        rows = [table.line(index) for index in range(self._top, self._top + room)]
+        rows.append(table.line(count, after_gap=self._top + room < count))
+        title = [seg(content.axes, self.palette.dim)] if content.axes else []
+        return [*[table.head()] * (height > 1), *rows, self._rule(title, width), *words]
 
-    def _rule(self, width: int) -> Line:
-        """It carries the names of the axes, so that they take no row of their own."""
-        line, axes = self.palette.line, self.content.axes
-        title = [Segment("─ ", line), seg(f"{axes} ", self.palette.dim)] if axes else []
+    def _followed(self) -> list[int | None]:
+        """The nodes to keep in sight. The current one is last, so that it stays if both cannot."""
+        content = self.content
+        if self._scrolled_at == (content.phase, content.progress):
+            return []
+        inputs = [row.inputs[0] for row in content.rows if row.node == content.node and row.inputs]
+        return [content.source if content.source is not None else [*inputs, None][0], content.node]
+
+    def _words(self, width: int, height: int) -> Lines:
+        if not self.content.phase:
+            return self.note("This is the next update's whole pass. `s` steps through it.", width)
+        return indent(account_lines(self.content, width - 2, height, self.palette))
+
+    def _legend(self) -> Line:
+        palette = self.palette
+        return [
+            seg("value", palette.title),
+            seg(" in the box  ", palette.dim),
+            seg("×local derivative", palette.good),
+            seg(" on the edge  ", palette.dim),
+            seg("gradient", palette.warning),
+            seg(" beneath", palette.dim),
+        ]
+
+    def _rule(self, title: Line, width: int) -> Line:
+        """It carries the legend or the names of the axes, so that they take no row of their own."""
+        line = self.palette.line
+        title = [Segment("─ ", line), *title, Segment(" ")] if title else []
         return fit([*title, Segment("─" * max(width - length(title), 0), line)], width)
 
 

@@ -1,18 +1,18 @@
-"""How the graph's tables write a number."""
+"""How the graph's tables and boxes write a number."""
 
 import math
 
-from ....engine.debugger.explain.arithmetic import figure
-from ....engine.figures import brief
+from ....engine.debugger.explain.numerals import Numerals
 from ...drawing.text import number
 
+EXACT = 9  # the columns that a number takes with six decimals
 
-def short(value: float, size: int) -> str:
-    """For a column of this size, which includes the space before it."""
-    if math.isinf(value):
-        return figure(value)
-    if float(value).is_integer() and len(whole := brief(value, 6, commas=False)) < size:
-        return whole
-    # The sign has a column of its own, so that the decimal points line up.
-    digits = number(abs(value), size - 2)
+
+def short(value: float, size: int, numerals: Numerals) -> str:
+    """As the account writes it, if that fits in so many columns; or else with fewer digits."""
+    text = numerals.figure(value)
+    # The sign has a column of its own, so that a number and its negative have the same digits.
+    if len(text.removeprefix("-")) < size or not math.isfinite(value):
+        return text
+    digits = number(abs(value), size - 1)
     return f"-{digits}" if value < 0 else digits

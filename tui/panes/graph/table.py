@@ -3,16 +3,15 @@
 from rich.segment import Segment
 from rich.style import Style
 
-from ....engine.debugger.explain.arithmetic import figure
 from ....engine.views.graph.graph import GraphContent
-from ....engine.views.graph.rows import REACH, Row
+from ....engine.views.graph.progress import REACH
+from ....engine.views.graph.rows import Row
 from ...drawing.lines import Line, cell, clamp, fit, seg
 from ...terminal.palette import Palette
-from .numbers import short
+from .numbers import EXACT, short
 from .rails import rails
 
-# The columns that a number takes, with the space before it: in full, and then with fewer digits.
-EXACT, SIZES = 10, (8, 7, 6)
+SIZES = 9, 8, 7, 6  # the columns that a number may take, with the space before it
 WHOLE = 4  # a layer of so few units is shown whole, even if its formulas must be shortened
 PLENTY = 8  # once so many of a wide layer's values fit, further room goes to more digits
 SHAPES_FROM = 100  # in a pane this wide, even a plain network's shapes are shown
@@ -51,13 +50,14 @@ class GraphTable:
             seg(" " + "gradient ↑".rjust(self._size), dim),
         ]
 
-    def line(self, index: int) -> Line:
+    def line(self, index: int, after_gap: bool = False) -> Line:
+        """`after_gap` says that the rows just above it are out of sight."""
         content, palette, row = self.content, self.palette, self.content.rows[index]
         ink = palette.accent if row.is_weight else palette.text
         backward = content.phase == "backward"
         return [
             seg({content.source: "↑", content.node: "▶"}.get(row.node, " "), palette.key),
-            cell(self._tracks[index], self._rail, palette.dim),
+            cell("┊" if after_gap else self._tracks[index], self._rail, palette.dim),
             cell(self._texts[index], self._text, palette.dim if row.values is None else ink),
             cell(f" {row.shape}", self._shape, palette.dim),
             *self._numbers(row, row.values, palette.text, lit=not backward),
@@ -66,16 +66,9 @@ class GraphTable:
 
     def _number_size(self, room: int, count: int) -> int:
         """The most digits with which whole rows can be seen."""
-        if count * EXACT <= room:
-            lists = (
-                numbers or ()
-                for row in self.content.rows
-                for numbers in (row.values, row.gradients)
-            )
-            exact = max([EXACT, *(len(figure(x)) + 1 for numbers in lists for x in numbers)])
-            if count * exact <= room:
-                return exact
-        otherwise = SIZES[0] if room >= PLENTY * SIZES[0] else SIZES[-1]
+        if self.content.numerals.more_digits:
+            return min(EXACT + 1, max(room, SIZES[-1]))
+        otherwise = SIZES[1] if room >= PLENTY * SIZES[1] else SIZES[-1]
         return next((size for size in SIZES if count * size <= room), otherwise)
 
     def _numbers(self, row: Row, numbers: list[float] | None, style: Style, lit: bool) -> Line:
@@ -97,4 +90,4 @@ class GraphTable:
         return fit(line, 1 + room)
 
     def _written(self, value: float) -> str:
-        return figure(value) if self._size >= EXACT else short(value, self._size)
+        return short(value, self._size - 1, self.content.numerals)
