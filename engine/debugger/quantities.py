@@ -17,6 +17,7 @@ from ..models.learner import Learner
 from ..models.state import State
 from ..models.tracer import Trace, Tracer
 from ..models.weight_names import has_arrow, some_names, typed_weight
+from .explain.shown_graph import shown_graph
 from .parsing import read_inputs
 from .runs import Run
 from .token_quantities import token_quantity, without_head
@@ -168,6 +169,11 @@ def _of_graph(learner: Learner, tracer: Tracer, word: str, name: str) -> Quantit
     indexed = re.fullmatch(r"(.+)\[([1-9]\d{0,8})\]", name)
     node_name, unit = (indexed[1], int(indexed[2]) - 1) if indexed else (name, None)
 
+    shown = shown_graph(tracer)
+    # A feature may be called p too, and then the name is its weight's.
+    if (p := shown.probabilities) and typed_weight(learner.parameters, name) is None:
+        nodes[p.name] = p
+
     def trace(state: State, row: int | None = None) -> Trace:
         return tracer.trace(state.weights, state.step, row)
 
@@ -183,6 +189,8 @@ def _of_graph(learner: Learner, tracer: Tracer, word: str, name: str) -> Quantit
 
     def read(state: State) -> float | list[float]:
         first = trace(state, 0)
+        if nodes[node_name] is shown.probabilities:
+            first = shown.completed(first)
         found = (first.values if word == "value" else first.gradients).get(nodes[node_name])
         if found is None:
             raise UserError(f"No gradient reaches {node_name!r}: it depends on no weight.")

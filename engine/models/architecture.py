@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..autograd import Array, Graph, Node, ops
+from ..autograd import Graph, Node, ops
 from ..autograd.losses import Loss
 from ..data.dataset import Dataset
 from ..errors import UserError
@@ -18,7 +18,7 @@ from ..layers.dropout import Dropout
 from ..layers.layer import EMBED_FIRST, Block, Builder, Layer
 from ..layers.recurrence import LAST, Recurrent
 from ..layers.reshape import reshape
-from ..layers.signal import Calculation, Form, Signal, Working, own_line, position_names
+from ..layers.signal import Form, Signal, position_names
 from .parameters import Parameters
 from .settings import Model
 
@@ -84,22 +84,7 @@ def build_network(dataset: Dataset, model: Model, loss: Loss) -> Architecture:
             builder.signals[node] = replace(signal, node=node)
     if per_token:
         builder.signals[y] = Signal(y, Form.TOKENS, score_names)
-    if loss.encoding == "one-hot":
-        builder.workings[last] = Working(
-            lines=_log_loss, derivatives=_by_token if per_token else None
-        )
     return Architecture(builder, x, y, scores, last, dtype=model.dtype)
-
-
-def _log_loss(index: int, out: Array, *inputs: Array) -> list[Calculation]:
-    """For the graph view: the loss is −log of the label's probability."""
-    return own_line("−log({})", np.exp(-out.flat[index]), value=out.flat[index])
-
-
-def _by_token(position: int, index: int, scores: Array, y: Array) -> dict[int, float]:
-    """A score reaches only the loss at its own token."""
-    token, answer = divmod(index, scores.shape[-1])
-    return {token: float(ops.softmax(scores[0, token])[answer] - (y[0, token] == answer))}
 
 
 def _check_bigram(per_token: bool, layers: int) -> None:

@@ -18,6 +18,7 @@ NAMES = [
     "estimators",
     "judging",
     "reason_keys",
+    "graph_keys",
     "influence",
     "suspects",
     "slices",

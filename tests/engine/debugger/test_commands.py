@@ -212,6 +212,7 @@ def test_with_no_screen_a_step_says_what_it_worked_out():
     assert said.startswith("step 0, forward 2/") and "h1 = sigmoid(z) = sigmoid(0) = 0.5" in said
     assert "x holds the features" in trainer.do("reverse-step 2")
     assert trainer.do("reverse-step") == "This is the start of the run."
+    trainer.do("toggle digits")
     update = trainer.do(f"step {len(substeps(trainer.debugger.tracer))}")
     moved = next(line for line in update.splitlines() if "x1→h1" in line)
     new = load("backprop").seek(1).value("x1->h1")

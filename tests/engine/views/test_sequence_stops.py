@@ -5,7 +5,9 @@ import re
 import numpy as np
 import pytest
 from encoder_cases import LANGUAGE_MODELS, case, jostled, language_case
+from stepgrad.engine.debugger.explain.shown_graph import shown_graph
 from stepgrad.engine.debugger.explain.substeps import substeps
+from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.layers.lstm import PARTS
 from stepgrad.engine.views.graph.graph import content
 
@@ -19,13 +21,14 @@ def shaken(trainer):
 
 
 def walk(trainer):
+    trainer.do("toggle digits on")
     for _ in substeps(trainer.debugger.tracer):
         trainer.do("step")
-        yield content(trainer.debugger)
+        yield finish(content(trainer.debugger))
 
 
 def stop_at(trainer, phase, name):
-    nodes = trainer.debugger.tracer.graph.nodes
+    nodes = shown_graph(trainer.debugger.tracer).graph.nodes
     return next(s for s in walk(trainer) if s.phase == phase and nodes[s.node].name == name)
 
 

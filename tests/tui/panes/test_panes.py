@@ -134,6 +134,7 @@ def step_to(trainer, phase, name):
 def test_a_filters_sum_is_spelled_out_with_its_numbers():
     encoder = [{"kind": "conv", "filters": 2, "size": 1}]
     trainer = load("shapes", settings=SMALL | {"model.encoder": encoder}).seek(3)
+    trainer.do("toggle digits")
     *_, terms, value = step_to(trainer, "forward", "conv").account.formulas[0].split(" = ")
     products = [re.findall(r"-?[\d.]+(?:e-\d+)?", term) for term in terms.split(" + ")]
     assert len(products) == 2, "a pixel's weight, and the bias"
@@ -145,7 +146,7 @@ def test_an_early_token_shows_the_gradient_that_comes_back_through_time():
     (row,) = (row for row in content.rows if row.node == content.node)
     assert content.account.nudge.measured == 0, "only the last state is read directly"
     assert all(row.gradients)
-    assert "later tokens add" in content.account.remark
+    assert " = path 1 + later tokens = 0 + " in content.account.formulas[-1]
 
 
 def test_a_wide_layer_shows_the_weights_of_the_unit_that_is_spelled_out():
