@@ -28,6 +28,7 @@ class BoundaryContent:
     classes: list[str]  # none in regression
     # Probabilities, as (height, width, classes); in regression, numbers, as (height, width, 1).
     field: Array
+    rows: Rows  # the examples that are plotted; those with an edit come first
     points: Array  # (examples, inputs)
     labels: Array
     wrong: Array
@@ -64,6 +65,7 @@ def content(debugger: Debugger) -> Work[BoundaryContent]:
         bounds=lattice.bounds,
         classes=classes,
         field=field.clip(-HUGE, HUGE).reshape(*lattice.shape, -1).astype(np.float32),
+        rows=rows,
         points=lattice.points[rows],
         labels=dataset.labels[rows],
         wrong=wrong,
@@ -75,7 +77,11 @@ def content(debugger: Debugger) -> Work[BoundaryContent]:
 def _plotted_rows(debugger: Debugger) -> Rows:
     """Training rows in the first epoch's order, so that the first few are a fair sample."""
     # The sample is drawn from all the rows, so that no point vanishes as the model stores more.
-    rows = evenly(debugger.learner.batches.order(0), POINTS)
+    dataset, order = debugger.dataset, debugger.learner.batches.order(0)
+    rows = evenly(order[order < len(dataset.original.table)], POINTS)
+    if dataset.edits:  # Whoever has added or moved a point will look for it.
+        edited = np.intersect1d(dataset.edited_rows, dataset.splits["train"])[-POINTS:]
+        rows = np.concatenate((edited, rows[~np.isin(rows, edited)]))
     stored = debugger.learner.stored_rows(debugger.state)
     return rows if stored is None else rows[np.isin(rows, stored)]
 

@@ -11,7 +11,7 @@ from ...drawing import picture
 from ...drawing.chart import Series, draw_chart
 from ...drawing.fields import has_halves, scale_key
 from ...drawing.lines import Line, Lines, joined, seg
-from ...drawing.maps import Map
+from ...drawing.maps import Map, Mark
 from ..pane import Pane
 
 CROWDING = 0.3  # the most of the map that examples may cover
@@ -39,11 +39,37 @@ class BoundaryPane(Pane[BoundaryContent]):
             return (
                 self._probabilities(width, height) if content.classes else self._fit(width, height)
             )
-        sheet, key = Map(self.palette, content.names, content.bounds, width, height), self._key()
-        count = max(FEW, int(sheet.rows * sheet.columns * CROWDING))
-        (self._regions if content.classes else self._levels)(sheet, count)
+        sheet, key = self._sheet(width, height), self._key()
         self._key_beside = sheet.has_room_for(key)
         return sheet.lines(key if self._key_beside else None)
+
+    def _sheet(self, width: int, height: int) -> Map:
+        content = self.content
+        sheet = Map(self.palette, content.names, content.bounds, width, height)
+        (self._regions if content.classes else self._levels)(sheet, self._count(sheet))
+        if not np.isnan(content.selected).any():
+            own = content.selected_label
+            glyph = TRIED if own is None else self._marks(np.array([own]))[0][0]
+            sheet.mark(content.selected, (glyph, self.palette.badge))
+        return sheet
+
+    def _count(self, sheet: Map) -> int:
+        """How many examples to mark. In regression, a mark hides the colour it should match."""
+        room = int(sheet.rows * sheet.columns * CROWDING)
+        return max(FEW, room if self.content.classes else room // 3)
+
+    def _marks(self, labels: Array) -> list[Mark]:
+        palette = self.palette
+        if self.content.classes:
+            return [(palette.marker(n), palette.series(n)) for n in labels.astype(int).tolist()]
+        return [
+            (palette.heat_glyph(share), palette.text) for share in self._shares(labels).tolist()
+        ]
+
+    def _shares(self, values: Array) -> Array:
+        """Numbers on the scale that takes the examples' labels from -1 to 1."""
+        low, high = self._label_range()
+        return (2 * values - low - high) / (high - low or 2)
 
     def _key(self) -> Lines:
         content, palette = self.content, self.palette
@@ -82,33 +108,19 @@ class BoundaryPane(Pane[BoundaryContent]):
         return (labels.min(), labels.max()) if len(labels) else (-1, 1)
 
     def _regions(self, sheet: Map, count: int) -> None:
-        content, palette, few = self.content, self.palette, len(self.content.labels) <= FEW
+        content, few = self.content, len(self.content.labels) <= FEW
         # A thick line would hide too many of the examples in a crowd.
         shade_classes(sheet, content.field, thick=sheet.rows >= (LARGE if few else 2 * LARGE))
-        points, labels = content.points[:count], content.labels[:count].tolist()
+        points, marks = content.points[:count], self._marks(content.labels[:count])
         crossed = content.wrong[:count] & self._marks_mistakes()
-        marks = [(palette.marker(n), palette.series(n)) for n in labels]
         sheet.mark(points, marks, under=not few)
         crosses = [("✗", marks[i][1]) for i in np.flatnonzero(crossed).tolist()]
         sheet.mark(points[crossed], crosses, under=sheet.rows < LARGE)
-        own = content.selected_label
-        glyph = TRIED if own is None else palette.marker(int(own))
-        sheet.mark(content.selected, (glyph, palette.badge))
 
     def _levels(self, sheet: Map, count: int) -> None:
-        content, palette, (low, high) = self.content, self.palette, self._label_range()
-        middle, reach = (high + low) / 2, (high - low) / 2 or 1
-
-        def glyph(value: float) -> str:
-            return palette.heat_glyph((value - middle) / reach)
-
-        sheet.shade(picture.signed, (sheet.sample(content.field[..., 0]) - middle) / reach)
-        # These marks hide the colour that they are compared with, so there are fewer of them.
-        shown = slice(max(FEW, count // 3))
-        marks = [(glyph(value), palette.text) for value in content.labels[shown].tolist()]
-        sheet.mark(content.points[shown], marks)
-        own = content.selected_label
-        sheet.mark(content.selected, (TRIED if own is None else glyph(own), palette.badge))
+        content = self.content
+        sheet.shade(picture.signed, self._shares(sheet.sample(content.field[..., 0])))
+        sheet.mark(content.points[:count], self._marks(content.labels[:count]))
 
     def _probabilities(self, width: int, height: int) -> Lines:
         """Each class's probability. Examples lie along the top, and of two classes, the bottom."""

@@ -1,0 +1,1 @@
+"""The playground view: its controls with the network, and the map of points."""
