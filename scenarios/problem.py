@@ -64,6 +64,10 @@ class Problem:
         return re.sub(r"[/\\:]|^~", "-", self.document.name)
 
     @property
+    def view(self) -> str:
+        return self.written.view
+
+    @property
     def templates(self) -> Sequence[Template]:
         return self.scenario.features
 
@@ -263,6 +267,9 @@ class Problem:
         document = self.resolved if edits_guess else self.document
         problem = Problem(document.changed(changes), self.data_cache)
         return problem.changed(RowEdits().settings()) if has_stale_edits(self, problem) else problem
+
+    def written_out(self) -> Problem:
+        return Problem(self.resolved, self.data_cache)
 
     def other(self, name: str) -> Problem:
         """The problem of a scene or of a built-in scenario, for the command `load`."""

@@ -33,6 +33,7 @@ GROUPS = {
         Key("4", "view examples", "examples"),
         Key("5", "view features", "features"),
         Key("6", "view runs", "runs"),
+        Key("7", "view playground", "playground"),
         Key("tab", "focus next", "next pane"),
         Key("shift+tab", "focus previous", "previous pane"),
         Key("z", "zoom", "zoom the pane"),
@@ -59,6 +60,8 @@ GROUPS = {
     ],
 }
 KEYS = {key.key: key for group in GROUPS.values() for key in group}
+# A pane that is lit may take these for its own use.
+YIELDING = ("+", "-")
 
 # The footer's hints, in order. When they do not all fit, those with the highest number go first.
 FOOTER = [

@@ -38,7 +38,7 @@ class Debugger:
         self.runs, self.current = runs, current
         self.breakpoints: list[Breakpoint] = []
         self.reviews: dict[str, Review] = {}  # of suspect rows, one for each source of data
-        self.display = Display()
+        self.display = Display(view=self.run.setup.view)
         self.candidates: Candidates | None = None  # if a search chose the first run's model
         self.substep = 0  # how far `step` has gone into the next update; 0 is outside it
         self.exact = False  # whether a program reads what commands print, and wants every digit
@@ -105,7 +105,9 @@ class Debugger:
         if self.display.speed is not None:
             return self.display.speed
         # By default, play slowly enough to watch: the whole run takes 15 to 40 seconds.
-        return next((speed for speed in SPEEDS[1:] if speed * 40 >= self.timeline.planned_end), 0)
+        # The playground starts again at every change, so there it takes 5 to 12.
+        seconds, end = 12 if self.display.view == "playground" else 40, self.timeline.planned_end
+        return next((speed for speed in SPEEDS[1:] if speed * seconds >= end), 0)
 
     def show(self, **changes: Any) -> None:
         self.display = replace(self.display, **changes)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from ..data.dataset import SPLITS, Dataset
 from ..data.row_edits import RowEdits
+from ..views.layout import visible
 from ..views.runs.comparison import compare
 from .commands.command import Reply
 from .debugger import Debugger
+from .playground.scratch import ScratchRun, restart_on_rows
 from .runs import Run
 from .timeline.timeline import Timeline
 from .work import Work, part
@@ -31,6 +33,8 @@ class EditedRun(Run):
 
 
 def earlier_edits(run: Run) -> list[RowEdits]:
+    if isinstance(run, ScratchRun):
+        return list(run.tweaks.earlier)
     return run.earlier if isinstance(run, EditedRun) else []
 
 
@@ -44,6 +48,9 @@ def edit_rows(
     old, before = debugger.run, debugger.dataset
     parent = old.parent if isinstance(old, EditedRun) and old is debugger.runs[-1] else old
     earlier = earlier_edits(old)[:-1] if undoing else [*earlier_edits(old), before.edits]
+    if "points" in visible(debugger):  # There the point of an edit is to watch the model learn it.
+        restart_on_rows(debugger, edits, earlier)
+        return Reply(said, plays=True)
     new: Run = EditedRun(old, edits, parent, earlier)
     goal = max(_same_point(run.timeline, new.timeline) for run in (old, parent))
     to_its_best = _is_at_its_best(old.timeline)

@@ -23,6 +23,11 @@ class Setup(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def view(self) -> str:
+        """The view that it opens in."""
+        ...
+
     @cached_property
     def learner(self) -> Learner: ...
 
@@ -41,6 +46,10 @@ class Setup(Protocol):
         ...
 
     def changed(self, changes: Mapping[str, Any]) -> Setup: ...
+
+    def written_out(self) -> Setup:
+        """With its guesses made explicit, so that no later change makes them afresh."""
+        ...
 
     def pinned(self) -> dict[str, Any]:
         """The settings that give this same kind of model with no search."""

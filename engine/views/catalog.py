@@ -22,6 +22,7 @@ from .language import attention, embeddings, probabilities, samples, tokens
 from .layers import filters, memory, phrases, words
 from .overview import boundary, chat, loss
 from .pane import Pane
+from .playground import playground, points
 from .runs import candidates, changes, curves, runs
 from .weights import blame, contour, units, weights
 
@@ -52,7 +53,9 @@ PANES: dict[str, Pane] = {
     "memory": memory.PANE,
     "network": network.PANE,
     "phrases": phrases.PANE,
+    "playground": playground.PANE,
     "plot": plot.PANE,
+    "points": points.PANE,
     "probabilities": probabilities.PANE,
     "residuals": fit.PANE,
     "roc": roc.PANE,

@@ -41,6 +41,7 @@ def grid(dataset: Dataset, height: int, width: int) -> Grid | None:
         try:
             points = np.column_stack([dataset.table.numbers(name) for name in names])
             bounds = [_bounds(column, margin) for column in points.T]
+            bounds = _steady(bounds, points, dataset)
             axes = [np.linspace(*bounds[0], shape[1]), np.linspace(*bounds[-1], shape[0])[::-1]]
             columns = {
                 name: axis.ravel() for name, axis in zip(names, np.meshgrid(*axes), strict=False)
@@ -56,3 +57,15 @@ def _bounds(values: Array, margin: float) -> tuple[float, float]:
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
     pad = (high - low) * margin if high > low else max(abs(low), 1.0)
     return low - pad, high + pad
+
+
+def _steady(
+    bounds: list[tuple[float, float]], points: Array, dataset: Dataset
+) -> list[tuple[float, float]]:
+    """The unedited data's bounds if they still suit, so that an edit does not shift the map."""
+    if dataset.original is dataset or not (before := grid(dataset.original, 2, 2)):
+        return bounds
+    lows, highs = np.transpose(before.bounds)
+    is_outside = ((points < lows) | (points > highs)).any()
+    has_shrunk = (np.ptp(bounds, axis=1) < (highs - lows) / 2).any()  # A wild value was put right.
+    return bounds if is_outside or has_shrunk else before.bounds

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..debugger.debugger import Debugger
 
-VIEWS = ("overview", "graph", "weights", "examples", "features", "runs")
+VIEWS = ("overview", "graph", "weights", "examples", "features", "runs", "playground")
 # A layout may hold slots as well as panes. SIDE gets the pane that the user has swapped in from
 # SIDES, SPARE gets the next best of those, and LAST gets `units` or `network` if either is left.
 SIDE, SPARE, LAST = "side", "spare", "last"
@@ -28,6 +28,7 @@ LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
     ),
     "features": ([["templates", "features"], ["stages"]],) * 3,
     "runs": ([["runs"], ["curves", "changes"]],) * 3,
+    "playground": ([["playground", "points"]],) * 3,
 }
 # After a search, the runs view shows its candidates too. A small terminal has room for them only
 # in place of the last row, and so only until there is a second run to compare with.
@@ -58,6 +59,7 @@ HOMES = {
     "stages": "features", "runs": "runs", "curves": "runs", "changes": "runs",
     "importance": "examples", "dependence": "examples",
     "influence": "examples", "candidates": "runs",
+    "playground": "playground", "points": "playground",
 }  # fmt: skip
 
 

@@ -118,6 +118,7 @@ class Scenario(Spec, frozen=True, kw_only=True):
     format: int = FORMAT
     title: str = ""
     description: str = ""
+    view: Literal["overview", "playground"] = "overview"  # the one that it opens in
     candidate: str | None = None  # the kind of model to guess; unset, a search chooses it
     data: Data = Data()
     features: list[AnyTemplate] = []

@@ -61,7 +61,7 @@ def capture(debugger: Debugger, path: Path, with_rows: bool = True) -> RunFile:
         table=None if table is None else {n: _plain(cells) for n, cells in table.columns.items()},
         metrics=metrics,
         columns=dataset.pipeline.reads,
-        view="runs" if debugger.display.view == "runs" else "overview",
+        view=view if (view := debugger.display.view) in ("runs", "playground") else "overview",
         functions={name: resources.function_hashes[name] for name in function_names(problem)},
         seals=resources.access.seal(paths, sealed_text(runs)),
         form=problem.form,

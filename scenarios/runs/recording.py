@@ -17,6 +17,7 @@ from ...engine.debugger.breakpoints.conditions import parse_condition
 from ...engine.debugger.commands import parse
 from ...engine.debugger.debugger import Breakpoint, Debugger
 from ...engine.debugger.lessons.script import ScriptStop, literal, route
+from ...engine.debugger.playground.scratch import ScratchRun
 from ...engine.debugger.runs import Run
 from ...engine.debugger.timeline.edits import Edit
 from ...engine.errors import UserError
@@ -81,7 +82,7 @@ class Recorder:
         self._breakpoints: list[str] = []
         self._terms = True  # In a script, `why` starts by showing value × weight.
         self.catch_up(debugger)
-        if debugger.display.view != "overview":
+        if debugger.display.view != self._problem.view:
             self._commands.append(f"view {debugger.display.view}")
 
     def follow(self, debugger: Debugger, lesson: Sequence[ScriptStop], index: int) -> None:
@@ -193,6 +194,8 @@ class Recorder:
             return False  # A new run inherits that length, which the replay may not have met yet.
         if name in ("break", "delete"):
             return not self._renumbered
+        if isinstance(debugger.run, ScratchRun) and Position.of(debugger.run) == Position():
+            return True  # It has just started, perhaps in place of a run that had edits.
         if name == "set":
             return "unset" not in argument and not _guessed_again(before, debugger.run)
         # A reopened run may come upon an edit that lay ahead, or have other records than a replay.

@@ -110,7 +110,7 @@ class RunFile(Struct):
     table: dict[str, list[Any]] | None  # rows that came through the Python API
     metrics: StoredRecord  # at the current run's step, which may lie between its records
     columns: list[str] = []  # those that are read, in the data's order, which typed input follows
-    view: Literal["overview", "runs"] = "overview"  # a sweep opens on its list of runs
+    view: Literal["overview", "runs", "playground"] = "overview"  # a sweep opens on its runs
     functions: dict[str, str] = {}  # a hash of the code of each custom template's function
     seals: list[str] = []  # for the files that its author could read; see `consent`
     form: Form = Form()  # how wide an array to predict for must be, and the labels' type

@@ -19,7 +19,7 @@ EACH = -(-int(os.environ.get("STEPGRAD_WALK", "900")) // len([*OFFLINE, *TABLES]
 ARROWS = ["up", "down", "left", "right"]
 # Leaving would end the walk, and the picker could start a download.
 ANYWHERE = [key for key in KEYS if key not in ("q", "ctrl+o")] + [*"123456vvv", "tab", "tab"]
-IN_PANES = [*ARROWS * 3, *"uofrxk=/i,.y07", "enter", "enter", "escape", "home", "end", "pagedown"]
+IN_PANES = [*ARROWS * 3, *"uofrxkLM=/i,.y0", "enter", "enter", "escape", "home", "end", "pagedown"]
 COMMANDS = [
     "set train.rate 1e6", "set model.hidden [3,2]", "set model.hidden []", "set train.batch 5",
     "set model.kind neighbors", "set train.optimizer adam", "set model.activation relu",
@@ -27,6 +27,7 @@ COMMANDS = [
     "plot hinge logistic", "plot relu", "set model.threshold 0.2", "threshold best",
     "threshold down", "candidates 2", "cure 1",
     "view contour", "view units network", "view why confusion", "step 9", "run 1", "goto 3",
+    "tweak data +", "tweak layers -", "tweak sines", "keep",
     *QUESTIONS, *ROW_EDITS,
 ]  # fmt: skip
 SIZES = [(80, 24), (120, 40), (200, 60), (50, 14), (61, 17), (171, 20), (55, 70), (20, 5)]

@@ -76,6 +76,10 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .overview.chat import ChatPane as found
         case "loss":
             from .overview.loss import LossPane as found
+        case "playground":
+            from .playground.playground import PlaygroundPane as found
+        case "points":
+            from .playground.points import PointsPane as found
         case "candidates":
             from .runs.candidates import CandidatesPane as found
         case "changes":

@@ -22,6 +22,8 @@ class Pane(Generic[Content]):
 
     KEYS: ClassVar[Keys] = ()  # shown on the border while it has the focus
     LIT_ONLY: ClassVar[str] = ""  # Its other letters also work while another pane has the focus.
+    TAKES: ClassVar[str] = ""  # those of the `YIELDING` keys that it takes while it is lit
+    EDITS: ClassVar[bool] = False  # whether its keys wait until it shows what the last one did
     GROW: ClassVar[tuple[float, float]] = (1, 1)  # its claim on the width, and on the height
     WAITING: ClassVar[str] = ""  # what it says while its first content is being worked out
     ESCAPE: ClassVar[Action] = ("zoom off", "try")  # This works before there is any content, too.
@@ -55,6 +57,10 @@ class Pane(Generic[Content]):
         return None
 
     def click(self, column: int, row: int) -> Action:
+        return ()
+
+    def release(self, column: int, row: int) -> Action:
+        """The end of a click that began in this pane. The mouse may have left it by now."""
         return ()
 
     def moved(self, key: str) -> int | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
@@ -145,8 +146,10 @@ def tabs(status: Status, palette: Palette, width: int) -> Line:
     return apart(line, [*more, Segment(" ")], width) if length(more) < room else line
 
 
-def footer(running: bool, width: int, palette: Palette) -> Line:
+def footer(running: bool, width: int, palette: Palette, taken: Sequence[str] = ()) -> Line:
+    """It leaves out the keys that a pane has `taken`."""
     hints = [(k, "pause" if k == "space" and running else does, rank) for k, does, rank in FOOTER]
+    hints = [hint for hint in hints if hint[0].split()[0] not in taken]
     while sum(len(key) + len(does) + 3 for key, does, _ in hints) > width + 1 and len(hints) > 1:
         hints.remove(max(reversed(hints), key=lambda hint: hint[2]))
     return [Segment(" "), *key_hints([hint[:2] for hint in hints], palette, width - 1)]

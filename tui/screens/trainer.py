@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from time import monotonic
 from typing import Any, Protocol
@@ -11,8 +12,8 @@ from rich.segment import Segment
 
 from ..drawing.border import key_hints
 from ..drawing.lines import Line, Lines, bar, cell, fit, indent, length, seg, wrap
-from ..keys import KEYS
-from ..panes.pane import Action
+from ..keys import KEYS, YIELDING
+from ..panes.pane import Action, Pane
 from ..terminal.palette import Palette
 from ..worker.messages import LONG, Do, Fault, Loading, Snapshot
 from . import bars
@@ -43,9 +44,10 @@ class TrainerScreen(Screen):
         self.snapshot: Snapshot | None = None
         self.loading: Loading | None = Loading(f"Opening {name}", 0)
         self.board = Board(host.note_fault)
-        self._board_height = 0
+        self._size, self._board_height = (80, 24), 0
         self._lines: Lines = []  # the last frame, which is what a click lands on
         self._seeking_since: float | None = None
+        self._clicked: str | None = None  # the pane in which the mouse's button went down
 
     def update(self, snapshot: Snapshot) -> None:
         self.snapshot, self.loading = snapshot, None
@@ -78,7 +80,11 @@ class TrainerScreen(Screen):
         # What a pane's keys do depends on what it shows, unless that is going to take long.
         focus = snapshot.status.focus
         slow = focus in snapshot.held or snapshot.pending.get(focus, 0) > 0
-        return key in KEYS or (self.caught_up and (self.board.has_news(focus) or slow))
+        if key in KEYS and key not in YIELDING:
+            return True
+        if self.board.pane(focus).EDITS and focus in snapshot.pending:
+            return False
+        return self.caught_up and (self.board.has_news(focus) or slow)
 
     def press(self, key: str) -> None:
         snapshot = self.snapshot
@@ -90,7 +96,7 @@ class TrainerScreen(Screen):
             self.act(["pause"])
         elif key == "escape" and snapshot.searching:
             self.host.do(Do("skip", quiet=True))
-        elif key in KEYS:
+        elif key in KEYS and key not in self._taken(snapshot):
             self.act([KEYS[key].command])
         elif (action := self._press_in(snapshot.status.focus, key)) is not None:
             self.act(action)
@@ -134,6 +140,12 @@ class TrainerScreen(Screen):
             if key in KEYS:
                 self.press(key)
 
+    def release(self, column: int, row: int) -> None:
+        name, self._clicked = self._clicked, None
+        if name and (region := self.board.regions.get(name)):
+            column, row = column - region.left - 1, row - region.top - 2
+            self.act(self._use(name, lambda pane: pane.release(column, row)) or ())
+
     def wheel(self, column: int, row: int, key: str) -> None:
         if name := self._pane_at(column, row):
             self.act(self._press_in(name, key) or ())
@@ -141,6 +153,7 @@ class TrainerScreen(Screen):
     def draw(self, width: int, height: int, foot: Lines | None = None) -> Lines:
         """`foot`, if given, replaces the last two lines."""
         snapshot, palette = self.snapshot, self.host.palette
+        self._size = width, height
         if not snapshot:
             return self._draw_loading(width, height)
         below = [bars.timeline(snapshot, width, palette)]
@@ -164,7 +177,7 @@ class TrainerScreen(Screen):
         )
         if self.loading:
             notice = [[seg(f" {self.loading.what} {self.loading.share:.0%}", palette.warning)]]
-        keys = bars.footer(snapshot.running, width, palette)
+        keys = bars.footer(snapshot.running, width, palette, self._taken(snapshot))
         if self.interruptible:
             keys = self._hints("any key", "interrupts")
         if crowded:
@@ -195,10 +208,20 @@ class TrainerScreen(Screen):
         if name != status.focus:
             self.act([f"focus {name}"])
         if 0 < row < region.height - 1:
-            self.act(self.board.use(name, lambda pane: pane.click(column - 1, row - 1)) or ())
+            self._clicked = name
+            self.act(self._use(name, lambda pane: pane.click(column - 1, row - 1)) or ())
+
+    def _taken(self, snapshot: Snapshot) -> list[str]:
+        """The keys that the lit pane has taken over."""
+        return list(self.board.pane(snapshot.status.focus).TAKES)
 
     def _press_in(self, name: str, key: str) -> Action | None:
-        return self.board.use(name, lambda pane: pane.press(key))
+        return self._use(name, lambda pane: pane.press(key))
+
+    def _use(self, name: str, action: Callable[[Pane[Any]], Action | None]) -> Action | None:
+        if self.board.pane(name).EDITS:  # A key that was typed ahead may come before the frame.
+            self.draw(*self._size)
+        return self.board.use(name, action)
 
     def _pane_at(self, column: int, row: int) -> str | None:
         for name, region in self.board.regions.items():

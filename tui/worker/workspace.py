@@ -184,6 +184,8 @@ class Workspace:
         elif command.name != "pause":
             self._stray()
             self.keeper.recorder.note(order.command, debugger)
+        if reply.plays:
+            self._play(Player(debugger, debugger.timeline.end))
 
     def play_on(self) -> Work[None]:
         """Make the updates that are due. At full speed, that is all of them."""

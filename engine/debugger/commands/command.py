@@ -22,6 +22,7 @@ class Reply:
     request: Request | None = None
     # The whole answer as text, for callers with no pane to show it in. It is made on demand.
     output: Callable[[], Work[str] | str] | None = None
+    plays: bool = False  # whether a caller with a screen should now train, as if told to `play`
 
 
 Handler = Callable[[Debugger, str], Work[Reply | None] | Reply | None]

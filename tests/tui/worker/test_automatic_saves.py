@@ -123,7 +123,7 @@ def test_a_save_named_by_the_first_release_is_kept_listed_and_resumed(monkeypatc
     Autosave().write(load("xor"))
     os.utime(old, (2e9, 2e9))
     with trainer() as ui:
-        assert "step 4 " in ui.press("down", "enter", "n")
+        assert "step 4 " in ui.press(*"recent runs", "enter", "n")
     assert steps() == [0, 4]
 
 

@@ -21,7 +21,8 @@ COMMANDS = [
     "set train.optimizer adam", "set train.optimizer sgd", "set train.seed 4", "load first",
     "load and", "run 1", "run 2", "run 3", "break train.loss < 0.6", "break x1->h1 > 0.5",
     "break mistake", "delete 1", "delete 2", "view runs", "compare 2", "say So far.",
-    "drop 2", "relabel 3 0", "undo", "undo all",
+    "drop 2", "relabel 3 0", "undo", "undo all", "view playground", "tweak units +",
+    "tweak product", "tweak rate -", "keep",
 ]  # fmt: skip
 SOURCES = {
     "scenario": ("xor", ["train.epochs=20"], {}),
