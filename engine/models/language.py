@@ -151,7 +151,9 @@ class LanguageModel:
         Of an example, it is the token that the model found hardest. Of typed text, it is the next.
         """
         reading, is_example = self.reading(weights, inputs, row), inputs is self._texts
-        position = int(reading.losses.argmax()) if is_example else len(reading.read) - 1
+        position = len(reading.read) - 1
+        if is_example and position:  # The first is often the hardest, but has nothing to go on.
+            position = 1 + int(reading.losses[1:].argmax())
         prefix = as_texts(inputs).prefix(row, position)
         found = Explanation(
             prediction=reading.likeliest[position],

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Rows
+from ...engine.data.spelling import counted
 from ...engine.features.text.next_token import TEXT, Vocabulary
 from ...engine.features.text.units import numbered
 from ..data.raw_data import RawData
@@ -93,8 +94,7 @@ def guess_for_text(raw_data: RawData, rows: Rows, data: Data) -> Guess:
 
 def _how_it_is_read(raw_data: RawData, data: Data) -> str:
     rows, other = len(raw_data.table), "characters" if data.unit == "words" else "words"
+    how = f"as {counted(rows, 'line')}. For one stream: --set data.lines=false"
     if raw_data.is_stream:
-        how = f"as one stream, in {rows:,} windows. For one example a line: --set data.lines=true"
-    else:
-        how = f"as {rows:,} lines, each an example. For one stream: --set data.lines=false"
+        how = f"as a stream of {counted(rows, 'window')}. For lines: --set data.lines=true"
     return f"The text is read by {data.unit}, {how}. For {other}: --set data.unit={other}"
