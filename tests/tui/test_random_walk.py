@@ -7,7 +7,7 @@ import pytest
 import shop
 from driving import trainer
 from rich.cells import cell_len
-from sample_commands import QUESTIONS, ROW_EDITS
+from sample_commands import QUESTIONS, ROW_EDITS, TWEAKS
 from setups import write_rows
 from stepgrad.scenarios import builtin
 from stepgrad.tui.keys import KEYS
@@ -27,8 +27,7 @@ COMMANDS = [
     "plot hinge logistic", "plot relu", "set model.threshold 0.2", "threshold best",
     "threshold down", "candidates 2", "cure 1",
     "view contour", "view units network", "view why confusion", "step 9", "run 1", "goto 3",
-    "tweak data +", "tweak layers -", "tweak sines", "keep",
-    *QUESTIONS, *ROW_EDITS,
+    *QUESTIONS, *ROW_EDITS, *TWEAKS,
 ]  # fmt: skip
 SIZES = [(80, 24), (120, 40), (200, 60), (50, 14), (61, 17), (171, 20), (55, 70), (20, 5)]
 

@@ -11,7 +11,7 @@ import shop
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from sample_commands import QUESTIONS, ROW_EDITS
+from sample_commands import QUESTIONS, ROW_EDITS, TWEAKS
 from setups import OPTIMIZERS, WORDS, bits, dotted, scenario, texts
 from stepgrad.engine.debugger.commands import execute
 from stepgrad.engine.debugger.debugger import Debugger
@@ -143,6 +143,9 @@ def play(debugger, script):
             work.close()
         elif action == "ask":
             attempt(debugger, *detail)
+        elif action == "tweak":
+            attempt(debugger, detail)
+            made.setdefault(debugger.run, [])
         elif action == "rows":
             # The run on the edited rows makes the same edits, to any weights that it still has.
             inherited = made[debugger.run]
@@ -201,6 +204,12 @@ def test_no_question_or_edit_of_the_rows_disturbs_a_run(name):
     script += [("ask", (question, None)) for question in QUESTIONS]
     script += [("rows", edit) for edit in ROW_EDITS]
     assert len(play(Debugger([Run(problem(name))]), [*script, ("return", 0), *ENCORE])) > 2
+
+
+def test_the_playgrounds_runs_rewind_as_any_other():
+    script = [step for tweak in TWEAKS * 2 for step in (("tweak", tweak), ("do", "next 9"))]
+    script += [("edit", (1, 0.25)), ("do", "next 4"), ("tweak", TWEAKS[0])]
+    assert len(play(Debugger([Run(load("playground").problem)]), [*script, *ENCORE])) > 5
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
