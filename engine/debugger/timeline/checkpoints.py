@@ -8,9 +8,9 @@ class Checkpoints:
     MOST = 2048
     NEAR = 6
 
-    def __init__(self, size: int, spacing: int) -> None:
-        """`size` is one state's, in bytes."""
-        self.spacing = spacing
+    def __init__(self, size: int, spacing: int, quick: int = 0) -> None:
+        """`size` is one state's, in bytes. `quick` updates can be replayed with no felt delay."""
+        self.spacing, self._quick = spacing, quick
         self._size = max(size, 1)
         self._room = min(self.MOST, self.BUDGET // self._size)
         self._spaced: dict[int, State] = {}
@@ -23,7 +23,9 @@ class Checkpoints:
         """Keep a copy if its step is on the grid. When room runs out, the spacing doubles."""
         if state.step % self.spacing == 0 and state.step not in self._spaced and self._room:
             self._spaced[state.step] = state.copy()
-            self._thin(self._room)
+            # The last spacing that keeps a step back quick is worth twice the memory.
+            is_last_quick = self.spacing <= self._quick < 2 * self.spacing
+            self._thin(self._room * (2 if is_last_quick else 1))
 
     def keep_near(self, state: State) -> None:
         self._near[state.step] = state.copy()
@@ -37,7 +39,7 @@ class Checkpoints:
 
     def before(self, step: int) -> "Checkpoints":
         """Those that still hold after an edit at this step."""
-        kept = Checkpoints(self._size, self.spacing)
+        kept = Checkpoints(self._size, self.spacing, self._quick)
         kept._spaced = {known: state for known, state in self._spaced.items() if known < step}
         kept._near = {known: state for known, state in self._near.items() if known < step}
         return kept

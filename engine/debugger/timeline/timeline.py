@@ -20,6 +20,8 @@ from .divergence import Divergence, diagnose
 from .edits import Edit, Edits
 from .history import History
 
+QUICK = 200_000  # microseconds: a step back should take no longer
+
 
 class Timeline:
     def __init__(self, learner: Learner, edits: Sequence[Edit] = ()) -> None:
@@ -30,7 +32,8 @@ class Timeline:
         self._take(Edits(learner, edits))
         self.history = History(learner)
         self.state = self._first()  # at the cursor
-        self.checkpoints = Checkpoints(self.state.array.nbytes, self._spacing())
+        quick = int(QUICK / learner.step_cost)
+        self.checkpoints = Checkpoints(self.state.array.nbytes, self._spacing(), quick)
         self._arrive(self.state)
 
     @property

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import islice
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 import shop
 from hypothesis import given, settings
@@ -21,6 +22,7 @@ from stepgrad.engine.debugger.timeline.checkpoints import Checkpoints
 from stepgrad.engine.debugger.work import as_work, finish
 from stepgrad.engine.errors import UserError
 from stepgrad.engine.models.network import Network
+from stepgrad.engine.models.state import State
 from stepgrad.engine.models.weight_names import name_of
 from stepgrad.engine.views.catalog import PANES
 from stepgrad.scenarios import load
@@ -265,3 +267,14 @@ def test_keep_best_moves_the_cursor_to_the_best_epoch(monitor):
         merits[scan.step] = (scan.value("validation.accuracy") * (monitor != "loss"), -loss)
     assert trainer.step == max(merits, key=merits.get) < scan.step
     assert load("moons", settings=changes | {"train.keep": "last"}).train().step == scan.step
+
+
+@pytest.mark.parametrize(("quick", "spacings"), [(0, [4, 8, 16]), (5, [4, 4, 16])])
+def test_checkpoints_take_twice_the_room_to_keep_a_step_back_quick(quick, spacings, monkeypatch):
+    monkeypatch.setattr(Checkpoints, "BUDGET", 10)
+    checkpoints, found = Checkpoints(size=1, spacing=1, quick=quick), []
+    for step in range(81):
+        checkpoints.offer(State(step, np.zeros((1, 1))))
+        assert len(checkpoints) <= (20 if quick else 10)
+        found += [checkpoints.spacing] * (step in (39, 79, 80))
+    assert found == spacings
