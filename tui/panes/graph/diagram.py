@@ -107,9 +107,13 @@ class Drawing:
             grid.write(source.row, start, "◀", ink)
         if target.node is not None and not self._has_passed(target):
             grid.write(target.row, end, "▶", ink)
-        if source.node is None or not spread.shapes[arrow.target].box.shows_values:
+        if source.node is None:
             return
         by_row = len(source.outs) == 1
+        if not spread.shapes[arrow.target].box.shows_values:
+            if not by_row:  # Two bare lines between the same nodes would look like one more box.
+                grid.write(link.track, (labels + buses) // 2, "▶", ink)
+            return
         texts = spread.labels(arrow, by_row)
         left = (labels + buses - max(map(width_of, texts), default=0)) // 2
         for unit, text in enumerate(texts):

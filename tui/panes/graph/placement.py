@@ -46,20 +46,24 @@ Column = list[Stop]
 
 
 def place(
-    extents: Mapping[int, tuple[int, int]], edges: Mapping[int, tuple[int, int]], level: bool
+    extents: Mapping[int, tuple[int, int]],
+    edges: Mapping[int, tuple[int, int]],
+    gap: int,
+    level: bool,
 ) -> list[Column]:
     """`extents` has each node's rows above and below. Nodes come after their inputs.
 
-    With `level`, the longest chain runs straight along the top, and all else hangs beneath it.
+    `gap` rows are left between two nodes of a column. With `level`, the longest chain runs straight
+    along the top, and all else hangs beneath it.
     """
     columns = _columns(extents, edges)
     for stop in (stop for column in columns for stop in column):
         offsets = _offsets(len(stop.outs), level)
         stop.above, stop.below = max(stop.above, -offsets[0]), max(stop.below, offsets[-1])
     if level:
-        _level(columns)
+        _level(columns, gap)
     else:
-        _balance(columns)
+        _balance(columns, gap)
     for before, column in pairwise(columns):
         for stop in before:
             stop.outs.sort(key=lambda link: link.target.row)
@@ -116,18 +120,18 @@ def _offsets(count: int, level: bool) -> Sequence[int]:
     return [-1, 1] if count == 2 else range(-1, count - 1)
 
 
-def _level(columns: list[Column]) -> None:
+def _level(columns: list[Column], gap: int) -> None:
     top = max(stop.above for column in columns for stop in column)
     for column in columns:
         column.sort(key=lambda stop: (stop.node is None, not stop.ins))
-        for stop, row in zip(column, _packed(column), strict=True):
+        for stop, row in zip(column, _packed(column, gap), strict=True):
             stop.row = row + top - column[0].above
 
 
-def _balance(columns: list[Column]) -> None:
+def _balance(columns: list[Column], gap: int) -> None:
     """Sweep to and fro, moving each stop toward the middle of those that it is linked to."""
     for column in columns:
-        for stop, row in zip(column, _packed(column), strict=True):
+        for stop, row in zip(column, _packed(column, gap), strict=True):
             stop.row = row
     height = height_of(columns)
     for forward in (True, False, True):
@@ -138,23 +142,26 @@ def _balance(columns: list[Column]) -> None:
                 ends = ends or [link.target for link in stop.outs if not forward]
                 wanted[stop] = fmean(end.row for end in ends or [stop])
             column.sort(key=wanted.__getitem__)
-            _settle(column, [wanted[stop] for stop in column], height)
+            _settle(column, [wanted[stop] for stop in column], height, gap)
 
 
-def _packed(column: Column) -> list[int]:
-    """Each stop's row, if they stood at the top with no space between them."""
-    steps = (upper.below + 1 + lower.above for upper, lower in pairwise(column))
+def _packed(column: Column, gap: int) -> list[int]:
+    """Each stop's row, if they stood at the top, as close together as they may."""
+    steps = (
+        upper.below + 1 + lower.above + gap * (None not in (upper.node, lower.node))
+        for upper, lower in pairwise(column)
+    )
     return list(accumulate(steps, initial=column[0].above))
 
 
-def _settle(column: Column, wanted: list[float], height: int) -> None:
+def _settle(column: Column, wanted: list[float], height: int, gap: int) -> None:
     """Stops that would overlap move as one group, by the mean of what each of them wants."""
-    packed, groups = _packed(column), []
+    packed, groups = _packed(column, gap), []
     for row, wish in zip(packed, wanted, strict=True):
         groups.append([wish - row])
         while len(groups) > 1 and fmean(groups[-2]) > fmean(groups[-1]):
             groups[-2:] = [groups[-2] + groups[-1]]
-    spare = height - packed[-1] - column[-1].below - 1
+    spare = max(height - packed[-1] - column[-1].below - 1, 0)
     shifts = (min(max(round(fmean(group)), 0), spare) for group in groups for _ in group)
     for stop, row, shift in zip(column, packed, shifts, strict=True):
         stop.row = row + shift

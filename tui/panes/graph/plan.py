@@ -9,6 +9,9 @@ from .boxes import FLAT_ROWS, Form, extent
 from .placement import Column, height_of, place
 
 MOST_ROWS, FEWEST_ROWS = 10, 2  # of a vector's values that are shown
+# From roomy to tight: whether given numbers lose their boxes, and the blank rows between boxes,
+# which show whose gradient is whose.
+SQUEEZES = (False, 1), (False, 0), (True, 1), (True, 0)
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,13 @@ def plan_for(diagram: Diagram, height: int) -> Plan | None:
     """The fullest plan that fits, if any does."""
     most = clamp(max(box.count for box in diagram.boxes), 1, MOST_ROWS)
     for rows in range(most, min(most, FEWEST_ROWS) - 1, -1):
-        for plain in (False,) if diagram.is_chain else (False, True):
-            if (plan := _plan(diagram, rows, plain)).height <= height:
+        for plain, gap in SQUEEZES[:1] if diagram.is_chain else SQUEEZES:
+            if (plan := _plan(diagram, rows, plain, gap)).height <= height:
                 return plan
     return None
 
 
-def _plan(diagram: Diagram, rows: int, plain: bool) -> Plan:
+def _plan(diagram: Diagram, rows: int, plain: bool, gap: int) -> Plan:
     boxes, arrows = {box.node: box for box in diagram.boxes}, dict(enumerate(diagram.arrows))
     forms: dict[int, Form] = {
         node: "plain" if plain and not box.op and box.count == 1 else "upright"
@@ -56,4 +59,4 @@ def _plan(diagram: Diagram, rows: int, plain: bool) -> Plan:
             above, below = extent(box, forms[node], rows)
             extents[node] = above + FLAT_ROWS * (node in perched), below
     edges = {number: (arrow.source, arrow.target) for number, arrow in arrows.items()}
-    return Plan(place(extents, edges, level=diagram.is_chain), forms, perched, rows)
+    return Plan(place(extents, edges, gap, level=diagram.is_chain), forms, perched, rows)
