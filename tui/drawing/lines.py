@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import cycle, groupby
 from math import isnan
 from typing import Literal
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import cell_len, chop_cells
+from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
+from rich.text import Text
 
 from .text import printable
 
@@ -17,6 +19,8 @@ Lines = list[Line]
 Align = Literal["left", "right", "centre"]
 WORDS_AND_SPACES = re.compile(r"\S+|\s")  # the pieces in which a text can flow
 LONGEST = 4000  # characters in one segment
+_SPACES = re.compile(" +")
+_CONSOLE = Console()  # Rich needs one to wrap a text. Nothing is printed on it.
 
 
 def clamp(value: int, low: int, high: int) -> int:
@@ -46,7 +50,9 @@ def cell(text: str, width: int, style: Style | None = None, align: Align = "left
     text = seg(text[: 4 * max(width, 0) + 4]).text
     spare = width - cell_len(text)
     if spare < 0:
-        return Segment(set_cell_size(text, width - 1) + "…" if width > 0 else "", style)
+        cut = Text(text)
+        cut.truncate(width, overflow="ellipsis")
+        return Segment(cut.plain if width > 0 else "", style)
     before = {"left": 0, "right": spare, "centre": spare // 2}[align]
     return Segment(" " * before + text + " " * (spare - before), style)
 
@@ -126,33 +132,14 @@ def wrap(text: str, width: int, style: Style | None = None, code: Style | None =
     """Wrap prose. If `code` is given, what stands between backticks gets that style."""
     lines: Lines = []
     for paragraph in text.split("\n"):
-        line: Line = []
-        used = 0
-        for word in _words(paragraph, style, code):
-            size = length(word)
-            if line and used + 1 + size <= width:
-                line += [Segment(" "), *word]
-                used += 1 + size
-                continue
-            if line:
-                lines.append(line)
-            *full, line = flow(word, width)  # a word longer than a line is split
-            lines += full
-            used = length(line)
-        lines.append(line)
+        paragraph = _SPACES.sub(" ", paragraph).strip(" ")
+        parts = paragraph.split("`") if code and paragraph.count("`") % 2 == 0 else [paragraph]
+        inks = cycle((style or "", code or ""))
+        prose = Text.assemble(*((seg(part).text, next(inks)) for part in parts))
+        for line in prose.wrap(_CONSOLE, max(width, 2)):
+            line.rstrip()
+            lines.append([part for part in line.render(_CONSOLE) if part.text])
     return lines
-
-
-def _words(paragraph: str, style: Style | None, code: Style | None) -> Lines:
-    """A word keeps its punctuation, even across a change of style."""
-    has_code = code and paragraph.count("`") % 2 == 0
-    words: Lines = [[]]
-    for index, part in enumerate(paragraph.split("`") if has_code else [paragraph]):
-        ink = code if index % 2 else style
-        first, *others = part.split(" ")
-        words[-1].append(seg(first, ink))
-        words += [[seg(word, ink)] for word in others]
-    return [word for word in words if length(word)]
 
 
 def indent(lines: Iterable[Line], columns: int = 1) -> Lines:
