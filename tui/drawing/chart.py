@@ -18,6 +18,7 @@ from .plotting import FAR, Frame, Layer, plot
 BASELINE_FROM = 12  # A chart with so many lines can spare one for its lower axis.
 GLYPH_SPACING = 9  # columns between the glyphs that a line wears
 DASH, PERIOD = 1.5, 3.5  # cells from the start of a dash to its end, and to the next dash
+BAR = 0.75  # of the distance from one bar to the next
 MOST_DASHES = 80  # A longer line gets longer dashes, since plotext takes time for each.
 
 
@@ -35,10 +36,6 @@ class Series:
     kind: Literal["line", "points", "dots", "dashed", "bars"] = "line"
     glyph: str | None = None
     label: str = ""
-
-
-def preload() -> None:
-    """Nothing is left to do here: the app is to call `plotting.load_later`."""
 
 
 def draw_chart(
@@ -73,8 +70,11 @@ def draw_chart(
     x_axis = across_axis([x for x, _ in data], x_range, columns)
     x_axis = x_axis if x_ticks is None else replace(x_axis, ticks=x_ticks)
 
+    bars = [x for one, (x, _) in zip(series, data, strict=True) if one.kind == "bars"]
+    reach, breadth = _spacing(x_axis.shares(np.concatenate([[], *bars])), columns)
+
     def across(x: ArrayLike) -> NDArray:
-        return x_axis.shares(x) * (columns * ACROSS - 1)
+        return x_axis.shares(x) * reach
 
     def up(y: ArrayLike) -> NDArray:
         """The ends of the axis lie just above the middles of rows, where the ticks are drawn."""
@@ -91,6 +91,9 @@ def draw_chart(
         if one.kind == "dots":
             inside = (y >= y_axis.low) & (y <= y_axis.high)
             clouds.append((across(x[inside]), up(y[inside]), one.style))
+        elif one.kind == "bars":
+            tops = up(y.clip(max=y_axis.high))
+            layers.append(Layer(across(x), tops, one.style, "bars", "hd", one.label, breadth))
         elif len(x):
             layers += _layers(one, index, across(x), up(y).clip(-FAR, FAR))
     if name := width_of(x_label):
@@ -117,6 +120,17 @@ def canvas_left(chart: Lines) -> int:
     top: Line = chart[0] if chart else []
     text = "".join(segment.text for segment in top)
     return max(text.find("┤"), text.find("│")) + 1
+
+
+def _spacing(bars: NDArray, columns: int) -> tuple[float, int]:
+    """The length of the lower axis in dots, and a bar's columns.
+
+    The axis is shortened until bars stand a whole number of columns apart.
+    """
+    reach, gaps = columns * ACROSS - 1, np.diff(np.unique(bars))
+    if not len(gaps) or (apart := int(gaps.min() * reach / ACROSS)) < 1:
+        return reach, 1 if len(gaps) else max(columns // 4, 1)
+    return apart * ACROSS / gaps.min() + 1e-6, max(int(apart * BAR), 1)
 
 
 def _placed(axis: Axis, position: Callable[[float], NDArray]) -> list[tuple[float, str]]:
@@ -155,9 +169,6 @@ def _finite(series: Series, x_range: Range | None) -> tuple[NDArray, NDArray]:
 
 def _layers(series: Series, index: int, across: NDArray, up: NDArray) -> Iterator[Layer]:
     style, glyph, label = series.style, series.glyph, series.label
-    if series.kind == "bars":
-        yield Layer(across, up, style, "bars", "█", label)
-        return
     if series.kind != "points":
         across, up = _corners(across, up)
     if series.kind == "points" or len(across) == 1:

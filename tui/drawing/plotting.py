@@ -1,7 +1,7 @@
 """The only module that calls plotext, which draws the axes, ticks, lines, points, bars and legends.
 
-plotext aborts the process on a NaN or a far-away point, and that cannot be caught. So callers give
-positions in braille dots, and only whole positions inside the canvas are passed on.
+plotext aborts the process on a NaN, or on a line to a point outside its canvas, and that cannot be
+caught. So callers give positions in braille dots, and only whole positions inside are passed on.
 """
 
 import re
@@ -39,6 +39,7 @@ class Layer:
     kind: Literal["line", "points", "bars"] = "line"
     glyph: str = "braille"
     label: str = ""  # its entry in the legend: the program's own words, never a user's
+    breadth: int = 1  # a bar's columns
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,9 @@ def plot(frame: Frame, layers: Sequence[Layer], palette: Palette) -> Cells:
         inked += [points, np.linspace(points[ends - 1], points[ends], 16).reshape(-1, 2)]
         if len(points):
             marker = plotext.marker(layer.glyph, pixel)
-            figure.draw(_signal(figure, layer, points, joins, marker))
+            first, *others = _signals(figure, layer, points, joins, marker, size[0] - 1)
+            for signal in first.label(layer.label or None), *others:
+                figure.draw(signal)
     for name, ticks, dots in ("x", x_ticks, size[0]), ("y", y_ticks, size[1]):
         ruler = figure.ruler(name)
         ruler.lim(-0.5, int(dots) - 0.5)
@@ -122,16 +125,22 @@ def _inside(ticks: Ticks, size: int) -> list[tuple[int, str]]:
     return [(int(at + 0.5), label) for at, label in ticks if -0.5 <= at < size - 0.5 and label]
 
 
-def _signal(figure: Any, layer: Layer, points: NDArray, joins: NDArray, marker: Any) -> Any:
+def _signals(
+    figure: Any, layer: Layer, points: NDArray, joins: NDArray, marker: Any, last: int
+) -> list[Any]:
     across, up = points.T.tolist()
     if layer.kind == "bars":
-        # plotext measures the width of a bar by the distance to the next.
-        signal = figure.bar(across, [-0.25] * len(up), up, marker=marker, width=0.6)
-    else:
-        signal = figure.signal(across, up, marker=marker).density("full")
+        # `figure.bar` would round each bar's edges apart, and so give them unequal widths.
+        lefts = (points[:, :1] // ACROSS - (layer.breadth - 1) // 2) * ACROSS
+        edges = (lefts + np.array([0, layer.breadth * ACROSS - 1])).clip(0, last).tolist()
+        return [
+            figure.rectangle(sides, (0, top), marker=marker)
+            for sides, top in zip(edges, up, strict=True)
+        ]
+    signal = figure.signal(across, up, marker=marker).density("full")
     for index in np.flatnonzero(joins).tolist():
         signal.line(index)
-    return signal.label(layer.label) if layer.label else signal
+    return [signal]
 
 
 def _safe(layer: Layer, size: NDArray) -> tuple[NDArray, NDArray]:
