@@ -7,10 +7,12 @@ from ....engine.views.weights.units import Unit, UnitsContent
 from ...drawing import picture
 from ...drawing.fields import enlarge, resample, scale_key
 from ...drawing.lines import Line, Lines, beside, cell, clamp, indent, joined, seg
+from ...drawing.maps import Map
 from ...drawing.text import number
 from ..pane import ScrollPane
 
 TALLEST = 14  # rows of a tile
+LINED = 5  # A tile with so many rows also has a line where its unit turns from low to high.
 
 
 class UnitsPane(ScrollPane[UnitsContent]):
@@ -63,7 +65,7 @@ class UnitsPane(ScrollPane[UnitsContent]):
         sizes = range(min(TALLEST, width // 2), least, -1)
         rows = next((rows for rows in sizes if needed(rows) <= height), least)
         count = across(rows)
-        size = min((width + 1) // count - 1, 3 * rows) if self.content.over else 2 * rows
+        size = 2 * rows  # A tile is square, as the map of the whole model is.
         top = clamp(self._top, 0, needed(rows) + below - height)
         lines: Lines = []
         for start in range(0, len(units), count):
@@ -84,4 +86,8 @@ class UnitsPane(ScrollPane[UnitsContent]):
             cell(f" {flag}", width - len(unit.name), palette.bad),
         ]
         stretch = resample if self.content.smooth else enlarge
-        return [label, *picture.signed(palette, stretch(unit.picture, 2 * rows, width))]
+        sheet = Map(palette, None, [(0, 1), (0, 1)], width, rows, equal=False)
+        sheet.shade(picture.signed, stretch(unit.picture, 2 * rows, width))
+        if self.content.over and rows >= LINED and unit.picture.min() < 0:
+            sheet.borders(sheet.sample_dots(unit.picture) > 0, palette.title)
+        return [label, *sheet.lines()]
