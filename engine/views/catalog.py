@@ -24,7 +24,7 @@ from .overview import boundary, chat, loss
 from .pane import Pane
 from .playground import playground, points
 from .runs import candidates, changes, curves, runs
-from .weights import blame, contour, units, weights
+from .weights import blame, contour, layer_sizes, units, weights
 
 PANES: dict[str, Pane] = {
     "attention": attention.PANE,
@@ -48,6 +48,7 @@ PANES: dict[str, Pane] = {
     "graph": graph.PANE,
     "importance": importance.PANE,
     "influence": influence.PANE,
+    "layers": layer_sizes.PANE,
     "loss": loss.PANE,
     "map": data_map.PANE,
     "memory": memory.PANE,

@@ -43,7 +43,7 @@ SIDES = {
         "confusion",
     ),
     "graph": ("graph", "network", *_INSIDE, "plot", "why", "contour"),
-    "weights": ("blame", *_INSIDE, "units", "contour", "network", "why", "loss"),
+    "weights": ("blame", *_INSIDE, "units", "contour", "layers", "network", "why", "loss"),
     "examples": (
         "chat", "tokens", "probabilities", *_JUDGING, "attention", "importance", "dependence",
         "boundary", "loss",
@@ -58,8 +58,8 @@ HOMES = {
     **dict.fromkeys(_JUDGING, "examples"), "templates": "features", "features": "features",
     "stages": "features", "runs": "runs", "curves": "runs", "changes": "runs",
     "importance": "examples", "dependence": "examples",
-    "influence": "examples", "candidates": "runs",
     "playground": "playground", "points": "playground",
+    "influence": "examples", "candidates": "runs", "layers": "weights",
 }  # fmt: skip
 
 

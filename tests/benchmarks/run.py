@@ -12,6 +12,7 @@ NAMES = [
     "screen",
     "dialogs",
     "canvas",
+    "drawing",
     "survey",
     "layers",
     "transformer",

@@ -92,6 +92,8 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .weights.blame import BlamePane as found
         case "contour":
             from .weights.contour import ContourPane as found
+        case "layers":
+            from .weights.layer_sizes import LayersPane as found
         case "units":
             from .weights.units import UnitsPane as found
         case "weights":

@@ -69,5 +69,5 @@ KIND = Kind(
     check,
     remedies,
     explains=("underfitting", "no-skill", "imbalance", "label-noise"),
-    pane="units",
+    pane="layers",
 )

@@ -1,7 +1,8 @@
 """The weights or their gradients, layer by layer, with what the last update changed."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ LISTED = 60  # how many weights of each sign are listed
 # The first limit is for a layer of one unit, and the second for a layer of several.
 TABLE_OF_ONE, TABLE_OF_MANY = 6, 24
 READABLE_SPEED = 20  # Above this many updates a second, nobody could follow what each one moved.
+PERCENTILE = 97  # This size gets the deepest colour, so one huge weight cannot wash the rest out.
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Matrix:
     moves: Array  # how far the last update moved each
     shape: tuple[int, int]  # the shape of the whole layer, which may be larger than `values`
     is_given: bool  # whether it is an input of a [graph], which leads to no unit
+    scale: float = 1.0  # the size that gets the deepest colour, which is the same in every layer
 
     def weight_name(self, source: int, unit: int) -> str:
         return self.inputs[source] + ("" if self.is_given else f"→{self.units[unit]}")
@@ -79,8 +82,20 @@ def _content(debugger: Debugger, values: Array, before: Array) -> WeightsContent
             inputs = np.concatenate((strongest(column, LISTED), strongest(-column, LISTED)))
             units = np.array([unit])
         layers.append(_matrix(parameters, layer, values, before, inputs, units))
+    # A layer norm's gains start at 1, and would wash out the weights, which are far smaller.
+    usual = [gradients or layer.matrix.penalised for layer in parameters.layers]
+    scale = max(map(_large, compress(layers, usual)), default=0) or 1.0
+    layers = [replace(layer, scale=scale) for layer in layers]
     sides = ("positive", "negative") if gradients else _sides(learner, unit)
     return WeightsContent(layers, listed=listed, unit=unit, gradients=gradients, sides=sides)
+
+
+def _large(layer: Matrix) -> float:
+    sizes = np.abs(layer.values[np.isfinite(layer.values)])
+    if not len(sizes):
+        return 0.0
+    rank = round((len(sizes) - 1) * PERCENTILE / 100)
+    return float(np.partition(sizes, rank)[rank] or sizes.max())
 
 
 def _is_listed(learner: Learner) -> bool:

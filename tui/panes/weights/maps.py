@@ -4,22 +4,25 @@ from math import ceil
 
 import numpy as np
 
+from ....engine.figures import brief
 from ....engine.views.weights.weights import Matrix
 from ...drawing import picture
 from ...drawing.fields import has_halves, scale_key
 from ...drawing.lines import Line, Lines, apart, beside, cell, indent, joined, seg, width_of
 from ...terminal.palette import Palette
-from .tables import Cell, Grid, arrow, deepest
+from .tables import Cell, Grid, arrow
 
 GAP = 2
 NARROWEST, WIDEST_CELL = 3, 5  # columns for a map, and for one weight
-PERCENTILE = 97  # this size gets the deepest colour, so one huge weight cannot wash the rest out
+FAINT = 1 / 6  # of the scale. Where shades are glyphs, less than this is a blank.
 ARROWS = 0.01  # the share of the weights, those that moved most, that get an arrow
 ALWAYS_A_KEY = 12  # in a pane this high, the colour key is shown even if it hides some weights
 
 
 class HeatMaps:
-    def __init__(self, layers: list[Matrix], width: int, height: int, palette: Palette) -> None:
+    def __init__(
+        self, layers: list[Matrix], width: int, height: int, palette: Palette, key: bool = True
+    ) -> None:
         self.palette, self._width = palette, width
         # A lone output unit stands on end, beside the units that it reads.
         self.grids = [
@@ -36,7 +39,7 @@ class HeatMaps:
         spare = lines - ceil(most / self._per_line)
         # Glyphs, unlike colours, cannot be read at all without the key.
         needs_key = height >= (ALWAYS_A_KEY if has_halves(palette) else ALWAYS_A_KEY // 2)
-        self.has_key, self._has_names = spare > 0 or needs_key, spare > 1
+        self.has_key, self._has_names = key and (spare > 0 or needs_key), spare > key
         self._rows = (lines - 1 if self.has_key else lines) * self._per_line
 
         room = width - 1 - GAP * (len(layers) - 1)
@@ -61,7 +64,7 @@ class HeatMaps:
             for index in range(len(self.grids))
         ]
         lines = beside(blocks, self._widths(self._zoom, self._columns), GAP)
-        return indent([*lines, self._key()] if self.has_key else lines)
+        return indent([*lines, self.key()] if self.has_key else lines)
 
     def cell_at(self, x: int, y: int) -> tuple[int, int, int] | None:
         """The layer, the row and the column under a click."""
@@ -98,10 +101,14 @@ class HeatMaps:
                 marks[self._spot(y, x)] = arrow(moves[y, x]), palette.title
         if cursor:
             marks[self._spot(row - top, column - first)] = "◆", palette.badge
-        field = values / deepest(grid.layer, PERCENTILE)
+        field = values / grid.layer.scale
         field = field.repeat(2 // self._per_line, axis=0).repeat(self._zoom, axis=1)
         if len(field) % 2:
             field = np.vstack((field, np.zeros_like(field[:1])))
+        if not has_halves(palette) and np.abs(field).max(initial=0) < FAINT:
+            # With no colour behind it, a layer of tiny values would not be seen to be there.
+            dots = np.ndindex(len(field) // 2, field.shape[1])
+            marks = dict.fromkeys(dots, ("·", palette.dim)) | marks
         lines = picture.signed(palette, field, marks)
 
         if label:
@@ -124,10 +131,11 @@ class HeatMaps:
             return apart([seg(f"{names[0]} …", dim)], [seg(names[-1], dim)], width)
         return []
 
-    def _key(self) -> Line:
-        dim = self.palette.dim
-        parts = [[seg("units ↓  inputs →", dim)], scale_key(self.palette, "−", "+")]
-        return joined([*parts, [seg("▲▼ moved most", dim)]], "   ", self._width - 2)
+    def key(self) -> Line:
+        dim, scale = self.palette.dim, brief(self.grids[0].layer.scale, 2)
+        parts = [scale_key(self.palette, f"−{scale}", f"+{scale}"), [seg("units ↓ inputs →", dim)]]
+        moved = [[seg("▲▼ moved most", dim)]] * any(grid.moves.any() for grid in self.grids)
+        return joined([*parts, *moved], "  ", self._width - 1)
 
 
 def _title(grid: Grid, shown: int, width: int) -> str:
@@ -140,12 +148,12 @@ def _title(grid: Grid, shown: int, width: int) -> str:
         f"{name} {inputs}→{units}{part}",
         f"{name}{part}",
         f"{name}{dots}",
-        _short_name(name),
+        short_name(name),
     )
     return next((title for title in titles if len(title) <= width), titles[-1])
 
 
-def _short_name(name: str) -> str:
+def short_name(name: str) -> str:
     """Shorten to h2 for "hidden 2", ln for "layer-norm", and out for "output"."""
     words = name.replace("-", " ").split()
     if len(words) == 1:

@@ -1,9 +1,11 @@
-"""Heat maps for a model of many layers, such as a transformer: a few layers at a time."""
+"""Heat maps for a model of many layers, such as a transformer: in bands, or a page at a time."""
 
 from bisect import bisect_right
+from math import ceil
 
 from ....engine.views.weights.weights import Matrix
-from ...drawing.lines import Lines
+from ...drawing.fields import has_halves
+from ...drawing.lines import Lines, indent
 from ...terminal.palette import Palette
 from .maps import GAP, NARROWEST, HeatMaps
 from .tables import Cell
@@ -13,17 +15,26 @@ LEGIBLE, ROOMY = 6, 17  # a map's columns: the fewest that say anything, and tho
 
 
 class Pages:
-    """It is used as `HeatMaps` is, and shows the page that holds the chosen layer."""
+    """It is used as `HeatMaps` is, and shows the page that holds the chosen layer.
+
+    If the pane is tall enough, all the pages are shown, one below another.
+    """
 
     def __init__(self, layers: list[Matrix], width: int, height: int, palette: Palette) -> None:
         self._starts = _starts(layers, width)
         self._ends = [*self._starts[1:], len(layers)]
+        band = (height - 1) // len(self._starts)  # The last line is kept for the key.
+        # A lone output unit stands on end, so its inputs are rows. A title takes one more.
+        rows = max(len(x.units) if x.units[1:] else len(x.inputs) for x in layers)
+        lines = 1 + (ceil(rows / 2) if has_halves(palette) else rows)
+        self._band = min(band, rows + 2) if self._starts[1:] and band >= lines else 0
         self._pages = [
-            HeatMaps(layers[start:end], width, height, palette)
+            HeatMaps(layers[start:end], width, self._band or height, palette, key=not self._band)
             for start, end in zip(self._starts, self._ends, strict=True)
         ]
         self.grids = [grid for page in self._pages for grid in page.grids]
-        self.has_key, self.are_several = self._pages[0].has_key, len(self._pages) > 1
+        self.has_key = bool(self._band) or self._pages[0].has_key
+        self.are_several = len(self._pages) > 1 and not self._band
         self._shown = 0
 
     def around(self, layer: int) -> range:
@@ -33,11 +44,17 @@ class Pages:
 
     def lines(self, chosen: int, cursor: Cell | None) -> Lines:
         self._shown = bisect_right(self._starts, chosen) - 1
-        return self._pages[self._shown].lines(chosen - self._starts[self._shown], cursor)
+        if not self._band:
+            return self._pages[self._shown].lines(chosen - self._starts[self._shown], cursor)
+        lines: Lines = []
+        for page, start in zip(self._pages, self._starts, strict=True):
+            lines += (page.lines(chosen - start, cursor) + [[]] * self._band)[: self._band]
+        return lines + indent([self._pages[0].key()])
 
     def cell_at(self, x: int, y: int) -> tuple[int, int, int] | None:
-        found = self._pages[self._shown].cell_at(x, y)
-        return found and (found[0] + self._starts[self._shown], found[1], found[2])
+        page, y = divmod(y, self._band) if self._band else (self._shown, y)
+        found = self._pages[page].cell_at(x, y) if page < len(self._pages) else None
+        return found and (found[0] + self._starts[page], found[1], found[2])
 
 
 def _starts(layers: list[Matrix], width: int) -> list[int]:

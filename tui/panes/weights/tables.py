@@ -23,15 +23,6 @@ def arrow(move: float) -> str:
     return "▼" if move < 0 else " "
 
 
-def deepest(layer: Matrix, percentile: float = 100) -> float:
-    """The size that gets the deepest colour."""
-    sizes = np.abs(np.nan_to_num(layer.values)).ravel()
-    if not len(sizes):
-        return 1
-    rank = round((len(sizes) - 1) * percentile / 100)
-    return float(np.partition(sizes, rank)[rank] or sizes.max() or 1)
-
-
 def _without_column(names: list[str], room: int) -> list[str]:
     """Where it crowds out the words, the commonest column's name is left off."""
     heads = [found[1] if (found := _HEAD.match(name)) else "" for name in names]
@@ -78,7 +69,7 @@ class Table(Grid):
         turned = layer.is_given or (can_turn and not (upright and names_fit))
         super().__init__(layer, turned, palette)
         self.has_numbers = upright or turned
-        self._scale, self._width = deepest(layer), width
+        self._scale, self._width = layer.scale, width
         if turned:
             roomy = min(ROOMY_NUMBER * self.columns, width * 2 // 3)
             label = min(wide_label, width - roomy)
@@ -135,7 +126,7 @@ class Lists(Grid):
         self, layer: Matrix, sides: tuple[str, str], most: int, width: int, palette: Palette
     ) -> None:
         super().__init__(layer, False, palette)
-        self._sides, self._half, self._scale = sides, width // 2, deepest(layer)
+        self._sides, self._half, self._scale = sides, width // 2, layer.scale
         values = layer.values[0]
         order = np.argsort(-np.abs(values), kind="stable")
         self._inputs = order[values[order] > 0].tolist(), order[values[order] < 0].tolist()
