@@ -74,7 +74,7 @@ actions = st.one_of(
     st.tuples(st.just("edit"), edits),
     st.tuples(st.just("break"), st.integers(0, 3)),
     st.tuples(st.just("return"), st.integers(0, 9)),
-    st.tuples(st.just("look"), st.none()),
+    st.tuples(st.just("look"), st.sampled_from([2, 20])),
     st.tuples(st.just("ask"), st.tuples(st.sampled_from(QUESTIONS), st.sampled_from([1, 3, None]))),
     st.tuples(st.just("rows"), st.sampled_from(ROW_EDITS)),
 )
@@ -102,10 +102,16 @@ def straight(learner, made, stop):
         learner.advance(state, state.step + 1, train)
 
 
-def look_at_everything(debugger):
+def look_at_everything(debugger, slices):
+    """Given a number of slices, a slow pane is dropped after so many, as when a key is pressed."""
     for pane in PANES.values():
         if pane.applies(debugger.learner):
-            pickle.dumps(finish(as_work(pane.content(debugger))))
+            work = as_work(pane.content(debugger))
+            if slices:
+                list(islice(work, slices))
+                work.close()
+            else:
+                pickle.dumps(finish(work))
 
 
 def move(debugger, command):
@@ -166,7 +172,7 @@ def play(debugger, script):
         elif action == "return":
             finish(execute(debugger, f"run {detail % len(debugger.runs) + 1}"))
         elif action == "look":
-            look_at_everything(debugger)
+            look_at_everything(debugger, detail)
         expected = straight(debugger.learner, made[debugger.run], debugger.state.step)
         assert debugger.state.array.tobytes() == expected.array.tobytes()
     return made
