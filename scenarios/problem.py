@@ -238,7 +238,8 @@ class Problem:
             notes.append(f"Skipped {examples.skipped} {rows} with no target.")
         guess = self._suited_guess
         choice = [self.search.candidates.verdict] if self.search else []
-        return notes + self._read[1].notes + choice + (guess.notes if guess else [])
+        notes += self._read[1].notes + choice
+        return [*guess.leaks, *notes, *guess.notes] if guess else notes
 
     @property
     def credit(self) -> str:

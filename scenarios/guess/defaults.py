@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,6 +31,7 @@ class Guess:
     notes: list[str]
     rows: int = 0  # for training
     options: Options | None = None
+    leaks: Sequence[str] = ()  # These notes go before all others, where none can crowd them out.
 
     def suited_to(self, candidate: Candidate, given: Mapping[str, Any]) -> Guess:
         """A guess starts as the plain linear model. `given` has the user's own tables."""

@@ -70,11 +70,10 @@ def guess(
     columns = [examine(table, name, train_rows, sample, kind) for name, kind in inputs.items()]
     asked = {name for name, kind in inputs.items() if kind}
     group = table.resolve(data.group) if data.group else None
-    columns, notes = _usable(columns, asked, group, sampled_labels, trial)
+    columns, leaks, notes = _usable(columns, asked, group, sampled_labels, trial)
     if not columns:
-        raise UserError(
-            " ".join([f"{table.source} has no column to predict {target!r} from. Add one.", *notes])
-        )
+        fault = f"{table.source} has no column to predict {target!r} from. Add one."
+        raise UserError(" ".join([fault, *leaks, *notes]))
     # This comes after the choice of columns, since asking for a kind would force one in.
     for index, column in enumerate(columns):
         if column.name in declared and column.name not in asked and _is_coded(table, column):
@@ -86,7 +85,7 @@ def guess(
     notes = [*_task_notes(table, target, train_rows, len(classes)), *plan.notes, *notes]
     targets = None if classes else labels[np.concatenate([train_rows, validation])]
     options = guess_options(table, columns, plan, train_rows, targets)
-    return Guess(plan.features, model, train, keys, notes, rows, options)
+    return Guess(plan.features, model, train, keys, notes, rows, options, leaks)
 
 
 def _is_coded(table: Table, column: Column) -> bool:
@@ -121,8 +120,8 @@ def guess_for_chat() -> Guess:
 
 def _usable(
     columns: list[Column], asked: set[str], group: str | None, labels: Array, trial: Trial
-) -> tuple[list[Column], list[str]]:
-    """The columns worth learning from, and why each of the others is not."""
+) -> tuple[list[Column], list[str], list[str]]:
+    """The columns worth learning from, notes on those that leak, and why the others are no use."""
     free = [column for column in columns if column.name not in asked and column.holds != "vector"]
     reasons = {c.name: "the group that decides the split" for c in free if c.name == group}
     gives_away = gives_class_away if trial.classify else gives_number_away
@@ -141,17 +140,18 @@ def _usable(
     for column in kept:
         reasons.pop(column.name, None)
 
-    notes = []
+    warnings, notes = [], []
     for why in dict.fromkeys(reasons.values()):
         alike = [column for column in columns if reasons.get(column.name) == why]
         which = "it" if len(alike) == 1 else "one"
         names = listed([column.name for column in alike])
-        notes.append(f"Left out, as {why}: {names}. To use {which}: {alike[0].setting()}")
+        note = f"Left out, as {why}: {names}. To use {which}: {alike[0].setting()}"
+        (warnings if alike[0].name in leaks else notes).append(note)
     if trial.classify and len(kept) > 1:
-        notes += [
+        warnings += [
             f"{column.name} alone tells the classes apart. If it is only known after the answer, "
             "add it to data.ignore."
             for column in kept
             if parts_classes(column, labels)
         ][:3]
-    return kept, notes
+    return kept, warnings, notes

@@ -41,7 +41,7 @@ def gives_class_away(column: Column, classes: Array, columns: int) -> str | None
     kinds = len(set(classes.tolist()))
     matches = len(commonest) == kinds and wrong <= 0.005 * wrong_without
     if matches and _match_probability(classes) * columns < BY_LUCK:
-        return "the target under other names"
+        return f"{'nearly ' * bool(wrong)}the target under other names"
     # A measurement may part the classes honestly. Codes that do so were used to make them.
     coded = column.holds == "category" or len(commonest) <= 10
     if coded and wrong == 0 and wrong_without >= TINY and len(commonest) <= wrong_without / 5:

@@ -24,12 +24,13 @@ LEAST_SHARE = 0.03  # Nearly all data has a few wrong labels.
 
 @dataclass(frozen=True)
 class LabelNoise:
+    step: int  # of the model that was asked
     sure: int  # how many rows had the surest answers: a quarter or a half of those looked at
     wrong: Rows  # those of them whose label disagrees, the surest first
 
     @property
     def share(self) -> float:
-        """An estimate of the share of all labels that are wrong."""
+        """A rough estimate of the share of all labels that are wrong."""
         return len(self.wrong) / self.sure
 
 
@@ -43,19 +44,18 @@ def label_noise(learner: Learner, state: State) -> LabelNoise | None:
     probabilities = class_probabilities(learner, learner.scores(state, dataset.inputs, rows))
     labels, count = dataset.labels[rows], len(held_out)
     # A model that learns wrong labels by heart hides them, except among the validation rows.
-    return _evidence(probabilities[:count], labels[:count], held_out) or _evidence(
-        probabilities, labels, rows
-    )
+    found = _evidence(state.step, probabilities[:count], labels[:count], held_out)
+    return found or _evidence(state.step, probabilities, labels, rows)
 
 
-def _evidence(probabilities: Array, labels: Array, rows: Rows) -> LabelNoise | None:
+def _evidence(step: int, probabilities: Array, labels: Array, rows: Rows) -> LabelNoise | None:
     if len(rows) < 2 * FEWEST_MISTAKES:
         return None
     mistaken = probabilities.argmax(axis=1) != labels
     error, baseline = mistaken.mean(), 1 - np.bincount(labels).max() / len(labels)
     order = np.argsort(-probabilities.max(axis=1), kind="stable")
     quarter, half = (
-        LabelNoise(len(surest), rows[surest[mistaken[surest]]])
+        LabelNoise(step, len(surest), rows[surest[mistaken[surest]]])
         for surest in (order[: len(rows) // 4], order[: len(rows) // 2])
     )
     # With right labels, the surest answers have far fewer than their share of the mistakes. The

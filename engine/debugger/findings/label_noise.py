@@ -10,6 +10,8 @@ from .finding import Finding, Kind, Remedy
 from .phrases import examples, first_rows, percent
 from .remedies import without_rows
 
+EARLY = 8  # A network is also asked as it was after this part of its updates.
+
 
 def check(evidence: Evidence) -> Work[Finding | None]:
     # A model with a few coarse features gives many rows one score, and is sure of none of them.
@@ -25,9 +27,10 @@ def check(evidence: Evidence) -> Work[Finding | None]:
     if len(edits.drop) + len(edits.relabel) >= noise.share * size / 2:
         return None
     shown = first_rows(noise.wrong)
+    when = "" if noise.step == evidence.state.step else f" at step {noise.step}"
     message = (
-        f"About {percent(noise.share)} of the labels look wrong: even the model's {noise.sure:,} "
-        f"surest answers disagree with {len(noise.wrong):,} labels, such as those of "
+        f"Some labels look wrong: even the model's {noise.sure:,} surest answers{when} disagree "
+        f"with {len(noise.wrong):,} labels ({percent(noise.share)}), such as those of "
         f"{examples(shown)}. `suspects` lists the likeliest."
     )
     return Finding("label-noise", message, rows=shown)
@@ -40,7 +43,13 @@ def _noise(evidence: Evidence) -> Work[LabelNoise | None]:
         return None
     step = min(overfit.step or 0, evidence.state.step) if overfit else evidence.state.step
     state = evidence.state if step == evidence.state.step else (yield from evidence.state_at(step))
-    return label_noise(evidence.learner, state)
+    if (noise := label_noise(evidence.learner, state)) or not evidence.layers:
+        return noise
+    # A network learns wrong labels by heart even before its best epoch, which hides them. Early on,
+    # it knows only what many rows share.
+    early, spacing = step // EARLY, evidence.timeline.checkpoints.spacing
+    early -= early % spacing if early > spacing else 0  # A checkpoint takes no replay.
+    return label_noise(evidence.learner, (yield from evidence.state_at(early))) if early else None
 
 
 def remedies(evidence: Evidence, finding: Finding) -> Work[list[Remedy]]:

@@ -50,6 +50,8 @@ def overshoot(evidence: Evidence) -> Overshoot | None:
         > (LEAP if evidence.struggles or _has_idle_units(evidence) else RUNAWAY) * start
     ):
         leap = f"{brief(losses[0], 3)} to {brief(losses[peak], 3)} by step {steps[peak]}"
+        if not (evidence.struggles or _has_idle_units(evidence)):
+            leap += f", though it later came down to {brief(losses[-1], 3)}"
         return Overshoot(began, f"the training loss leapt from {leap}")
     late = losses[steps > steps[-1] / 2]
     # A loss that is still falling is above its lowest too, but it does not go up and down.
@@ -140,7 +142,9 @@ def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
     train, usual = evidence.train, usual_rate(evidence.train)
     if train.rate <= usual / FAR and not overshoot(evidence):
         return rates([usual, usual / 10])
-    return lower_rates(train)
+    # A linear model may need a rate far above the usual one to finish in its epochs.
+    between = [10 * usual] if train.rate >= FAR * usual and not evidence.layers else []
+    return lower_rates(train) + rates(between)
 
 
 KIND = Kind(

@@ -43,8 +43,9 @@ def check(evidence: Evidence) -> Finding | None:
             f"The inputs are not scaled: {names[0]} is about {brief(_rounded(sizes.max()))} in size"
             f"{others if sizes[sizes > 0].min() < LARGE else ''}. "
             + (f"Also large: {listed(names[1:])}. " if names[1:] else "")
-            + "A weight's gradient grows with its input, so a learning rate that is safe for the "
-            "large ones is too slow for the rest."
+            + "A weight's gradient grows with its input, so "
+            + ("the updates overshoot, and " if leap else "")
+            + "a learning rate that is safe for the large ones is too slow for the rest."
         )
         return Finding("scale", message, step, tuple(names))
     if hurts and not evidence.dataset.inputs.sparse and 0 < sizes.max() < TINY:

@@ -117,7 +117,7 @@ def test_columns_that_give_the_class_away_go_and_strong_ones_stay(rng):
         }
     )
     assert set(kinds(found)) == {"agrees", "size"}
-    assert "size alone tells the classes apart" in " ".join(found.notes)
+    assert "size alone tells the classes apart" in " ".join(found.leaks)
 
 
 def test_copies_of_a_number_go_unless_there_is_nothing_else(rng):

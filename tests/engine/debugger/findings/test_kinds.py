@@ -55,6 +55,43 @@ def test_a_healthy_table_is_quiet(sort, settings, tmp_path):
     assert trained(Case(made_up(sort), settings), tmp_path).findings() == []
 
 
+def test_wrong_labels_that_a_network_has_learned_by_heart_are_seen_early_in_its_run():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(500, 20))
+    x[:, :3] += np.where(y := random.random(500) < 0.5, 1, -1)[:, None]
+    settings = PLAIN | {"data.validation": 0, "train.epochs": 40}
+    assert kinds(load(x, y, settings=settings).train()) == []
+    (found,) = load(x, y ^ (random.random(500) < 0.1), settings=settings).train().findings()
+    assert found["kind"] == "label-noise" and "answers at step" in found["message"]
+
+
+def test_a_linear_model_that_recovers_from_a_leap_says_so_and_tries_a_rate_between():
+    settings = {"candidate": "linear", "train.rate": 10}
+    said = load(made_up("numbers"), "y", settings=settings).do("doctor")
+    assert "though it later came down" in said and "train.rate = 0.1" in said
+
+
+def test_unscaled_inputs_that_make_a_run_diverge_are_said_to_overshoot():
+    x = np.random.default_rng(0).normal(size=(100, 2)) * [1000, 1]
+    settings = {"features": [{"kind": "number", "columns": ["x1", "x2"]}]}
+    found = load(x, x[:, 1] + np.arange(100) % 3, settings=settings).train().findings()[0]
+    assert found["kind"] == "scale" and "the updates overshoot" in found["message"]
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_a_status_that_all_but_copies_the_target_is_the_first_thing_told(listed):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": random.normal(size=2000), "y": np.arange(2000) % 2})
+    frame["status"] = np.where(frame.y ^ (frame.index < 3), "paid", "open")
+    features = [{"kind": "number", "columns": ["a"]}, {"kind": "category", "columns": ["status"]}]
+    settings = {"features": features} if listed else QUICK | {"data.positive": "1"}
+    report = load(frame.assign(id=frame.index), "y", settings=settings).train().report()
+    if listed:
+        assert report["findings"][0]["kind"] == "leak"
+    else:
+        assert "(nearly the target under other names): status" in report["notes"][0]
+
+
 def test_healthy_texts_are_quiet(tmp_path):
     assert trained(Case(made_up("texts")), tmp_path).findings() == []
 
