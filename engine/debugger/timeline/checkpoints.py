@@ -25,7 +25,8 @@ class Checkpoints:
             self._spaced[state.step] = state.copy()
             # The last spacing that keeps a step back quick is worth twice the memory.
             is_last_quick = self.spacing <= self._quick < 2 * self.spacing
-            self._thin(self._room * (2 if is_last_quick else 1))
+            if not is_last_quick or len(self._spaced) > 2 * self._room:
+                self._thin(self._room)
 
     def keep_near(self, state: State) -> None:
         self._near[state.step] = state.copy()

@@ -146,7 +146,7 @@ def test_fuzzed_commands_give_an_answer_or_a_message(name):
     answered = 0
     for _ in range(4):
         trainer = scenario(texts(8), WORDS) if name == "text" else load(name, settings=short)
-        for _ in range(200):
+        for _ in range(3 * len(COMMANDS)):
             line = " ".join(
                 [chance.choice(names), *chance.choices(PIECES.split(), k=chance.randrange(4))]
             )
