@@ -275,7 +275,7 @@ def test_keep_best_moves_the_cursor_to_the_best_epoch(monitor):
     assert load("moons", settings=changes | {"train.keep": "last"}).train().step == scan.step
 
 
-@pytest.mark.parametrize(("quick", "spacings"), [(0, [4, 8, 16]), (5, [4, 4, 8])])
+@pytest.mark.parametrize(("quick", "spacings"), [(0, [4, 8, 16]), (5, [4, 4, 16])])
 def test_checkpoints_take_twice_the_room_to_keep_a_step_back_quick(quick, spacings, monkeypatch):
     monkeypatch.setattr(Checkpoints, "BUDGET", 10)
     checkpoints, found = Checkpoints(size=1, spacing=1, quick=quick), []
