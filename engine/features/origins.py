@@ -39,15 +39,6 @@ def origins(pipeline: Pipeline) -> list[Origin]:
     return sorted(found, key=lambda one: [position[name] for name in one.columns] or [np.inf])
 
 
-def features_by_column(pipeline: Pipeline) -> dict[str, Rows]:
-    """For each column that is read, the features that change when it does."""
-    features = {name: np.zeros(0, np.intp) for name in pipeline.reads}
-    for origin in origins(pipeline):
-        for name in origin.columns:
-            features[name] = np.concatenate([features[name], origin.features])
-    return {name: np.sort(indices) for name, indices in features.items()}
-
-
 def _within(template: Template, fitted: Fitted) -> dict[Columns, Rows]:
     """One template's features, by the columns that they come from."""
     each = _of_each_feature(template, fitted)

@@ -49,7 +49,15 @@ def _noise(evidence: Evidence) -> Work[LabelNoise | None]:
     # it knows only what many rows share.
     early, spacing = step // EARLY, evidence.timeline.checkpoints.spacing
     early -= early % spacing if early > spacing else 0  # A checkpoint takes no replay.
-    return label_noise(evidence.learner, (yield from evidence.state_at(early))) if early else None
+    if not (early and len(rows := evidence.validation.rows)):
+        return None
+    young = yield from evidence.state_at(early)
+    if not (noise := label_noise(evidence.learner, young)):
+        return None
+    # Validation rows cannot be learned by heart. If most mistakes on them were put right later, the
+    # young model was at fault, and not the labels.
+    before, after = (1 - evidence.learner.measure(s, rows)["accuracy"] for s in (young, state))
+    return noise if after >= max(before, noise.share) / 2 else None
 
 
 def remedies(evidence: Evidence, finding: Finding) -> Work[list[Remedy]]:

@@ -9,7 +9,7 @@ import pytest
 import shop
 from setups import WORDS, scenario, texts
 from stepgrad.engine.data.inputs import as_inputs
-from stepgrad.engine.features.origins import features_by_column, origins
+from stepgrad.engine.features.origins import origins
 from stepgrad.engine.models.shapley import shapley_values
 from stepgrad.scenarios import load
 
@@ -59,7 +59,10 @@ def test_a_feature_changes_only_with_the_columns_that_it_is_said_to_come_from():
     pipeline = trainer.debugger.dataset.pipeline
     every = np.concatenate([origin.features for origin in origins(pipeline)])
     assert sorted(every) == list(range(len(pipeline.names)))
-    for column, own in features_by_column(pipeline).items():
+    for column in pipeline.reads:
+        own = np.sort(
+            np.concatenate([o.features for o in origins(pipeline) if column in o.columns])
+        )
         moved = [row | {column: table[index - 1][column]} for index, row in enumerate(table)]
         x = pipeline.transform(trainer.debugger.dataset.table.from_rows(moved)).matrix.toarray()
         assert np.flatnonzero((x != matrix(trainer)).any(axis=0)).tolist() == own.tolist()

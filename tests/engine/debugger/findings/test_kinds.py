@@ -59,10 +59,14 @@ def test_wrong_labels_that_a_network_has_learned_by_heart_are_seen_early_in_its_
     random = np.random.default_rng(0)
     x = random.normal(size=(500, 20))
     x[:, :3] += np.where(y := random.random(500) < 0.5, 1, -1)[:, None]
-    settings = PLAIN | {"data.validation": 0, "train.epochs": 40}
+    settings = PLAIN | {"data.validation": 0.1, "train.epochs": 40, "train.keep": "last"}
     assert kinds(load(x, y, settings=settings).train()) == []
     (found,) = load(x, y ^ (random.random(500) < 0.1), settings=settings).train().findings()
     assert found["kind"] == "label-noise" and "answers at step" in found["message"]
+
+
+def test_a_network_that_is_merely_slow_to_learn_is_no_sign_of_wrong_labels():
+    assert kinds(load("circle").train()) == []
 
 
 def test_a_linear_model_that_recovers_from_a_leap_says_so_and_tries_a_rate_between():
