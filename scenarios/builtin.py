@@ -6,7 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 LIBRARY = Path(__file__).with_name("library")
-BUNDLED = {"sarcasm-reviews": "sarcasm.csv", "emails": "emails.csv"}  # datasets with no download
+# These datasets need no download. A saved run checks its data, so a file here never changes.
+BUNDLED = {
+    "sarcasm-reviews": "sarcasm.csv",
+    "sarcasm-reviews-2": "sarcasm-2.csv",
+    "emails": "emails.csv",
+}
 
 
 class Entry(NamedTuple):

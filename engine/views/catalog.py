@@ -20,7 +20,7 @@ from .features import features, stages, templates
 from .graph import graph, network, plot
 from .language import attention, embeddings, probabilities, samples, tokens
 from .layers import filters, memory, phrases, words
-from .overview import boundary, chat, loss
+from .overview import boundary, chat, conversation, gate, loss, patterns, road
 from .pane import Pane
 from .playground import playground, points
 from .runs import candidates, changes, curves, runs
@@ -37,6 +37,7 @@ PANES: dict[str, Pane] = {
     "confused": confused.PANE,
     "confusion": confusion.PANE,
     "contour": contour.PANE,
+    "conversation": conversation.PANE,
     "curves": curves.PANE,
     "dependence": dependence.PANE,
     "embeddings": embeddings.PANE,
@@ -45,6 +46,7 @@ PANES: dict[str, Pane] = {
     "filters": filters.PANE,
     "findings": findings.PANE,
     "fit": fit.PANE,
+    "gate": gate.PANE,
     "graph": graph.PANE,
     "importance": importance.PANE,
     "influence": influence.PANE,
@@ -53,12 +55,14 @@ PANES: dict[str, Pane] = {
     "map": data_map.PANE,
     "memory": memory.PANE,
     "network": network.PANE,
+    "patterns": patterns.PANE,
     "phrases": phrases.PANE,
     "playground": playground.PANE,
     "plot": plot.PANE,
     "points": points.PANE,
     "probabilities": probabilities.PANE,
     "residuals": fit.PANE,
+    "road": road.PANE,
     "roc": roc.PANE,
     "runs": runs.PANE,
     "samples": samples.PANE,

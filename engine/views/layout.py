@@ -36,11 +36,13 @@ SEARCHED = [["runs"], ["candidates"], ["curves", "changes"]]
 # These show what an encoder's layers do.
 _INSIDE = ("attention", "filters", "phrases", "words", "memory", "embeddings")
 _WRITING = ("samples", "probabilities", "tokens")  # Only a language model has these.
+# These draw one kind of data as the thing that it is about.
+_PICTURES = ("gate", "road", "conversation", "patterns")
 _JUDGING = ("confused", "confusion", "fit", "residuals", "roc", "calibration")
 SIDES = {
     "overview": (
-        "boundary", "chat", *_WRITING, "why", *_INSIDE, "units", "network", "contour", "plot",
-        "confusion",
+        *_PICTURES, "boundary", "chat", *_WRITING, "why", *_INSIDE, "units", "network",
+        "contour", "plot", "confusion",
     ),
     "graph": ("graph", "network", *_INSIDE, "plot", "why", "contour"),
     "weights": ("blame", *_INSIDE, "units", "contour", "layers", "network", "why", "loss"),
@@ -102,6 +104,9 @@ def _first_choice(debugger: Debugger, choices: list[str]) -> str:
         choices = sorted(choices, key=lambda pane: pane in ("contour", "plot"))
     if not debugger.dataset.task.has_examples:  # A [graph] has no named loss for `plot` to draw.
         choices = sorted(choices, key=lambda pane: pane == "plot")
+    # Patterns that only help another template say less than the whole of `why` does.
+    if "patterns" in choices and debugger.dataset.pipeline.blocks[0][0].kind != "patterns":
+        choices = sorted(choices, key=lambda pane: pane == "patterns")
     return choices[0] if choices else ""
 
 
@@ -134,7 +139,11 @@ def visible(debugger: Debugger) -> list[str]:
 
 def focused(debugger: Debugger) -> str:
     shown = visible(debugger)
-    likely = (debugger.display.focus, "examples" if view(debugger) == "overview" else "")
+    # The road comes first, so that the arrow keys move its cars from the start.
+    likely = (
+        debugger.display.focus,
+        *(("road", "examples") if view(debugger) == "overview" else ()),
+    )
     return next((pane for pane in likely if pane in shown), shown[0])
 
 

@@ -35,6 +35,17 @@ def _from_format_1(values: Values) -> None:
         data = run["scenario"].get("data", {})
         if "file" in data or "test_file" in data:
             data |= {"raw": True, "encoding": "cp1252"}
+    # Only the current run's patterns are stored. Another's must be found again just as they were.
+    for run in values["runs"]:
+        for scenario in (run["scenario"], *run["scenario"].get("scenes", {}).values()):
+            _keep_old_patterns(scenario.get("features", []))
+
+
+def _keep_old_patterns(templates: list[Values]) -> None:
+    for template in templates:
+        if template.get("kind") == "patterns":
+            template |= {"partial": template.get("partial", 0.1), "prune": False}
+        _keep_old_patterns(template.get("templates", []))
 
 
 def curve_rows_in_format_1(learner: Learner) -> int:

@@ -74,6 +74,14 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .overview.boundary import BoundaryPane as found
         case "chat":
             from .overview.chat import ChatPane as found
+        case "conversation":
+            from .overview.conversation import ConversationPane as found
+        case "patterns":
+            from .overview.patterns import PatternsPane as found
+        case "gate":
+            from .overview.gate import GatePane as found
+        case "road":
+            from .overview.road import RoadPane as found
         case "loss":
             from .overview.loss import LossPane as found
         case "playground":

@@ -13,6 +13,7 @@ from .command import Reply, command
 # These panes show typed input.
 FOLLOW_INPUT = {
     "stages", "filters", "words", "memory", "influence", "probabilities", "tokens", "attention",
+    "gate", "road", "conversation", "patterns",
 }  # fmt: skip
 
 

@@ -171,6 +171,9 @@ def test_a_word_from_test_rows_shows_as_unseen():
     ]
 
 
+EVERY_PATTERN = {"prune": False, "partial": 0.1}
+
+
 def pattern_value(parts, shape):
     if any(shape[at : at + len(parts)] == parts for at in range(len(shape))):
         return 1
@@ -184,7 +187,7 @@ def pattern_value(parts, shape):
 
 def test_patterns_agree_with_brute_force(texts):
     texts += ["the the a a so plot b cast c x y z"] * 20
-    fit = Fit("patterns", texts, frequent=3, min_count=2, max_features=90)
+    fit = Fit("patterns", texts, frequent=3, min_count=2, max_features=90, **EVERY_PATTERN)
     frequent = fit.fitted.state["frequent"]
     shapes = [
         [
@@ -201,9 +204,18 @@ def test_patterns_agree_with_brute_force(texts):
     assert all(1 <= p.count("CW") <= 6 and 2 <= len(p) - p.count("CW") <= 6 for p in found)
 
 
+def test_pruning_leaves_one_name_for_each_shape():
+    texts = [f"nothing says {thing} like a {thing}s" for thing in ("tea", "rain", "mud")]
+    texts += ["it says wet like this", "he says no like that"]
+    fit = Fit("patterns", texts, frequent=4, min_count=2)
+    # The shorter one stays only because it is in rows of its own.
+    assert fit.names == ["text pattern:nothing says CW like a", "text pattern:says CW like"]
+    assert fit.matrix.tolist() == [[1, 1]] * 3 + [[0, 1]] * 2
+
+
 def test_trees_died_for_this_book():
     texts = ["Trees died for this book?", "for this", "for me, this one", "a cat for"]
-    fit = Fit("patterns", texts, train=2, frequent=2, min_count=1)
+    fit = Fit("patterns", texts, train=2, frequent=2, min_count=1, **EVERY_PATTERN)
     assert fit.stages(0)["pattern"] == "CW CW for this CW ?"
     assert ("for this book", "text pattern:for this CW") in fit.spans(0)
     values = fit.matrix[:, fit.names.index("text pattern:for this CW")]

@@ -41,6 +41,8 @@ MODELS = {
     "graph": ("expression", {}),
     "text": ("emails", {}),
     "text network": ("emails", {"model.hidden": [3], "train.class_weights": "balanced"}),
+    "patterns": ("sarcasm", {}),
+    "cars": ("cars", SMALL | {"model.hidden": [20, 2], "model.activation": "relu"}),
     "pairs": ("response", SMALL),
     "image": ("shapes", SMALL | {"model.encoder": [], "model.hidden": [4]}),
     "convolution": ("shapes", SMALL),

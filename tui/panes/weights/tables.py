@@ -36,7 +36,8 @@ def _without_column(names: list[str], room: int) -> list[str]:
     if not commonest or room - len(commonest) > ROOMY_NAME:
         return names
     return [
-        name[len(commonest) + 1 :] if column == commonest else name
+        # A pattern is known by its CW, so it needs no prefix.
+        name[len(commonest) + 1 :].removeprefix("pattern:") if column == commonest else name
         for name, column in zip(names, columns, strict=True)
     ]
 
