@@ -6,8 +6,9 @@ Frequent words and punctuation stay, and every other word becomes the slot CW (c
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
+from itertools import combinations
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import numpy as np
@@ -31,6 +32,14 @@ LENGTHS = range(3, 13)  # A pattern has 2 to 6 frequent words and 1 to 6 slots.
 MINED_TOKENS = 1_000_000  # A sample of this size is plenty for finding the commonest patterns.
 # This many rows × patterns are matched at once, so that they stay in the processor's cache.
 BLOCK_CELLS = 2**16
+
+
+class Match(NamedTuple):
+    """Where all the parts of a pattern stand in one text."""
+
+    feature: int
+    places: list[tuple[int, int]]  # where each part starts and ends
+    skipped: int  # how many other tokens stand between the parts; 0 in an exact match
 
 
 class Compiled(NamedTuple):
@@ -92,14 +101,17 @@ def match(chunk: Chunk, patterns: Compiled) -> tuple[Array, Array]:
 
 
 class Patterns(Template, frozen=True, kw_only=True, tag="patterns"):
-    """Sentence shapes such as "does not CW much about CW", where CW is any content word."""
+    """Sentence shapes such as "does not CW much about", where CW is any content word."""
 
     column: str
     frequent: Count = 50  # This many of the commonest training words stay as they are.
     min_count: Count = 3  # This many training rows must hold a pattern exactly.
     max_features: Annotated[int, Meta(ge=1, le=20_000)] = 300  # The commonest are kept.
+    prune: bool = True  # Whether to leave out patterns that only repeat another. See `_pruned`.
     gapped: Fraction = 0.1  # The value of a match with other words in between. An exact one is 1.
-    partial: Fraction = 0.1  # If only n of the N parts appear in order, the value is this × n/N.
+    # If only n of the N parts appear in order, the value is this × n/N. Every text holds a slot, so
+    # above 0 every row has every pattern.
+    partial: Fraction = 0.0
     weight: Positive = 1.0
 
     @property
@@ -132,10 +144,14 @@ class Patterns(Template, frozen=True, kw_only=True, tag="patterns"):
         slots = np.array([name.count(SLOT) for name in found], int)
         words = np.array([name.count(" ") + 1 for name in found], int) - slots
         allowed = (slots >= 1) & (slots <= 6) & (words >= 2) & (words <= 6)
-        chosen = most_common(rows_with[items] * allowed, 1, self.max_features)
-        fitted = Fitted(
-            sorted(self.prefix + found[index] for index in chosen), {"frequent": frequent}
-        )
+        if self.prune:
+            usable = {found[i]: int(rows_with[items[i]]) for i in np.flatnonzero(allowed).tolist()}
+            chosen = _pruned(usable)[: self.max_features]
+        else:
+            chosen = [
+                found[i] for i in most_common(rows_with[items] * allowed, 1, self.max_features)
+            ]
+        fitted = Fitted(sorted(self.prefix + name for name in chosen), {"frequent": frequent})
         return fitted, self.transform(table, fitted, resources)
 
     def transform(self, table: Table, fitted: Fitted, resources: Resources) -> csr_array:
@@ -171,11 +187,52 @@ class Patterns(Template, frozen=True, kw_only=True, tag="patterns"):
 
     def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
         """Only exact matches have spans, since the others are not one stretch of the text."""
-        text = row.texts(self.column)[0]
-        shape = self.shapes(Tokenizer()([text]), fitted.state["frequent"]).listed()
-        located = [
-            (start, end, symbol)
-            for (start, end, _), symbol in zip(Tokenizer().located(text), shape, strict=True)
-        ]
+        located = self.located(row.texts(self.column)[0], fitted)
         spans = gram_spans(self.column, located, LENGTHS, self.prefix, fitted.names)
         return [span for span in spans if span.feature is not None]
+
+    def located(self, text: str, fitted: Fitted) -> list[tuple[int, int, str]]:
+        """Each symbol of a text's shape, with where its token starts and ends."""
+        shape = self.shapes(Tokenizer()([text]), fitted.state["frequent"]).listed()
+        tokens = zip(Tokenizer().located(text), shape, strict=True)
+        return [(start, end, symbol) for (start, end, _), symbol in tokens]
+
+    def matches(self, text: str, fitted: Fitted, features: Iterable[int]) -> Iterator[Match]:
+        """The shortest stretch of a text that holds each of these patterns, if any does."""
+        located = self.located(text, fitted)
+        shape = [symbol for _, _, symbol in located]
+        for feature in features:
+            parts = fitted.names[feature].removeprefix(self.prefix).split(" ")
+            if found := _tightest(parts, shape):
+                places = [located[index][:2] for index in found]
+                yield Match(feature, places, skipped=found[-1] - found[0] + 1 - len(parts))
+
+
+def _pruned(rows_with: dict[str, int]) -> list[str]:
+    """The patterns that say something of their own, the commonest first.
+
+    A slot at either end says almost nothing: "CW and the" and "and the CW" are only two names for
+    "and the". Nor does "says CW like", if all its rows hold the longer "nothing says CW like".
+    """
+    bounded = {p: n for p, n in rows_with.items() if not (p.startswith(SLOT) or p.endswith(SLOT))}
+    repeats: set[str] = set()
+    for pattern, count in bounded.items():
+        parts = pattern.split(" ")
+        inside = (" ".join(parts[i:j]) for i, j in combinations(range(len(parts) + 1), 2))
+        repeats.update(each for each in inside if bounded.get(each) == count and each != pattern)
+    return sorted((p for p in bounded if p not in repeats), key=lambda pattern: -bounded[pattern])
+
+
+def _tightest(parts: list[str], shape: list[str]) -> list[int]:
+    """The indices at which the parts stand in order and closest together, or none."""
+    best: list[int] = []
+    for start in (index for index, symbol in enumerate(shape) if symbol == parts[0]):
+        found = [start]
+        try:
+            for part in parts[1:]:
+                found.append(shape.index(part, found[-1] + 1))
+        except ValueError:  # A later start has even less of the text to look in.
+            break
+        if not best or found[-1] - start < best[-1] - best[0]:
+            best = found
+    return best
