@@ -91,12 +91,15 @@ def _classes(dataset: Dataset) -> list[str]:
     return [name.casefold() for name in dataset.task.class_names]
 
 
-@lru_cache(maxsize=2)
 def road_of(dataset: Dataset) -> Road | None:
     """The data is about cars if two numbers decide between `collide` and `safe`."""
+    is_cars = sorted(_classes(dataset)) == [COLLIDE, SAFE] and len(dataset.pipeline.reads) == 2
+    return _measured(dataset) if is_cars and can_map(dataset) else None
+
+
+@lru_cache(maxsize=2)  # Only data about cars comes here, so no other is kept in memory.
+def _measured(dataset: Dataset) -> Road | None:
     columns, rows = dataset.pipeline.reads, dataset.splits["train"]
-    if sorted(_classes(dataset)) != [COLLIDE, SAFE] or len(columns) != 2 or not can_map(dataset):
-        return None
     points = np.column_stack([dataset.table.numbers(name) for name in columns])
     gaps, collided = np.abs(points[rows, 0] - points[rows, 1]), dataset.labels[rows]
     collided = collided == _classes(dataset).index(COLLIDE)

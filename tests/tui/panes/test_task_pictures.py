@@ -221,6 +221,23 @@ def test_a_network_lists_patterns_by_the_rows_that_hold_them():
     assert re.search(r"nothing says CW like +9/9", "\n".join(drawn(model, "patterns")))
 
 
+def test_each_of_three_classes_has_a_list():
+    frames = {"ask": "is the {} here ?", "thank": "thanks for the {} !", "moan": "my {} is bad"}
+    rows = [
+        {"text": frame.format(f"thing{number}"), "label": label}
+        for label, frame in frames.items()
+        for number in range(6)
+    ]
+    features = [{"kind": "patterns", "column": "text", "frequent": 7}]
+    model = load(
+        "and", settings={"data.rows": rows, "features": features, "train.loss": "cross-entropy"}
+    )
+    text = "\n".join(drawn(model.seek(36), "patterns", 120, 12))
+    assert re.search(
+        r"for ask.*for moan.*for thank.*\n.*is the CW here.*my CW is.*thanks for", text
+    )
+
+
 def test_wide_characters_keep_a_pattern_under_its_words():
     model = load("sarcasm")
     model.do("try 高級 nothing\tsays 品 like this")
