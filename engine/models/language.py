@@ -69,6 +69,9 @@ class LanguageModel:
         self._texts = as_texts(tracer.dataset.inputs)
         self.tokens: list[str] = self._fitted.state["tokens"]  # as they are written
         self.names = self._fitted.names  # the tokens as they are shown
+        self._known = len(self.tokens) - (
+            self.tokens[-1] == UNSEEN
+        )  # It is the last, if it is one.
         self.lines: bool = self._fitted.state["lines"]
         self.unit: Unit = template.unit or "characters"
         self._last_input = tracer.blocks[-1].below.node
@@ -141,7 +144,8 @@ class LanguageModel:
             y = as_texts(inputs).targets(rows[group])
             with np.errstate(all="ignore"):
                 found.losses[group] = token_losses(scores, y).sum(axis=(1, 2), dtype=float)
-            found.hits[group] = (scores.argmax(-1) == y).sum(axis=1)
+            # To answer UNSEEN is to name no token, so it is never right.
+            found.hits[group] = ((scores.argmax(-1) == y) & (y < self._known)).sum(axis=1)
             found.tokens[group] = (y != PADDING).sum(axis=1)
             yield len(y)
 
@@ -171,7 +175,8 @@ class LanguageModel:
         """
         seen, counts = self._training_counts + 1, self._counts(rows)
         shares = counts / max(counts.sum(), 1)
-        return _metrics(float(shares @ -np.log(seen / seen.sum())), float(shares[seen.argmax()]))
+        commonest = seen[: self._known].argmax()
+        return _metrics(float(shares @ -np.log(seen / seen.sum())), float(shares[commonest]))
 
     @cached_property
     def _training_counts(self) -> Array:
@@ -238,8 +243,7 @@ class LanguageModel:
 
     def _drawable(self, scores: Array) -> Array:
         """UNSEEN stands for no text in particular, so it is never written."""
-        if self.tokens[-1] == UNSEEN:
-            scores[:, -1] = -np.inf
+        scores[:, self._known :] = -np.inf
         return scores
 
 

@@ -182,3 +182,13 @@ def test_other_models_say_that_they_cannot_write():
     for attempt in (load("and").generate, lambda: load("and").do("generate")):
         with pytest.raises(UserError, match="Only a next-token model writes text"):
             attempt()
+
+
+def test_to_predict_an_unseen_token_is_never_right():
+    lines = [f"the a{n} b{n} c{n}" for n in range(60)]
+    features = [{"kind": "vocabulary", "min_count": 2}]
+    trainer = model_of(lines, "bigram", data__unit="words", features=features, train__epochs=30)
+    report = trainer.train().report()
+    assert trainer.value("prediction of the") == "<unseen>"
+    # Of a line's five tokens, it gets only `the`. After an unseen word it expects another.
+    assert report["test"]["accuracy"] == report["baseline"]["accuracy"] == pytest.approx(1 / 5)

@@ -4,6 +4,7 @@ from math import exp
 
 import numpy as np
 
+from ....engine.features.text.next_token import UNSEEN
 from ....engine.views.language.tokens import TokensContent
 from ...drawing.lines import Line, Lines, bar, cell, clamp, fit, indent, joined, over, seg, width_of
 from ...drawing.text import number
@@ -73,7 +74,7 @@ class TokensPane(Pane[TokensContent]):
             bar(share, bars, palette.negative),
             seg(" "),
         ]
-        if reading.likeliest[at] == token:
+        if reading.likeliest[at] == token != UNSEEN:
             line.append(seg("✓", palette.good))
         else:
             chance = [seg(f"{reading.confidence[at]:.0%}", palette.dim)]
