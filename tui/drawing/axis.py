@@ -82,8 +82,11 @@ def _even_axis(low: float, high: float, rows: int, *, bounded: bool, whole: bool
                 break
     shortest = min((axis.high - axis.low for axis in found), default=0)
     # The first has the most labels, which is worth a little of the height.
-    even = (axis for axis in found if axis.high - axis.low <= _SLACK * shortest)
-    return next(even, None) or linear_axis(low, high, 2, whole=whole)
+    even = [axis for axis in found if axis.high - axis.low <= _SLACK * shortest]
+    # A label on the upper limit, such as 1 for a probability, is worth a little more.
+    roomy = (axis for axis in found if axis.high - axis.low <= _SLACK**2 * shortest)
+    topped = [axis for axis in roomy if math.isclose(axis.ticks[-1][0], high)]
+    return [*topped, *even][0] if even else linear_axis(low, high, 2, whole=whole)
 
 
 def _log_axis(low: float, high: float, rows: int) -> Axis:

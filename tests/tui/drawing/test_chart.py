@@ -107,11 +107,25 @@ def test_ticks_are_evenly_spaced_and_nothing_dips_below_zero(height, top):
     assert ink(zero) and not any(ord(zero[column]) & lower_half for column in ink(zero))
 
 
+@pytest.mark.parametrize("height", range(4, 30))
+def test_a_probability_is_labelled_from_0_to_1(height):
+    labels = y_labels(text([series([0.3, 0.6])], height=height, y_range=(0, 1)))
+    assert (labels[0], labels[-1]) == ("1", "0")
+
+
 def test_a_line_that_leaves_the_range_keeps_its_slope_and_is_not_drawn_along_the_edge():
     lines = text([series([0, 2, 2, 0])], height=13, y_range=(0, 1))
     crossings = np.array([5 + 55 / 6, 59 - 55 / 6])
     distances = np.abs(np.array(ink(lines[0]))[:, None] - crossings)
     assert distances.min(axis=0).max() < 1.5 and distances.min(axis=1).max() < 2.5
+
+
+def test_of_two_curves_that_coincide_both_colours_show():
+    y = np.linspace(1, 0, 50) ** 8  # steep at first, and then flat
+    dashed = Series(np.arange(50), y, PALETTE.validation, "dashed")
+    lines = draw_chart([series(y), dashed], 60, 13, PALETTE)
+    for part in lines[:6], lines[9:]:
+        assert {PALETTE.train, PALETTE.validation} <= {s.style for line in part for s in line}
 
 
 def test_bars_are_as_tall_as_their_values():
