@@ -31,7 +31,8 @@ class PlotPane(Pane[PlotContent]):
             style, marker = palette.series(n), palette.marker(n)
             # With no examples on it, a curve wears its own mark.
             glyph = None if len(content.examples) or len(content.curves) == 1 else marker
-            values.append(Series(content.x, curve.values, style, glyph=glyph, label=curve.name))
+            label = curve.name if len(content.curves) > 1 else ""
+            values.append(Series(content.x, curve.values, style, glyph=glyph, label=label))
             slopes.append(Series(content.x, curve.slopes, style, glyph=glyph))
             dots.append(Series(content.examples, curve.at_examples, style, "points", marker))
 

@@ -33,7 +33,11 @@ class LossPane(Pane[LossContent]):
         legends = [self._legend(*form) for form in (("validation", 6), ("val", 6), ("val", 4))]
         parts = next((x for x in legends if sum(map(length, x)) + 2 <= width), legends[-1])
         if content.log:
-            parts.append([seg("log axis", self.palette.dim)])
+            # A log axis that was taken for a linear one would mislead, so it is always named.
+            if sum(length(part) + 2 for part in parts) + len("log axis") <= width:
+                parts.append([seg("log axis", self.palette.dim)])
+            else:
+                parts.insert(0, [seg("log", self.palette.dim)])
         if content.sampled:
             parts.append([seg("sampled", self.palette.dim)])
         return joined(parts, "  ", width)
