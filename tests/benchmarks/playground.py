@@ -25,8 +25,7 @@ def timed(term, *presses):
     """Each press is a key, and what the screen shows once it has had its effect."""
     seconds = []
     for key, effect in presses * ROUNDS:
-        seconds.append(term.press(key, effect))
-        term.pump(0.13)
+        seconds.append(term.press_and_listen(key, effect, 0.15))
     p95 = statistics.quantiles(seconds, n=20, method="inclusive")[-1]
     return f"{1000 * statistics.median(seconds):.0f} / {1000 * p95:.0f}"
 

@@ -33,6 +33,8 @@ class Origin:
         self.settings, self.keys, self.dataset = run.setup.settings(), learner.keys, learner.dataset
         self.templates, self.columns = run.setup.templates, tuple(self.dataset.pipeline.reads)
         self.boxes = ticked(self.templates, self.columns)
+        if self.settings[GENERATOR] not in DATA_SETS:  # Any other counts as the scenario's own.
+            self.settings[GENERATOR] = None
         self.generator: str | None = self.settings[GENERATOR]
 
 

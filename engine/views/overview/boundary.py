@@ -79,11 +79,12 @@ def _plotted_rows(debugger: Debugger) -> Rows:
     # The sample is drawn from all the rows, so that no point vanishes as the model stores more.
     dataset, order = debugger.dataset, debugger.learner.batches.order(0)
     rows = evenly(order[order < len(dataset.original.table)], POINTS)
+    if (stored := debugger.learner.stored_rows(debugger.state)) is not None:
+        rows = rows[np.isin(rows, stored)]
     if dataset.edits:  # Whoever has added or moved a point will look for it.
         edited = np.intersect1d(dataset.edited_rows, dataset.splits["train"])[-POINTS:]
         rows = np.concatenate((edited, rows[~np.isin(rows, edited)]))
-    stored = debugger.learner.stored_rows(debugger.state)
-    return rows if stored is None else rows[np.isin(rows, stored)]
+    return rows
 
 
 def _selected_point(debugger: Debugger, lattice: Grid) -> Array:

@@ -131,6 +131,14 @@ def test_keys_add_carry_relabel_drop_and_undo():
         assert len(ui.content("points").boundary.rows) == 5 and ui.status.runs == 2
 
 
+def test_a_point_is_let_go_on_leaving_the_map(sent):
+    with trainer("neighbors") as ui:
+        ui.press("7", "tab", "enter", "M", "up", "tab", "+", "tab", "enter")
+    assert [command.split()[0] for command in sent if "focus" not in command] == [
+        *("view", "add", "tweak", "add")
+    ]
+
+
 def test_the_mouse_adds_drags_and_relabels():
     with trainer("xor", BRIEF) as ui:
         ui.do("speed full", "view playground")

@@ -5,7 +5,7 @@ import numpy as np
 from ....engine.arrays import Array
 from ....engine.figures import brief, decimals_for
 from ...drawing.border import Keys
-from ...drawing.lines import Line, Lines, clamp, length, seg
+from ...drawing.lines import Line, Lines, cell, clamp, length, seg, width_of
 from ...drawing.maps import Map
 from ..overview.boundary import BoundaryPane
 from ..pane import Action
@@ -13,6 +13,7 @@ from ..pane import Action
 STRIDE = 5  # rows that shift and an arrow move the cursor by
 WAYS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 CURSOR = "+"
+SHORTEST = 5  # columns of a label's name. Labels that then do not fit scroll into sight.
 
 
 class Editor(BoundaryPane):
@@ -39,6 +40,8 @@ class Editor(BoundaryPane):
 
     def draw(self, width: int, height: int) -> Lines:
         content, palette = self.content, self.palette
+        if not (self.focused or self._pressed):  # The controls may be about to change the data.
+            self._held = None
         self._map = sheet = self._sheet(width, height - 1)
         # The user's own points are never hidden under the line, or under other points.
         sheet.mark(content.points[: self.edited], self._marks(content.labels[: self.edited]))
@@ -141,11 +144,11 @@ class Editor(BoundaryPane):
         palette, labels = self.palette, self._labels()
         self._brush %= len(labels)
         start = [seg(" o", palette.key), seg(" new:", palette.dim)]
-        parts = []
+        names, parts = [self._name(label) for label in labels], []
+        room = width - length(start) - len("[● ]") * len(names)
+        longest = room if sum(map(width_of, names)) <= room else max(room // len(names), SHORTEST)
         for number, (glyph, style) in enumerate(self._marks(np.array(labels))):
-            name = self._name(labels[number])[
-                : max((width - length(start)) // min(len(labels), 3) - 4, 1)
-            ]
+            name = cell(names[number], min(width_of(names[number]), longest)).text
             # The brackets show the choice where there is no colour.
             form = "[{} {}]" if number == self._brush else " {} {} "
             parts.append(seg(form.format(glyph, name), style))
@@ -179,7 +182,7 @@ class Editor(BoundaryPane):
         """The index of the point that shows in the cursor's cell."""
         shown = self.content.points[: max(self._count(self._map), self.edited)]
         cells, here = self._map.cells_of(shown), self._cell()
-        found = [index for index, cell in enumerate(cells) if cell == here]
+        found = [index for index, each in enumerate(cells) if each == here]
         return max(found, key=lambda index: (index < self.edited, index), default=None)
 
     def _held_index(self) -> int | None:

@@ -16,6 +16,7 @@ from .editor import Editor
 
 CHART = 7  # the fewest lines in which the loss gets a chart, with its heading
 FIGURE = 6  # columns
+NARROW = 32  # Up to this width, the chart's heading needs every column for its figures.
 
 
 class PointsPane(Pane[PointsContent]):
@@ -25,6 +26,7 @@ class PointsPane(Pane[PointsContent]):
     def __init__(self) -> None:
         self._editor, self._loss = Editor(), LossPane()
         self._given: PointsContent | None = None
+        self._below: tuple[object, Lines] = None, []
 
     @property
     def editor(self) -> Editor:
@@ -32,7 +34,7 @@ class PointsPane(Pane[PointsContent]):
         if content is not self._given:  # The editor's own cursor stands in for the selection.
             editor.content = replace(content.boundary, selected=np.full(2, np.nan))
             editor.edited, editor.can_undo = content.edited, content.can_undo
-            self._given = content
+            self._given, self._below = content, (None, [])
         editor.palette, editor.focused = self.palette, self.focused
         return editor
 
@@ -42,7 +44,7 @@ class PointsPane(Pane[PointsContent]):
         if content.headline not in found:
             return []
         name, figure = spoken(content.headline), metric(content.headline, found[content.headline])
-        said = f"{split} {name} ", f"{_short(split)} {name} ", f"{name} "
+        said = f"{split} {name} ", f"{_short(split)} {name} ", f"{name} ", f"{_short(split)} "
         label = next((each for each in said if len(each) + FIGURE <= width), "")
         return [seg(label, self.palette.dim), seg(figure, self.palette.title)]
 
@@ -55,12 +57,15 @@ class PointsPane(Pane[PointsContent]):
         lines = self.editor.draw(width, tall)
         lines += [[]] * (tall - len(lines))
         below = height - tall
-        return lines + (self._chart(width, below) if below >= CHART else self._bars(width, below))
+        # The loss is drawn again only if it has changed, so that the cursor moves at once.
+        if self._below[0] != (key := (width, below, self.palette)):
+            self._below = key, (self._chart if below >= CHART else self._bars)(width, below)
+        return lines + self._below[1]
 
     def _chart(self, width: int, height: int) -> Lines:
         loss = self._loss
         loss.content, loss.palette = self.content.loss, self.palette
-        title = f" {loss.title('loss')}  "
+        title = f" {loss.title('loss')}  " if width > NARROW else f"{loss.title('loss')} "
         body = loss.draw(width, height - 1)
         return [[seg(title, self.palette.title), *loss.heading(width - len(title))], *body]
 
