@@ -140,7 +140,7 @@ def test_a_float32_run_rewinds_saves_and_is_nudged_in_float64(tmp_path):
     verdicts = set()
     for _ in range(15):
         trainer.do("step")
-        if nudge := PANES["graph"].content(trainer.debugger).account.nudge:
+        if nudge := finish(PANES["graph"].content(trainer.debugger)).account.nudge:
             verdicts.add(nudge.verdict)
     assert verdicts == {"agrees"}
     with pytest.raises(UserError, match="too large for a weight in float32"):
@@ -165,7 +165,7 @@ def test_a_graph_builds_a_sigmoid_and_a_softmax_from_parts():
         assert trainer.value("gradient z") == pytest.approx(expected.tolist())
         for _ in range(12):
             trainer.do("step")
-            nudge = PANES["graph"].content(trainer.debugger).account.nudge
+            nudge = finish(PANES["graph"].content(trainer.debugger)).account.nudge
             assert nudge is None or nudge.verdict == "agrees"
 
 
