@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 from collections import deque
 from contextlib import suppress
+from time import thread_time
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 
 SMALLEST = 50, 14
 ROOMS = (110, 32), (170, 48)  # at these sizes the views get more panes
+# Frames that are costly to draw come less often, so that a key seldom has to wait behind one.
+REST, LONGEST_REST = 5, 0.1  # times the cost of a frame; seconds
 
 
 class TrainerApp(TerminalApp):
@@ -54,6 +58,7 @@ class TrainerApp(TerminalApp):
         self._news: deque[Any] = deque()  # messages from the worker, added by the link's thread
         self._serving: asyncio.Task[None] | None = None
         self._room = 0
+        self._drawing_time = 0.0  # the seconds that the last frame took
         self._drawing = self._asking = self._working = False
 
     def compose(self) -> ComposeResult:
@@ -147,12 +152,14 @@ class TrainerApp(TerminalApp):
     def _take_news(self) -> bool:
         had_news = bool(self._news)
         while self._news:
-            if (news := self._news.popleft()) is None:
+            if (news := self._news.popleft()) is None:  # plotext has loaded
+                gc.freeze()  # Walking the late imports too would hold up a key by 35 ms.
                 continue
             if isinstance(news, messages.Snapshot) and not self._asking:
                 self._asking = True
                 plotting.load_later(lambda: self._deliver(None))
-                self._event_loop.call_later(self.frame_delay(), self._ask_for_frame)
+                rest = 0 if self.fps else min(REST * self._drawing_time, LONGEST_REST)
+                self._event_loop.call_later(max(self.frame_delay(), rest), self._ask_for_frame)
             with self.controller.guarded():
                 self.controller.hear(news)
         return had_news
@@ -192,9 +199,10 @@ class TrainerApp(TerminalApp):
             self.call_later(self._draw)
 
     def _draw(self) -> None:
-        self._drawing = False
+        self._drawing, start = False, thread_time()
         with np.errstate(all="ignore"):  # a diverged run's inf and nan are drawn like any value
             lines = self._lines(*self.size)
+        self._drawing_time = thread_time() - start
         for canvas in self.canvas, *(modal.backdrop for modal in self.controller.modals):
             if canvas:
                 canvas.show(lines)

@@ -83,7 +83,7 @@ def test_the_dialogs(size):
 @pytest.mark.parametrize(
     ("name", "views"),
     [
-        ("xor", ["overview", "graph", "weights", "examples", "features", "runs"]),
+        ("xor", ["overview", "graph", "weights", "examples", "features", "runs", "playground"]),
         ("sarcasm", ["overview", "examples", "features"]),
     ],
     ids=["numbers", "text"],
