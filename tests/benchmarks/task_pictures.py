@@ -22,8 +22,8 @@ ROUNDS = 20
 CASES = {
     "xor": (["focus gate", "select 1"], [("down", r"sum \+\d"), ("up", r"sum -\d")]),
     "cars": (["try 1, 0", "focus road"], [("right", "road  safe"), ("left", "road  collide")]),
-    "response": (["select 1"], [("down", "example 2"), ("up", "example 1")]),
-    "sarcasm": (["select 1"], [("down", "example 2"), ("up", "example 1")]),
+    "response": (["select 1"], [("down", "│ I get an error"), ("up", "│ who looks after")]),
+    "sarcasm": (["select 1"], [("down", "│ This repellent"), ("up", "│ Trees died")]),
 }
 
 

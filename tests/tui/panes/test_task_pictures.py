@@ -92,7 +92,7 @@ def test_hidden_units_are_named_for_the_gates_that_they_compute():
 def test_xor_has_its_table_its_hidden_units_and_its_output_on_a_small_screen():
     with trainer("xor") as ui:
         assert re.search(r"x1 x2 │h1 h2 h3 h4 │out label +h1 ", ui.text)
-        assert "╭ out " in ui.text
+        assert "╭ out " in ui.text and "v more" in ui.lines[1]
         assert "┏ boundary" in ui.press("v")
 
 
@@ -161,7 +161,7 @@ def test_a_pair_is_shown_as_a_conversation_and_can_be_edited():
         ui.do("focus conversation")
         ui.press("enter", *["backspace"] * 4, *"otter", "enter")
         assert "same speaker" in ui.text
-        assert "example" in ui.press("right").splitlines()[1]
+        assert "my disk is full" not in ui.press("right")
 
 
 def test_the_clues_add_up_to_the_score():
@@ -190,6 +190,7 @@ def test_a_matched_pattern_is_spelled_out_under_its_words():
     with trainer("sarcasm") as ui:
         ui.do("goto end")
         ui.press("t", *"Nothing says fun like rust.", "enter")
+        assert "v more" in ui.lines[1]
         row = next(y for y, line in enumerate(ui.lines) if "Nothing says fun" in line)
         text, under = ui.lines[row : row + 2]
         assert under.index("CW") == text.index("fun") and under.index("like") == text.index("like")

@@ -19,8 +19,9 @@ from ...drawing.lines import (
 )
 from ..pane import SIDEWAYS, Action, Pane
 from .gate_unit import LONGEST_NAME, Wire, blank, brief, taller, unit_lines
-from .lights import lamp
+from .lights import CORNER, lamp
 
+NAMES_FROM = 12  # rows: a lower pane would be crowded by the names of the hidden units' gates
 HEAD = 2  # rows above the first case
 TALL = 3  # rows for each case and each wire, in a roomy pane
 MOST_SPREAD = 4  # the most columns that a roomy pane adds to each cell of the table
@@ -42,7 +43,7 @@ class GatePane(Pane[GateContent]):
         if right == len(cases):
             return [seg(f"✓ computes {content.wanted}", style)]
         wants, has = f"✗ not yet {content.wanted}", f"it is {content.output.gate}"
-        return joined([[seg(wants, style)], [seg(has, palette.text)]], "  ", width)
+        return joined([[seg(wants, style)], [seg(has, palette.text)]], "  ", width - CORNER)
 
     def press(self, key: str) -> Action | None:
         if (distance := SIDEWAYS.get(key) or self.moved(key)) is None:
@@ -61,7 +62,9 @@ class GatePane(Pane[GateContent]):
         room = height - len(below)
         spread, output = self._plan(width, room)
         table_width, unit_width = self._table_width(spread), self._width(output)
-        gates = [] if below else self._gates(table_width, room - HEAD - count)
+        gates = (
+            [] if below or height < NAMES_FROM else self._gates(table_width, room - HEAD - count)
+        )
         table, drawn = self._table(spread, room - len(gates))
         table += [[]] * (len(table) + len(gates) < room and bool(gates)) + gates
         output = [[]] * ((len(table) - len(output)) // 2) + output

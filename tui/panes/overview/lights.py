@@ -9,6 +9,7 @@ from ...drawing.lines import Line, cell, joined, seg
 from ...drawing.text import number
 from ...terminal.palette import Palette
 
+CORNER = len(" v more ") + 1  # Headings leave room for this, which leads to the map and to `why`.
 _LIT = Style(reverse=True, bold=True)
 
 
@@ -35,4 +36,4 @@ def verdict_heading(found: Verdict, width: int, palette: Palette) -> Line:
     if found.confidence is not None:
         said.append(seg(f" {found.confidence:.0%}", palette.text))
     label = [[seg(f"label {found.label}", palette.text)]] if found.right is False else []
-    return joined([said, *label, [seg(found.name, palette.dim)]], "  ", width)
+    return joined([said, *label, [seg(found.name, palette.dim)]], "  ", width - CORNER)
