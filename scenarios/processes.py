@@ -13,6 +13,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
@@ -27,7 +28,7 @@ from .resources.loader import ResourceLoader
 T = TypeVar("T")
 
 
-class _Inputs:
+class Inputs:
     """The rows and functions of a data cache. They reach another process as bytes."""
 
     def __init__(self, data_cache: DataCache) -> None:
@@ -53,13 +54,19 @@ class _Inputs:
         return bytes, (self.pickled,)
 
 
+def received(inputs: bytes, folder: Path) -> DataCache:
+    """The data cache of a process that has been sent `Inputs`."""
+    table, functions, lexicons, access = pickle.loads(inputs)
+    return DataCache(ResourceLoader(folder, functions, None, lexicons, access), table)
+
+
 class _Job(NamedTuple):
     """All that another process or machine needs to work on one variant."""
 
     batch_id: str
     function: Callable[[Problem], Any]
     document: Document
-    inputs: Any  # _Inputs, or their bytes
+    inputs: Any  # Inputs, or their bytes
 
 
 class _Cache:
@@ -80,7 +87,7 @@ class Jobs(Generic[T]):
     def __init__(
         self, function: Callable[[Problem], T], documents: Sequence[Document], data_cache: DataCache
     ) -> None:
-        self._id, self._data_cache, self._inputs = uuid4().hex, data_cache, _Inputs(data_cache)
+        self._id, self._data_cache, self._inputs = uuid4().hex, data_cache, Inputs(data_cache)
         self._jobs = [_Job(self._id, function, document, self._inputs) for document in documents]
 
     def __enter__(self) -> Jobs[T]:
@@ -113,9 +120,9 @@ class Jobs(Generic[T]):
         forks = context.get_start_method() == "fork"
         # A forked process inherits the cache with its features, so nothing need be sent.
         inputs = b"" if forks else self._inputs.pickled
-        pool = ProcessPoolExecutor(cores, context, _start_process, (gently,))
+        pool = ProcessPoolExecutor(cores, context, start_process, (gently,))
         try:
-            with nullcontext() if forks else _script_hidden():
+            with nullcontext() if forks else script_hidden():
                 futures = [pool.submit(_do, job._replace(inputs=inputs)) for job in self._jobs]
             with _if_a_process_dies(cure):
                 yield futures
@@ -145,7 +152,7 @@ def _if_a_process_dies(cure: str) -> Iterator[None]:
 
 
 @contextmanager
-def _script_hidden() -> Iterator[None]:
+def script_hidden() -> Iterator[None]:
     """A process that is not forked would first run the user's script again, sweep and all."""
     script = sys.modules["__main__"]
     sys.modules["__main__"] = ModuleType("__main__")
@@ -155,7 +162,7 @@ def _script_hidden() -> Iterator[None]:
         sys.modules["__main__"] = script
 
 
-def _start_process(gently: bool) -> None:
+def start_process(gently: bool) -> None:
     # These signals often go to a whole group of processes, and are for the parent to handle.
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
@@ -176,9 +183,7 @@ def _leave_with_parent() -> None:
 def _do(job: _Job) -> Any:
     if (cache := _CACHES.get(job.batch_id)) is None:
         _CACHES.clear()  # on another machine, nothing says when the last batch ended
-        table, functions, lexicons, access = pickle.loads(job.inputs)
-        resources = ResourceLoader(job.document.folder, functions, None, lexicons, access)
-        cache = _CACHES[job.batch_id] = _Cache(DataCache(resources, table))
+        cache = _CACHES[job.batch_id] = _Cache(received(job.inputs, job.document.folder))
     problem = Problem(job.document, cache.data_cache)
     with one_blas_thread():
         result, cache.latest = job.function(problem), problem

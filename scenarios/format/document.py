@@ -17,11 +17,13 @@ from ...engine.errors import UserError, suggest
 from ...engine.toml_text import check_key, check_values, parse_toml
 from .. import builtin
 from .error_messages import error_message
+from .may_change import check_may_change
 from .schema import FORMAT, SOURCES, Scenario
 
 _LISTS = (
     *("features", "script", "model.hidden", "model.encoder"),
     *("data.ignore", "data.columns", "data.drop", "data.add"),
+    *("exercise.may_change", "exercise.goals"),
 )
 
 
@@ -88,6 +90,7 @@ class Document:
             raise UserError(said, key=".".join(path), place=self.place(path)) from None
         try:
             check_script(scenario.script)
+            check_may_change(scenario.exercise)
         except UserError as error:
             raise self.locate(error) from None
         return scenario

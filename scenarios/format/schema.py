@@ -7,6 +7,7 @@ from msgspec.structs import force_setattr, replace
 
 from ...engine import limits
 from ...engine.data.row_edits import Cell
+from ...engine.debugger.exercise import Exercise
 from ...engine.debugger.lessons.script import ScriptStop
 from ...engine.features.catalog import AnyTemplate
 from ...engine.features.chat.candidates import Chat
@@ -126,6 +127,7 @@ class Scenario(Spec, frozen=True, kw_only=True):
     train: Train = Train()
     graph: Expression | None = None
     expect: Expect = Expect()
+    exercise: Exercise = Exercise()
     script: list[ScriptStop] = []
     scenes: dict[str, dict[str, Any]] = {}  # whole scenarios, for the script to `load`
 

@@ -17,7 +17,7 @@ from ..files.paths import located
 from ..problem import Problem
 from .schema import FORMAT
 
-_TABLES = ("data", "features", "graph", "model", "train", "expect", "script", "scenes")
+_TABLES = ("data", "features", "graph", "model", "train", "expect", "exercise", "script", "scenes")
 
 
 def scenario_text(problem: Problem, script: Sequence[ScriptStop] | None = None) -> str:
