@@ -12,6 +12,7 @@ from ...models.state import State
 from ...models.weight_names import name_of
 from ..pane import Pane
 from ..picking import affordable
+from ..trail import trail
 
 # The map's samples along each side, and how far it reaches from its middle, at least. A model with
 # only two weights gets a wider map, so that the whole bowl of its loss is in sight.
@@ -37,9 +38,10 @@ class ContourContent:
 
 def content(debugger: Debugger) -> Work[ContourContent]:
     learner, state, indices = debugger.learner, debugger.state, _chosen(debugger)
-    steps, trail = yield from part(_trail(debugger, indices), 0, 0.3)
+    work = trail(debugger, "trail", tuple(indices), lambda weights: weights[indices], PATH)
+    steps, taken = yield from part(work, 0, 0.3)
     here, alone = state.weights[indices], learner.size == 2
-    visited = np.vstack((trail, here)).T
+    visited = np.vstack((taken, here)).T
     # The map is square, so that it can be drawn at equal scale. Only then does a step of gradient
     # descent cross the contour lines at a right angle.
     reach = max(REACH_ALONE if alone else REACH, *map(_reach, visited))
@@ -71,7 +73,7 @@ def content(debugger: Debugger) -> Work[ContourContent]:
         names=[name_of(learner.parameters, index) for index in indices],
         bounds=bounds,
         losses=losses,
-        path=np.vstack((trail[steps < state.step], here)),
+        path=np.vstack((taken[steps < state.step], here)),
         lowest=np.array([across[j], up[i]]) if can_improve else None,
         alone=alone,
     )
@@ -83,18 +85,6 @@ def _chosen(debugger: Debugger) -> list[int]:
         return [weight.position for weight in named]
     inputs, units = debugger.parameters.ordered[0].shape
     return [0, units if inputs > 1 else 1]
-
-
-def _trail(debugger: Debugger, indices: list[int]) -> Work[tuple[Array, Array]]:
-    """The two weights at evenly spaced steps of the run so far. Only new steps are worked out."""
-    timeline, key = debugger.timeline, (debugger.timeline, tuple(indices))
-    known: dict[int, Array] = debugger.kept("trail", key) or debugger.keep("trail", key, {})
-    stride = 2 ** (timeline.frontier // PATH).bit_length()
-    steps, state = range(0, timeline.frontier + 1, stride), None
-    for step in (step for step in steps if step not in known):
-        state = yield from part(timeline.state_at(step, state), step / steps.stop, 0)
-        known[step] = state.weights[indices]
-    return np.array(steps), np.array([known[step] for step in steps])
 
 
 def _reach(values: Array) -> float:
