@@ -31,6 +31,7 @@ class Display:
     influenced: int | str | None = None  # the example or the typed input given to `influence`
     unit: int | None = None  # the unit that the graph view spells out; None lets it choose
     token: int | None = None  # the position in a text that the graph view shows; None is the middle
+    window: tuple[int, int] | None = None  # where a filter is on its map; None is its best match
     head: int = 0  # the head of attention that is shown, counted through all the layers
     template: int = 0
     search: str = ""  # the text that the features pane searches names for
@@ -46,6 +47,7 @@ class Display:
 
     log: bool = False
     accuracy: bool = False
+    steps: bool = False  # whether runs with unlike batches are compared by step, not by examples
     gradients: bool = False
     digits: bool = False  # whether the graph view writes six decimals, not three or four digits
     table: bool = False  # whether it lists the nodes of a graph that is small enough to draw

@@ -16,20 +16,21 @@ from .examples import (
     suspects,
     why,
 )
-from .features import features, stages, templates
+from .features import features, space, stages, templates
 from .graph import graph, network, plot
 from .language import attention, embeddings, probabilities, samples, tokens
-from .layers import filters, memory, phrases, words
-from .overview import boundary, chat, conversation, gate, loss, patterns, road
+from .layers import filters, memory, phrases, sliding, words
+from .overview import boundary, chat, conversation, family, gate, loss, patterns, road
 from .pane import Pane
 from .playground import playground, points
 from .runs import candidates, changes, curves, runs
-from .weights import blame, contour, layer_sizes, units, weights
+from .weights import blame, bowl, contour, layer_sizes, units, weights
 
 PANES: dict[str, Pane] = {
     "attention": attention.PANE,
     "blame": blame.PANE,
     "boundary": boundary.PANE,
+    "bowl": bowl.PANE,
     "calibration": calibration.PANE,
     "candidates": candidates.PANE,
     "changes": changes.PANE,
@@ -42,6 +43,7 @@ PANES: dict[str, Pane] = {
     "dependence": dependence.PANE,
     "embeddings": embeddings.PANE,
     "examples": examples.PANE,
+    "family": family.PANE,
     "features": features.PANE,
     "filters": filters.PANE,
     "findings": findings.PANE,
@@ -67,6 +69,8 @@ PANES: dict[str, Pane] = {
     "runs": runs.PANE,
     "samples": samples.PANE,
     "slices": slices.PANE,
+    "sliding": sliding.PANE,
+    "space": space.PANE,
     "stages": stages.PANE,
     "suspects": suspects.PANE,
     "templates": templates.PANE,

@@ -34,7 +34,7 @@ LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
 # in place of the last row, and so only until there is a second run to compare with.
 SEARCHED = [["runs"], ["candidates"], ["curves", "changes"]]
 # These show what an encoder's layers do.
-_INSIDE = ("attention", "filters", "phrases", "words", "memory", "embeddings")
+_INSIDE = ("attention", "filters", "sliding", "phrases", "words", "memory", "embeddings")
 _WRITING = ("samples", "probabilities", "tokens")  # Only a language model has these.
 # These draw one kind of data as the thing that it is about.
 _PICTURES = ("gate", "road", "conversation", "patterns")
@@ -42,10 +42,12 @@ _JUDGING = ("confused", "confusion", "fit", "residuals", "roc", "calibration")
 SIDES = {
     "overview": (
         *_PICTURES, "boundary", "chat", *_WRITING, "why", *_INSIDE, "units", "network",
-        "contour", "plot", "confusion",
+        "contour", "plot", "confusion", "space", "family",
     ),
     "graph": ("graph", "network", *_INSIDE, "plot", "why", "contour"),
-    "weights": ("blame", *_INSIDE, "units", "contour", "layers", "network", "why", "loss"),
+    "weights": (
+        "blame", *_INSIDE, "units", "contour", "layers", "network", "why", "bowl", "loss",
+    ),
     "examples": (
         "chat", "tokens", "probabilities", *_JUDGING, "attention", "importance", "dependence",
         "boundary", "loss",
@@ -61,7 +63,7 @@ HOMES = {
     "stages": "features", "runs": "runs", "curves": "runs", "changes": "runs",
     "importance": "examples", "dependence": "examples",
     "playground": "playground", "points": "playground",
-    "influence": "examples", "candidates": "runs", "layers": "weights",
+    "influence": "examples", "candidates": "runs", "layers": "weights", "bowl": "weights",
 }  # fmt: skip
 
 

@@ -10,7 +10,8 @@ QUESTIONS = [
     "doctor", "finding 1", "curve f1", "curve mae", "confusion", "roc", "roc train", "calibration",
     "fit", "residuals", "generate", "generate a", "temperature 0.5", "head 2", "token 3",
     "temperature higher", "probabilities a", "tokens", "tokens 2", "attention", "attention a b",
-    "silence", "silence off", "embeddings", "embeddings a",
+    "silence", "silence off", "embeddings", "embeddings a", "bowl", "bowl bias", "slide 2 3",
+    "slide best", "toggle steps",
 ]  # fmt: skip
 # Each of these leads to a run on other rows.
 ROW_EDITS = [

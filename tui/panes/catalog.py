@@ -40,6 +40,8 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .examples.why import WhyPane as found
         case "features":
             from .features.features import FeaturesPane as found
+        case "space":
+            from .features.space import SpacePane as found
         case "stages":
             from .features.stages import StagesPane as found
         case "templates":
@@ -68,6 +70,8 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .layers.memory import MemoryPane as found
         case "phrases":
             from .layers.phrases import PhrasesPane as found
+        case "sliding":
+            from .layers.sliding import SlidingPane as found
         case "words":
             from .layers.words import WordsPane as found
         case "boundary":
@@ -82,6 +86,8 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .overview.gate import GatePane as found
         case "road":
             from .overview.road import RoadPane as found
+        case "family":
+            from .overview.family import FamilyPane as found
         case "loss":
             from .overview.loss import LossPane as found
         case "playground":
@@ -98,6 +104,8 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .runs.runs import RunsPane as found
         case "blame":
             from .weights.blame import BlamePane as found
+        case "bowl":
+            from .weights.bowl import BowlPane as found
         case "contour":
             from .weights.contour import ContourPane as found
         case "layers":

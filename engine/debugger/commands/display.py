@@ -16,7 +16,7 @@ from .command import Reply, command
 from .edit import run_index
 from .examples import require_examples
 
-SWITCHES = ("log", "accuracy", "gradients", "digits", "table", "terms", "raw")
+SWITCHES = ("log", "accuracy", "gradients", "digits", "table", "terms", "raw", "steps")
 MOST_PANES = 4
 CYCLED_KEYS = 8  # `sort next` goes round only so many keys, since a table may be very wide.
 VIEW_BY_NUMBER = {str(number): name for number, name in enumerate(layout.VIEWS, 1)}
@@ -172,6 +172,22 @@ def unit(debugger: Debugger, argument: str) -> None:
 def token(debugger: Debugger, argument: str) -> None:
     """Choose which token of a sequence the graph view shows."""
     debugger.show(token=max(read_count(argument), 1) - 1)
+
+
+@command("slide ROW COLUMN|best", lambda _: ["best"], passive=True)
+def slide(debugger: Debugger, argument: str) -> None:
+    """Move a filter's window over the image: to a place on its map, or to its best match."""
+    if "sliding" not in layout.panes(debugger):
+        raise UserError("This model has no filter that slides over an image. Open `shapes`.")
+    if argument == "best":
+        debugger.show(window=None)
+    elif len(words := argument.replace(",", " ").split()) == 2:
+        row, column = (max(read_count(word), 1) - 1 for word in words)
+        debugger.show(window=(row, column))
+    else:
+        raise UserError("Give a row and a column, as in `slide 1 1`, or `best`.")
+    if "sliding" not in layout.visible(debugger):
+        layout.reveal(debugger, "sliding")
 
 
 @command("head N", passive=True)

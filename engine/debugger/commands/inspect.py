@@ -77,6 +77,16 @@ def plot(debugger: Debugger, argument: str) -> Reply:
     return Reply(output=lambda: describe_plot(names))
 
 
+@command("bowl [WEIGHT]", _weights, passive=True)
+def bowl(debugger: Debugger, argument: str) -> None:
+    """Draw each example's loss as one weight varies, beside their mean."""
+    if "bowl" not in panes(debugger):
+        raise UserError("A bowl needs a weight, and a loss for each example.")
+    if argument:
+        debugger.show(weight=debugger.choose_weight(argument))
+    reveal(debugger, "bowl")
+
+
 @command("contour WEIGHT WEIGHT", _weights, passive=True)
 def contour(debugger: Debugger, argument: str) -> None:
     """Map the loss over two weights, with the path taken. Put `|` between names with spaces."""

@@ -61,6 +61,11 @@ class Batches:
         """Where each row of a batch was before the data was edited. None if it has not been."""
         return None
 
+    def seen(self, steps: Rows) -> Rows:
+        """How many examples have been read by each of these steps, counting every repeat."""
+        epochs, updates = np.divmod(steps, self.per_epoch)
+        return epochs * len(self._rows) + updates * self.size
+
     def first_rows(self, steps: int) -> Rows:
         """The rows of so many updates at the start of the run."""
         return self.span(0, steps)[0] if steps else self._rows[:0]
@@ -126,6 +131,13 @@ class EditedBatches(Batches):
 
     def after(self, step: int) -> Rows:
         return self.span(step, step + 1)[0]
+
+    def seen(self, steps: Rows) -> Rows:
+        if not self._keeps_cuts:
+            return super().seen(steps)
+        # Its batches differ in size. Shuffling each epoch again to count them would be slow, so
+        # within an epoch the count is by their mean size.
+        return steps * len(self._rows) // self.per_epoch
 
     def places(self, step: int) -> Rows:
         old, rows = self._unedited.after(step), self.after(step)
