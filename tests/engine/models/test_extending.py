@@ -103,7 +103,8 @@ def three_classes(kind):
 
 
 @pytest.mark.parametrize(
-    ("kind", "more"), [("majority", set()), ("centroids", {"weights", "contour", "calibration"})]
+    ("kind", "more"),
+    [("majority", set()), ("centroids", {"weights", "contour", "calibration", "bowl"})],
 )
 def test_a_learner_gets_the_panes_that_its_capabilities_allow(kind, more):
     expected = EVERY_LEARNERS | more
