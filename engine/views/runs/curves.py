@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...arrays import Array
 from ...debugger.debugger import Debugger
 from ...debugger.timeline.history import Record
 from ...debugger.work import Work
+from ...models.training.batches import Batches
 from ..overview.loss import curve, metric_shown, records_of
 from ..pane import Pane, always
 from ..scoring import is_recorded, judging_split, metrics_now
@@ -20,7 +23,11 @@ class CurvesContent:
     metric: str
     other_metric: str  # the one that `toggle accuracy` would show
     curves: dict[int, tuple[Array, Array]]  # by run, with the one in use last
-    step: int
+    # Updates on batches of different sizes are not the same work, so such runs are compared by the
+    # examples that they have seen, unless the user asks for steps.
+    batch_sizes: dict[int, int]  # by run; empty unless they differ
+    by_examples: bool
+    cursor: int  # in steps, or in examples
     log: bool
 
 
@@ -40,7 +47,22 @@ def content(debugger: Debugger) -> Work[CurvesContent]:
     curves = {number: curve(found, split, metric) for number, found in records.items()}
     log = debugger.display.log and metric == "loss"
     other = metric_shown(debugger, not debugger.display.accuracy)
-    return CurvesContent(split, metric, other, curves, step=debugger.state.step, log=log)
+    cursor, batches = debugger.state.step, _unlike_batches(debugger, chosen)
+    if by_examples := bool(batches) and not debugger.display.steps:
+        cursor = int(batches[debugger.current].seen(np.array([cursor]))[0])
+        curves = {n: (batches[n].seen(steps), values) for n, (steps, values) in curves.items()}
+    sizes = {number: each.size for number, each in batches.items()}
+    return CurvesContent(split, metric, other, curves, sizes, by_examples, cursor, log)
+
+
+def _unlike_batches(debugger: Debugger, numbers: list[int]) -> dict[int, Batches]:
+    """Each run's batches, if their sizes were set differently. Only then are saved runs opened."""
+    runs = {number: debugger.runs[number] for number in numbers}
+    settings = {run.settings().get("train.batch") for run in runs.values()}
+    if len(settings) < 2 or any(run.fault for run in runs.values()):
+        return {}
+    found = {number: run.timeline.learner.batches for number, run in runs.items()}
+    return found if len({each.size for each in found.values()}) > 1 else {}
 
 
 def _records(debugger: Debugger, number: int, metric: str) -> Work[dict[int, Record]]:

@@ -6,16 +6,19 @@ from ....engine.views.runs.curves import CurvesContent
 from ...drawing.border import Keys
 from ...drawing.chart import Series, draw_chart
 from ...drawing.lines import Line, Lines, joined, length, seg
-from ..pane import Pane
+from ..pane import Action, Pane
 
 
 class CurvesPane(Pane[CurvesContent]):
     def keys(self) -> Keys:
         content = self.content
         other = [("a", spoken(content.other_metric))] * (content.other_metric != content.metric)
-        return [("l", "linear axis" if content.log else "log axis")] * (
-            content.metric == "loss"
-        ) + other
+        log = [("l", "linear axis" if content.log else "log axis")] * (content.metric == "loss")
+        axis = [("enter", "by step" if content.by_examples else "by examples")]
+        return axis * bool(content.batch_sizes) + log + other
+
+    def press(self, key: str) -> Action | None:
+        return ["toggle steps"] if key == "enter" and self.content.batch_sizes else None
 
     def heading(self, width: int) -> Line:
         content, palette = self.content, self.palette
@@ -24,6 +27,12 @@ class CurvesPane(Pane[CurvesContent]):
             for n in sorted(content.curves)
         ]
         name = f"{content.split} {spoken(content.metric)}"
+        sized = [
+            [*run, seg(f" batch {size:,} ", palette.series(n + 1))]
+            for run, (n, size) in zip(runs, sorted(content.batch_sizes.items()), strict=False)
+        ]
+        if sized and len(name) + sum(length(run) + 1 for run in sized) <= width:
+            runs = sized
         if len(name) + sum(length(run) + 1 for run in runs) > width:
             name = name.replace("validation", "val")
         return joined([[seg(name, palette.text)], *runs], " ", width)
@@ -44,6 +53,6 @@ class CurvesPane(Pane[CurvesContent]):
             palette,
             log=content.log,
             x_range=(0, reach),
-            rule=content.step,
-            x_label="step",
+            rule=content.cursor,
+            x_label="examples seen" if content.by_examples else "step",
         )
