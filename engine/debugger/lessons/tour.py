@@ -1,20 +1,18 @@
 """A guided replay. Each stop runs some commands, then says something about what they showed."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from ...errors import UserError
 from ..breakpoints.conditions import failure
 from ..commands import parse
 from ..debugger import Debugger
-from ..parsing import show_value
 from ..playback import perform
-from ..quantities import quantity
-from ..work import Work
+from ..work import Work, finish
+from .blanks import filled
+from .goals import Goals
+from .questions import Question
 from .script import ScriptStop, route
-
-# A blank is written as {train.accuracy:%}, {x1->h1:.2f} or {x1->h1:+.2f}. {{ and }} are braces.
-_BLANK = re.compile(r"\{\{|\}\}|\{([^{}]+?)(?::(%|\+?\.\d[f%]|,))?\}")
 
 
 class Tour:
@@ -24,6 +22,8 @@ class Tour:
         self.narration = ""
         self.strayed = True  # whether the user has given commands since the last stop
         self.played_from: int | None = None  # if the stop ended by playing, where that began
+        self.challenge: Question | Goals | None = None  # what this stop wants of the student
+        self.solved: set[int] = set()  # the numbers of the stops whose challenge has been met
 
     def go(self, debugger: Debugger, index: int) -> Work[Debugger]:
         """Reach a stop. Unless it simply follows, the script is run afresh from its start."""
@@ -35,35 +35,67 @@ class Tour:
             debugger.show(room=room)
         self.strayed = True  # If this is interrupted, the next move must start afresh.
         for number in numbers:
-            try:
-                yield from self._perform(debugger, self.script[number])
-                if number == index:
-                    say = self.script[index].say
-                    self.narration = _BLANK.sub(lambda blank: _fill(debugger, blank), say)
-            except UserError as error:
-                raise UserError(str(error), key=f"script.{number + 1}") from None
-        self.index, self.strayed = index, False
+            with _blaming(number):
+                self.played_from = yield from _perform(debugger, self.script[number].do)
+        with _blaming(index):
+            narration = filled(debugger, self.script[index].say)
+            # Coming back from a detour leaves a question as it stood, but sets a goal afresh.
+            if index != self.index or not isinstance(self.challenge, Question):
+                self.challenge = self._challenge(debugger, index)
+        self.index, self.narration, self.strayed = index, narration, False
         return debugger
 
     def failures(self, debugger: Debugger) -> list[str]:
-        found = (failure(debugger.run, text) for text in self.script[self.index].expect)
+        """What is untrue at this stop, or wrong with its question or its goal."""
+        stop = self.script[self.index]
+        found = [failure(debugger.run, text) for text in stop.expect]
+        with _blaming(self.index):
+            if isinstance(self.challenge, Question):
+                found += finish(self.challenge.faults())
+            still_to_do = [text for text in stop.goals if failure(debugger.run, text)]
+            if stop.goal and not still_to_do:
+                found.append("its goal is met before the student has done anything")
+            if stop.goal and stop.then:
+                run = finish(self._ahead(self.index)).run
+                unmet = filter(None, (failure(run, text) for text in stop.goals))
+                found += [f"`then` does not meet the goal: {reason}" for reason in unmet]
         return [f"stop {self.index + 1}: {reason}" for reason in found if reason]
 
-    def _perform(self, debugger: Debugger, stop: ScriptStop) -> Work[None]:
-        self.played_from = None
-        for line in stop.do:
-            step = debugger.state.step
-            request = (yield from perform(debugger, line)).request
-            if request and request.name == "play":
-                self.played_from = step
-            elif not parse(line)[0].passive:
-                self.played_from = None
+    def _challenge(self, debugger: Debugger, index: int) -> Question | Goals | None:
+        stop = self.script[index]
+        if not stop.goal:
+            return Question(stop, debugger, lambda: self._ahead(index)) if stop.ask else None
+        hints = [filled(debugger, hint) for hint in stop.hints]
+        pairs = [(condition, hints) for condition in stop.goals]
+        goals = Goals(pairs, filled(debugger, stop.ask), stays_met=True)
+        goals.watch(debugger)
+        return goals
+
+    def _ahead(self, index: int) -> Work[Debugger]:
+        """Play to a stop and on through its `then`, on a debugger that the student never sees."""
+        debugger = self._fresh()
+        lines = [line for number in route(self.script, index) for line in self.script[number].do]
+        yield from _perform(debugger, [*lines, *self.script[index].then])
+        return debugger
 
 
-def _fill(debugger: Debugger, blank: re.Match[str]) -> str:
-    if not blank[1]:
-        return blank[0][0]
-    value = quantity(debugger.run, blank[1]).read(debugger.state)
-    if not blank[2] or not isinstance(value, int | float):
-        return show_value(value, 3, commas=True)
-    return format(value, ".0%" if blank[2] == "%" else blank[2])
+@contextmanager
+def _blaming(index: int) -> Iterator[None]:
+    """An error in here is given the place of that stop in the file."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(str(error), key=f"script.{index + 1}") from None
+
+
+def _perform(debugger: Debugger, lines: Sequence[str]) -> Work[int | None]:
+    """If the commands end by playing, this gives the step at which that began."""
+    played_from = None
+    for line in lines:
+        step = debugger.state.step
+        request = (yield from perform(debugger, line)).request
+        if request and request.name == "play":
+            played_from = step
+        elif not parse(line)[0].passive:
+            played_from = None
+    return played_from
