@@ -96,4 +96,6 @@ class Dataset:
             return on_one_line(one.texts(self.pipeline.reads[0])[0][:400])
         texts = (brief_cell(one.texts(name)[0])[:400] for name in self.pipeline.reads[:8])
         cells = [" ".join(text.split()) for text in texts]
+        if self.task.ranks:  # A narrow pane must show the message, and not only its time.
+            cells.sort(key=lambda cell: -sum(map(str.isalpha, cell)))
         return (" | " if any("," in cell for cell in cells) else ", ").join(cells)

@@ -99,6 +99,16 @@ class Template(Spec, frozen=True, kw_only=True, tag_field="kind"):
         """A few words that tell this template from the others in a scenario."""
         return f"{self.kind} of {', '.join(self.reads())}"
 
+    @property
+    def is_ordered(self) -> bool:
+        """Whether its features have an order of their own, as the ranges of a number do."""
+        return False
+
+    @property
+    def has_fragments(self) -> bool:
+        """Whether its features are parts of words, which are harder to read than whole ones."""
+        return False
+
     def reads(self) -> list[str]:
         """The columns that it needs."""
         raise NotImplementedError

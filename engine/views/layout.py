@@ -119,10 +119,14 @@ def rows(debugger: Debugger) -> list[list[str]]:
         return [chosen[:top], chosen[top:]] if len(chosen) > top else [chosen]
     able, here = panes(debugger), side(debugger)
     spare = _first_choice(debugger, [pane for pane in side_choices(debugger) if pane != here])
+    if spare == "plot" and not debugger.dataset.task.has_examples:
+        spare = ""
     inside = [pane for pane in ("units", "network") if pane in able and pane not in (here, spare)]
     slots = {SIDE: here, SPARE: spare, LAST: inside[0] if inside else ""}
     if "weights" not in able:  # A model with no weights shows its reasons there instead.
         slots["weights"] = "why"
+    if len(debugger.runs) == 1:  # With nothing to compare, the curves get the room.
+        slots["changes"] = ""
     layout = LAYOUTS[view(debugger)][debugger.display.room]
     has_room = debugger.display.room or len(debugger.runs) == 1
     if view(debugger) == "runs" and debugger.candidates and has_room:

@@ -12,6 +12,7 @@ from .pane import has_examples
 @dataclass(frozen=True)
 class Status:
     name: str
+    first_name: str  # of the scenario that was opened, which may have loaded others since
     model: str
     training: tuple[str, ...]  # the loss, the optimizer and the learning rate, in brief
     run: int
@@ -42,6 +43,7 @@ def status(debugger: Debugger) -> Status:
     per_epoch, focus = learner.batches.per_epoch, layout.focused(debugger)
     return Status(
         name=debugger.run.setup.name,
+        first_name=debugger.runs[0].setup.name,
         model=learner.description,
         training=_training(debugger),
         run=debugger.current + 1,

@@ -45,6 +45,14 @@ def resample(field: Array, height: int, width: int) -> Array:
     return field
 
 
+def image_size(image: Array, width: int, height: int) -> tuple[int, int]:
+    """The rows and columns of half cells at which an image fits so many columns and lines."""
+    tall, wide = image.shape
+    most = min(2 * height / tall, width / wide)
+    zoom = int(most) or most  # whole, unless it has to shrink
+    return max(2, int(tall * zoom) // 2 * 2), max(1, int(wide * zoom))
+
+
 def enlarge(image: Array, height: int, width: int) -> Array:
     """Stretch an image with hard edges, so that pixels stay pixels.
 

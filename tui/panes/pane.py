@@ -48,6 +48,10 @@ class Pane(Generic[Content]):
         """The most rows that it can use, if it knows."""
         return None
 
+    def wanted_width(self) -> int | None:
+        """The most columns that it can use, if it knows."""
+        return None
+
     def draw(self, width: int, height: int) -> Lines:
         """Lines that are too long or too many are cut, and short ones padded."""
         raise NotImplementedError

@@ -46,7 +46,9 @@ def state_word(snapshot: Snapshot) -> str:
 def top_line(snapshot: Snapshot, width: int, palette: Palette) -> Line:
     status, word = snapshot.status, state_word(snapshot)
     inks = {"running": palette.good, "diverged": palette.bad, "done": palette.accent}
-    name = cell(f" {status.name} ", min(len(status.name) + 2, 24), palette.badge)
+    # A lesson keeps its own name through all the scenes that it loads.
+    title = status.first_name if snapshot.narration else status.name
+    name = cell(f" {title} ", min(len(title) + 2, 24), palette.badge)
     state = cell(f"{word} ", 10, inks.get(word, palette.warning), "right")
     # Room is kept for the last step, so that nothing comes and goes as the numbers grow.
     alert = _alert(status, palette)
@@ -133,14 +135,20 @@ def search_line(searching: Searching, width: int, palette: Palette) -> Line:
     return [seg(said, palette.text), *line, *after]
 
 
-def tabs(status: Status, palette: Palette, width: int) -> Line:
+def view_tabs(status: Status, palette: Palette, width: int) -> Line:
+    """If the names do not all fit, only the view in use keeps its name."""
+    named = sum(len(f" 1 {name} ") for name in status.views) <= width
     parts = [
         [seg(f" {_VIEW_KEYS[name]} {name} ", palette.badge)]
         if name == status.view
-        else [seg(f" {_VIEW_KEYS[name]}", palette.key), seg(f" {name} ", palette.dim)]
+        else [seg(f" {_VIEW_KEYS[name]}", palette.key), seg(f" {name} " * named, palette.dim)]
         for name in status.views
     ]
-    line = joined(parts, "", width)
+    return joined(parts, "", width)
+
+
+def tabs(status: Status, palette: Palette, width: int) -> Line:
+    line = view_tabs(status, palette, width)
     room = width - length(line) - 1
     more = key_hints([("tab", "pane"), ("z", "zoom")], palette, room)
     return apart(line, [*more, Segment(" ")], width) if length(more) < room else line

@@ -91,7 +91,7 @@ class Board:
             rows = [row for row in rows if snapshot.status.focus in row]
         for name in (name for row in rows for name in row):
             self.pane(name).palette = palette
-        widths = [_divide(width, [self.pane(name).GROW[0] for name in row]) for row in rows]
+        widths = [self._widths(row, width) for row in rows]
         lines: Lines = []
         self.regions = {}
         for row, sizes, tall in zip(rows, widths, self._heights(rows, widths, height), strict=True):
@@ -113,6 +113,17 @@ class Board:
         self._faults[name] = fault
         self._note_fault(fault)
         self._touch(name)
+
+    def _widths(self, row: Sequence[str], width: int) -> list[int]:
+        """A pane that needs less than its share gives the rest to the last in its row."""
+        widths = _divide(width, [self.pane(name).GROW[0] for name in row])
+        for index, name in enumerate(row[:-1]):
+            if self.has_content(name):
+                with self._guarded(name):
+                    if (wish := self.pane(name).wanted_width()) is not None:
+                        spare = max(widths[index] - wish - BORDER, 0)
+                        widths[index], widths[-1] = widths[index] - spare, widths[-1] + spare
+        return widths
 
     def _heights(
         self, rows: Sequence[Sequence[str]], widths: list[list[int]], height: int

@@ -21,7 +21,7 @@ from .modal import Modal
 
 MARKS = [
     ("▲ ▼", "beside a weight: the last update raised or lowered it"),
-    ("▶", "beside an example: the next update learns from it"),
+    ("◇", "beside an example: the next update learns from it"),
     ("✓ ✗", "the prediction is right, or wrong"),
     ("● ◆", "on the timeline: the cursor, and where a breakpoint fires"),
     ("▲ ★", "on the timeline: an edit, and the best validation epoch"),

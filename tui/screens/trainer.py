@@ -20,6 +20,8 @@ from . import bars
 from .board import Board
 from .screen import Screen
 
+FEWEST_KEYS = 42  # columns that the key hints keep when the tabs stand beside them
+
 
 class TrainerHost(Protocol):
     """What the trainer's screen asks of the app."""
@@ -177,12 +179,18 @@ class TrainerScreen(Screen):
         )
         if self.loading:
             notice = [[seg(f" {self.loading.what} {self.loading.share:.0%}", palette.warning)]]
-        keys = bars.footer(snapshot.running, width, palette, self._taken(snapshot))
-        if self.interruptible:
-            keys = self._hints("any key", "interrupts")
         if crowded:
-            return notice or [keys]
-        return [*(notice or [bars.tabs(snapshot.status, palette, width)]), keys]
+            return notice or [self._keys(snapshot, width)]
+        if len(notice) == 1:
+            # The tabs move down beside the keys, so that a short message does not move the panes.
+            tabs = [*bars.view_tabs(snapshot.status, palette, width - FEWEST_KEYS), Segment(" ")]
+            return [*notice, tabs + self._keys(snapshot, width - length(tabs))]
+        return [*notice, bars.tabs(snapshot.status, palette, width), self._keys(snapshot, width)]
+
+    def _keys(self, snapshot: Snapshot, width: int) -> Line:
+        if self.interruptible:
+            return self._hints("any key", "interrupts")
+        return bars.footer(snapshot.running, width, self.host.palette, self._taken(snapshot))
 
     def _draw_loading(self, width: int, height: int) -> Lines:
         palette, loading = self.host.palette, self.loading or Loading("", 0)

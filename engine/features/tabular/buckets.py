@@ -70,6 +70,10 @@ class Bucketed(Measured, frozen=True, kw_only=True):
     def bucketed(self) -> bool:
         return bool(self.edges or self.count)
 
+    @property
+    def is_ordered(self) -> bool:
+        return self.bucketed
+
     def choose_edges(self, known: Array) -> list[float]:
         if self.edges:
             return [edge_value(edge) for edge in self.edges]

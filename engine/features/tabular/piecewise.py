@@ -51,6 +51,10 @@ class Piecewise(EachColumn, frozen=True, kw_only=True, tag="piecewise"):
         if self.scale != "none":
             raise ValueError("Ranges run from 0 to 1, so they take no `scale`. Try `centre`.")
 
+    @property
+    def is_ordered(self) -> bool:
+        return True
+
     def names(self) -> list[str]:
         return self.columns
 

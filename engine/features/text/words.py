@@ -87,6 +87,10 @@ class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
         return f"{self.column} chars:"
 
     @property
+    def has_fragments(self) -> bool:
+        return True
+
+    @property
     def tokenizer(self) -> Tokenizer:
         return Tokenizer(lower=self.lower, whitespace=True, masks=tuple(self.masks))
 

@@ -1,4 +1,4 @@
-"""The named features of one template, or those that match a search, strongest first."""
+"""The features of one template, or those that match a search: strongest first, or in order."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -78,14 +78,18 @@ def feature_weights(debugger: Debugger) -> Work[tuple[Array | None, bool]]:
 
 def content(debugger: Debugger) -> Work[FeaturesContent]:
     names, search = debugger.dataset.pipeline.names, debugger.display.search
+    in_order = False
     if search:
         heading, indices = f'with "{search}"', (yield from _search(debugger, search))
     else:
         part = selected_part(debugger)
         heading, indices = f"from {part.template.label}", np.arange(part.size) + part.indices.start
+        in_order = part.template.is_ordered
     counts = yield from _row_counts(debugger)
     weights, signed = yield from feature_weights(debugger)
-    shown = indices[:LISTED] if weights is None else indices[by_size(weights[indices], LISTED)]
+    shown = indices[:LISTED]
+    if weights is not None and not in_order:
+        shown = indices[by_size(weights[indices], LISTED)]
     features = [
         Feature(
             names[index],

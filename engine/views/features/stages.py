@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...arrays import Array
 from ...debugger.debugger import Debugger
 from ...figures import brief_cell
 from ..pane import Pane, has_examples
@@ -23,6 +24,7 @@ class StagesContent:
     values: list[tuple[str, float]]
     count: int  # how many of the values are not 0
     size: int  # how many features the template has
+    image: Array | None = None  # the values, if they are an image's pixels
 
 
 def content(debugger: Debugger) -> StagesContent:
@@ -41,6 +43,10 @@ def content(debugger: Debugger) -> StagesContent:
     if part.size > SHORT:
         own &= values != 0
     indices, values = indices[own], values[own]
+    image = None
+    if shape := template.image_shape():
+        image = np.zeros(shape)
+        image.flat[indices - part.indices.start] = values
     shown = strongest(np.abs(values), LISTED) if len(values) > SHORT else range(len(values))
     return StagesContent(
         name=which.name,
@@ -49,6 +55,7 @@ def content(debugger: Debugger) -> StagesContent:
         values=[(pipeline.names[indices[i]], float(values[i])) for i in shown],
         count=int(np.count_nonzero(values)),
         size=part.size,
+        image=image,
     )
 
 

@@ -26,11 +26,12 @@ class TemplateRow:
 class TemplatesContent:
     templates: list[TemplateRow]
     selected: int
+    signed: bool  # If not, a feature's figure is the norm of its weights to all the units.
 
 
 def content(debugger: Debugger) -> Work[TemplatesContent]:
     names, parts = debugger.dataset.pipeline.names, template_parts(debugger)
-    weights, _ = yield from feature_weights(debugger)
+    weights, signed = yield from feature_weights(debugger)
     rows = []
     for part in parts:
         yield len(rows) / len(parts)
@@ -41,7 +42,7 @@ def content(debugger: Debugger) -> Work[TemplatesContent]:
         template = part.template
         about = (type(template).__doc__ or "").partition("\n")[0]
         rows.append(TemplateRow(template.label, about, template.enabled, part.size, top))
-    return TemplatesContent(rows, min(debugger.display.template, len(rows) - 1))
+    return TemplatesContent(rows, min(debugger.display.template, len(rows) - 1), signed)
 
 
 PANE = Pane(content, has_examples)

@@ -71,7 +71,7 @@ def content(debugger: Debugger) -> Work[LossContent]:
     exploded = bool(values[0] > 0 and (values > EXPLOSION * values[0]).any())
     worst = history.worst_batches_with(debugger.state) if metric == "loss" else {}
     worst_batches = _notable(worst, *curves["train"])
-    spiked = bool((worst_batches[1] > SPIKE * max(values[0], np.median(values))).any())
+    spiked = bool((worst_batches[1] > SPIKE * abs(max(values[0], np.median(values)))).any())
     return LossContent(
         metric=metric,
         other_metric=metric_shown(debugger, not display.accuracy),
@@ -94,7 +94,8 @@ def _notable(worst: dict[int, float], steps: Array, values: Array) -> tuple[Arra
     at, losses = np.array(list(worst), np.intp), np.array(list(worst.values()))
     at, losses = at[at < steps[-1]], losses[at < steps[-1]]
     after = steps.searchsorted(at, "right")
-    notable = losses > NOTABLE * np.maximum(values[after - 1], values[after])
+    # A [graph]'s loss may be negative, and a multiple of that would lie below the curve.
+    notable = losses > NOTABLE * np.abs(np.maximum(values[after - 1], values[after]))
     return at[notable], losses[notable]
 
 

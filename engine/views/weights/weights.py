@@ -16,7 +16,7 @@ from ...models.parameters import Parameters
 from ...models.state import State
 from ...models.weight_names import input_label, unit_label
 from ..pane import Pane, has_weights
-from ..picking import strongest
+from ..picking import feature_layer, strongest
 
 MOST = 160  # the most units, and the most inputs, of one layer that are shown
 LISTED = 60  # how many weights of each sign are listed
@@ -37,6 +37,7 @@ class Matrix:
     shape: tuple[int, int]  # the shape of the whole layer, which may be larger than `values`
     is_given: bool  # whether it is an input of a [graph], which leads to no unit
     scale: float = 1.0  # the size that gets the deepest colour, which is the same in every layer
+    fragments: tuple[int, ...] = ()  # which of `inputs` are parts of words, to be listed last
 
     def weight_name(self, source: int, unit: int) -> str:
         return self.inputs[source] + ("" if self.is_given else f"→{self.units[unit]}")
@@ -77,17 +78,39 @@ def _content(debugger: Debugger, values: Array, before: Array) -> WeightsContent
     layers = []
     for layer in parameters.layers:
         inputs, units = (np.arange(min(size, MOST)) for size in layer.shape)
+        fragments: tuple[int, ...] = ()
         if listed and layer is parameters.layers[0]:
-            column = np.ascontiguousarray(parameters.view(layer.matrix, values)[:, unit])
-            inputs = np.concatenate((strongest(column, LISTED), strongest(-column, LISTED)))
-            units = np.array([unit])
-        layers.append(_matrix(parameters, layer, values, before, inputs, units))
+            column = np.array(parameters.view(layer.matrix, values)[:, unit])
+            whole, parts = _strongest_inputs(learner, column)
+            inputs, units = np.concatenate((whole, parts)), np.array([unit])
+            fragments = tuple(range(len(whole), len(inputs))) if len(whole) else ()
+        matrix = _matrix(parameters, layer, values, before, inputs, units)
+        layers.append(replace(matrix, fragments=fragments))
     # A layer norm's gains start at 1, and would wash out the weights, which are far smaller.
     usual = [gradients or layer.matrix.penalised for layer in parameters.layers]
     scale = max(map(_large, compress(layers, usual)), default=0) or 1.0
     layers = [replace(layer, scale=scale) for layer in layers]
     sides = ("positive", "negative") if gradients else _sides(learner, unit)
     return WeightsContent(layers, listed=listed, unit=unit, gradients=gradients, sides=sides)
+
+
+def _strongest_inputs(learner: Learner, column: Array) -> tuple[Rows, Rows]:
+    """The strongest of each sign: among whole features, and among parts of words.
+
+    One telling word makes several telling runs of characters, which would crowd the words out.
+    `column` is used up.
+    """
+
+    def each_sign(weights: Array) -> Rows:
+        return np.concatenate((strongest(weights, LISTED), strongest(-weights, LISTED)))
+
+    parts = [np.zeros(0, np.intp)]
+    if feature_layer(learner):
+        for template, _, indices in learner.dataset.pipeline.parts():
+            if template.has_fragments:
+                parts.append(each_sign(column[indices]) + indices.start)
+                column[indices] = 0
+    return each_sign(column), np.concatenate(parts)
 
 
 def _large(layer: Matrix) -> float:

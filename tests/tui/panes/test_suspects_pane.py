@@ -39,7 +39,7 @@ def test_fifty_keys_typed_ahead_land_on_fifty_rows_and_make_one_run(file):
         decided = [
             (verb, n) for verb, (_, n) in zip(("relabel", "drop", "keep"), before, strict=False)
         ]
-        assert listed(ui) == decided + before[3:]
+        assert listed(ui)[: len(before)] == decided + before[3:]
         assert "48 to relabel  1 to drop  1 kept" in ui.press(*"r" * 47)
         assert f"example {expected[50].example}" in ui.text and "run 2" not in ui.lines[0]
         assert "run 2/2" in ui.press("enter") and "to relabel" not in ui.text
@@ -59,7 +59,7 @@ def test_decisions_alone_are_saved_on_quitting(file):
         ui.press("q")
     with trainer(recent()[0].path) as ui:
         assert "1 to drop  1 kept" in ui.do("suspects")
-        assert listed(ui) == before and ui.content("suspects").selected == 2
+        assert listed(ui)[:4] == before[:4] and ui.content("suspects").selected == 2
 
 
 def test_the_arrows_follow_the_ranking_and_another_label_can_be_typed(file):

@@ -9,13 +9,13 @@ from rich.cells import cell_len
 from ....engine.views.examples.examples import ExamplesContent
 from ...drawing.lines import Align, clamp
 
-MARKS = 3  # columns taken by the batch's arrow, the tick or cross, and the right margin
+MARKS = 3  # columns taken by the batch's mark, the tick or cross, and the right margin
 LEAST_INPUTS = 18  # columns that the inputs get before any extra does
 LONG_CELL = 20  # a column with longer cells holds prose, which can be cut
 PROSE, READABLE_PROSE = 12, 30  # the least that prose gets; and what it gets before other inputs
 SHORT_TITLE, LONGEST_ANSWER, BAR = 8, 12, 8
 # The columns are drawn in this order, with the inputs after the first two.
-ORDER = ("number", "split", "label", "predicted", "bar", "confidence", "score", "loss")
+ORDER = ("number", "split", "label", "predicted", "bar", "confidence", "score", "loss", "margin")
 _NUMBER = re.compile(r"[-+\d.,e%]*|NA", re.IGNORECASE)
 
 
@@ -41,17 +41,19 @@ def plan_columns(content: ExamplesContent, width: int) -> list[Column]:
 
     extras = _extras(content)
     if room() < needed:
-        # A class's label can be spared, since the tick or cross says whether it was predicted.
-        del own["label" if content.chooses else "number"]
+        # The label always stays. If the number's room would not do, a predicted class gives way,
+        # since the tick or cross says whether it was the label.
+        cramped = content.chooses and room() + own["number"].width + 1 < needed
+        del own["predicted" if cramped else "number"]
         extras = []
     for column in extras:
         if room() - column.width - 1 >= needed:
             own[str(column.key)] = column
-    predicted = own["predicted"]
-    if room() - wanted >= len("predicted") - predicted.width:
-        predicted.width = max(predicted.width, len("predicted"))
-    if predicted.width >= len("predicted"):
-        predicted.title = "predicted"
+    if predicted := own.get("predicted"):
+        if room() - wanted >= len("predicted") - predicted.width:
+            predicted.width = max(predicted.width, len("predicted"))
+        if predicted.width >= len("predicted"):
+            predicted.title = "predicted"
     # The full title is used only if the columns can still stand two spaces apart.
     spare = room() - wanted - len(own) - len(wishes)
     if (column := own.get("confidence")) and column.width + spare >= len("probability"):
@@ -103,6 +105,8 @@ def _sizes(names: list[str], rows: Sequence[Sequence[str]]) -> tuple[list[int], 
 def _extras(content: ExamplesContent) -> list[Column]:
     """The columns that are shown only if there is room, with the most useful first."""
     extras = [Column("loss", "loss" if content.has_loss else "error", 5)]
+    if content.chooses and not content.has_loss:
+        extras = [Column("margin", "margin", 6)]
     if content.has_splits:
         extras.append(Column("split", "split", 5, "left"))
     if content.has_probabilities:

@@ -1,13 +1,14 @@
 """The confusion matrix, with precision, recall and F1. A cell filters the examples."""
 
 from ....engine.views.examples.confusion import ConfusionContent
-from ...drawing.lines import Line, Lines, cell, clamp, joined, seg, width_of
+from ...drawing.lines import Align, Line, Lines, cell, clamp, joined, seg, width_of
+from .. import tiles
 from ..pane import SIDEWAYS, Action, Pane
 from .judged import split_heading
 
 CORNER, TIGHT_CORNER = " true↓ pred→", " true\\pred"
 FEW = 4  # with so few classes, the table has room to label its axes in the corner
-TALL, FOOT = 3, 5  # lines for each class in a tall pane, and for the measures below the table
+FOOT = 5  # lines for the measures below the table
 SHORT = {"precision": "prec", "recall": "rec", "F1": "F1"}
 
 
@@ -51,13 +52,15 @@ class ConfusionPane(Pane[ConfusionContent]):
     def draw(self, width: int, height: int) -> Lines:
         content, palette, count = self.content, self.palette, len(self.content.classes)
         self._move_to(self._row, self._column)
-        self._tall = TALL if height > count * TALL + FOOT else 1
+        self._tall = clamp((height - 1 - FOOT) // count, 1, tiles.TALLEST)
         shown = self._columns(width)
         corner = next(
             (text for text in (CORNER, TIGHT_CORNER) if len(text) <= self._label), " true↓"
         )
         head = [cell(corner, self._label, palette.dim)]
-        head += [cell(f" {content.classes[c]}", self._size, palette.dim, "right") for c in shown]
+        head += [
+            cell(f" {content.classes[c]}", self._size, palette.dim, self._align) for c in shown
+        ]
         foot = self._measures(shown)
         baseline = f"{content.baseline:.1%}" + " balanced" * content.balanced
         foot += self.note(f'Always "{content.majority}" gets {baseline}.', width)
@@ -77,6 +80,10 @@ class ConfusionPane(Pane[ConfusionContent]):
         counts = [self._counts(row, shown)[0] for row in range(top, min(top + room, count))]
         return [head, *counts, *foot[max(top - count, 0) :]]
 
+    @property
+    def _align(self) -> Align:
+        return "centre" if self._tall > 1 else "right"
+
     def _move_to(self, row: int, column: int) -> None:
         last = len(self.content.classes) - 1
         self._row, self._column = clamp(row, 0, last), clamp(column, 0, last)
@@ -90,7 +97,8 @@ class ConfusionPane(Pane[ConfusionContent]):
             fits = width - len(CORNER) >= count * (longest + 1)
             self._label = clamp(longest + 2, len(CORNER if fits else TIGHT_CORNER), 14)
         room, digits = width - self._label, len(str(content.counts.max()))
-        self._size = clamp(room // count, digits + 1, clamp(longest + 2, 4 * self._tall + 2, 14))
+        widest = clamp(max(min(longest + 2, 14), 4 * self._tall + 2), 1, tiles.WIDEST)
+        self._size = clamp(room // count, digits + 1, widest)
         fits = max(1, room // self._size)
         self._left = clamp(
             self._left, self._column + 1 - fits, min(self._column, max(count - fits, 0))
@@ -101,16 +109,22 @@ class ConfusionPane(Pane[ConfusionContent]):
         """If the cells are tall, each count has its share of the true class below it."""
         palette, counts = self.palette, self.content.counts[row].tolist()
         name, total = f" {self.content.classes[row]}", max(sum(counts), 1)
-        lines = [[cell(text, self._label, palette.text)] for text in ("", name, "")]
+        names = tiles.label(name, self._tall, texts=2)
+        lines = [[cell(text, self._label, palette.text)] for text in names]
         for column in shown:
-            share, style = counts[column] / total, palette.dim
-            if self.focused and (row, column) == (self._row, self._column):
-                style = palette.badge
-            elif share:  # the square root lets a rare mistake show
-                style = palette.heat(share**0.5 if row == column else -(share**0.5))
-            for line, text in zip(lines, ("", str(counts[column]), f"{share:.0%}"), strict=True):
-                line.append(cell(text, self._size, style, "right"))
-        return lines if self._tall > 1 else lines[1:2]
+            share, count = counts[column] / total, str(counts[column])
+            # The square root lets a rare mistake show.
+            depth = share**0.5 if row == column else -(share**0.5)
+            chosen = self.focused and (row, column) == (self._row, self._column)
+            if self._tall > 1:
+                texts = count, f"{share:.0%}" if share else ""
+                parts = tiles.tile(texts, depth, self._size, self._tall, palette, chosen)
+            else:
+                style = palette.heat(depth) if share else palette.dim
+                parts = [[cell(count, self._size, palette.badge if chosen else style, "right")]]
+            for line, part in zip(lines, parts, strict=True):
+                line += part
+        return lines
 
     def _measures(self, shown: range) -> Lines:
         palette, counts = self.palette, self.content.counts
@@ -124,6 +138,6 @@ class ConfusionPane(Pane[ConfusionContent]):
         ):
             label = name if self._label > len(name) else SHORT[name]
             shares = (f"{100 * hits[c] / totals[c]:.0f}{sign}" if totals[c] else "-" for c in shown)
-            cells = (cell(text, self._size, palette.text, "right") for text in shares)
+            cells = (cell(text, self._size, palette.text, self._align) for text in shares)
             lines.append([cell(f" {label}", self._label, palette.dim), *cells])
         return lines

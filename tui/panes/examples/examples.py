@@ -11,6 +11,7 @@ from ...drawing.text import counted, number
 from ..pane import Action, Pane
 from .columns import BAR, MARKS, Column, plan_columns
 
+IN_BATCH = "◇"  # An arrow would be taken for the cursor.
 COMMANDS = {
     "home": "select first",
     "end": "select last",
@@ -62,6 +63,8 @@ class ExamplesPane(Pane[ExamplesContent]):
             parts.append(seg(f"{content.held_back:,} test rows held back", palette.dim))
         elif content.examples and content.examples[0].split == "test":
             parts.append(seg("do not tune on these", palette.bad))
+        if any(example.in_batch for example in content.examples):
+            parts.append(seg(f"{IN_BATCH} in the batch", palette.train))
         return joined(([part] for part in parts), "  ", width)
 
     def wanted_height(self, width: int) -> int | None:
@@ -103,7 +106,7 @@ class ExamplesPane(Pane[ExamplesContent]):
             lines[0] += [gap, cell(column.title, column.width, palette.dim, column.align)]
         for index, example in enumerate(content.examples[top - content.first :][:room], top):
             line = [
-                seg("*" if example.edited else "▶" if example.in_batch else " ", palette.key),
+                self._mark(example),
                 verdict(example.right, palette),
             ]
             for column in columns:
@@ -113,6 +116,11 @@ class ExamplesPane(Pane[ExamplesContent]):
                 over(fit(line, width), palette.selected) if index == content.selected else line
             )
         return lines
+
+    def _mark(self, example: Example) -> Segment:
+        if example.edited:
+            return seg("*", self.palette.key)
+        return seg(IN_BATCH if example.in_batch else " ", self.palette.train)
 
     def _cell(self, example: Example, column: Column) -> tuple[str, Style | None]:
         palette = self.palette
@@ -136,7 +144,9 @@ class ExamplesPane(Pane[ExamplesContent]):
             case "score":
                 ink = sign_style(example.score, palette)
                 return number(example.score, column.width, sign=True), ink
+            case "margin":  # With no loss, examples are ranked by minus their margin.
+                return number(-example.loss, column.width, sign=True), palette.text
             case _:
                 tiny = 0 <= example.loss < 0.01  # 0.004 is easier to compare than 4e-3
-                text = f"{example.loss:.3f}" if tiny else number(example.loss, column.width)
+                text = f"{abs(example.loss):.3f}" if tiny else number(example.loss, column.width)
                 return text, palette.text

@@ -9,7 +9,7 @@ from ....engine.models.explanation import Explanation
 from ....engine.views.examples.why import Piece, WhyContent
 from ...drawing import picture
 from ...drawing.chart import Series, draw_chart
-from ...drawing.fields import enlarge, scale_key, scaled, sparkline
+from ...drawing.fields import enlarge, image_size, scale_key, scaled, sparkline
 from ...drawing.lines import Line, Lines, beside, cell, clamp, flow, indent, length, seg
 from ...drawing.text import number
 from ...terminal.palette import Palette
@@ -45,10 +45,7 @@ def tint_key(found: Explanation, palette: Palette) -> Line:
 
 def images(content: WhyContent, image: Array, width: int, height: int, palette: Palette) -> Lines:
     """The image, and beside it each pixel's part of the score."""
-    tall, wide = image.shape
-    most = min(2 * min(height - 1, TALLEST_IMAGE) / tall, (width - 2) / 2 / wide)
-    zoom = int(most) or most  # whole, unless it has to shrink
-    rows, columns = max(2, int(tall * zoom) // 2 * 2), max(1, int(wide * zoom))
+    rows, columns = image_size(image, (width - 2) // 2, min(height - 1, TALLEST_IMAGE))
     given = [
         *picture.grey(palette, enlarge(scaled(image), rows, columns)),
         [seg("image", palette.dim)],

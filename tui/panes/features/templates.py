@@ -5,12 +5,12 @@ from rich.segment import Segment
 from ....engine.views.features.templates import TemplateRow, TemplatesContent
 from ...drawing.figures import signed
 from ...drawing.lines import Line, Lines, abridged, cell, joined, seg
-from ...drawing.text import counted
+from ...drawing.text import counted, number
 from ..pane import EXAMPLE_KEYS, Action, ListPane
 
 COMMANDS = {"i": ":template add ", "x": "ablate", "/": ":features "} | EXAMPLE_KEYS
 SWITCH, COUNT = 7, 9  # columns
-STRONGEST = 12  # with fewer columns to spare, the strongest features are left out
+STRONGEST = 18  # with fewer columns to spare, the strongest features are left out
 
 
 class TemplatesPane(ListPane[TemplatesContent]):
@@ -39,12 +39,12 @@ class TemplatesPane(ListPane[TemplatesContent]):
             cell("template", label, palette.dim),
             cell("features", COUNT, palette.dim, "right"),
         ]
-        rows = [self._row(number, row, label) for number, row in enumerate(content.templates, 1)]
+        rows = [self._row(n, row, label) for n, row in enumerate(content.templates, 1)]
         if rest >= STRONGEST and any(row.strongest for row in content.templates):
             head.append(seg("  strongest", palette.dim))
             for line, row in zip(rows, content.templates, strict=True):
                 parts = (
-                    [seg(abridged(name, rest - 6), palette.dim), signed(w, 6, palette)]
+                    [seg(abridged(name, rest - 6), palette.dim), self._figure(w)]
                     for name, w in row.strongest
                 )
                 line += [Segment("  "), *joined(parts, "  ", rest)]
@@ -53,10 +53,15 @@ class TemplatesPane(ListPane[TemplatesContent]):
         gap: Lines = [[]] if len(lines) + len(about) < height else []
         return lines + gap + about
 
-    def _row(self, number: int, row: TemplateRow, label: int) -> Line:
+    def _figure(self, weight: float) -> Segment:
+        if self.content.signed:
+            return signed(weight, 6, self.palette)
+        return cell(number(weight, 4), 5, self.palette.text, "right")
+
+    def _row(self, position: int, row: TemplateRow, label: int) -> Line:
         palette = self.palette
         return [
-            cell(f" {number}", 3, palette.dim),
+            cell(f" {position}", 3, palette.dim),
             seg("on  ", palette.good) if row.enabled else seg("off ", palette.bad),
             cell(row.label, label, palette.text if row.enabled else palette.dim),
             cell(f"{row.count:,}" if row.enabled else "", COUNT, palette.text, "right"),

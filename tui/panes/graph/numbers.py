@@ -6,6 +6,7 @@ from ....engine.debugger.explain.numerals import Numerals
 from ...drawing.text import number
 
 EXACT = 9  # the columns that a number takes with six decimals
+NEGLIGIBLE = 1e-9  # Below this, an exponent has two digits, and may run into the next number.
 
 
 def short(value: float, size: int, numerals: Numerals) -> str:
@@ -15,4 +16,6 @@ def short(value: float, size: int, numerals: Numerals) -> str:
     if len(text.removeprefix("-")) < size or not math.isfinite(value):
         return text
     digits = number(abs(value), size - 1)
+    if len(digits) >= size and abs(value) < NEGLIGIBLE:
+        return "≈0"
     return f"-{digits}" if value < 0 else digits

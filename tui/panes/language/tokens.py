@@ -53,7 +53,7 @@ class TokensPane(Pane[TokensContent]):
         bars = clamp((width - WIDE) // 2 + 8, 0, LONGEST_BAR) if width >= WIDE else 0
         titles = [
             cell("token", name, palette.dim),
-            cell("chance", CHANCE, palette.dim, "right"),
+            cell("prob", CHANCE, palette.dim, "right"),
             cell("loss", LOSS, palette.dim, "right"),
             seg(" " * (bars + 2) + "likeliest", palette.dim),
         ]

@@ -11,6 +11,7 @@ from .placing import place
 ARROWS = ("up", "down", "left", "right")
 WORDS = {"+": "+", "=": "+", "-": "-", "enter": ""}  # for `tweak`. On many keyboards, + is shift-=.
 LETTERS = {"r": "tweak seed +", "k": "keep"}
+CONTROLS = 47  # columns
 ROOMY = 14  # With so many lines for the network, a blank one parts it from the controls.
 
 
@@ -37,6 +38,10 @@ class PlaygroundPane(Pane[PlaygroundContent]):
         change = ("enter", "tick") if self._panel.chosen.is_box else ("+ -", "change")
         keep = [("k", "keep")] * self.content.is_scratch
         return [("↑↓←→", "choose"), change, ("tab", "points"), *keep, ("r", "new seed")]
+
+    def wanted_width(self) -> int | None:
+        """With no network to draw, the map of the points gets the room."""
+        return CONTROLS if isinstance(self.content.network, str) else None
 
     def draw(self, width: int, height: int) -> Lines:
         lines = self._panel.lay_out(self.content.controls, width, self.palette, self.focused)

@@ -10,6 +10,7 @@ from ..pane import Action, ListPane
 NUMBER, STEP, FIGURE, NOTE = 6, 8, 12, 24  # columns; the note also gets any that are spare
 SHORT = {"validation": "val", "accuracy": "acc", "balanced_accuracy": "bal."}
 _SECTION = re.compile(r"\b(?:model|train|data)\.(?=\w+ = )")  # left out of a note that is too long
+ALONE = "Press `m` and change a setting to start a second run, and compare the two."
 
 
 class RunsPane(ListPane[RunsContent]):
@@ -60,7 +61,8 @@ class RunsPane(ListPane[RunsContent]):
                     seg(figures(run.step, found), palette.text),
                 ]
             )
-        return self.listed([head], rows, width, height)
+        hint = self.note(ALONE, width) if len(rows) == 1 else []
+        return self.listed([head], rows, width, height) + hint
 
     def _columns(self, width: int) -> list[tuple[str, str]]:
         """The splits and metrics that fit, and that some run has."""

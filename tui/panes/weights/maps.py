@@ -8,8 +8,9 @@ from ....engine.figures import brief
 from ....engine.views.weights.weights import Matrix
 from ...drawing import picture
 from ...drawing.fields import has_halves, scale_key
-from ...drawing.lines import Line, Lines, apart, beside, cell, indent, joined, seg, width_of
+from ...drawing.lines import Line, Lines, apart, beside, cell, clamp, indent, joined, seg, width_of
 from ...terminal.palette import Palette
+from .. import tiles
 from .tables import Cell, Grid, arrow
 
 GAP = 2
@@ -55,6 +56,8 @@ class HeatMaps:
         # If they cannot all be seen whole, the widest are cut, and scroll with the cursor.
         limits = range(min(max(grid.columns for grid in self.grids), room), NARROWEST, -1)
         self._columns = next((n for n in limits if self._total(self._zoom, n) <= room), NARROWEST)
+        # Few rows are stretched to fill the pane, but a weight is never much taller than wide.
+        self._tall = clamp((lines - 2) // most, 1, (self._zoom + 1) // 2)
         self._corners = [(0, 0)] * len(layers)  # the first row and column of each that are shown
 
     def lines(self, chosen: int, cursor: Cell | None) -> Lines:
@@ -73,7 +76,7 @@ class HeatMaps:
             if left <= x < left + width:
                 top, first = self._corners[index]
                 column = (x - left - self._labels[index]) // self._zoom
-                return index, top + (y - 1) * self._per_line, first + column
+                return index, top + (y - 1) * self._per_line // self._tall, first + column
             left += width + GAP
         return None
 
@@ -102,7 +105,7 @@ class HeatMaps:
         if cursor:
             marks[self._spot(row - top, column - first)] = "◆", palette.badge
         field = values / grid.layer.scale
-        field = field.repeat(2 // self._per_line, axis=0).repeat(self._zoom, axis=1)
+        field = field.repeat(2 * self._tall // self._per_line, axis=0).repeat(self._zoom, axis=1)
         if len(field) % 2:
             field = np.vstack((field, np.zeros_like(field[:1])))
         if not has_halves(palette) and np.abs(field).max(initial=0) < FAINT:
@@ -112,7 +115,10 @@ class HeatMaps:
         lines = picture.signed(palette, field, marks)
 
         if label:
-            named = zip(grid.row_names[top:], lines, strict=False)
+            names = (
+                text for name in grid.row_names[top:] for text in tiles.label(name, self._tall)
+            )
+            named = zip(names, lines, strict=False)
             lines = [[cell(name, label, palette.dim), *line] for name, line in named]
         if self._has_names and not grid.turned:
             lines.append([cell("", label), *self._column_names(grid.column_names[window[1]])])
@@ -120,7 +126,8 @@ class HeatMaps:
         return [[cell(_title(grid, values.size, size), size, palette.dim)], *lines]
 
     def _spot(self, row: int, column: int) -> Cell:
-        return row // self._per_line, column * self._zoom + (self._zoom - 1) // 2
+        line = row * self._tall // self._per_line + (self._tall - 1) // 2
+        return line, column * self._zoom + (self._zoom - 1) // 2
 
     def _column_names(self, names: list[str]) -> Line:
         """All the names if they fit, or else the first and the last, or else none."""

@@ -7,9 +7,10 @@ import numpy as np
 from rich.segment import Segment
 
 from ....engine.views.weights.weights import Matrix
-from ...drawing.lines import Line, abridged, cell, clamp, over, seg, width_of
+from ...drawing.lines import Line, Lines, abridged, cell, clamp, over, seg, width_of
 from ...drawing.text import number
 from ...terminal.palette import Palette
+from .. import tiles
 
 Cell = tuple[int, int]  # a row and a column, as drawn
 NUMBER, ROOMY_NUMBER, WIDEST_COLUMN = 6, 9, 16  # columns for a weight and its arrow
@@ -44,6 +45,8 @@ def _without_column(names: list[str], room: int) -> list[str]:
 
 class Grid:
     """A layer laid out with a row for each unit; or, if it is turned, for each input."""
+
+    tall = 1  # lines for each row
 
     def __init__(self, layer: Matrix, turned: bool, palette: Palette) -> None:
         self.layer, self.turned, self.palette = layer, turned, palette
@@ -84,6 +87,12 @@ class Table(Grid):
             wish = clamp(max(map(width_of, self.column_names)) + 2, ROOMY_NUMBER, WIDEST_COLUMN)
             self._size = clamp((width - label) // self.columns, NUMBER, wish)
 
+    def enlarge(self, tall: int) -> None:
+        """Give each weight a tile of so many lines, and a width to match if there is room."""
+        self.tall = tall
+        widest = min(4 * tall + 3, tiles.WIDEST)
+        self._size = clamp((self._width - self._label) // self.columns, self._size, widest)
+
     def head(self) -> Line:
         """Nothing for the inputs of a [graph], which lead to no unit."""
         layer, dim = self.layer, self.palette.dim
@@ -91,10 +100,29 @@ class Table(Grid):
             return []
         if not self.has_numbers:
             return [seg(f" {layer.name}: a mark for each of {layer.shape[0]} inputs", dim)]
-        names = (cell(f" {name}", self._size - 1, dim, "right") for name in self.column_names)
+        align = "centre" if self.tall > 1 else "right"
+        names = (cell(f" {name}", self._size - 1, dim, align) for name in self.column_names)
         return [cell("", self._label), *(part for name in names for part in (name, Segment(" ")))]
 
-    def line(self, row: int, chosen: int | None) -> Line:
+    def lines(self, row: int, chosen: int | None) -> Lines:
+        if self.tall == 1:
+            return [self._line(row, chosen)]
+        palette, size = self.palette, self._size - 1
+        name = f" {abridged(self.row_names[row], self._label - 2)}"
+        lines = [[cell(text, self._label, palette.text)] for text in tiles.label(name, self.tall)]
+        for column, value in enumerate(self.values[row].tolist()):
+            text = number(value, min(size, NUMBER), sign=True)
+            # In a narrow tile the number keeps its digits, and the arrow stands in the gap.
+            gap = arrow(self.moves[row, column])
+            if size > NUMBER:
+                text, gap = text + gap, " "
+            chosen_here = column == chosen
+            parts = tiles.tile([text], value / self._scale, size, self.tall, palette, chosen_here)
+            for line, part, mark in zip(lines, parts, tiles.label(gap, self.tall), strict=True):
+                line += [*part, Segment(mark or " ", palette.key)]
+        return lines
+
+    def _line(self, row: int, chosen: int | None) -> Line:
         palette, size = self.palette, self._size
         line = [
             cell(f" {abridged(self.row_names[row], self._label - 2)}", self._label, palette.dim)
@@ -129,7 +157,8 @@ class Lists(Grid):
         super().__init__(layer, False, palette)
         self._sides, self._half, self._scale = sides, width // 2, layer.scale
         values = layer.values[0]
-        order = np.argsort(-np.abs(values), kind="stable")
+        later = np.isin(np.arange(len(values)), layer.fragments)
+        order = np.lexsort((-np.abs(values), later))
         self._inputs = order[values[order] > 0].tolist(), order[values[order] < 0].tolist()
         self.rows, self.columns = clamp(max(map(len, self._inputs)), 1, most), 2
         self._names = _without_column(layer.inputs, self._half - self.FIGURE - 1)
@@ -148,9 +177,9 @@ class Lists(Grid):
             seg(f" {negative}", self.palette.negative),
         ]
 
-    def line(self, row: int, chosen: int | None) -> Line:
+    def lines(self, row: int, chosen: int | None) -> Lines:
         if not any(self._inputs):
-            return [seg(f" All {self.layer.shape[0]:,} are 0.", self.palette.dim)]
+            return [[seg(f" All {self.layer.shape[0]:,} are 0.", self.palette.dim)]]
         line: Line = []
         for inputs in self._inputs:
             entry = self._entry(inputs[row]) if row < len(inputs) else [cell("", self._half)]
@@ -161,7 +190,7 @@ class Lists(Grid):
             ):
                 entry = over(entry, self.palette.selected)
             line += entry
-        return line
+        return [line]
 
     def column_at(self, x: int) -> int:
         return int(x >= self._half)

@@ -1,7 +1,7 @@
 """Each hidden unit's own picture, or its range; with flags on those that are of no use."""
 
 from collections import Counter
-from math import ceil
+from math import ceil, isfinite
 
 from ....engine.views.weights.units import Unit, UnitsContent
 from ...drawing import picture
@@ -12,6 +12,7 @@ from ...drawing.text import number
 from ..pane import ScrollPane
 
 TALLEST = 14  # rows of a tile
+SHORTEST_RANGE = 8  # columns
 LINED = 5  # A tile with so many rows also has a line where its unit turns from low to high.
 
 
@@ -35,20 +36,33 @@ class UnitsPane(ScrollPane[UnitsContent]):
 
     def draw(self, width: int, height: int) -> Lines:
         pictured = [unit for unit in self.content.units if unit.picture is not None]
-        ranges = self._ranges([unit for unit in self.content.units if unit.picture is None])
+        ranges = self._ranges([unit for unit in self.content.units if unit.picture is None], width)
         tiles = self._tiles(pictured, width - 2, height, len(ranges)) if pictured else []
         return indent(self.scrolled(tiles + ranges, height))
 
-    def _ranges(self, units: list[Unit]) -> Lines:
+    def _ranges(self, units: list[Unit], width: int) -> Lines:
         def columns(name: str, low: str, mean: str, high: str) -> str:
             return f"{name:<6}{low:>7}{mean:>7}{high:>8} "
 
         palette = self.palette
         lines = [[seg(columns("unit", "lowest", "mean", "highest"), palette.dim)]] if units else []
+        ends = [end for unit in units for end in (unit.low, unit.high) if isfinite(end)]
+        axis = min(ends, default=0), max(ends, default=0)
         for unit in units:
             figures = columns(unit.name, *map(number, (unit.low, unit.mean, unit.high)))
-            lines.append([seg(figures, palette.text), seg(unit.flag, palette.bad)])
+            after = self._range(unit, axis, width - len(figures) - 2)
+            flag = [seg(unit.flag, palette.bad)]
+            lines.append([seg(figures, palette.text), *(flag if unit.flag else after)])
         return lines
+
+    def _range(self, unit: Unit, axis: tuple[float, float], width: int) -> Line:
+        """A line from the lowest activation to the highest, with a dot at the mean."""
+        values, span = (unit.low, unit.mean, unit.high), axis[1] - axis[0]
+        if width < SHORTEST_RANGE or not span or not all(map(isfinite, (*values, span))):
+            return []
+        low, mean, high = (round((value - axis[0]) / span * (width - 1)) for value in values)
+        drawn = " " * low + "─" * (mean - low) + "●" + "─" * (high - mean)
+        return [seg(drawn, self.palette.accent)]
 
     def _tiles(self, units: list[Unit], width: int, height: int, below: int) -> Lines:
         """Tiles are as large as lets them all be seen. If none does, they are small and scroll."""

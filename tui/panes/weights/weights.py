@@ -1,9 +1,12 @@
 """The weights: as numbers where they fit, as heat maps where they do not, and as lists for text."""
 
+from itertools import groupby
+
 from ....engine.views.weights.weights import WeightsContent
 from ...drawing.border import Keys
 from ...drawing.lines import Line, Lines, clamp, joined, length, seg, width_of
 from ...drawing.text import number
+from .. import tiles
 from ..pane import SIDEWAYS, Action, Pane
 from .pages import Pages
 from .tables import WIDEST_UNIT, Grid, Lists, Table
@@ -53,7 +56,9 @@ class WeightsPane(Pane[WeightsContent]):
         if content.gradients:
             return [seg("of the next batch", palette.dim)]
         if content.listed:
-            return [seg(f"strongest of {content.layers[0].shape[0]:,}", palette.dim)]
+            first = content.layers[0]
+            parts = [f"strongest of {first.shape[0]:,}", *["chars last"] * bool(first.fragments)]
+            return [seg(", ".join(parts), palette.dim)]
         if self._maps and not self._maps.has_key:
             return [seg("units ↓  inputs →", palette.dim)]
         moved = any(layer.moves.any() for layer in content.layers)
@@ -111,11 +116,12 @@ class WeightsPane(Pane[WeightsContent]):
             self._top, stack.index(cursor) if self.focused else 0, height, len(stack)
         )
         lines: Lines = []
-        for layer, row in stack[self._top : self._top + height]:
+        # A tall row stands in the stack once for each of its lines, but is drawn only once.
+        for (layer, row), _ in groupby(stack[self._top : self._top + height]):
             table = self._tables[layer]
             if row >= 0:
                 lit = self.focused and (layer, row) == cursor
-                lines.append(table.line(row, self._column if lit else None))
+                lines += table.lines(row, self._column if lit else None)
             else:
                 lines.append(table.head() if row == HEAD else [])
         return lines
@@ -134,7 +140,18 @@ class WeightsPane(Pane[WeightsContent]):
             fits = rows <= self.page + OVERHANG or scrolls or shallow
             if not (content.listed or (readable and fits)):
                 self._maps = Pages(content.layers, self._width, self.page, self.palette)
+            elif readable:
+                self._enlarge()
         return self._maps.grids if self._maps else self._tables
+
+    def _enlarge(self) -> None:
+        """A few weights grow into tiles, as far as all of them stay in sight."""
+        tables = [table for table in self._tables if isinstance(table, Table)]
+        heads = max(sum(2 for table in tables if not table.layer.is_given) - 1, 0)
+        tall = min((self.page - heads) // sum(table.rows for table in tables), tiles.TALLEST)
+        if tall > 1:
+            for table in tables:
+                table.enlarge(tall)
 
     def _as_tables(self, width: int) -> list[Table | Lists]:
         content, palette = self.content, self.palette
@@ -155,7 +172,7 @@ class WeightsPane(Pane[WeightsContent]):
         for layer, table in enumerate(self._tables):
             if not table.layer.is_given:
                 stack += [(layer, GAP), (layer, HEAD)] if layer and spaced else [(layer, HEAD)]
-            stack += [(layer, row) for row in range(table.rows)]
+            stack += [(layer, row) for row in range(table.rows) for _ in range(table.tall)]
         return stack
 
     def _table_cell(self, x: int, y: int) -> tuple[int, int, int] | None:

@@ -1,0 +1,115 @@
+"""Panes grow to fill their room, and keep what matters when there is little of it."""
+
+import re
+
+import pytest
+from driving import trainer
+from stepgrad.engine.debugger.work import as_work, finish
+from stepgrad.engine.views.catalog import PANES
+from stepgrad.scenarios import load
+
+
+def inside(ui, pane):
+    left, top, width, height = ui.app.controller.trainer.board.regions[pane]
+    return [line[left + 1 : left + width - 1] for line in ui.lines[top + 2 : top + height]]
+
+
+def content(run, pane):
+    return finish(as_work(PANES[pane].content(run.debugger)))
+
+
+def test_the_tabs_stay_under_a_message_and_a_short_one_moves_no_pane():
+    with trainer("xor") as ui:
+        assert ui.message and "3 weights" in ui.lines[-2]
+        ui.press("n")
+        regions = ui.app.controller.trainer.board.regions
+        ui.do("print train.loss")
+        assert ui.message in ui.lines[-2]
+        assert re.match(r" 1 overview +2 3 4 5 6 7 .*\? help", ui.lines[-1])
+        assert ui.app.controller.trainer.board.regions == regions
+        ui.click("3 4 5 6 7")
+        assert ui.status.view == "weights"
+
+
+def test_a_lesson_keeps_its_name_in_another_scenario():
+    with trainer("lesson-tour", replay=True) as ui:
+        ui.do("load cars")
+        assert ui.status.name == "cars" and ui.lines[0].startswith(" lesson-tour ")
+
+
+def test_few_weights_grow_into_tiles_that_can_be_clicked():
+    with trainer("cars", size=(120, 40)) as ui:
+        ui.press("3")
+        lines = inside(ui, "weights")
+        numbered = [row for row, line in enumerate(lines) if re.search(r"\d\.\d", line)]
+        assert numbered[-1] > len(lines) * 2 / 3
+        output = ui.content("weights").layers[-1]
+        ui.click(f"{output.values[0, 1]:+.3f}")
+        assert f"weights  {output.weight_name(1, 0)} " in ui.lines[1]
+
+
+def test_the_confusion_matrix_fills_a_large_pane_and_a_click_finds_its_cell():
+    with trainer("gaussians", size=(200, 60)) as ui:
+        ui.do("next 30", "confusion")
+        lines, counts = inside(ui, "confusion"), ui.content("confusion").counts
+        assert next(row for row, line in enumerate(lines) if "F1" in line) > len(lines) / 2
+        mistakes = counts[1, 0]
+        ui.click(f"       {mistakes}       ")
+        assert ui.content("examples").total == mistakes
+
+
+def test_a_narrow_table_of_texts_keeps_the_label():
+    with trainer("sarcasm") as ui:
+        assert "label" in inside(ui, "examples")[0]
+
+
+def test_neighbours_show_a_margin_that_is_positive_where_they_are_right():
+    with trainer("neighbors") as ui:
+        ui.do("next 60", "view examples")
+        head, *rows = inside(ui, "examples")
+        right = [row.split()[-1] for row in rows if "✓" in row]
+        assert head.split()[-1] == "margin" and set(right) == {"+1.000"}
+
+
+def test_buckets_are_listed_in_their_own_order():
+    run = load("response")
+    run.do("next 60")
+    names = [feature.name for feature in content(run, "features").features]
+    assert names == [
+        "gap<30s",
+        "30s<=gap<1m",
+        "1m<=gap<2m",
+        "2m<=gap<5m",
+        "5m<=gap<15m",
+        "gap>=15m",
+    ]
+
+
+def test_words_are_listed_before_runs_of_characters():
+    features = '[{kind="characters", column="text"}, {kind="words", column="text", weight=0.1}]'
+    with trainer("sarcasm", f"features={features}", size=(120, 40)) as ui:
+        ui.do("next 60", "view weights")
+        first = ui.content("weights").layers[0]
+        strongest = abs(first.values[0, :-1]).argmax()
+        assert "chars:" in first.inputs[strongest]
+        assert "chars:" not in "".join(inside(ui, "weights"))
+        ui.press("end")
+        assert "chars:" in "".join(inside(ui, "weights"))
+
+
+def test_stages_has_the_image_that_why_has():
+    run = load("shapes")
+    assert content(run, "stages").image == pytest.approx(content(run, "why").image)
+
+
+def test_a_negative_loss_is_not_taken_for_a_spike():
+    run = load("expression")
+    run.do("next 5")
+    loss = content(run, "loss")
+    assert not (loss.spiked or loss.log or len(loss.worst_batches[0]))
+
+
+def test_changes_appears_with_the_second_run():
+    with trainer("xor") as ui:
+        assert "start a second run" in ui.press("6") and "changes" not in ui.text
+        assert "from run 1 to run 2" in ui.do("set model.hidden=[3]")

@@ -1,0 +1,31 @@
+"""A number in the middle of a block of colour, which can be read from across a room."""
+
+from collections.abc import Sequence
+
+from rich.segment import Segment
+
+from ..drawing.lines import Lines, cell, width_of
+from ..terminal.palette import Palette
+
+TALLEST, WIDEST = 7, 22  # lines and columns of one tile
+
+
+def tile(
+    texts: Sequence[str], share: float, width: int, height: int, palette: Palette, chosen: bool
+) -> Lines:
+    """`share`, from -1 to 1, sets the colour. Where there is none, glyphs stand for it."""
+    style = palette.heat(share) if share else palette.heat(0) + palette.dim
+    fill = " " if palette.heat(1).bgcolor or not share else palette.heat_glyph(share)
+    lines: Lines = [[Segment(fill * width, style)] for _ in range(height)]
+    size = min(max(map(width_of, texts)) + 2, width)
+    left, right = (width - size) // 2, (width - size + 1) // 2
+    for row, text in enumerate(texts[:height], max(height - len(texts), 0) // 2):
+        # The cursor lights only the text, so that the tile's own colour can still be seen.
+        written = cell(text, size, palette.badge if chosen else style, "centre")
+        lines[row] = [Segment(fill * left, style), written, Segment(fill * right, style)]
+    return lines
+
+
+def label(text: str, height: int, texts: int = 1) -> list[str]:
+    """The lines of a name that stands level with the first of a tile's texts."""
+    return [text if row == max(height - texts, 0) // 2 else "" for row in range(height)]
