@@ -45,6 +45,9 @@ def quantity(run: Run, text: str) -> Quantity:
         return weight
     if f"train.{text}" in plain and text in BARE_METRICS and learner.dataset.task.has_examples:
         return plain[f"train.{text}"]
+    if size := re.fullmatch(r"abs ?\((.+)\)|abs (.+)", text):
+        # A feature may be called abs(x) too, and then the name is its weight's.
+        return _of_weight(learner, text) or _size(quantity(run, size[1] or size[2]), text)
     if altered := re.fullmatch(r"(.+) without head ([\d.]+)", text):
         whole = quantity(run, altered[1])
         return replace(whole, read=without_head(learner, altered[2], whole.read))
@@ -78,6 +81,16 @@ def _of_weight(learner: Learner, text: str) -> Quantity | None:
     if (index := typed_weight(learner.parameters, text)) is None:
         return None
     return Quantity(lambda state: float(state.weights[index]))
+
+
+def _size(signed: Quantity, text: str) -> Quantity:
+    def read(state: State) -> float:
+        value = signed.read(state)
+        if isinstance(value, str | list | None):
+            raise UserError(f"{text!r} needs one number, as in `abs(gradient x1)`.")
+        return abs(value)
+
+    return Quantity(read, signed.cost)
 
 
 def _plain(run: Run) -> dict[str, Quantity]:

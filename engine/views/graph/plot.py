@@ -29,9 +29,13 @@ FUNCTIONS = {
     "hinge": Function("margin", "max(1 − margin, 0)"),
     "perceptron": Function("margin", "max(−margin, 0)"),
     "logistic": Function("margin", "log(1 + exp(−margin))"),
+    # These two take a score for each class. Their curves are those of two classes.
+    "softmax": Function("margin", "exp(margin) / (exp(margin) + 1), for the right class of two"),
+    "cross-entropy": Function("margin", "−log(softmax), for the right class of two"),
     "squared": Function("residual", "residual²"),
     "absolute": Function("residual", "|residual|"),
 } | {name: Function("input", op.formula.format("z")) for name, op in ops.ACTIVATIONS.items()}
+OF_CLASSES = ("softmax", "cross-entropy")
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,10 @@ def evaluate(name: str, x: Array) -> tuple[Array, Array]:
     """A function's values and slopes."""
     if name == "zero-one":
         return (x <= 0) * 1.0, np.zeros(len(x))
+    if name in OF_CLASSES:
+        # The right class scores the margin, and its rival 0.
+        scores = np.column_stack([x, np.zeros(len(x))])
+        return _of_classes(name, scores, np.zeros(len(x), int))
     score, y = Node("x"), Node("y")
     last = (
         LOSSES[name].build(score, y) if name in LOSSES else Node(name, ops.ACTIVATIONS[name], score)
@@ -63,6 +71,19 @@ def evaluate(name: str, x: Array) -> tuple[Array, Array]:
         # With y = 1 the score is the margin, and with y = 0 it is the residual.
         values = graph.forward({score: x, y: np.array(float(FUNCTIONS[name].axis == "margin"))})
         return values[last], graph.backward(values)[score]
+
+
+def _of_classes(name: str, scores: Array, labels: Array) -> tuple[Array, Array]:
+    """The right class's probability or its loss, and the slope of that by the class's own score."""
+    right = np.arange(len(labels)), labels
+    if name == "softmax":
+        p = ops.softmax(scores)[right]
+        return p, p * (1 - p)
+    score, y = Node("x"), Node("y")
+    loss = LOSSES[name].build(score, y)
+    graph = Graph(loss, wrt=[score])
+    values = graph.forward({score: scores, y: np.eye(scores.shape[1])[labels]})
+    return values[loss].ravel(), graph.backward(values)[score][right]
 
 
 def describe_plot(names: Sequence[str]) -> str:
@@ -79,27 +100,40 @@ def content(debugger: Debugger) -> PlotContent:
     loss = debugger.learner.loss_name or ""
     names = debugger.display.plot or (loss if loss in FUNCTIONS else "logistic",)
     axis = FUNCTIONS[names[0]].axis
-    examples = _examples(debugger, axis)
-    examples = examples[np.abs(examples) < 1e100]
+    examples, scores, labels = _examples(debugger, axis)
+    drawn = np.abs(examples) < 1e100
+    examples = examples[drawn]
     reach = float(np.ceil(max(5 if axis == "input" else 3, np.abs(examples).max(initial=0))))
     x = np.linspace(-reach, reach, POINTS)
-    curves = [Curve(name, *evaluate(name, x), evaluate(name, examples)[0]) for name in names]
+
+    def at_examples(name: str) -> Array:
+        """With more than two classes, every rival counts, so the marks lie off the curve."""
+        if name in OF_CLASSES and scores is not None and labels is not None:
+            return _of_classes(name, scores[drawn], labels[drawn])[0]
+        return evaluate(name, examples)[0]
+
+    curves = [Curve(name, *evaluate(name, x), at_examples(name)) for name in names]
     return PlotContent(axis, x, curves, examples)
 
 
-def _examples(debugger: Debugger, axis: str) -> Array:
+def _examples(debugger: Debugger, axis: str) -> tuple[Array, Array | None, Array | None]:
+    """Where the examples lie on the axis. If each class has a score, those and the labels too."""
     dataset, tracer = debugger.dataset, debugger.tracer
     if not dataset.task.has_examples:
-        return np.zeros(0)
+        return np.zeros(0), None, None
     rows = evenly(dataset.splits["train"], ROWS)
     values = tracer.activations(debugger.state.weights, dataset.inputs, rows)
     if axis == "input":
         sums = [values[block.sums] for block in hidden_blocks(debugger.learner) if block.sums]
-        return sums[0].ravel()[:MARKS] if sums else np.zeros(0)
+        return sums[0].ravel()[:MARKS] if sums else np.zeros(0), None, None
+    scores, labels = values[tracer.scores], dataset.labels[rows]
     if axis == "residual":
-        return (values[tracer.scores] - tracer.objective.targets(rows)).ravel()[:MARKS]
-    margins = dataset.task.margins(values[tracer.scores], dataset.labels[rows])
-    return np.zeros(0) if margins is None else margins
+        return (scores - tracer.objective.targets(rows)).ravel()[:MARKS], None, None
+    if (margins := dataset.task.margins(scores, labels)) is None:
+        return np.zeros(0), None, None
+    if scores.shape[1] == 1 or labels.ndim > 1:
+        return margins, None, None
+    return margins, scores, labels.astype(int)
 
 
 def _applies(learner: Learner) -> bool:
