@@ -1,0 +1,25 @@
+"""`stepgrad grade`: a line of CSV for each hand-in."""
+
+import sys
+from collections.abc import Sequence
+
+from ...scenarios.files.csv_output import write_csv
+from ...scenarios.marking.grading import Mark, grade
+from ..source import Source
+from .headless import prefer_forks, working
+from .telling import ask
+
+
+def print_marks(homework: Source, runs: Sequence[str], jobs: int | None) -> None:
+    with working() as progress:
+        prefer_forks()
+        marks = grade(
+            str(homework.name),
+            runs,
+            templates=homework.functions(),
+            jobs=jobs,
+            progress=progress,
+            allow=homework.allow,
+            ask=ask,
+        )
+    write_csv([Mark._fields, *marks], sys.stdout)
