@@ -137,7 +137,8 @@ class Trainer:
             from .data_export import export_as_typed
 
             return export_as_typed(self.problem, self.writer, request.argument)
-        if request and request.name in ("screenshot", "record", "say", "stop", "settings", "open"):
+        on_screen = ("screenshot", "record", "say", "stop", "answer", "hint", "settings", "open")
+        if request and request.name in on_screen:
             raise UserError(f"`{request.name}` needs the screen. Run `stepgrad SOURCE` for it.")
         return self._drive(as_work(reply.output()), command) if reply.output else reply.message
 

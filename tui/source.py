@@ -20,6 +20,7 @@ class Source(NamedTuple):
     plugins: tuple[str, ...] = ()
     replay: bool = False
     allow: tuple[str, ...] = ()  # files and folders that it may read, outside its own
+    stop: int = 1  # where a replay begins
 
     def load(
         self, progress: Progress | None = None, ask: Ask | None = None, search: bool = True

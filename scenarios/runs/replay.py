@@ -8,7 +8,8 @@ import numpy as np
 
 from ...engine.debugger.breakpoints.conditions import failure
 from ...engine.debugger.debugger import Debugger
-from ...engine.debugger.lessons.script import ScriptStop, literal
+from ...engine.debugger.lessons.goals import Goals
+from ...engine.debugger.lessons.script import ScriptStop, listed, literal
 from ...engine.debugger.lessons.tour import Tour
 from ...engine.debugger.parsing import show_value
 from ...engine.debugger.runs import Run
@@ -42,6 +43,11 @@ def scenario_tour(problem: Problem) -> Tour:
         return debugger
 
     return Tour(script, fresh)
+
+
+def exercise_goals(problem: Problem) -> Goals | None:
+    pairs = [(goal.condition, listed(goal.hint)) for goal in problem.scenario.exercise.goals]
+    return Goals(pairs, stays_met=False) if pairs else None
 
 
 def run_tour(saved: Run) -> Tour:
@@ -83,6 +89,8 @@ def check_scenario(debugger: Debugger) -> Verdict:
     count = len(conditions) + sum(len(stop.expect) for stop in script)
     stops = f"played to stop {len(script)}, " if script else ""
     met = f"{stops}{count} {'expectation' if count == 1 else 'expectations'} met"
+    if asked := sum(stop.listens for stop in script):
+        met += f", {asked} {'question or goal' if asked == 1 else 'questions and goals'} checked"
     return Verdict(not failures, failures or [met])
 
 

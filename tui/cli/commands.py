@@ -190,10 +190,18 @@ def replay(
 @allow_option
 @screen_options
 def resume(theme: str | None, ascii: bool | None, fps: float | None, **source: Any) -> int:
-    """Reopen the latest automatically saved run."""
-    from ...scenarios.runs.autosave import recent
+    """Reopen the latest automatically saved run, or the lesson that you were in."""
+    from ...scenarios.runs import autosave, bookmarks
 
-    if not (saves := recent()):
+    saves = autosave.recent()
+    lessons = bookmarks.recent(since=saves[0].when if saves else 0)
+    if lessons and (lessons[0].resumes or not saves):
+        last = lessons[0]
+        source["settings"] = (*last.settings, *source["settings"])
+        return _launch(
+            Source(last.source, replay=True, stop=last.stop, **source), theme, ascii, fps
+        )
+    if not saves:
         raise UserError("No run has been saved yet. `stepgrad xor` starts one.")
     return _launch(Source(str(saves[0].path), **source), theme, ascii, fps)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from ..drawing.border import bordered, key_hints
+from ..drawing.border import key_hints
 from ..drawing.lines import (
     Line,
     Lines,
@@ -26,7 +26,7 @@ from ..drawing.lines import (
 from ..drawing.text import printable
 from ..keys import FOOTER, KEYS
 from ..terminal.palette import Palette
-from ..worker.messages import Narration, Searching, Snapshot
+from ..worker.messages import Searching, Snapshot
 
 if TYPE_CHECKING:
     from ...engine.views.status import Status
@@ -169,17 +169,3 @@ def notice(message: str, tone: str, width: int, most: int, palette: Palette) -> 
     if len(lines) > most:
         lines[most - 1] = fit([*lines[most - 1], Segment(" " * width)], width - 2)
     return indent(lines[:most])
-
-
-def narration_box(narration: Narration, width: int, most: int, palette: Palette) -> Lines:
-    lines = wrap(narration.text, width - 4, palette.text, palette.key)
-    last = narration.stop == narration.stops
-    keys = [("ctrl+o", "more lessons") if last else ("]", "next" if narration.stop else "start")]
-    if narration.strayed:
-        keys.append(("[", "return to this stop"))
-    elif narration.stop > 1:
-        keys.append(("[", "back"))
-    position = [seg(f"{narration.stop}/{narration.stops}", palette.dim)] if narration.stop else []
-    height = min(max(len(lines), 3), most) + 2  # a steady height keeps the panes still
-    body = indent(lines)
-    return bordered(body, width, height, palette, narration.title, corner=position, keys=keys)

@@ -17,6 +17,8 @@ def dialog_class(name: str) -> Callable[..., Dialog | Modal]:
     match name:
         case "allow":
             from .questions import AllowScreen as found
+        case "answer":
+            from ..lesson.answer import AnswerScreen as found
         case "command":
             from .command import CommandScreen as found
         case "command search":

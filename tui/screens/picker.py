@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from ...scenarios import builtin
-from ...scenarios.runs import autosave
+from ...scenarios.runs import autosave, bookmarks
 from ..drawing.border import Keys
 from ..source import Source
 from .chooser import Card, FullChooser, has_words
@@ -17,6 +17,8 @@ from .content import NAME, column, from_the_shell, plain
 from .dialog import DialogHost
 
 START = ("lesson-tour", "playground")
+NEXT = "▶ next"
+TITLES = 51  # columns for a title and its progress, which is all that there are at 80
 RECENT = 5  # so many saved runs are listed near the top, and older ones at the end
 
 
@@ -26,6 +28,7 @@ class Choice(NamedTuple):
     title: str
     description: str
     source: Source | None  # None leads to the list of files
+    progress: str = ""  # how far the user has come, in a lesson
 
 
 OWN_FILE = Choice(
@@ -37,12 +40,28 @@ OWN_FILE = Choice(
 )
 
 
+def _built_in() -> list[Choice]:
+    """A lesson opens where it was left, unless that was its end."""
+    entries, marks = builtin.entries(), bookmarks.recent()
+    course = [entry.name for entry in entries if entry.group == "Lessons"]
+    left, up_next = {mark.source: mark for mark in marks}, bookmarks.up_next(course, marks)
+    found = []
+    for entry in entries:
+        mark = left.get(entry.name)
+        stop = mark.stop if mark and mark.stop < mark.stops else 1
+        progress = f"{'✓ ' * mark.finished}{mark.label}" if mark else ""
+        if entry.name == up_next:
+            progress = f"{NEXT}: {progress}" if mark else NEXT
+        source = Source(entry.name, replay=entry.name in course, stop=stop)
+        found.append(
+            Choice(entry.group, entry.name, entry.title, entry.description, source, progress)
+        )
+    return found
+
+
 def choices() -> list[Choice]:
     """The places to start come first, then recent runs and the user's files, then the rest."""
-    found = [
-        Choice(e.group, e.name, e.title, e.description, Source(e.name, replay=e.group == "Lessons"))
-        for e in builtin.entries()
-    ]
+    found = _built_in()
     recent = [
         Choice(
             "Recent runs",
@@ -53,8 +72,10 @@ def choices() -> list[Choice]:
         )
         for saved in autosave.recent()
     ]
-    start = [choice._replace(group="Start here") for choice in found if choice.name in START]
-    rest = [choice for choice in found if choice.name not in START]
+    up_next = [choice for choice in found if choice.progress.startswith(NEXT)]
+    first = up_next + [choice for choice in found if choice.name in START and choice not in up_next]
+    start = [choice._replace(group="Start here") for choice in first]
+    rest = [choice for choice in found if choice not in first]
     older = [choice._replace(group="Older runs") for choice in recent[RECENT:]]
     return start + recent[:RECENT] + [OWN_FILE] + rest + older
 
@@ -87,7 +108,12 @@ class PickerScreen(FullChooser[Choice]):
         return entry.group
 
     def line_of(self, entry: Choice) -> Content:
-        return column(f"  {entry.name}", 24, NAME) + plain(entry.title)
+        name = column(f"  {entry.name}", 24, NAME)
+        if not entry.progress:
+            return name + plain(entry.title)
+        return (
+            name + column(entry.title, TITLES - len(entry.progress)) + plain(entry.progress, NAME)
+        )
 
     def card_of(self, entry: Choice | None) -> Card:
         if not entry:

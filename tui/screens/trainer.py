@@ -13,6 +13,7 @@ from rich.segment import Segment
 from ..drawing.border import key_hints
 from ..drawing.lines import Line, Lines, bar, cell, fit, indent, length, seg, wrap
 from ..keys import KEYS, YIELDING
+from ..lesson.box import CARD_KEYS, card_command, lesson_box
 from ..panes.pane import Action, Pane
 from ..terminal.palette import Palette
 from ..worker.messages import LONG, Do, Fault, Loading, Snapshot
@@ -77,7 +78,8 @@ class TrainerScreen(Screen):
     def can_take(self, key: str) -> bool:
         if not (snapshot := self.snapshot):
             return key == "q"
-        if key == "space":
+        # The stop that is on its way may have a question, which would take these keys.
+        if key == "space" or (snapshot.narration and key in CARD_KEYS and not self.caught_up):
             return self.caught_up
         # What a pane's keys do depends on what it shows, unless that is going to take long.
         focus = snapshot.status.focus
@@ -98,6 +100,8 @@ class TrainerScreen(Screen):
             self.act(["pause"])
         elif key == "escape" and snapshot.searching:
             self.host.do(Do("skip", quiet=True))
+        elif command := card_command(snapshot.narration and snapshot.narration.card, key):
+            self.act([command])
         elif key in KEYS and key not in self._taken(snapshot):
             self.act([KEYS[key].command])
         elif (action := self._press_in(snapshot.status.focus, key)) is not None:
@@ -115,7 +119,9 @@ class TrainerScreen(Screen):
 
     def act(self, action: Action) -> None:
         for command in action:
-            if command.startswith(":"):
+            if command.startswith(":answer "):
+                self.host.open_dialog("answer", command.removeprefix(":answer "))
+            elif command.startswith(":"):
                 self.host.open_dialog("command", command[1:])
             elif command in ("help", "open"):  # these open at once, to take the next key
                 self.host.open_dialog(command)
@@ -139,7 +145,7 @@ class TrainerScreen(Screen):
             for index, part in enumerate(line):
                 if length(line[:index]) <= column and part.style in (palette.key, palette.badge):
                     key = part.text.split()[0] if part.text.strip() else key
-            if key in KEYS:
+            if key in KEYS or card_command(snapshot.narration and snapshot.narration.card, key):
                 self.press(key)
 
     def release(self, column: int, row: int) -> None:
@@ -152,8 +158,10 @@ class TrainerScreen(Screen):
         if name := self._pane_at(column, row):
             self.act(self._press_in(name, key) or ())
 
-    def draw(self, width: int, height: int, foot: Lines | None = None) -> Lines:
-        """`foot`, if given, replaces the last two lines."""
+    def draw(
+        self, width: int, height: int, foot: Lines | None = None, answer: Line | None = None
+    ) -> Lines:
+        """`foot`, if given, replaces the last two lines. `answer` is being typed in a lesson."""
         snapshot, palette = self.snapshot, self.host.palette
         self._size = width, height
         if not snapshot:
@@ -162,7 +170,7 @@ class TrainerScreen(Screen):
         if snapshot.searching:
             below = [bars.search_line(snapshot.searching, width, palette)]
         if snapshot.narration:
-            below += bars.narration_box(snapshot.narration, width, height // 4, palette)
+            below += lesson_box(snapshot.narration, width, height // 4, palette, answer)
         below += self._foot(snapshot, width, height) if foot is None else foot
         self._board_height = height - 1 - len(below)
         panes = self.board.draw(snapshot, width, self._board_height, palette)
@@ -181,6 +189,9 @@ class TrainerScreen(Screen):
             notice = [[seg(f" {self.loading.what} {self.loading.share:.0%}", palette.warning)]]
         if crowded:
             return notice or [self._keys(snapshot, width)]
+        # While the digits answer a question, the tabs would promise what those keys do not do.
+        if card_command(snapshot.narration and snapshot.narration.card, "1"):
+            return [*(notice or [[]]), self._keys(snapshot, width)]
         if len(notice) == 1:
             # The tabs move down beside the keys, so that a short message does not move the panes.
             tabs = [*bars.view_tabs(snapshot.status, palette, width - FEWEST_KEYS), Segment(" ")]

@@ -160,7 +160,7 @@ class Worker:
         self._last_words += parting
         self._runner, self._warned_of = runner, None
         runner.announce()
-        runner.start("open", workspace.begin(source.replay, " ".join(parting)))
+        runner.start("open", workspace.begin(source, " ".join(parting)))
 
     def _quit(self, runner: Runner, save_as: str) -> None:
         workspace, runner.updates = runner.workspace, None

@@ -13,6 +13,8 @@ from ...engine.debugger.commands import Request, execute, parse
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.findings.examination import divergence_message, examine
 from ...engine.debugger.findings.wording import in_brief
+from ...engine.debugger.lessons.goals import Goals
+from ...engine.debugger.lessons.questions import Question
 from ...engine.debugger.lessons.tour import Tour
 from ...engine.debugger.parsing import read_count
 from ...engine.debugger.runs import Run
@@ -21,12 +23,14 @@ from ...engine.errors import UserError
 from ...engine.models.unused_keys import foreign_keys
 from ...engine.views.scoring import metrics_now
 from ...scenarios.problem import Problem
-from ...scenarios.runs.replay import run_tour, scenario_tour
+from ...scenarios.runs.replay import exercise_goals, run_tour, scenario_tour
 from ...scenarios.trainer import Trainer
 from ..drawing.text import metric
+from ..source import Source
 from .keeper import Keeper, progress
 from .messages import Ask, Do, Narration, Searching
 from .outputs import KINDS, Outputs
+from .place import Place
 from .player import Player
 
 if TYPE_CHECKING:
@@ -59,6 +63,8 @@ class Workspace:
         self.outputs = Outputs(trainer, self.keeper, ask)
         self.player: Player | None = None  # this is set only while training is running
         self.tour: Tour | None = None
+        self._place: Place | None = None  # this is set only for a scenario's own script
+        self._exercise = exercise_goals(problem)
         self.searching: Searching | None = None  # this is set only while a model is being chosen
         self.skipping = False
         self.files: tuple[str, ...] = ()  # the files that the user has been told were read
@@ -77,11 +83,12 @@ class Workspace:
 
     @property
     def narration(self) -> Narration | None:
+        card = challenge.card if (challenge := self._challenge) else None
         if not (tour := self.tour):
-            return None
+            return card and Narration(self.title, "", 0, 0, False, card)
         begun = tour.index >= 0
-        text = tour.narration if begun else self.about
-        return Narration(self.title, text, tour.index + 1, len(tour.script), tour.strayed and begun)
+        text, strayed = tour.narration if begun else self.about, tour.strayed and begun
+        return Narration(self.title, text, tour.index + 1, len(tour.script), strayed, card)
 
     def search(self) -> Search | None:
         """The search for a model, if one is still to be chosen."""
@@ -117,15 +124,25 @@ class Workspace:
             self.add(f"Files read: {', '.join(new)}.")
             self.files = files
 
-    def begin(self, replay: bool, news: str) -> Work[None]:
-        """Start a replay at its first stop. `news` is about the work that was open before."""
-        if replay:
-            yield from self._go_to_stop("1")
+    def begin(self, source: Source, news: str) -> Work[None]:
+        """Start a replay at the stop asked for. `news` is about the work that was open before."""
+        tour, problem = self.tour, self.trainer.problem
+        if tour and source.name and problem.scenario.script and not self._begun:
+            self._place = Place(tour, source, problem.document.label)
+        earlier = self._place and self._place.earlier
+        if source.replay and tour:
+            yield from self._go_to_stop(str(min(source.stop, len(tour.script))))
+            if source.stop > 1:
+                self.add("This is where you left off. `:stop 1` starts again.")
+        elif earlier and 1 < earlier.stop < earlier.stops:
+            self.add(f"You left off at stop {earlier.stop}. `:stop {earlier.stop}` goes there.")
+        self._watch_goals()
         self.add(news)
 
     def parting_words(self) -> list[str]:
         """What the user should know on closing this, once it has been saved for the last time."""
         keeper, words = self.keeper, list(self.keeper.pruned)
+        words += filter(None, [self._keep_place()])
         path = shlex.quote(str(keeper.slot.path))
         # Rows that were given from Python have no file, so no script could name them.
         no_script = self.trainer.problem.data_cache.table is not None
@@ -186,6 +203,7 @@ class Workspace:
             self.keeper.recorder.note(order.command, debugger)
         if reply.plays:
             self._play(Player(debugger, debugger.timeline.end))
+        self._watch_goals()
 
     def play_on(self) -> Work[None]:
         """Make the updates that are due. At full speed, that is all of them."""
@@ -200,6 +218,8 @@ class Workspace:
         self.keeper.unsaved |= not scripted
         if player.finished:
             self.pause()
+        self._watch_goals()
+        if player.finished:
             if scripted:
                 return
             if timeline.divergence and timeline.step == timeline.end:
@@ -236,6 +256,36 @@ class Workspace:
             self.say(told, "error")
         else:
             self.add(told)
+        self.add(self._keep_place())
+
+    @property
+    def _challenge(self) -> Question | Goals | None:
+        """An exercise's goals wait for the end of its script, if it has one."""
+        tour = self.tour
+        if tour and (tour.challenge or tour.index + 1 < len(tour.script)):
+            return tour.challenge
+        return self._exercise
+
+    def _watch_goals(self) -> None:
+        """Test the goals in sight, and note a question or a goal that has just been solved."""
+        tour, challenge = self.tour, self._challenge
+        # What the script itself plays is not the student's doing.
+        if isinstance(challenge, Goals) and (challenge is self._exercise or not self._scripted):
+            challenge.watch(self.debugger, hurried=self.player is not None)
+        if tour and tour.challenge and tour.challenge.done and tour.index + 1 not in tour.solved:
+            tour.solved.add(tour.index + 1)
+            self.add(self._keep_place())
+
+    def _keep_place(self) -> str:
+        """This follows each automatic save, since `resume` opens whichever was written last."""
+        return self._place.keep(resumes=not self.keeper.recorder.said) if self._place else ""
+
+    def _answer(self, typed: str) -> Work[None]:
+        if isinstance(challenge := self._challenge, Goals):
+            raise UserError("A goal takes no answer. Change the run until it is met.")
+        if not challenge:
+            raise UserError("There is no question here. `stepgrad lesson-tour` has some.")
+        yield from challenge.answer(typed)
 
     @property
     def _scripted(self) -> bool:
@@ -281,6 +331,12 @@ class Workspace:
             self.skipping = True
         elif name == "stop":
             yield from self._go_to_stop(argument)
+        elif name == "answer":
+            yield from self._answer(argument)
+        elif name == "hint":
+            if not (challenge := self._challenge):
+                raise UserError("There is no question or goal here, and so no hint.")
+            challenge.hint()
         elif name == "say":
             self._end_stop(argument)
         elif name == "export":
@@ -322,7 +378,7 @@ class Workspace:
             self.say("That was the last stop. Explore freely, or press `ctrl+o` for the list.")
             return
         keeper, left, number = self.keeper, self.debugger, tour.index + 1
-        # Saving before the move makes `resume` open the user's own detour, not the lesson's stop.
+        # Saving before the move makes the save open on the user's own detour, not on the stop.
         if keeper.unsaved:
             self.autosave()
         try:
@@ -331,6 +387,7 @@ class Workspace:
             keeper.recorder.catch_up(left)
             raise
         keeper.note_stop(left, number)
+        self.add(self._keep_place())
         if self._begun:  # the stops of a saved run do not spell out its edits
             keeper.recorder.start_afresh(debugger)
         else:

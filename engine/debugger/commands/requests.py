@@ -35,6 +35,18 @@ def stop(debugger: Debugger, argument: str) -> Reply:
     return Reply(request=Request("stop", argument))
 
 
+@command("answer VALUE", passive=True)
+def answer(debugger: Debugger, argument: str) -> Reply:
+    """Answer the lesson's question, with a number or a choice. Just typing it does the same."""
+    return Reply(request=Request("answer", argument))
+
+
+@command("hint", passive=True)
+def hint(debugger: Debugger, argument: str) -> Reply:
+    """Show the next hint for the question or the goal. While one is open, `h` does this."""
+    return Reply(request=Request("hint"))
+
+
 @command("settings", passive=True)
 def settings(debugger: Debugger, argument: str) -> Reply:
     """Open the settings form: layers, activation, loss, optimizer, batch, noise and seed."""

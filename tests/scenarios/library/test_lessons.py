@@ -112,7 +112,8 @@ def test_a_lesson_is_short_asks_questions_and_ends_with_something_to_try(name):
     said = [stop["narration"] for stop in stops]
     assert 8 <= len(said) <= 18
     assert [text for text in said if not text or len(wrap(text, 76)) > 4 or "{" in text] == []
-    assert sum("?" in text for text in said) >= len(said) / 3
+    script = problem(name).scenario.script
+    assert sum("?" in stop.say or stop.listens for stop in script) >= len(said) / 3
     assert said[-1].startswith("Your turn")
     assert [length for length in seconds if not 2 <= length <= 8] == []
 
@@ -123,6 +124,19 @@ def test_figures_and_verdicts_in_a_narration_are_backed(name):
     assert list(unbacked(script)) == []
     verdicts = [stop for stop in script if re.match(r"(Yes|No|Nothing|Neither)[.:,]", stop.say)]
     assert [stop.say for stop in verdicts if not stop.expect] == []
+
+
+@pytest.mark.parametrize("name", ["lesson-tour", "lesson-perceptron", "lesson-backprop"])
+def test_questions_are_answered_by_the_run_and_have_hints_and_reasons(name):
+    asking = [stop for stop in problem(name).scenario.script if stop.listens]
+    assert len(asking) >= 5
+    for stop in asking:
+        assert stop.hints and all(choice.why for choice in stop.offered)
+        if stop.goal:
+            assert stop.then, "so that the check proves that it can be met"
+        elif stop.answer is not None:
+            assert isinstance(stop.answer, str) and not NUMBER.fullmatch(stop.answer)
+            assert stop.answer not in [choice.say for choice in stop.offered]
 
 
 def test_the_manuals_example_passes_and_would_not_if_it_were_wrong(tmp_path):
