@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ..engine.errors import UserError
+    from .marking.grading import grade
     from .predicting import Predictor, load_model
     from .sweeps.out_of_fold import cross_predict
     from .sweeps.sweeps import cross_validate, sweep
@@ -16,6 +17,7 @@ __all__ = [
     "UserError",
     "cross_predict",
     "cross_validate",
+    "grade",
     "load",
     "load_model",
     "sweep",
@@ -26,6 +28,7 @@ _HOMES = {
     "UserError": "..engine.errors",
     "cross_predict": ".sweeps.out_of_fold",
     "cross_validate": ".sweeps.sweeps",
+    "grade": ".marking.grading",
     "load": ".trainer",
     "load_model": ".predicting",
     "sweep": ".sweeps.sweeps",

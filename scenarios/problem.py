@@ -295,7 +295,8 @@ class Problem:
     def candidates(self) -> list[Candidate]:
         """The kinds of model that a search should choose among, the simplest first."""
         values, options = self.document.values, self._guess and self._guess.options
-        if self.written.candidate or not options:
+        # A whole class must start from one model, and a search's choice varies with the settings.
+        if self.written.candidate or self.written.exercise.goals or not options:
             return []
         return options.candidates(values.get("model", {}), values.get("data", {}))
 

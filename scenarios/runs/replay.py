@@ -91,7 +91,7 @@ def check_scenario(debugger: Debugger) -> Verdict:
     met = f"{stops}{count} {'expectation' if count == 1 else 'expectations'} met"
     if asked := sum(stop.listens for stop in script):
         met += f", {asked} {'question or goal' if asked == 1 else 'questions and goals'} checked"
-    return Verdict(not failures, failures or [met])
+    return Verdict(not failures, (failures or [met]) + _untested_goals(problem))
 
 
 def check_run(saved: Run) -> Verdict:
@@ -121,13 +121,25 @@ def check_run(saved: Run) -> Verdict:
             return Verdict(False, [f"differs from step {step}"])
         exact = exact and np.array_equal(before, now)
     lines = [f"{'exact' if exact else 'within tolerance'} up to step {memo.state.step}"]
-    # Expectations describe the finished run, as it was written.
-    finished = memo.frontier >= timeline.planned_end and not memo.edits
     failures = []
-    if finished and problem.scenario.expect.conditions:
+    # Expectations describe the finished run, as it was written.
+    if not problem.scenario.expect.conditions:
+        lines.append("expectations not tested: it has none, or its settings were changed")
+    elif memo.edits:
+        lines.append("expectations not tested: the run was edited")
+    elif memo.frontier < timeline.planned_end:
+        reached = f"step {memo.frontier} of {timeline.planned_end}"
+        lines.append(f"expectations not tested: it was trained only to {reached}")
+    else:
         finish(timeline.complete())
         failures = _unmet(Run(problem, "", timeline), problem)
-    return Verdict(not failures, lines + failures)
+        lines += failures
+    return Verdict(not failures, lines + _untested_goals(problem))
+
+
+def _untested_goals(problem: Problem) -> list[str]:
+    has_goals = bool(problem.written.exercise.goals)
+    return ["goals not tested: `stepgrad grade` marks a hand-in"] * has_goals
 
 
 def _unmet(run: Run, problem: Problem) -> list[str]:

@@ -15,6 +15,7 @@ from ..source import Source
 from .options import (
     allow_option,
     complete_source,
+    jobs_option,
     json_option,
     plugin_option,
     probabilities_option,
@@ -292,9 +293,7 @@ def export(
     metavar="KEY=A,B,C",
     help="Values to try; 1..5 is a range. Repeatable.",
 )
-@click.option(
-    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes; by default, one a core."
-)
+@jobs_option
 @click.option("--open", "then_open", is_flag=True, help="Open the results in the runs view.")
 @save_option
 @json_option
@@ -310,6 +309,19 @@ def sweep(
     from . import sweeping
 
     return sweeping.sweep(Source(**source), vary, jobs, then_open, save, as_json)
+
+
+@cli.command()
+@click.argument("name", metavar="HOMEWORK", shell_complete=complete_source)
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=click.Path(readable=False))
+@jobs_option
+@plugin_option
+@allow_option
+def grade(runs: tuple[str, ...], jobs: int | None, **homework: Any) -> None:
+    """Mark students' run files against a scenario's goals, as CSV."""
+    from .grade import print_marks
+
+    print_marks(Source(**homework), runs, jobs)
 
 
 def dispatch(arguments: list[str]) -> int:

@@ -51,6 +51,9 @@ allow_option = click.option(
 probabilities_option = click.option(
     "--probabilities", is_flag=True, help="Add a column p(CLASS) for each class."
 )
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes; by default, one a core."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 save_option = click.option("--save", metavar="RUN", help="Write a run file, such as my.run.json.")
 screen_options = _options(

@@ -60,7 +60,8 @@ def test_runs_edits_and_breakpoints_are_kept():
     trainer.do("break step == 20")
     trainer.do("save")
     again = load("xor.run.json")
-    assert stepgrad("replay", "xor.run.json", "--check") == (0, "xor: exact up to step 16\n", "")
+    ran = stepgrad("replay", "xor.run.json", "--check")
+    assert (ran.status, ran.out.splitlines()[0], ran.err) == (0, "xor: exact up to step 16", "")
     for command in ["pause", "continue", "back 15", "run 1", "next 30", "goto 9"]:
         assert again.do(command) == trainer.do(command) and bits(again) == bits(trainer)
 
@@ -191,10 +192,8 @@ def test_replay_tells_rounding_from_a_real_difference():
         file.run.metrics[16]["train"]["loss"] += by
 
     rewrite("a.run.json", lambda file: nudge(file, 1e-12))
-    assert stepgrad("replay", "a.run.json", "--check")[:2] == (
-        0,
-        "xor: within tolerance up to step 100\n",
-    )
+    ran = stepgrad("replay", "a.run.json", "--check")
+    assert (ran.status, ran.out.splitlines()[0]) == (0, "xor: within tolerance up to step 100")
     rewrite("a.run.json", lambda file: nudge(file, 1e-3))
     assert stepgrad("replay", "a.run.json", "--check")[:2] == (1, "xor: differs from step 16\n")
 
