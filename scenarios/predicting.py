@@ -16,6 +16,7 @@ import numpy as np
 
 from ..engine import limits
 from ..engine.arrays import Array, Rows
+from ..engine.autograd import Op
 from ..engine.data.inputs import Inputs, as_inputs
 from ..engine.data.parse_numbers import cell_text, hashable
 from ..engine.data.spelling import spaced
@@ -34,7 +35,7 @@ from .data.from_python import as_new_rows
 from .data.given import Form
 from .data.sources import read_file, read_prompts
 from .format.schema import READING_KEYS, Data
-from .resources.loader import Function, Progress, ResourceLoader
+from .resources.loader import Code, Progress, ResourceLoader, with_ops
 from .runs import runfile
 from .runs.function_checks import check_model
 from .runs.saved_model import saved_model, stored_examples
@@ -228,21 +229,22 @@ def _is_path(text: str) -> bool:
 
 def load_model(
     path: str | Path,
-    templates: Mapping[str, Function] | None = None,
+    templates: Code | None = None,
     settings: Mapping[str, Any] | None = None,
+    ops: Iterable[Op] = (),
 ) -> Predictor:
     """The model in a run file, at the saved step. `settings` may say how to read new files."""
     if fixed := [key for key in settings or {} if key not in SETTABLE]:
         raise UserError(
             f"a trained model is fixed. Only {', '.join(SETTABLE)} can be set.", key=fixed[0]
         )
-    return model_in(runfile.read(Path(path)), Path(path), templates, settings)
+    return model_in(runfile.read(Path(path)), Path(path), with_ops(templates, ops), settings)
 
 
 def model_in(
     file: runfile.RunFile,
     path: Path,
-    templates: Mapping[str, Function] | None = None,
+    templates: Code | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Predictor:
     data_cache = file.data_cache(ResourceLoader(Path.cwd(), templates or {}), path)

@@ -32,6 +32,7 @@ from .featurizing import placeholder_dataset
 from .files.access import STANDARD_INPUT
 from .format.candidate import CANDIDATES, Candidate
 from .format.document import Document
+from .format.op_names import check_op_names
 from .format.schema import Data, Scenario
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class Problem:
         """A run file gives its `fitted` features, and the `data_hash` that its data must have."""
         self.document, self.data_cache = document, data_cache
         self.written = document.scenario()
+        check_op_names(document, data_cache.resources.ops)
         self._fitted, self.saved_hash = fitted, data_hash
         self.search: Outcome | None = None  # of the search that chose its model
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..engine.arrays import Array
+from ..engine.autograd import Op
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.quantities import quantity
 from ..engine.debugger.runs import Run
@@ -23,7 +24,7 @@ from .opening import open_problem, reopen
 from .predicting import Predictions, Predictor
 from .problem import Problem
 from .report import report
-from .resources.loader import Function, Progress, ResourceLoader
+from .resources.loader import Code, Progress, ResourceLoader, with_ops
 from .runs import runfile
 from .runs.capturing import capture, holds_rows
 from .runs.runfile import is_run_file
@@ -41,7 +42,8 @@ def load(
     target: Any = None,
     *,
     settings: Mapping[str, Any] | None = None,
-    templates: Mapping[str, Function] | None = None,
+    templates: Code | None = None,
+    ops: Iterable[Op] = (),
     progress: Progress | None = None,
     allow: Iterable[str | Path] | str | Path = (),
     ask: Ask | None = None,
@@ -51,7 +53,8 @@ def load(
     """Open a scenario's name, a scenario, run or data file, or rows, an array or a data frame.
 
     `target` is a column's name, or the answers themselves. `settings` has dotted scenario keys.
-    `templates` has the functions that `kind = "custom"` may name.
+    `templates` has the functions that `kind = "custom"` may name. `ops` may be named as an
+    activation, as the loss or in a [graph].
 
     A table with no features gets the model that a search chooses. Without `search`, it is linear.
     `start` is a fitted scikit-learn or PyTorch model, which step 0 is to be a copy of.
@@ -62,7 +65,9 @@ def load(
     A run file keeps its weights where the settings allow it. Otherwise a new run starts beside the
     saved one, and `Trainer.notice` says so.
     """
-    resources = ResourceLoader(Path.cwd(), templates or {}, progress, access=Access(ask=ask))
+    resources = ResourceLoader(
+        Path.cwd(), with_ops(templates, ops), progress, access=Access(ask=ask)
+    )
     resources.access.allow([allow] if isinstance(allow, str | Path) else allow)
     if start is not None:
         from .importing.starting import open_with_model

@@ -9,7 +9,7 @@ from ..engine.errors import UserError
 
 if TYPE_CHECKING:
     from ..scenarios.files.access import Ask
-    from ..scenarios.resources.loader import Function, Progress
+    from ..scenarios.resources.loader import Code, Progress
     from ..scenarios.trainer import Trainer
 
 
@@ -43,10 +43,10 @@ class Source(NamedTuple):
 
         return {key: read_value(value) for key, value in map(split_setting, self.settings)}
 
-    def functions(self) -> dict[str, Function]:
+    def functions(self) -> Code:
         from ..scenarios.resources.plugins import read_plugin
 
-        found: dict[str, Function] = {}
+        found = {}
         for plugin in self.plugins:
             found |= read_plugin(Path(plugin))
         return found

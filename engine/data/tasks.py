@@ -23,6 +23,7 @@ class Task(Spec, frozen=True, tag_field="kind"):
     """Each task defines the form of its `labels`, which are the right answers of some rows."""
 
     losses: ClassVar[tuple[str, ...]] = ()  # The names of the losses that suit it.
+    takes_any_loss: ClassVar[bool] = False  # Whether an op of the user's can be its loss.
     headline: ClassVar[str] = "loss"  # The one metric that is shown when there is room for one.
     chooses: ClassVar[bool] = False  # Whether it picks an answer, which is right or wrong.
     ranks: ClassVar[bool] = False  # Whether it picks among candidates that are scored separately.
@@ -103,6 +104,7 @@ class Classify(Task, frozen=True, tag="classify"):
     votes: bool = False  # whether the scores are shares of a vote, and so probabilities already
 
     losses = ("logistic", "cross-entropy", "hinge", "perceptron", "squared", "absolute")
+    takes_any_loss = True
     headline = "accuracy"
     chooses = True
 
@@ -183,6 +185,7 @@ class Regress(Task, frozen=True, tag="regress"):
     log: bool = False  # If set, it learns log(label), and `mean` and `std` are of the logarithms.
 
     losses = ("squared", "absolute")
+    takes_any_loss = True
     headline = "r2"
 
     @property

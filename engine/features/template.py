@@ -12,6 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from ..arrays import Array, Matrix, Rows
+from ..autograd import Op
 from ..data.formats import Format, ParseAs
 from ..data.table import Table
 from ..spec import Spec
@@ -76,8 +77,10 @@ class ParsedWord(NamedTuple):
 
 
 class Resources(Protocol):
-    """What templates need from outside the engine."""
+    """What templates need from outside the engine, and the user's own ops."""
 
+    @property
+    def ops(self) -> Mapping[str, Op]: ...
     def lexicon(self, name: str) -> Mapping[str, float]: ...
     def parses(self, texts: Sequence[str]) -> Sequence[Sequence[ParsedWord]]: ...
     def function(self, name: str) -> Callable[[dict[str, Any]], Mapping[str, float]]: ...

@@ -1,12 +1,11 @@
 """What an activation is like. It is found by trying it, so a new one needs no entry."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
-from ..autograd import Array
-from ..autograd.ops import ACTIVATIONS
+from ..autograd import Array, Op
 
 FLAT = 0.99  # Beyond this share of the way to a limit, an activation has almost no slope.
 
@@ -36,10 +35,12 @@ class Traits:
         return (np.abs(self.centred(activations)) > FLAT).mean(axis=0)
 
 
-@cache
+@lru_cache(maxsize=64)
 @np.errstate(all="ignore")
-def traits_of(activation: str) -> Traits:
-    function = ACTIVATIONS[activation].forward
+def traits_of(activation: Op) -> Traits:
+    def function(sums: Array) -> Array:
+        return activation.forward(sums[None])[0]  # An op is given rows.
+
     far, farther = function(np.array([-1e6, 1e6])), function(np.array([-1e9, 1e9]))
     negative, just_below, just_above = function(np.array([-1, -1e-9, 1e-9])).tolist()
     return Traits(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..autograd import Array, Op, ops
+from ..autograd import Array, Op
 from ..spec import Count, Natural
 from .layer import Activation, Block, Builder, Layer, initial_std
 from .shared_weights import SharedWeightsOp
@@ -123,6 +123,7 @@ class Conv(Layer, frozen=True, kw_only=True, tag="conv"):
         op, working = convolve(window, builder.bias, below.form is Form.SEQUENCE)
         inputs = below.node, *filters.nodes, *below.extras
         sums = builder.apply(f"conv{tag}", op, *inputs, like=like, working=working).node
-        out = builder.apply(f"f{tag}", ops.ACTIVATIONS[self.activation], sums, like=like)
+        bend = builder.activations[self.activation]
+        out = builder.apply(f"f{tag}", bend, sums, like=like)
         values = seen + 2 * self.filters
-        return Block(self, below, out, filters, sums, self.activation, window, values)
+        return Block(self, below, out, filters, sums, self.activation, window, values, bend=bend)

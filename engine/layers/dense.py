@@ -47,9 +47,11 @@ class Dense(Layer, frozen=True, kw_only=True, tag="dense"):
         if self.activation == "linear" and below.form is not Form.VECTOR:  # There is no bend.
             return self._weighted_sums(builder, below, tag, units, "linear", name=f"{stem}{tag}")
         sums = self._weighted_sums(builder, below, tag, units, self.activation)
-        bend = ops.ACTIVATIONS[self.activation]
+        bend = builder.activations[self.activation]
         out = builder.apply(f"{stem}{tag}", bend, sums.out.node, like=sums.out)
-        return replace(sums, out=out, sums=sums.out.node, activation=self.activation, values=0)
+        return replace(
+            sums, out=out, sums=sums.out.node, activation=self.activation, values=0, bend=bend
+        )
 
     def _weighted_sums(
         self,

@@ -7,24 +7,21 @@ the builder, and returns a `Block` that says what it made. layer_norm.py is a sh
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from .. import limits
 from ..autograd import Array, Node, Op
 from ..autograd.ops import ACTIVATIONS
 from ..errors import UserError
 from ..spec import Spec
+from .activation_traits import Traits, traits_of
 from .signal import Form, Signal, Working
 from .weights import LayerWeights, Parameter
 from .windows import Window
 
-# A scenario may name any activation that ops.py lists. A type checker cannot know those names.
-if TYPE_CHECKING:
-    Activation = str
-else:
-    Activation = Literal[tuple(ACTIVATIONS)]
+Activation = str  # the name of one that ops.py lists, or of an op of the user's
 MOST_LAYERS = 1000
 EMBED_FIRST = 'Start model.encoder with { kind = "embedding" }.'
 
@@ -72,6 +69,11 @@ class Block:
     pair_values: int = 0  # and the same again for each token that a token looks at
     pair_products: int = 0
     loop_cost: int = 0  # microseconds, where positions must be taken in turn
+    bend: Op | None = None  # the activation itself, where a scenario chooses it
+
+    @property
+    def traits(self) -> Traits:
+        return traits_of(self.bend or ACTIVATIONS[self.activation or "linear"])
 
 
 @dataclass(frozen=True)
@@ -93,13 +95,15 @@ class Builder:
         bias: bool = True,
         causal: bool = False,
         context: int = 0,
+        ops: Mapping[str, Op] = {},
     ) -> None:
         """`layers` are all that will be added, so that those of one kind can be numbered.
 
         `causal` says that each token is to predict the next, and so must not see it. `context` is
-        the most tokens that a row can have.
+        the most tokens that a row can have. `ops` are the user's own.
         """
         self.bias, self.causal, self.context = bias, causal, context
+        self.activations = {**ops, **ACTIVATIONS}
         self.nodes: list[Node] = []
         self.blocks: list[Block] = []
         self.layer_weights: list[LayerWeights] = []

@@ -58,7 +58,8 @@ def build_network(dataset: Dataset, model: Model, loss: Loss) -> Architecture:
     if any(isinstance(layer, Bigram) for layer in encoder):
         _check_bigram(per_token, layers=len(encoder) + len(hidden))
         dense = []
-    builder = Builder([*encoder, *dense], model.bias, per_token, inputs.context)
+    own_ops = dataset.pipeline.resources.ops
+    builder = Builder([*encoder, *dense], model.bias, per_token, inputs.context, own_ops)
 
     x = _features(builder, dataset)
     signal = _encode(builder, x, encoder, dataset.pipeline.image_shape)

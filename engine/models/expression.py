@@ -1,6 +1,6 @@
 """A `[graph]` table: any small expression, stepped through and minimised like a network."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from ..spec import Finite, Spec
 from .architecture import Architecture
 from .edges import edges_of
 from .network import DESCENT_KEYS, GradientLearner
+from .plugin_ops import HOW_TO_GIVE, on_columns, plugin_op
 from .settings import Model, Train
 
 # Here a vector is a column, of shape (length, 1), and a plain number is a column of one.
@@ -80,7 +81,8 @@ class ExpressionLearner(GradientLearner):
 
     def __init__(self, dataset: Dataset, expression: Expression, train: Train) -> None:
         self.expression = expression
-        super().__init__(dataset, Model(), train, _build(expression), loss=None)
+        architecture = _build(expression, dataset.pipeline.resources.ops)
+        super().__init__(dataset, Model(), train, architecture, loss=None)
 
     @property
     def description(self) -> str:
@@ -90,7 +92,7 @@ class ExpressionLearner(GradientLearner):
         return np.hstack([self.expression.inputs[layer.name] for layer in self.parameters.layers])
 
 
-def _build(expression: Expression) -> Architecture:
+def _build(expression: Expression, own_ops: Mapping[str, Op]) -> Architecture:
     builder = Builder()
     named: dict[str, Node] = {}
     lengths: dict[Node, int] = {}
@@ -118,8 +120,13 @@ def _build(expression: Expression) -> Architecture:
         named[name], lengths[layer.matrix.node] = layer.matrix.node, size
 
     for written in expression.nodes:
-        op = _checked_op(written, named)
+        op = _checked_op(written, named, own_ops)
         args = [named[a] if isinstance(a, str) else constant(f"{a:g}", a) for a in written.args]
+        if written.op in own_ops:
+            op, length = on_columns(op, [lengths[arg] for arg in args])
+            named[written.name] = node = builder.node(written.name, op, *args)
+            lengths[node] = length
+            continue
         # A plain number goes with each value of a vector, except in a dot product.
         if len({lengths[arg] for arg in args} - (set() if op is DOT else {1})) > 1:
             raise _fault(written, "its arguments must be of the same length.")
@@ -151,9 +158,13 @@ def _part_names(name: str, size: int, expression: Expression, builder: Builder) 
     return [f"{name}[{n}]" for n in range(1, size + 1)] if taken.intersection(plain) else plain
 
 
-def _checked_op(written: ExpressionNode, named: dict[str, Node]) -> Op:
-    if (op := OPS.get(ALIASES.get(written.op, written.op))) is None:
-        raise _fault(written, f"there is no op {written.op!r}. {suggest(written.op, OPS)}")
+def _checked_op(written: ExpressionNode, named: dict[str, Node], own_ops: Mapping[str, Op]) -> Op:
+    op = OPS.get(ALIASES.get(written.op, written.op))
+    if written.op in own_ops:
+        op = plugin_op(written.op, [*OPS, *ALIASES], own_ops)
+    if op is None:
+        hint = suggest(written.op, [*own_ops, *OPS])
+        raise _fault(written, f"there is no op {written.op!r}. {hint} {HOW_TO_GIVE}")
     if len(written.args) != len(op.backward):
         raise _fault(written, f"{written.op!r} takes {len(op.backward)} arguments.")
     if written.name in named:

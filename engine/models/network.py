@@ -14,6 +14,7 @@ from .attribution import with_reasons
 from .explanation import Explanation
 from .language import LanguageModel
 from .learner import Learner, Watch
+from .plugin_ops import as_loss
 from .settings import Model, Train
 from .state import State
 from .tracer import Tracer
@@ -88,10 +89,14 @@ class Network(GradientLearner):
     def __init__(self, dataset: Dataset, model: Model, train: Train) -> None:
         task = dataset.task
         self.loss_name = name = train.loss or task.default_loss
-        if name not in task.losses:
+        own = None if name in losses.LOSSES else dataset.pipeline.resources.ops.get(name)
+        if name not in task.losses and not (own and task.takes_any_loss):
             message = f"{name!r} does not suit this task. Use {' or '.join(task.losses)}."
             raise UserError(message, key="train.loss")
-        self._loss = TOKEN_CROSS_ENTROPY if task.per_token else losses.LOSSES[name]
+        if own:
+            self._loss = as_loss(own)
+        else:
+            self._loss = TOKEN_CROSS_ENTROPY if task.per_token else losses.LOSSES[name]
         super().__init__(
             dataset, model, train, build_network(dataset, model, self._loss), self._loss
         )

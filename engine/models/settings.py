@@ -9,7 +9,6 @@ from ..layers.catalog import AnyLayer
 from ..layers.layer import Activation
 from ..spec import Count, Finite, Fraction, Natural, NonNegative, Positive, Spec
 
-LossName = Literal["squared", "absolute", "hinge", "perceptron", "logistic", "cross-entropy"]
 OptimizerName = Literal["sgd", "momentum", "adagrad", "adam", "adamw"]
 Schedule = Literal["constant", "inverse-sqrt", "inverse", "exponential", "cosine", "linear"]
 FALLING = ("cosine", "linear")  # the schedules that reach 0 at the run's end
@@ -35,7 +34,7 @@ class Model(Spec, frozen=True, kw_only=True):
 
 
 class Train(Spec, frozen=True, kw_only=True):
-    loss: LossName | None = None  # unset, the task chooses
+    loss: str | None = None  # one of losses.LOSSES, or an op of the user's; unset, the task chooses
     optimizer: OptimizerName = "sgd"
     rate: NonNegative = 0.1
     schedule: Schedule = "constant"

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ...engine.arrays import Array
+from ...engine.autograd import Op
 from ...engine.errors import UserError, suggest
 from ...engine.features.template import ParsedWord
 from ..files.access import Access
@@ -19,13 +20,19 @@ from .function_hashes import function_hash
 
 Function = Callable[[dict[str, Any]], Mapping[str, float]]
 Progress = Callable[[str, int, int], None]
+Code = Mapping[str, Function | Op]  # the user's functions and ops, which always travel together
+
+
+def with_ops(functions: Code | None, ops: Iterable[Op]) -> dict[str, Function | Op]:
+    """The key of an op has a space in it, so that a function may have the same name."""
+    return {**(functions or {}), **{f"op {op.name}": op for op in ops}}
 
 
 class ResourceLoader:
     def __init__(
         self,
         folder: Path,
-        functions: Mapping[str, Function] = {},
+        functions: Mapping[str, Function | Op] = {},
         progress: Progress | None = None,
         lexicons: Mapping[str, Mapping[str, float]] = {},
         access: Access | None = None,
@@ -37,6 +44,19 @@ class ResourceLoader:
         self.access = access or Access()
         # Taken before any call, since a function that keeps a cache is not the same afterwards.
         self.function_hashes: dict[str, str] = {}
+
+    @property
+    def given_ops(self) -> list[Op]:
+        return [op for op in self.functions.values() if isinstance(op, Op)]
+
+    @cached_property
+    def ops(self) -> Mapping[str, Op]:
+        """The user's ops by name, made safe to train with."""
+        if not self.given_ops:
+            return {}
+        from .guarded_ops import guarded
+
+        return {op.name: guarded(op) for op in self.given_ops}
 
     def permit(self, name: str) -> None:
         """Call before opening any file that a scenario names."""
@@ -56,14 +76,15 @@ class ResourceLoader:
         return parse(texts, self.progress)
 
     def function(self, name: str) -> Function:
-        if name not in self.functions:
+        functions = {key: f for key, f in self.functions.items() if not isinstance(f, Op)}
+        if name not in functions:
             raise UserError(
-                f"There is no template function {name!r}. {suggest(name, self.functions)} "
+                f"There is no template function {name!r}. {suggest(name, functions)} "
                 "Give it with --plugin FILE.py, or through the Python API."
             )
         if name not in self.function_hashes:
-            self.function_hashes[name] = function_hash(self.functions[name])
-        return self.functions[name]
+            self.function_hashes[name] = function_hash(functions[name])
+        return functions[name]
 
     def cached(self, content: object, make: Callable[[], dict[str, Array]]) -> dict[str, Array]:
         from .disk_cache import cached

@@ -1,7 +1,7 @@
-"""A plugin is a Python file that the user names. Its functions serve as custom templates."""
+"""A plugin is a Python file that the user names. It defines ops, and functions for templates."""
 
 import runpy
-import traceback
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -9,8 +9,10 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+from ...engine.autograd import Op
 from ...engine.errors import UserError
-from .loader import Function
+from .guarded_ops import fault_in
+from .loader import Code, Function, with_ops
 
 
 @dataclass(frozen=True)
@@ -28,19 +30,33 @@ class _Named:
         return self.__wrapped__(row)
 
 
-def read_plugin(path: Path) -> dict[str, Function]:
+def read_plugin(path: Path) -> Code:
     path = path.absolute()
-    return {name: _Named(path, name) for name in _run(path)}
+    names = _run(path)
+    functions = [n for n, f in names.items() if isinstance(f, FunctionType) and n[0] != "_"]
+    return with_ops({name: _Named(path, name) for name in functions}, ops_in(names, path))
 
 
-@cache
-def _run(path: Path) -> dict[str, Function]:
+def ops_in(names: Mapping[str, Any], path: Path) -> list[Op]:
+    """The ops that a plugin defines, without any of stepgrad's that it has imported."""
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith("stepgrad.")]
+    ours = {id(value) for module in modules for value in vars(module).values()}
+    found: dict[str, Op] = {}
+    for op in names.values():
+        is_new = isinstance(op, Op) and id(op) not in ours
+        if is_new and found.setdefault(str(op.name), op) is not op:
+            raise UserError(f"two ops are called {op.name!r}. Rename one.", place=str(path))
+    return list(found.values())
+
+
+def run_plugin(path: Path) -> dict[str, Any]:
+    """Run the file as it is now, and give all that it defines."""
     if not path.is_file():
         raise UserError(f"There is no plugin file {path}. Check the path.")
     try:
-        names = runpy.run_path(str(path))
-    except Exception as error:
-        calls = traceback.extract_tb(error.__traceback__)
-        line = next((f", line {f.lineno}" for f in reversed(calls) if f.filename == str(path)), "")
-        raise UserError(f"{type(error).__name__}: {error}", place=f"{path}{line}") from None
-    return {n: f for n, f in names.items() if isinstance(f, FunctionType) and not n.startswith("_")}
+        return runpy.run_path(str(path))
+    except (Exception, SystemExit) as error:
+        raise fault_in(str(path), error) from None
+
+
+_run = cache(run_plugin)

@@ -23,6 +23,7 @@ from ..format.document import Document
 from ..format.migrations import FORMAT
 from ..problem import Problem
 from ..version import VERSION
+from .op_checks import op_hashes
 from .runfile import Packed, RunFile, StoredRun, problem_of, sealed_text
 from .saved_problem import curve_rows, custom_sum, function_names
 
@@ -62,7 +63,8 @@ def capture(debugger: Debugger, path: Path, with_rows: bool = True) -> RunFile:
         metrics=metrics,
         columns=dataset.pipeline.reads,
         view=view if (view := debugger.display.view) in ("runs", "playground") else "overview",
-        functions={name: resources.function_hashes[name] for name in function_names(problem)},
+        functions={name: resources.function_hashes[name] for name in function_names(problem)}
+        | op_hashes(learner, resources),
         seals=resources.access.seal(paths, sealed_text(runs)),
         form=problem.form,
         reviews={key: review for key, review in debugger.reviews.items() if review.decisions},

@@ -7,12 +7,14 @@ from ...engine.errors import UserError
 from ..data.data_cache import DataCache
 from ..resources.function_hashes import comparable
 from .matching import allow_matching
+from .op_checks import require_same_ops
 from .runfile import RunFile
 from .saved_problem import FunctionChanged, SavedProblem, function_names
 
 
 def require_same_functions(problem: SavedProblem, file: RunFile) -> None:
     """Compare the functions by their values on the training data, so that tidying one is safe."""
+    require_same_ops(file.functions, problem.data_cache.resources, trains=True)
     if not function_names(problem):
         return
     learner = problem.learner  # Building it checks the saved sum.
@@ -27,6 +29,7 @@ def require_same_functions(problem: SavedProblem, file: RunFile) -> None:
 def check_model(file: RunFile, data_cache: DataCache) -> None:
     """Predicting must work without the training data, so compare the functions' code first."""
     problem, resources = file.problem(file.run, data_cache), data_cache.resources
+    require_same_ops(file.functions, resources, trains=False)
     names = [name for name in function_names(problem) if name in resources.functions]
     for name in names:
         resources.function(name)

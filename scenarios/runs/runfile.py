@@ -111,7 +111,7 @@ class RunFile(Struct):
     metrics: StoredRecord  # at the current run's step, which may lie between its records
     columns: list[str] = []  # those that are read, in the data's order, which typed input follows
     view: Literal["overview", "runs", "playground"] = "overview"  # a sweep opens on its runs
-    functions: dict[str, str] = {}  # a hash of the code of each custom template's function
+    functions: dict[str, str] = {}  # a hash of the code of each custom template and plugin op
     seals: list[str] = []  # for the files that its author could read; see `consent`
     form: Form = Form()  # how wide an array to predict for must be, and the labels' type
     reviews: dict[str, Review] = {}  # the decisions about suspect rows

@@ -15,6 +15,7 @@ from ...engine.errors import UserError
 from ..blas import one_blas_thread
 from ..problem import Problem
 from ..processes import Jobs, usable_cores
+from ..resources.guarded_ops import PluginFault
 from .outcome import Outcome
 from .trying import Result, folds, judging_metric, try_out
 
@@ -124,6 +125,8 @@ def _tried(problem: Problem) -> Work[Result | None]:
     """A candidate that is past one of the limits only drops out."""
     try:
         return (yield from try_out(problem))
+    except PluginFault:
+        raise
     except UserError:
         return None
 

@@ -324,6 +324,25 @@ def grade(runs: tuple[str, ...], jobs: int | None, **homework: Any) -> None:
     print_marks(Source(**homework), runs, jobs)
 
 
+@cli.command()
+@click.argument("files", metavar="FILE.py...", nargs=-1, required=True, type=click.Path())
+@click.option("--watch", is_flag=True, help="Check again on each save, until Ctrl+C.")
+def check(files: tuple[str, ...], watch: bool) -> int:
+    """Run a plugin, and check its ops' gradients. Exit 1 if one is wrong."""
+    from .check import check
+
+    return check(files, watch)
+
+
+@cli.command()
+@click.argument("folder", default="starters", type=click.Path(file_okay=False))
+def starters(folder: str) -> None:
+    """Copy out ops to fill in, from + to attention. Nothing is replaced."""
+    from .check import starters
+
+    starters(folder)
+
+
 def dispatch(arguments: list[str]) -> int:
     """Gives the exit status, which is 2 after bad usage or input."""
     try:

@@ -32,7 +32,7 @@ plugin_option = click.option(
     "plugins",
     multiple=True,
     metavar="FILE.py",
-    help="Run this file, and offer its functions as custom templates.",
+    help="Run this file, and offer its ops and template functions.",
 )
 set_option = click.option(
     "--set",

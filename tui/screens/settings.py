@@ -14,7 +14,6 @@ from textual.widgets import Static
 
 from ...engine.debugger.parsing import show_value
 from ...engine.debugger.timeline.edits import IN_PLACE
-from ...engine.layers.layer import Activation
 from ...engine.models.settings import OptimizerName
 from .content import DIM, KEY, TITLE, WARNING, column, plain
 from .dialog import DialogHost
@@ -40,7 +39,7 @@ _NOISES = _choices("0, 0.05, 0.1, 0.2, 0.4, 0.8")
 _COUNTS = _choices("1, 4, 10, 32, 100")
 SETTINGS = [
     Setting("model.hidden", "hidden layers", "Units per layer; none makes it linear.", _LAYERS),
-    Setting("model.activation", "activation", "What bends a unit's sum.", get_args(Activation)),
+    Setting("model.activation", "activation", "What bends a unit's sum.", []),
     Setting("train.loss", "loss", "How wrong a score is held to be.", []),
     Setting(
         "train.optimizer", "optimizer", "What turns gradients to updates.", get_args(OptimizerName)
@@ -104,12 +103,16 @@ class SettingsScreen(Modal):
         Binding("escape", "close"),
     ]
 
-    def __init__(self, host: DialogHost, given: tuple[dict[str, Any], Sequence[str]]) -> None:
-        """`given` is the settings that the learner reads, and the losses that suit the task."""
+    def __init__(
+        self, host: DialogHost, given: tuple[dict[str, Any], dict[str, Sequence[str]]]
+    ) -> None:
+        """`given` is the settings that the learner reads, and the ops that some can name."""
         super().__init__(host)
-        values, losses = given
+        values, ops = given
         self._fields = [
-            SettingField(each._replace(choices=each.choices or losses), _shown(values[each.key]))
+            SettingField(
+                each._replace(choices=each.choices or ops[each.key]), _shown(values[each.key])
+            )
             for each in SETTINGS
             if each.key in values and (each.key != "data.noise" or values["data.generator"])
         ]

@@ -20,6 +20,7 @@ from ...engine.debugger.parsing import read_count
 from ...engine.debugger.runs import Run
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
+from ...engine.models.plugin_ops import op_choices
 from ...engine.models.unused_keys import foreign_keys
 from ...engine.views.scoring import metrics_now
 from ...scenarios.problem import Problem
@@ -155,7 +156,7 @@ class Workspace:
             )
         if keeper.has_written and self._from_python and self._uses_functions:
             words.append(
-                "This run has template functions from Python, so `stepgrad resume` needs "
+                "This run has functions or ops from Python, so `stepgrad resume` needs "
                 "--plugin FILE.py to define them. Or go on from Python, with "
                 f"open_ui(load({str(keeper.slot.path)!r}, templates=...))."
             )
@@ -294,7 +295,9 @@ class Workspace:
 
     @property
     def _uses_functions(self) -> bool:
-        return any(template.kind == "custom" for template in self.trainer.problem.templates)
+        problem = self.trainer.problem
+        has_custom = any(template.kind == "custom" for template in problem.templates)
+        return has_custom or bool(problem.data_cache.resources.ops)
 
     def _stray(self) -> None:
         """Note that the user has left the lesson's path, so its next stop must start afresh."""
@@ -346,7 +349,7 @@ class Workspace:
                 self.pause()
             self.say(self.outputs.write(name, argument, order.confirmed))
         elif name == "settings":
-            self._ask(Ask(name, (self._settings_in_use(), self.debugger.dataset.task.losses)))
+            self._ask(Ask(name, (self._settings_in_use(), op_choices(self.debugger.dataset))))
         else:
             self._ask(Ask(name, argument))
 

@@ -1,6 +1,5 @@
 """ReLU units that give 0 for every example. No gradient reaches them, so they never recover."""
 
-from ...layers.activation_traits import traits_of
 from ...models.state import State
 from ..work import Work
 from .evidence import Evidence
@@ -21,7 +20,7 @@ def check(evidence: Evidence) -> Work[Finding | None]:
         dead, units = int(layer.dead.sum()), len(layer.dead)
         is_spared = (evidence.train.l1 or evidence.train.l2 or units < FEW_UNITS) and dead < units
         least = HARMFUL if evidence.struggles else 2 if is_spared else GRAVE
-        if dead < least * units or not traits_of(layer.block.activation).continuous:
+        if dead < least * units or not layer.block.traits.continuous:
             continue
 
         def holds(state: State, index: int = index) -> bool:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array, Rows
-from ...layers.activation_traits import traits_of
 from ...layers.layer import Block
 from ...models.learner import Learner
 from ...models.state import State
@@ -39,7 +38,7 @@ def layer_health(learner: Learner, state: State, sample: Rows) -> list[LayerHeal
     rows, found = sample[:count], []
     values = learner.tracer.activations(state.weights, learner.dataset.inputs, rows)
     for block in blocks:
-        traits = traits_of(block.activation)
+        traits = block.traits
         # A filter is applied at every position, so each position counts as a row.
         seen = values[block.out.node].reshape(-1, len(block.out.units))
         found.append(LayerHealth(block, traits.dead(seen), traits.flat_share(seen)))

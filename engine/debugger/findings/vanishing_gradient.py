@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...figures import brief
-from ...layers.activation_traits import traits_of
 from ...models.state import State
 from ..work import Work
 from .evidence import Evidence
@@ -27,7 +26,7 @@ def check(evidence: Evidence) -> Work[Finding | None]:
     if left:
         layers = f"{depth} {activation} layer{'s' * (depth > 1)}"
         how = f"only {brief(left, 1)} of it is left after it has gone back through {layers}"
-    elif not traits_of(activation).continuous:
+    elif not first.block.traits.continuous:
         how = f"the {activation} activation is flat on both sides, so none passes back through it"
     else:
         how = "the weights that it has to pass back through are all 0"

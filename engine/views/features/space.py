@@ -12,7 +12,6 @@ from ...arrays import Array, Rows
 from ...data.inputs import Inputs
 from ...debugger.debugger import Debugger
 from ...debugger.work import SLICE, Work
-from ...layers.activation_traits import traits_of
 from ...layers.signal import Form
 from ...models.learner import Learner
 from ..grid import can_map, grid
@@ -153,7 +152,7 @@ def _limits(learner: Learner) -> tuple[float, float] | None:
     """The range of the last layer's inputs, if an activation confines them."""
     hidden, blocks = hidden_blocks(learner), learner.tracer.blocks if learner.tracer else []
     is_last = hidden and hidden[-1].out.units == blocks[-1].below.units
-    return traits_of(hidden[-1].activation).limits if is_last else None
+    return hidden[-1].traits.limits if is_last else None
 
 
 def _bounds(

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ...autograd import Node
-from ...autograd.losses import LOSSES
 from ...debugger.explain import arithmetic
 from ...debugger.explain.numerals import SHOWN, equation
 from ...models.learner import Learner
@@ -40,7 +39,7 @@ def of_features(reader: Reader, learner: Learner, row: int) -> Account:
         if len(values) < total or total > SHORT:
             remark = f"x holds the features: {np.count_nonzero(values):,} of {total:,} are not 0."
     classes = dataset.task.class_names
-    if len(classes) == 2 and LOSSES[learner.loss_name or ""].encoding == "sign":
+    if len(classes) == 2 and reader.trace.values[reader.tracer.scores].shape[-1] == 1:
         remark += f" y is +1 for {classes[1]} and -1 for {classes[0]}."
     is_text = dataset.inputs.sparse or reader.tracer.embedded is not None
     return Account([caption(dataset, row)] if is_text else [], remark=remark, features=features)

@@ -7,7 +7,6 @@ import numpy as np
 from ...arrays import Array, Rows
 from ...data.inputs import Inputs
 from ...debugger.debugger import Debugger
-from ...layers.activation_traits import traits_of
 from ...layers.dense import Dense
 from ...layers.signal import Form
 
@@ -30,7 +29,7 @@ def hidden_lamps(debugger: Debugger, inputs: Inputs, rows: Rows) -> list[Lamps]:
     values, layers = tracer.activations(debugger.state.weights, inputs, rows), []
     for block in tracer.blocks_of(Dense, Form.VECTOR)[:-1]:
         assert block.weights
-        found, traits = values[block.out.node], traits_of(block.activation or "linear")
+        found, traits = values[block.out.node], block.traits
         if traits.limits:
             levels = (traits.centred(found) + 1) / 2
             on = levels > 0.5

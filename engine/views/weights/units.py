@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Array
 from ...debugger.debugger import Debugger
 from ...debugger.work import SLICE, Work
-from ...layers.activation_traits import traits_of
+from ...layers.activation_traits import Traits
 from ...layers.dense import Dense
 from ...layers.layer import Block
 from ...layers.signal import Form
@@ -49,9 +49,9 @@ def hidden_blocks(learner: Learner) -> list[Block]:
     return [block for block in blocks if block.activation]
 
 
-def flags(activations: Array, activation: str, names: Sequence[str]) -> list[str]:
+def flags(activations: Array, traits: Traits, names: Sequence[str]) -> list[str]:
     """What is wrong with each unit, if anything, given its activations as (rows, units)."""
-    traits, means, found = traits_of(activation), activations.mean(axis=0), []
+    means, found = activations.mean(axis=0), []
     dead, flat = traits.dead(activations), traits.flat_share(activations)
     for unit, column in enumerate(activations.T):
         # Twins have equal means, so only those units need to be compared row by row.
@@ -84,7 +84,7 @@ def content(debugger: Debugger) -> Work[UnitsContent]:
     mapped = tracer.activations(weights, lattice.inputs, lattice.rows) if lattice else None
     units = []
     for block in hidden:
-        node, activation = block.out.node, block.activation
+        node, traits = block.out.node, block.traits
         seen, names = (
             np.nan_to_num(values[node][:, :MOST]).clip(-HUGE, HUGE),
             block.out.units[:MOST],
@@ -92,10 +92,9 @@ def content(debugger: Debugger) -> Work[UnitsContent]:
         pictures = images if block.weights is first else None
         if lattice and mapped:
             maps = np.nan_to_num(mapped[node][:, :MOST]).T.reshape(-1, *lattice.shape)
-            traits = traits_of(activation)
             pictures = traits.centred(maps) if traits.limits else _scaled(maps)
         lows, means, highs = seen.min(axis=0), seen.mean(axis=0), seen.max(axis=0)
-        for unit, flag in enumerate(flags(seen, activation, names)):
+        for unit, flag in enumerate(flags(seen, traits, names)):
             picture = None if pictures is None else pictures[unit].astype(np.float32)
             units.append(Unit(names[unit], flag, picture, lows[unit], means[unit], highs[unit]))
         yield 0.5 + len(units) / (2 * total)
@@ -103,8 +102,7 @@ def content(debugger: Debugger) -> Work[UnitsContent]:
         units,
         total=total,
         over=lattice.names if lattice else [],
-        smooth=lattice is not None
-        and all(traits_of(block.activation).continuous for block in hidden),
+        smooth=lattice is not None and all(block.traits.continuous for block in hidden),
     )
 
 

@@ -5,8 +5,10 @@ import pytest
 from encoder_cases import DROPOUT, EMBED, NORM, build, dense, images, pool, residual, texts
 from setups import WORDS, points, scenario
 from setups import texts as bags
+from stepgrad.engine.autograd.ops import ACTIVATIONS
 from stepgrad.engine.debugger.explain.substeps import substeps
 from stepgrad.engine.debugger.work import as_work, finish
+from stepgrad.engine.layers.activation_traits import traits_of
 from stepgrad.engine.views import layout
 from stepgrad.engine.views.catalog import PANES
 from stepgrad.engine.views.weights.units import flags
@@ -82,4 +84,7 @@ def test_only_a_chain_of_dense_layers_is_drawn_as_a_network(encoder, drawn):
     ],
 )
 def test_a_units_flag_follows_from_the_shape_of_its_activation(activation, expected):
-    assert flags(np.tile([0.0, 1.0], (5, 1)), activation, ["a", "b"]) == expected
+    assert (
+        flags(np.tile([0.0, 1.0], (5, 1)), traits_of(ACTIVATIONS[activation]), ["a", "b"])
+        == expected
+    )

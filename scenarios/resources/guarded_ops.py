@@ -1,0 +1,148 @@
+"""Wraps an op of the user's, so that whatever goes wrong in it is told at the user's own line."""
+
+import linecache
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from inspect import signature
+from typing import Any
+
+import numpy as np
+
+from ...engine.autograd import Array, Op
+from ...engine.autograd.graph import unbroadcast
+from ...engine.errors import UserError
+from ...engine.gradient_check import rule_title
+
+
+class PluginFault(UserError):
+    """A mistake in the user's code. It is theirs to mend, so nothing may pass over it."""
+
+
+def place_of(function: object) -> str:
+    """Where a function is written, or an empty string for one such as `np.add`."""
+    code = getattr(function, "__code__", None)
+    return f"{code.co_filename}, line {code.co_firstlineno}" if code else ""
+
+
+def fault_in(file: str, error: BaseException, start: str = "", place: str = "") -> PluginFault:
+    """The error, placed at the last line of this file that it passed through."""
+    calls = traceback.extract_tb(error.__traceback__)
+    number = next((call.lineno for call in reversed(calls) if call.filename == file), None)
+    cause = f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError) and error.filename == file:
+        number, cause = error.lineno, f"{type(error).__name__}: {error.msg}"
+    if isinstance(error, NotImplementedError) and start:
+        cause = f"{start} is not written yet."
+    elif isinstance(error, ValueError) and "read-only" in str(error) and start:
+        cause = f"{start} changes an array that it was given. Write a = a * b, not a *= b."
+    elif start:
+        cause = f"{start} failed with {cause}"
+    if not number:
+        return PluginFault(cause, place=place or file)
+    linecache.checkcache(file)
+    if line := linecache.getline(file, number).strip():
+        cause += f"\n    {line[:200]}"
+    return PluginFault(cause, place=f"{file}, line {number}")
+
+
+def guarded(op: Op) -> Op:
+    """The same op. It leaves its inputs as they are, and gives arrays of the right shape."""
+    _require_well_made(op)
+
+    @wraps(op.forward, assigned=(), updated=())  # Messages use the names of its inputs.
+    def forward(*inputs: Array) -> Array:
+        return _array_from(op.forward, f"the forward function of {op.name!r}", inputs, inputs)
+
+    def checked(position: int, rule: Callable[..., Any]) -> Callable[..., Array]:
+        title = rule_title(op, position)
+
+        def backward(grad: Array, out: Array, *inputs: Array) -> Array:
+            if op.prepare:
+                grad = _call(op.prepare, f"`prepare` of {op.name!r}", (grad, out, *inputs))
+            part = _array_from(rule, title, (grad, out, *inputs), inputs)
+            shape = inputs[position].shape
+            if part.shape == shape:
+                return part
+            if _repeats(shape, part.shape) and part.shape in (out.shape, _common_shape(inputs)):
+                return unbroadcast(part, shape, op)
+            hint = " Is it transposed?" if part.shape == shape[::-1] else ""
+            raise PluginFault(
+                f"{title} gives shape {part.shape}, but that input has shape {shape}.{hint}",
+                place=place_of(rule),
+            )
+
+        return backward
+
+    rules = [rule and checked(position, rule) for position, rule in enumerate(op.backward)]
+    return replace(op, forward=forward, backward=rules, prepare=None)
+
+
+def _require_well_made(op: Op) -> None:
+    def refuse(message: str) -> PluginFault:
+        return PluginFault(f"in the op {op.name!r}, {message}", place=place_of(op.forward))
+
+    if not (isinstance(op.name, str) and op.name and callable(op.forward)):
+        raise refuse('the name comes first and then a function: Op("name", forward, [rule]).')
+    rules = op.backward
+    if not (isinstance(rules, list | tuple) and rules and all(callable(r) for r in rules if r)):
+        raise refuse("backward must be a list with a function, or None, for each input.")
+    try:
+        signature(op.forward).bind(*rules)
+    except TypeError:
+        count = f"{len(rules)} rule{'s' * (len(rules) > 1)}"
+        message = f"backward has {count}, but needs one for each input of the forward function."
+        raise refuse(f"{message} Put None for an input that has no gradient.") from None
+    except ValueError:  # Some of numpy's functions do not say what they take.
+        pass
+    for formula in (op.formula, *op.derivatives):
+        try:
+            formula.format(*["x"] * len(rules), out="y")
+        except (LookupError, ValueError, AttributeError):
+            message = (
+                f"the formula {formula!r} may have only {{0}}, {{1}}... and {{out}} in braces."
+            )
+            raise refuse(message) from None
+
+
+def _call(function: Callable[..., Any], title: str, arguments: tuple[Any, ...]) -> Any:
+    try:
+        return function(*map(_read_only, arguments))
+    except (Exception, SystemExit) as error:
+        file = getattr(getattr(function, "__code__", None), "co_filename", "")
+        raise fault_in(file, error, title, place_of(function)) from error
+
+
+def _array_from(
+    function: Callable[..., Any], title: str, arguments: tuple[Any, ...], inputs: tuple[Array, ...]
+) -> Array:
+    result = _call(function, title, arguments)
+    is_array = isinstance(result, np.ndarray | np.generic | int | float)
+    if not (is_array and np.asarray(result).dtype.kind in "biuf"):
+        hint = " Is `return` missing?" if result is None else ""
+        message = f"{title} must return an array of real numbers, not {result!r:.40}.{hint}"
+        raise PluginFault(message, place=place_of(function))
+    # A model in float32 stays in float32, and what was passed straight through is writable again.
+    array = np.asarray(result, np.result_type(np.float32, *inputs))
+    return array if array.flags.writeable else array.copy()
+
+
+def _read_only(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        value = value.view()
+        value.flags.writeable = False
+    return value
+
+
+def _repeats(small: tuple[int, ...], large: tuple[int, ...]) -> bool:
+    """Whether broadcasting can make the one shape into the other."""
+    pairs = zip(reversed(small), reversed(large), strict=False)
+    return len(small) <= len(large) and all(a in (1, b) for a, b in pairs)
+
+
+def _common_shape(inputs: tuple[Array, ...]) -> tuple[int, ...] | None:
+    try:
+        return np.broadcast_shapes(*(each.shape for each in inputs))
+    except ValueError:
+        return None
