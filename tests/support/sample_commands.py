@@ -5,7 +5,7 @@ QUESTIONS = [
     "why 2", "try 1, 0", "try so good!", "influence", "influence 3", "influence so good!",
     "importance", "dependence", "dependence +1", "slices", "list 3", "filter mistakes",
     "filter loss > 0.5", "filter all", "sort loss", "toggle terms", "toggle raw", "toggle digits",
-    "toggle table", "suspects", "review keep",
+    "hint", "answer 1", "print abs(train.loss)", "toggle table", "suspects", "review keep",
     "review drop", "review relabel", "review undo", "candidates", "skip", "print train.loss",
     "doctor", "finding 1", "curve f1", "curve mae", "confusion", "roc", "roc train", "calibration",
     "fit", "residuals", "generate", "generate a", "temperature 0.5", "head 2", "token 3",

@@ -191,7 +191,7 @@ def replay(
 @allow_option
 @screen_options
 def resume(theme: str | None, ascii: bool | None, fps: float | None, **source: Any) -> int:
-    """Reopen the latest automatically saved run, or the lesson that you were in."""
+    """Reopen the latest automatically saved run, or lesson."""
     from ...scenarios.runs import autosave, bookmarks
 
     saves = autosave.recent()
