@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...engine.autograd import Op
 from ...engine.debugger.breakpoints.conditions import failure
 from ...engine.debugger.runs import Run
 from ...engine.errors import UserError
@@ -17,7 +18,7 @@ from ..files.paths import located
 from ..format.document import Document
 from ..problem import Problem
 from ..processes import Inputs, received, usable_cores
-from ..resources.loader import Function, Progress
+from ..resources.loader import Code, Progress
 from ..runs.runfile import is_run_file
 from ..trainer import load
 from .budget import Budget, Stopped, within_budget
@@ -35,7 +36,8 @@ def grade(
     homework: str | Path,
     runs: Iterable[str | Path] | str | Path,
     *,
-    templates: Mapping[str, Function] | None = None,
+    templates: Code | None = None,
+    ops: Iterable[Op] = (),
     jobs: int | None = None,
     progress: Progress | None = None,
     allow: Iterable[str | Path] | str | Path = (),
@@ -50,7 +52,7 @@ def grade(
             f"{homework} is a run file, and its goals cannot be trusted. "
             "Give the homework's scenario first, and then the hand-ins."
         )
-    trainer = load(homework, templates=templates, progress=progress, allow=allow, ask=ask)
+    trainer = load(homework, templates=templates, ops=ops, progress=progress, allow=allow, ask=ask)
     problem = trainer.problem
     _check_goals(trainer.debugger.run, problem)
     _shut_in(problem)

@@ -282,6 +282,21 @@ def test_a_hand_in_reads_no_file_and_runs_no_code():
     assert mark == 0 and "no template function" in reason and not Path("ran").exists()
 
 
+def test_an_op_works_only_if_the_teacher_names_its_plugin():
+    Path("ops.py").write_text(
+        "import numpy as np\nfrom stepgrad.engine.autograd import Op\n"
+        "mine = Op('mine', forward=np.tanh, backward=[lambda grad, out, z: grad * (1 - out**2)])"
+    )
+    settings = ["--set", "model.hidden=[6]", "--set", "model.activation=mine"]
+    stepgrad("train", "hw.toml", "--plugin", "ops.py", *settings, "--save", "a.run.json")
+    mark, reason = marked()
+    assert mark == 0 and "mine" in reason
+    assert (
+        "a.run.json,2.5,2.5,\n"
+        in stepgrad("grade", "hw.toml", "a.run.json", "--plugin", "ops.py").out
+    )
+
+
 def test_a_hand_in_that_takes_too_long_is_stopped_and_the_rest_are_marked():
     homework("model", "train.epochs", more="seconds = 0.5")
     hand_in(SOLVED, name="good.run.json")
