@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...engine.data.metric_names import spoken
 from ...engine.debugger.commands import Request, execute, parse
 from ...engine.debugger.debugger import Debugger
-from ...engine.debugger.findings.examination import divergence_message, examine
-from ...engine.debugger.findings.wording import in_brief
+from ...engine.debugger.findings.examination import divergence_message
 from ...engine.debugger.lessons.goals import Goals
 from ...engine.debugger.lessons.questions import Question
 from ...engine.debugger.lessons.tour import Tour
@@ -22,12 +19,11 @@ from ...engine.debugger.work import Work
 from ...engine.errors import UserError
 from ...engine.models.plugin_ops import op_choices
 from ...engine.models.unused_keys import foreign_keys
-from ...engine.views.scoring import metrics_now
 from ...scenarios.problem import Problem
 from ...scenarios.runs.replay import exercise_goals, run_tour, scenario_tour
 from ...scenarios.trainer import Trainer
-from ..drawing.text import metric
 from ..source import Source
+from . import sayings
 from .keeper import Keeper, progress
 from .messages import Ask, Do, Narration, Searching
 from .outputs import KINDS, Outputs
@@ -36,10 +32,6 @@ from .player import Player
 
 if TYPE_CHECKING:
     from ...scenarios.search.search import Search
-
-
-def _about(problem: Problem) -> str:
-    return " ".join(filter(None, [problem.scenario.description, *problem.notes, problem.credit]))
 
 
 class Workspace:
@@ -58,7 +50,7 @@ class Workspace:
         problem = trainer.problem
         scenario = problem.scenario
         self.title = scenario.title or problem.name
-        self.about = _about(problem)
+        self.about = sayings.about(problem)
         # A replay holds only one of the file's runs, so it must not take that file's slot.
         self.keeper = Keeper(trainer, None if replay else path)
         self.outputs = Outputs(trainer, self.keeper, ask)
@@ -108,7 +100,7 @@ class Workspace:
         debugger.settle()
         self.keeper = Keeper(self.trainer, None)
         self.outputs = Outputs(self.trainer, self.keeper, self._ask)
-        self.about = _about(chosen)
+        self.about = sayings.about(chosen)
         verdict = chosen.search.candidates.verdict
         self.say(f"{verdict} {self.about.replace(f'{verdict} ', '').removesuffix(verdict)}")
 
@@ -142,25 +134,8 @@ class Workspace:
 
     def parting_words(self) -> list[str]:
         """What the user should know on closing this, once it has been saved for the last time."""
-        keeper, words = self.keeper, list(self.keeper.pruned)
-        words += filter(None, [self._keep_place()])
-        path = shlex.quote(str(keeper.slot.path))
-        # Rows that were given from Python have no file, so no script could name them.
-        no_script = self.trainer.problem.data_cache.table is not None
-        if keeper.unrecorded and (keeper.unsaved or no_script):
-            words.append("You had said:\n" + "\n".join(keeper.unrecorded))
-        elif keeper.unrecorded:
-            words.append(
-                f"What you narrated is kept with the recent run of {self.trainer.problem.name}. "
-                f"Open it, and `record` writes the script: stepgrad {path}"
-            )
-        if keeper.has_written and self._from_python and self._uses_functions:
-            words.append(
-                "This run has functions or ops from Python, so `stepgrad resume` needs "
-                "--plugin FILE.py to define them. Or go on from Python, with "
-                f"open_ui(load({str(keeper.slot.path)!r}, templates=...))."
-            )
-        return words
+        words = [*self.keeper.pruned, *filter(None, [self._keep_place()])]
+        return words + sayings.how_to_go_on(self.trainer.problem, self.keeper, self._from_python)
 
     def keep_words(self, order: Do) -> None:
         """A command that was typed ahead is being dropped. If it is a `say`, it still counts."""
@@ -226,7 +201,7 @@ class Workspace:
             if timeline.divergence and timeline.step == timeline.end:
                 self.say((yield from divergence_message(self.debugger.run)), "error")
             else:
-                self.say((yield from self._verdict()))
+                self.say((yield from sayings.verdict(self.trainer, bool(self.tour))))
             self.add(player.hit)
 
     def pause(self) -> None:
@@ -293,12 +268,6 @@ class Workspace:
         """What a script plays can be played again, so only the user's own runs are saved."""
         return self.tour is not None and not self.tour.strayed
 
-    @property
-    def _uses_functions(self) -> bool:
-        problem = self.trainer.problem
-        has_custom = any(template.kind == "custom" for template in problem.templates)
-        return has_custom or bool(problem.data_cache.resources.ops)
-
     def _stray(self) -> None:
         """Note that the user has left the lesson's path, so its next stop must start afresh."""
         if self.tour:
@@ -307,23 +276,6 @@ class Workspace:
     def _play(self, player: Player) -> None:
         self.player = player
         self.debugger.show(playing=True)
-
-    def _verdict(self) -> Work[str]:
-        debugger, timeline, problem = self.debugger, self.debugger.timeline, self.trainer.problem
-        if timeline.step < timeline.end:
-            return ""
-        split, name = list(timeline.history.rows)[-1], debugger.learner.headline
-        result = (yield from metrics_now(debugger, split))[name]
-        said = [f"Done: {split} {spoken(name)} {metric(name, result)}."]
-        if (best := timeline.history.best()) not in (None, timeline.step):
-            said.append(f"The best epoch ended at step {best}; `B` goes there.")
-        said.append(in_brief((yield from examine(debugger.run))))
-        # An untouched scenario's description is about this very result.
-        if len(debugger.runs) == 1 and not (
-            timeline.edits or self.tour or problem.document.overridden
-        ):
-            said.append(problem.scenario.description)
-        return " ".join(filter(None, said))
 
     def _carry_out(self, request: Request, order: Do) -> Work[None]:
         name, argument = request.name, request.argument
