@@ -65,6 +65,8 @@ def guarded(op: Op) -> Op:
             shape = inputs[position].shape
             if part.shape == shape:
                 return part
+            if (1, *part.shape) == shape:  # A bias is one row, which a sum over rows leaves flat.
+                return part[None]
             if _repeats(shape, part.shape) and part.shape in (out.shape, _common_shape(inputs)):
                 return unbroadcast(part, shape, op)
             hint = " Is it transposed?" if part.shape == shape[::-1] else ""

@@ -127,6 +127,13 @@ def test_kinks_and_domains_raise_no_false_alarm(forward, slope):
     assert checked(op % " + 0.1 * grad").status == 1
 
 
+def test_the_gradient_of_a_bias_may_be_flat():
+    op = """f = Op('dense', lambda x, w, b: x @ w + b, [lambda g, o, x, w, b: g @ w.T,
+        lambda g, o, x, w, b: x.T @ g, lambda g, o, x, w, b: g.%s(axis=0)])"""
+    assert checked(op % "sum").status == 0
+    assert "be 2 times" in checked(op % "mean").out
+
+
 def test_a_mistake_far_from_zero_is_found():
     assert checked("f = Op('f', lambda z: z.clip(0, 6), [lambda g, o, z: g * (z > 0)])").status == 1
 
