@@ -103,7 +103,7 @@ def side(debugger: Debugger) -> str:
 
 def _first_choice(debugger: Debugger, choices: list[str]) -> str:
     if debugger.learner.size > FEW_WEIGHTS:
-        choices = sorted(choices, key=lambda pane: pane in ("contour", "plot"))
+        choices = sorted(choices, key=lambda pane: pane in ("contour", "bowl", "plot"))
     if not debugger.dataset.task.has_examples:  # A [graph] has no named loss for `plot` to draw.
         choices = sorted(choices, key=lambda pane: pane == "plot")
     # Patterns that only help another template say less than the whole of `why` does.

@@ -51,7 +51,7 @@ class Palette:
         self.negative, self.positive = self._series[:2]
         self.train, self.validation = self.positive, self.negative
         if ansi:
-            self.selected = Style(color="default", bgcolor="default", reverse=True)
+            self.selected = Style(color="default", bgcolor="default", reverse=True, dim=False)
             self.badge = Style(color=colours.accent, reverse=True, bold=True)
             names = _ANSI_HEAT["none" if plain else "light" if appearance.light else "dark"]
             self._heat = [Style.parse(name) for name in names.split(",")]

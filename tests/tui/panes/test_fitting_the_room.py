@@ -113,3 +113,8 @@ def test_changes_appears_with_the_second_run():
     with trainer("xor") as ui:
         assert "start a second run" in ui.press("6") and "changes" not in ui.text
         assert "from run 1 to run 2" in ui.do("set model.hidden=[3]")
+
+
+def test_a_narrow_heading_keeps_the_validation_figure():
+    with trainer("neighbors") as ui:
+        assert re.search(r"accuracy .*val \d+\.\d%", ui.do("next 60"))

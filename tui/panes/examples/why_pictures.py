@@ -9,7 +9,7 @@ from ....engine.models.explanation import Explanation
 from ....engine.views.examples.why import Piece, WhyContent
 from ...drawing import picture
 from ...drawing.chart import Series, draw_chart
-from ...drawing.fields import enlarge, image_size, scale_key, scaled, sparkline
+from ...drawing.fields import enlarge, has_halves, image_size, scale_key, scaled, sparkline
 from ...drawing.lines import Line, Lines, beside, cell, clamp, flow, indent, length, seg
 from ...drawing.text import number
 from ...terminal.palette import Palette
@@ -56,7 +56,12 @@ def images(content: WhyContent, image: Array, width: int, height: int, palette: 
     right = width - left - 2
     key = scale_key(palette, *reversed(_sides(content.found)))
     if length(key) > right:
-        key = tint_key(content.found, palette)
+        # Tinted words would not explain a picture that is drawn in glyphs.
+        key = (
+            tint_key(content.found, palette)
+            if has_halves(palette)
+            else scale_key(palette, "−", "+")
+        )
     parts = picture.signed(palette, enlarge(scaled(content.saliency), rows, columns))
     return beside([given, [*parts, key]], [left, right], 2)
 

@@ -10,7 +10,7 @@ from ....engine.arrays import Array
 from ....engine.views.graph.network import Column, NetworkContent
 from ...drawing.braille import Sketch
 from ...drawing.figures import sign_style
-from ...drawing.lines import Line, Lines, clamp, joined, seg
+from ...drawing.lines import Line, Lines, abridged, clamp, joined, seg
 from ...drawing.text import number
 from ..pane import Pane
 
@@ -79,10 +79,12 @@ class NetworkPane(Pane[NetworkContent]):
                 continue
             figure, spare = number(value, FIGURE, sign=True).rjust(FIGURE), region.width - FIGURE
             if stacked:
-                sketch.write(row - 1, region.left, name[: region.width], ink)
+                sketch.write(row - 1, region.left, _cut(name, region.width), ink)
                 sketch.write(row, region.left, figure.center(region.width), heat)
             else:
-                sketch.write(row, region.left, f"{name[: spare - 1]} ".rjust(spare)[:spare], ink)
+                sketch.write(
+                    row, region.left, f"{_cut(name, spare - 1)} ".rjust(spare)[:spare], ink
+                )
                 sketch.write(row, region.left + spare, figure, heat)
 
     def _biases(self, sketch: Sketch, column: Column, region: Region) -> None:
@@ -112,3 +114,8 @@ class NetworkPane(Pane[NetworkContent]):
 def _spread(count: int, height: int) -> list[int]:
     count = min(count, height)
     return [int((unit + 0.5) * height / count) for unit in range(count)]
+
+
+def _cut(name: str, width: int) -> str:
+    """Names that start alike must still differ, so a long one loses its middle."""
+    return abridged(name, width)[:width]

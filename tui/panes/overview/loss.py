@@ -31,6 +31,8 @@ class LossPane(Pane[LossContent]):
     def heading(self, width: int) -> Line:
         content = self.content
         legends = [self._legend(*form) for form in (("validation", 6), ("val", 6), ("val", 4))]
+        # Where even that is too long, the validation figure is the one to keep.
+        legends.append(legends[-1][::-1])
         parts = next((x for x in legends if sum(map(length, x)) + 2 <= width), legends[-1])
         if content.log:
             # A log axis that was taken for a linear one would mislead, so it is always named.

@@ -108,9 +108,9 @@ class HeatMaps:
         field = field.repeat(2 * self._tall // self._per_line, axis=0).repeat(self._zoom, axis=1)
         if len(field) % 2:
             field = np.vstack((field, np.zeros_like(field[:1])))
-        if not has_halves(palette) and np.abs(field).max(initial=0) < FAINT:
-            # With no colour behind it, a layer of tiny values would not be seen to be there.
-            dots = np.ndindex(len(field) // 2, field.shape[1])
+        if not has_halves(palette):
+            # With no colour behind them, tiny values would leave a layer without an outline.
+            dots = [(y, x) for y, x in np.argwhere(np.abs(field[::2]) < FAINT).tolist()]
             marks = dict.fromkeys(dots, ("·", palette.dim)) | marks
         lines = picture.signed(palette, field, marks)
 
