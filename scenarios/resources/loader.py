@@ -49,9 +49,13 @@ class ResourceLoader:
     def given_ops(self) -> list[Op]:
         return [op for op in self.functions.values() if isinstance(op, Op)]
 
-    @cached_property
+    @property
     def ops(self) -> Mapping[str, Op]:
         """The user's ops by name, made safe to train with."""
+        return self._guarded_ops
+
+    @cached_property
+    def _guarded_ops(self) -> Mapping[str, Op]:
         if not self.given_ops:
             return {}
         from .guarded_ops import guarded

@@ -5,8 +5,10 @@ import re
 
 import numpy as np
 import pytest
+from stepgrad.engine.autograd.ops import ACTIVATIONS
 from stepgrad.engine.debugger.explain.substeps import substeps
 from stepgrad.engine.debugger.work import as_work, finish
+from stepgrad.engine.layers.activation_traits import traits_of
 from stepgrad.engine.models.edges import Edge
 from stepgrad.engine.views import layout
 from stepgrad.engine.views.catalog import PANES
@@ -236,8 +238,9 @@ def test_a_low_charts_labels_are_evenly_spaced(height):
 def test_useless_units_are_flagged():
     live = np.array([0.1, -0.5, 0.3])
     tanh = np.column_stack([live, [1, -1, 0.999], live])
-    assert flags(tanh, "tanh", "abc") == ["", "saturated", "twin of a"]
-    assert flags(np.column_stack([np.zeros(3), np.abs(live)]), "relu", "ab") == ["dead", ""]
+    assert flags(tanh, traits_of(ACTIVATIONS["tanh"]), "abc") == ["", "saturated", "twin of a"]
+    relu = np.column_stack([np.zeros(3), np.abs(live)])
+    assert flags(relu, traits_of(ACTIVATIONS["relu"]), "ab") == ["dead", ""]
 
 
 def test_rails_keep_a_reused_value_running():

@@ -1,8 +1,8 @@
 """The confusion matrix, with precision, recall and F1. A cell filters the examples."""
 
 from ....engine.views.examples.confusion import ConfusionContent
+from ...drawing import tiles
 from ...drawing.lines import Align, Line, Lines, cell, clamp, joined, seg, width_of
-from .. import tiles
 from ..pane import SIDEWAYS, Action, Pane
 from .judged import split_heading
 

@@ -6,11 +6,10 @@ import numpy as np
 
 from ....engine.figures import brief
 from ....engine.views.weights.weights import Matrix
-from ...drawing import picture
+from ...drawing import picture, tiles
 from ...drawing.fields import has_halves, scale_key
 from ...drawing.lines import Line, Lines, apart, beside, cell, clamp, indent, joined, seg, width_of
 from ...terminal.palette import Palette
-from .. import tiles
 from .tables import Cell, Grid, arrow
 
 GAP = 2

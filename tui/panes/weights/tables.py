@@ -7,10 +7,10 @@ import numpy as np
 from rich.segment import Segment
 
 from ....engine.views.weights.weights import Matrix
+from ...drawing import tiles
 from ...drawing.lines import Line, Lines, abridged, cell, clamp, over, seg, width_of
 from ...drawing.text import number
 from ...terminal.palette import Palette
-from .. import tiles
 
 Cell = tuple[int, int]  # a row and a column, as drawn
 NUMBER, ROOMY_NUMBER, WIDEST_COLUMN = 6, 9, 16  # columns for a weight and its arrow

@@ -3,10 +3,10 @@
 from itertools import groupby
 
 from ....engine.views.weights.weights import WeightsContent
+from ...drawing import tiles
 from ...drawing.border import Keys
 from ...drawing.lines import Line, Lines, clamp, joined, length, seg, width_of
 from ...drawing.text import number
-from .. import tiles
 from ..pane import SIDEWAYS, Action, Pane
 from .pages import Pages
 from .tables import WIDEST_UNIT, Grid, Lists, Table

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.segment import Segment
 from rich.style import Style
 
-from ..drawing.lines import Lines, cell, width_of
 from ..terminal.palette import Palette
+from .lines import Lines, cell, width_of
 
 TALLEST, WIDEST = 7, 22  # lines and columns of one tile
 
