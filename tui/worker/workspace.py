@@ -127,8 +127,10 @@ class Workspace:
             yield from self._go_to_stop(str(min(source.stop, len(tour.script))))
             if source.stop > 1:
                 self.add("This is where you left off. `:stop 1` starts again.")
-        elif earlier and 1 < earlier.stop < earlier.stops:
-            self.add(f"You left off at stop {earlier.stop}. `:stop {earlier.stop}` goes there.")
+        elif tour:
+            yield from tour.introduce(self.debugger)
+            if earlier and 1 < earlier.stop < earlier.stops:
+                self.add(f"You left off at stop {earlier.stop}. `:stop {earlier.stop}` goes there.")
         self._watch_goals()
         self.add(news)
 

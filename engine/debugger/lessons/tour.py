@@ -25,6 +25,16 @@ class Tour:
         self.challenge: Question | Goals | None = None  # what this stop wants of the student
         self.solved: set[int] = set()  # the numbers of the stops whose challenge has been met
 
+    def introduce(self, debugger: Debugger) -> Work[None]:
+        """Behind the title, show the first stop's panes, unless it changes the run first."""
+        for line in self.script[0].do if self.script else ():
+            command = parse(line)[0]
+            if not command.passive:
+                return
+            if command.name in ("view", "zoom"):
+                with _blaming(0):
+                    yield from perform(debugger, line)
+
     def go(self, debugger: Debugger, index: int) -> Work[Debugger]:
         """Reach a stop. Unless it simply follows, the script is run afresh from its start."""
         numbers = route(self.script, index)

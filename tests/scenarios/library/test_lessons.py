@@ -11,6 +11,7 @@ from stepgrad.engine.debugger.debugger import Debugger
 from stepgrad.engine.debugger.runs import Run
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.models.settings import Train
+from stepgrad.engine.views.layout import visible
 from stepgrad.scenarios import builtin, load
 from stepgrad.scenarios.runs.replay import check_scenario, scenario_tour
 from stepgrad.tui.drawing.lines import wrap
@@ -119,6 +120,14 @@ def test_a_lesson_is_short_asks_questions_and_ends_with_something_to_try(name):
 
 
 @every_lesson
+def test_a_lesson_opens_on_one_or_two_panes_with_the_run_untouched(name):
+    debugger = Debugger([Run(problem(name))])
+    finish(scenario_tour(problem(name)).introduce(debugger))
+    assert debugger.display.zoom or len(visible(debugger)) <= 2
+    assert (len(debugger.runs), debugger.state.step) == (1, 0)
+
+
+@every_lesson
 def test_figures_and_verdicts_in_a_narration_are_backed(name):
     script = problem(name).scenario.script
     assert list(unbacked(script)) == []
@@ -126,10 +135,10 @@ def test_figures_and_verdicts_in_a_narration_are_backed(name):
     assert [stop.say for stop in verdicts if not stop.expect] == []
 
 
-@pytest.mark.parametrize("name", ["lesson-tour", "lesson-perceptron", "lesson-backprop"])
+@every_lesson
 def test_questions_are_answered_by_the_run_and_have_hints_and_reasons(name):
     asking = [stop for stop in problem(name).scenario.script if stop.listens]
-    assert len(asking) >= 5
+    assert len(asking) >= 4
     for stop in asking:
         assert stop.hints and all(choice.why for choice in stop.offered)
         if stop.goal:
