@@ -21,6 +21,7 @@ from . import bars
 from .board import Board
 from .screen import Screen
 
+LOW = 30  # A screen with fewer rows has none to spare.
 FEWEST_KEYS = 42  # columns that the key hints keep when the tabs stand beside them
 
 
@@ -181,7 +182,7 @@ class TrainerScreen(Screen):
     def _foot(self, snapshot: Snapshot, width: int, height: int) -> Lines:
         palette = self.host.palette
         # A lesson needs the room, and its own keys stand on its box.
-        crowded = snapshot.narration is not None and height < 30
+        crowded = snapshot.narration is not None and height < LOW
         notice = bars.notice(
             snapshot.message, snapshot.tone, width, height // (8 if crowded else 4), palette
         )
@@ -192,8 +193,8 @@ class TrainerScreen(Screen):
         # While the digits answer a question, the tabs would promise what those keys do not do.
         if card_command(snapshot.narration and snapshot.narration.card, "1"):
             return [*(notice or [[]]), self._keys(snapshot, width)]
-        if len(notice) == 1:
-            # The tabs move down beside the keys, so that a short message does not move the panes.
+        if len(notice) == 1 or (notice and height < LOW):
+            # The tabs move down beside the keys, so that they take no row from the panes.
             tabs = [*bars.view_tabs(snapshot.status, palette, width - FEWEST_KEYS), Segment(" ")]
             return [*notice, tabs + self._keys(snapshot, width - length(tabs))]
         return [*notice, bars.tabs(snapshot.status, palette, width), self._keys(snapshot, width)]

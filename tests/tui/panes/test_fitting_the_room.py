@@ -20,7 +20,8 @@ def content(run, pane):
 
 def test_the_tabs_stay_under_a_message_and_a_short_one_moves_no_pane():
     with trainer("xor") as ui:
-        assert ui.message and "3 weights" in ui.lines[-2]
+        assert ui.message and "1 overview" in ui.lines[-1]
+        assert inside(ui, "weights")[-1].startswith(" out ")
         ui.press("n")
         regions = ui.app.controller.trainer.board.regions
         ui.do("print train.loss")
@@ -118,3 +119,17 @@ def test_changes_appears_with_the_second_run():
 def test_a_narrow_heading_keeps_the_validation_figure():
     with trainer("neighbors") as ui:
         assert re.search(r"accuracy .*val \d+\.\d%", ui.do("next 60"))
+
+
+def test_a_stretched_heat_map_takes_a_click_on_any_line_of_a_row():
+    with trainer("shapes", size=(200, 60)) as ui:
+        lines = inside(ui, "weights")
+        f1, f2, f8 = (
+            next(row for row, line in enumerate(lines) if line.startswith(f" {name} "))
+            for name in ("f1", "f2", "f8")
+        )
+        assert f2 - f1 == 2
+        pane = ui.app.controller.trainer.board.pane("weights")
+        pane.click(4, f8 + 1)
+        # With the focus it becomes a table, with the units across.
+        assert "weights  pixel@1,1→f8 " in ui.do("focus weights")

@@ -29,7 +29,7 @@ MOST_SPREAD = 4  # the most columns that a roomy pane adds to each cell of the t
 
 class GatePane(Pane[GateContent]):
     KEYS = (("↑↓", "row"), ("enter", "why"), ("t", "try your own"))
-    GROW = (1.85, 1.25)
+    GROW = (1.85, 1.2)
     _top = 0
     _drawn: tuple[Case | None, ...] = ()  # the case on each line
 

@@ -55,8 +55,8 @@ class HeatMaps:
         # If they cannot all be seen whole, the widest are cut, and scroll with the cursor.
         limits = range(min(max(grid.columns for grid in self.grids), room), NARROWEST, -1)
         self._columns = next((n for n in limits if self._total(self._zoom, n) <= room), NARROWEST)
-        # Few rows are stretched to fill the pane, but a weight is never much taller than wide.
-        self._tall = clamp((lines - 2) // most, 1, (self._zoom + 1) // 2)
+        # Few rows are stretched to fill the pane, but by no more than the columns are.
+        self._tall = clamp((lines - 2) // most, 1, self._zoom)
         self._corners = [(0, 0)] * len(layers)  # the first row and column of each that are shown
 
     def lines(self, chosen: int, cursor: Cell | None) -> Lines:

@@ -1,5 +1,6 @@
 """The weights: as numbers where they fit, as heat maps where they do not, and as lists for text."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from ....engine.views.weights.weights import WeightsContent
@@ -24,6 +25,7 @@ class WeightsPane(Pane[WeightsContent]):
     _made: tuple[object, ...] = ()  # the content and size that the layout below was made for
     _tables: list[Table | Lists]
     _maps: Pages | None = None
+    _turned: Sequence[bool] = ()  # for each layer, whether its inputs were last drawn as rows
 
     def title(self, name: str) -> str:
         return "gradients" if self.content.gradients else name
@@ -142,6 +144,16 @@ class WeightsPane(Pane[WeightsContent]):
                 self._maps = Pages(content.layers, self._width, self.page, self.palette)
             elif readable:
                 self._enlarge()
+            # The cursor stays on its weight if the layer is now drawn the other way round.
+            grids = self._maps.grids if self._maps else self._tables
+            turned = [grid.turned for grid in grids]
+            if (
+                len(turned) == len(self._turned)
+                and turned[self._layer] != self._turned[self._layer]
+            ):
+                self._row, self._column = self._column, self._row
+            self._turned = turned
+            self._layer = min(self._layer, len(grids) - 1)
         return self._maps.grids if self._maps else self._tables
 
     def _enlarge(self) -> None:
