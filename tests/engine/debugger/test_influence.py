@@ -19,6 +19,7 @@ from stepgrad.engine.layers.layer import Block, Layer
 from stepgrad.engine.models.network import Network
 from stepgrad.engine.models.settings import Model, Train
 from stepgrad.scenarios import load
+from textbook import Optimizer
 
 OPTIMIZERS = ["sgd", "momentum", "adagrad", "adam", "adamw"]
 DATA = {
@@ -110,7 +111,7 @@ def test_each_push_equals_that_of_a_textbook_which_keeps_a_model_for_every_row(o
     x = np.c_[dataset.inputs.matrix, np.ones(11)]
     y = dataset.task.as_score(dataset.labels)
     # The weights are the sum of these: one row's share in each line, and last the penalty's.
-    shares, velocities, squares = np.zeros((12, 3)), np.zeros((12, 3)), np.zeros(3)
+    shares, textbook = np.zeros((12, 3)), Optimizer(optimizer)
     for t in range(1, trainer.step + 1):
         w, batch, g = shares.sum(axis=0), learner.batches.after(t - 1), np.zeros((12, 3))
         errors = 2 * (x[batch] @ w - y[batch]) * dataset.row_weights[batch] / len(batch)
@@ -119,16 +120,7 @@ def test_each_push_equals_that_of_a_textbook_which_keeps_a_model_for_every_row(o
         g[11, :2] = 0.1 * w[:2]
         if optimizer == "adamw":
             shares[11, :2] -= 0.05 * 0.01 * w[:2]
-        if optimizer in ("sgd", "momentum"):
-            move = velocities = (0.9 if optimizer == "momentum" else 0) * velocities + g
-        elif optimizer == "adagrad":
-            squares += g.sum(axis=0) ** 2
-            move = g / (np.sqrt(squares) + 1e-10)
-        else:
-            velocities = 0.9 * velocities + 0.1 * g
-            squares = 0.999 * squares + 0.001 * g.sum(axis=0) ** 2
-            move = velocities / (1 - 0.9**t) / (np.sqrt(squares / (1 - 0.999**t)) + 1e-8)
-        shares -= 0.05 * move
+        shares -= 0.05 * textbook.move(g, t)
 
     found, debugger = trainer.influence(7), trainer.debugger
     assert [found.parts[n] for n in range(1, 12)] == pytest.approx(shares[:11] @ x[6], abs=1e-12)

@@ -5,6 +5,7 @@ import pytest
 from setups import NUMBERS, WORDS, points, scenario, texts
 from stepgrad.engine.debugger.explain import net_pushes
 from stepgrad.scenarios import load
+from textbook import Optimizer
 
 DATA = {
     "two classes": (points(), NUMBERS),
@@ -19,7 +20,7 @@ def textbook_shares(trainer, optimizer, x):
     classes = int(labels.max()) + 1
     y = np.eye(classes)[labels.astype(int)][:, int(classes == 2) :]
     shape = (len(x) + 1, x.shape[1], y.shape[1])
-    shares, velocities, squares = np.zeros(shape), np.zeros(shape), np.zeros(shape[1:])
+    shares, textbook = np.zeros(shape), Optimizer(optimizer)
     for t in range(1, trainer.step + 1):
         rate = 0.1 if t <= 5 else 0.2
         if t == 4:
@@ -33,16 +34,7 @@ def textbook_shares(trainer, optimizer, x):
         g[-1, :-1] = 0.05 * w[:-1]
         if optimizer == "adamw":
             shares[-1, :-1] -= rate * 0.01 * w[:-1]
-        if optimizer in ("sgd", "momentum"):
-            move = velocities = (0.9 if optimizer == "momentum" else 0) * velocities + g
-        elif optimizer == "adagrad":
-            squares += g.sum(axis=0) ** 2
-            move = g / (np.sqrt(squares) + 1e-10)
-        else:
-            velocities = 0.9 * velocities + 0.1 * g
-            squares = 0.999 * squares + 0.001 * g.sum(axis=0) ** 2
-            move = velocities / (1 - 0.9**t) / (np.sqrt(squares / (1 - 0.999**t)) + 1e-8)
-        shares -= rate * move
+        shares -= rate * textbook.move(g, t)
     return shares[:-1]
 
 
