@@ -28,7 +28,7 @@ from .resources.loader import ResourceLoader
 T = TypeVar("T")
 
 
-class Inputs:
+class SentCache:
     """The rows and functions of a data cache. They reach another process as bytes."""
 
     def __init__(self, data_cache: DataCache) -> None:
@@ -55,7 +55,7 @@ class Inputs:
 
 
 def received(inputs: bytes, folder: Path) -> DataCache:
-    """The data cache of a process that has been sent `Inputs`."""
+    """The data cache of a process that has been sent `SentCache`."""
     table, functions, lexicons, access = pickle.loads(inputs)
     return DataCache(ResourceLoader(folder, functions, None, lexicons, access), table)
 
@@ -66,7 +66,7 @@ class _Job(NamedTuple):
     batch_id: str
     function: Callable[[Problem], Any]
     document: Document
-    inputs: Any  # Inputs, or their bytes
+    inputs: Any  # SentCache, or their bytes
 
 
 class _Cache:
@@ -87,7 +87,7 @@ class Jobs(Generic[T]):
     def __init__(
         self, function: Callable[[Problem], T], documents: Sequence[Document], data_cache: DataCache
     ) -> None:
-        self._id, self._data_cache, self._inputs = uuid4().hex, data_cache, Inputs(data_cache)
+        self._id, self._data_cache, self._inputs = uuid4().hex, data_cache, SentCache(data_cache)
         self._jobs = [_Job(self._id, function, document, self._inputs) for document in documents]
 
     def __enter__(self) -> Jobs[T]:

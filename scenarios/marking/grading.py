@@ -17,7 +17,7 @@ from ..files.access import Access, Ask, named_files, real, with_linked
 from ..files.paths import located
 from ..format.document import Document
 from ..problem import Problem
-from ..processes import Inputs, received, usable_cores
+from ..processes import SentCache, received, usable_cores
 from ..resources.loader import Code, Progress
 from ..runs.runfile import is_run_file
 from ..trainer import load
@@ -102,7 +102,7 @@ class _Homework:
     """A forked process inherits the problem with its features made. Any other makes it again."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self._inputs = problem, Inputs(problem.data_cache)
+        self.problem, self._inputs = problem, SentCache(problem.data_cache)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (self.problem.document, self._inputs.pickled)
