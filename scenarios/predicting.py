@@ -23,6 +23,7 @@ from ..engine.data.spelling import spaced
 from ..engine.data.table import Table
 from ..engine.debugger.parsing import read_example
 from ..engine.debugger.runs import Run
+from ..engine.debugger.work import finish
 from ..engine.errors import UserError
 from ..engine.features.chat.candidates import Candidates
 from ..engine.models.explanation import Explanation
@@ -124,13 +125,9 @@ class Predictor:
         """Samples from a next-token model. Each is the prompt, and at most `length` tokens more."""
         language = require_language(self.learner.language)
         work = language.generate(self.state.weights, prompt, count, length, temperature, seed)
-        while True:
-            try:
-                share = next(work)
-            except StopIteration as done:
-                return done.value
-            if progress:
-                progress("Writing", int(share * 1000), 1000)
+        if not progress:
+            return finish(work)
+        return finish(work, lambda share: progress("Writing", int(share * 1000), 1000))
 
     def explain(self, example: Any) -> Explanation:
         """What made the prediction for an example (counted from 1), typed input, or a row."""

@@ -190,8 +190,7 @@ class Trainer:
     ) -> list[str]:
         """Samples from a next-token model. Each is the prompt, and at most `length` tokens more."""
         progress = self.problem.data_cache.resources.progress
-        model = Predictor.of(self.debugger.run)
-        return model.generate(prompt, count, length, temperature, seed, progress)
+        return self.predictor().generate(prompt, count, length, temperature, seed, progress)
 
     def importance(self) -> Importance:
         """For a table: how much worse the model does when each column is shuffled."""

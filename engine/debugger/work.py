@@ -1,6 +1,6 @@
 """Long jobs are generators. They yield every few milliseconds, to report or be interrupted."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -8,12 +8,15 @@ Work = Generator[float, None, T]  # It yields the fraction that is done, from 0 
 SLICE = 3000  # about how many microseconds to work between yields
 
 
-def finish(work: Work[T]) -> T:
+def finish(work: Work[T], report: Callable[[float], None] | None = None) -> T:
+    """Run a job to its end. `report` is told each fraction that it yields."""
     while True:
         try:
-            next(work)
+            share = next(work)
         except StopIteration as done:
             return done.value
+        if report:
+            report(share)
 
 
 def as_work(result: Work[T] | T) -> Work[T]:
