@@ -31,12 +31,13 @@ _COMPARISON = re.compile(
 )
 _RANGE = re.compile(r"([^<>=]++)(<=?)([^<>=]++)(<=?)([^<>=]++)")
 _WORDED = re.compile(rf"({_QUOTED}|.+?) (?:(is missing|is not missing)|(has) (.+))", re.DOTALL)
+_IN_SPLIT = re.compile(rf"(?:({'|'.join(KEYWORDS)}) +(?:in +)?)?({'|'.join(SPLITS)})")
 _LENGTH = re.compile(r"length\((.+)\)")
 
 
 @dataclass(frozen=True)
 class Term:
-    kind: str  # an operator, one of KEYWORDS, "feature", "confused" or "search"
+    kind: str  # an operator, one of KEYWORDS, "split", "feature", "confused" or "search"
     name: str = ""  # as it was typed, with any quotes
     value: str = ""
 
@@ -63,16 +64,33 @@ def _unquoted(text: str) -> str:
     return text[1:-1].replace(text[0] * 2, text[0]) if _is_quoted(text) else text
 
 
-def split_named(which: str) -> str | None:
-    """A split's name may come first in a filter, as in `validation mistakes`."""
-    word, _, rest = which.partition(" ")
-    return word if word in SPLITS and not rest.lstrip().startswith(tuple("<>=!")) else None
+def split_named(dataset: Dataset, which: str) -> str | None:
+    """The one split to which a filter keeps, if there is one."""
+    first, *others = (_splits_in(terms) for terms in parse_filter(dataset, which))
+    return min(first) if len(first) == 1 and all(first == other for other in others) else None
+
+
+def held_back(dataset: Dataset, which: str) -> int:
+    """How many test rows a filter leaves out because it does not ask for them."""
+    is_asked = any("test" in _splits_in(terms) for terms in parse_filter(dataset, which))
+    return 0 if is_asked else len(dataset.splits["test"])
+
+
+def _splits_in(terms: list[Term]) -> set[str]:
+    return {term.value for term in terms if term.kind == "split"}
 
 
 def parse_filter(dataset: Dataset, which: str) -> list[list[Term]]:
-    """Alternatives, each a list of terms that must all hold. The split's name is left out."""
-    if split := split_named(which):
-        which = which.removeprefix(split).strip().removeprefix("and ")
+    """Alternatives, each a list of terms that must all hold."""
+    # A split's name that comes first, as in `validation mistakes`, holds for every alternative.
+    word, _, rest = which.partition(" ")
+    if word in SPLITS and not rest.lstrip().startswith((*"<>=!", "or ")):
+        others = _alternatives(dataset, rest.strip().removeprefix("and "))
+        return [[Term("split", value=word), *terms] for terms in others]
+    return _alternatives(dataset, which)
+
+
+def _alternatives(dataset: Dataset, which: str) -> list[list[Term]]:
     if not which:
         return [[]]
     # A feature's name may hold any word or sign.
@@ -107,6 +125,8 @@ def _takes_words(term: Term) -> bool:
 def _terms(dataset: Dataset, text: str) -> list[Term]:
     if text in KEYWORDS:
         return [Term(text)]
+    if found := _IN_SPLIT.fullmatch(text):
+        return [*([Term(found[1])] if found[1] else []), Term("split", value=found[2])]
     if text.startswith("has "):
         return [Term("feature", value=text.removeprefix("has "))]
     classes = dataset.task.class_names
@@ -140,20 +160,20 @@ def passing(debugger: Debugger, which: str, is_typed: bool = False) -> Work[Arra
     A filter that `is_typed` is checked for mistakes. One that is in force must go on working, even
     once an edit has taken away the last row with its value.
     """
-    dataset, split = debugger.dataset, split_named(which)
+    dataset = debugger.dataset
     passes = np.zeros(len(dataset.examples), bool)
+    is_test = dataset.split_of[dataset.examples] == SPLITS.index("test")
     known = debugger.kept("terms", dataset) or {}
     steady: dict[Term, Array] = {}  # These need not be worked out again at the next step.
     for terms in parse_filter(dataset, which):
-        passes_all = np.ones(len(passes), bool)
+        passes_all = is_test.copy() if "test" in _splits_in(terms) else ~is_test
         for term in terms:
             mask = known[term] if term in known else (yield from _holds(debugger, term, is_typed))
             steady |= {} if term.follows_training else {term: mask}
             passes_all &= mask
         passes |= passes_all
     debugger.keep("terms", dataset, steady)
-    splits = dataset.split_of[dataset.examples]
-    return passes & (splits == SPLITS.index(split) if split else splits != SPLITS.index("test"))
+    return passes
 
 
 def _holds(debugger: Debugger, term: Term, is_typed: bool) -> Work[Array]:
@@ -161,6 +181,8 @@ def _holds(debugger: Debugger, term: Term, is_typed: bool) -> Work[Array]:
     match term.kind:
         case "batch":
             return np.isin(rows, debugger.learner.batches.after(debugger.state.step))
+        case "split":
+            return dataset.split_of[rows] == SPLITS.index(term.value)
         case "edited":
             return np.isin(rows, dataset.edited_rows)
         case "mistakes":

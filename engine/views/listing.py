@@ -10,10 +10,8 @@ from ..arrays import Array, Rows
 from ..data.fields import Field
 from ..debugger.debugger import Debugger
 from ..debugger.work import Work
-from .filtering import BY_MODEL, parse_filter, passing, split_named
+from .filtering import BY_MODEL, parse_filter, passing
 from .scoring import scoreboard
-
-__all__ = ["FILTERS", "listed_rows", "sort_keys", "split_named"]
 
 FILTERS = ("mistakes", "train", "validation", "test", "batch")
 

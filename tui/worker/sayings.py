@@ -14,7 +14,10 @@ from .keeper import Keeper
 
 
 def about(problem: Problem) -> str:
-    return " ".join(filter(None, [problem.scenario.description, *problem.notes, problem.credit]))
+    # A note that ends in a setting to copy has no full stop, and would run into the next.
+    notes = [note if note.endswith(".") else f"{note} ·" for note in problem.notes]
+    parts = [problem.scenario.description, *notes, problem.credit]
+    return " ".join(filter(None, parts)).removesuffix(" ·")
 
 
 def verdict(trainer: Trainer, in_a_lesson: bool) -> Work[str]:

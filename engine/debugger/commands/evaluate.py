@@ -14,8 +14,8 @@ from ...models.threshold import why_no_threshold
 from ...text_table import aligned, short_name
 from ...views.examples import calibration, confused, confusion, fit, roc
 from ...views.examples.judged import judged, scores_of, two_classes
+from ...views.filtering import split_named
 from ...views.layout import panes, reveal, visible
-from ...views.listing import split_named
 from ...views.overview.loss import records_of
 from ..debugger import Debugger
 from ..work import Work
@@ -38,7 +38,7 @@ def _answer(
         raise UserError(f"There is no {pane} pane for this model: it needs {needs}.")
     if split and split not in _splits(debugger):
         raise UserError(f"There are no {split[:40]!r} rows. Give {' or '.join(_splits(debugger))}.")
-    if split and split != split_named(debugger.display.filter):
+    if split and split != split_named(debugger.dataset, debugger.display.filter):
         debugger.show(filter=split)
     reveal(debugger, pane)
     return Reply(output=lambda: text(debugger))

@@ -10,8 +10,8 @@ from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...features.text.units import on_one_line
 from ...figures import brief_cell
-from ..filtering import parse_filter
-from ..listing import listed_rows, split_named
+from ..filtering import held_back, parse_filter
+from ..listing import listed_rows
 from ..mentions import CAPTION, true_label
 from ..pane import Pane, has_examples
 from ..scoring import answer_of, scoreboard
@@ -72,7 +72,7 @@ def content(debugger: Debugger) -> Work[ExamplesContent]:
         selected=selected,
         total=len(listed),
         right=(yield from _count_right(debugger, listed)),
-        held_back=0 if split_named(display.filter) == "test" else len(dataset.splits["test"]),
+        held_back=held_back(dataset, display.filter),
         chooses=dataset.task.chooses,
         has_probabilities=learner.gives_probabilities,
         has_splits=len(dataset.splits["train"]) < len(dataset.examples),

@@ -7,13 +7,14 @@ from ...data.tasks import Classify
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...models.learner import Learner
-from ..listing import split_named
+from ..filtering import split_named
 from ..scoring import Scoreboard, judging_split, scoreboard
 
 
 def shown_split(debugger: Debugger) -> str:
     """The split that the filter names. Without one, validation rows if there are any."""
-    dataset, named = debugger.dataset, split_named(debugger.display.filter)
+    dataset = debugger.dataset
+    named = split_named(dataset, debugger.display.filter)
     return named if named and len(dataset.splits[named]) else judging_split(dataset)
 
 

@@ -8,7 +8,7 @@ from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...figures import brief, brief_cell
 from ...text_table import aligned
-from ..filtering import split_named
+from ..filtering import held_back
 from ..listing import listed_rows
 from ..mentions import true_label
 from ..scoring import answer_of, scoreboard
@@ -24,9 +24,8 @@ def examples_text(debugger: Debugger, most: int | None = PRINTED) -> Work[str]:
     heading = [counted(len(listed), "row") + (f" with {display.filter}" if display.filter else "")]
     if display.sort != "row" or display.descending:
         heading.append(f"by {display.sort}, {'highest' if display.descending else 'lowest'} first")
-    held_back = len(dataset.splits["test"]) and split_named(display.filter) != "test"
     title = f"At step {debugger.state.step}: {', '.join(heading)}."
-    title += " Test rows are left out." if held_back else ""
+    title += " Test rows are left out." if held_back(dataset, display.filter) else ""
     if not len(rows := listed[:most]):
         return title
     board, table = (yield from scoreboard(debugger, rows, "printed")), dataset.table.take(rows)

@@ -5,6 +5,7 @@ import pytest
 from setups import scenario
 from stepgrad.engine.errors import UserError
 from stepgrad.engine.views.filtering import quote
+from stepgrad.scenarios import load
 
 CITIES = ["Leeds", "Trinidad and Tobago", 'the "big" one', "", "a<b"]
 TEXTS = ["salt and pepper", "I <3 salted nuts", "x=1", "not bad"]
@@ -57,6 +58,20 @@ def trainer():
 )
 def test_filters(trainer, which, holds):
     assert trainer.examples(which) == [n + 1 for n, row in enumerate(ROWS) if holds(n, row)]
+
+
+def test_a_split_may_be_named_anywhere():
+    trainer = load("spiral", settings={"data.test": 0.2})
+    validation, test = trainer.examples("validation"), trainer.examples("test")
+    wrong = [number for number in trainer.examples("mistakes") if number in validation]
+    assert 0 < len(wrong) < len(validation) and test
+    for which in ("validation mistakes", "mistakes and validation", "mistakes in validation"):
+        assert trainer.examples(which) == wrong
+    assert trainer.examples("validation or test") == sorted(validation + test)
+    assert trainer.examples("test x1 > 0 or x1 <= 0") == test
+    # Only the alternative that names the test rows lists them.
+    both = trainer.examples("x1 > 0 or x1 <= 0 and test")
+    assert both == sorted(trainer.examples("x1 > 0") + trainer.examples("test x1 <= 0"))
 
 
 @pytest.mark.parametrize("city", [city for city in CITIES if city])
