@@ -16,7 +16,7 @@ from .examples import (
     suspects,
     why,
 )
-from .features import features, space, stages, templates
+from .features import features, maps, space, stages, templates
 from .graph import graph, network, plot
 from .language import attention, embeddings, probabilities, samples, tokens
 from .layers import filters, memory, phrases, sliding, words
@@ -55,6 +55,7 @@ PANES: dict[str, Pane] = {
     "layers": layer_sizes.PANE,
     "loss": loss.PANE,
     "map": data_map.PANE,
+    "maps": maps.PANE,
     "memory": memory.PANE,
     "network": network.PANE,
     "patterns": patterns.PANE,

@@ -26,7 +26,11 @@ LAYOUTS: dict[str, Sequence[Sequence[Sequence[str]]]] = {
         [["examples"], ["why", SIDE]],
         [["examples"], ["why", SIDE, SPARE]],
     ),
-    "features": ([["templates", "features"], ["stages"]],) * 3,
+    "features": (
+        [["templates", "features"], ["stages", "maps"]],
+        [["templates", "features"], ["stages"], ["maps"]],
+        [["templates", "features"], ["stages"], ["maps"]],
+    ),
     "runs": ([["runs"], ["curves", "changes"]],) * 3,
     "playground": ([["playground", "points"]],) * 3,
 }
@@ -60,7 +64,8 @@ FEW_WEIGHTS = 40
 HOMES = {
     "graph": "graph", "blame": "weights", "why": "examples", "examples": "examples",
     **dict.fromkeys(_JUDGING, "examples"), "templates": "features", "features": "features",
-    "stages": "features", "runs": "runs", "curves": "runs", "changes": "runs",
+    "stages": "features", "maps": "features",
+    "runs": "runs", "curves": "runs", "changes": "runs",
     "importance": "examples", "dependence": "examples",
     "playground": "playground", "points": "playground",
     "influence": "examples", "candidates": "runs", "layers": "weights", "bowl": "weights",
@@ -91,7 +96,11 @@ def side_choices(debugger: Debugger) -> list[str]:
         return []
     name, able = view(debugger), panes(debugger)
     fixed = [pane for row in LAYOUTS[name][debugger.display.room] for pane in row]
-    return [pane for pane in SIDES.get(name, ()) if pane in able and pane not in fixed]
+    choices = [pane for pane in SIDES.get(name, ()) if pane in able and pane not in fixed]
+    # With hidden units, a gate's picture is too busy to open on, so the map comes before it.
+    if {"gate", "boundary"} <= set(choices) and len(debugger.parameters.layers) > 1:
+        choices.sort(key=lambda pane: pane != "boundary")
+    return choices
 
 
 def side(debugger: Debugger) -> str:

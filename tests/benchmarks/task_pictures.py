@@ -20,7 +20,7 @@ from screen import p95
 ROUNDS = 20
 # The commands that prepare each scenario, and two keys that undo each other, with what each shows.
 CASES = {
-    "xor": (["focus gate", "select 1"], [("down", r"sum \+\d"), ("up", r"sum -\d")]),
+    "xor": (["show gate", "select 1"], [("down", r"sum \+\d"), ("up", r"sum -\d")]),
     "cars": (["try 1, 0", "focus road"], [("right", "road  safe"), ("left", "road  collide")]),
     "response": (["select 1"], [("down", "│ I get an error"), ("up", "│ who looks after")]),
     "sarcasm": (["select 1"], [("down", "│ This repellent"), ("up", "│ Trees died")]),

@@ -35,13 +35,13 @@ def test_the_screen_leads_from_each_step_to_the_next():
         assert ":doctor" in ui.finish() and "leak" in ui.lines[0]
         ui.do("save leaking.run.json", "suspects")
         assert "A leak hides wrong labels, and the column fee" in ui.message
-        assert "x apply the cure" in ui.do("doctor")
-        assert "run 2/2" in ui.press("x")
+        assert "F apply the cure" in ui.do("doctor")
+        assert "run 2/2" in ui.press("F")
         ui.do("save noisy.run.json")
         assert "labels look wrong" in ui.do("doctor") and "suspects" in ui.text
         model = ui.status.model
-        assert "r relabel" in ui.do("suspects") and "trains on the changes" in ui.message
-        assert "40 to relabel" in ui.press(*"r" * 40)
+        assert "L relabel" in ui.do("suspects") and "trains on the changes" in ui.message
+        assert "40 to relabel" in ui.press(*"L" * 40)
         assert "run 3/3" in ui.press("enter") and ui.status.model == model
         assert "fixed" in ui.message and "export" in ui.message
         assert "40 rows relabelled" in ui.press("6")

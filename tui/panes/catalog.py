@@ -40,6 +40,8 @@ def pane_class(name: str) -> type[Pane[Any]]:
             from .examples.why import WhyPane as found
         case "features":
             from .features.features import FeaturesPane as found
+        case "maps":
+            from .features.maps import MapsPane as found
         case "space":
             from .features.space import SpacePane as found
         case "stages":

@@ -11,7 +11,7 @@ MARGIN = 4  # columns before a finding's text, which its number takes
 
 class FindingsPane(Pane[FindingsContent]):
     GROW = (1.0, 1.6)
-    LIT_ONLY = "x"
+    LIT_ONLY = "F"
     cursor = 0
     _top = 0
     _owners: tuple[int, ...] = ()  # the finding that each line in sight belongs to
@@ -27,7 +27,7 @@ class FindingsPane(Pane[FindingsContent]):
         keys = [("↑↓", "move")] if len(self.content.rows) > 1 else []
         keys.append(("enter", "show me" if row.step is None else f"go to step {row.step}"))
         if row.is_cured or not row.outcome:
-            keys.append(("x", "apply the cure" if row.is_cured else "try cures"))
+            keys.append(("F", "apply the cure" if row.is_cured else "try cures"))
         return (*keys, ("1", "overview"))
 
     def wanted_height(self, width: int) -> int:
@@ -38,7 +38,7 @@ class FindingsPane(Pane[FindingsContent]):
             return None
         if key == "enter":
             return [f"finding {self.cursor + 1}"]
-        if key == "x":
+        if key == "F":
             return [f"cure {self.cursor + 1}" if row.outcome else "doctor"]
         if (distance := self.moved(key)) is None:
             return None

@@ -48,6 +48,10 @@ class Pane(Generic[Content]):
         """The most rows that it can use, if it knows."""
         return None
 
+    def needed_height(self, width: int) -> int:
+        """The fewest rows in which it shows everything. If it is just short, it may borrow."""
+        return 0
+
     def wanted_width(self) -> int | None:
         """The most columns that it can use, if it knows."""
         return None

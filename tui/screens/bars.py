@@ -135,7 +135,7 @@ def search_line(searching: Searching, width: int, palette: Palette) -> Line:
     return [seg(said, palette.text), *line, *after]
 
 
-def view_tabs(status: Status, palette: Palette, width: int) -> Line:
+def _view_tabs(status: Status, palette: Palette, width: int) -> Line:
     """If the names do not all fit, only the view in use keeps its name."""
     named = sum(len(f" 1 {name} ") for name in status.views) <= width
     parts = [
@@ -148,7 +148,7 @@ def view_tabs(status: Status, palette: Palette, width: int) -> Line:
 
 
 def tabs(status: Status, palette: Palette, width: int) -> Line:
-    line = view_tabs(status, palette, width)
+    line = _view_tabs(status, palette, width)
     room = width - length(line) - 1
     more = key_hints([("tab", "pane"), ("z", "zoom")], palette, room)
     return apart(line, [*more, Segment(" ")], width) if length(more) < room else line

@@ -139,7 +139,21 @@ class Board:
                 shares = _divide(height, [claims[taker] for taker in takers])
                 for taker, share in zip(takers, shares, strict=True):
                     heights[taker] = share
+        # A message takes lines from the board, which should not cost a table its last row.
+        tallest = heights.index(max(heights))
+        for index, row in enumerate(rows):
+            is_just_short = self._needed_height(row, widths[index]) == heights[index] + 1
+            if is_just_short and heights[tallest] > heights[index] + 1:
+                heights[index], heights[tallest] = heights[index] + 1, heights[tallest] - 1
         return heights
+
+    def _needed_height(self, row: Sequence[str], widths: list[int]) -> int:
+        most = 0
+        for name, width in zip(row, widths, strict=True):
+            if self.has_content(name):
+                with self._guarded(name):
+                    most = max(most, self.pane(name).needed_height(width - BORDER) + BORDER)
+        return most
 
     def _wanted_height(self, row: Sequence[str], widths: list[int]) -> int | None:
         """The most lines that a row can use, or None if any of its panes cannot tell."""

@@ -22,7 +22,6 @@ from .board import Board
 from .screen import Screen
 
 LOW = 30  # A screen with fewer rows has none to spare.
-FEWEST_KEYS = 42  # columns that the key hints keep when the tabs stand beside them
 
 
 class TrainerHost(Protocol):
@@ -193,10 +192,6 @@ class TrainerScreen(Screen):
         # While the digits answer a question, the tabs would promise what those keys do not do.
         if card_command(snapshot.narration and snapshot.narration.card, "1"):
             return [*(notice or [[]]), self._keys(snapshot, width)]
-        if len(notice) == 1 or (notice and height < LOW):
-            # The tabs move down beside the keys, so that they take no row from the panes.
-            tabs = [*bars.view_tabs(snapshot.status, palette, width - FEWEST_KEYS), Segment(" ")]
-            return [*notice, tabs + self._keys(snapshot, width - length(tabs))]
         return [*notice, bars.tabs(snapshot.status, palette, width), self._keys(snapshot, width)]
 
     def _keys(self, snapshot: Snapshot, width: int) -> Line:

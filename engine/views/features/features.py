@@ -29,6 +29,7 @@ class FeaturesContent:
     total: int
     features: list[Feature]
     signed: bool  # If not, `weight` is the norm of the feature's weights to all the units.
+    most: int  # how many features the largest template has
 
 
 class Part(NamedTuple):
@@ -98,7 +99,8 @@ def content(debugger: Debugger) -> Work[FeaturesContent]:
         )
         for index in shown.tolist()
     ]
-    return FeaturesContent(heading, len(indices), features, signed)
+    most = max(part.size for part in template_parts(debugger))
+    return FeaturesContent(heading, len(indices), features, signed, most)
 
 
 def _search(debugger: Debugger, text: str) -> Work[Rows]:

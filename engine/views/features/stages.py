@@ -7,6 +7,7 @@ import numpy as np
 from ...arrays import Array
 from ...debugger.debugger import Debugger
 from ...figures import brief_cell
+from ..grid import can_map
 from ..pane import Pane, has_examples
 from ..picking import SHORT, strongest
 from ..subject import EXCERPT, subject
@@ -25,6 +26,7 @@ class StagesContent:
     count: int  # how many of the values are not 0
     size: int  # how many features the template has
     image: Array | None = None  # the values, if they are an image's pixels
+    is_brief: bool = False  # whether it reads one or two numbers, and lists every value
 
 
 def content(debugger: Debugger) -> StagesContent:
@@ -56,6 +58,7 @@ def content(debugger: Debugger) -> StagesContent:
         count=int(np.count_nonzero(values)),
         size=part.size,
         image=image,
+        is_brief=part.size <= SHORT and can_map(debugger.dataset),
     )
 
 

@@ -92,7 +92,7 @@ def content(debugger: Debugger) -> Work[UnitsContent]:
         pictures = images if block.weights is first else None
         if lattice and mapped:
             maps = np.nan_to_num(mapped[node][:, :MOST]).T.reshape(-1, *lattice.shape)
-            pictures = traits.centred(maps) if traits.limits else _scaled(maps)
+            pictures = traits.centred(maps) if traits.limits else scaled(maps)
         lows, means, highs = seen.min(axis=0), seen.mean(axis=0), seen.max(axis=0)
         for unit, flag in enumerate(flags(seen, traits, names)):
             picture = None if pictures is None else pictures[unit].astype(np.float32)
@@ -109,10 +109,11 @@ def content(debugger: Debugger) -> Work[UnitsContent]:
 def _weight_pictures(debugger: Debugger) -> Array:
     parameters, shape = debugger.parameters, debugger.dataset.pipeline.image_shape or ()
     matrix = parameters.view(parameters.layers[0].matrix, debugger.state.weights)
-    return _scaled(matrix.T[:MOST].reshape(-1, *shape))
+    return scaled(matrix.T[:MOST].reshape(-1, *shape))
 
 
-def _scaled(pictures: Array) -> Array:
+def scaled(pictures: Array) -> Array:
+    """Each picture by itself, so that its largest size is 1."""
     return pictures / np.maximum(np.abs(pictures).max(axis=(1, 2), keepdims=True), 1e-12)
 
 

@@ -31,7 +31,7 @@ def test_a_leak_is_on_the_top_line_unasked_and_one_key_cures_it(size):
         ui.do("doctor")
         assert "paid gives the answer away" in ui.text and "Cure: leave out paid" in ui.text
         assert "dependence" not in ui.text and "dependence" in ui.press("enter")
-        ui.press("x")
+        ui.press("F")
         assert ui.status.runs == 2 and "leak" not in ui.lines[0]
         assert "read the answer" in ui.message
 

@@ -18,17 +18,15 @@ def content(run, pane):
     return finish(as_work(PANES[pane].content(run.debugger)))
 
 
-def test_the_tabs_stay_under_a_message_and_a_short_one_moves_no_pane():
+def test_the_tabs_keep_their_names_and_the_keys_stay_under_a_message():
     with trainer("xor") as ui:
-        assert ui.message and "1 overview" in ui.lines[-1]
-        assert inside(ui, "weights")[-1].startswith(" out ")
-        ui.press("n")
-        regions = ui.app.controller.trainer.board.regions
+        assert ui.message and inside(ui, "weights")[-1].startswith(" out ")
+        assert ui.status.rows == (("loss", "boundary"), ("weights", "examples"))
+        bars = ui.lines[-2:]
+        assert "2 graph" in bars[0] and "7 playground" in bars[0] and ": command" in bars[1]
         ui.do("print train.loss")
-        assert ui.message in ui.lines[-2]
-        assert re.match(r" 1 overview +2 3 4 5 6 7 .*\? help", ui.lines[-1])
-        assert ui.app.controller.trainer.board.regions == regions
-        ui.click("3 4 5 6 7")
+        assert ui.message in ui.lines[-3] and ui.lines[-2:] == bars
+        ui.click("3 weights")
         assert ui.status.view == "weights"
 
 
@@ -133,3 +131,26 @@ def test_a_stretched_heat_map_takes_a_click_on_any_line_of_a_row():
         pane.click(4, f8 + 1)
         # With the focus it becomes a table, with the units across.
         assert "weights  pixel@1,1→f8 " in ui.do("focus weights")
+
+
+def test_a_narrow_list_of_weights_spells_long_names_out_and_its_cursor_finds_them():
+    with trainer("sarcasm") as ui:
+        ui.do("next 300", "focus weights")
+        head, *lines = inside(ui, "weights")
+        assert "+ for sarcastic" in head and "- for sincere" in head
+        sizes = [abs(float(line[:6])) for line in lines]
+        assert sizes == sorted(sizes, reverse=True) and "…" not in "".join(lines)
+        ui.press("down", "right", "enter")
+        assert lines[1][7:].strip() in ui.content("blame").name
+
+
+def test_each_feature_of_two_inputs_has_a_map_of_its_value():
+    run = load("xor")
+    run.do("template add product columns=[x1,x2]")
+    maps = {feature.name: feature.picture for feature in content(run, "maps").units}
+    x1, x2, product = maps["x1"], maps["x2"], maps["x1*x2"]
+    assert (x1[:, 1:] > x1[:, :-1]).all() and (x2[:-1] > x2[1:]).all()
+    assert product == pytest.approx(x1 * x2, abs=1e-6)
+    with trainer("xor") as ui:
+        assert "value over x1, x2" in ui.press("5")
+        assert inside(ui, "maps")[0].split() == ["x1", "x2"]

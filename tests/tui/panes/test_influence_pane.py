@@ -57,7 +57,7 @@ def test_enter_goes_to_the_update_and_backspace_returns_to_the_same_row():
         assert ui.status.step == row.step and f"learns from #{row.number} " in screen
         assert "example 7" in screen and "backspace to step 200" in screen
         assert listed(ui.press("backspace")) == listed(before) and ui.status.step == 200
-        assert f"example {row.number}" in ui.press("o")
+        assert f"example {row.number}" in ui.press("y")
 
 
 def test_dropping_a_row_keeps_the_example_in_the_new_run(path):

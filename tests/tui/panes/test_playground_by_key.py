@@ -117,7 +117,7 @@ def test_the_mouse_works_every_control():
 
 def test_keys_add_carry_relabel_drop_and_undo():
     with trainer("xor", BRIEF) as ui:
-        ui.press("7", "tab", "o", "enter")
+        ui.press("7", "tab", "O", "enter")
         start = ui.content("points").boundary.points[0]
         assert np.allclose(start, 0.5, atol=0.1)
         ui.press("M", "up", "up", "right", "escape", "M", "enter")  # There is no point here.
@@ -157,7 +157,7 @@ def test_the_mouse_adds_drags_and_relabels():
 
 def test_a_point_gets_a_number_in_regression():
     with trainer("plane", BRIEF) as ui:
-        ui.press("7", "tab", "o", "o", "enter")
+        ui.press("7", "tab", "O", "O", "enter")
         labels = ui.content("points").boundary.labels
         assert labels[0] == pytest.approx(labels[1:].max(), abs=0.1)
         ui.press("L")
@@ -168,7 +168,7 @@ def test_a_recording_replays_the_play():
     with trainer("playground") as ui:
         ui.press("+", "down", "right", "enter")
         ui.do("pause", "set train.l2 0.01")
-        ui.press("r", "k", "tab", "enter", "L")
+        ui.press("R", "k", "tab", "enter", "L")
         ui.do("goto 40", "record play.toml")
         runs = saved(ui).debugger.runs
     script = load("play.toml")

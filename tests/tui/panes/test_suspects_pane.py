@@ -35,12 +35,12 @@ def test_fifty_keys_typed_ahead_land_on_fifty_rows_and_make_one_run(file):
         assert "variability" in ui.do("suspects")
         before = listed(ui)
         assert [number for _, number in before] == [e.example for e in expected[: len(before)]]
-        ui.press(*"rxk")
+        ui.press(*"Lxk")
         decided = [
             (verb, n) for verb, (_, n) in zip(("relabel", "drop", "keep"), before, strict=False)
         ]
         assert listed(ui)[: len(before)] == decided + before[3:]
-        assert "48 to relabel  1 to drop  1 kept" in ui.press(*"r" * 47)
+        assert "48 to relabel  1 to drop  1 kept" in ui.press(*"L" * 47)
         assert f"example {expected[50].example}" in ui.text and "run 2" not in ui.lines[0]
         assert "run 2/2" in ui.press("enter") and "to relabel" not in ui.text
         ui.do("save my.run.json")
@@ -68,7 +68,7 @@ def test_the_arrows_follow_the_ranking_and_another_label_can_be_typed(file):
         second = ui.content("suspects").suspects[1]
         other = ({"ash", "birch", "cedar"} - {second.label, second.rival}).pop()
         assert f"example {second.number}" in ui.press("down")
-        ui.press("o", other[0], "tab", "enter")
+        ui.press("O", other[0], "tab", "enter")
         assert re.search(rf"relabel +{second.number} +{second.label} +{other}", ui.text)
         ui.press("end")
         assert ui.content("suspects").selected == 719

@@ -42,7 +42,7 @@ def lit(ui):
 @pytest.mark.parametrize(
     ("name", "settings", "shown"),
     [
-        *((gate, {}, "gate") for gate in ("and", "or", "nand", "nor", "xor", "xor-linear")),
+        *((gate, {}, "gate") for gate in ("and", "or", "nand", "nor", "xor-linear")),
         ("cars", {"data.noise": 0.2}, "road"),
         ("cars", {"model.kind": "neighbors"}, "road"),
         ("response", {"data.size": 40}, "conversation"),
@@ -91,9 +91,9 @@ def test_hidden_units_are_named_for_the_gates_that_they_compute():
 
 def test_xor_has_its_table_its_hidden_units_and_its_output_on_a_small_screen():
     with trainer("xor") as ui:
-        assert re.search(r"x1 x2 │h1 h2 h3 h4 │out label +h1 ", ui.text)
+        assert "╭ boundary" in ui.text
+        assert re.search(r"x1 x2 │h1 h2 h3 h4 │out label +h1 ", ui.press("v"))
         assert "╭ out " in ui.text and "v more" in ui.lines[1]
-        assert "┏ boundary" in ui.press("v")
 
 
 def test_a_gate_of_three_inputs_scrolls_to_the_selected_row():

@@ -10,7 +10,7 @@ from ...drawing.lines import Line, Lines, clamp, flow, indent, joined, length, s
 from ..pane import SIDEWAYS, Action, Pane
 from .influence_rows import Cards, RowTable
 
-ROW_KEYS = {"r": ":relabel {} ", "x": "drop {}", "o": "why {}"}
+ROW_KEYS = {"L": ":relabel {} ", "x": "drop {}", "y": "why {}"}
 RAW_KEY = "*"  # As in `why`, it brings the plain arithmetic.
 DETAIL_FROM = 17  # A pane with fewer rows does not spell out the row under the cursor.
 
@@ -46,11 +46,11 @@ class InfluencePane(Pane[InfluenceContent]):
         return [
             *back,
             ("enter", "its update"),
-            *[("r", "relabel")] * bool(self.content.prediction),  # A text has no label.
+            *[("L", "relabel")] * bool(self.content.prediction),  # A text has no label.
             ("x", "drop"),
             *[(RAW_KEY, other)] * bool(self.content.kind),
             (across, "other list"),
-            ("o", "open"),
+            ("y", "why"),
             (along, "move"),
             ("t", "try"),
         ]

@@ -13,9 +13,8 @@ from .columns import Column, input_columns
 
 # No command names a row, so keys that are typed ahead of the screen still land on the right ones.
 COMMANDS = {
-    "r": "review relabel",
-    "o": ":review relabel ",
-    "L": ":review relabel ",  # as in the list of examples
+    "L": "review relabel",
+    "O": ":review relabel ",
     "x": "review drop",
     "k": "review keep",
     "u": "review undo",
@@ -27,14 +26,14 @@ ROOMY = 100  # From this width on, each row's split is shown.
 
 
 class SuspectsPane(Pane[SuspectsContent | None]):
-    LIT_ONLY = "roLxku"  # A stray key in another pane must not decide a row's fate.
+    LIT_ONLY = "LOxku"  # A stray key in another pane must not decide a row's fate.
     _top = 0
 
     def keys(self) -> Keys:
         if not (content := self.content):
             return (("enter", "rank the rows"),)
-        other = [("o", "other label")] if content.chooses else []
-        decisions = [("r", "relabel"), ("x", "drop"), ("k", "keep")]
+        other = [("O", "other label")] if content.chooses else []
+        decisions = [("L", "relabel"), ("x", "drop"), ("k", "keep")]
         return [*decisions, ("enter", "apply all"), ("u", "undo"), *other, ("↑↓", "select")]
 
     def heading(self, width: int) -> Line:
@@ -50,8 +49,8 @@ class SuspectsPane(Pane[SuspectsContent | None]):
     def press(self, key: str) -> Action | None:
         if not self.content:
             return ["suspects"] if key == "enter" else None
-        if key == "r" and not self.content.chooses:  # Only the user knows the right number.
-            return [COMMANDS["o"]]
+        if key == "L" and not self.content.chooses:  # Only the user knows the right number.
+            return [COMMANDS["O"]]
         if key in COMMANDS:
             return [COMMANDS[key]]
         return None if (distance := self.moved(key)) is None else [f"select {distance:+}"]
@@ -85,7 +84,7 @@ class SuspectsPane(Pane[SuspectsContent | None]):
         return lines + foot
 
     def _whole_labels(self, content: SuspectsContent, columns: list[Column]) -> Lines:
-        """Where long labels are cut, a last line spells out the choice that `r` would make."""
+        """Where long labels are cut, a last line spells out the choice that `L` would make."""
         width = next(column.width for column in columns if column.key == "label")
         if all(cell_len(suspect.label) <= width for suspect in content.suspects):
             return []

@@ -20,6 +20,9 @@ class FeaturesPane(ListPane[FeaturesContent]):
         content, palette = self.content, self.palette
         return [seg(f"{content.total:,} ", palette.text), seg(content.heading, palette.dim)]
 
+    def wanted_height(self, width: int) -> int:
+        return max(self.content.most, self.content.total) + 1
+
     def choose(self, index: int) -> Action:
         return [
             f"filter has {feature.name}" for feature in self.content.features[index : index + 1]

@@ -34,6 +34,11 @@ class StagesPane(ExamplePane[StagesContent]):
         content, palette = self.content, self.palette
         return [seg(content.name, palette.text), seg(f" through {content.template}", palette.dim)]
 
+    def wanted_height(self, width: int) -> int | None:
+        """Only a few numbers take the same room in every example."""
+        content = self.content
+        return len(content.stages) + content.size + 1 if content.is_brief else None
+
     def draw(self, width: int, height: int) -> Lines:
         content, palette = self.content, self.palette
         label = (

@@ -21,6 +21,11 @@ class TemplatesPane(ListPane[TemplatesContent]):
         total = sum(row.count for row in self.content.templates)
         return [seg(counted(total, "feature"), self.palette.text)]
 
+    def wanted_height(self, width: int) -> int:
+        """The longest note counts, so that the panes hold still as the cursor moves."""
+        rows = self.content.templates
+        return len(rows) + 2 + max(len(self.note(row.about, width)) for row in rows)
+
     def arrive(self, index: int) -> Action:
         return [f"features {index + 1}"]
 

@@ -9,10 +9,9 @@ from ...drawing.text import number
 from ..layers.inside import EMPTY
 from ..pane import Action, Pane
 from .attention_map import GAP, MapLayout, bands, map_head, map_layout, map_row
-from .shared import token_keys
+from .shared import HEAD_KEYS, token_keys
 from .tinted import TintedText, tint_key
 
-HEAD_KEYS = {"h": 1, "H": -1}
 SILENCE_KEY = "0"  # what the head then adds. Beside the examples, `x` would drop the row.
 NOTES = 30  # the fewest columns for the notes to stand beside the map
 ABOVE = 6  # about how many rows they take above it
@@ -36,7 +35,7 @@ class AttentionPane(Pane[AttentionContent]):
     def keys(self) -> Keys:
         content = self.content
         silence = SILENCE_KEY, "restore" if content.head in content.silent else "silence"
-        head = [("h", "head")] * (len(content.heads) > 1)
+        head = [("< >", "head")] * (len(content.heads) > 1)
         return ("↑↓", "token"), *head, silence, ("←→", "example"), ("t", "type")
 
     def press(self, key: str) -> Action | None:

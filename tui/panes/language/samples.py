@@ -38,7 +38,7 @@ class SamplesPane(Pane[SamplesContent]):
         return joined(parts, "  ", width)
 
     def keys(self) -> Keys:
-        return TEMPERATURE_HINT, ("/", "prompt"), ("enter", "influence"), ("o", "tokens")
+        return TEMPERATURE_HINT, ("/", "prompt"), ("enter", "influence"), ("y", "tokens")
 
     def press(self, key: str) -> Action | None:
         texts = self.content.texts
@@ -46,7 +46,7 @@ class SamplesPane(Pane[SamplesContent]):
             return [TEMPERATURE_KEYS[key]]
         if key == "/":
             return [":generate "]
-        if key in ("enter", "o"):
+        if key in ("enter", "y"):
             text = texts[self._cursor] if self._cursor < len(texts) else ""
             return (
                 [f"{'tokens' if key == 'o' else 'influence'} {write_prompt(text)}"] if text else ()

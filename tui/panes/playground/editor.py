@@ -36,7 +36,7 @@ class Editor(BoundaryPane):
         undo = [("u", "undo")] * self.can_undo
         if self._point_under() is not None:
             return [("M", "move"), ("L", "relabel"), ("x", "drop"), *undo, ("enter", "add")]
-        return [("↑↓←→", "aim"), ("enter", "add"), *undo, ("o", "other label")]
+        return [("↑↓←→", "aim"), ("enter", "add"), *undo, ("O", "other label")]
 
     def draw(self, width: int, height: int) -> Lines:
         content, palette = self.content, self.palette
@@ -68,7 +68,7 @@ class Editor(BoundaryPane):
         if self._held is not None and key in ("enter", "M", "escape"):
             held, self._held = self._held, None
             return () if key == "escape" else self._move(held)
-        if key == "o":
+        if key == "O":
             self._brush = (self._brush + 1) % len(self._labels())
             return ()
         if key in ("enter", "u"):

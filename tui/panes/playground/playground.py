@@ -10,7 +10,7 @@ from .placing import place
 
 ARROWS = ("up", "down", "left", "right")
 WORDS = {"+": "+", "=": "+", "-": "-", "enter": ""}  # for `tweak`. On many keyboards, + is shift-=.
-LETTERS = {"r": "tweak seed +", "k": "keep"}
+LETTERS = {"R": "tweak seed +", "k": "keep"}
 CONTROLS = 47  # columns
 ROOMY = 14  # With so many lines for the network, a blank one parts it from the controls.
 
@@ -37,7 +37,7 @@ class PlaygroundPane(Pane[PlaygroundContent]):
     def keys(self) -> Keys:
         change = ("enter", "tick") if self._panel.chosen.is_box else ("+ -", "change")
         keep = [("k", "keep")] * self.content.is_scratch
-        return [("↑↓←→", "choose"), change, ("tab", "points"), *keep, ("r", "new seed")]
+        return [("↑↓←→", "choose"), change, ("tab", "points"), *keep, ("R", "new seed")]
 
     def wanted_width(self) -> int | None:
         """With no network to draw, the map of the points gets the room."""

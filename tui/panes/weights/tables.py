@@ -147,33 +147,44 @@ class Table(Grid):
 
 
 class Lists(Grid):
-    """One unit's strongest weights: the positive on the left, and the negative on the right."""
+    """One unit's strongest weights: the positive on the left, and the negative on the right.
+
+    If two columns would cut many names short, both signs share one column, in order of size.
+    """
 
     FIGURE = 7  # columns before a name
+    FEW = 0.1  # the share of names that may be cut
 
     def __init__(
         self, layer: Matrix, sides: tuple[str, str], most: int, width: int, palette: Palette
     ) -> None:
         super().__init__(layer, False, palette)
-        self._sides, self._half, self._scale = sides, width // 2, layer.scale
+        self._sides, self._width, self._scale = sides, width, layer.scale
         values = layer.values[0]
         later = np.isin(np.arange(len(values)), layer.fragments)
         order = np.lexsort((-np.abs(values), later))
-        self._inputs = order[values[order] > 0].tolist(), order[values[order] < 0].tolist()
-        self.rows, self.columns = clamp(max(map(len, self._inputs)), 1, most), 2
-        self._names = _without_column(layer.inputs, self._half - self.FIGURE - 1)
+        self._inputs = [order[values[order] > 0].tolist(), order[values[order] < 0].tolist()]
+        room = width // 2 - self.FIGURE - 1
+        self._names = _without_column(layer.inputs, room)
+        is_cut = np.array([width_of(name) > room for name in self._names])
+        if room < ROOMY_NAME and is_cut[~later].mean() > self.FEW:
+            self._inputs = [order[np.abs(values[order]) > 0].tolist()]
+        self.rows, self.columns = clamp(max(map(len, self._inputs)), 1, most), len(self._inputs)
+        self._size = width // self.columns
 
     def weight(self, row: int, column: int) -> tuple[int, int] | None:
         """Where one list is the shorter, the other stands in for it."""
-        for inputs in (self._inputs[column], self._inputs[1 - column]):
+        for inputs in (self._inputs[column], *self._inputs):
             if row < len(inputs):
                 return 0, inputs[row]
         return None
 
     def head(self) -> Line:
         positive, negative = self._sides
+        if self.columns == 1:
+            positive, negative = f"+ {positive}", f"- {negative}"
         return [
-            cell(f" {positive}", self._half, self.palette.positive),
+            cell(f" {positive}", self._width // 2, self.palette.positive),
             seg(f" {negative}", self.palette.negative),
         ]
 
@@ -182,7 +193,7 @@ class Lists(Grid):
             return [[seg(f" All {self.layer.shape[0]:,} are 0.", self.palette.dim)]]
         line: Line = []
         for inputs in self._inputs:
-            entry = self._entry(inputs[row]) if row < len(inputs) else [cell("", self._half)]
+            entry = self._entry(inputs[row]) if row < len(inputs) else [cell("", self._size)]
             if (
                 chosen is not None
                 and row < len(inputs)
@@ -193,16 +204,16 @@ class Lists(Grid):
         return [line]
 
     def column_at(self, x: int) -> int:
-        return int(x >= self._half)
+        return min(x // self._size, self.columns - 1)
 
     def _entry(self, source: int) -> Line:
         layer, palette = self.layer, self.palette
         value, name = layer.values[0, source], self._names[source]
         if "=" in name:  # a category's value stands last
-            name = abridged(name, self._half - self.FIGURE - 1)
+            name = abridged(name, self._size - self.FIGURE - 1)
         return [
             Segment(" "),
             cell(number(value, 5, sign=True), 5, palette.heat(value / self._scale), "right"),
             Segment(arrow(layer.moves[0, source]), palette.key),
-            cell(f" {name}", self._half - self.FIGURE, palette.text),
+            cell(f" {name}", self._size - self.FIGURE, palette.text),
         ]

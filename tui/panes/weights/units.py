@@ -6,18 +6,19 @@ from math import ceil, isfinite
 from ....engine.views.weights.units import Unit, UnitsContent
 from ...drawing import picture
 from ...drawing.fields import enlarge, resample, scale_key
-from ...drawing.lines import Line, Lines, beside, cell, clamp, indent, joined, seg
+from ...drawing.lines import Line, Lines, beside, cell, clamp, indent, joined, seg, width_of
 from ...drawing.maps import Map
 from ...drawing.text import number
 from ..pane import ScrollPane
 
-TALLEST = 14  # rows of a tile
 SHORTEST_RANGE = 8  # columns
 LINED = 5  # A tile with so many rows also has a line where its unit turns from low to high.
 
 
 class UnitsPane(ScrollPane[UnitsContent]):
     KEYS = (("↑↓", "scroll"),)
+    MAPPED = "output"
+    TALLEST = 14  # rows of a tile
 
     def heading(self, width: int) -> Line:
         content, palette = self.content, self.palette
@@ -27,7 +28,7 @@ class UnitsPane(ScrollPane[UnitsContent]):
             parts.append([seg(f"in the first {len(content.units)}", palette.dim)])
         if content.over:
             parts.append(scale_key(palette, "low", "high"))
-            parts.append([seg(f"output over {', '.join(content.over)}", palette.dim)])
+            parts.append([seg(f"{self.MAPPED} over {', '.join(content.over)}", palette.dim)])
         elif content.units[0].picture is not None:
             parts += [[seg("weights", palette.dim)], scale_key(palette, "−", "+")]
         else:
@@ -74,9 +75,9 @@ class UnitsPane(ScrollPane[UnitsContent]):
             return ceil(len(units) / across(rows)) * (rows + 1)
 
         # A tile fits beneath its name, and is wide enough for any flag beside that.
-        is_plain = self.content.over and not any(unit.flag for unit in units)
+        is_plain = self.content.over and all(len(u.name) <= 6 and not u.flag for u in units)
         least = clamp(height - 1, 1, 3 if is_plain else 4)
-        sizes = range(min(TALLEST, width // 2), least, -1)
+        sizes = range(min(self.TALLEST, width // 2), least, -1)
         rows = next((rows for rows in sizes if needed(rows) <= height), least)
         count = across(rows)
         size = 2 * rows  # A tile is square, as the map of the whole model is.
@@ -96,8 +97,8 @@ class UnitsPane(ScrollPane[UnitsContent]):
         if len(unit.name + flag) >= width:
             flag = flag.replace("twin of ", "=")[:4]
         label = [
-            seg(unit.name, palette.text),
-            cell(f" {flag}", width - len(unit.name), palette.bad),
+            cell(unit.name, min(width_of(unit.name), width), palette.text),
+            cell(f" {flag}", max(width - width_of(unit.name), 0), palette.bad),
         ]
         stretch = resample if self.content.smooth else enlarge
         sheet = Map(palette, None, [(0, 1), (0, 1)], width, rows, equal=False)

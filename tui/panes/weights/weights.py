@@ -72,6 +72,11 @@ class WeightsPane(Pane[WeightsContent]):
         tables = self._as_tables(width)
         return sum(table.rows + (0 if table.layer.is_given else 2) for table in tables)
 
+    def needed_height(self, width: int) -> int:
+        """The tables can do without the gaps between them."""
+        gaps = sum(not layer.is_given for layer in self.content.layers)
+        return max((self.wanted_height(width) or 0) - gaps, 0)
+
     def press(self, key: str) -> Action | None:
         if (distance := self.moved(key)) is not None:
             self._move(distance, 0)
