@@ -26,15 +26,15 @@ class _StandIn(ModuleType):
 
 @contextmanager
 def _stand_ins() -> Iterator[None]:
-    names = vars(np)
     for name in _UNUSED:
-        names.setdefault(name, _StandIn(f"numpy.{name}"))
+        if name not in vars(np):
+            setattr(np, name, _StandIn(f"numpy.{name}"))
     try:
         yield
     finally:
         for name in _UNUSED:
-            if isinstance(names.get(name), _StandIn):
-                del names[name]
+            if isinstance(vars(np).get(name), _StandIn):
+                delattr(np, name)
 
 
 with _stand_ins():
