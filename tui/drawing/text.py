@@ -21,7 +21,8 @@ def number(value: float, width: int = 6, sign: bool = False) -> str:
     is_large = min(GROUPED_FROM, 10.0**room) - 0.5 <= abs(value) < LARGEST
     if is_large and (text := _in_thousands(value, width, plus)):
         return text
-    if 10.0 ** min(3 - room - (width < 6), -1) * 0.95 <= abs(value) < 10.0**room - 0.5:
+    # An exponent is used once it gives more digits: 4.2e-4 does, but -9e-3 is only -0.009.
+    if 10.0 ** min(3 - room - (room < 6), -1) * 0.95 <= abs(value) < 10.0**room - 0.5:
         whole = len(f"{abs(value):.0f}")
         text = f"{value:{plus}.{max(0, room - whole - 1)}f}"
         return text if len(text) <= width else text[:width].rstrip(".")

@@ -1,6 +1,9 @@
 """How the run in use differs from another: its settings, and the examples it fixed and broke."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import Any
 
 from ...data.row_edits import RowEdits
@@ -51,18 +54,34 @@ def content(debugger: Debugger) -> Work[ChangesContent]:
 
 
 def _differences(old: Run, new: Run) -> list[tuple[str, str, str]]:
-    before, after, found = _settings(old), _settings(new), []
+    before, after = _settings(old), _settings(new)
     values = old.settings(), new.settings()  # Long ones may differ only where they were cut.
-    for key in before | after:
-        if before.get(key) == after.get(key) and values[0].get(key) == values[1].get(key):
-            continue
-        name = key
-        if key.startswith("features"):
-            name = key.removesuffix(".kind")
-            if name == key and not (key in before and key in after):
-                continue  # A template that only one run has is named once, not key by key.
-        found.append((name, before.get(key, "none"), after.get(key, "none")))
-    return found[:LISTED]
+    keys = [(key, key) for key in before | after if not key.startswith("features.")]
+    return [
+        ((now or was).removesuffix(".kind"), before.get(was, "none"), after.get(now, "none"))
+        for was, now in [*keys, *_template_keys(before, after)]
+        if before.get(was) != after.get(now) or values[0].get(was) != values[1].get(now)
+    ][:LISTED]
+
+
+def _template_keys(before: dict[str, str], after: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Each key of a template in one run, with the same key in the other, or else with "".
+
+    Taking a template out renumbers the rest, so they are matched by kind and not by number.
+    """
+    olds, news = (
+        [key for key in settings if key.startswith("features.") and key.endswith(".kind")]
+        for settings in (before, after)
+    )
+    matcher = SequenceMatcher(None, [before[key] for key in olds], [after[key] for key in news])
+    for change, start, stop, new_start, new_stop in matcher.get_opcodes():
+        for was, now in zip_longest(olds[start:stop], news[new_start:new_stop], fillvalue=""):
+            if change != "equal":
+                yield was, now  # A template that only one run has is named once, not key by key.
+                continue
+            old, new = was.removesuffix("kind"), now.removesuffix("kind")
+            twins = ((key, new + key.removeprefix(old)) for key in before if key.startswith(old))
+            yield from (keys for keys in twins if keys[1] in after)
 
 
 def _settings(run: Run) -> dict[str, str]:

@@ -69,7 +69,7 @@ class BoundaryPane(Pane[BoundaryContent]):
     def _shares(self, values: Array) -> Array:
         """Numbers on the scale that takes the examples' labels from -1 to 1."""
         low, high = self._label_range()
-        return (2 * values - low - high) / (high - low or 2)
+        return (2 * values - low - high) / (high - low)
 
     def _key(self) -> Lines:
         content, palette = self.content, self.palette
@@ -105,7 +105,8 @@ class BoundaryPane(Pane[BoundaryContent]):
 
     def _label_range(self) -> tuple[float, float]:
         labels = self.content.labels
-        return (labels.min(), labels.max()) if len(labels) else (-1, 1)
+        low, high = (labels.min(), labels.max()) if len(labels) else (0, 0)
+        return (low, high) if low < high else (low - 1, high + 1)
 
     def _regions(self, sheet: Map, count: int) -> None:
         content, few = self.content, len(self.content.labels) <= FEW
