@@ -8,12 +8,12 @@ import os
 import shlex
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..engine.errors import UserError
+from . import collector
 from .drawing.text import printable
 from .source import Source
 from .worker.link import FORKS, Link
@@ -44,9 +44,9 @@ def launch(
         signal.signal(signal.SIGINT, signal.default_int_handler)
     name = shlex.quote(source.name or "SOURCE")
     _require_terminal(f"To train with no screen, run `stepgrad train {name}`.")
-    if source.name and FORKS:
-        # Both processes need the debugger's modules, so they are imported once, before the fork.
-        with _lasting_objects():
+    with collector.lasting_objects():
+        if source.name and FORKS:
+            # Both processes need the debugger's modules, so they are imported before the fork.
             import_module("..engine.debugger.debugger", __package__)
     outcome = _run(Link(source), source, theme, ascii, fps, plain_driver)
     _print(outcome.messages)
@@ -108,7 +108,7 @@ def _run(
 ) -> Outcome:
     opened = False
     try:
-        with _lasting_objects():
+        with collector.lasting_objects():
             from .app import TrainerApp
             from .terminal.appearance import detect
 
@@ -135,14 +135,3 @@ def _print(messages: list[str]) -> None:
     for message in messages:
         with suppress(OSError):  # the terminal may have gone
             print(f"stepgrad: {printable(message, lines=True)}", file=sys.stderr, flush=True)
-
-
-@contextmanager
-def _lasting_objects() -> Iterator[None]:
-    """Hide what is made here from the garbage collector, whose walk would delay a key by 50 ms."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()

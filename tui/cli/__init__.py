@@ -18,6 +18,9 @@ def main() -> None:
     # Until there is work to keep, Ctrl+C simply ends the process, even in the middle of an import.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    from .. import collector
+
+    collector.put_off()  # A command resumes them once it has imported what it needs.
     from .telling import tell
 
     # One thread is quickest at these sizes, and gives the same bits on any number of cores.

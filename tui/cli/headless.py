@@ -19,6 +19,7 @@ from ...scenarios.opening import open_problem
 from ...scenarios.resources.loader import Progress, ResourceLoader
 from ...scenarios.runs import runfile
 from ...scenarios.trainer import Trainer
+from .. import collector
 from ..drawing.text import printable
 from ..source import Source
 from .endings import Ending
@@ -35,6 +36,7 @@ def say(text: str) -> None:
 @contextmanager
 def working() -> Iterator[Progress | None]:
     """Whatever a plugin prints goes to stderr, so that stdout holds the result alone."""
+    collector.resume()
     with Ending(), progress_bar() as progress, redirect_stdout(sys.stderr):
         yield progress
 
