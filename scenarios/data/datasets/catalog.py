@@ -70,7 +70,7 @@ def _polarity(files: Files, data: Data) -> RawData:
     rows = [
         (number, line.strip(), label)
         for label, path in sides.items()
-        for number, line in enumerate(read_text(path).removesuffix("\n").split("\n"))
+        for number, line in enumerate(path.read_text("cp1252").removesuffix("\n").split("\n"))
     ]
     numbers, texts, labels = zip(*rows, strict=True)
     table = Table({"text": texts, "label": labels}, "rt-polarity")
