@@ -1,10 +1,11 @@
-"""One epoch of each encoder scenario, beside the same model in PyTorch: one thread, float64.
+"""One update of each encoder scenario, beside the same model in PyTorch's default float32.
 
     python tests/benchmarks/layers.py [SCENARIO...]
 
 Both start from the same weights and see the same batches. PyTorch's batches are made before its
-clock starts, and it gets the fastest of its optimizer's forms; stepgrad makes its own as it goes.
-Times are CPU seconds, the best of several interleaved runs.
+clock starts, and it gets the fastest of its optimizer's forms and of its layouts for images.
+stepgrad has one thread, and makes its batches as it goes. Times are by the clock, the best of
+several turns, so the machine must be idle.
 """
 
 import os
@@ -13,63 +14,66 @@ import time
 from functools import partial
 from pathlib import Path
 
-os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
+import layer_cases
 import torch
-from stepgrad.scenarios import load
+from baseline import COMMIT, unpacked
+from layer_cases import CASES, REPEATS, UPDATES, opened, ours
 from torch_twin import Twin
 
-CASES = {
-    "shapes": ("shapes", {}),
-    "digits-cnn": ("digits-cnn", {}),
-    "word-order": ("word-order", {}),
-    "word-order-rnn": ("word-order", {"model.encoder.2.kind": "rnn"}),
-    "sentiment-cnn": ("sentiment-cnn", {}),
-    # Larger than the scenarios, to show where matrix products take over.
-    "shapes-wide": ("shapes", {"model.encoder.1.filters": 64, "train.batch": 128}),
-    "word-order-wide": ("word-order", {"model.encoder.2.size": 128, "train.batch": 64}),
-}
 OPTIMIZERS = {"adagrad": torch.optim.Adagrad, "adam": torch.optim.Adam}
-REPEATS = 5
+THREADS = torch.get_num_threads()
 
 
-def ours(network):
-    state, start = network.start(), time.process_time()
-    network.advance(state, network.batches.per_epoch, network.train)
-    return time.process_time() - start
-
-
-def theirs(network, sparse=False, **options):
+def theirs(network, threads, sparse=False, channels_last=False, fused=None):
+    torch.set_num_threads(threads)
     twin = Twin(network, network.start().weights, sparse)
+    batches = [twin.batch(rows) for rows in network.batches.between(0, UPDATES)]
+    if channels_last:
+        twin.to(memory_format=torch.channels_last)
+        batches = [(x.to(memory_format=torch.channels_last), *rest) for x, *rest in batches]
     train, parameters = network.train, list(twin.places)
-    optimizer = OPTIMIZERS[train.optimizer](parameters, lr=train.rate, **options)
-    batches = [twin.batch(rows) for rows in network.batches.between(0, network.batches.per_epoch)]
-    start = time.process_time()
+    optimizer = OPTIMIZERS[train.optimizer](parameters, lr=train.rate, fused=fused)
+    start = time.perf_counter()
     for batch in batches:
         optimizer.zero_grad()
         twin.loss(*batch).backward()
         if train.clip:
             torch.nn.utils.clip_grad_norm_(parameters, train.clip)
         optimizer.step()
-    return time.process_time() - start
+    return (time.perf_counter() - start) / UPDATES
+
+
+def fastest_form(network, threads):
+    forms = [{}, {"fused": True}]
+    if network.dataset.inputs.sparse and network.train.optimizer == "adagrad":
+        forms.append({"sparse": True})
+    if network.dataset.pipeline.image_shape:
+        forms.append({"fused": True, "channels_last": True})
+    theirs(network, threads)  # Its first pass chooses and compiles kernels.
+    form = min(forms, key=lambda form: theirs(network, threads, **form))
+    return partial(theirs, network, threads, **form)
 
 
 def main(names):
-    torch.set_num_threads(1)
     torch.sparse.check_sparse_tensor_invariants.disable()
-    print(f"{'ms an update':16}{'stepgrad':>9}{'PyTorch':>9}{'ratio':>7}  PyTorch's optimizer")
-    for name in names or CASES:
-        scenario, settings = CASES[name]
-        network = load(scenario, settings=settings).problem.learner
-        runs = {"ours": ours, "plain": theirs, "fused": partial(theirs, fused=True)}
-        if network.dataset.inputs.sparse and network.train.optimizer == "adagrad":
-            runs["sparse"] = partial(theirs, sparse=True)
-        rounds = [{way: run(network) for way, run in runs.items()} for _ in range(REPEATS)]
-        ms = {way: min(r[way] for r in rounds) * 1000 / network.batches.per_epoch for way in runs}
-        mine = ms.pop("ours")
-        best = min(ms, key=ms.get)
-        print(f"{name:16}{mine:9.2f}{ms[best]:9.2f}{ms[best] / mine:6.1f}x  {best}", flush=True)
+    print(
+        "| Milliseconds an update | stepgrad, float32 | float64 | PyTorch, float32, 1 thread | "
+        f"{THREADS} threads | float32 against 1 thread | against {THREADS} | "
+        f"Against {COMMIT}: float32 | float64 |\n|---" + "|---:" * 8 + "|"
+    )
+    with unpacked() as before:
+        for name in names or CASES:
+            single, double = (opened(name, {"model.dtype": d}) for d in ("float32", "float64"))
+            runs = [partial(ours, single), partial(ours, double)]
+            runs += [fastest_form(single, threads) for threads in (1, THREADS)]
+            turns = [[run() for run in runs] for _ in range(REPEATS)]
+            times = [min(column) for column in zip(*turns, strict=True)]
+            then = float(before.python(os.path.abspath(layer_cases.__file__), name).output)
+            ratios = [*(peer / times[0] for peer in times[2:]), *(then / own for own in times[:2])]
+            cells = [*(f"{each * 1000:.2f}" for each in times), *(f"{r:.2f}x" for r in ratios)]
+            print("|", " | ".join([name, *cells]), "|", flush=True)
 
 
 if __name__ == "__main__":

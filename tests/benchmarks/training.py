@@ -1,131 +1,101 @@
-"""Updates a second beside scikit-learn and PyTorch: one model, batch, float64, one thread.
+"""One update of plain SGD beside scikit-learn, PyTorch and JAX: the same model, batch and data.
 
-stepgrad's time is `train_seconds`, so it includes its checkpoints and the metrics for its curves.
+    python tests/benchmarks/training.py [PART OF A MODEL'S NAME]
+
+stepgrad has one thread, and its time includes its checkpoints and the metrics for its curves.
+scikit-learn gets the better of one thread and all. Times are by the clock, the median of several
+turns, so the machine must be idle.
 """
 
 import os
-
-os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
-
 import statistics
 import sys
-import time
 import warnings
-from itertools import pairwise
-from typing import NamedTuple
+from functools import partial
 
-import numpy as np
+import dense_cases
 import torch
-from sklearn.linear_model import SGDClassifier
-from sklearn.neural_network import MLPClassifier
-from stepgrad.scenarios import load
+from baseline import COMMIT, unpacked
+from dense_cases import CASES, REPEATS, opened, ours
+from dense_peers import Jax, pytorch, scikit
 
-REPEATS, RATE = 5, 0.01
-torch.set_num_threads(1)
+THREADS = torch.get_num_threads()
 warnings.simplefilter("ignore")
 
 
-class Case(NamedTuple):
-    name: str
-    sizes: list[int]
-    batch: int
-    rows: int
-    epochs: int
-    activation: str = "relu"
-    sparse: bool = False
+def measure(case, before):
+    """Microseconds for an update, by who makes it; and the seconds that JAX takes to compile."""
+    trainers = {dtype: opened(case, {"model.dtype": dtype}) for dtype in ("float32", "float64")}
+    dataset = trainers["float64"].debugger.dataset
+    x, y = dataset.inputs.matrix, dataset.labels
+    assert x.shape[1] == case.sizes[0]
+    jitted = {"each update": Jax(case, x, y, scan=False), "scan": Jax(case, x, y, scan=True)}
+    runs = {dtype: partial(ours, trainer) for dtype, trainer in trainers.items()} | jitted
+    for threads, most in (("one", 1), ("all", THREADS)):
+        runs[f"scikit {threads}"] = partial(scikit, case, x, y, most)
+        runs[f"torch {threads}"] = partial(pytorch, case, x, y, most)
+    # In turns, so that a slow spell of the machine falls on all of them.
+    turns = [{name: run() for name, run in runs.items()} for _ in range(REPEATS)]
+    times = {name: statistics.median(turn[name] for turn in turns) * 1e6 for name in runs}
+    times[COMMIT] = (
+        float(before.python(os.path.abspath(dense_cases.__file__), case.name).output) * 1e6
+    )
+    return times, {name: each.compiling for name, each in jitted.items()}
 
 
-CASES = [
-    Case("2-2-1, batch 1", [2, 2, 1], 1, 200, 100, "tanh"),
-    Case("2-8-8-1, batch 10", [2, 8, 8, 1], 10, 500, 200, "tanh"),
-    Case("64-64-10, batch 32", [64, 64, 10], 32, 3200, 60),
-    Case("784-128-10, batch 64", [784, 128, 10], 64, 6400, 20),
-    Case("100,000 sparse-32-1, batch 32", [100_000, 32, 1], 32, 6400, 20, sparse=True),
-    Case("64-1 linear, batch 1", [64, 1], 1, 2000, 15),
-]
+def row(*cells):
+    print(
+        "|", " | ".join(f"{c:,.1f}" if isinstance(c, float) else c for c in cells), "|", flush=True
+    )
 
 
-def opened(case):
-    random = np.random.default_rng(0)
-    classes = max(case.sizes[-1], 2)
-    if case.sparse:  # 32 words a row, and every word occurs
-        words = random.permutation(np.arange(case.rows * 32) % case.sizes[0]).reshape(-1, 32)
-        x = [" ".join(f"w{word}" for word in row) for row in words]
-        y, template = random.integers(classes, size=case.rows), {"kind": "words", "column": "text"}
-    else:
-        x = random.normal(size=(case.rows, case.sizes[0]))
-        y = (x @ random.normal(size=(case.sizes[0], classes))).argmax(axis=1)
-        template = {"kind": "number", "columns": [f"x{n + 1}" for n in range(case.sizes[0])]}
-    return load(x, y, settings={
-        "features": [template], "data.task": "classify", "data.validation": 0, "data.test": 0,
-        "model.hidden": case.sizes[1:-1], "model.activation": case.activation,
-        "train.optimizer": "sgd", "train.rate": RATE, "train.batch": case.batch,
-        "train.epochs": case.epochs,
-    })  # fmt: skip
-
-
-def ours(case, trainer):
-    trainer.do("set train.seed 0")  # a new run, with nothing cached
-    trainer.seconds = 0
-    return trainer.train().seconds / trainer.step
-
-
-def scikit(case, x, y):
-    epochs = 1 if case.sparse else max(case.epochs // 4, 1)
-    model = MLPClassifier(
-        case.sizes[1:-1], case.activation, solver="sgd", alpha=0, batch_size=case.batch,
-        learning_rate_init=RATE, momentum=0, nesterovs_momentum=False, max_iter=epochs,
-        n_iter_no_change=10**9,
-    )  # fmt: skip
-    if len(case.sizes) == 2:  # its compiled loop, for linear models only
-        epochs = case.epochs
-        model = SGDClassifier(
-            "log_loss", penalty=None, learning_rate="constant", eta0=RATE, max_iter=epochs, tol=None
-        )
-    start = time.perf_counter()
-    model.fit(x, y)
-    return (time.perf_counter() - start) / (epochs * case.rows / case.batch)
-
-
-def pytorch(case, x, y):
-    bend = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}[case.activation]
-    layers = [part for pair in pairwise(case.sizes) for part in (torch.nn.Linear(*pair), bend())]
-    if case.sparse:  # its own way to touch only the rows in use
-        layers[0] = torch.nn.EmbeddingBag(*case.sizes[:2], mode="sum", sparse=True)
-        x = np.array([np.resize(row, 32) for row in np.split(x.indices, x.indptr[1:-1])], np.int64)
-    model = torch.nn.Sequential(*layers[:-1]).double()
-    x, y = torch.from_numpy(x), torch.from_numpy(y)
-    loss = torch.nn.CrossEntropyLoss()
-    if case.sizes[-1] == 1:
-        loss, y = torch.nn.BCEWithLogitsLoss(), y.double()[:, None]
-    optimizer, epochs = torch.optim.SGD(model.parameters(), RATE), max(case.epochs // 8, 1)
-    start = time.perf_counter()
-    for _ in range(epochs):
-        order = torch.randperm(case.rows)
-        for inputs, answers in zip(
-            x[order].split(case.batch), y[order].split(case.batch), strict=True
-        ):
-            optimizer.zero_grad()
-            loss(model(inputs), answers).backward()
-            optimizer.step()
-    return (time.perf_counter() - start) / (epochs * case.rows / case.batch)
+def heading(*cells):
+    row(*cells)
+    print("|---" + "|---:" * (len(cells) - 1) + "|")
 
 
 def main(only=""):
-    print("| Microseconds an update | stepgrad | scikit-learn | PyTorch | Against the faster |")
-    print("|---|---:|---:|---:|---:|")
-    for case in (case for case in CASES if only in case.name):
-        trainer = opened(case)
-        dataset = trainer.debugger.dataset
-        x, y = dataset.inputs.matrix, dataset.labels
-        assert x.shape[1] == case.sizes[0]
-        # In turns, so that a slow spell of the machine falls on all three.
-        turns = [
-            (ours(case, trainer), scikit(case, x, y), pytorch(case, x, y)) for _ in range(REPEATS)
-        ]
-        own, *peers = (statistics.median(column) * 1e6 for column in zip(*turns, strict=True))
-        figures = " | ".join(f"{value:,.1f}" for value in (own, *peers))
-        print(f"| {case.name} | {figures} | {min(peers) / own:.3g}x |", flush=True)
+    heading(
+        *("Microseconds an update", "stepgrad, float32", "float64", "scikit-learn, float64"),
+        *("PyTorch, float32, 1 thread", f"{THREADS} threads"),
+        *("Against the fastest: float32", "float64", f"Against {COMMIT}: float32", "float64"),
+    )
+    found = {}
+    with unpacked() as before:
+        for case in (case for case in CASES if only in case.name):
+            times, _ = found[case.name] = measure(case, before)
+            own = times["float32"], times["float64"]
+            peers = (
+                min(times["scikit one"], times["scikit all"]),
+                times["torch one"],
+                times["torch all"],
+            )
+            ratios = [
+                f"{other / each:.3g}x" for other in (min(peers), times[COMMIT]) for each in own
+            ]
+            row(case.name, *own, *peers, *ratios)
+
+    print("\nJAX in float32, against stepgrad in float32. Importing it is not counted.\n")
+    heading(
+        "Model",
+        "Jitted",
+        "Microseconds",
+        "stepgrad's speed",
+        "Seconds to compile",
+        "JAX wins from update",
+    )
+    for name, (times, compiling) in found.items():
+        for way, seconds in compiling.items():
+            saved = times["float32"] - times[way]
+            wins = f"{float(f'{seconds * 1e6 / saved:.2g}'):,.0f}" if saved > 0 else "never"
+            row(
+                name,
+                way,
+                times[way],
+                f"{times[way] / times['float32']:.2g}x",
+                f"{seconds:.2f}",
+                wins,
+            )
 
 
 if __name__ == "__main__":

@@ -50,6 +50,7 @@ class Twin(nn.Module):
             elif block.layer.kind == "output":
                 self.dense.append(nn.Linear(1, 1, bias=False))
                 self.dense[-1].weight = self.layers[0].weight
+        self.precision = weights.dtype
         self.to(getattr(torch, weights.dtype.name))
         with torch.no_grad():
             for parameter, places in self.places.items():
@@ -116,7 +117,7 @@ class Twin(nn.Module):
         dataset = self.network.dataset
         inputs, labels = dataset.inputs, torch.from_numpy(dataset.labels[rows].astype(np.int64))
         if inputs.lengths is None:
-            x = torch.from_numpy(inputs.block(rows))
+            x = torch.from_numpy(inputs.block(rows).astype(self.precision))
             return x.reshape(len(rows), 1, *dataset.pipeline.image_shape), None, labels
         texts = [torch.from_numpy(inputs.row(row)[0]) for row in rows]
         padded = nn.utils.rnn.pad_sequence(texts, batch_first=True)
@@ -195,7 +196,9 @@ class Twin(nn.Module):
         if self.per_token:
             return functional.cross_entropy(scores.flatten(0, 1), labels.ravel(), ignore_index=-1)
         if scores.shape[1] == 1:
-            return functional.binary_cross_entropy_with_logits(scores[:, 0], labels.double())
+            return functional.binary_cross_entropy_with_logits(
+                scores[:, 0], labels.to(scores.dtype)
+            )
         return functional.cross_entropy(scores, labels)
 
     def gradient(self):
