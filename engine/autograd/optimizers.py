@@ -40,7 +40,8 @@ class Momentum(SGD):
         self, w: Array, g: Array, rate: float, memory: Sequence[Array] = (), t: int = 1
     ) -> None:
         (velocity,) = memory
-        velocity[...] = self.beta * velocity + g
+        velocity *= self.beta
+        velocity += g
         w -= rate * velocity
 
     def gain(self, memory: Sequence[Array], t: int) -> Array | float:
@@ -59,7 +60,7 @@ class AdaGrad(SGD):
     ) -> None:
         (squares,) = memory
         squares += g * g
-        w -= rate * (g * self.gain(memory, t))
+        w -= rate * (g / (np.sqrt(squares) + self.epsilon))
 
     def gain(self, memory: Sequence[Array], t: int) -> Array | float:
         (squares,) = memory
@@ -83,7 +84,12 @@ class Adam(SGD):
         m += (1 - self.beta1) * g
         v *= self.beta2
         v += (1 - self.beta2) * (g * g)
-        w -= rate * (m * self.gain(memory, t) * _bias_correction(self.beta1, t))
+        # This is w −= rate × the corrected m × gain. Both corrections are plain numbers, so they
+        # are moved onto the rate and epsilon, where they take no pass over the weights.
+        root = _bias_correction(self.beta2, t) ** 0.5
+        step = m / (np.sqrt(v) + self.epsilon / root)
+        step *= float(rate) * _bias_correction(self.beta1, t) / root
+        w -= step
 
     def gain(self, memory: Sequence[Array], t: int) -> Array | float:
         _, v = memory

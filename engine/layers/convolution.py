@@ -10,6 +10,7 @@ import numpy as np
 
 from ..autograd import Array, Op
 from ..spec import Count, Natural
+from .affine import sum_of_rows, weight_gradients, weighted_sums
 from .layer import Activation, Block, Builder, Layer, initial_std
 from .shared_weights import SharedWeightsOp
 from .signal import Form, Signal, Working, position_names, unit_names
@@ -32,10 +33,7 @@ def convolve(window: Window, bias: bool, sequence: bool) -> tuple[Op, Working]:
 
     def forward(x: Array, w: Array, *rest: Array) -> Array:
         windows = windows_of(x, rest)
-        sums = windows.gather(x).reshape(-1, len(w)).dot(w)
-        if bias:
-            sums += rest[0]
-        return windows.unpack(sums)
+        return windows.unpack(weighted_sums(windows.as_rows(x), w, rest[0] if bias else None))
 
     def prepare(grad: Array, out: Array, x: Array, w: Array, *rest: Array) -> AtWindows:
         windows = windows_of(x, rest)
@@ -43,7 +41,7 @@ def convolve(window: Window, bias: bool, sequence: bool) -> tuple[Op, Working]:
 
     def terms(index: int, x: Array, w: Array, *rest: Array) -> tuple[Array, Array]:
         windows, (position, unit) = windows_of(x, rest), divmod(index, w.shape[1])
-        seen = windows.unpack(windows.gather(x).reshape(-1, len(w))).reshape(-1, len(w))[position]
+        seen = windows.unpack(windows.as_rows(x)).reshape(-1, len(w))[position]
         if bias:
             return np.append(seen, 1), np.append(w[:, unit], rest[0][0, unit])
         return seen, w[:, unit]
@@ -67,23 +65,24 @@ def convolve(window: Window, bias: bool, sequence: bool) -> tuple[Op, Working]:
 
 
 def _to_input(at: AtWindows, out: Array, x: Array, w: Array, *rest: Array) -> Array:
-    return at.windows.scatter(at.grad.dot(w.T).reshape(*at.windows.locations.shape, x.shape[-1]))
+    # Each location in a window has its own rows of w, and so its own product.
+    by_location = w.reshape(-1, x.shape[-1], w.shape[1])
+    return at.windows.scatter(at.grad @ by_location.mT.copy())
 
 
 def _to_filters(at: AtWindows, out: Array, x: Array, w: Array, *rest: Array) -> Array:
-    return at.windows.gather(x).reshape(-1, len(w)).T.dot(at.grad)
+    return weight_gradients(at.windows.as_rows(x), at.grad)
 
 
 def _to_bias(at: AtWindows, *operands: Array) -> Array:
-    # This is grad.sum(axis=0), which numpy does slowly when there are many rows and few columns.
-    return np.ones((1, len(at.grad)), at.grad.dtype).dot(at.grad)
+    return sum_of_rows(at.grad)
 
 
 def _by_row(position: int, i: int, j: int, at: AtWindows, out: Array, x: Array, *_: Array) -> Array:
     if position == 2:  # A bias meets a 1 in every window.
         return at.windows.total_by_row(at.grad[:, j])
     offset, unit = divmod(i, x.shape[-1])
-    met = at.windows.gather(x[..., unit : unit + 1])[:, offset, 0]
+    met = at.windows.gather(x[..., unit : unit + 1])[offset, :, 0]
     return at.windows.total_by_row(met * at.grad[:, j])
 
 

@@ -1,105 +1,107 @@
 """Pooling keeps the largest value, or the mean, of each window: what was found, but not where."""
 
 from functools import partial
+from math import prod
 from typing import Literal
 
 import numpy as np
 
-from ..arrays import Rows
 from ..autograd import Array, Op
 from ..spec import Count
 from .layer import Block, Builder, Layer
 from .signal import Form, Signal
 from .sliding import slide
-from .windows import OUTSIDE, Window, Windows, real_tokens
+from .windows import OUTSIDE, Window, Windows, by_location, real_tokens
 
 # Each op takes x, and for a sequence its lengths. An empty text pools to 0.
 
 
-def _first(matches: Array) -> Rows:
-    """The index of the first match along the first axis, as argmax would give, only sooner.
+def _ranks(values: Array, largest: Array) -> Array:
+    """Along the first axis, the largest value takes the whole gradient; of equal ones, the first.
 
-    The matches are numbered from high to low, so the first of them has the highest number.
+    So those that equal it are numbered from high to low, and the rest get 0. The highest number
+    then marks the winner. This is what argmax finds, only sooner.
     """
-    last = len(matches) - 1
-    countdown = np.arange(last, -1, -1, dtype=np.min_scalar_type(last))[:, None, None]
-    return last - np.multiply(matches, countdown, order="C").max(axis=0)
-
-
-def _to_winners(grad: Array, locations: Rows, x: Array) -> Array:
-    """The largest value takes the whole gradient. Of equal ones, that is the first."""
-    cells = locations * x.shape[-1] + np.arange(x.shape[-1])
-    sums = np.bincount(cells.ravel(), grad.ravel(), x.size)
-    return sums.astype(x.dtype, copy=False).reshape(x.shape)
+    count = len(values)
+    countdown = np.arange(count, 0, -1, dtype=np.min_scalar_type(count))[:, None, None]
+    return np.multiply((values == largest).view(np.uint8), countdown, order="C")
 
 
 # Over everything
 
 
-def _in_line(x: Array, lengths: Array | None) -> tuple[Array, Array, Array]:
-    """x as (rows, locations, units); which locations are real; and how many each row has."""
-    line = x.reshape(len(x), -1, x.shape[-1])
-    counts = np.full((len(x), 1), line.shape[1]) if lengths is None else lengths
-    return line, real_tokens(line, counts)[:, :, None], counts
+def _real(x: Array, lengths: Array | None) -> Array | bool:
+    """Which locations are no padding."""
+    return True if lengths is None else real_tokens(x, lengths).T[:, :, None]
 
 
 def _max_of_all(x: Array, lengths: Array | None = None) -> Array:
-    line, real, counts = _in_line(x, lengths)
-    return np.where(counts > 0, line.max(axis=1, where=real, initial=-np.inf), 0.0)
+    largest = by_location(x).max(axis=0, where=_real(x, lengths), initial=-np.inf)
+    return largest if lengths is None else np.where(lengths > 0, largest, 0.0)
 
 
 def _to_max_of_all(grad: Array, out: Array, x: Array, lengths: Array | None = None) -> Array:
-    line, _, counts = _in_line(x, lengths)
-    first = _first((line == out[:, None]).swapaxes(0, 1))  # Padding is last, so never first.
-    return _to_winners(grad * (counts > 0), np.arange(len(x))[:, None] * line.shape[1] + first, x)
+    line = by_location(x)
+    # Padding is last, so never first. A NaN equals nothing, and then the last location stands in.
+    first = len(line) - np.maximum(_ranks(line, out).max(axis=0), 1).astype(np.intp)
+    spread = np.zeros(x.size, x.dtype)
+    if lengths is None:  # It is laid out as images are.
+        spread[first * out.size + np.arange(out.size).reshape(out.shape)] = grad
+        return spread.reshape(line.shape).swapaxes(0, 1).reshape(x.shape)
+    tokens = np.arange(len(x))[:, None] * len(line) + first
+    spread[tokens * x.shape[-1] + np.arange(x.shape[-1])] = grad * (lengths > 0)
+    return spread.reshape(x.shape)
+
+
+def _count(x: Array, lengths: Array | None) -> Array | int:
+    return prod(x.shape[1:-1]) if lengths is None else np.maximum(lengths, 1).astype(x.dtype)
 
 
 def _mean_of_all(x: Array, lengths: Array | None = None) -> Array:
-    line, real, counts = _in_line(x, lengths)
-    return line.sum(axis=1, where=real) / np.maximum(counts, 1).astype(x.dtype)
+    return by_location(x).sum(axis=0, where=_real(x, lengths)) / _count(x, lengths)
 
 
 def _to_mean_of_all(grad: Array, out: Array, x: Array, lengths: Array | None = None) -> Array:
-    _, real, counts = _in_line(x, lengths)
-    return (real * (grad / np.maximum(counts, 1).astype(x.dtype))[:, None]).reshape(x.shape)
+    each = np.empty_like(by_location(x))
+    np.multiply(grad / _count(x, lengths), _real(x, lengths), out=each)
+    return each.swapaxes(0, 1).reshape(x.shape)
 
 
 # Through a window
 
 
-def _rivals(windows: Windows, x: Array) -> tuple[Rows, Array]:
-    """The locations that each window covers, as (locations, windows), and the values there.
-
-    Where a window hangs over the edge, its first location stands in: a repeat cannot change a max.
-    """
-    locations = windows.locations.T
+def _rivals(windows: Windows, x: Array) -> Array:
+    """What each window sees. Only a text can be too short for one, and what it lacks never wins."""
+    values = windows.gather(x)
     if windows.overhang:
-        locations = np.where(locations == OUTSIDE, locations[0], locations)
-    return locations, x.reshape(-1, x.shape[-1]).take(locations, 0)
+        values[windows.locations == OUTSIDE] = -np.inf
+    return values
 
 
 def _max(window: Window, x: Array, lengths: Array | None = None) -> Array:
     windows = window.over(x, lengths)
-    return windows.unpack(_rivals(windows, x)[1].max(axis=0))
+    return windows.unpack(_rivals(windows, x).max(axis=0))
 
 
 def _to_max(
     window: Window, grad: Array, out: Array, x: Array, lengths: Array | None = None
 ) -> Array:
     windows = window.over(x, lengths)
-    locations, values = _rivals(windows, x)
-    starts = np.arange(locations.shape[1])[:, None] * len(locations)
-    winners = locations.T.take(starts + _first(values == windows.pack(out)))
-    return _to_winners(windows.pack(grad), winners, x)
+    ranks = _ranks(_rivals(windows, x), windows.pack(out))
+    parts = (ranks == ranks.max(axis=0)).astype(x.dtype)
+    parts *= windows.pack(grad)
+    return windows.scatter(parts)
 
 
-def _counts(windows: Windows, x: Array) -> Array:
-    return (windows.locations != OUTSIDE).sum(axis=1, keepdims=True, dtype=x.dtype)
+def _counts(windows: Windows, x: Array) -> Array | int:
+    if not windows.overhang:
+        return len(windows.locations)
+    return (windows.locations != OUTSIDE).sum(axis=0, dtype=x.dtype)[:, None]
 
 
 def _mean(window: Window, x: Array, lengths: Array | None = None) -> Array:
     windows = window.over(x, lengths)
-    return windows.unpack(windows.gather(x).sum(axis=1) / _counts(windows, x))
+    return windows.unpack(windows.gather(x).sum(axis=0) / _counts(windows, x))
 
 
 def _to_mean(
@@ -107,7 +109,7 @@ def _to_mean(
 ) -> Array:
     windows = window.over(x, lengths)
     each = windows.pack(grad) / _counts(windows, x)
-    return windows.scatter(each[:, None].repeat(windows.locations.shape[1], axis=1))
+    return windows.scatter(each[None].repeat(len(windows.locations), axis=0))
 
 
 def pool(take: str, window: Window | None, sequence: bool) -> Op:

@@ -55,7 +55,7 @@ class Tracer:
         self._batches, self._seed = Batches.of(dataset, train), train.seed
         self.has_noise = bool(self._built.noises)
         self._scoring, self.dtype = Graph(self.scores), architecture.dtype
-        if dataset.inputs.lengths is not None:
+        if dataset.inputs.lengths is not None or not dataset.inputs.sparse:
             keep_freed_memory()
 
     # What the layers said of their nodes

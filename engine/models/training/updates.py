@@ -15,8 +15,10 @@ from ...autograd.optimizers import SGD, AdaGrad, Adam, Momentum
 from ..settings import Train
 from ..tracer import Tracer
 
-# So many weights stay in the processor's cache. A larger first matrix is updated apart, in pieces.
-CACHED = 16_000
+# A first matrix with more weights than this is updated apart, which saves copying its gradient.
+LARGE = 16_000
+# Each line of an optimizer is a pass over its arrays. Pieces of this size stay in the cache.
+CACHED = 40_000
 # Where a gradient stays 0, as at a dead unit, the optimizer's memory fades. In float32 it soon
 # reaches the subnormal numbers, on which a processor is far slower, so it is set to 0 before then.
 FLUSH_EVERY, FADED = 64, 1e-33
@@ -42,14 +44,13 @@ class Updater:
         """`state` is the weights, then the optimizer's memory. It is changed in place."""
         parameters, self._train, self._optimizer = tracer.parameters, train, optimizer_for(train)
         self._weight_decay = train.weight_decay if train.optimizer == "adamw" else 0.0
-        is_penalised = train.l1 or train.l2 or self._weight_decay
-        self._descend = self._with_penalties if is_penalised else self._optimizer.update
+        self._is_penalised = bool(train.l1 or train.l2 or self._weight_decay)
         self._skips_rows = tracer.sparse is not None and not moves_unused_weights(train)
         self._state, self._squares = state, 0.0
         self._fades = state.dtype == np.float32 and moves_unused_weights(train)
 
         first = parameters.ordered[0]
-        is_apart = first is tracer.sparse or (first.size > CACHED and first.penalised)
+        is_apart = first is tracer.sparse or (first.size > LARGE and first.penalised)
         self._apart = first.node if is_apart else None
         self._matrices = [parameters.view(first, array) for array in state]
         start = first.size if is_apart else 0
@@ -74,7 +75,7 @@ class Updater:
             if length > longest:  # Shorten the whole gradient, and keep its direction.
                 joined = joined * float(longest / length)
                 apart = None if apart is None else apart * float(longest / length)
-        self._descend(self._weights, joined, rate, self._memory, t)
+        self._descend(self._weights, joined, rate, self._memory, t, self._penalised)
         if t % FLUSH_EVERY == 0 and self._fades:
             memory = self._state[1:]
             memory[np.abs(memory) < FADED] = 0
@@ -87,11 +88,8 @@ class Updater:
         if used is not None:
             narrow, apart = apart, np.zeros_like(matrix)
             apart[used] = narrow
-        # Each line of an optimizer makes a new array. Small ones stay in the processor's cache.
-        count = max(1, CACHED // matrix.shape[1])
-        for start in range(0, len(matrix), count):
-            rows = slice(start, start + count)
-            self._descend(matrix[rows], apart[rows], rate, [m[rows] for m in memory], t)
+        flat = [each.reshape(-1) for each in memory]
+        self._descend(matrix.reshape(-1), apart.ravel(), rate, flat, t, matrix.size)
 
     def is_finite(self) -> bool:
         """Whether all that has been updated is. A value that is not finite never recovers."""
@@ -100,11 +98,25 @@ class Updater:
         # A sum of squares is the quicker test, but it can overflow though each value is finite.
         return bool(np.isfinite(squares) or np.isfinite(self._state).all())
 
+    def _descend(
+        self, w: Array, g: Array, rate: float, memory: Sequence[Array], t: int, penalised: int
+    ) -> None:
+        """Update a vector, on so many of whose first weights the penalties act."""
+        if len(w) > CACHED:
+            size = -(-len(w) // -(-len(w) // CACHED))  # The pieces are of like size.
+            for start in range(0, len(w), size):
+                piece, left = slice(start, start + size), max(penalised - start, 0)
+                self._descend(w[piece], g[piece], rate, [m[piece] for m in memory], t, left)
+        elif self._is_penalised:
+            self._with_penalties(w, g, rate, memory, t, penalised)
+        else:
+            self._optimizer.update(w, g, rate, memory, t)
+
     def _with_penalties(
-        self, w: Array, g: Array, rate: float, memory: Sequence[Array], t: int
+        self, w: Array, g: Array, rate: float, memory: Sequence[Array], t: int, penalised: int
     ) -> None:
         # The joined vector ends with the biases and gains, on which no penalty acts.
-        train, penalised = self._train, self._penalised if w is self._weights else len(w)
+        train = self._train
         if train.l2:
             g[:penalised] += train.l2 * w[:penalised]
         if self._weight_decay:
