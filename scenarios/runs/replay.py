@@ -8,8 +8,7 @@ import numpy as np
 
 from ...engine.debugger.breakpoints.conditions import failure
 from ...engine.debugger.debugger import Debugger
-from ...engine.debugger.lessons.goals import Goals
-from ...engine.debugger.lessons.script import ScriptStop, listed, literal
+from ...engine.debugger.lessons.script import ScriptStop, literal
 from ...engine.debugger.lessons.tour import Tour
 from ...engine.debugger.parsing import show_value
 from ...engine.debugger.runs import Run
@@ -43,11 +42,6 @@ def scenario_tour(problem: Problem) -> Tour:
         return debugger
 
     return Tour(script, fresh)
-
-
-def exercise_goals(problem: Problem) -> Goals | None:
-    pairs = [(goal.condition, listed(goal.hint)) for goal in problem.scenario.exercise.goals]
-    return Goals(pairs, stays_met=False) if pairs else None
 
 
 def run_tour(saved: Run) -> Tour:

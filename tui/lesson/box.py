@@ -9,10 +9,9 @@ from rich.segment import Segment
 from ..drawing.border import Keys, bordered
 from ..drawing.lines import Line, Lines, indent, length, seg, wrap
 from ..terminal.palette import Palette
-from ..worker.messages import Narration
 
 if TYPE_CHECKING:
-    from ...engine.debugger.lessons.card import Card, GoalLine
+    from ...engine.debugger.lessons.card import Card, GoalLine, Narration
 
 STARTS_A_NUMBER = tuple("0123456789-.")
 CARD_KEYS = (*STARTS_A_NUMBER, "h", "enter")  # all that an open question may take over
@@ -78,8 +77,10 @@ def _card_lines(card: Card, width: int, most: int, palette: Palette, typed: Line
         }[card.note.tone]
         note = wrap(mark + card.note.text, width, ink, palette.key)
     if card.kind == "goal":
+        if card.refusal:
+            note = wrap(f"✗ {card.refusal}", width, palette.bad, palette.key) + note
         room = max(most - len(lines) - len(note), 1)
-        lines += _goal_lines(card.goals, width, room, palette)
+        lines += _goal_lines(card, width, room, palette)
     elif not card.done:
         lines += _reply_lines(card, width, palette, typed)
     return lines + note
@@ -96,19 +97,21 @@ def _reply_lines(card: Card, width: int, palette: Palette, typed: Line | None) -
     return [[seg("Your answer: ", palette.key), *(typed or [seg(how, palette.dim)])]]
 
 
-def _goal_lines(goals: tuple[GoalLine, ...], width: int, room: int, palette: Palette) -> Lines:
+def _goal_lines(card: Card, width: int, room: int, palette: Palette) -> Lines:
+    goals, counts = card.goals, not card.refusal
+
     def part(goal: GoalLine) -> Line:
-        if goal.met:
-            return [seg(f"✓ met: {goal.text}", palette.good)]
+        if goal.met and counts:
+            return [seg(goal.said(), palette.good)]
         now = f" (now {goal.now})" if goal.now else ""
-        return [seg(f"○ not yet: {goal.text}", palette.text), seg(now, palette.dim)]
+        return [seg(goal.said(counts), palette.text), seg(now, palette.dim)]
 
     lines = _flowed([part(goal) for goal in goals], width)
     if len(lines) <= room:
         return lines
     # With too many to show, those that still need work come first.
     lines = _flowed([part(goal) for goal in sorted(goals, key=lambda goal: goal.met)], width)
-    count = f"… {sum(goal.met for goal in goals)} of {len(goals)} goals are met"
+    count = f"… {counts * sum(goal.met for goal in goals)} of {len(goals)} goals are met"
     return [*lines[: room - 1], [seg(count, palette.dim)]]
 
 

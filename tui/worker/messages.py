@@ -11,7 +11,7 @@ from ...engine.errors import UserError
 from ..source import Source
 
 if TYPE_CHECKING:
-    from ...engine.debugger.lessons.card import Card
+    from ...engine.debugger.lessons.card import Narration
     from ...engine.views.status import Status
 
 LONG = 0.3  # seconds: a key interrupts a command that takes longer, and waits for a shorter one
@@ -77,16 +77,6 @@ class Leave:
 
 
 # To the UI
-
-
-@dataclass(frozen=True)
-class Narration:
-    title: str
-    text: str
-    stop: int  # counted from 1; 0 is before the first
-    stops: int
-    strayed: bool
-    card: Card | None = None  # the question or the goals
 
 
 @dataclass(frozen=True)

@@ -10,22 +10,21 @@ from typing import TYPE_CHECKING, Any
 from ...engine.debugger.commands import Request, execute, parse
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.findings.examination import divergence_message
-from ...engine.debugger.lessons.goals import Goals
-from ...engine.debugger.lessons.questions import Question
+from ...engine.debugger.lessons.card import Narration
 from ...engine.debugger.lessons.tour import Tour
-from ...engine.debugger.parsing import read_count
 from ...engine.debugger.runs import Run
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
 from ...engine.models.plugin_ops import op_choices
 from ...engine.models.unused_keys import foreign_keys
 from ...scenarios.problem import Problem
-from ...scenarios.runs.replay import exercise_goals, run_tour, scenario_tour
+from ...scenarios.runs.replay import run_tour, scenario_tour
+from ...scenarios.studying import study_of
 from ...scenarios.trainer import Trainer
 from ..source import Source
 from . import sayings
 from .keeper import Keeper, progress
-from .messages import Ask, Do, Narration, Searching
+from .messages import Ask, Do, Searching
 from .outputs import KINDS, Outputs
 from .place import Place
 from .player import Player
@@ -57,7 +56,6 @@ class Workspace:
         self.player: Player | None = None  # this is set only while training is running
         self.tour: Tour | None = None
         self._place: Place | None = None  # this is set only for a scenario's own script
-        self._exercise = exercise_goals(problem)
         self.searching: Searching | None = None  # this is set only while a model is being chosen
         self.skipping = False
         self.files: tuple[str, ...] = ()  # the files that the user has been told were read
@@ -69,6 +67,7 @@ class Workspace:
         elif self.debugger.display.view != "runs":
             self.message = self.about
         self.message = trainer.notice or self.message
+        self.study = study_of(self.debugger, self.tour)
 
     @property
     def debugger(self) -> Debugger:
@@ -76,12 +75,7 @@ class Workspace:
 
     @property
     def narration(self) -> Narration | None:
-        card = challenge.card if (challenge := self._challenge) else None
-        if not (tour := self.tour):
-            return card and Narration(self.title, "", 0, 0, False, card)
-        begun = tour.index >= 0
-        text, strayed = tour.narration if begun else self.about, tour.strayed and begun
-        return Narration(self.title, text, tour.index + 1, len(tour.script), strayed, card)
+        return self.study.narration(self.about)
 
     def search(self) -> Search | None:
         """The search for a model, if one is still to be chosen."""
@@ -155,7 +149,7 @@ class Workspace:
             self.pause()
         if command.name == "continue" and debugger.state.step < debugger.timeline.end:
             # It runs as `play` does, at full speed, so that the panes follow it as it goes.
-            self._stray()
+            self.study.stray()
             self._play(Player(debugger, debugger.timeline.end, racing=True))
             return
         self.trainer.access.typed(order.command)
@@ -164,7 +158,7 @@ class Workspace:
             reply = yield from execute(debugger, order.command)
         except BaseException as error:
             if before != progress(debugger):  # it was cut short, as a long `goto` may be
-                self._stray()
+                self.study.stray()
                 self.keeper.recorder.catch_up(debugger)
             elif player and isinstance(error, UserError):  # a faulty command changes nothing
                 self._play(player)
@@ -177,7 +171,7 @@ class Workspace:
         if reply.request:
             yield from self._carry_out(reply.request, order)
         elif command.name != "pause":
-            self._stray()
+            self.study.stray()
             self.keeper.recorder.note(order.command, debugger)
         if reply.plays:
             self._play(Player(debugger, debugger.timeline.end))
@@ -185,7 +179,7 @@ class Workspace:
 
     def play_on(self) -> Work[None]:
         """Make the updates that are due. At full speed, that is all of them."""
-        player, timeline, scripted = self.player, self.debugger.timeline, self._scripted
+        player, timeline, scripted = self.player, self.debugger.timeline, self.study.is_scripted
         assert player
         try:
             for share in player.make_due_updates():
@@ -210,7 +204,7 @@ class Workspace:
         if not (player := self.player):
             return
         if not player.arrived:
-            self._stray()  # the stop was not reached, so the next cannot build on it
+            self.study.stray()  # the stop was not reached, so the next cannot build on it
         self.player = None
         self.debugger.show(playing=False)
         self.debugger.settle()
@@ -236,44 +230,13 @@ class Workspace:
             self.add(told)
         self.add(self._keep_place())
 
-    @property
-    def _challenge(self) -> Question | Goals | None:
-        """An exercise's goals wait for the end of its script, if it has one."""
-        tour = self.tour
-        if tour and (tour.challenge or tour.index + 1 < len(tour.script)):
-            return tour.challenge
-        return self._exercise
-
     def _watch_goals(self) -> None:
-        """Test the goals in sight, and note a question or a goal that has just been solved."""
-        tour, challenge = self.tour, self._challenge
-        # What the script itself plays is not the student's doing.
-        if isinstance(challenge, Goals) and (challenge is self._exercise or not self._scripted):
-            challenge.watch(self.debugger, hurried=self.player is not None)
-        if tour and tour.challenge and tour.challenge.done and tour.index + 1 not in tour.solved:
-            tour.solved.add(tour.index + 1)
+        if self.study.watch(self.debugger, hurried=self.player is not None):
             self.add(self._keep_place())
 
     def _keep_place(self) -> str:
         """This follows each automatic save, since `resume` opens whichever was written last."""
         return self._place.keep(resumes=not self.keeper.recorder.said) if self._place else ""
-
-    def _answer(self, typed: str) -> Work[None]:
-        if isinstance(challenge := self._challenge, Goals):
-            raise UserError("A goal takes no answer. Change the run until it is met.")
-        if not challenge:
-            raise UserError("There is no question here. `stepgrad lesson-tour` has some.")
-        yield from challenge.answer(typed)
-
-    @property
-    def _scripted(self) -> bool:
-        """What a script plays can be played again, so only the user's own runs are saved."""
-        return self.tour is not None and not self.tour.strayed
-
-    def _stray(self) -> None:
-        """Note that the user has left the lesson's path, so its next stop must start afresh."""
-        if self.tour:
-            self.tour.strayed = True
 
     def _play(self, player: Player) -> None:
         self.player = player
@@ -282,18 +245,16 @@ class Workspace:
     def _carry_out(self, request: Request, order: Do) -> Work[None]:
         name, argument = request.name, request.argument
         if name == "play":
-            self._stray()
+            self.study.stray()
             self._play(Player(self.debugger, int(argument)))
         elif name == "skip":
             self.skipping = True
         elif name == "stop":
             yield from self._go_to_stop(argument)
         elif name == "answer":
-            yield from self._answer(argument)
+            yield from self.study.answer(argument)
         elif name == "hint":
-            if not (challenge := self._challenge):
-                raise UserError("There is no question or goal here, and so no hint.")
-            challenge.hint()
+            self.study.hint()
         elif name == "say":
             self._end_stop(argument)
         elif name == "export":
@@ -325,13 +286,8 @@ class Workspace:
         self.autosave()
 
     def _go_to_stop(self, argument: str) -> Work[None]:
-        if not (tour := self.tour):
-            raise UserError("There is no script here. `stepgrad lesson-tour` opens one.")
-        # After wandering off, the way back leads first to the stop that was left.
-        back = tour.index if tour.strayed else tour.index - 1
-        named = {"next": tour.index + 1, "previous": back, "here": tour.index}
-        index = max(named[argument] if argument in named else read_count(argument) - 1, 0)
-        if index >= len(tour.script):
+        index, tour = self.study.stop_named(argument), self.tour
+        if index is None or not tour:
             self.say("That was the last stop. Explore freely, or press `ctrl+o` for the list.")
             return
         keeper, left, number = self.keeper, self.debugger, tour.index + 1

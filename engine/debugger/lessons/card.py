@@ -1,4 +1,4 @@
-"""What the screen shows of a question or of some goals. It never holds an answer not yet given."""
+"""What is shown of a stop, with its question or goals. It never holds an answer not yet given."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -10,6 +10,12 @@ class GoalLine(NamedTuple):
     text: str
     met: bool
     now: str  # the value that the condition is about, if it could be read
+
+    def said(self, counts: bool = True) -> str:
+        """A goal that is met by a change that is not allowed does not count."""
+        if self.met:
+            return f"✓ met: {self.text}" if counts else f"○ does not count: {self.text}"
+        return f"○ not yet: {self.text}"
 
 
 class Note(NamedTuple):
@@ -26,3 +32,14 @@ class Card:
     note: Note | None = None  # the latest hint, or the reply to the latest answer
     choices: tuple[str, ...] = ()
     goals: tuple[GoalLine, ...] = ()
+    refusal: str = ""  # why no goal can count, if the run has a change that is not allowed
+
+
+@dataclass(frozen=True)
+class Narration:
+    title: str
+    text: str
+    stop: int  # counted from 1; 0 is before the first
+    stops: int
+    strayed: bool
+    card: Card | None = None  # the question or the goals

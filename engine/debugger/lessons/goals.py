@@ -1,26 +1,37 @@
 """Conditions for the student to bring about: a stop's goal, or those of an exercise."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ...errors import UserError
 from ..breakpoints.conditions import SMALL, parse_condition
 from ..debugger import Debugger
 from ..parsing import show_value
+from ..runs import Run
 from .card import Card, GoalLine, Note
 from .hints import Hints
+
+MOST_NAMED = 3  # of the changes that are not allowed
 
 
 class Goals:
     def __init__(
-        self, goals: Sequence[tuple[str, Sequence[str]]], ask: str = "", *, stays_met: bool
+        self,
+        goals: Sequence[tuple[str, Sequence[str]]],
+        ask: str = "",
+        *,
+        stays_met: bool,
+        may_change: Sequence[str] = (),
+        refused: Callable[[Run], Sequence[str]] = lambda run: (),
     ) -> None:
         """Each goal is a condition with its hints.
 
         A lesson's goal `stays_met`, so that the student can go on exploring. An exercise's does
-        not, since what is marked is the run as it is handed in.
+        not, since what is marked is the run as it is handed in. Nor does it count while
+        `refused` names a change that goes beyond `may_change`.
         """
         self._ask, self._stays_met = ask, stays_met
+        self._may_change, self._refused, self._refusal = may_change, refused, ""
         self._lines = [GoalLine(condition, False, "") for condition, _ in goals]
         shared = {tuple(texts): Hints(texts) for _, texts in goals}
         self._hints = [shared[tuple(texts)] for _, texts in goals]
@@ -29,12 +40,13 @@ class Goals:
 
     @property
     def done(self) -> bool:
-        return all(line.met for line in self._lines)
+        return not self._refusal and all(line.met for line in self._lines)
 
     @property
     def card(self) -> Card:
         has_hints = any(self._open_hints())
-        return Card("goal", self._ask, self.done, has_hints, self._note, goals=tuple(self._lines))
+        lines = tuple(self._lines)
+        return Card("goal", self._ask, self.done, has_hints, self._note, (), lines, self._refusal)
 
     def hint(self) -> None:
         """Help with the first goal that is not met, of those that have a hint."""
@@ -50,12 +62,24 @@ class Goals:
         before = [line.met for line in self._lines]
         most = SMALL if hurried else math.inf
         self._lines = [_read(debugger, line, most) for line in self._lines]
-        self._seen = moment
+        self._seen, self._refusal = moment, self._refusal_of(debugger)
         if before != [line.met for line in self._lines]:
             self._note = None  # the hint may have been for the goal that is now met
 
+    def _refusal_of(self, debugger: Debugger) -> str:
+        if not (refused := self._refused(debugger.run)):
+            return ""
+        more = f" and {len(refused) - MOST_NAMED} more" * (len(refused) > MOST_NAMED)
+        allowed = ", ".join(self._may_change) or "nothing"
+        said = f"Not allowed: {', '.join(refused[:MOST_NAMED])}{more}. You may change {allowed}."
+        for index, run in reversed(list(enumerate(debugger.runs[: debugger.current]))):
+            if not run.fault and not self._refused(run):
+                return f"{said} `:run {index + 1}` goes back."
+        return said
+
     def _open_hints(self) -> list[Hints]:
-        return [hints for hints, line in zip(self._hints, self._lines, strict=True) if not line.met]
+        pairs = zip(self._hints, self._lines, strict=True)
+        return [hints for hints, line in pairs if self._refusal or not line.met]
 
 
 def _read(debugger: Debugger, last: GoalLine, most: float) -> GoalLine:

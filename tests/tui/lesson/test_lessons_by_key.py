@@ -73,12 +73,47 @@ def test_a_goal_turns_green_by_the_keys_that_it_names():
 def test_an_exercises_goals_follow_the_run():
     goals = [("bias < -1", "Lower it."), ("x1 > 5", "Raise it.")]
     tables = "".join(f'\n[[exercise.goals]]\ncondition = "{c}"\nhint = "{h}"' for c, h in goals)
+    tables = f'\n[exercise]\nmay_change = ["weights"]{tables}'
     Path("homework.toml").write_text(builtin.path_of("and").read_text("utf-8") + tables, "utf-8")
     with trainer("homework.toml") as ui:
         assert ui.text.count("○ not yet") == 2 and "Hint: Lower it." in ui.press("h")
         assert "✓ met: bias < -1" in ui.do("set bias -2") and "Lower it" not in ui.text
         assert "Hint: Raise it." in ui.do("hint")
         assert "✓ met" not in ui.do("set bias 0")
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ("set bias -2", "the weight bias→out at step 0"),
+        ("set train.epochs 70", "train.epochs at step 0"),
+        ("set model.hidden [2]", "model.hidden"),
+        ("set train.rate 0.5", ""),
+    ],
+)
+def test_the_goal_box_refuses_just_what_grade_refuses(change, named):
+    rules = '[exercise]\nmay_change = ["train.rate"]\ngoals = [{ condition = "step >= 0" }]'
+    text = builtin.path_of("and").read_text("utf-8")
+    Path("homework.toml").write_text(f"{text}\n{rules}", "utf-8")
+    with trainer("homework.toml") as ui:
+        assert "✓ met" in ui.text
+        shown = ui.do(change)
+        ui.do("save mine.run.json")
+        reason = stepgrad("grade", "homework.toml", "mine.run.json").out
+        assert ("may not be changed" in reason) == bool(named) == ("✓ met" not in shown)
+        if named:
+            assert named in reason and f"✗ Not allowed: {named}" in shown
+            assert "does not count" in shown and "You may change train.rate" in shown
+    with trainer("mine.run.json") as ui:
+        assert ("Not allowed" in ui.text) == bool(named)
+
+
+def test_a_setting_from_the_command_line_is_a_change_too():
+    rules = '[exercise]\ngoals = [{ condition = "step >= 0" }]'
+    text = builtin.path_of("and").read_text("utf-8")
+    Path("homework.toml").write_text(f"{text}\n{rules}", "utf-8")
+    with trainer("homework.toml", "train.rate=0.3") as ui:
+        assert "Not allowed: train.rate" in ui.text and "✓ met" not in ui.text
 
 
 def test_resume_and_the_picker_return_to_the_stop(resumed):
