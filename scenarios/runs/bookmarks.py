@@ -24,9 +24,12 @@ class Bookmark(msgspec.Struct, frozen=True, kw_only=True):
     finished: bool = False  # whether the last stop has ever been reached
     settings: tuple[str, ...] = ()  # KEY=VALUE, as they were given on the command line
     resumes: bool = True  # False if the user was recording, so that `resume` opens their words
+    level: Natural = 0  # that of the drill; a lesson has none
 
     @property
     def label(self) -> str:
+        if self.level:
+            return f"level {self.level}"
         if not self.finished:
             return f"stop {self.stop} of {self.stops}"
         return f"done, {len(self.solved)}/{self.questions} right" if self.questions else "done"
