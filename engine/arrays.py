@@ -25,7 +25,7 @@ def beside(blocks: Sequence[Matrix]) -> Matrix:
     """Matrices side by side; sparse if any of them is."""
     if all(isinstance(block, np.ndarray) for block in blocks):
         return np.hstack(cast("Sequence[Array]", blocks))
-    from .sparse import csr_array, hstack
+    from scipy.sparse import csr_array, hstack
 
     return cast("csr_array", hstack([csr_array(block) for block in blocks], format="csr"))
 
