@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import secrets
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import msgspec
 
 from ..engine.debugger.debugger import Debugger
+from ..engine.debugger.lessons.drill import Drill
+from ..engine.debugger.lessons.drill_graphs import DrillTable
 from ..engine.debugger.lessons.goals import Goals
 from ..engine.debugger.lessons.script import listed
 from ..engine.debugger.lessons.study import Study
@@ -35,6 +38,19 @@ def study_of(debugger: Debugger, tour: Tour | None) -> Study:
     is_attempt = first.written.exercise == problem.written.exercise
     goals = exercise_goals(first if is_attempt else problem)
     return Study(problem.scenario.title or problem.name, tour, goals)
+
+
+def drill_of(problem: Problem, reached: int = 1) -> Drill | None:
+    """`reached` is the student's level. A seed overrules it, so that a class gets one graph."""
+    if not (table := problem.written.drill):
+        return None
+
+    def opened(table: DrillTable) -> Debugger:
+        return Debugger([Run(problem.changed({"drill": table}))])
+
+    if table.seed is None:
+        return Drill(table.level or reached, secrets.randbelow(100_000), opened)
+    return Drill(table.level or 1, table.seed, opened)
 
 
 class Refusals:

@@ -15,6 +15,8 @@ from ...engine.debugger.runs import Run
 from ...engine.debugger.timeline.timeline import Timeline
 from ...engine.debugger.work import finish
 from ...engine.errors import UserError
+from .. import builtin
+from ..format.document import Document
 from ..problem import Problem
 from .runfile import problem_of
 
@@ -41,7 +43,21 @@ def scenario_tour(problem: Problem) -> Tour:
         debugger.show(terms=bool(scenario.script))  # A lesson teaches by value × weight.
         return debugger
 
-    return Tour(script, fresh)
+    return Tour(script, fresh, _is_offline(problem))
+
+
+def _is_offline(problem: Problem) -> bool:
+    """Whether no stop can need a dataset that is downloaded."""
+    scenes = problem.written.scenes
+    tables = [scene.get("data") for scene in scenes.values()]
+    datasets = {str(data.get("dataset", "")) for data in tables if isinstance(data, dict)}
+    for line in (line for stop in problem.written.script for line in (*stop.do, *stop.then)):
+        word, _, name = line.strip().partition(" ")
+        if "dataset" in name:
+            return False
+        if word == "load" and name not in scenes and name in builtin.groups():
+            datasets.add(Document.built_in(name).values.get("data", {}).get("dataset", ""))
+    return datasets <= {"", *builtin.BUNDLED}
 
 
 def run_tour(saved: Run) -> Tour:

@@ -48,6 +48,8 @@ def lesson_box(
 
 
 def _keys(narration: Narration) -> Keys:
+    if narration.keys:
+        return list(narration.keys)
     card, keys = narration.card, []
     is_open = card is not None and not card.done
     if card and is_open and card.has_hints:

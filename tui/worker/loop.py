@@ -44,6 +44,7 @@ class State(Enum):
     SAVING = auto()  # an automatic save is due
     PLAYING = auto()  # training is running, and an update is due
     EXAMINING = auto()  # training is paused, and its findings are out of date
+    PREPARING = auto()  # some of a lesson's stops or answers are not worked out yet
     IDLE = auto()
 
 
@@ -88,7 +89,9 @@ class Worker:
             return State.SAVING
         if runner.updates or (player and not player.wait()):
             return State.PLAYING
-        return State.EXAMINING if not player and runner.examiner.is_due else State.IDLE
+        if not player and runner.examiner.is_due:
+            return State.EXAMINING
+        return State.PREPARING if runner.preparer.is_due else State.IDLE
 
     def _turn(self) -> None:
         inbox, runner = self._inbox, self._runner
@@ -112,6 +115,8 @@ class Worker:
                 runner.advance_play()
             case State.EXAMINING:
                 runner.examiner.advance()
+            case State.PREPARING:
+                runner.preparer.advance()
             case State.IDLE:
                 runner.look_in_on_search()
                 inbox.receive(runner.time_to_spare())

@@ -15,6 +15,7 @@ from .examiner import Examiner
 from .feed import SLICE, Feed, Shown
 from .inbox import LONGEST_WAIT, Inbox
 from .messages import LONG, Do, Fault, Opened, Picture
+from .preparer import Preparer
 from .workspace import Workspace
 
 QUIET_START = 0.03  # seconds: a command that ends sooner than this shows no progress
@@ -41,6 +42,7 @@ class Runner:
         self.choosing = search and Choosing(search, workspace, inbox)
         self.feed = Feed(workspace, inbox, handled)
         self.examiner = Examiner(workspace, self.feed, inbox)
+        self.preparer = Preparer(workspace, inbox)
         self.job: Job | None = None
         self.updates: Work[None] | None = None  # the updates of `play` that are under way
 

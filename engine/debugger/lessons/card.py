@@ -34,6 +34,15 @@ class Card:
     goals: tuple[GoalLine, ...] = ()
     refusal: str = ""  # why no goal can count, if the run has a change that is not allowed
 
+    def __str__(self) -> str:
+        choices = [f"  {number}. {text}" for number, text in enumerate(self.choices, 1)]
+        goals = [
+            goal.said(not self.refusal) + f" (now {goal.now})" * bool(goal.now)
+            for goal in self.goals
+        ]
+        lines = [self.ask, *choices * (not self.done), *goals, self.refusal]
+        return "\n".join(filter(None, [*lines, self.note and self.note.text]))
+
 
 @dataclass(frozen=True)
 class Narration:
@@ -43,3 +52,10 @@ class Narration:
     stops: int
     strayed: bool
     card: Card | None = None  # the question or the goals
+    keys: tuple[tuple[str, str], ...] = ()  # with what each does, if not as in a lesson
+    locks: bool = False  # whether the keys that train and look round are refused for now
+
+    def __str__(self) -> str:
+        """As plain text, for a caller with no screen."""
+        position = f" ({self.stop}/{self.stops})" * bool(self.stop)
+        return "\n".join(filter(None, [self.title + position, self.text, str(self.card or "")]))

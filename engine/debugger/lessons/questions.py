@@ -1,5 +1,6 @@
 """A stop's question. The run decides what is right, and the lesson says why the rest is wrong."""
 
+import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from .blanks import filled, quoted
 from .card import Card, Kind, Note
 from .hints import Hints
 from .numbers import agrees, how_it_misses, read_number
+from .resumable import Resumable
 from .script import ScriptStop
 
 
@@ -32,15 +34,22 @@ class Question:
         self._stop, self._ahead = stop, ahead
         self._ask = filled(debugger, stop.ask)
         self._choices = tuple(filled(debugger, choice.say) for choice in stop.offered)
-        self._hints = Hints([filled(debugger, hint) for hint in stop.hints])
+        self._hint_texts = [filled(debugger, hint) for hint in stop.hints]
+        self._hints = Hints(self._hint_texts)
         self._note: Note | None = None
         self.done = False
-        # The student may change this run, so it is read now. Looking ahead means playing the
-        # script again, so that waits until an answer is given.
-        self._solution = None if stop.then else _solve(stop, debugger)
+        # Looking ahead may take a while, so that waits for an answer or for time to spare.
+        self._at_hand = None if stop.then else _solve(stop, debugger)
+        self._solution = Resumable(self._work_out)
         self._kind: Kind = "choice" if self._choices else "number"
-        if not self._choices and self._solution and isinstance(self._solution.value, str):
+        if not self._choices and self._at_hand and isinstance(self._at_hand.value, str):
             self._kind = "word"
+
+    def again(self) -> "Question":
+        """The same question, not yet answered. The two share the work of finding the answer."""
+        other = copy.copy(self)
+        other._hints, other._note, other.done = Hints(self._hint_texts), None, False
+        return other
 
     @property
     def card(self) -> Card:
@@ -54,7 +63,7 @@ class Question:
     def answer(self, typed: str) -> Work[None]:
         if self.done:
             raise UserError("You have answered this one. `]` goes on.")
-        solution = yield from self._solved()
+        solution = yield from self.solution()
         try:
             shown, right, reason = self._judge(typed, solution)
         except UserError as error:
@@ -66,7 +75,7 @@ class Question:
 
     def faults(self) -> Work[list[str]]:
         """Why this could not be answered, or would need no thought."""
-        stop, solution, found = self._stop, (yield from self._solved()), []
+        stop, solution, found = self._stop, (yield from self.solution()), []
         value, right = solution.value, sum(right for right, _ in solution.choices)
         if self._choices and right != 1:
             found.append(f"one choice must be right, but {right} are")
@@ -78,10 +87,11 @@ class Question:
             found.append(f"its text shows the answer, {stop.answer}")
         return found
 
-    def _solved(self) -> Work[Solution]:
-        if not self._solution:
-            self._solution = _solve(self._stop, (yield from self._ahead()))
-        return self._solution
+    def solution(self) -> Work[Solution]:
+        return self._solution.result()
+
+    def _work_out(self) -> Work[Solution]:
+        return self._at_hand or _solve(self._stop, (yield from self._ahead()))
 
     def _judge(self, typed: str, solution: Solution) -> tuple[str, bool, str]:
         """The answer as it is to be quoted, whether it is right, and why."""

@@ -1,10 +1,11 @@
-"""What a student has open: a script, an exercise's goals, or both. It needs no screen."""
+"""What a student has open: a script, an exercise's goals, both, or the drill."""
 
 from ...errors import UserError
 from ..debugger import Debugger
 from ..parsing import read_count
 from ..work import Work
 from .card import Narration
+from .drill import Drill
 from .goals import Goals
 from .questions import Question
 from .tour import Tour
@@ -13,6 +14,12 @@ from .tour import Tour
 class Study:
     def __init__(self, title: str, tour: Tour | None, exercise: Goals | None) -> None:
         self.title, self.tour, self.exercise = title, tour, exercise
+        self.drill: Drill | None = None
+
+    def permit(self, command: str) -> None:
+        """Refuse a command that would give away what the student is asked for."""
+        if self.drill:
+            self.drill.permit(command)
 
     @property
     def challenge(self) -> Question | Goals | None:
@@ -24,6 +31,8 @@ class Study:
 
     def narration(self, about: str = "") -> Narration | None:
         """`about` is said until the first stop is reached."""
+        if self.drill:
+            return self.drill.narration
         card = challenge.card if (challenge := self.challenge) else None
         if not (tour := self.tour):
             return card and Narration(self.title, "", 0, 0, False, card)
@@ -52,14 +61,14 @@ class Study:
         return self.tour is not None and not self.tour.strayed
 
     def answer(self, typed: str) -> Work[None]:
-        if isinstance(challenge := self.challenge, Goals):
+        if isinstance(challenge := self.drill or self.challenge, Goals):
             raise UserError("A goal takes no answer. Change the run until it is met.")
         if not challenge:
             raise UserError(f"There is no question here. {self._where_one_is}")
         yield from challenge.answer(typed)
 
     def hint(self) -> None:
-        if not (challenge := self.challenge):
+        if not (challenge := self.drill or self.challenge):
             raise UserError(f"There is no question or goal here to hint at. {self._where_one_is}")
         challenge.hint()
 

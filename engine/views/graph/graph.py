@@ -147,6 +147,17 @@ def describe_substep(debugger: Debugger) -> str:
     return "\n  ".join(filter(None, [heading, *lines, account.remark]))
 
 
+def describe_graph(debugger: Debugger) -> str:
+    """The pane's table as plain text: each node, with what the pass has worked out so far."""
+    shown = finish(as_work(PANE.content(debugger)))
+    lines, figure = [], shown.numerals.figure
+    for row in shown.rows:
+        parts = ("value", row.values), ("gradient", row.gradients)
+        said = (f"{name} {' '.join(map(figure, numbers))}" for name, numbers in parts if numbers)
+        lines.append(f"{row.text.removesuffix('  ?')}: {', '.join(said)}")
+    return "\n".join(lines)
+
+
 def _account(debugger: Debugger, reader: Reader, substep: Substep, row: int) -> Account:
     if substep.phase == "features":
         return of_features(reader, debugger.learner, row)

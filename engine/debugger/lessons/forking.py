@@ -1,0 +1,39 @@
+"""Copies a debugger, so that a stop of a lesson is worked out once and can be visited often."""
+
+import copy
+import sys
+from dataclasses import replace
+
+from ..debugger import Debugger
+from ..findings.verdicts import Verdict, notes_on
+from ..runs import Run
+
+
+def fork(debugger: Debugger) -> Debugger:
+    """Nothing that is done to the copy touches the original. Data and past states are shared."""
+    copies: dict[Run, Run] = {}
+    other = Debugger([_fork_run(run, copies) for run in debugger.runs], debugger.current)
+    other.display, other.substep = debugger.display, debugger.substep
+    other.reviews, other.candidates = copy.deepcopy(debugger.reviews), debugger.candidates
+    for known in debugger.breakpoints:
+        other.breakpoints.append(breakpoint := copy.copy(known))
+        other.bind(breakpoint)  # Its condition reads one particular run.
+        breakpoint.hits = set(known.hits)
+    return other
+
+
+def _fork_run(run: Run, copies: dict[Run, Run]) -> Run:
+    if run in copies:
+        return copies[run]
+    timeline = copy.copy(run.timeline)
+    timeline.state = timeline.state.copy()
+    timeline.history = timeline.history.before(sys.maxsize)
+    timeline.checkpoints = timeline.checkpoints.before(sys.maxsize)
+    copies[run] = other = Run(run.setup, run.note, timeline)
+    # The doctor's trials are runs too, and `cure` hands one of them to the user.
+    old, new = notes_on(run), notes_on(other)
+    new.trials = {key: _fork_run(trial, copies) for key, trial in old.trials.items()}
+    for kind, verdict in old.verdicts.items():
+        cure = verdict.cure and replace(verdict.cure, run=_fork_run(verdict.cure.run, copies))
+        new.verdicts[kind] = Verdict(cure, list(verdict.failed))
+    return other
