@@ -11,6 +11,7 @@ from ...debugger.explain.arithmetic import formula_of
 from ...debugger.explain.numerals import Numerals
 from ...debugger.explain.shown_graph import label_cells, shown_graph
 from ...layers.attention import AttentionBlock
+from ...layers.dense import Hidden
 from ...layers.recurrence import Recurrent
 from ...layers.signal import Form, Signal
 from ...models.edges import Edge
@@ -35,12 +36,14 @@ class Reader:
         # Biases and gains have one value for each unit, so they are shown like activations.
         self.matrices = {each.node: each for each in parameters if each.penalised}
         self._vectors = {each.node: each for each in parameters if not each.penalised}
-        # Where a layer's units are named after its node, `h2` says all that `h[h2]` would.
+        # Where a layer's units are named after its node, `h2` says all that `h[h2]` would. In the
+        # notation by layers they are not: the unit `h2` is in the node `a1`.
         self._named_by_unit = {
             block.out.node
             for block in tracer.blocks
             if block.out.node is not tracer.scores
             and (block.activation or block.out.units[0].startswith(block.out.node.name))
+            and not (isinstance(block.layer, Hidden) and block.out.node.name.startswith("a"))
         }
         self._forward, dataset = forward, tracer.dataset
         # A loss may have a value for each token or class, or be weighted. The gradients are then
