@@ -1,9 +1,15 @@
+import gc
 import os
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# With this set, each of the many programs that the tests start would compile the package afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 import pytest
+
+# Collecting the tests makes a million lasting objects, which Python would walk again and again.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -15,6 +21,13 @@ def private_folders(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
         patch.chdir(tmp_path_factory.mktemp("work"))
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def lasting_objects():
+    """What earlier files imported or cached is left out of every later garbage collection."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@
 import shutil
 import subprocess
 import sys
-import sysconfig
 import zipfile
 from pathlib import Path
 
+import numpy
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -33,7 +33,7 @@ def test_the_wheel_is_whole_and_runs(tmp_path):
 
     # -S leaves out the hook by which an editable install finds the checkout.
     code = f"""import sys
-sys.path += [{str(installed)!r}, {sysconfig.get_path("purelib")!r}]
+sys.path += [{str(installed)!r}, {str(Path(numpy.__file__).parents[1])!r}]
 from stepgrad.tui import cli
 assert cli.__file__.startswith({str(installed)!r})
 sys.exit(cli.run(["replay", "xor", "--check"]) or cli.run(["train", "sarcasm", "--do", "next"]))"""

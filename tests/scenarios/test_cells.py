@@ -149,6 +149,7 @@ def test_dotted_codes_stay_apart():
 @pytest.mark.parametrize("asked", [False, True])
 def test_compact_dates_are_dates(name, written, said, asked):
     name, settings = ("x", ["data.kinds.x=date"]) if asked else (name, [])
+    settings.append("candidate=linear")  # The search for a model has no part in reading dates.
     days = [datetime(2019, 1, 1, tzinfo=UTC) + timedelta(7 * week) for week in range(200)]
     values = [100 * (day.month == 10) for day in days]
     assert f"are read as {said}" in train(list(map(written, days)), values, *settings, name=name)

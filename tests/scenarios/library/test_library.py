@@ -8,7 +8,11 @@ from stepgrad.scenarios.runs.replay import check_scenario
 ENTRIES = builtin.entries()
 
 
-@pytest.mark.parametrize("name", [entry.name for entry in ENTRIES if not entry.download])
+# test_lessons.py puts each lesson through this check, and through a stricter one.
+OFFLINE = [e.name for e in ENTRIES if not (e.download or e.name.startswith("lesson-"))]
+
+
+@pytest.mark.parametrize("name", OFFLINE)
 def test_replay_check(name):
     trainer = load(name)
     scenario = trainer.problem.scenario
