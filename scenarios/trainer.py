@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from ..engine.debugger.explain.importance import Importance
     from ..engine.debugger.explain.influence import Influence
     from ..engine.debugger.explain.slices import Slice
+    from .headless_study import HeadlessStudy
     from .suspects import Suspect
 
 
@@ -94,6 +95,7 @@ class Trainer:
         self.notice = notice  # something about how it was opened that the user must be told
         self.writer = writer or Writer()
         self.seconds = 0.0  # spent on training and commands
+        self._study: HeadlessStudy | None = None  # from the first `stop`, `answer` or `hint`
 
     @property
     def problem(self) -> Problem:
@@ -130,6 +132,8 @@ class Trainer:
         """
         from ..engine.debugger.playback import perform  # Plain training never needs this.
 
+        if self._study:
+            self._study.permit(command)
         self.debugger.exact = exact
         self.access.typed(command)
         reply = self._drive(perform(self.debugger, command), command)
@@ -142,10 +146,19 @@ class Trainer:
             from .data_export import export_as_typed
 
             return export_as_typed(self.problem, self.writer, request.argument)
-        on_screen = ("screenshot", "record", "say", "stop", "answer", "hint", "settings", "open")
+        if request and request.name in ("stop", "answer", "hint"):
+            from .headless_study import HeadlessStudy
+
+            self._study = self._study or HeadlessStudy(self.debugger)
+            work = self._study.carry_out(request, self.debugger)
+            self.debugger, said = self._drive(work, command, moves=False)
+            return said
+        on_screen = ("screenshot", "record", "say", "settings", "open")
         if request and request.name in on_screen:
             raise UserError(f"`{request.name}` needs the screen. Run `stepgrad SOURCE` for it.")
-        return self._drive(as_work(reply.output()), command) if reply.output else reply.message
+        said = self._drive(as_work(reply.output()), command) if reply.output else reply.message
+        news = self._study and self._study.note_command(self.debugger)
+        return f"{said}\n{news}".lstrip() if news else said
 
     def value(self, name: str) -> Any:
         """Whatever `print` can show: "validation.accuracy", "x1->h1", "score 3"..."""

@@ -30,6 +30,7 @@ class Display:
     weight: ChosenWeight | None = None
     influenced: int | str | None = None  # the example or the typed input given to `influence`
     unit: int | None = None  # the unit that the graph view spells out; None lets it choose
+    asked: str = ""  # the node whose gradient the drill asks for; the graph view gives no clue
     token: int | None = None  # the position in a text that the graph view shows; None is the middle
     window: tuple[int, int] | None = None  # where a filter is on its map; None is its best match
     head: int = 0  # the head of attention that is shown, counted through all the layers

@@ -19,6 +19,7 @@ from ..layers.layer import EMBED_FIRST, Block, Builder, Layer
 from ..layers.recurrence import LAST, Recurrent
 from ..layers.reshape import reshape
 from ..layers.signal import Form, Signal, position_names
+from .notation import name_by_layer
 from .parameters import Parameters
 from .settings import Model
 
@@ -70,6 +71,9 @@ def build_network(dataset: Dataset, model: Model, loss: Loss) -> Architecture:
             signal = builder.add(layer, signal)
         except UserError as error:
             raise (error if error.key else error.within("model.hidden")) from None
+
+    if model.notation:
+        name_by_layer(builder, model)
 
     scores = signal.node
     if dataset.task.ranks:

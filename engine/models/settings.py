@@ -27,6 +27,7 @@ class Model(Spec, frozen=True, kw_only=True):
     init_scale: Positive | None = None  # the standard deviation of random weights
     # Of two classes, the probability from which the positive one is predicted.
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
+    notation: Literal["layers"] | None = None  # the graph's nodes are W1, b1, z1, a1, W2...
     dtype: Literal["float64", "float32"] = "float64"
     k: Count = 1
     distance: Literal["euclidean", "cosine"] = "euclidean"

@@ -8,6 +8,7 @@ from msgspec.structs import force_setattr, replace
 from ...engine import limits
 from ...engine.data.row_edits import Cell
 from ...engine.debugger.exercise import Exercise
+from ...engine.debugger.lessons.drill_graphs import DrillTable, drill_graph
 from ...engine.debugger.lessons.script import ScriptStop
 from ...engine.features.catalog import AnyTemplate
 from ...engine.features.chat.candidates import Chat
@@ -126,6 +127,7 @@ class Scenario(Spec, frozen=True, kw_only=True):
     model: Model = Model()
     train: Train = Train()
     graph: Expression | None = None
+    drill: DrillTable | None = None  # It makes the graph.
     expect: Expect = Expect()
     exercise: Exercise = Exercise()
     script: list[ScriptStop] = []
@@ -137,6 +139,10 @@ class Scenario(Spec, frozen=True, kw_only=True):
         In the same way, a vocabulary is given data.unit.
         """
         layout = self.data.layout
+        if self.drill:
+            if self.graph or self.script:
+                raise ValueError("drill: it makes its own [graph] and questions. Remove yours.")
+            force_setattr(self, "graph", drill_graph(self.drill))
         if self.candidate not in (None, *CANDIDATES):
             raise ValueError(
                 'candidate: give "linear", "small network" or "network". '

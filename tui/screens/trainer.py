@@ -197,6 +197,9 @@ class TrainerScreen(Screen):
     def _keys(self, snapshot: Snapshot, width: int) -> Line:
         if self.interruptible:
             return self._hints("any key", "interrupts")
+        if snapshot.narration and snapshot.narration.locks:
+            hints = [("ctrl+o", "lessons"), ("?", "help"), ("q", "quit")]
+            return [Segment(" "), *key_hints(hints, self.host.palette, width - 1)]
         return bars.footer(snapshot.running, width, self.host.palette, self._taken(snapshot))
 
     def _draw_loading(self, width: int, height: int) -> Lines:

@@ -136,5 +136,5 @@ def test_keys_ask_for_the_table_for_more_digits_and_for_the_rest_of_a_wide_graph
         ui.resize(80, 24)
         assert "V·x" in (screen := ui.press("2")) and "margin" not in screen
         assert "margin" in (screen := ui.press("end")) and "V·x" not in screen
-        assert "gradient ↑" in ui.press("o") and "gradient ↑" not in ui.press("o")
+        assert "gradient ↑" in ui.press("D") and "gradient ↑" not in ui.press("D")
         assert not re.search(r"\.\d{6}", ui.text) and re.search(r"\.\d{6}", ui.press("#"))
