@@ -19,14 +19,14 @@ from ...engine.models.plugin_ops import op_choices
 from ...engine.models.unused_keys import foreign_keys
 from ...scenarios.problem import Problem
 from ...scenarios.runs.replay import run_tour, scenario_tour
-from ...scenarios.studying import study_of
+from ...scenarios.studying import drill_of, study_of
 from ...scenarios.trainer import Trainer
 from ..source import Source
 from . import sayings
 from .keeper import Keeper, progress
 from .messages import Ask, Do, Searching
 from .outputs import KINDS, Outputs
-from .place import Place
+from .place import DrillPlace, Place
 from .player import Player
 
 if TYPE_CHECKING:
@@ -55,19 +55,25 @@ class Workspace:
         self.outputs = Outputs(trainer, self.keeper, ask)
         self.player: Player | None = None  # this is set only while training is running
         self.tour: Tour | None = None
-        self._place: Place | None = None  # this is set only for a scenario's own script
+        self._place: Place | DrillPlace | None = (
+            None  # only for a scenario's own script, or a drill
+        )
         self.searching: Searching | None = None  # this is set only while a model is being chosen
         self.skipping = False
         self.files: tuple[str, ...] = ()  # the files that the user has been told were read
         self.message = self.tone = ""
-        if replay or (scenario.script and not begun):
+        self.study = study_of(self.debugger, None)
+        if scenario.drill and not begun:
+            self.study.drill = drill_of(problem, DrillPlace.level_reached())
+            self._follow_drill()
+        elif replay or (scenario.script and not begun):
             self.tour = run_tour(self.debugger.run) if begun else scenario_tour(problem)
         elif self.keeper.recorder.said:
             self.message = "The stops that you narrated are kept. `record` writes the script."
         elif self.debugger.display.view != "runs":
             self.message = self.about
         self.message = trainer.notice or self.message
-        self.study = study_of(self.debugger, self.tour)
+        self.study.tour = self.tour
 
     @property
     def debugger(self) -> Debugger:
@@ -114,9 +120,13 @@ class Workspace:
     def begin(self, source: Source, news: str) -> Work[None]:
         """Start a replay at the stop asked for. `news` is about the work that was open before."""
         tour, problem = self.tour, self.trainer.problem
+        earlier = None
         if tour and source.name and problem.scenario.script and not self._begun:
             self._place = Place(tour, source, problem.document.label)
-        earlier = self._place and self._place.earlier
+            earlier = self._place.earlier
+        elif (drill := self.study.drill) and source.name:
+            self._place = DrillPlace(drill, source, problem.document.label)
+            self._follow_drill()
         if source.replay and tour:
             yield from self._go_to_stop(str(min(source.stop, len(tour.script))))
             if source.stop > 1:
@@ -141,7 +151,8 @@ class Workspace:
                 self._end_stop(argument)
 
     def do(self, order: Do) -> Work[None]:
-        command, _ = parse(order.command)
+        command, argument = parse(order.command)
+        self.study.permit(f"{command.name} {argument}")
         debugger, player = self.debugger, self.player
         self.keeper.note_key()
         self.say("")
@@ -234,6 +245,16 @@ class Workspace:
         if self.study.watch(self.debugger, hurried=self.player is not None):
             self.add(self._keep_place())
 
+    def _follow_drill(self) -> None:
+        """Each graph of the drill has a debugger of its own."""
+        if not (drill := self.study.drill):
+            return
+        if drill.debugger is not self.debugger:
+            drill.debugger.show(room=self.debugger.display.room)
+            self.trainer.debugger = drill.debugger
+            self.keeper.recorder.start_afresh(drill.debugger)
+        self.add(self._keep_place())
+
     def _keep_place(self) -> str:
         """This follows each automatic save, since `resume` opens whichever was written last."""
         return self._place.keep(resumes=not self.keeper.recorder.said) if self._place else ""
@@ -249,10 +270,14 @@ class Workspace:
             self._play(Player(self.debugger, int(argument)))
         elif name == "skip":
             self.skipping = True
+        elif name == "stop" and self.study.drill:
+            self.study.drill.move(argument)
+            self._follow_drill()
         elif name == "stop":
             yield from self._go_to_stop(argument)
         elif name == "answer":
             yield from self.study.answer(argument)
+            self._follow_drill()
         elif name == "hint":
             self.study.hint()
         elif name == "say":
@@ -294,11 +319,7 @@ class Workspace:
         # Saving before the move makes the save open on the user's own detour, not on the stop.
         if keeper.unsaved:
             self.autosave()
-        try:
-            self.trainer.debugger = debugger = yield from tour.go(left, index)
-        except BaseException:
-            keeper.recorder.catch_up(left)
-            raise
+        self.trainer.debugger = debugger = yield from tour.go(left, index)
         keeper.note_stop(left, number)
         self.add(self._keep_place())
         if self._begun:  # the stops of a saved run do not spell out its edits

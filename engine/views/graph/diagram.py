@@ -31,6 +31,7 @@ class Box:
     gradients: list[float]  # empty if it gets none
     shows_values: bool
     shows_gradients: bool
+    is_asked: bool = False  # whether the student is to give its gradient
 
 
 @dataclass(frozen=True)
@@ -101,25 +102,29 @@ def _box(reader: Reader, progress: Progress, node: Node) -> tuple[Box, Rows]:
         gradients=[] if gradient is None else gradient.flat[sent].tolist(),
         shows_values=node in progress.valued,
         shows_gradients=node in progress.summed,
+        is_asked=node.name == reader.display.asked,
     )
     return box, sent
 
 
 def _arrow(reader: Reader, progress: Progress, edge: Edge, sent: Rows) -> Arrow:
     slopes, symbol = [], ""
-    if edge in reader.shown.edges:
+    # In the drill, a local derivative is for the student to find.
+    if edge in (progress.edges if reader.display.asked else reader.shown.edges):
         symbol = reader.formula(edge.node, derivative_of(edge))
         for index in sent.tolist():
             if len(found := terms(reader.tracer, reader.trace, edge, index)) != 1:
                 slopes.clear()
                 break
             slopes.append(found[0].slope)
-    is_forward = progress.edge is None and progress.node is edge.node
+    is_current = edge == progress.edge or (progress.edge is None and progress.node is edge.node)
+    if reader.display.asked:
+        is_current = edge.input.name == reader.display.asked
     return Arrow(
         source=reader.number[edge.input],
         target=reader.number[edge.node],
         slopes=slopes,
         symbol=symbol,
         is_passed=edge in progress.edges,
-        is_current=is_forward or edge == progress.edge,
+        is_current=is_current,
     )

@@ -17,7 +17,9 @@ class Progress:
         self.valued |= {each.node for each in passed if each.phase == "forward"}
         self.edges = {each.edge for each in passed if each.edge}
         # A gradient is shown once every path to it has been added.
-        self.summed = {edge.input for edge in self.edges} | ({reader.loss} if self.edges else set())
+        self.summed = {edge.input for edge in self.edges}
+        if self.edges or reader.display.asked:
+            self.summed.add(reader.loss)
         self.summed -= {each.node for each in ahead if each.edge}
 
         self.node, self.edge = (passed[-1].node, passed[-1].edge) if done else (None, None)

@@ -38,7 +38,7 @@ def rows(reader: Reader, progress: Progress) -> list[Row]:
         return Row(
             node=reader.number[node],
             inputs=tuple(reader.number[source] for source in node.inputs),
-            text=text,
+            text=f"{text}  ?" if node.name == reader.display.asked else text,
             short_text=min(text, _as_call(node), key=len) if _is_wordy(node) else text,
             shape=_shape(reader, node),
             is_weight=node in reader.tracer.parameters.by_node,

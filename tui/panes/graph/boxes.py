@@ -49,6 +49,8 @@ class Shape:
             [short(number, sizes.number, numerals) for number in numbers[self.window]]
             for numbers in (box.values, box.gradients)
         )
+        if box.is_asked:
+            self._gradients = ["?"]
         self._cell = steady(max(map(len, self._values + self._gradients), default=1), sizes.number)
         self._name = abridged(box.name, LONGEST_NAME)
         name = width_of(self._name)
@@ -114,9 +116,10 @@ class Shape:
     ) -> None:
         """Each number ends just before the row and column that are given for it."""
         box = self.box
+        has_gradients = box.shows_gradients or box.is_asked
         for kind, shows, texts, ends, style in (
             ("value", box.shows_values, self._values, values, palette.title),
-            ("gradient", box.shows_gradients, self._gradients, gradients, palette.warning),
+            ("gradient", has_gradients, self._gradients, gradients, palette.warning),
         ):
             for unit, (text, (row, end)) in enumerate(zip(texts * shows, ends, strict=False)):
                 is_chosen = lit == kind and unit == self.anchor

@@ -74,7 +74,10 @@ class Drawing:
     def _draw_box(self, grid: Grid, node: int, row: int, left: int) -> None:
         content, shape = self._content, self._spread.shapes[node]
         lit = "gradient" if content.phase == "backward" else "value"
-        shape.draw(grid, row, left, self._palette, lit if node == content.node else "")
+        boxes = self._spread.diagram.boxes
+        chosen = next((box.node for box in boxes if box.is_asked), content.node)
+        lit = "gradient" if shape.box.is_asked else lit
+        shape.draw(grid, row, left, self._palette, lit if node == chosen else "")
 
     def _draw_gap(self, grid: Grid, index: int, shift: int) -> None:
         spread = self._spread

@@ -6,6 +6,7 @@ from ....engine.views.graph.graph import Among, GraphContent
 from ...drawing.border import Keys
 from ...drawing.lines import Line, Lines, clamp, fit, indent, joined, length, seg
 from ...drawing.text import counted
+from ..language.shared import HEAD_KEYS
 from ..pane import SIDEWAYS, Action, Pane
 from .account import account_lines
 from .diagram import Drawing
@@ -32,18 +33,20 @@ class GraphPane(Pane[GraphContent]):
     _scrolled_at: tuple[str, Among] | None = None  # the substep where the user scrolled
 
     def keys(self) -> Keys:
-        content, keys = self.content, [("s S", "step")]
+        content = self.content
+        is_drill = content.diagram and any(box.is_asked for box in content.diagram.boxes)
+        keys = [("s S", "step")] * (not is_drill)
         if content.unit.total > 1:
             keys.append(("←→", "unit"))
         if content.token:
             keys.append((", .", "token"))
         if content.head and content.head.total > 1:
-            keys.insert(1, ("h", "head"))
+            keys.insert(1, ("< >", "head"))
         if content.in_batch.total > 1:
             keys.append(("↑↓", "example"))
         keys.append(("#", "digits"))
         if content.diagram:
-            keys.append(("o", "boxes" if content.wants_table else "table"))
+            keys.append(("D", "diagram" if content.wants_table else "table"))
         return [*keys, *[("pgup pgdn", "scroll")] * self._scrolls]
 
     def heading(self, width: int) -> Line:
@@ -76,9 +79,9 @@ class GraphPane(Pane[GraphContent]):
             return [f"unit {_beside(content.unit, SIDEWAYS[key])}"]
         if key in TOKEN_KEYS and content.token:
             return [f"token {_beside(content.token, TOKEN_KEYS[key])}"]
-        if key == "h" and content.head:
-            return [f"head {_beside(content.head, 1)}", "unit auto"]
-        if key == "#" or (key == "o" and content.diagram):
+        if key in HEAD_KEYS and content.head:
+            return [f"head {_beside(content.head, HEAD_KEYS[key])}", "unit auto"]
+        if key == "#" or (key == "D" and content.diagram):
             return ["toggle digits" if key == "#" else "toggle table"]
         if (distance := self.moved(key)) is None:
             return None
