@@ -25,14 +25,17 @@ from ..runs.runfile import StoredRun
 
 _BY_EXAMPLE = ("drop", "relabel", "move")
 # These say only where the rows are and how they are written. What they gave is judged by its hash.
-_OF_READING = FIXED | {f"data.{key}" for key in READING_KEYS}
+_OF_READING = FIXED | {f"data.{key}" for key in (*READING_KEYS, "spelling")}
+_OF_DATA = ("data", "features", "graph")
 
 
 class Changes:
     """`refused` names what has been left out. It is of use even if a later step fails."""
 
-    def __init__(self, homework: Problem, handed: StoredRun) -> None:
-        self._homework, self._handed = homework, handed
+    def __init__(self, homework: Problem, handed: StoredRun | dict[str, Any]) -> None:
+        """What is handed in is a run, or the values of a scenario file."""
+        self._homework, self._run = homework, None if isinstance(handed, dict) else handed
+        self._values = handed if isinstance(handed, dict) else handed.scenario
         self._exercise = homework.written.exercise
         self._files = set(named_files(homework.document.values))
         self._keys: list[str] = []
@@ -42,30 +45,35 @@ class Changes:
     def refused(self) -> list[str]:
         return list(dict.fromkeys(self._keys + self._others))
 
+    @property
+    def epochs(self) -> int:
+        """How many the hand-in asks for, whether or not it may."""
+        return self._theirs(self._homework).train.epochs
+
     def problem(self) -> Problem:
         """The homework, with the allowed changes to its scenario."""
-        homework, values = self._homework, self._handed.scenario
-        tables = {name: values[name] for name in (*TABLES, "features") if name in values}
-        theirs = Document("", self._with_our_files(tables)).scenario()
-        theirs = self._with_held_out_rows_kept(theirs)
+        homework = self._homework
         # A hand-in has its guesses written out, and some follow from what the student changed, as
         # Adam's rate does. So the guesses are made afresh before the two are compared again.
-        changes = self._allowed(homework.scenario, theirs)
+        changes = self._allowed(homework.scenario, self._theirs(homework))
         changes.pop("features", None)
         guessed = Problem(homework.document.changed(changes), homework.data_cache)
-        changes = self._allowed(guessed.scenario, theirs)
+        changes = self._allowed(guessed.scenario, self._theirs(guessed))
         problem = Problem(guessed.resolved.changed(changes), homework.data_cache)
         self._require_no_ignored_column(problem)
-        if problem.data_hash == self._handed.data_hash:
+        if not self._run:
+            if self._values.get("candidate") not in (None, homework.written.candidate):
+                self._others.append("candidate")
+        elif problem.data_hash == self._run.data_hash:
             self._keys = [key for key in self._keys if key not in _OF_READING]
-        elif not any(key.startswith(("data", "features", "graph")) for key in self._keys):
+        elif all(key in _OF_READING - FIXED for key in self._keys if key.startswith(_OF_DATA)):
             self._others.append("the contents of the data")
         return problem
 
     def edits(self, problem: Problem) -> list[Edit]:
         """The allowed edits along the run, each checked as if it had just been typed."""
         taken = []
-        for edit in self._handed.edits:
+        for edit in self._run.edits if self._run else ():
             step, is_setting = max(edit.step, 0), edit.key in IN_PLACE
             if not self._exercise.allows(edit.key if is_setting else WEIGHTS):
                 self._others.append(
@@ -79,6 +87,14 @@ class Changes:
             else:
                 raise UserError(f"the weight {edit.key} is set to something that is not a number.")
         return taken
+
+    def _theirs(self, ours: Problem) -> Scenario:
+        tables = {
+            name: self._values[name] for name in (*TABLES, "features") if name in self._values
+        }
+        if not self._run:  # What a scenario file leaves to be guessed gets the homework's guess.
+            tables = _with_guesses(tables, ours)
+        return self._with_held_out_rows_kept(Document("", self._with_our_files(tables)).scenario())
 
     def _allowed(self, ours: Scenario, theirs: Scenario) -> dict[str, Any]:
         self._keys, mine, other = [], dict(_settings(ours)), dict(_settings(theirs))
@@ -157,6 +173,18 @@ class Changes:
         for name in ignored:
             if table.has(name) and table.resolve(name) in read:
                 raise UserError(f"it uses the column {name!r}, which the homework leaves out.")
+
+
+def _with_guesses(tables: dict[str, Any], ours: Problem) -> dict[str, Any]:
+    written, resolved = ours.document.values, ours.resolved.values
+    found = {"features": resolved["features"]} if ours.guesses_features else {}
+    for name in TABLES:
+        guesses = {
+            k: v for k, v in resolved.get(name, {}).items() if k not in written.get(name, ())
+        }
+        if guesses and isinstance(table := tables.get(name, {}), dict):
+            found[name] = guesses | table
+    return tables | found | {"features": tables.get("features") or found.get("features", [])}
 
 
 def _settings(scenario: Scenario) -> Iterator[tuple[str, Any]]:

@@ -23,6 +23,7 @@ from ..runs.runfile import is_run_file
 from ..trainer import load
 from .budget import Budget, Stopped, within_budget
 from .hand_in import mark_hand_in
+from .hidden_test import HiddenTest
 
 
 class Mark(NamedTuple):
@@ -36,6 +37,7 @@ def grade(
     homework: str | Path,
     runs: Iterable[str | Path] | str | Path,
     *,
+    test_file: str | Path | None = None,
     templates: Code | None = None,
     ops: Iterable[Op] = (),
     jobs: int | None = None,
@@ -45,6 +47,7 @@ def grade(
 ) -> list[Mark]:
     """Mark each run file against a scenario's `[exercise]`. The marks are in the files' order.
 
+    `test_file` holds rows that take the place of the test rows, and leave the training as it was.
     The other arguments are those of `load`, and are for the homework alone.
     """
     if is_run_file(homework):
@@ -54,10 +57,13 @@ def grade(
         )
     trainer = load(homework, templates=templates, ops=ops, progress=progress, allow=allow, ask=ask)
     problem = trainer.problem
-    _check_goals(trainer.debugger.run, problem)
-    _shut_in(problem)
+    hidden_path = None if test_file is None else real(Path(test_file))
+    problem.data_cache.resources.access.allow(filter(None, [hidden_path]))
+    sent = _Homework(problem, hidden_path)
+    _check_goals(Run(sent.hidden.homework, "") if sent.hidden else trainer.debugger.run, problem)
+    _shut_in(problem, hidden_path)
     files = [str(run) for run in ([runs] if isinstance(runs, str | Path) else runs)]
-    exercise, sent = problem.written.exercise, _Homework(problem)
+    exercise = problem.written.exercise
     out_of = _tidy(math.fsum(goal.marks for goal in exercise.goals))
     work = [partial(_mark, sent, Path(file).absolute()) for file in files]
     budget = Budget(exercise.seconds, exercise.megabytes)
@@ -90,10 +96,11 @@ def _check_goals(run: Run, problem: Problem) -> None:
             raise document.locate(UserError(str(error), key=key)) from None
 
 
-def _shut_in(problem: Problem) -> None:
+def _shut_in(problem: Problem, hidden_path: Path | None) -> None:
     """From now on, only the files that the homework names can be read, and not its whole folder."""
     resources, document = problem.data_cache.resources, problem.document
     named = [real(located(name, document.folder)) for name in named_files(document.values)]
+    named += filter(None, [hidden_path])
     permitted = filter(resources.access.permits, (p for path in named for p in with_linked(path)))
     resources.access, resources.on_progress = Access(list(permitted)), None
 
@@ -101,19 +108,21 @@ def _shut_in(problem: Problem) -> None:
 class _Homework:
     """A forked process inherits the problem with its features made. Any other makes it again."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, hidden_path: Path | None) -> None:
         self.problem, self._inputs = problem, SentCache(problem.data_cache)
+        self.hidden = HiddenTest(problem, hidden_path) if hidden_path else None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuilt, (self.problem.document, self._inputs.pickled)
+        hidden_path = self.hidden and self.hidden.path
+        return _rebuilt, (self.problem.document, self._inputs.pickled, hidden_path)
 
 
-def _rebuilt(document: Document, inputs: bytes) -> _Homework:
-    return _Homework(Problem(document, received(inputs, document.folder)))
+def _rebuilt(document: Document, inputs: bytes, hidden_path: Path | None) -> _Homework:
+    return _Homework(Problem(document, received(inputs, document.folder)), hidden_path)
 
 
 def _mark(homework: _Homework, path: Path) -> tuple[float, str]:
-    return mark_hand_in(homework.problem, path)
+    return mark_hand_in(homework.problem, path, homework.hidden)
 
 
 def _tidy(marks: float) -> float:

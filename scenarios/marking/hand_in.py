@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,26 +18,34 @@ from ..problem import Problem
 from ..runs import runfile
 from ..runs.runfile import StoredRun
 from .changes import Changes
+from .hidden_test import HiddenTest
+from .opening import open_hand_in
 
 MOST_NAMED = 6  # A reason names no more than this many changes.
 LONGEST = 300  # characters in one sentence of a reason, which may quote the student's own text
 
 
-def mark_hand_in(homework: Problem, path: Path) -> tuple[float, str]:
+def mark_hand_in(homework: Problem, path: Path, hidden: HiddenTest | None) -> tuple[float, str]:
     """The marks, and the reason for any that were lost and any change that was left out."""
-    changes, marks, said = None, 0.0, []
+    changes, handed, marks, said = None, None, 0.0, []
     try:
-        file = _read(path)
-        changes = Changes(homework, file.run)
+        sent = open_hand_in(path)
+        file = None if isinstance(sent, dict) else sent
+        handed = sent if isinstance(sent, dict) else sent.run.scenario
+        changes = Changes(homework, sent if isinstance(sent, dict) else sent.run)
         problem = changes.problem()
-        run = Run(problem, "", Timeline(problem.learner, changes.edits(problem)))
-        marks, said = _judged(run, file.run)
-        if said and not changes.refused and _has_other_weights(run.timeline, file.run):
+        edits = changes.edits(problem)
+        problem = hidden.of(problem) if hidden else problem
+        run = Run(problem, "", Timeline(problem.learner, edits))
+        marks, said = _judged(run, _stop(file.run, changes) if file else None)
+        if said and file and not changes.refused and _has_other_weights(run.timeline, file.run):
             said.insert(0, "Training afresh does not give the weights that it was saved with.")
+        if hidden and any("test." in sentence for sentence in said):
+            said.append("The test rows were the hidden ones.")
         # This is no fault of the student's if the teacher has kept some goals back.
-        if said and file.run.scenario.get("exercise") != homework.resolved.values["exercise"]:
+        if said and handed.get("exercise") != homework.resolved.values["exercise"]:
             said.append("These are the homework's goals; its own [exercise] differs.")
-        if said and len(file.runs) > 1:
+        if said and file and len(file.runs) > 1:
             said.append(f"Of its {len(file.runs)} runs, the one in use was run {file.current + 1}.")
     except UserError as error:
         said = [f"It cannot be trained: {error}" if changes else str(error)]
@@ -50,24 +57,30 @@ def mark_hand_in(homework: Problem, path: Path) -> tuple[float, str]:
         more = f"; and {len(refused) - MOST_NAMED} more" if len(refused) > MOST_NAMED else ""
         named = "; ".join(_cut(name, 60) for name in refused[:MOST_NAMED])
         said.insert(0, f"Marked without what may not be changed: {named}{more}.")
+    if said and handed and (title := handed.get("title", "")) != homework.written.title and title:
+        said.insert(0, f"It may be for another homework: its title is {_cut(repr(title), 60)}.")
     return marks, " ".join(_cut(sentence, LONGEST) for sentence in said)
 
 
-def _read(path: Path) -> runfile.RunFile:
-    if not os.path.isfile(path):  # A pipe or a device might never come to an end.
-        raise UserError("It is not a file." if os.path.exists(path) else "There is no such file.")
-    try:
-        return runfile.decode(path.read_bytes(), "The file")
-    except OSError as error:
-        raise UserError(f"It cannot be read: {error.strerror}.") from None
+def _stop(handed: StoredRun, changes: Changes) -> int | None:
+    """The step that its training was left at, or None if it went on to its own end."""
+    if handed.divergence:
+        return None
+    # With other rows or another batch, its epochs had more or fewer steps than ours do.
+    if any(key.startswith(("data", "the contents", "train.batch")) for key in changes.refused):
+        lengths = [edit.value for edit in handed.edits if edit.key == "train.epochs"]
+        epochs = lengths[-1] if lengths else changes.epochs
+        if handed.frontier >= epochs > 0 and handed.frontier % epochs == 0:
+            return None
+    return max(handed.frontier, 0)
 
 
-def _judged(run: Run, handed: StoredRun) -> tuple[float, list[str]]:
+def _judged(run: Run, stop: int | None) -> tuple[float, list[str]]:
     """Train, and test the goals. Gives the marks, and sentences on any that were lost."""
     timeline, exercise = run.timeline, runfile.problem_of(run).written.exercise
     missed: dict[int, str] = {}
-    stop = max(handed.frontier, 0)
-    is_unfinished = stop < timeline.planned_end and not handed.divergence
+    stop = timeline.planned_end if stop is None else stop
+    is_unfinished = stop < timeline.planned_end
     if is_unfinished:
         finish(timeline.seek(stop))
         missed = dict(_missed(run))

@@ -10,12 +10,15 @@ from .headless import prefer_forks, working
 from .telling import ask
 
 
-def print_marks(homework: Source, runs: Sequence[str], jobs: int | None) -> None:
+def print_marks(
+    homework: Source, runs: Sequence[str], jobs: int | None, test_file: str | None = None
+) -> None:
     with working() as progress:
         prefer_forks()
         marks = grade(
             str(homework.name),
             runs,
+            test_file=test_file,
             templates=homework.functions(),
             jobs=jobs,
             progress=progress,

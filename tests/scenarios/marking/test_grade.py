@@ -1,12 +1,14 @@
 """`stepgrad grade`, given honest hand-ins and every kind of bad one."""
 
 import csv
+import gzip
 import io
 import multiprocessing
 import os
 import re
 import shlex
 import sys
+import zipfile
 from functools import partial
 from pathlib import Path
 
@@ -96,7 +98,7 @@ def test_the_command_prints_a_line_for_each_file_in_order():
         "damaged",
         "Goal 1: expected test.accuracy",
         "not a run file",
-        "not a file",
+        "holds no run file",
         "no such",
     ]
     for row, reason in zip(rows[:1] + rows[2:], reasons, strict=True):
@@ -258,6 +260,97 @@ def test_data_is_known_by_its_contents_and_not_its_name():
     write_rows(Path("mine/rows.csv"), texts(60, seed=1))
     hand_in({"data.file": "mine/rows.csv"}, source="own.toml")
     assert "the contents of the data" in marked("own.toml")[1]
+
+
+def test_a_hand_in_is_found_however_it_is_packed():
+    hand_in(SOLVED)
+    run = Path("a.run.json").read_text("utf-8")
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.writestr("work/Zoë 1.run.json", run)
+        archive.writestr("__MACOSX/work/._Zoë 1.run.json", "junk")
+        archive.write("hw.toml")
+    Path("a.gz").write_bytes(gzip.compress(run.encode()))
+    Path("bom.json").write_text(run, "utf-8-sig")
+    Path("wide.txt").write_text(run, "utf-16")
+    Path("one/inner").mkdir(parents=True)
+    Path("one/inner/a.run.json").write_text(run, "utf-8")
+    sent = ["a.zip", "a.gz", "bom.json", "wide.txt", "one"]
+    assert [mark[1:] for mark in grade("hw.toml", sent)] == [(2.5, 2.5, "")] * 5
+
+
+def test_what_cannot_be_opened_gets_its_own_reason():
+    hand_in(SOLVED)
+    with zipfile.ZipFile("two.zip", "w") as archive:
+        archive.write("a.run.json")
+        archive.write("a.run.json", "b.run.json")
+    Path("cut.zip").write_bytes(Path("two.zip").read_bytes()[:99])
+    Path("empty.run.json").touch()
+    Path("bad.toml").write_text("[model")
+    Path("linked").mkdir()
+    Path("linked/a.run.json").symlink_to(Path("a.run.json").absolute())
+    hand_in(None, "next 1", source="xor", name="other.run.json")
+    reasons = {
+        "two.zip": "several, so name one: a.run.json, b.run.json",
+        "cut.zip": "archive that is damaged",
+        "empty.run.json": "is empty",
+        "bad.toml": "not valid TOML",
+        "linked": "holds no run file",
+        "other.run.json": "may be for another homework",
+    }
+    for file, mark, _, reason in grade("hw.toml", reasons):
+        assert mark == 0 and reasons[file] in reason
+
+
+def test_a_scenario_is_marked_as_the_run_that_it_gives():
+    own_data(points(60), ["train.optimizer"])
+    text = Path("own.toml").read_text("utf-8").replace("step > 0", "norm < 0")  # It gives the norm.
+    Path("own.toml").write_text(text, "utf-8")
+    Path("edited.toml").write_text(text + '[train]\noptimizer = "momentum"\n', "utf-8")
+    Path("seeded.toml").write_text(text + '[train]\noptimizer = "momentum"\nseed = 4\n', "utf-8")
+    hand_in(source="edited.toml")
+    Path("shown.toml").write_text(stepgrad("show", "a.run.json").out, "utf-8")
+    sent = ["a.run.json", "edited.toml", "shown.toml", "seeded.toml", "own.toml"]
+    run, edited, shown, seeded, given = (mark.reason for mark in grade("own.toml", sent))
+    assert run == edited == shown != given and given.startswith("Goal 1")
+    assert seeded == f"Marked without what may not be changed: train.seed. {run}"
+
+
+@pytest.mark.parametrize("settings", [{"train.batch": 70}, {"data.size": 20}])
+def test_a_finished_run_with_shorter_epochs_is_not_taken_for_unfinished(settings):
+    hand_in(SOLVED | settings)
+    assert marked() == (2.5, f"Marked without what may not be changed: {next(iter(settings))}.")
+
+
+@pytest.mark.parametrize("start", ["fork" if sys.platform == "linux" else None, "spawn"])
+def test_hidden_rows_replace_the_test_rows_and_leave_the_training_as_it_was(start):
+    rows = points(100)
+    own_data(rows, ["data"])
+    train = load("own.toml").debugger.dataset.splits["train"]
+    trainer = hand_in({"data.add": rows[:2], "data.drop": [train[0] + 1, 101]}, source="own.toml")
+    hidden = points(137)[100:]
+    write_rows(Path("secret/hidden.csv"), hidden)
+    right = [str(row["y"]) for row in hidden]
+    said = map(str, trainer.predict("secret/hidden.csv").labels)
+    accuracy = sum(a == b for a, b in zip(said, right, strict=True)) / len(hidden)
+    goals = ["test.rows == 37"]
+    for name, value in (("test.accuracy", accuracy), ("norm", trainer.value("norm"))):
+        goals += [f"{name} > {value - 1e-9}", f"{name} < {value + 1e-9}"]
+    with Path("own.toml").open("a") as file:
+        file.writelines(f'[[exercise.goals]]\ncondition = "{goal}"\n' for goal in goals)
+    multiprocessing.set_start_method(start, force=True)
+    assert grade("own.toml", "a.run.json", test_file="secret/hidden.csv")[0][1:] == (6, 6, "")
+
+
+def test_hidden_rows_that_do_not_fit_stop_the_marking():
+    own_data(points(100), ["model"])
+    write_rows(Path("hidden.csv"), [*points(50), points(1)[0] | {"y": "odd"}])
+    for homework, file, said in [
+        ("own.toml", "hidden.csv", "'odd'"),
+        ("own.toml", "gone.csv", "gone.csv"),
+        ("hw.toml", "hidden.csv", "data.file"),
+    ]:
+        ran = stepgrad("grade", homework, "a.run.json", "--test-file", file)
+        assert ran.status == 2 and said in ran.err
 
 
 def test_a_column_that_the_homework_ignores_cannot_be_used():
