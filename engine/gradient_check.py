@@ -1,9 +1,9 @@
 """Checks an op's backward rules against finite differences, on inputs that it finds by trying."""
 
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import chain, islice, product
 
 import numpy as np
 
@@ -19,6 +19,8 @@ DRAWS = 3  # from each range
 # Sides of unequal length come first, so that a missing transpose shows in the shape.
 SHAPES = ((2, 3), (3, 4), (1, 4), (4, 3), (2, 4), (3, 3), (3,), (2, 3, 4))
 MOST_SHAPES = 600
+BROADCAST = ((2, 3), (1, 3), (2, 1), (1, 1))
+VECTORS = ((3,), (4,), (2, 3), (3, 4))
 NUDGES = (-4e-6, -1e-6, 1e-6, 4e-6)
 
 
@@ -41,6 +43,7 @@ class Verdict:
     compared: int  # how many slopes
     mismatches: list[Mismatch]  # the first for each wrong rule
     mixes: bool  # whether a value of the output was seen to depend on another position
+    only: Sequence[Shape] = ()  # the inputs' shapes, if the rules fail on the usual ones
 
 
 def input_names(op: Op) -> list[str]:
@@ -66,7 +69,13 @@ def check_op(op: Op, inputs: Sequence[Array] | None = None) -> Verdict:
     if not positions:
         raise UserError(f"{op.name!r} has no rule to check: each one is None.")
     compared, wrong, mixes = dict.fromkeys(positions, 0), {}, False
-    for trial in [inputs] * DRAWS if inputs is not None else _trials(op, random):
+    trials, only = [inputs] * DRAWS if inputs is not None else [], ()
+    if inputs is None:
+        shapes, out_shape = _shapes(op, random)
+        if other := _shapes_for_rules(op, shapes):
+            only, out_shape = other
+        trials = _trials(op, only or shapes, out_shape, random)
+    for trial in trials:
         out = op.forward(*trial)
         if not np.array_equal(out, op.forward(*trial), equal_nan=True):
             raise UserError(f"{op.name!r} gives another output each time, so it has no slope.")
@@ -82,6 +91,8 @@ def check_op(op: Op, inputs: Sequence[Array] | None = None) -> Verdict:
             known, mixes = np.isfinite(expected), mixes or spreads
             compared[position] += int(known.sum())
             if (differs := known & ~(np.abs(given - expected) <= slack)).any():
+                if (broken := differs & ~np.isfinite(given)).any():  # The hint is about these.
+                    differs = broken
                 index = tuple(np.argwhere(differs)[0].tolist())
                 ignores_grad = np.array_equal(given, rule(2 * grad, out, *trial))
                 hint = _hint(expected, given, known, ignores_grad)
@@ -92,7 +103,7 @@ def check_op(op: Op, inputs: Sequence[Array] | None = None) -> Verdict:
             f"{op.name!r} was not finite and smooth at any input that was tried. "
             f"Give some in the file: INPUTS = {{{op.name!r}: [an array for each input]}}."
         )
-    return Verdict(sum(compared.values()), [wrong[key] for key in sorted(wrong)], mixes)
+    return Verdict(sum(compared.values()), [wrong[key] for key in sorted(wrong)], mixes, only)
 
 
 def _draw(random: np.random.Generator, shape: Shape, low: float, high: float) -> Array:
@@ -101,9 +112,10 @@ def _draw(random: np.random.Generator, shape: Shape, low: float, high: float) ->
     return np.where(values == 0, 0.01, values)
 
 
-def _trials(op: Op, random: np.random.Generator) -> Iterator[list[Array]]:
+def _trials(
+    op: Op, shapes: Sequence[Shape], out_shape: Shape, random: np.random.Generator
+) -> Iterator[list[Array]]:
     """Inputs within the op's domain: those for which it gives finite numbers."""
-    shapes, out_shape = _shapes(op, random)
     is_loss = len(shapes) == 2 and not op.backward[1] and shapes[0] == shapes[1]
     ranges = [[each] * len(shapes) for each in RANGES for _ in range(DRAWS)]
     if len(shapes) > 1:  # Each input may have its own domain, as a power's do.
@@ -117,11 +129,7 @@ def _trials(op: Op, random: np.random.Generator) -> Iterator[list[Array]]:
             inputs[1] = random.choice((-1.0, 1.0), shapes[1])
         elif is_loss:
             inputs[1] = np.eye(shapes[1][-1])[random.choice(shapes[1][-1], shapes[1][:-1])]
-        try:
-            is_inside = np.isfinite(op.forward(*inputs)).all()
-        except UserError:
-            is_inside = False
-        if is_inside:
+        if (out := _tried(op.forward, *inputs)) is not None and np.isfinite(out).all():
             yield inputs
 
 
@@ -131,13 +139,70 @@ def _shapes(op: Op, random: np.random.Generator) -> tuple[Sequence[Shape], Shape
     mixed = islice(product(SHAPES, repeat=count), MOST_SHAPES)
     for shapes in ([SHAPES[0]] * count, *mixed):
         for limits in RANGES[1:5]:
-            try:
-                return shapes, op.forward(*(_draw(random, s, *limits) for s in shapes)).shape
-            except UserError:
-                continue
+            if (
+                out := _tried(op.forward, *(_draw(random, s, *limits) for s in shapes))
+            ) is not None:
+                return shapes, out.shape
     # Nearly any op takes squares, so what goes wrong with them is the fault to show.
     shapes = [(3, 3)] * count
     return shapes, op.forward(*(_draw(random, s, *RANGES[1]) for s in shapes)).shape
+
+
+def _shapes_for_rules(op: Op, usual: Sequence[Shape]) -> tuple[Sequence[Shape], Shape] | None:
+    """Other shapes, and the output's, if the rules were written for a bias or for vectors.
+
+    An op that treats each row by itself must take rows, or a forgotten `keepdims` would pass.
+    """
+    random, count = np.random.default_rng(1), len(usual)
+
+    def drawn(shapes: Sequence[Shape]) -> list[Array]:
+        return [_draw(random, shape, *RANGES[1]) for shape in shapes]
+
+    def run(inputs: list[Array]) -> Array | None:
+        if (out := _tried(op.forward, *inputs)) is not None:
+            grads = (_tried(rule, np.ones_like(out), out, *inputs) for rule in op.backward if rule)
+            return out if all(grad is not None for grad in grads) else None
+
+    def broadcasts(inputs: list[Array]) -> bool:
+        small, whole = (
+            _tried(op.forward, *inputs),
+            _tried(op.forward, *np.broadcast_arrays(*inputs)),
+        )
+        if small is None or whole is None or small.shape != whole.shape:
+            return False
+        return np.allclose(small, whole, equal_nan=True)
+
+    inputs = drawn(usual)
+    if run(inputs) is not None or (out := _tried(op.forward, *inputs)) is None:
+        return None
+    first = _tried(op.forward, *(each[0] for each in inputs))
+    is_by_row = (
+        first is not None
+        and out.size == first.size * len(inputs[0])
+        and np.allclose(first.ravel(), out.ravel()[: first.size], equal_nan=True)
+    )
+    # What is broadcast must meet a whole matrix that has a rule, and not mere labels.
+    biased = (
+        shapes
+        for shapes in product(BROADCAST, repeat=count)
+        if any(rule and s == BROADCAST[0] for rule, s in zip(op.backward, shapes, strict=True))
+        and broadcasts(drawn(shapes))
+    )
+    flat = (s for s in product(VECTORS, repeat=count) if min(map(len, s)) == 1)
+    for shapes in chain(islice(biased, MOST_SHAPES), islice(flat, MOST_SHAPES * (not is_by_row))):
+        if (out := run(drawn(shapes))) is not None:
+            return shapes, out.shape
+    return None
+
+
+def _tried(function: Callable[..., Array], *arguments: Array) -> Array | None:
+    """None if the function refuses them. What interrupts it, such as a time limit, is raised."""
+    try:
+        return function(*arguments)
+    except UserError as error:
+        if error.__cause__ and not isinstance(error.__cause__, Exception):
+            raise
+        return None
 
 
 def _measure(
@@ -155,10 +220,8 @@ def _measure(
         for nudge in NUDGES:
             moved = x.copy()
             moved[index] += nudge * scale
-            try:
-                change = op.forward(*inputs[:position], moved, *inputs[position + 1 :]) - out
-            except UserError:
-                change = np.full(out.shape, np.nan)
+            after = _tried(op.forward, *inputs[:position], moved, *inputs[position + 1 :])
+            change = np.full(out.shape, np.nan) if after is None else after - out
             reached = int(np.count_nonzero(change))
             slopes.append(float((change * grad).sum()) / (nudge * scale))
         slope, spread = float(np.mean(slopes)), float(np.ptp(slopes))
@@ -173,7 +236,7 @@ def _hint(expected: Array, given: Array, known: Array, ignores_grad: bool) -> st
     """The usual mistake that would explain all the numbers, if there is one."""
     wanted, got = expected[known], given[known]
     if not np.isfinite(got).all():
-        return "The output is finite here, so the gradient must be too. Is something divided by 0?"
+        return "Some values are NaN or infinite. Look for a division by 0, a logarithm or a root."
     if not got.any():
         return "It gives 0 everywhere. If this input needs no gradient, put None for its rule."
     if ignores_grad:

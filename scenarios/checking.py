@@ -11,7 +11,9 @@ from ..engine.errors import UserError, suggest
 from ..engine.gradient_check import Mismatch, check_op, input_names, rule_title
 from .resources.guarded_ops import guarded, place_of
 from .resources.plugins import ops_in, run_plugin
+from .resources.time_limit import time_limit
 
+SECONDS_TO_RUN = 20  # The file may import a large library.
 MOST_VALUES = 2000  # in INPUTS; each takes four forward passes
 
 
@@ -25,7 +27,8 @@ class Checked(NamedTuple):
 def check_plugin(path: Path) -> list[Checked]:
     """Run the file as it is now. A fault in it is a failed check, and not an error."""
     try:
-        names = run_plugin(path)
+        with time_limit(str(path), SECONDS_TO_RUN):
+            names = run_plugin(path)
         ops = ops_in(names, path)
         if not ops:
             message = 'it defines no op. Write one as double = Op("double", forward, [rule]).'
@@ -55,7 +58,7 @@ def _given_inputs(given: Any, ops: list[Op], path: Path) -> dict[str, list[Array
 
 def _checked(op: Op, inputs: list[Array] | None) -> Checked:
     try:
-        safe = guarded(op)
+        safe = guarded(op, trains=False)
         names = input_names(op)
         if inputs is not None and len(inputs) != len(names):
             raise UserError(f"INPUTS needs one array for each of {', '.join(names)}.")
@@ -68,7 +71,13 @@ def _checked(op: Op, inputs: list[Array] | None) -> Checked:
         return Checked(op.name, False, "has a wrong gradient", details)
     note = "Its values mix, so give it elementwise=False, or the graph view will misread it."
     summary = f"agrees with {verdict.compared:,} nudges"
-    return Checked(op.name, True, summary, note * (op.elementwise and verdict.mixes))
+    if verdict.only:
+        pairs = zip(names, verdict.only, strict=True)
+        summary += ", for " + " and ".join(f"{name} of shape {shape}" for name, shape in pairs)
+    notes = [note] * (op.elementwise and verdict.mixes)
+    if any(len(shape) == 1 for shape in verdict.only):
+        notes = ["Its rules take only vectors. To train, they must take a row for each example."]
+    return Checked(op.name, True, summary, "".join(notes))
 
 
 def _described(op: Op, wrong: Mismatch) -> str:

@@ -1,12 +1,14 @@
 """Fits an op of the user's to its part: an activation, a loss, or a node of a [graph]."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ..autograd import Array, Node, Op
-from ..autograd.losses import Loss
+from ..autograd.losses import LOSSES, Loss
 from ..autograd.ops import ACTIVATIONS
 from ..data.dataset import Dataset
 from ..errors import UserError, suggest
@@ -25,12 +27,29 @@ def plugin_op(name: str, built_in: Collection[str], ops: Mapping[str, Op]) -> Op
     return ops.get(name)
 
 
+def own_activations(dataset: Dataset) -> dict[str, Op]:
+    return _that_fit(dataset, ACTIVATIONS, require_activation)
+
+
+def own_losses(dataset: Dataset) -> dict[str, Op]:
+    return _that_fit(dataset, LOSSES, as_loss) if dataset.task.takes_any_loss else {}
+
+
+def _that_fit(dataset: Dataset, taken: Collection[str], fit: Callable[[Op], Any]) -> dict[str, Op]:
+    found = {}
+    for name, op in dataset.pipeline.resources.ops.items():
+        with suppress(UserError):
+            fit(op)
+            found[name] = op
+    return {name: op for name, op in found.items() if name not in taken}
+
+
 def op_choices(dataset: Dataset) -> dict[str, Sequence[str]]:
     """What to offer for each key that names an op."""
-    task, own = dataset.task, dataset.pipeline.resources.ops.values()
-    bends = [op.name for op in own if len(op.backward) == 1]
-    losses = [op.name for op in own if len(op.backward) == 2 and task.takes_any_loss]
-    return {"model.activation": [*ACTIVATIONS, *bends], "train.loss": [*task.losses, *losses]}
+    return {
+        "model.activation": [*ACTIVATIONS, *own_activations(dataset)],
+        "train.loss": [*dataset.task.losses, *own_losses(dataset)],
+    }
 
 
 @np.errstate(all="ignore")
@@ -45,6 +64,34 @@ def require_activation(op: Op) -> None:
         raise UserError(
             f"an activation keeps its input's shape, but {op.name!r} turns (3, 2) into {shape}."
         )
+    _require_finite(op, "an activation must take any weighted sum")
+
+
+@np.errstate(all="ignore")
+def _require_finite(op: Op, duty: str, *others: Array) -> None:
+    """Otherwise the first update would diverge, and the learning rate would get the blame."""
+    x = np.array([[-0.5, 0.5], [0.5, -1.5], [1.5, 0.5]])
+    if not np.isfinite(op.forward(x, *others)).all():
+        raise UserError(f"{duty}, but {op.name!r} is not finite for some between -1.5 and 1.5.")
+
+
+def on_rows(ops: Mapping[str, Op]) -> dict[str, Op]:
+    """For use as activations. Each token or pixel is given as a row, with a value for each unit."""
+
+    def by_row(function: Callable[..., Array]) -> Callable[..., Array]:
+        def call(*arrays: Array) -> Array:
+            if (last := arrays[-1]).ndim == 2:
+                return function(*arrays)
+            rows = (each.reshape(-1, *last.shape[-1:]) for each in arrays)
+            return function(*rows).reshape(last.shape)
+
+        return call
+
+    return {
+        name: replace(op, forward=by_row(op.forward), backward=[by_row(rule)])
+        for name, op in ops.items()
+        if (rule := op.backward[0])
+    }
 
 
 def as_loss(op: Op) -> Loss:
@@ -58,6 +105,8 @@ def as_loss(op: Op) -> Loss:
             f"for scores of shape (3, 2), a loss must have shape (3, 2) or (3, 1), but that of "
             f"{op.name!r} has {shape}. Take no mean over the rows, and sum with keepdims=True."
         )
+    duty = "a loss must take any score, and not only a probability"
+    _require_finite(op, duty, np.ones((3, 2)) if shape == (3, 2) else np.eye(2)[[0, 1, 0]])
     encoding = "sign" if shape == (3, 2) else "one-hot"
     return Loss(op.name, lambda score, y: Node("loss", op, score, y), encoding)
 

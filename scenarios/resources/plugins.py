@@ -13,6 +13,7 @@ from ...engine.autograd import Op
 from ...engine.errors import UserError
 from .guarded_ops import fault_in
 from .loader import Code, Function, with_ops
+from .time_limit import Endless
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def run_plugin(path: Path) -> dict[str, Any]:
         raise UserError(f"There is no plugin file {path}. Check the path.")
     try:
         return runpy.run_path(str(path))
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, Endless) as error:
         raise fault_in(str(path), error) from None
 
 

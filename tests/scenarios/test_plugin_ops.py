@@ -1,16 +1,20 @@
 """Training with ops of one's own. Each is a copy of a built-in op, which is the oracle."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from setups import stepgrad
 from stepgrad.engine.autograd import Op
+from stepgrad.engine.debugger.playground.controls import named
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.errors import UserError
+from stepgrad.engine.views.graph import plot
 from stepgrad.engine.views.graph.graph import content
 from stepgrad.scenarios import load, load_model
+from stepgrad.scenarios.resources.plugins import read_plugin
 
 PLUGIN = """import numpy as np
 from stepgrad.engine.autograd import Op
@@ -59,6 +63,93 @@ def test_it_trains_as_the_built_in_op_does(source, key, mine, built_in):
     given = report(source, *SHORT, "--plugin", "my.py", "--set", f"{key}={mine}")
     expected = report(source, *SHORT, "--set", f"{key}={built_in}")
     assert given["train"]["loss"] == pytest.approx(expected["train"]["loss"], rel=1e-9)
+
+
+def loaded(source, settings):
+    return load(source, templates=read_plugin(Path("my.py")), settings=settings)
+
+
+EMBED, POOL = {"kind": "embedding", "size": 4}, {"kind": "pool"}
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize(
+    ("source", "before", "layer", "after"),
+    [
+        ("shapes", [], {"kind": "conv", "filters": 2}, [POOL]),
+        ("word-order", [EMBED, {"kind": "rnn", "size": 3}], {"kind": "dense", "size": 3}, [POOL]),
+        ("word-order", [EMBED], {"kind": "transformer", "heads": 2}, [POOL]),
+    ],
+)
+def test_in_any_layer_it_gets_rows_and_trains_as_the_built_in(source, before, layer, after, dtype):
+    def forward(z):
+        assert z.shape[1:] == z.shape[-1:]
+        return np.tanh(z)
+
+    def weights(name):
+        encoder = [*before, layer | {"activation": name}, *after]
+        bend = Op("bend", forward, [lambda g, out, z: g * (1 - out * out)])
+        trainer = load(
+            source, ops=[bend], settings={"model.encoder": encoder, "model.dtype": dtype}
+        )
+        trainer.do("next 3")
+        return trainer.debugger.state.weights
+
+    mine = weights("bend")
+    assert mine.dtype == dtype and np.allclose(mine, weights("tanh"), atol=1e-5)
+
+
+@pytest.mark.parametrize("command", ["why", "blame x1->h1", "influence 1"])
+def test_it_is_explained_as_the_built_in_op_is(command):
+    def told(activation, loss):
+        settings = {"model.activation": activation, "train.loss": loss, "train.epochs": 2}
+        trainer = loaded("moons", settings | {"data.size": 40})
+        trainer.do("next 3")
+        return [float(n) for n in re.findall(r"-?\d+\.\d+(?:e-?\d+)?", trainer.do(command))]
+
+    assert told("bend", "gap") == pytest.approx(told("tanh", "squared")) != []
+
+
+def test_doctor_finds_and_cures_what_it_does_with_the_built_in_op():
+    def told(activation):
+        settings = {"model.activation": activation, "model.init_scale": 30, "train.epochs": 3}
+        return loaded("moons", settings | {"data.size": 60}).do("doctor")
+
+    assert "The bend units" in (mine := told("bend"))
+    assert mine.replace("bend", "tanh") == told("tanh")
+
+
+@pytest.mark.parametrize(
+    ("source", "mine", "built_in"),
+    [
+        ("moons", "bend", "tanh"),
+        ("plane", "gap", "squared"),
+        ("three-classes", "nll", "cross-entropy"),
+    ],
+)
+def test_plot_draws_it(source, mine, built_in):
+    trainer = loaded(source, {"data.size": 30})
+    assert f"{mine} = {mine}(" in trainer.do(f"plot {mine} {built_in}")
+    given, expected = plot.content(trainer.debugger).curves
+    assert len(given.at_examples)
+    for part in ("values", "slopes", "at_examples"):
+        assert np.allclose(getattr(given, part), getattr(expected, part))
+
+
+def test_the_playground_offers_the_ops_that_can_be_activations():
+    trainer = loaded("moons", {})
+    assert [*named(trainer.debugger)["activation"].steps][-2:] == ["gelu", "bend"]
+    trainer.do("tweak activation -")
+    assert trainer.debugger.learner.model.activation == "bend"
+
+
+def test_an_op_that_takes_only_positive_numbers_is_refused_with_the_reason():
+    entropy = Op("bce", lambda p, y: -y * np.log(p), [lambda g, out, p, y: -g * y / p, None])
+    with pytest.raises(UserError, match="not only a probability"):
+        load("moons", ops=[entropy], settings={"train.loss": "bce"})
+    root = Op("root", np.sqrt, [lambda g, out, z: g / 2 / out])
+    with pytest.raises(UserError, match="any weighted sum"):
+        load("moons", ops=[root], settings={"model.activation": "root"})
 
 
 def test_it_is_a_node_of_a_graph():
@@ -137,6 +228,7 @@ def test_a_changed_rule_is_noticed_but_still_predicts():
         ("grad *= 2", "line 6: the rule of 'bend' for"),
         ("grad * 2", "Is `return` missing?"),
         ("return grad.T", "Is it transposed?"),
+        ("return grad * np.log(z - 50)", "line 5: the rule of 'bend' for x gives NaN"),
         ("return grad *", "line 6: SyntaxError"),
     ],
 )

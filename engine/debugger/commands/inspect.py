@@ -2,7 +2,7 @@
 
 from ...errors import UserError, suggest
 from ...models.weight_names import some_names
-from ...views.graph.plot import FUNCTIONS, describe_plot
+from ...views.graph.plot import describe_plot, functions
 from ...views.layout import panes, reveal, visible
 from ..debugger import Debugger
 from ..explain.why_text import why_text
@@ -59,14 +59,15 @@ def try_input(debugger: Debugger, argument: str) -> Reply:
     return Reply(output=lambda: why_text(debugger, heading, table, inputs, 0))
 
 
-@command("plot NAME...", lambda _: list(FUNCTIONS), passive=True)
+@command("plot NAME...", lambda debugger: list(functions(debugger.dataset)), passive=True)
 def plot(debugger: Debugger, argument: str) -> Reply:
     """Plot losses or activations with their slopes, and the examples on them."""
     names = tuple(dict.fromkeys(argument.replace(",", " ").split()))
+    known = functions(debugger.dataset)
     for name in names or [argument]:
-        if name not in FUNCTIONS:
-            raise UserError(f"There is no function {name!r} to plot. {suggest(name, FUNCTIONS)}")
-    axes = list(dict.fromkeys(FUNCTIONS[name].axis for name in names))
+        if name not in known:
+            raise UserError(f"There is no function {name!r} to plot. {suggest(name, known)}")
+    axes = list(dict.fromkeys(known[name].axis for name in names))
     if len(axes) > 1:
         raise UserError(
             f"One is a function of the {axes[0]}, and another of the {axes[1]}. "
@@ -74,7 +75,7 @@ def plot(debugger: Debugger, argument: str) -> Reply:
         )
     debugger.show(plot=names)
     reveal(debugger, "plot")
-    return Reply(output=lambda: describe_plot(names))
+    return Reply(output=lambda: describe_plot({name: known[name] for name in names}))
 
 
 @command("bowl [WEIGHT]", _weights, passive=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...errors import UserError, suggest
+from ...models.plugin_ops import own_activations
 from ..debugger import Debugger
 from ..parsing import read_count, read_value, show_value
 from .boxes import BOXES
@@ -77,6 +78,7 @@ def controls(debugger: Debugger) -> list[list[Control]]:
             shape.append(Control(f"units.{number}", HIDDEN, size, [*range(1, 17), 24, 32, 48, 64]))
         if now[HIDDEN]:
             activations = ("tanh", "relu", "sigmoid", "linear", "leaky-relu", "gelu")
+            activations += tuple(own_activations(debugger.dataset))
             training.append(control("activation", "model.activation", activations))
     if "model.k" in read:
         shape.append(control("k", "model.k", (1, 3, 5, 7, 9, 15, 25)))

@@ -22,3 +22,11 @@ def gradient_of_w(grad, out, x, w):
 
 
 matmul = Op("my-matmul", forward, [gradient_of_x, gradient_of_w], elementwise=False)
+
+# `check` tries these, which are small enough to work through by hand.
+INPUTS = {
+    "my-matmul": [
+        [[1, 2, -1], [3, -2, 4]],  # x
+        [[2, 1, -3, 1], [-1, 4, 2, 3], [5, -2, 1, 2]],  # w
+    ]
+}

@@ -134,6 +134,73 @@ def test_the_gradient_of_a_bias_may_be_flat():
     assert "be 2 times" in checked(op % "mean").out
 
 
+@pytest.mark.parametrize(
+    ("forward", "first", "second", "shape"),
+    [
+        ("a + b", "g", "g.sum(axis=0)", "b of shape (1, 3)"),
+        ("a * b", "(g * b).sum()", "g * a", "a of shape (1, 1)"),
+        ("a / b", "g / b", "-(g * o / b).sum(axis=1)", "b of shape (2, 1)"),
+        ("np.dot(a, b)", "g * b", "g * a", "only vectors"),
+        ("a @ b", "np.outer(g, b)", "a.T @ g", "b of shape (3,)"),
+        ("np.outer(a, b)", "g @ b", "a @ g", "only vectors"),
+    ],
+)
+def test_rules_for_a_bias_or_for_vectors_need_no_inputs(forward, first, second, shape):
+    op = f"f = Op('f', lambda a, b: {forward}, [lambda g, o, a, b: {first}, lambda g, o, a, b: %s])"
+    right, wrong = checked(op % second), checked(op % f"-({second})")
+    assert right.status == 0 and shape in right.out
+    assert wrong.status == 1 and "wrong sign" in wrong.out
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [
+        ("06_squared", ["(grad * 2 * (score - y)).sum()"]),
+        ("08_matmul", ["grad * w", "grad * x"]),
+        ("09_softmax", ["out * (grad - (grad * out).sum(axis=-1))"]),
+    ],
+)
+def test_a_rule_that_would_be_right_for_other_shapes_fails_a_starter(name, rules):
+    assert filled(name, rules).status == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "said"),
+    [
+        ("grad if z > 0 else 0", "np.where"),
+        ("grad * z ^ 2", "a ** b"),
+        ("grad * __import__('math').exp(z)", "np.exp"),
+        ("grad * out * (1 − out)", "minus sign"),
+        ("grad * np.log(z)", "given     nan"),
+    ],
+)
+def test_a_newcomers_slip_comes_with_its_cure(rule, said):
+    assert said in filled("05_sigmoid", [rule]).out
+
+
+@pytest.mark.parametrize("where", ["forward", "rule", "file"])
+def test_an_endless_loop_is_stopped_at_its_line(where, monkeypatch):
+    monkeypatch.setattr("stepgrad.scenarios.resources.guarded_ops.SECONDS", 0.05)
+    monkeypatch.setattr("stepgrad.scenarios.checking.SECONDS_TO_RUN", 0.05)
+    code = {
+        "forward": "f = Op('f', lambda z: spin(), [lambda g, o, z: g])",
+        "rule": "f = Op('f', lambda z: z, [lambda g, o, z: spin()])",
+        "file": "spin()",
+    }
+    ran = checked("def spin():\n    while True: n = 1\n" + code[where])
+    assert ran.status == 1 and "my.py, line 4" in ran.out and "never end" in ran.out
+    if where != "file":
+        ran = stepgrad("train", "xor", "--plugin", "my.py", "--set", "model.activation=f")
+        assert ran.status == 2 and "my.py, line 4" in ran.err and "never end" in ran.err
+
+
+def test_a_file_from_notepad_and_what_it_prints():
+    code = START + "f = Op('f', lambda z: z, [lambda g, o, z: print('seen') or g])\n"
+    Path("my.py").write_text(code, "utf-8-sig", newline="\r\n")
+    ran = stepgrad("check", "my.py")
+    assert ran.status == 0 and "seen" in ran.err and "seen" not in ran.out
+
+
 def test_a_mistake_far_from_zero_is_found():
     assert checked("f = Op('f', lambda z: z.clip(0, 6), [lambda g, o, z: g * (z > 0)])").status == 1
 
@@ -152,7 +219,10 @@ def test_an_op_that_cannot_be_tried_fails_until_inputs_are_given():
         ("raise SystemExit(0)", "line 3"),
         ("f = Op('f', lambda z: z, lambda g, o, z: g)", "must be a list"),
         ("f = Op('f', lambda a, b: a + b, [lambda g, o, a, b: g])", "one for each input"),
-        ("f = Op('f', lambda z: z, [lambda g: g])", "line 3: the rule of 'f' for z failed"),
+        (
+            "f = Op('f', lambda z: z, [lambda g: g])",
+            "line 3: the rule of 'f' for z must take (grad, out, z)",
+        ),
         ("f = Op('f', lambda z: z, [lambda g, o, z: g], '{z}')", "formula"),
         ("f = Op('f', lambda z: z, [lambda g, o, z: g.sum()])", "gives shape ()"),
         ("f = Op('f', lambda z: z * np.random.rand(), [lambda g, o, z: g])", "each time"),
@@ -176,7 +246,8 @@ def test_watching_checks_each_save():
             assert "FAIL" in next_report()
             Path("my.py").write_text(op % "2 *")
             assert "SyntaxError" in next_report()
-            Path("my.py").write_text(op % "2 * grad")
+            Path("new.py").write_text(op % "2 * grad")
+            Path("new.py").replace("my.py")  # Many editors save in this way.
             assert next_report().startswith("ok")
         finally:
             watcher.kill()
