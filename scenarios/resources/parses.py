@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module, metadata
+from textwrap import shorten
 from typing import Any
 
 import msgspec
@@ -16,16 +17,21 @@ from ...engine.errors import UserError
 from ...engine.features.template import ParsedWord
 from ..files.folders import cache_folder
 from ..files.paths import write_cache
+from .stored_parses import StoredParses
 
 MODEL = "en_core_web_sm"
 LONGEST_TEXT = 100_000  # characters; the parser needs about 1 GB for that many
 BATCH = 256  # texts in one cache file, so that an interrupted parse keeps what it has done
 FEWEST_TO_STORE = 16  # typed input is not worth a file
+# An error in typed input is cut to its first sentence, so the cure is part of that.
 MISSING = (
-    "Tags and parses need spaCy and its English model. Install them:\n"
-    '  pip install "spacy>=3.8,<4"\n'
-    f"  python -m spacy download {MODEL}"
+    'Parsing new text needs spaCy: run `pip install "spacy>=3.8,<4"` and '
+    f"`python -m spacy download {MODEL}`."
 )
+
+
+class NoParser(UserError):
+    """spaCy or its model is not installed."""
 
 
 @cache
@@ -33,7 +39,7 @@ def model_version() -> str:
     try:
         return metadata.version(MODEL)
     except metadata.PackageNotFoundError:
-        raise UserError(MISSING) from None
+        raise NoParser(MISSING) from None
 
 
 @cache
@@ -42,7 +48,23 @@ def language() -> Any:
     try:
         return import_module("spacy").load(MODEL, exclude=["ner", "lemmatizer"])
     except (ImportError, OSError):
-        raise UserError(MISSING) from None
+        raise NoParser(MISSING) from None
+
+
+def stored_or_parsed(
+    texts: Sequence[str], stores: Sequence[StoredParses], progress: Callable[[str, int, int], None]
+) -> list[Sequence[ParsedWord]]:
+    """Each text's parse from the first store that has it. spaCy is loaded only for the rest."""
+    found: dict[str, Sequence[ParsedWord]] = {}
+    for store in reversed(stores):
+        found |= {text: words for text in texts if (words := store.find(text)) is not None}
+    new = [text for text in texts if text not in found]
+    try:
+        found.update(zip(new, parse(new, progress), strict=True))
+    except NoParser:
+        start = shorten(new[0][:200], 50, placeholder="...")
+        raise UserError(f'{MISSING} No parse of "{start}" is stored.') from None
+    return [found[text] for text in texts]
 
 
 def parse(
@@ -53,7 +75,7 @@ def parse(
     parses = []
     for start in range(0, len(texts), BATCH):
         batch = tuple(texts[start : start + BATCH])
-        parses += stored(batch) if len(texts) >= FEWEST_TO_STORE else parse_now(batch)
+        parses += cached(batch) if len(texts) >= FEWEST_TO_STORE else parse_now(batch)
         progress("parsing", len(parses), len(texts))
     return parses
 
@@ -65,7 +87,7 @@ def parse_now(texts: Sequence[str]) -> list[list[ParsedWord]]:
     ]
 
 
-def stored(texts: Sequence[str]) -> list[list[ParsedWord]]:
+def cached(texts: Sequence[str]) -> list[list[ParsedWord]]:
     """The parses of a batch, by way of a file named after its content and the model."""
     key = hashlib.sha256(ascii((MODEL, model_version(), texts)).encode()).hexdigest()
     path = cache_folder() / "parses" / f"{key}.json"
