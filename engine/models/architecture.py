@@ -21,6 +21,7 @@ from ..layers.reshape import reshape
 from ..layers.signal import Form, Signal, position_names
 from .notation import name_by_layer
 from .parameters import Parameters
+from .plugin_ops import on_rows
 from .settings import Model
 
 
@@ -59,7 +60,7 @@ def build_network(dataset: Dataset, model: Model, loss: Loss) -> Architecture:
     if any(isinstance(layer, Bigram) for layer in encoder):
         _check_bigram(per_token, layers=len(encoder) + len(hidden))
         dense = []
-    own_ops = dataset.pipeline.resources.ops
+    own_ops = on_rows(dataset.pipeline.resources.ops)
     builder = Builder([*encoder, *dense], model.bias, per_token, inputs.context, own_ops)
 
     x = _features(builder, dataset)

@@ -314,14 +314,15 @@ def sweep(
 @cli.command()
 @click.argument("name", metavar="HOMEWORK", shell_complete=complete_source)
 @click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option("--test-file", type=click.Path(), help="Hidden rows to use as the test rows.")
 @jobs_option
 @plugin_option
 @allow_option
-def grade(runs: tuple[str, ...], jobs: int | None, **homework: Any) -> None:
+def grade(runs: tuple[str, ...], test_file: str | None, jobs: int | None, **homework: Any) -> None:
     """Mark students' run files against a scenario's goals, as CSV."""
     from .grade import print_marks
 
-    print_marks(Source(**homework), runs, jobs)
+    print_marks(Source(**homework), runs, jobs, test_file)
 
 
 @cli.command()
