@@ -59,7 +59,7 @@ class Access:
 
     def typed(self, command: str) -> None:
         """Call before a command that the user gave, and never for one that a script gives."""
-        if "file" in command or "lexicon" in command:
+        if re.search("file|lexicon|parses", command):
             self.commands.append(command)
 
     def require(self, name: str, folder: Path) -> None:
@@ -67,7 +67,7 @@ class Access:
         if name == STANDARD_INPUT or not os.path.exists(located(name, folder)):
             return  # The reader will report a missing file, with a better message.
         path = real(located(name, folder))
-        as_typed = rf"""(file|lexicon)["']?[\s=]+["']?{re.escape(name)}(["'\s,}}]|$)"""
+        as_typed = rf"""(file|lexicon|parses)["']?[\s=]+["']?{re.escape(name)}(["'\s,}}]|$)"""
         if any(re.search(as_typed, command) for command in self.commands):
             self.allowed.append(path)
         for each in with_linked(path):
@@ -131,7 +131,7 @@ def named_files(value: Any, key: str = "") -> Iterator[str]:
     """The names of the files in a scenario, or in settings with dotted keys."""
     if isinstance(value, str | Path):
         last = key.rpartition(".")[2]
-        if last in FILE_KEYS or (last == "lexicon" and value != "vader"):
+        if last in (*FILE_KEYS, "parses") or (last == "lexicon" and value != "vader"):
             yield str(value)
     elif isinstance(value, dict):
         for inner, item in value.items():

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...engine.arrays import Array
 from ...engine.autograd import Op
@@ -17,6 +17,9 @@ from ...engine.features.template import ParsedWord
 from ..files.access import Access
 from ..files.paths import located
 from .function_hashes import function_hash
+
+if TYPE_CHECKING:
+    from .stored_parses import StoredParses
 
 Function = Callable[[dict[str, Any]], Mapping[str, float]]
 Progress = Callable[[str, int, int], None]
@@ -42,6 +45,7 @@ class ResourceLoader:
         self.on_progress = progress
         self.lexicons = dict(lexicons)  # the user's lists; run files store them and pass them back
         self.access = access or Access()
+        self._stored_parses: dict[str, StoredParses] = {}
         # Taken before any call, since a function that keeps a cache is not the same afterwards.
         self.function_hashes: dict[str, str] = {}
 
@@ -74,10 +78,16 @@ class ResourceLoader:
             self.lexicons[name] = read_word_list(located(name, self.folder))
         return self.lexicons[name]
 
-    def parses(self, texts: Sequence[str]) -> Sequence[Sequence[ParsedWord]]:
-        from .parses import parse
+    def parses(self, texts: Sequence[str], file: str | None = None) -> list[Sequence[ParsedWord]]:
+        """From the scenario's file of parses, or else the lessons', or else from spaCy."""
+        from .parses import stored_or_parsed
+        from .stored_parses import of_lessons, read_parses
 
-        return parse(texts, self.progress)
+        if file and file not in self._stored_parses:
+            self.permit(file)
+            self._stored_parses[file] = read_parses(located(file, self.folder))
+        stored = [self._stored_parses[file]] if file else []
+        return stored_or_parsed(texts, [*stored, of_lessons()], self.progress)
 
     def function(self, name: str) -> Function:
         functions = {key: f for key, f in self.functions.items() if not isinstance(f, Op)}

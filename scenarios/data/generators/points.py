@@ -55,6 +55,14 @@ def gaussians(random: Random, size: int) -> tuple[Array, Array]:
 
 
 @_points
+def lopsided(random: Random, size: int) -> tuple[Array, Array]:
+    """Two measurements of each part from a factory. One part in twenty is faulty."""
+    faulty = np.arange(size) % 20 == 0
+    x = random.normal(0, 1, (size, 2)) + 1.4 * faulty[:, None]
+    return x, np.where(faulty, "faulty", "good")
+
+
+@_points
 def spiral(random: Random, size: int) -> tuple[Array, Array]:
     arm, along = np.arange(size) % 2, random.uniform(0.03, 1, size)
     return _polar(5 * along, (1.75 * 2 * along + arm) * np.pi), np.array(["a", "b"])[arm]

@@ -99,7 +99,7 @@ HELD_OUT = {
 class FakeParser(ResourceLoader):
     """Tags each word by its length, and hangs it on the word before."""
 
-    def parses(self, texts):
+    def parses(self, texts, file):
         return [
             [
                 ParsedWord(w, f"L{len(w) % 3}", "dep", max(i - 1, 0))
