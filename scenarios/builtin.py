@@ -34,7 +34,8 @@ def groups() -> dict[str, str]:
 
 
 def path_of(name: str) -> Path:
-    return LIBRARY / ("lessons" if name.startswith("lesson-") else "scenarios") / f"{name}.toml"
+    folder = {"lesson": "lessons", "puzzle": "puzzles"}.get(name.partition("-")[0], "scenarios")
+    return LIBRARY / folder / f"{name}.toml"
 
 
 def entries() -> list[Entry]:

@@ -17,15 +17,30 @@ class Goal(Spec, frozen=True, kw_only=True):
 
     condition: str
     marks: Annotated[float, Meta(ge=0, le=1e6)] = 1
-    hint: str = ""
+    hint: str | list[str] = ""
 
 
 class Exercise(Spec, frozen=True, kw_only=True):
     may_change: list[str] = []  # keys, prefixes such as "model", or WEIGHTS
     goals: list[Goal] = []
+    hint: str | list[str] = ""  # for the goals that have none of their own
+    task: str = ""  # what to do, in words; this makes it a puzzle
+    solved: str = ""  # what a puzzle says once it is solved
+    panes: list[str] = []  # those that a puzzle opens on
+    hide_findings: bool = False  # until the puzzle's last hint has been given
     # What the marking of one hand-in may use.
     seconds: Annotated[float, Meta(gt=0, le=86_400)] = 60
     megabytes: Annotated[int, Meta(ge=100, le=1_000_000)] = 2_000
+
+    def __post_init__(self) -> None:
+        if (self.solved or self.panes or self.hide_findings) and not self.task:
+            raise ValueError(
+                "`solved`, `panes` and `hide_findings` are for a puzzle. Add a `task`."
+            )
+        if self.task and not self.goals:
+            raise ValueError("A puzzle needs a goal. Add an [[exercise.goals]] table.")
+        if self.hide_findings and not all(goal.hint or self.hint for goal in self.goals):
+            raise ValueError("`hide_findings` lasts until the last hint. Add a `hint`.")
 
     def allows(self, key: str, value: Any = None) -> bool:
         """Whether a student may give this dotted key this value. For a weight, ask of WEIGHTS."""

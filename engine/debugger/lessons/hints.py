@@ -12,6 +12,10 @@ class Hints:
     def __bool__(self) -> bool:
         return bool(self._texts)
 
+    @property
+    def are_all_given(self) -> bool:
+        return self._given >= len(self._texts)
+
     def next(self) -> Note:
         """After the last comes the first again, so that each can be read twice."""
         if not (count := len(self._texts)):
