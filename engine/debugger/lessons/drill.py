@@ -47,7 +47,8 @@ class Drill:
         topic = LEVELS[self.level - 1].topic
         title = f"Level {self.level} of {len(LEVELS)}: {topic} · seed {self.seed}"
         if self._question:
-            card, text = self._question.card, "" if self.index else OPENING
+            card = self._question.card
+            text = "" if self.index or card.note else OPENING  # The graph needs the rows.
             card = replace(card, note=card.note or self._verdict)
             keys = ("h", "hint"), ("]", "skip, and show the working")
             return Narration(title, text, self.index + 1, self.count, False, card, keys, True)

@@ -51,9 +51,13 @@ def drill_graph(table: DrillTable) -> Expression:
         if not (nodes := _wired(level, random)):
             continue
         names = [name for name in INPUTS if any(name in node.args for node in nodes)]
-        # A sigmoid needs an input of 0, which few choices of numbers give.
-        for _ in range(30):
-            inputs = dict(zip(names, random.sample(numbers, len(names)), strict=True))
+        # Only at 0 has a sigmoid a kind slope. An input can be given that, and a sum may hit it.
+        zeros = {node.args[0] for node in nodes if node.op == "sigmoid"}
+        if any(node.name in zeros and node.op not in "+-" for node in nodes):
+            continue
+        for _ in range(8):
+            drawn = zip(names, random.sample(numbers, len(names)), strict=True)
+            inputs = {name: 0 if name in zeros else number for name, number in drawn}
             if _is_kind(found := Expression(dict(inputs), nodes)):
                 return found
 

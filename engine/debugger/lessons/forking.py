@@ -19,6 +19,9 @@ def fork(debugger: Debugger) -> Debugger:
         other.breakpoints.append(breakpoint := copy.copy(known))
         other.bind(breakpoint)  # Its condition reads one particular run.
         breakpoint.hits = set(known.hits)
+    # The panes work out again whatever else was kept. These two are made only by their commands.
+    other.keep("suspects", other.timeline, debugger.kept("suspects", debugger.timeline))
+    other.keep("slices", other.moment, debugger.kept("slices", debugger.moment))
     return other
 
 
@@ -29,7 +32,8 @@ def _fork_run(run: Run, copies: dict[Run, Run]) -> Run:
     timeline.state = timeline.state.copy()
     timeline.history = timeline.history.before(sys.maxsize)
     timeline.checkpoints = timeline.checkpoints.before(sys.maxsize)
-    copies[run] = other = Run(run.setup, run.note, timeline)
+    copies[run] = other = copy.copy(run)
+    other.timeline = timeline
     # The doctor's trials are runs too, and `cure` hands one of them to the user.
     old, new = notes_on(run), notes_on(other)
     new.trials = {key: _fork_run(trial, copies) for key, trial in old.trials.items()}

@@ -1,0 +1,78 @@
+"""Stops that are worked out ahead of time, and lessons with no screen."""
+
+import numpy as np
+import pytest
+from stepgrad.engine.debugger.debugger import Debugger
+from stepgrad.engine.debugger.lessons import tour as tours
+from stepgrad.engine.debugger.lessons.script import route
+from stepgrad.engine.debugger.playback import perform
+from stepgrad.engine.debugger.runs import Run
+from stepgrad.engine.debugger.work import finish
+from stepgrad.engine.errors import UserError
+from stepgrad.scenarios import load
+from stepgrad.scenarios.runs.replay import scenario_tour
+
+
+def essence(debugger):
+    runs = [(run.memo().state.array.tobytes(), run.memo().frontier) for run in debugger.runs]
+    breaks = [(known.text, known.hits) for known in debugger.breakpoints]
+    return runs, breaks, debugger.current, debugger.display, debugger.substep, debugger.example
+
+
+@pytest.mark.parametrize("name", ["lesson-tour", "lesson-backprop"])
+def test_a_prepared_stop_is_as_written_whatever_the_student_did_there(name, monkeypatch):
+    trainer = load(name)
+    tour, expected = scenario_tour(trainer.problem), []
+    for index in range(len(tour.script)):
+        plain = Debugger([Run(trainer.problem)])
+        plain.show(terms=True)
+        for line in (line for n in route(tour.script, index) for line in tour.script[n].do):
+            finish(perform(plain, line))
+        expected.append(essence(plain))
+    for _ in range(50):  # Keys may cut the preparing short anywhere.
+        next(tour.prepare(room=0), None)
+    finish(tour.prepare(room=0))
+    monkeypatch.setattr(tours, "perform", None)  # From here on, no command may be played again.
+    for index in [*range(len(tour.script))] * 2:
+        debugger = finish(tour.go(trainer.debugger, index))
+        assert essence(debugger) == expected[index]
+        if tour.script[index].answer is not None:
+            finish(tour.challenge.answer("1"))
+        for line in ("next 2", "break step > 3", "back", "set train.rate 0.02"):
+            finish(perform(debugger, line))
+
+
+def test_only_a_script_that_needs_no_download_is_prepared():
+    def is_offline(line):
+        return scenario_tour(load("xor", settings={"script": [{"do": [line]}]}).problem).is_offline
+
+    assert is_offline("load sarcasm") and not is_offline("load digits")
+    assert not is_offline("set data.dataset penguins")
+
+
+def test_python_can_answer_and_ask_for_hints():
+    trainer = load("lesson-backprop")
+    with pytest.raises(UserError, match="`stop 1` has one"):
+        trainer.do("answer 1")
+    assert "what is the gradient of `a`?" in trainer.do("stop 3")
+    assert "Hint: Work out 3 × 4" in trainer.do("hint")
+    assert "That is the product" in trainer.do("answer 12")
+    assert "Right: 4." in trainer.do("answer 4")
+
+
+def test_python_is_told_of_a_goal_that_it_meets():
+    trainer = load("lesson-perceptron")
+    assert "○ not yet" in trainer.do("stop 2")
+    assert "✓ met" in trainer.do("set bias -0.5")
+
+
+def test_the_notation_by_layers_changes_names_alone():
+    settings = {"model.hidden": [3, 2], "model.dropout": 0.1, "train.epochs": 3}
+    usual = load("xor", settings=settings).train()
+    named = load("xor", settings=settings | {"model.notation": "layers"}).train()
+    assert np.array_equal(usual.debugger.state.weights, named.debugger.state.weights)
+    for old, new in {"V1": "W1", "c2": "b2", "h2": "a2", "w": "W3", "score": "z3"}.items():
+        assert named.value(f"gradient {new}") == usual.value(f"gradient {old}")
+    assert "W3·a2" in [node.name for node in named.debugger.tracer.graph.nodes]
+    with pytest.raises(UserError, match="no encoder"):
+        load("shapes", settings={"model.notation": "layers"})
