@@ -14,6 +14,7 @@ from ..engine.errors import UserError
 from ..engine.features.pipeline import Pipeline, join
 from ..engine.features.template import Fitted, Template, Training
 from ..engine.features.text.next_token import Vocabulary
+from ..engine.features.text.sharing import sharing
 from .data.data_cache import Examples
 from .format.schema import Data, Scenario
 from .resources.loader import ResourceLoader
@@ -38,15 +39,18 @@ def featurize(
         raise UserError("every template is switched off. Switch one on.", key="features")
     _require_suited(templates, examples.task)
     blocks = []
-    for index, template in enumerate(templates):
-        if (block := examples.blocks.get(repr(template))) is None:
-            fitted = saved[index] if saved else None
-            try:
-                block = _block(template, fitted, examples, data, resources)
-            except UserError as error:
-                raise error.within(f"features.{scenario.features.index(template) + 1}") from None
-            examples.blocks[repr(template)] = block
-        blocks.append(block)
+    with sharing(len(templates)):
+        for index, template in enumerate(templates):
+            if (block := examples.blocks.get(repr(template))) is None:
+                fitted = saved[index] if saved else None
+                try:
+                    block = _block(template, fitted, examples, data, resources)
+                except UserError as error:
+                    raise error.within(
+                        f"features.{scenario.features.index(template) + 1}"
+                    ) from None
+                examples.blocks[repr(template)] = block
+            blocks.append(block)
     table = examples.raw_data.table
     inputs = join([matrix for _, matrix in blocks], len(table))
     if not inputs.width:

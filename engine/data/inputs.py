@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 
@@ -70,26 +70,44 @@ class SparseInputs(Inputs):
 
     sparse = True
     DENSE_CELLS = 24_000  # A batch with more cells than this is quicker if left sparse.
+    COPIED = 10_000  # With more values than this, SciPy copies a batch's rows out sooner.
 
     def __init__(self, matrix: csr_array) -> None:
-        self.matrix: Any = matrix
-        rows, self.width = self.matrix.shape
-        self.active = matrix.nnz / max(rows, 1)
-        self._starts = self.matrix.indptr.astype(np.intp)
+        self._stored: Any = matrix
+        self.count, self.width = self._stored.shape
+        self.active = matrix.nnz / max(self.count, 1)
+        self._starts = self._stored.indptr.astype(np.intp)
+
+    def _values(self, stored: Array, features: Rows, rows: Rows, lengths: Array) -> Array:
+        """The values of some rows, from what is stored. A subclass may store less than those."""
+        return stored
+
+    @property
+    def matrix(self) -> Any:
+        """The values of every row."""
+        return self._stored
 
     def block(self, rows: Rows) -> csr_array:
-        return self.matrix[rows]
+        part = self._stored[rows]
+        part.data = self._values(part.data, part.indices, rows, np.diff(part.indptr))
+        return part
 
     def batch(self, rows: Rows) -> tuple[Any, Rows]:
         if len(rows) == 1:
             used, values = self.row(rows[0])
             return values[None], used
-        lengths, indices = select_rows(self._starts, rows)
-        used, columns = renumber(self.matrix.indices.take(indices).astype(np.intp), self.width)
-        values, shape = self.matrix.data.take(indices), (len(rows), len(used))
+        if len(rows) * self.active > self.COPIED:
+            part = self._stored[rows]
+            stored, features, lengths = part.data, part.indices, np.diff(part.indptr)
+        else:
+            lengths, indices = select_rows(self._starts, rows)
+            stored, features = self._stored.data.take(indices), self._stored.indices.take(indices)
+        features = features.astype(np.intp)
+        used, columns = renumber(features, self.width)
+        values, shape = self._values(stored, features, rows, lengths), (len(rows), len(used))
         if shape[0] * shape[1] > self.DENSE_CELLS:
             starts = offsets(lengths)
-            return type(self.matrix)((values, columns, starts), shape), used
+            return type(self._stored)((values, columns, starts), shape), used
         x = np.zeros(shape)
         # This is x[row, column] = value for every stored value, done on the flat array.
         x.ravel()[(np.arange(len(rows)) * len(used)).repeat(lengths) + columns] = values
@@ -97,10 +115,21 @@ class SparseInputs(Inputs):
 
     def row(self, index: int) -> tuple[Rows, Array]:
         start, end = self._starts[index], self._starts[index + 1]
-        return self.matrix.indices[start:end].astype(np.intp), self.matrix.data[start:end]
+        stored, features = self._stored.data[start:end], self._stored.indices[start:end]
+        features = features.astype(np.intp)
+        return features, self._values(stored, features, np.array([index]), end - start)
 
     def column(self, feature: int) -> Array:
-        return self.matrix[:, [feature]].toarray()[:, 0]
+        found, column = np.flatnonzero(self._stored.indices == feature), np.zeros(self.count)
+        rows, features = (
+            np.searchsorted(self._starts, found, "right") - 1,
+            np.full_like(found, feature),
+        )
+        column[rows] = self._values(self._stored.data[found], features, rows, np.ones_like(rows))
+        return column
+
+
+Block: TypeAlias = "Matrix | SparseInputs"  # These are one template's features for every row.
 
 
 def renumber(items: Rows, bound: int) -> tuple[Rows, Rows]:
@@ -123,3 +152,8 @@ def as_inputs(matrix: Matrix | Inputs) -> Inputs:
     if isinstance(matrix, Inputs):
         return matrix
     return DenseInputs(matrix) if isinstance(matrix, np.ndarray) else SparseInputs(matrix)
+
+
+def as_matrix(block: Matrix | Inputs) -> Matrix:
+    """A block that is not of sequences or candidates, as its values."""
+    return block.matrix if isinstance(block, SparseInputs) else cast("Matrix", block)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import deque
 from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
 
 from ..arrays import Matrix, beside
+from ..data.inputs import as_matrix
 from ..data.table import Table
 from .custom import Custom
 from .tabular.buckets import Buckets
@@ -20,6 +20,7 @@ from .tabular.products import Product
 from .template import Fitted, Resources, Span, Template, Training
 from .text.lexicon import Lexicon
 from .text.patterns import Patterns
+from .text.sharing import sharing
 from .text.strings import Strings
 from .text.surface import Surface
 from .text.syntax import Arcs, Tags
@@ -32,21 +33,12 @@ OneSided = (
 )  # fmt: skip
 
 
-# This caches the last results of `split`, since slicing a large vocabulary would take longer than
-# the rest of a key press's work. A Fitted is unhashable, so lru_cache cannot be used.
-_recent: deque[tuple[Fitted, list[tuple[Fitted, int]]]] = deque(maxlen=2)
-
-
 def split(fitted: Fitted) -> list[tuple[Fitted, int]]:
     """What each inner template learned, and the offset of its first feature."""
-    for whole, parts in tuple(_recent):
-        if whole is fitted:
-            return parts
     parts, start = [], 0
     for size, state in fitted.state["parts"]:
         parts.append((Fitted(fitted.names[start : start + size], state), start))
         start += size
-    _recent.append((fitted, parts))
     return parts
 
 
@@ -86,7 +78,7 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
 
     def subtract(self, blocks: list[Any], rows: int) -> Matrix:
         """Subtract the second half of each block's rows from the first half."""
-        return beside([block[:rows] - block[rows:] for block in blocks])
+        return beside([block[:rows] - block[rows:] for block in map(as_matrix, blocks)])
 
     def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Matrix]:
         labels = training.labels
@@ -95,18 +87,22 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
             labels = np.concatenate([labels, labels.max(initial=1) - labels])
         both = Training(np.concatenate([training.rows, training.rows + len(table)]), labels)
         sides = self.sides(table)
-        parts = [template.fit(sides, both, resources) for template in self.active]
+        with sharing(len(self.active)):
+            parts = [template.fit(sides, both, resources) for template in self.active]
         names = [name for fitted, _ in parts for name in fitted.names]
         state = {"parts": [[len(fitted.names), fitted.state] for fitted, _ in parts]}
         return Fitted(names, state), self.subtract([block for _, block in parts], len(table))
 
     def parts(self, fitted: Fitted) -> list[tuple[OneSided, Fitted, int]]:
         """Each template, what it learned, and the position of its first feature."""
-        return [(inner, *part) for inner, part in zip(self.active, split(fitted), strict=True)]
+        # Slicing a large vocabulary each time would take longer than the rest of a key press.
+        parts = fitted.derived("parts", lambda: split(fitted))
+        return [(inner, *part) for inner, part in zip(self.active, parts, strict=True)]
 
     def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Matrix:
         sides = self.sides(table)
-        blocks = [inner.transform(sides, own, resources) for inner, own, _ in self.parts(fitted)]
+        with sharing(len(parts := self.parts(fitted))):
+            blocks = [inner.transform(sides, own, resources) for inner, own, _ in parts]
         return self.subtract(blocks, len(table))
 
     def notes(self, table: Table, fitted: Fitted, key: str) -> list[str]:

@@ -11,11 +11,12 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Array, Matrix, beside
-from ..data.inputs import Inputs, as_inputs
+from ..data.inputs import Inputs, SparseInputs, as_inputs, as_matrix
 from ..data.table import Table, plain_name
 from ..errors import UserError
 from .surprises import at_most, summarise
 from .template import Fitted, Resources, Span, Surprise, Template
+from .text.sharing import sharing
 
 Block = tuple[Template, Fitted]
 
@@ -58,13 +59,15 @@ class Pipeline:
             start += len(fitted.names)
 
     def transform(self, table: Table) -> Inputs:
-        blocks = [t.transform(table, fitted, self.resources) for t, fitted in self.blocks]
-        return join(blocks, len(table))
+        return join(self._transformed(table), len(table))
+
+    def _transformed(self, table: Table) -> list[Matrix | Inputs]:
+        with sharing(len(self.blocks)):
+            return [t.transform(table, fitted, self.resources) for t, fitted in self.blocks]
 
     def read(self, table: Table) -> tuple[Inputs, list[str]]:
         """The features of new rows, and all that the user should know about how they were read."""
-        blocks = [t.transform(table, fitted, self.resources) for t, fitted in self.blocks]
-        found = self._surprises(table)
+        blocks, found = self._transformed(table), self._surprises(table)
         for (template, _), block in zip(self.blocks, blocks, strict=True):
             if template.kind == "words" and (empty := _empty_rows(block)).any():
                 (column,) = template.reads()
@@ -114,6 +117,7 @@ def _number_repeats(names: list[str]) -> None:
 
 def _empty_rows(block: Any) -> Array:
     """A mask of the rows with no feature, in a sparse or a dense matrix."""
+    block = as_matrix(block)
     return np.diff(block.indptr) == 0 if hasattr(block, "indptr") else ~block.any(axis=1)
 
 
@@ -121,7 +125,9 @@ def join(blocks: Sequence[Matrix | Inputs], rows: int) -> Inputs:
     """The templates' blocks of features as one, if that is within the limits."""
     if not blocks:
         return as_inputs(np.zeros((rows, 0)))
-    if len(blocks) > 1 and any(isinstance(block, Inputs) for block in blocks):
+    if len(blocks) > 1 and any(
+        isinstance(b, Inputs) and not isinstance(b, SparseInputs) for b in blocks
+    ):
         raise UserError(
             "a template that makes sequences or candidates must be the only one in use.",
             key="features",
@@ -129,7 +135,7 @@ def join(blocks: Sequence[Matrix | Inputs], rows: int) -> Inputs:
     if len(blocks) == 1:
         inputs = as_inputs(blocks[0])
     else:
-        matrices: Any = blocks
+        matrices: Any = list(map(as_matrix, blocks))
         cure = "Use fewer rows or templates."
         limits.require(sum(m.size for m in matrices), limits.CELLS, "feature values", cure)
         inputs = as_inputs(beside(matrices))

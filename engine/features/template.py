@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -19,6 +19,8 @@ from ..spec import Spec
 
 if TYPE_CHECKING:
     from ..data.inputs import Inputs
+
+Made = TypeVar("Made")
 
 
 class Fitted(Struct, frozen=True, dict=True):
@@ -35,6 +37,12 @@ class Fitted(Struct, frozen=True, dict=True):
             name: Format(**kept | {"missing": tuple(kept.get("missing", ()))})
             for name, kept in self.state.get("formats", {}).items()
         }
+
+    def derived(self, what: str, make: Callable[[], Made]) -> Made:
+        """Something that is worked out from this, once, and is never saved."""
+        if what not in (known := vars(self)):
+            known[what] = make()
+        return known[what]
 
     def with_formats(self, formats: Mapping[str, Format]) -> Fitted:
         kept = {name: f._asdict() | {"missing": list(f.missing)} for name, f in formats.items()}

@@ -9,8 +9,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...engine.arrays import Array, Matrix, Rows, beside
+from ...engine.data.inputs import as_matrix
 from ...engine.data.table import Table
 from ...engine.features.template import Template, Training
+from ...engine.features.text.sharing import Shared, sharing
 from ..resources.loader import ResourceLoader
 from .columns import sample_of
 
@@ -45,6 +47,7 @@ class Trial:
         self.train, self.validation, self.in_time_order = train, validation, in_time_order
         self._resources = ResourceLoader(Path())
         self._blocks: dict[str, Any] = {}
+        self._tokens: Shared = {}
         self._errors: dict[str, Array] = {}
 
     def prefers(
@@ -117,7 +120,9 @@ class Trial:
         if (key := repr(plain)) not in self._blocks:
             # Templates are shown no labels, so they can be fitted once for all the folds.
             everything = Training(np.arange(len(self._sampled_table)))
-            _, self._blocks[key] = plain.fit(self._sampled_table, everything, self._resources)
+            with sharing(kept=self._tokens):
+                _, block = plain.fit(self._sampled_table, everything, self._resources)
+            self._blocks[key] = as_matrix(block)
         return self._blocks[key] * (weight or 1.0)
 
     def _targets(self, rows: Rows) -> Array:

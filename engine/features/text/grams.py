@@ -16,6 +16,8 @@ import numpy as np
 from ... import limits
 from ...arrays import Array, Rows
 from ...data.ragged import csr, lengths_of, offsets, select_rows
+from .gram_names import Grams
+from .numbering import Numbering, unique_counts
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -31,10 +33,17 @@ def quiet(done: int, total: int) -> None:
 
 
 def stacked(chunks: Sequence[csr_array]) -> csr_array:
-    """Matrices one above the other."""
+    """Matrices one above the other, in a type wide enough to calculate with."""
     from scipy.sparse import vstack
 
-    return cast("csr_array", vstack(chunks, format="csr")) if len(chunks) > 1 else chunks[0]
+    wide = np.result_type(np.int32, *{chunk.dtype for chunk in chunks})
+    return cast("csr_array", vstack(chunks, format="csr", dtype=wide))
+
+
+def chunk_bounds(lengths: Array) -> Iterable[tuple[int, int]]:
+    """A chunk ends wherever the running total of characters passes a multiple of CHUNK_SIZE."""
+    cuts = np.flatnonzero(np.diff(np.cumsum(lengths + ROW_SIZE) // CHUNK_SIZE)) + 1
+    return pairwise([0, *cuts.tolist(), len(lengths)])
 
 
 class Chunk(NamedTuple):
@@ -67,10 +76,8 @@ class Tokens:
         """Split each row into tokens, and number the distinct tokens as they first appear."""
         # Looking up a new token gives it the next free number.
         ids: dict[str, int] = defaultdict(count().__next__)
-        # A chunk ends wherever the running total of characters passes a multiple of CHUNK_SIZE.
-        cuts = np.flatnonzero(np.diff(np.cumsum(lengths_of(rows) + ROW_SIZE) // CHUNK_SIZE)) + 1
         chunks = []
-        for start, end in pairwise([0, *cuts.tolist(), len(rows)]):
+        for start, end in chunk_bounds(lengths_of(rows)):
             parts = list(map(split, rows[start:end]))
             starts = offsets(lengths_of(parts))
             numbered = map(ids.__getitem__, chain.from_iterable(parts))
@@ -80,14 +87,17 @@ class Tokens:
 
     def split(self, split: Callable[[str], Sequence[str]]) -> Tokens:
         """Replace each token by its parts. `split` sees each distinct token once."""
-        parts = Tokens.of(self.words, split)
+        return self.replaced(Tokens.of(self.words, split))
+
+    def replaced(self, parts: Tokens) -> Tokens:
+        """Replace each word by the tokens in its row of `parts`."""
         flat = np.concatenate([chunk.ids for chunk in parts.chunks])
         firsts = offsets(parts.lengths())
         chunks = []
         for ids, starts in self.chunks:
             # `parts` has a row for each word, so selecting a row for each token lists their parts.
-            lengths, indices = select_rows(firsts, ids)
-            chunks.append(Chunk(flat[indices], offsets(lengths)[starts]))
+            lengths, indices = select_rows(firsts, ids.astype(np.intp))
+            chunks.append(Chunk(flat.take(indices), offsets(lengths).take(starts)))
         return Tokens(parts.words, chunks)
 
     def renamed(self, names: Sequence[str]) -> Tokens:
@@ -95,10 +105,16 @@ class Tokens:
         words = sorted(set(names) - {""})
         rank = dict(zip(words, count())) | {"": -1}
         new = np.fromiter(map(rank.__getitem__, names), np.int32, len(names))
-        chunks = [Chunk(new[ids], starts) for ids, starts in self.chunks]
+        chunks = [Chunk(new.take(ids), starts) for ids, starts in self.chunks]
         if "" in names:
             chunks = [chunk.where(chunk.ids >= 0) for chunk in chunks]
         return Tokens(words, chunks)
+
+    def above(self, other: Tokens) -> Tokens:
+        """These rows and then the other's, with one sorted list of words."""
+        below = [Chunk(ids + len(self.words), starts) for ids, starts in other.chunks]
+        words = self.words + other.words
+        return Tokens(words, self.chunks + below).renamed(words)
 
     def lengths(self) -> Array:
         """The number of tokens in each row."""
@@ -122,8 +138,11 @@ class Counts:
     """
 
     chunks: list[csr_array]  # Each is a (rows, items) matrix of counts.
-    # Given items in rising order and a prefix, this returns their names.
-    name: Callable[[Array, str], list[str]]
+    grams: Grams
+
+    def name(self, items: Array, prefix: str) -> list[str]:
+        """The names of these items, which must be in rising order."""
+        return self.grams.name(items, prefix)
 
     @property
     def width(self) -> int:
@@ -138,7 +157,7 @@ class Counts:
             lengths = np.diff(chunk.indptr)
             # A row lists each of its items once, so add 1 for every entry of a wanted row.
             entries = np.repeat(wanted[first:][: len(lengths)], lengths)
-            np.add.at(total, chunk.indices[entries], 1)
+            np.add.at(total, chunk.indices[entries].astype(np.intp), 1)
             first += len(lengths)
         return total
 
@@ -153,39 +172,33 @@ def within_limit(chunks: Iterable[csr_array]) -> list[csr_array]:
     return kept
 
 
-def unique_counts(keys: Array) -> tuple[Array, Array]:
-    """Sort `keys` in place, and give each different one with how often it occurs."""
-    keys.sort()
-    # An edge is where a run of equal keys starts or ends, so the gaps between edges are counts.
-    edges = np.ones(len(keys) + 1, bool)
-    np.not_equal(keys[1:], keys[:-1], out=edges[1:-1])
-    firsts = np.flatnonzero(edges)
-    return keys[firsts[:-1]], np.diff(firsts)
-
-
-def tokens_left(chunk: Chunk) -> Array:
-    """For each token, how many are left in its row, which is the longest n-gram it can start."""
-    return np.repeat(chunk.starts[1:], np.diff(chunk.starts)) - np.arange(len(chunk.ids))
+def has_room(chunk: Chunk, n: int) -> Array:
+    """A mask of the tokens that start an n-gram, which is all but the last n - 1 of each row."""
+    mask, ends, lengths = np.ones(len(chunk.ids), bool), chunk.starts[1:], np.diff(chunk.starts)
+    for back in range(1, n):
+        mask[ends[lengths >= back] - back] = False
+    return mask
 
 
 def longer_grams(tokens: Tokens, shorter: list[Array], n: int) -> tuple[Array, list[Array]]:
     """Number the n-grams, given the numbers of each chunk's (n-1)-grams in `shorter`.
 
-    An n-gram is an (n-1)-gram and one more token, so its key is the (n-1)-gram's number × the
-    number of words + that token. Its own number is the rank of its key. This returns the sorted
-    keys, and for each chunk the number of the n-gram at every token that starts one.
+    gram_names.py says what an n-gram's key is. Its number is the rank of its key. This returns the
+    sorted keys, and for each chunk the number of the n-gram at every token that starts one.
     """
-    local = []
+    numbering, numbers = Numbering(), []
     for chunk, heads in zip(tokens.chunks, shorter, strict=True):
-        left = tokens_left(chunk)
+        room = has_room(chunk, n)
         # `heads` has an entry wherever n - 1 tokens are left. Keep those with room for one more.
-        keys = heads[left[left >= n - 1] >= n].astype(np.int64) * len(tokens.words)
-        keys += chunk.ids[np.flatnonzero(left >= n) + n - 1]
-        found, which = np.unique(keys, return_inverse=True)
-        local.append((found, which.astype(np.int32)))
-    # Each chunk numbered its own keys. Merge them, and translate to the shared numbers.
-    keys, _ = unique_counts(np.concatenate([found for found, _ in local]))
-    return keys, [np.searchsorted(keys, found).astype(np.int32)[which] for found, which in local]
+        keys = heads[room if n == 2 else room[has_room(chunk, n - 1)]].astype(np.int64)
+        keys *= len(tokens.words)
+        keys += chunk.ids[n - 1 :][room[: max(len(room) - n + 1, 0)]]
+        numbers.append(numbering.add(keys).astype(np.int32))
+    order, ranks = np.argsort(numbering.keys), np.empty(len(numbering), np.int32)
+    ranks[order] = np.arange(len(order))
+    for found in numbers:
+        found[:] = ranks.take(found)
+    return numbering.keys[order], numbers
 
 
 def count_grams(
@@ -196,38 +209,34 @@ def count_grams(
     total = sum(len(chunk.ids) for chunk in tokens.chunks) * len(lengths)
     limits.require(total, limits.CELLS, "n-grams", "Use fewer values of n or fewer rows.")
     keys = {1: np.arange(len(tokens.words))}
-    grams = {1: [chunk.ids for chunk in tokens.chunks]}
+    numbers = {1: [chunk.ids for chunk in tokens.chunks]}
     for n in range(2, lengths[-1] + 1):
-        shorter = grams[n - 1] if n - 1 in lengths else grams.pop(n - 1)
-        keys[n], grams[n] = longer_grams(tokens, shorter, n)
-    # Items are numbered by length and then by key, so these are the first items of each length.
-    firsts = offsets(lengths_of([keys[n] for n in lengths]))
-    width, words = int(firsts[-1]), np.array(tokens.words, object)
+        shorter = numbers[n - 1] if n - 1 in lengths else numbers.pop(n - 1)
+        keys[n], numbers[n] = longer_grams(tokens, shorter, n)
+    grams = Grams(tokens.words, keys, lengths, joiner)
+    *firsts, width = grams.firsts.tolist()
+    bits = width.bit_length()
+    # From here on, `numbers` alone holds the tokens, and lets go of each chunk as it is counted.
+    all_starts = [chunk.starts for chunk in tokens.chunks]
+    del tokens
 
     def tally() -> Iterator[csr_array]:
-        for done, chunk in enumerate(tokens.chunks):
-            # Pack (row, item) into one integer, with the row in the upper 32 bits. One sort then
+        for done, starts in enumerate(all_starts):
+            # Pack (row, item) into one integer, with the row in the upper bits. One sort then
             # counts the repeats and leaves them in the order that a sparse matrix needs.
-            left, base = tokens_left(chunk), chunk.rows() << 32
+            packed = np.int32 if len(starts) << bits < 2**31 else np.int64
+            bases, sizes = np.arange(len(starts), dtype=packed) << bits, np.diff(starts)
             cells = [
-                base[left >= n] + grams[n].pop(0) + first
-                for n, first in zip(lengths, firsts, strict=False)
+                (bases[:-1] + first).repeat(np.maximum(sizes - n + 1, 0)) + numbers[n].pop(0)
+                for n, first in zip(lengths, firsts, strict=True)
             ]
             cells, counts = unique_counts(np.concatenate(cells))
-            starts = np.searchsorted(cells, np.arange(len(chunk.starts)) << 32)
-            yield csr(counts.astype(np.int32), cells & 0xFFFFFFFF, starts, width)
-            report(done + 1, len(tokens.chunks))
+            yield csr(narrow(counts), cells & (1 << bits) - 1, np.searchsorted(cells, bases), width)
+            report(done + 1, len(all_starts))
 
-    def name(items: Array, prefix: str) -> list[str]:
-        names: list[str] = []
-        openers, bounds = prefix + words, np.searchsorted(items, firsts)
-        for index, n in enumerate(lengths):
-            heads, tails = items[bounds[index] : bounds[index + 1]] - firsts[index], []
-            # Undo the keys: each division takes one token off the end of every n-gram.
-            for level in range(n, 1, -1):
-                heads, last = np.divmod(keys[level][heads], len(words))
-                tails.insert(0, words[last].tolist())
-            names += map(joiner.join, zip(openers[heads].tolist(), *tails, strict=True))
-        return names
+    return Counts(within_limit(tally()), grams)
 
-    return Counts(within_limit(tally()), name)
+
+def narrow(counts: Array) -> Array:
+    """Counts in the smallest type that holds them, which is nearly always one byte."""
+    return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))

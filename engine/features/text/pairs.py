@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Meta, field
 
 from ...arrays import Array, Matrix, beside
+from ...data.inputs import as_matrix
 from ...data.table import Table
 from ..measured import Measured, require_distinct
 from ..template import Fitted, Resources, Span, Training, index_of
@@ -46,14 +47,15 @@ class Overlap(WordGrams, frozen=True, kw_only=True, tag="overlap"):
 
     def compare(self, table: Table, resources: Resources) -> tuple[Array, Counts]:
         """The `totals` of each row, and the counts of the n-grams that its two texts share."""
-        texts = table.texts(self.first) + table.texts(self.second)
-        tokens = self.tokenizer(texts, self.reporter("reading", resources))
+        columns = [table.texts(name) for name in self.reads()]
+        tokens = self.tokenizer.in_turn(columns, self.reporter("reading", resources))
         tokens = tokens.renamed([word if is_word(word) else "" for word in tokens.words])
         counts = count_grams(tokens, self.n)
         both = stacked(counts.chunks)
-        first, second = both[: len(table)].astype(float), both[len(table) :].astype(float)
+        first, second = both[: len(table)], both[len(table) :]
         del both, counts.chunks[:]  # This frees their memory before more is needed.
         shared = first.minimum(second)
+        first, second = first.astype(float), second.astype(float)
         lengths = np.sqrt(first.multiply(first).sum(1) * second.multiply(second).sum(1))
         # The entries that a sparse row stores are the distinct n-grams that the texts share.
         measured = {
@@ -62,7 +64,7 @@ class Overlap(WordGrams, frozen=True, kw_only=True, tag="overlap"):
         }
         totals = np.array([measured[name] for name in self.totals], float)
         totals = totals.reshape(len(self.totals), len(table)).T
-        return totals * self.weight, Counts([shared], counts.name)
+        return totals * self.weight, Counts([shared], counts.grams)
 
     def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Matrix]:
         totals, shared = self.compare(table, resources)
@@ -70,14 +72,15 @@ class Overlap(WordGrams, frozen=True, kw_only=True, tag="overlap"):
         if "words" not in self.measures:
             return Fitted(names), totals
         words, values = self.learn(shared, training)
-        return Fitted(names + words.names, words.state), beside([totals, values])
+        return Fitted(names + words.names, words.state), beside([totals, as_matrix(values)])
 
     def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Matrix:
         totals, shared = self.compare(table, resources)
         if "words" not in self.measures:
             return totals
-        words = Fitted(fitted.names[len(self.totals) :], fitted.state)
-        return beside([totals, self.apply(shared, words)])
+        skipped = len(self.totals)
+        words = fitted.derived("words", lambda: Fitted(fitted.names[skipped:], fitted.state))
+        return beside([totals, as_matrix(self.apply(shared, words))])
 
     def located(self, row: Table, column: str) -> list[tuple[int, int, str]]:
         return [

@@ -41,9 +41,9 @@ class Similarity(Template, frozen=True, kw_only=True, tag="similarity"):
 
     def count(self, table: Table, resources: Resources) -> Counts:
         """The n-grams of every first text, then those of every second text."""
-        both = Table({"text": table.texts(self.first) + table.texts(self.second)})
         counter = Words if self.of == "words" else Characters
-        return counter(column="text", n=self.n).count(both, resources)
+        columns = [table.texts(name) for name in self.reads()]
+        return counter(column="text", n=self.n).count_in(columns, resources)
 
     def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Array]:
         counts = self.count(table, resources)

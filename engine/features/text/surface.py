@@ -13,7 +13,7 @@ from ...arrays import Array
 from ...data.table import Table
 from ..measured import Measured, require_distinct
 from ..template import Fitted, Resources, Span
-from .grams import Tokens
+from .pieces import pieces_of
 
 Measure = Literal[
     "characters", "words", "exclamations", "questions", "quotes", "capitalised", "capitals",
@@ -78,7 +78,7 @@ class Surface(Measured, frozen=True, kw_only=True, tag="surface"):
 
     def measure(self, table: Table, resources: Resources) -> list[Array]:
         texts = table.texts(self.column)
-        pieces = Tokens.of(texts, str.split)
+        pieces = pieces_of(texts)
 
         def values(measure: Measure) -> Array:
             if measure == "characters":

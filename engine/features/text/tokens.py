@@ -9,13 +9,15 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from typing import Any, Literal
 
 import numpy as np
 
 from ...arrays import last_true
 from .grams import Chunk, Report, Tokens, quiet
+from .pieces import pieces_of
+from .sharing import shared
 
 Mask = Literal["url", "number", "name"]
 MASKS: dict[Mask, str] = {
@@ -79,14 +81,24 @@ class Tokenizer:
     negation: bool = False
 
     def __call__(self, texts: Sequence[str], report: Report = quiet) -> Tokens:
-        tokens = Tokens.of(texts, str.split, report)
-        if not self.whitespace:
-            tokens = tokens.split(self.cut)
-        names = list(map(self.normal, tokens.words))
-        if self.negation:
-            tokens = negated(tokens)
-            names += [NEGATED + name if is_word(name) else name for name in names]
-        return tokens.renamed(names)
+        return shared(self, texts, lambda: self._read(texts, report))
+
+    def in_turn(self, columns: Sequence[Sequence[str]], report: Report = quiet) -> Tokens:
+        """The rows of several columns. Each is read alone, so that other templates can share it."""
+        return reduce(Tokens.above, [self(texts, report) for texts in columns])
+
+    def _read(self, texts: Sequence[str], report: Report) -> Tokens:
+        pieces = pieces_of(texts, report)
+        if self.whitespace:
+            ids = np.arange(len(pieces.words) + 1, dtype=np.int32)
+            parts = Tokens(pieces.words, [Chunk(ids[:-1], ids)])
+        else:
+            parts = shared(self.masks, pieces.words, lambda: Tokens.of(pieces.words, self.cut))
+        names = list(map(self.normal, parts.words))
+        if not self.negation:
+            return pieces.replaced(parts.renamed(names))
+        names += [NEGATED + name if is_word(name) else name for name in names]
+        return negated(pieces.replaced(parts)).renamed(names)
 
     def cut(self, piece: str) -> list[str]:
         """The tokens, as written, of a piece of text with no spaces. They cover all of it."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,13 +10,16 @@ import numpy as np
 from msgspec import Meta
 
 from ... import limits
-from ...arrays import Array, Matrix
-from ...data.ragged import csr
+from ...arrays import Array
+from ...data.inputs import Block
 from ...data.table import Table
 from ...errors import UserError
 from ...spec import Count, Positive
 from ..template import Fitted, Resources, Span, Template, Training, index_of
-from .grams import Chunk, Counts, Report
+from .grams import Counts, Report
+from .name_index import features_of
+from .numbering import ABSENT
+from .weighting import Weighting, in_order, weighted
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -72,13 +75,13 @@ class Vocabulary(Template, frozen=True, kw_only=True):
     def reporter(self, verb: str, resources: Resources) -> Report:
         return partial(resources.progress, f"{verb} {self.label}")
 
-    def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Matrix]:
+    def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Block]:
         return self.learn(self.count(table, resources), training)
 
-    def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Matrix:
+    def transform(self, table: Table, fitted: Fitted, resources: Resources) -> Block:
         return self.apply(self.count(table, resources), fitted)
 
-    def learn(self, counts: Counts, training: Training) -> tuple[Fitted, csr_array]:
+    def learn(self, counts: Counts, training: Training) -> tuple[Fitted, Block]:
         rows_with = counts.rows_with(training.rows)
         items = most_common(rows_with, self.min_count, self.max_features)
         cure = f"Raise min_count or set max_features for {self.label}."
@@ -88,26 +91,23 @@ class Vocabulary(Template, frozen=True, kw_only=True):
         order = np.array(sorted(range(len(names)), key=names.__getitem__), np.int64)
         names, items = np.array(names, object)[order].tolist(), items[order]
 
-        scale = np.ones(counts.width)
+        scale = np.ones(len(items))
         if self.value == "tfidf":
             # This is the smoothed inverse document frequency, as scikit-learn defines it.
-            scale[items] = np.log((1 + len(training.rows)) / (1 + rows_with[items])) + 1
+            scale = np.log((1 + len(training.rows)) / (1 + rows_with[items])) + 1
         if self.bayes:
-            scale[items] *= self.log_count_ratio(counts, items, rows_with[items], training)
-        state = {"scale": scale[items].tolist()} if self.value == "tfidf" or self.bayes else {}
-        return Fitted(names, state), self.values(counts, items, np.arange(len(items)), scale, names)
+            scale *= self.log_count_ratio(counts, items, rows_with[items], training)
+        state = {"scale": scale.tolist()} if self.value == "tfidf" or self.bayes else {}
+        features = np.full(counts.width, ABSENT, np.int32)
+        features[items] = np.arange(len(items))
+        values = self.values(counts, features, scale if state else None, len(names))
+        return Fitted(names, state), values
 
-    def apply(self, counts: Counts, fitted: Fitted) -> csr_array:
-        found = [
-            index_of(fitted.names, name)
-            for name in counts.name(np.arange(counts.width), self.prefix)
-        ]
-        items = np.flatnonzero([index is not None for index in found])
-        features = [index for index in found if index is not None]
-        scale = np.ones(counts.width)
+    def apply(self, counts: Counts, fitted: Fitted) -> Block:
+        features, scale = features_of(counts.grams, fitted, self.prefix), None
         if learned := fitted.state.get("scale"):
-            scale[items] = [learned[index] for index in features]
-        return self.values(counts, items, np.array(features), scale, fitted.names)
+            scale = fitted.derived("scale", lambda: np.array(learned, float))
+        return self.values(counts, features, scale, len(fitted.names))
 
     def log_count_ratio(
         self, counts: Counts, items: Array, rows_with: Array, training: Training
@@ -127,34 +127,21 @@ class Vocabulary(Template, frozen=True, kw_only=True):
             best = np.maximum(best, np.log((inside / inside.sum()) / (outside / outside.sum())))
         return best
 
-    def values(
-        self, counts: Counts, items: Array, features: Array, scale: Array, names: list[str]
-    ) -> csr_array:
-        """The feature matrix, in which item `items[i]` has become column `features[i]`.
+    def values(self, counts: Counts, features: Array, scale: Array | None, width: int) -> Block:
+        """The rows' values. `features` has each item's column, and `scale` each column's factor.
 
         This empties `counts`, so that the counts and the result are never both whole in memory.
         """
-        column = np.full(counts.width, -1, np.int32)
-        column[items] = features
-        size = sum(np.count_nonzero(column[chunk.indices] >= 0) for chunk in counts.chunks)
-        data, indices, starts = np.empty(size), np.empty(size, np.int32), [np.zeros(1, np.int64)]
-        end = 0
-        while counts.chunks:
-            chunk = counts.chunks.pop(0)
-            keep = column[chunk.indices] >= 0
-            kept = Chunk(chunk.indices, chunk.indptr).where(keep)
-            rows, columns = kept.rows(), column[kept.ids]
-            values = np.ones(len(rows)) if self.value == "binary" else chunk.data[keep] * 1.0
-            if self.sublinear:
-                values = 1 + np.log(values)
-            # Sort by row and then by column, packed into one integer. Items of one length are
-            # already in order, which makes a stable sort quick.
-            order = np.argsort(rows << 32 | columns, kind="stable")
-            values = (values * scale[kept.ids])[order]
-            if self.normalize:
-                lengths = np.sqrt(np.bincount(rows, values * values))
-                values /= np.where(lengths > 0, lengths, 1)[rows]
-            starts.append(kept.starts[1:] + end)
-            start, end = end, end + len(rows)
-            data[start:end], indices[start:end] = values * self.weight, columns[order]
-        return csr(data, indices, np.concatenate(starts), len(names))
+
+        def chunks() -> Iterator[csr_array]:
+            while counts.chunks:
+                chunk = counts.chunks.pop(0)
+                columns = features.take(chunk.indices)
+                kept = np.flatnonzero(columns != ABSENT)
+                starts = np.searchsorted(kept, chunk.indptr)
+                yield in_order(chunk.data.take(kept), columns.take(kept), starts, width)
+
+        most = 1 if self.value == "binary" else max(c.data.max(initial=0) for c in counts.chunks)
+        size = sum(chunk.nnz for chunk in counts.chunks)
+        weighting = Weighting(int(most), self.sublinear, scale, self.normalize, self.weight)
+        return weighted(chunks(), size, weighting, width)

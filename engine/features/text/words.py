@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import field
@@ -61,8 +62,12 @@ class Words(WordGrams, frozen=True, kw_only=True, tag="words"):
         return [self.column]
 
     def count(self, table: Table, resources: Resources) -> Counts:
-        tokens = self.tokenizer(table.texts(self.column), self.reporter("reading", resources))
-        return count_grams(tokens, self.n, " ", self.reporter("counting", resources))
+        return self.count_in([table.texts(self.column)], resources)
+
+    def count_in(self, columns: Sequence[list[str]], resources: Resources) -> Counts:
+        """The counts of each column's texts in turn."""
+        reading, counting = (self.reporter(verb, resources) for verb in ("reading", "counting"))
+        return count_grams(self.tokenizer.in_turn(columns, reading), self.n, " ", counting)
 
     def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
         text = row.texts(self.column)[0]
@@ -101,7 +106,11 @@ class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
         return f"{EDGE}{word}{EDGE}" if self.within_words else word
 
     def count(self, table: Table, resources: Resources) -> Counts:
-        words = self.tokenizer(table.texts(self.column), self.reporter("reading", resources))
+        return self.count_in([table.texts(self.column)], resources)
+
+    def count_in(self, columns: Sequence[list[str]], resources: Resources) -> Counts:
+        """The counts of each column's texts in turn."""
+        words = self.tokenizer.in_turn(columns, self.reporter("reading", resources))
         report = self.reporter("counting", resources)
         letters = Tokens.of(words.words, self.spell) if self.within_words else words.split(list)
         # Renaming sorts the letters, so that ties are not broken by the order of the rows.
@@ -113,7 +122,7 @@ class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
         grams = count_grams(letters, self.n, "")
         of_word = stacked(grams.chunks)
         rows = count_grams(words, [1], " ", report).chunks
-        return Counts(within_limit(chunk @ of_word for chunk in rows), grams.name)
+        return Counts(within_limit(chunk @ of_word for chunk in rows), grams.grams)
 
     def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
         text = row.texts(self.column)[0]
