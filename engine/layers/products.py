@@ -1,0 +1,61 @@
+"""Matrix products with many rows and few weights, arranged as OpenBLAS is quickest at them."""
+
+from itertools import pairwise
+from math import gcd
+
+import numpy as np
+
+from ..arrays import Array
+
+# Up to so many multiplications, OpenBLAS works on its operands where they lie. Beyond, it first
+# copies them into another order, which can take as long as the product itself. So a tall matrix is
+# taken in blocks of rows, unless those would be too short to be worth a call each.
+BLOCK_PRODUCTS = 1_000_000
+CACHE_LINE = 64  # bytes
+
+
+def _blocks(rows: int, weights: int, fewest: int = 200) -> list[slice]:
+    most = BLOCK_PRODUCTS // max(weights, 1)
+    if not fewest <= most < rows:
+        return [slice(None)]
+    count = -(-rows // most)
+    return [slice(*ends) for ends in pairwise(rows * n // count for n in range(count + 1))]
+
+
+def weighted_sums(x: Array, w: Array, b: Array | None = None) -> Array:
+    """x · w + b, for a matrix x."""
+    out = np.empty((len(x), w.shape[1]), np.result_type(x, w))
+    for rows in _blocks(len(x), w.size):
+        np.matmul(x[rows], w, out=out[rows])
+    if b is not None:
+        # numpy is slow on short rows, so several are laid end to end, with a bias for each.
+        together = gcd(len(x), 64)
+        long_rows = out.reshape(-1, together, w.shape[1])
+        long_rows += b.repeat(together, 0)
+    return out
+
+
+def weight_gradients(x: Array, grad: Array) -> Array:
+    """xᵀ · grad, for a matrix x. `grad` may be a stack of matrices."""
+    first, *rest = _blocks(len(x), x.shape[1] * grad.shape[-1])
+    total = x[first].T @ grad[..., first, :]
+    for rows in rest:
+        total += x[rows].T @ grad[..., rows, :]
+    return total
+
+
+def step_product(x: Array, w: Array, out: Array) -> Array:
+    """x · w for one step in time, where w is an `aligned` stack of matrices."""
+    if out.size * w.shape[1] <= BLOCK_PRODUCTS:
+        return np.matmul(x, w, out=out)
+    for rows in _blocks(out.shape[1], w[0].size, fewest=24):
+        np.matmul(x[..., rows, :], w, out=out[:, rows])
+    return out
+
+
+def aligned(w: Array) -> Array:
+    """A copy that starts where a line of the cache does, so its products are a fifth quicker."""
+    room = np.empty(w.nbytes + CACHE_LINE, np.uint8)
+    copy = np.ndarray(w.shape, w.dtype, room, -room.__array_interface__["data"][0] % CACHE_LINE)
+    copy[...] = w
+    return copy
