@@ -29,7 +29,7 @@ def state_gradients(block: Block, trace: Trace) -> Array:
     assert block.sums
     with np.errstate(all="ignore"):
         unrolled = Edge(block.sums, 0).prepared(trace.values, trace.gradients[block.sums])
-    return unrolled.d_states[:, 0]
+    return unrolled.d_states
 
 
 def words_of(dataset: Dataset, features: Rows) -> list[str]:

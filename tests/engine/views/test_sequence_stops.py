@@ -97,7 +97,7 @@ def test_an_lstms_stops_give_each_gates_value_and_gradient(tmp_path):
 
     # The gradient at a gate, times its activation's slope, is what training has at the gate's sum.
     op, operands = block.sums.op, [trace.values[n] for n in (block.sums, *block.sums.inputs)]
-    at_sums = op.prepare(trace.gradients[block.sums], *operands).d_sums[2, 0, 1::2]
+    at_sums = op.prepare(trace.gradients[block.sums], *operands).d_sums[:, 2, 1]
     slopes = [*(parts[:3] * (1 - parts[:3])), 1 - parts[3] ** 2]
     shown = [backward[f"∂{part}2"] * slope for part, slope in zip(PARTS, slopes, strict=False)]
     assert shown == pytest.approx(at_sums, abs=1e-6) and np.abs(at_sums).min() > 1e-5
