@@ -1,0 +1,75 @@
+"""An exercise that sets a task, and says why the solution works once it has been found."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..debugger import Debugger
+from ..exercise import Exercise
+from ..runs import Run
+from .card import Card, Narration, Note
+from .goals import Goals
+from .hints import Hints
+from .script import listed
+
+AGAIN = ("[", "start again")
+
+
+class Puzzle(Goals):
+    def __init__(
+        self,
+        exercise: Exercise,
+        refused: Callable[[Run], Sequence[str]],
+        show_findings: Callable[[], None],
+    ) -> None:
+        """`show_findings` is called at the last hint, or when there is nothing left to spoil."""
+        super().__init__(
+            hinted_goals(exercise), stays_met=False, may_change=exercise.may_change, refused=refused
+        )
+        self._exercise, self._show_findings = exercise, show_findings
+        self._is_at_end = self._is_moving = False
+        self.is_in_series = False  # whether there are others to go on to
+
+    @property
+    def done(self) -> bool:
+        """A lucky step on the way solves nothing, since `grade` tests where training ends."""
+        return self._is_at_end and super().done
+
+    def narration(self, title: str) -> Narration:
+        card = self.card
+        if self.done:
+            keys = [("]", "next puzzle")] * self.is_in_series + [AGAIN]
+            return Narration(title, "", 0, 0, False, card, tuple(keys))
+        keys = [("h", "hint")] * card.has_hints + [AGAIN] + [("]", "skip")] * self.is_in_series
+        return Narration(title, self._exercise.task, 0, 0, False, card, tuple(keys))
+
+    @property
+    def card(self) -> Card:
+        card = super().card
+        if self.done:
+            return replace(card, note=Note("right", f"Solved. {self._exercise.solved}".rstrip()))
+        if super().done and not (self._is_moving or card.note):
+            said = "That holds at this step, but it must hold where training ends. `c` goes there."
+            return replace(card, note=Note("hint", said))
+        return card
+
+    def hint(self) -> None:
+        super().hint()
+        if all(hints.are_all_given for hints in self._open_hints()):
+            self._show_findings()
+
+    def watch(self, debugger: Debugger, hurried: bool = False) -> None:
+        super().watch(debugger, hurried)
+        timeline = debugger.timeline
+        is_whole = timeline.frontier >= timeline.planned_end and not timeline.divergence
+        self._is_at_end = is_whole and timeline.step == timeline.kept_step
+        self._is_moving = hurried
+        if self.done:
+            self._show_findings()
+
+    def _open_hints(self) -> list[Hints]:
+        """A goal that holds only at this step may still need its hints."""
+        return super()._open_hints() or ([] if self.done else self._hints)
+
+
+def hinted_goals(exercise: Exercise) -> list[tuple[str, list[str]]]:
+    return [(goal.condition, listed(goal.hint or exercise.hint)) for goal in exercise.goals]
