@@ -1,19 +1,14 @@
 """x · w + b at every token or pixel: one set of weights, used again at each position."""
 
 from functools import lru_cache
-from math import gcd
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ..autograd import Array
+from .products import weight_gradients, weighted_sums
 from .shared_weights import SharedWeightsOp
 from .signal import Working
-
-# Up to so many multiplications, OpenBLAS works on its operands where they lie. Beyond, it first
-# copies them into another order, which takes as long as the product itself if w is small. So a
-# tall x is taken in blocks, if they can have at least so many rows.
-BLOCK_PRODUCTS, BLOCK_ROWS = 1_000_000, 200
 
 
 def as_rows(value: Array) -> Array:
@@ -30,35 +25,6 @@ def sum_of_rows(grad: Array, *operands: Array) -> Array:
 @lru_cache(maxsize=64)
 def _ones(count: int, dtype: DTypeLike) -> Array:
     return np.ones((1, count), dtype)
-
-
-def _blocks(rows: int, weights: int) -> list[slice]:
-    count = BLOCK_PRODUCTS // max(weights, 1)
-    if not BLOCK_ROWS <= count < rows:
-        return [slice(None)]
-    return [slice(start, start + count) for start in range(0, rows, count)]
-
-
-def weighted_sums(x: Array, w: Array, b: Array | None = None) -> Array:
-    """x · w + b, for a matrix x."""
-    out = np.empty((len(x), w.shape[1]), np.result_type(x, w))
-    for rows in _blocks(len(x), w.size):
-        np.matmul(x[rows], w, out=out[rows])
-    if b is not None:
-        # numpy is slow on short rows, so several are laid end to end, with a bias for each.
-        together = gcd(len(x), 64)
-        long_rows = out.reshape(-1, together, w.shape[1])
-        long_rows += b.repeat(together, 0)
-    return out
-
-
-def weight_gradients(x: Array, grad: Array) -> Array:
-    """xᵀ · grad, for two matrices."""
-    first, *rest = _blocks(len(x), x.shape[1] * grad.shape[1])
-    total = x[first].T @ grad[first]
-    for rows in rest:
-        total += x[rows].T @ grad[rows]
-    return total
 
 
 def _forward(x: Array, w: Array, b: Array | None = None) -> Array:

@@ -10,8 +10,9 @@ import numpy as np
 
 from ..autograd import Array, Op
 from ..spec import Count, Natural
-from .affine import sum_of_rows, weight_gradients, weighted_sums
+from .affine import sum_of_rows
 from .layer import Activation, Block, Builder, Layer, initial_std
+from .products import weight_gradients, weighted_sums
 from .shared_weights import SharedWeightsOp
 from .signal import Form, Signal, Working, position_names, unit_names
 from .sliding import slide

@@ -12,73 +12,99 @@ the gradient passes back along the cell unshrunk, which is how an LSTM remembers
 import numpy as np
 
 from ..autograd import Array, Op
-from ..autograd.ops import sigmoid
 from .layer import Block, Builder, initial_std
 from .lstm_working import working
-from .recurrence import Recurrent, Unrolled, delayed, recurrent_op
+from .packing import Packing
+from .products import aligned, step_product
+from .recurrence import Recurrent, Unrolled, by_gate, recurrent_op
 from .signal import Signal, unit_names
 
 PARTS = ("output", "forget", "input", "new", "cell", "state")  # The first four have weights.
 
 
-def _split(value: Array) -> Array:
-    """From (rows, tokens, the parts side by side) to (tokens, parts, size, rows)."""
-    rows, tokens, _ = value.shape
-    return value.transpose(1, 2, 0).reshape(tokens, len(PARTS), -1, rows)
+def _forward(packing: Packing, x: Array, w: Array, b: Array) -> Array:
+    """It gives (rows, tokens, the parts side by side)."""
+    (count, width), size, half = x.shape, w.shape[1] // 4, np.array(0.5, w.dtype)
+    # sigmoid(z) = (1 + tanh(z / 2)) / 2. So with three gates' weights halved, one tanh serves all
+    # four. The bias is one more row of weights, which meets a 1.
+    weights = aligned(by_gate(np.concatenate((w, b)), size))
+    weights[:3] *= half
+    inputs = np.zeros((packing.shape[0], len(w) + 1), w.dtype)
+    inputs[:, -1] = 1
+    # Each step fills a block of (parts, its rows, size), in which every part lies together.
+    blocks = np.empty((len(PARTS) * count + 1, size), w.dtype)
+    cell = np.zeros((len(inputs), size), w.dtype)
+    for start, end in packing.steps:
+        rows = end - start
+        block = blocks[len(PARTS) * start : len(PARTS) * end].reshape(-1, rows, size)
+        seen, sums, gates, cell_before = inputs[:rows], block[:4], block[:3], cell[:rows]
+        o, f, i, new, cell, state = block
+        seen[:, :width] = x[start:end]
+        np.tanh(step_product(seen, weights, sums), out=sums)
+        gates *= half
+        gates += half
+        np.multiply(f, cell_before, out=cell)
+        cell += i * new
+        seen[:, width:-1] = np.multiply(o, np.tanh(cell), out=state)
+
+    # Find each token's parts among the blocks. Padding takes the spare last row.
+    firsts = len(PARTS) * (np.arange(count) - packing.ranks) + packing.ranks
+    found = np.full((*packing.shape, len(PARTS)), -1)
+    gaps = packing.counts.take(packing.tokens)[:, None] * np.arange(len(PARTS))
+    found[packing.rows, packing.tokens] = firsts[:, None] + gaps
+    blocks[-1] = 0
+    return blocks.take(found, 0).reshape(*packing.shape, -1)
 
 
-def _forward(x: Array, w: Array, b: Array) -> Array:
-    """As in the textbooks, each example is a column here, so a state is (size, rows)."""
-    (rows, tokens, width), size = x.shape, w.shape[1] // 4
-    w_token, w_state = w[:width].T, w[width:].T
-    from_tokens = w_token @ x.transpose(1, 2, 0).copy() + b.T  # (tokens, 4 × size, rows)
-    parts = np.empty((tokens, len(PARTS), size, rows), w.dtype)
-    cell = state = np.zeros((size, rows), w.dtype)
-    for t in range(tokens):
-        sums = (from_tokens[t] + w_state.dot(state)).reshape(4, size, rows)
-        o, f, i = parts[t, :3] = sigmoid(sums[:3])
-        new = parts[t, 3] = np.tanh(sums[3])
-        cell = parts[t, 4] = f * cell + i * new
-        state = parts[t, 5] = o * np.tanh(cell)
-    return parts.reshape(tokens, -1, rows).transpose(2, 0, 1)
+def _unroll(packing: Packing, grad: Array, out: Array, back: Array) -> Unrolled:
+    """`d_cell` is short for the gradient at the cell, and so on.
 
+    The layers above read only the state, so that is the only part of `grad` that is not 0.
+    """
+    size = back.shape[2]
+    wanted = len(PARTS) * packing.places + np.arange(len(PARTS))[:, None]
+    parts = out.reshape(-1, size).take(wanted, 0)
+    o, f, i, new, cell, state = parts
+    d_states, states_before = packing.pack(grad[:, :, -size:]), packing.delayed(state)
 
-def _unroll(grad: Array, out: Array, w_state: Array) -> Unrolled:
-    """`d_cell` is short for the gradient at the cell, and so on."""
-    parts = _split(out)
-    o, f, i, new, cell, state = parts.swapaxes(0, 1)
-    # Each gradient starts as what the layers above send, and the loop adds the rest.
-    d_parts = _split(grad).copy()
+    # The local derivatives need no loop. `slopes` leads from the sums to the state, for the output
+    # gate, and to the cell for the other three. A sigmoid's slope is s × (1 − s), and a tanh's is
+    # 1 − tanh². They are worked out in place, since each pass over new memory takes twice as long.
+    slopes = 1 - parts[:4]
+    by_o, by_f, by_i, by_new = slopes
+    by_o *= state  # state = o × tanh(cell)
+    by_f *= f  # cell = f × cell before + i × new
+    by_f *= packing.delayed(cell)
+    by_i *= i
+    by_i *= new
+    by_new *= i
+    new += 1
+    by_new *= new
+    d_cells = np.tanh(cell, out=cell)  # It starts as the state's slope by the cell.
+    d_cells *= state
+    np.subtract(o, d_cells, out=d_cells)
 
-    # The local derivatives need no loop.
-    squashed, cell_before = np.tanh(cell), delayed(cell)
-    state_by_cell = o * (1 - squashed * squashed)
-    slopes = parts[:, :4] * (1 - parts[:, :4])  # a sigmoid's is s × (1 − s)
-    slopes[:, 3] = 1 - new * new  # and a tanh's is 1 − tanh²
-
-    from_next_state = from_next_cell = np.zeros_like(state[0])
-    for t in reversed(range(len(state))):
-        d_o, d_f, d_i, d_new, d_cell, d_state = d_parts[t]
-        d_state += from_next_state
-        # state = o × tanh(cell)
-        d_o += d_state * squashed[t]
-        d_cell += d_state * state_by_cell[t] + from_next_cell
-        # cell = f × cell before + i × new
-        d_f += d_cell * cell_before[t]
-        d_i += d_cell * new[t]
-        d_new += d_cell * i[t]
-        from_next_cell = d_cell * f[t]
-        # Back through the three sigmoids and the tanh to their sums, and then through the weights.
-        d_sums = d_parts[t, :4]
-        d_sums *= slopes[t]
-        from_next_state = w_state.dot(d_sums.reshape(-1, len(out)))
-    d_sums = d_parts[:, :4].reshape(len(state), -1, len(out))
-    by_column = d_sums, d_parts[:, 5], delayed(state), d_parts[:, 4]
-    return Unrolled(*(value.swapaxes(1, 2) for value in by_column))
+    from_gates = np.empty((4, packing.shape[0], size), out.dtype)
+    from_next_state = from_next_cell = state[:0]
+    for start, end in reversed(packing.steps):
+        d_state, d_cell, d_sums = d_states[start:end], d_cells[start:end], slopes[:, start:end]
+        going_on = len(from_next_state)  # So many of these rows have a next token.
+        d_state[:going_on] += from_next_state
+        d_cell *= d_state
+        d_cell[:going_on] += from_next_cell
+        # The slopes become the gradients at the sums, which then go back through the weights.
+        d_sums[0] *= d_state
+        d_sums[1:] *= d_cell
+        if start:
+            from_next_cell = d_cell * f[start:end]
+            from_next_state = np.add.reduce(
+                step_product(d_sums, back, from_gates[:, : end - start])
+            )
+    return Unrolled(packing, slopes, d_states, states_before, d_cells)
 
 
 def _to_parts(grad: Array, out: Array, parts: Array) -> Array:
-    spread = np.zeros_like(parts)
+    spread = np.zeros(parts.shape, parts.dtype)
     spread[:, :, -grad.shape[2] :] = grad
     return spread
 
@@ -114,7 +140,7 @@ class Lstm(Recurrent, frozen=True, kw_only=True, tag="lstm"):
         formula = "gates, cell and state from SUMS"
         op = recurrent_op("lstm", formula, _forward, _unroll, builder.bias)
         like = below.with_units(names)
-        inputs = below.node, *weights.nodes
+        inputs = below.node, *weights.nodes, *below.extras
         parts = builder.apply(
             f"gates{tag}", op, *inputs, like=like, working=working(tag, _unroll)
         ).node

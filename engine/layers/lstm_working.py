@@ -1,27 +1,26 @@
 """One unit of an LSTM at one token, line by line, for the graph view. That passes one row."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..autograd import Array
-from .recurrence import Unrolled, before
+from .recurrence import Unroll, Unrolled, before, unrolled
 from .signal import Calculation, Working, unit_names
 
 FORGET, CELL, STATE = 1, 4, 5  # where these are among the six parts
 
 
-def working(tag: str, unroll: Callable[[Array, Array, Array], Unrolled]) -> Working:
+def working(tag: str, unroll: Unroll) -> Working:
     def named(lines: list[Calculation], unit: int) -> list[Calculation]:
         return [line._replace(name=unit_names(line.name, tag, unit + 1)[-1]) for line in lines]
 
-    def forward(index: int, out: Array, x: Array, w: Array, *bias: Array) -> list[Calculation]:
+    def forward(index: int, out: Array, x: Array, w: Array, *rest: Array) -> list[Calculation]:
         parts, token, unit = _located(index, out)
-        return named(_forward(parts, token, unit, x[0], w, bias[0] if bias else 0 * w[:1]), unit)
+        bias = rest[0] if len(rest) > 1 else 0 * w[:1]  # The last input is the lengths.
+        return named(_forward(parts, token, unit, x[0], w, bias), unit)
 
-    def back(index: int, grad: Array, out: Array, x: Array, *weights: Array) -> list[Calculation]:
+    def back(index: int, grad: Array, out: Array, *inputs: Array) -> list[Calculation]:
         parts, token, unit = _located(index, out)
-        found = unroll(grad, out, weights[0][x.shape[2] :])
+        found = unrolled(unroll, grad, out, *inputs)
         return named(_backward(parts, token, unit, float(grad.flat[index]), found), unit)
 
     return Working(
@@ -64,7 +63,7 @@ def _backward(
 ) -> list[Calculation]:
     assert found.d_cells is not None
     o, _, i, new, cell, _ = parts[token, :, unit].tolist()
-    d_cells, d_state = found.d_cells[:, 0, unit], found.d_states[token, 0, unit]
+    d_cells, d_state = found.d_cells[:, unit], found.d_states[token, unit]
     d_cell, squashed = d_cells[token], np.tanh(cell)
     # The next cell keeps this one, times its forget gate. The last has no next.
     later = np.append(d_cells * parts[:, FORGET, unit], 0)[token + 1]

@@ -4,11 +4,11 @@ Such a layer is one dense layer used again at every token, whose inputs are the 
 state before. Going backward retraces the tokens from last to first: backpropagation through time.
 The gradient is multiplied by the same weights at every step, so it tends to vanish or to explode.
 
-Padding comes after a row's last token, so it can never affect a real one. The loops simply run
-through it, and the layers above ignore what they make there.
+The loops skip the padding: see packing.py. What they give there is 0.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ import numpy as np
 from ..autograd import Array, Op
 from ..spec import Count
 from .layer import Layer
+from .packing import Packing
+from .products import aligned, weight_gradients
 from .shared_weights import SharedWeightsOp
 from .signal import Form
 
@@ -29,49 +31,57 @@ class Recurrent(Layer, frozen=True, kw_only=True):
 
 
 class Unrolled(NamedTuple):
-    """What backpropagation through time finds. Each is (tokens, rows, units)."""
+    """What backpropagation through time finds. Each is packed: for one text, (tokens, units)."""
 
-    d_sums: Array  # the gradient at each step's weighted sums
+    packing: Packing
+    d_sums: Array  # the gradient at each step's weighted sums: one such array for each gate
     d_states: Array  # the gradient at each step's state, by every path
     states_before: Array  # the state that each step started from
     d_cells: Array | None = None  # in an LSTM, the gradient at each step's cell
 
 
-def swap_time(value: Array) -> Array:
-    """From (rows, tokens, units) to (tokens, rows, units), so that [t] is one step; and back."""
-    return value.swapaxes(0, 1)
-
-
-def delayed(by_time: Array) -> Array:
-    """What each step had from the one before. The first starts from 0."""
-    return np.concatenate((np.zeros_like(by_time[:1]), by_time[:-1]))
+Unroll = Callable[[Packing, Array, Array, Array], Unrolled]
 
 
 def before(by_time: Array, token: int) -> Array:
-    """The same, for one step."""
+    """What one text had at the token before. The first starts from 0."""
     return by_time[token - 1] if token else np.zeros_like(by_time[0])
+
+
+def by_gate(w: Array, size: int) -> Array:
+    """(gates, inputs, size). An LSTM has four sets of columns, and a plain RNN has one."""
+    return w.reshape(len(w), -1, size).swapaxes(0, 1)
+
+
+def unrolled(unroll: Unroll, grad: Array, out: Array, x: Array, w: Array, *rest: Array) -> Unrolled:
+    """Takes what a backward rule does."""
+    w_state = w[x.shape[2] :]
+    back = aligned(by_gate(w_state, len(w_state)).mT)
+    return unroll(Packing(rest[-1], x.shape[1]), grad, out, back)
 
 
 def recurrent_op(
     name: str,
     formula: str,
-    forward: Callable[[Array, Array, Array], Array],
-    unroll: Callable[[Array, Array, Array], Unrolled],
+    forward: Callable[[Packing, Array, Array, Array], Array],
+    unroll: Unroll,
     bias: bool,
 ) -> Op:
-    """The op's inputs are x, w and, if there is a bias, b.
+    """The op's inputs are x and w; then b, if there is a bias; then the lengths.
 
     The upper rows of w weigh the token, and the lower ones the state before. The two functions
-    are `forward(x, w, b)` and `unroll(grad, out, w_state)`.
+    are `forward(packing, packed x, w, b)` and `unroll(packing, grad, out, back)`, where `back` is
+    the transpose of each gate's weights on the state.
     """
 
-    def prepare(grad: Array, out: Array, x: Array, w: Array, *rest: Array) -> Unrolled:
-        return unroll(grad, out, w[x.shape[2] :])
+    def run(x: Array, w: Array, *rest: Array) -> Array:
+        packing = Packing(rest[-1], x.shape[1])
+        return forward(packing, packing.pack(x), w, rest[0] if bias else np.zeros_like(w[:1]))
 
     return SharedWeightsOp(
         name,
-        forward if bias else lambda x, w: forward(x, w, np.zeros_like(w[:1])),
-        [_to_tokens, _to_weights, *[_to_bias] * bias],
+        run,
+        [_to_tokens, _to_weights, *[_to_bias] * bias, None],
         formula=formula.replace("SUMS", "[{0}, state before] · {1}" + " + {2}" * bias),
         derivatives=[
             "{1}, back through the later tokens",
@@ -79,7 +89,7 @@ def recurrent_op(
             "1, summed over the tokens",
         ],
         elementwise=False,
-        prepare=prepare,
+        prepare=partial(unrolled, unroll),
         by_row=_by_row,
     )
 
@@ -88,28 +98,30 @@ def recurrent_op(
 
 
 def _to_tokens(found: Unrolled, out: Array, x: Array, w: Array, *rest: Array) -> Array:
-    tokens, rows, units = found.d_sums.shape
-    d_x = found.d_sums.reshape(-1, units).dot(w[: x.shape[2]].T)
-    return swap_time(d_x.reshape(tokens, rows, -1))
+    w_token = by_gate(w[: x.shape[2]], found.d_sums.shape[2])
+    return found.packing.unpack((found.d_sums @ w_token.mT.copy()).sum(axis=0))
 
 
 def _to_weights(found: Unrolled, out: Array, x: Array, w: Array, *rest: Array) -> Array:
-    inputs = np.concatenate((swap_time(x), found.states_before), axis=2)
-    return inputs.reshape(-1, len(w)).T.dot(found.d_sums.reshape(-1, w.shape[1]))
+    inputs = np.concatenate((found.packing.pack(x), found.states_before), axis=1)
+    return weight_gradients(inputs, found.d_sums).swapaxes(0, 1).reshape(w.shape)
 
 
 def _to_bias(found: Unrolled, *operands: Array) -> Array:
-    return found.d_sums.sum(axis=0).sum(axis=0, keepdims=True)
+    d_sums = found.d_sums
+    return (np.ones(d_sums.shape[1], d_sums.dtype) @ d_sums).reshape(1, -1)
 
 
 def _by_row(
     position: int, i: int, j: int, found: Unrolled, out: Array, x: Array, *_: Array
 ) -> Array:
+    packing, width = found.packing, x.shape[2]
+    gate, unit = divmod(j, found.d_sums.shape[2])
+    d_sum = found.d_sums[gate, :, unit]
     if position == 2:  # A bias meets a 1 at every token.
-        return found.d_sums[:, :, j].sum(axis=0)
-    width = x.shape[2]
-    met = swap_time(x)[:, :, i] if i < width else found.states_before[:, :, i - width]
-    return (met * found.d_sums[:, :, j]).sum(axis=0)
+        return packing.total_by_row(d_sum)
+    met = packing.pack(x[:, :, i]) if i < width else found.states_before[:, i - width]
+    return packing.total_by_row(met * d_sum)
 
 
 def _last(states: Array, lengths: Array) -> Array:

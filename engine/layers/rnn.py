@@ -4,32 +4,38 @@ import numpy as np
 
 from ..autograd import Array
 from .layer import Block, Builder, initial_std
-from .recurrence import Recurrent, Unrolled, before, delayed, recurrent_op, swap_time
+from .packing import Packing
+from .products import weighted_sums
+from .recurrence import Recurrent, Unrolled, before, recurrent_op
 from .signal import Calculation, Signal, Working, own_line, unit_names
 
 
-def _forward(x: Array, w: Array, b: Array) -> Array:
-    w_token, w_state = w[: x.shape[2]], w[x.shape[2] :]
-    from_tokens = swap_time(x) @ w_token + b  # This part needs no state, so it needs no loop.
-    states, state = np.empty_like(from_tokens), np.zeros_like(from_tokens[0])
-    for t in range(len(states)):
-        states[t] = state = np.tanh(from_tokens[t] + state.dot(w_state))
-    return swap_time(states)
+def _forward(packing: Packing, x: Array, w: Array, b: Array) -> Array:
+    w_token, w_state = w[: x.shape[1]], w[x.shape[1] :]
+    states = weighted_sums(x, w_token, b)  # This part needs no state, so it needs no loop.
+    state = np.zeros((packing.shape[0], len(w_state)), w.dtype)
+    for start, end in packing.steps:
+        sums = states[start:end]
+        sums += state[: end - start].dot(w_state)
+        state = np.tanh(sums, out=sums)
+    return packing.unpack(states)
 
 
-def _unroll(grad: Array, out: Array, w_state: Array) -> Unrolled:
-    states, d_states = swap_time(out), swap_time(grad).copy()
-    tanh_slopes, d_sums = 1 - states * states, np.empty_like(d_states)
-    from_next_token = np.zeros_like(states[0])
-    for t in reversed(range(len(states))):
-        d_states[t] += from_next_token
-        d_sums[t] = d_sum = d_states[t] * tanh_slopes[t]
-        from_next_token = d_sum.dot(w_state.T)
-    return Unrolled(d_sums, d_states, delayed(states))
+def _unroll(packing: Packing, grad: Array, out: Array, back: Array) -> Unrolled:
+    states, d_states = packing.pack(out), packing.pack(grad)
+    d_sums = 1 - states * states  # So far, this is only the tanh's slope.
+    from_next_token = d_states[:0]
+    for start, end in reversed(packing.steps):
+        d_state, d_sum = d_states[start:end], d_sums[start:end]
+        going_on = d_state[: len(from_next_token)]
+        going_on += from_next_token
+        d_sum *= d_state
+        from_next_token = d_sum.dot(back[0])
+    return Unrolled(packing, d_sums[None], d_states, packing.delayed(states))
 
 
-def _lines(index: int, out: Array, x: Array, w: Array, *bias: Array) -> list[Calculation]:
-    row, token, unit = np.unravel_index(index, out.shape)
+def _lines(index: int, out: Array, x: Array, w: Array, *rest: Array) -> list[Calculation]:
+    (row, token, unit), bias = np.unravel_index(index, out.shape), rest[:-1]
     inputs = np.concatenate((x[row, token], before(out[row], int(token)), np.ones(len(bias))))
     return own_line("tanh({})", (inputs, np.vstack((w, *bias))[:, unit]), value=out.flat[index])
 
@@ -49,6 +55,6 @@ class Rnn(Recurrent, frozen=True, kw_only=True, tag="rnn"):
             std=initial_std(seen),
         )
         op = recurrent_op("rnn", "tanh(SUMS)", _forward, _unroll, builder.bias)
-        inputs, like = (below.node, *weights.nodes), below.with_units(units)
+        inputs, like = (below.node, *weights.nodes, *below.extras), below.with_units(units)
         out = builder.apply(f"r{tag}", op, *inputs, like=like, working=Working(lines=_lines))
         return Block(self, below, out, weights, out.node, values=seen + 2 * self.size, loop_cost=12)

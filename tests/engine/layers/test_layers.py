@@ -2,6 +2,7 @@
 
 import re
 import tracemalloc
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -31,6 +32,7 @@ from stepgrad.engine.debugger.explain.blame import blame
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.errors import UserError
 from stepgrad.engine.layers.catalog import AnyLayer
+from stepgrad.engine.layers.lstm import STATE
 from stepgrad.engine.models.training import costs
 from stepgrad.engine.models.weight_names import find_weight, name_of
 from stepgrad.scenarios import load, load_model
@@ -63,9 +65,20 @@ def test_each_op_has_the_gradient_of_its_forward_rule(name, bias):
                 continue
             # Fresh numbers have no ties, and put junk in the padding.
             given = [values[at] for at in node.inputs]
-            check_op(
-                node.op, *(random.normal(size=v.shape) if v.dtype == float else v for v in given)
-            )
+            op = as_far_as_the_state(node.op) if node.op.name == "lstm" else node.op
+            check_op(op, *(random.normal(size=v.shape) if v.dtype == float else v for v in given))
+
+
+def as_far_as_the_state(lstm):
+    """An LSTM's other parts are there to be shown, and no gradient ever reaches them from above."""
+
+    def prepare(grad, state, *inputs):
+        parts = lstm.forward(*inputs)
+        return lstm.prepare(STATE.backward[0](grad, state, parts), parts, *inputs)
+
+    return replace(
+        lstm, forward=lambda *given: STATE.forward(lstm.forward(*given)), prepare=prepare
+    )
 
 
 @every_encoder
