@@ -83,7 +83,7 @@ class Network(GradientLearner):
         *DESCENT_KEYS,
         *(f"train.{key}" for key in ("loss", "class_weights", "group_by_length")),
         *(f"model.{key}" for key in ("encoder", "hidden", "activation", "bias", "dropout")),
-        *(f"model.{key}" for key in ("init", "init_scale", "dtype")),
+        *(f"model.{key}" for key in ("init", "init_scale", "dtype", "notation")),
     )
 
     def __init__(self, dataset: Dataset, model: Model, train: Train) -> None:
