@@ -77,6 +77,17 @@ class Problem:
     def guesses_features(self) -> bool:
         return not (self.written.features or self.written.graph)
 
+    @property
+    def is_puzzle(self) -> bool:
+        return bool(self.written.exercise.task)
+
+    @property
+    def hides_findings(self) -> bool:
+        return self.written.exercise.hide_findings and not self.data_cache.findings_shown
+
+    def show_findings(self) -> None:
+        self.data_cache.findings_shown = True
+
     @cached_property
     def resolved(self) -> Document:
         """The document with every guess written out, so that a saved run never guesses again."""

@@ -12,7 +12,7 @@ from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.lessons.drill import Drill
 from ..engine.debugger.lessons.drill_graphs import DrillTable
 from ..engine.debugger.lessons.goals import Goals
-from ..engine.debugger.lessons.script import listed
+from ..engine.debugger.lessons.puzzle import Puzzle, hinted_goals
 from ..engine.debugger.lessons.study import Study
 from ..engine.debugger.lessons.tour import Tour
 from ..engine.debugger.runs import Run
@@ -26,7 +26,9 @@ from .runs.runfile import problem_of
 
 def exercise_goals(problem: Problem) -> Goals | None:
     exercise = problem.scenario.exercise
-    if not (pairs := [(goal.condition, listed(goal.hint)) for goal in exercise.goals]):
+    if exercise.task:
+        return Puzzle(exercise, Refusals(problem), problem.show_findings)
+    if not (pairs := hinted_goals(exercise)):
         return None
     return Goals(pairs, stays_met=False, may_change=exercise.may_change, refused=Refusals(problem))
 

@@ -232,6 +232,8 @@ class Controller:
     def _carry_out(self, name: str, argument: Any) -> None:
         if name == "quit":
             self.quit()
+        elif name == "source":
+            self.open_source(argument)
         elif name == "theme":
             light = argument == "light" if argument else not self.palette.appearance.light
             self._app.set_light(light)

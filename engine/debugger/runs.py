@@ -41,6 +41,14 @@ class Setup(Protocol):
         """Whether its templates are guessed from the columns, rather than written out."""
         ...
 
+    @property
+    def is_puzzle(self) -> bool: ...
+
+    @property
+    def hides_findings(self) -> bool:
+        """Whether it is a puzzle that holds them back, and whose last hint is still to come."""
+        ...
+
     def settings(self) -> dict[str, Any]:
         """Every setting in force, by its dotted key."""
         ...

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..debugger.debugger import Debugger
-from ..debugger.findings.examination import examine, known_findings
+from ..debugger.findings.examination import HELD_BACK, examine, known_findings
 from ..debugger.findings.wording import outcome_of
 from ..debugger.work import Work
 from .pane import Pane, always
@@ -22,13 +22,16 @@ class FindingRow:
 class FindingsContent:
     rows: list[FindingRow]
     finished: bool  # Some faults show only once a run has come to its end.
+    held_back: str = ""  # why none is listed, in a puzzle
 
 
 def content(debugger: Debugger) -> Work[FindingsContent]:
     run, timeline = debugger.run, debugger.timeline
     findings = known_findings(run) if debugger.display.playing else (yield from examine(run))
     rows = [FindingRow(f.kind, f.message, f.step, *outcome_of(run, f.kind)) for f in findings]
-    return FindingsContent(rows, timeline.frontier >= timeline.end)
+    return FindingsContent(
+        rows, timeline.frontier >= timeline.end, HELD_BACK * run.setup.hides_findings
+    )
 
 
 PANE = Pane(content, always)

@@ -57,6 +57,7 @@ class DataCache:
 
     resources: ResourceLoader
     table: Table | None = None  # from the Python API
+    findings_shown: bool = False  # This is here since every attempt at a puzzle must share it.
     raw_data_by_source: WeakValueDictionary[str, RawData] = field(
         default_factory=WeakValueDictionary
     )

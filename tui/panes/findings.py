@@ -55,7 +55,8 @@ class FindingsPane(Pane[FindingsContent]):
         if not self._chosen():
             self._owners, so_far = (), "" if self.content.finished else " so far"
             more = "" if self.content.finished else " `:doctor` trains to the end and looks again."
-            return self.note(f"None of the checks sees a fault in this run{so_far}.{more}", width)
+            said = f"None of the checks sees a fault in this run{so_far}.{more}"
+            return self.note(self.content.held_back or said, width)
         blocks = self._blocks(width)
         if sum(map(len, blocks)) > height:  # Then the others are cut down to their headings.
             blocks = [b if index == self.cursor else b[:1] for index, b in enumerate(blocks)]

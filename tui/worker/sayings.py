@@ -28,12 +28,13 @@ def verdict(trainer: Trainer, in_a_lesson: bool) -> Work[str]:
     split, name = list(timeline.history.rows)[-1], debugger.learner.headline
     result = (yield from metrics_now(debugger, split))[name]
     said = [f"Done: {split} {spoken(name)} {metric(name, result)}."]
-    if (best := timeline.history.best()) not in (None, timeline.step):
+    # A puzzle is judged where it ends, so the best epoch would lead its solver astray.
+    if not problem.is_puzzle and (best := timeline.history.best()) not in (None, timeline.step):
         said.append(f"The best epoch ended at step {best}; `B` goes there.")
     said.append(in_brief((yield from examine(debugger.run))))
     # An untouched scenario's description is about this very result.
     if len(debugger.runs) == 1 and not (
-        timeline.edits or in_a_lesson or problem.document.overridden
+        timeline.edits or in_a_lesson or problem.is_puzzle or problem.document.overridden
     ):
         said.append(problem.scenario.description)
     return " ".join(filter(None, said))

@@ -11,6 +11,7 @@ from ...engine.debugger.commands import Request, execute, parse
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.findings.examination import divergence_message
 from ...engine.debugger.lessons.card import Narration
+from ...engine.debugger.lessons.puzzle import Puzzle
 from ...engine.debugger.lessons.tour import Tour
 from ...engine.debugger.runs import Run
 from ...engine.debugger.work import Work
@@ -19,6 +20,7 @@ from ...engine.models.plugin_ops import op_choices
 from ...engine.models.unused_keys import foreign_keys
 from ...scenarios.problem import Problem
 from ...scenarios.runs.replay import run_tour, scenario_tour
+from ...scenarios.runs.runfile import problem_of
 from ...scenarios.studying import drill_of, study_of
 from ...scenarios.trainer import Trainer
 from ..source import Source
@@ -28,6 +30,7 @@ from .messages import Ask, Do, Searching
 from .outputs import KINDS, Outputs
 from .place import DrillPlace, Place
 from .player import Player
+from .puzzling import Puzzling
 
 if TYPE_CHECKING:
     from ...scenarios.search.search import Search
@@ -74,6 +77,10 @@ class Workspace:
             self.message = self.about
         self.message = trainer.notice or self.message
         self.study.tour = self.tour
+        self._puzzling: Puzzling | None = None
+        if isinstance(puzzle := self.study.exercise, Puzzle) and not self.tour:
+            self._puzzling = Puzzling(puzzle, problem_of(self.debugger.runs[0]), ask)
+            self.message = trainer.notice  # Its task takes the place of the description.
 
     @property
     def debugger(self) -> Debugger:
@@ -135,6 +142,8 @@ class Workspace:
             yield from tour.introduce(self.debugger)
             if earlier and 1 < earlier.stop < earlier.stops:
                 self.add(f"You left off at stop {earlier.stop}. `:stop {earlier.stop}` goes there.")
+        elif self._puzzling:
+            yield from self._puzzling.show_panes(self.debugger)
         self._watch_goals()
         self.add(news)
 
@@ -244,6 +253,8 @@ class Workspace:
     def _watch_goals(self) -> None:
         if self.study.watch(self.debugger, hurried=self.player is not None):
             self.add(self._keep_place())
+        if self._puzzling:
+            self.add(self._puzzling.note_if_solved())
 
     def _follow_drill(self) -> None:
         """Each graph of the drill has a debugger of its own."""
@@ -273,6 +284,9 @@ class Workspace:
         elif name == "stop" and self.study.drill:
             self.study.drill.move(argument)
             self._follow_drill()
+        elif name == "stop" and self._puzzling:
+            self.say((yield from self._puzzling.move(self.debugger, argument)))
+            self.keeper.recorder.start_afresh(self.debugger)
         elif name == "stop":
             yield from self._go_to_stop(argument)
         elif name == "answer":

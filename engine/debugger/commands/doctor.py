@@ -7,7 +7,7 @@ from ..debugger import Debugger
 from ..findings import wording
 from ..findings.catalog import KINDS
 from ..findings.doctor import treat, treat_all
-from ..findings.examination import examine, known_findings
+from ..findings.examination import examine, known_findings, require_findings_shown
 from ..findings.finding import Finding
 from ..parsing import read_count
 from ..work import Work, part
@@ -35,7 +35,7 @@ def _numbers(debugger: Debugger) -> list[str]:
 @command("finding N", _numbers)
 def go_to_finding(debugger: Debugger, argument: str) -> Work[Reply]:
     """Show finding N: go to the step where it began, and open the pane that has its evidence."""
-    run = debugger.run
+    require_findings_shown(run := debugger.run)
     finding = _numbered((yield from part(examine(run), 0, 0)), read_count(argument))
     if finding.step is not None:
         try:
@@ -85,6 +85,7 @@ def cure(debugger: Debugger, argument: str) -> Work[Reply]:
 
 def _finish_and_examine(debugger: Debugger) -> Work[tuple[Finding, ...]]:
     """A trial is compared with a whole run. If this one is whole already, the cursor stays."""
+    require_findings_shown(debugger.run)
     timeline = debugger.timeline
     if timeline.frontier < timeline.end:
         try:

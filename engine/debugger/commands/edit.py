@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from ..debugger import Debugger
 from ..parsing import read_count, read_value, show_changes
 from ..runs import Run
 from ..timeline.edits import IN_PLACE, Edit
+from ..timeline.timeline import Timeline
 from ..work import Work, part
 from .command import Reply, command
 from .threshold import move_threshold
@@ -108,7 +110,14 @@ def _variant(run: Run, changes: Mapping[str, Any], note: str) -> Run:
 
 def _edit(debugger: Debugger, edits: list[Edit]) -> Reply:
     run, timeline, step = debugger.run, debugger.timeline, debugger.state.step
-    edited, changes = timeline.edited(edits), {edit.key: edit.value for edit in edits}
+    changes = {edit.key: edit.value for edit in edits}
+    if step and run.setup.is_puzzle:
+        # A student mends a model after watching it fail, when nothing is left to train.
+        start = Timeline(run.setup.learner, timeline.edits)
+        edited = start.edited([replace(edit, step=0) for edit in edits])
+        debugger.switch(Run(run.setup, show_changes(changes), edited))
+        return _started(debugger)
+    edited = timeline.edited(edits)
     said = f"{show_changes(changes)} from step {step}"
     # An edit in the past would wipe out the steps after it, so it is made in a copy of the run.
     keeps_future = changes.keys() == {"train.epochs"} and edited.frontier == timeline.frontier

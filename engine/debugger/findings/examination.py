@@ -6,10 +6,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...data.dataset import Dataset
+from ...errors import UserError
 from ..runs import Run
 from ..timeline.timeline import Timeline
 from ..work import T, Work, as_work, part
 from .finding import Finding
+
+HELD_BACK = "This puzzle holds its findings back until its last hint. `hint` gives the next one."
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,15 @@ def known_findings(run: Run) -> tuple[Finding, ...]:
 
 
 def is_examined(run: Run) -> bool:
+    if run.setup.hides_findings:  # Nothing is checked, so nothing can show the puzzle's answer.
+        return True
     known = _OF_RUNS.get(run.timeline)
     return known is not None and known.reached == _reached(run.timeline)
+
+
+def require_findings_shown(run: Run) -> None:
+    if run.setup.hides_findings:
+        raise UserError(HELD_BACK)
 
 
 def cause_of_divergence(findings: tuple[Finding, ...]) -> Finding | None:

@@ -7,6 +7,7 @@ from ..work import Work
 from .card import Narration
 from .drill import Drill
 from .goals import Goals
+from .puzzle import Puzzle
 from .questions import Question
 from .tour import Tour
 
@@ -33,6 +34,8 @@ class Study:
         """`about` is said until the first stop is reached."""
         if self.drill:
             return self.drill.narration
+        if isinstance(self.exercise, Puzzle) and not self.tour:
+            return self.exercise.narration(self.title)
         card = challenge.card if (challenge := self.challenge) else None
         if not (tour := self.tour):
             return card and Narration(self.title, "", 0, 0, False, card)
