@@ -8,13 +8,14 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from ...scenarios import builtin
+from ...scenarios import builtin, puzzles
 from ...scenarios.runs import autosave, bookmarks
 from ..drawing.border import Keys
 from ..source import Source
 from .chooser import Card, FullChooser, has_words
 from .content import NAME, column, from_the_shell, plain
 from .dialog import DialogHost
+from .modal import WIDE
 
 START = ("lesson-tour", "playground")
 NEXT = "▶ next"
@@ -28,7 +29,7 @@ class Choice(NamedTuple):
     title: str
     description: str
     source: Source | None  # None leads to the list of files
-    progress: str = ""  # how far the user has come, in a lesson
+    progress: str = ""  # how far the user has come, in a lesson or a puzzle
 
 
 OWN_FILE = Choice(
@@ -45,8 +46,15 @@ def _built_in() -> list[Choice]:
     entries, marks = builtin.entries(), bookmarks.recent()
     course = [entry.name for entry in entries if entry.group == "Lessons"]
     left, up_next = {mark.source: mark for mark in marks}, bookmarks.up_next(course, marks)
-    found = []
+    found, of_puzzles = [], _puzzles()
     for entry in entries:
+        if entry.name in of_puzzles:
+            found.append(
+                Choice(
+                    entry.group, entry.name, entry.title, entry.description, *of_puzzles[entry.name]
+                )
+            )
+            continue
         mark = left.get(entry.name)
         stop = mark.stop if mark and mark.stop < mark.stops else 1
         progress = f"{'✓ ' * mark.finished}{mark.label}" if mark else ""
@@ -57,6 +65,15 @@ def _built_in() -> list[Choice]:
             Choice(entry.group, entry.name, entry.title, entry.description, source, progress)
         )
     return found
+
+
+def _puzzles() -> dict[str, tuple[Source, str]]:
+    """What each puzzle opens, and its progress. An unfinished one opens with the user's work."""
+    names, solved, work = puzzles.names(), puzzles.solved(), puzzles.unfinished_work()
+    progress = dict.fromkeys(work, "begun") | dict.fromkeys(solved, "✓ solved")
+    if up_next := next((name for name in names if name not in solved), None):
+        progress[up_next] = f"{NEXT}: begun" if up_next in work else NEXT
+    return {name: (Source(work.get(name, name)), progress.get(name, "")) for name in names}
 
 
 def choices() -> list[Choice]:
@@ -72,7 +89,8 @@ def choices() -> list[Choice]:
         )
         for saved in autosave.recent()
     ]
-    up_next = [choice for choice in found if choice.progress.startswith(NEXT)]
+    lessons = [choice for choice in found if choice.group != puzzles.GROUP]
+    up_next = [choice for choice in lessons if choice.progress.startswith(NEXT)]
     first = up_next + [choice for choice in found if choice.name in START and choice not in up_next]
     start = [choice._replace(group="Start here") for choice in first]
     rest = [choice for choice in found if choice not in first]
@@ -111,9 +129,10 @@ class PickerScreen(FullChooser[Choice]):
         name = column(f"  {entry.name}", 24, NAME)
         if not entry.progress:
             return name + plain(entry.title)
-        return (
-            name + column(entry.title, TITLES - len(entry.progress)) + plain(entry.progress, NAME)
-        )
+        # On a wide screen, the card takes two fifths of the width from the list.
+        width = self.app.size.width
+        room = min(TITLES, width * 3 // 5 - 28) if width >= WIDE else TITLES
+        return name + column(entry.title, room - len(entry.progress)) + plain(entry.progress, NAME)
 
     def card_of(self, entry: Choice | None) -> Card:
         if not entry:

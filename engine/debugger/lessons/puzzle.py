@@ -39,7 +39,8 @@ class Puzzle(Goals):
         if self.done:
             keys = [("]", "next puzzle")] * self.is_in_series + [AGAIN]
             return Narration(title, "", 0, 0, False, card, tuple(keys))
-        keys = [("h", "hint")] * card.has_hints + [AGAIN] + [("]", "skip")] * self.is_in_series
+        keys = [("c", "train")] * (not self._is_at_end) + [("h", "hint")] * card.has_hints
+        keys += [AGAIN] + [("]", "skip")] * self.is_in_series
         return Narration(title, self._exercise.task, 0, 0, False, card, tuple(keys))
 
     @property

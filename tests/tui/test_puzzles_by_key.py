@@ -1,0 +1,79 @@
+"""Puzzles as a student meets them at 80x24."""
+
+import pytest
+from driving import trainer
+from setups import stepgrad
+from stepgrad.scenarios import builtin, puzzles
+from stepgrad.tui import launch
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+def line_with(ui, text):
+    return next(line for line in ui.lines if text in line)
+
+
+def build_and(ui):
+    return ui.press("=", "1", "enter", "right", "=", "1", "enter", "right", "=", *"-1.5", "enter")
+
+
+def test_a_gate_is_solved_and_leads_to_the_next():
+    with trainer("puzzle-and") as ui:
+        assert "○ not yet" in ui.text and "Solved" not in ui.text
+        assert "✓ Solved. The bias sets a bar" in build_and(ui) and "] next puzzle" in ui.text
+        assert "○ not yet" in ui.press("[")
+        ui.press("]")
+        ui.until(lambda: "puzzle-unless" in ui.lines[0])
+        ui.press("ctrl+o", *"puzzle-")
+        assert "✓ solved" in line_with(ui, "  Both at once  ")
+        assert "▶ next" in line_with(ui, "  One, unless the other  ")
+
+
+def test_the_doctor_waits_and_a_setting_changed_at_the_end_starts_afresh():
+    with trainer("puzzle-restless") as ui:
+        ui.press("c")
+        assert "! rate" not in ui.finish() and "doctor" not in ui.text
+        assert "until its last hint" in ui.do("doctor")
+        assert "holds its findings back" in ui.do("view findings")
+        ui.press("1", "h", "h", "h")
+        ui.until(lambda: "! rate" in ui.lines[0])
+        ui.press("m", "down", "down", "down", "down", *"0.3", "enter")
+        assert ui.status.step == 0
+        ui.press("c")
+        assert "✓ Solved. The learning rate" in ui.finish()
+
+
+def test_resume_and_the_picker_bring_the_work_back(monkeypatch):
+    opened = []
+    monkeypatch.setattr(launch, "launch", lambda source, *_: opened.append(source))
+    with trainer("puzzle-and") as ui:
+        ui.press("=", "7", "enter", "q")
+    assert stepgrad("resume").status == 0
+    with trainer(opened[0].name) as ui:
+        assert "+7.000" in ui.text and "Pick a weight" in ui.text
+    with trainer() as ui:
+        ui.press(*"Both at once")
+        assert "▶ next: begun" in ui.text
+        assert "+7.000" in ui.press("enter")
+        assert "✓ Solved" in build_and(ui)
+    assert puzzles.solved() == {"puzzle-and"}
+
+
+def test_an_easier_copy_with_the_same_name_earns_no_tick(tmp_path):
+    text = builtin.path_of("puzzle-and").read_text("utf-8").replace("accuracy == 1", "accuracy > 0")
+    (tmp_path / "puzzle-and.toml").write_text(text, "utf-8")
+    with trainer("puzzle-and.toml") as ui:
+        assert "✓ Solved" in ui.text and "next puzzle" not in ui.text
+    assert not puzzles.solved()
+
+
+def test_after_the_last_puzzle_there_is_no_next():
+    for name in puzzles.names()[1:]:
+        puzzles.note_solved(name)
+    with trainer("puzzle-and") as ui:
+        build_and(ui)
+        assert "You have solved every puzzle" in ui.press("]")
