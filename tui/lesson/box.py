@@ -13,7 +13,7 @@ from ..terminal.palette import Palette
 if TYPE_CHECKING:
     from ...engine.debugger.lessons.card import Card, GoalLine, Narration
 
-STARTS_A_NUMBER = tuple("0123456789-.")
+STARTS_A_NUMBER = tuple("0123456789-+.")
 CARD_KEYS = (*STARTS_A_NUMBER, "h", "enter")  # all that an open question may take over
 GROWTH = 2  # rows that the box may take from the panes, for a hint or a reason
 
@@ -24,8 +24,10 @@ def card_command(card: Card | None, key: str) -> str | None:
         return None
     if key == "h" and card.has_hints:
         return "hint"
-    if card.kind == "choice" and key in list("123456789"[: len(card.choices)]):
-        return f"answer {card.choices[int(key) - 1]}"
+    if card.kind == "choice" and key in list("123456789"):
+        # A digit that is no choice gets told so. It would otherwise take the stop's panes away.
+        is_choice = int(key) <= len(card.choices)
+        return f"answer {card.choices[int(key) - 1]}" if is_choice else f"answer #{key}"
     if card.kind == "number" and key in STARTS_A_NUMBER:
         return f":answer {key}"
     return ":answer " if card.kind == "word" and key == "enter" else None

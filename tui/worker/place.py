@@ -69,6 +69,9 @@ class DrillPlace(_Marker):
     def __init__(self, drill: Drill, source: Source, label: str) -> None:
         super().__init__(source, label)
         self._drill, earlier = drill, bookmarks.read(self._name)
+        # A graph that a teacher has chosen must not cost the student the level that they reached.
+        is_chosen = any(setting.startswith("drill.") for setting in source.settings)
+        self._least = earlier.level if earlier and is_chosen else 0
         if source.replay and earlier and earlier.settings == _naming(drill.level, drill.seed):
             drill.resume(earlier.stop - 1, earlier.solved)
 
@@ -86,7 +89,7 @@ class DrillPlace(_Marker):
             stops=drill.count,
             solved=frozenset(drill.solved if is_open else ()),
             settings=_naming(level, seed),
-            level=level,
+            level=max(level, self._least),
             resumes=resumes,
         )
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..debugger import Debugger
 from ..findings.verdicts import Verdict, notes_on
+from ..row_editing import EditedRun
 from ..runs import Run
 
 
@@ -34,6 +35,8 @@ def _fork_run(run: Run, copies: dict[Run, Run]) -> Run:
     timeline.checkpoints = timeline.checkpoints.before(sys.maxsize)
     copies[run] = other = copy.copy(run)
     other.timeline = timeline
+    if isinstance(other, EditedRun):
+        other.parent = _fork_run(other.parent, copies)
     # The doctor's trials are runs too, and `cure` hands one of them to the user.
     old, new = notes_on(run), notes_on(other)
     new.trials = {key: _fork_run(trial, copies) for key, trial in old.trials.items()}

@@ -34,5 +34,7 @@ def agrees(given: float, right: float, within: float | None) -> bool:
 def how_it_misses(given: float, right: float, within: float | None) -> str:
     if agrees(-given, right, within):
         return "The size is right, but the sign is not."
+    if 0 < right <= 1 and agrees(given / 100, right, within):
+        return f"If you mean {given:g}%, type the % too."
     way = "high" if given > right else "low"
     return f"That is {'close, but ' * (abs(given - right) < abs(right) / 10)}too {way}."

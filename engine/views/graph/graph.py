@@ -162,7 +162,9 @@ def _account(debugger: Debugger, reader: Reader, substep: Substep, row: int) -> 
     if substep.phase == "features":
         return of_features(reader, debugger.learner, row)
     if substep.phase == "forward" and substep.node:
-        return of_forward(reader, substep.node)
+        account = of_forward(reader, substep.node)
+        # Its remark and its nudge give a local derivative, which the drill is about to ask for.
+        return Account(account.formulas) if reader.display.asked else account
     return of_backward(reader, substep.edge) if substep.edge else Account()
 
 

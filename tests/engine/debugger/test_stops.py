@@ -66,6 +66,13 @@ def test_python_is_told_of_a_goal_that_it_meets():
     assert "✓ met" in trainer.do("set bias -0.5")
 
 
+def test_a_percentage_with_no_sign_is_told_what_it_lacks():
+    stop = {"ask": "How many?", "answer": 0.75}
+    trainer = load("xor", settings={"script": [stop]})
+    trainer.do("stop 1")
+    assert "type the % too" in trainer.do("answer 75") and "Right" in trainer.do("answer 75%")
+
+
 def test_the_notation_by_layers_changes_names_alone():
     settings = {"model.hidden": [3, 2], "model.dropout": 0.1, "train.epochs": 3}
     usual = load("xor", settings=settings).train()

@@ -54,6 +54,7 @@ def test_a_graph_is_filled_in_and_the_next_is_harder(monkeypatch):
         assert "Level 2 of 7" in ui.press("enter")
     with trainer("drill", "drill.seed=1") as ui:
         assert "Level 1 of 7: sums and products · seed 1" in ui.text
+        assert "level 2" in ui.press("ctrl+o", *"drill"), "a class's graph costs no progress"
 
 
 @pytest.mark.parametrize("level", range(1, 8))
@@ -74,5 +75,6 @@ def test_every_graph_fits_whole_and_shows_no_gradient_early(level):
             if not (name := drill.debugger.display.asked):
                 break
             assert text.count("?") == 1 and f"∂out/∂{name}" not in text
+            assert f"Raising {name} " not in text and ("nudge" not in text or len(known) > 1)
             known.add(name)
             drill.move("next")
