@@ -50,6 +50,7 @@ class TrainerScreen(Screen):
         self._size, self._board_height = (80, 24), 0
         self._lines: Lines = []  # the last frame, which is what a click lands on
         self._seeking_since: float | None = None
+        self._has_chosen = False  # whether the last key answered a question with a choice
         self._clicked: str | None = None  # the pane in which the mouse's button went down
 
     def update(self, snapshot: Snapshot) -> None:
@@ -91,7 +92,9 @@ class TrainerScreen(Screen):
         return self.caught_up and (self.board.has_news(focus) or slow)
 
     def press(self, key: str) -> None:
-        snapshot = self.snapshot
+        snapshot, follows_choice, self._has_chosen = self.snapshot, self._has_chosen, False
+        if key == "enter" and follows_choice:  # A choice needs none, but many will press it.
+            return
         if key == "q" or not snapshot:
             self.host.quit()
         elif key == "ctrl+p":
@@ -101,6 +104,7 @@ class TrainerScreen(Screen):
         elif key == "escape" and snapshot.searching:
             self.host.do(Do("skip", quiet=True))
         elif command := card_command(snapshot.narration and snapshot.narration.card, key):
+            self._has_chosen = command.startswith("answer ")
             self.act([command])
         elif key in KEYS and key not in self._taken(snapshot):
             self.act([KEYS[key].command])
