@@ -102,23 +102,29 @@ class Candidates(Inputs):
         self.log, self._digest, self._traits = log, digest, digest.traits
         pairs, traits = _chosen(PAIRS, groups), _chosen(TRAITS, groups)
         self._pairs = list(pairs.values())
+        self._traits_as: dict[np.dtype, Array] = {}
         self.names = ["new", *pairs, *(f"{role}: {name}" for role in ROLES for name in traits)]
         self.active = self.width = len(self.names)
         self.candidates = self.log.window + 1
 
     def block(self, rows: Rows) -> Array:
+        return self.block_as(rows, np.dtype(float))
+
+    def block_as(self, rows: Rows, dtype: np.dtype) -> Array:
         pairs = Pairs(self.log, self._digest, self.log.positions.take(rows))
         # x is filled as (features, messages, candidates), so that each feature is one contiguous
         # write. Transposing it at the end copies nothing.
-        x = np.empty((self.width, len(rows), self.candidates))
+        x = np.empty((self.width, len(rows), self.candidates), dtype)
         for line, make in enumerate(self._pairs, 1):
             x[line] = make(pairs)
         # These are three views into x, each with a line for every trait.
         new, reply, parent = x[1 + len(self._pairs) :].reshape(3, len(self._traits), *x.shape[1:])
-        own = self._traits.take(pairs.own, 1)
+        if (traits := self._traits_as.get(dtype)) is None:
+            traits = self._traits_as[dtype] = self._traits.astype(dtype, copy=False)
+        own = traits.take(pairs.own, 1)
         x[0], new[:], reply[:] = 0, 0, own
         # This writes straight into `parent`. The "clip" mode spares numpy a temporary copy.
-        self._traits.take(pairs.positions, 1, parent, "clip")
+        traits.take(pairs.positions, 1, parent, "clip")
         # Candidate 0 is the message itself, which has only the "new" features.
         x[:, :, 0] = 0
         x[0, :, 0], new[:, :, :1] = 1, own

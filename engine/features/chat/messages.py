@@ -11,7 +11,8 @@ import numpy as np
 from ...arrays import Array, Rows
 from ...data.ragged import offsets
 from ..template import Resources
-from ..text.grams import Report, Tokens
+from ..text.grams import Report
+from ..text.pieces import pieces_of
 from ..text.tokens import Tokenizer, is_word
 from .log import ChatLog
 from .people import NOBODY, People, handle
@@ -33,7 +34,7 @@ class Messages:
     ) -> None:
         self.log, self.texts = log, texts
         self.bots, self._resources = {handle(name) for name in bots}, resources
-        pieces = Tokens.of(self.texts, str.split, self.reporter("Reading the messages"))
+        pieces = pieces_of(self.texts, self.reporter("Reading the messages"))
         report = self.reporter("Finding names and words")
         report(0, 2)
         self.people = People(log, speakers, pieces, self.texts)

@@ -46,6 +46,11 @@ class Pairs:
         return values.take(self.positions)
 
     @cached_property
+    def earlier(self) -> Array:
+        """Whether the candidate is another message, which exists."""
+        return self.exists & (self.back > 0)
+
+    @cached_property
     def minutes(self) -> Array:
         seconds = self.log.seconds
         return (self.mine(seconds) - self.theirs(seconds)) / 60
@@ -107,12 +112,13 @@ class Pairs:
 
     def among(self, people: Array, marked: Array) -> Array:
         """Whether each candidate's speaker is one of `people`, taken at the marked candidates."""
-        lines, backs = np.nonzero(marked & self.exists & (self.back > 0))
+        cells = np.flatnonzero(marked & self.earlier)
         # `seen` is a flat (messages, people) table. Adding 2 makes room for NOBODY and NOBODY - 1.
         stride = int(self.digest.headcount) + 2
         seen = np.zeros(len(self.own) * stride, bool)
-        seen[lines * stride + people[lines, backs] + 2] = True
-        return seen.take(self.them + (np.arange(len(self.own))[:, None] * stride + 2))
+        starts = np.arange(2, len(seen), stride)[:, None]
+        seen[(people + starts).take(cells)] = True
+        return seen.take(self.them + starts)
 
     def is_at(self, who: Array, positions: Rows) -> Array:
         """Whether the candidate's speaker is `who` at the position that each message points to."""

@@ -6,7 +6,8 @@ import numpy as np
 
 from ...arrays import Array, Rows
 from ...data.ragged import offsets, ranges
-from ..text.grams import Report, Tokens, unique_counts
+from ..text.grams import Report, Tokens
+from ..text.numbering import unique_counts
 from .log import ChatLog
 
 RECENT = 1000  # A word is rare if few of this many earlier messages hold it.
