@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ...errors import UserError
 from ..debugger import Debugger
-from ..exercise import Exercise
+from ..exercise import WEIGHTS, Exercise
 from ..runs import Run
 from .card import Card, Narration, Note
 from .goals import Goals
@@ -12,6 +13,8 @@ from .hints import Hints
 from .script import listed
 
 AGAIN = ("[", "start again")
+ONWARD = {"c": "train", "B": "best epoch"}
+TRAINING = ("continue", "play", "next", "epoch")
 
 
 class Puzzle(Goals):
@@ -26,7 +29,8 @@ class Puzzle(Goals):
             hinted_goals(exercise), stays_met=False, may_change=exercise.may_change, refused=refused
         )
         self._exercise, self._show_findings = exercise, show_findings
-        self._is_at_end = self._is_moving = False
+        self._is_at_end = self._is_moving = self._is_by_hand = False
+        self._to_the_end = "c"  # the key that goes to where the goals are judged
         self.is_in_series = False  # whether there are others to go on to
 
     @property
@@ -39,8 +43,8 @@ class Puzzle(Goals):
         if self.done:
             keys = [("]", "next puzzle")] * self.is_in_series + [AGAIN]
             return Narration(title, "", 0, 0, False, card, tuple(keys))
-        keys = [("c", "train")] * (not self._is_at_end) + [("h", "hint")] * card.has_hints
-        keys += [AGAIN] + [("]", "skip")] * self.is_in_series
+        keys = [(self._to_the_end, ONWARD[self._to_the_end])] * (not self._is_at_end)
+        keys += [("h", "hint")] * card.has_hints + [AGAIN] + [("]", "skip")] * self.is_in_series
         return Narration(title, self._exercise.task, 0, 0, False, card, tuple(keys))
 
     @property
@@ -49,9 +53,15 @@ class Puzzle(Goals):
         if self.done:
             return replace(card, note=Note("right", f"Solved. {self._exercise.solved}".rstrip()))
         if super().done and not (self._is_moving or card.note):
-            said = "That holds at this step, but it must hold where training ends. `c` goes there."
+            said = "That holds at this step, but must hold where training ends."
+            said += f" `{self._to_the_end}` goes there."
             return replace(card, note=Note("hint", said))
         return card
+
+    def permit(self, command: str) -> None:
+        """These would advise a longer run, which such a puzzle does not allow."""
+        if self._is_by_hand and command.partition(" ")[0] in TRAINING:
+            raise UserError("Nothing is trained in this puzzle. Set the weights by hand, with `=`.")
 
     def hint(self) -> None:
         super().hint()
@@ -63,7 +73,9 @@ class Puzzle(Goals):
         timeline = debugger.timeline
         is_whole = timeline.frontier >= timeline.planned_end and not timeline.divergence
         self._is_at_end = is_whole and timeline.step == timeline.kept_step
+        self._to_the_end = "B" if is_whole and timeline.kept_step < timeline.end else "c"
         self._is_moving = hurried
+        self._is_by_hand = not timeline.planned_end and self._exercise.may_change == [WEIGHTS]
         if self.done:
             self._show_findings()
 

@@ -48,7 +48,11 @@ NO_SOLUTIONS = {
     "and": ["set train.epochs 50", "relabel 1 1; relabel 2 1; set x2=0 x1=0 bias=1", "drop 1 2 3"],
     "xor": ["set model.activation=tanh model.init=random train.loss=logistic train.epochs=300"],
     "circle": [LONGER, "set model.hidden [6]", "set data.generator gaussians"],
-    "reply": [GAP, "template add words column=message2", "set train.epochs 60"],
+    "reply": [
+        GAP,
+        "template add words column=message2",
+        "template add similarity first=message1 second=message2",
+    ],
     "restless": [LONGER, "set train.rate 10", "set train.seed 1", "load circle"],
     "melons": [LONGER, "set train.rate 0.000001", "set train.optimizer=adam train.rate=0.01"],
     "frozen": [LONGER, "set train.rate 1", "set train.optimizer adam", "set model.init 0.5"],
