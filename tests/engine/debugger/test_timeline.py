@@ -1,5 +1,6 @@
 """However the cursor gets to a step, the state there has the bits of a straight run."""
 
+import os
 import pickle
 from contextlib import suppress
 from functools import cache
@@ -8,12 +9,12 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-import shop
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from sample_commands import QUESTIONS, ROW_EDITS, TWEAKS
-from setups import OPTIMIZERS, WORDS, bits, dotted, scenario, texts
+from sample_commands import CHANGES, MOVES, QUESTIONS, ROW_EDITS, TWEAKS
+from sample_models import MODELS
+from setups import OPTIMIZERS, bits, dotted
 from stepgrad.engine.debugger.commands import execute
 from stepgrad.engine.debugger.debugger import Debugger
 from stepgrad.engine.debugger.runs import Run
@@ -27,35 +28,7 @@ from stepgrad.engine.models.weight_names import name_of
 from stepgrad.engine.views.catalog import PANES
 from stepgrad.scenarios import load
 
-
-def built_in(name, **tables):
-    return lambda: load(name, settings=dotted(**tables))
-
-
-SCENARIOS = {
-    "xor": built_in("xor", model={"dropout": 0.2}, train={"optimizer": "adam", "epochs": 30}),
-    "three-classes": built_in(
-        "three-classes",
-        data={"size": 40},
-        train={"optimizer": "momentum", "schedule": "inverse-sqrt", "batch": 7},
-    ),
-    "sparse": lambda: scenario(
-        texts(), WORDS, model={"hidden": [3]}, train={"optimizer": "adagrad", "batch": 5}
-    ),
-    "table": lambda: shop.trained(
-        2, steps=0, table=shop.rows(2, 40), model__hidden=[3], model__dtype="float32"
-    ),
-    "reverse": built_in("reverse", data={"size": 16}, train={"batch": 4, "epochs": 5}),
-    "neighbors": built_in("neighbors", data={"size": 40}),
-    "expression": built_in("expression"),
-    "shapes": built_in(
-        "shapes", data={"size": 16}, model={"dropout": 0.2}, train={"batch": 4, "epochs": 5}
-    ),
-    "word-order": built_in(
-        "word-order", data={"size": 16}, model={"dropout": 0.2}, train={"batch": 4, "epochs": 5}
-    ),
-}
-
+EXAMPLES = int(os.environ.get("STEPGRAD_REWINDS", "6"))  # for each model
 counts = st.integers(0, 60)
 moves = st.one_of(
     st.builds(
@@ -77,6 +50,7 @@ actions = st.one_of(
     st.tuples(st.just("look"), st.sampled_from([2, 20])),
     st.tuples(st.just("ask"), st.tuples(st.sampled_from(QUESTIONS), st.sampled_from([1, 3, None]))),
     st.tuples(st.just("rows"), st.sampled_from(ROW_EDITS)),
+    st.tuples(st.just("change"), st.sampled_from(CHANGES)),
 )
 # Whatever came before, this edits the past and then returns to steps that may have been cached.
 ENCORE = [("do", "goto 19"), ("do", "back 12"), ("edit", (1, 0.25))]
@@ -85,7 +59,7 @@ ENCORE += [("do", f"goto {step}") for step in (18, 9, 17, 5, 13)]
 
 @cache
 def problem(name):
-    return SCENARIOS[name]().problem
+    return MODELS[name]().problem
 
 
 def straight(learner, made, stop):
@@ -100,6 +74,11 @@ def straight(learner, made, stop):
         if state.step == stop:
             return state
         learner.advance(state, state.step + 1, train)
+
+
+def as_made(edit):
+    key = edit.key.removeprefix("train.") if edit.is_setting else edit.index
+    return edit.step, key, edit.value
 
 
 def look_at_everything(debugger, slices):
@@ -131,14 +110,17 @@ def attempt(debugger, command, slices=None):
         work.close()
 
 
-def play(debugger, script):
-    learner, made = debugger.learner, {debugger.run: []}
+def conditions_for(learner):
     conditions = ["step == 17", "step > 30"]
     if isinstance(learner, Network):
         conditions += ["train.loss < 0.6", f"{name_of(learner.parameters, 0)} passes 0"]
     if learner.dataset.task.chooses and not learner.language:
         conditions[:2] = ["mistake", "example 2 flips"]
+    return conditions
 
+
+def play(debugger, script):
+    made = {debugger.run: []}
     for action, detail in script:
         learner = debugger.learner
         if not learner.size and "step" in str(detail):
@@ -154,6 +136,11 @@ def play(debugger, script):
         elif action == "tweak":
             attempt(debugger, detail)
             made.setdefault(debugger.run, [])
+        elif action == "change":
+            # Which edits a new run inherits is tested elsewhere. Here it must only obey them.
+            attempt(debugger, detail)
+            for run in debugger.runs:
+                made.setdefault(run, [as_made(edit) for edit in run.timeline.edits])
         elif action == "rows":
             # The run on the edited rows makes the same edits, to any weights that it still has.
             inherited = made[debugger.run]
@@ -168,6 +155,7 @@ def play(debugger, script):
             finish(execute(debugger, f"set {name} {value}"))
             made[debugger.run] = [*past, (step, key, value)]
         elif action == "break":
+            conditions = conditions_for(learner)
             finish(execute(debugger, f"break {conditions[detail % len(conditions)]}"))
         elif action == "return":
             finish(execute(debugger, f"run {detail % len(debugger.runs) + 1}"))
@@ -178,8 +166,11 @@ def play(debugger, script):
     return made
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
-@settings(max_examples=8, deadline=None, derandomize=True, database=None)
+# A failing script is short enough to read, and shrinking it would take minutes.
+@pytest.mark.parametrize("name", MODELS)
+@settings(
+    max_examples=EXAMPLES, deadline=None, derandomize=True, database=None, phases=[Phase.generate]
+)
 @given(st.lists(actions, min_size=6, max_size=14), st.sampled_from([0, 3, 1000]), st.booleans())
 def test_any_sequence_gives_the_bits_of_a_straight_run(name, script, room, short_slices):
     learner = problem(name).learner
@@ -191,6 +182,8 @@ def test_any_sequence_gives_the_bits_of_a_straight_run(name, script, room, short
         for run, made in play(debugger, [*script, *ENCORE]).items():
             # The curves must be those of the straight run too.
             history, learner = run.timeline.history, run.timeline.learner
+            if learner.model.threshold is not None:  # Records are made without it.
+                learner = run.setup.with_threshold(None).learner
             for step in sorted(history.records)[-3:]:
                 state = straight(learner, made, step)
                 measured = {
@@ -200,7 +193,7 @@ def test_any_sequence_gives_the_bits_of_a_straight_run(name, script, room, short
                 assert history.records[step] == measured
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize("name", MODELS)
 def test_looking_at_every_pane_changes_nothing(name):
     script = [("look", None), ("do", "next 9"), ("look", None), ("do", "back 4"), ("do", "next 9")]
     play(Debugger([Run(problem(name))]), script)
@@ -212,6 +205,13 @@ def test_no_question_or_edit_of_the_rows_disturbs_a_run(name):
     script += [("ask", (question, None)) for question in QUESTIONS]
     script += [("rows", edit) for edit in ROW_EDITS]
     assert len(play(Debugger([Run(problem(name))]), [*script, ("return", 0), *ENCORE])) > 2
+
+
+@pytest.mark.parametrize("name", ["xor", "table"])
+def test_no_move_or_change_of_the_model_disturbs_a_run(name):
+    script = [("do", "next 9"), ("edit", (1, 0.25)), *(("ask", (move, None)) for move in MOVES)]
+    script += [step for change in CHANGES for step in (("change", change), ("do", "next 5"))]
+    assert len(play(Debugger([Run(problem(name))]), [*script, *ENCORE])) > 8
 
 
 def test_the_playgrounds_runs_rewind_as_any_other():

@@ -167,7 +167,7 @@ class Lists(Grid):
         room = width // 2 - self.FIGURE - 1
         self._names = _without_column(layer.inputs, room)
         is_cut = np.array([width_of(name) > room for name in self._names])
-        if room < ROOMY_NAME and is_cut[~later].mean() > self.FEW:
+        if room < ROOMY_NAME and is_cut[~later].sum() > self.FEW * (~later).sum():
             self._inputs = [order[np.abs(values[order]) > 0].tolist()]
         self.rows, self.columns = clamp(max(map(len, self._inputs)), 1, most), len(self._inputs)
         self._size = width // self.columns
