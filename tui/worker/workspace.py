@@ -286,6 +286,7 @@ class Workspace:
             self._follow_drill()
         elif name == "stop" and self._puzzling:
             self.say((yield from self._puzzling.move(self.debugger, argument)))
+            self.keeper.unsaved |= argument != "next"
             self.keeper.recorder.start_afresh(self.debugger)
         elif name == "stop":
             yield from self._go_to_stop(argument)

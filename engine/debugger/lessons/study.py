@@ -21,6 +21,8 @@ class Study:
         """Refuse a command that would give away what the student is asked for."""
         if self.drill:
             self.drill.permit(command)
+        if isinstance(self.exercise, Puzzle):
+            self.exercise.permit(command)
 
     @property
     def challenge(self) -> Question | Goals | None:
