@@ -24,6 +24,7 @@ def build_and(ui):
 def test_a_gate_is_solved_and_leads_to_the_next():
     with trainer("puzzle-and") as ui:
         assert "○ not yet" in ui.text and "Solved" not in ui.text
+        assert "Nothing is trained" in ui.press("c")
         assert "✓ Solved. The bias sets a bar" in build_and(ui) and "] next puzzle" in ui.text
         assert "○ not yet" in ui.press("[")
         ui.press("]")
@@ -45,6 +46,13 @@ def test_the_doctor_waits_and_a_setting_changed_at_the_end_starts_afresh():
         assert ui.status.step == 0
         ui.press("c")
         assert "✓ Solved. The learning rate" in ui.finish()
+
+
+def test_a_run_that_keeps_its_best_epoch_is_judged_there():
+    with trainer("puzzle-exam") as ui:
+        ui.do("set train.keep=best train.monitor=loss", "goto end")
+        assert "B best epoch" in ui.text and "Solved" not in ui.text
+        assert "✓ Solved" in ui.press("B")
 
 
 def test_resume_and_the_picker_bring_the_work_back(monkeypatch):
