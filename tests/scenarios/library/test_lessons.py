@@ -70,7 +70,7 @@ def unbacked(script):
 def test_the_course_is_whole_offline_and_starts_with_the_tour():
     entries = builtin.entries()
     assert entries[0].name == "lesson-tour"
-    assert len(LESSONS) == 18
+    assert len(LESSONS) == 22
     assert {path.stem for path in builtin.LIBRARY.glob("lessons/*.toml")} == set(LESSONS)
     assert not [entry.name for entry in entries if entry.name in LESSONS and entry.download]
     assert re.findall(r"^\| `(lesson-\w+)`", MANUAL.read_text("utf-8"), re.MULTILINE) == LESSONS
