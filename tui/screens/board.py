@@ -41,6 +41,7 @@ class Board:
         self._faults: dict[str, Fault] = {}
         self.regions: dict[str, Region] = {}
         self._panes: dict[str, Pane[Any]] = {}
+        self._seen: set[str] = set()
         self._drawn: dict[str, tuple[tuple[Any, ...], Lines]] = {}
 
     def pane(self, name: str) -> Pane[Any]:
@@ -56,6 +57,10 @@ class Board:
     def has_news(self, name: str) -> bool:
         """Whether the worker has answered for this pane, with content or with a fault."""
         return self.has_content(name) or name in self._faults
+
+    def is_unseen(self, name: str) -> bool:
+        """Whether the pane has not been drawn since it came up, and so knows no rows or room."""
+        return name not in self._seen
 
     def use(self, name: str, action: Callable[[Pane[Any]], T]) -> T | None:
         """Give a pane a key or a click."""
@@ -78,6 +83,7 @@ class Board:
         shown = {name for row in snapshot.status.rows for name in row}
         for name in self._panes.keys() - shown:
             vars(self._panes[name]).pop("content", None)
+            self._seen.discard(name)
             self._faults.pop(name, None)
             self._touch(name)
 
@@ -180,6 +186,7 @@ class Board:
         if self.has_content(name):
             with self._guarded(name):
                 lines = _drawn(pane, name, width, height, corner)
+                self._seen.add(name)
         if lines is None:
             fault = self._faults.get(name)
             said = pane.WAITING if snapshot.pending.get(name) else ""

@@ -241,7 +241,8 @@ class TrainerScreen(Screen):
         return self._use(name, lambda pane: pane.press(key))
 
     def _use(self, name: str, action: Callable[[Pane[Any]], Action | None]) -> Action | None:
-        if self.board.pane(name).EDITS:  # A key that was typed ahead may come before the frame.
+        # A key that was typed ahead may come before the frame.
+        if self.board.pane(name).EDITS or self.board.is_unseen(name):
             self.draw(*self._size)
         return self.board.use(name, action)
 

@@ -1,6 +1,7 @@
 """Finishes a command that is being typed."""
 
 import msgspec
+import numpy as np
 
 from ...engine.debugger.commands import COMMANDS
 from ...engine.debugger.debugger import Debugger
@@ -8,6 +9,8 @@ from ...engine.features.catalog import TEMPLATES
 from ...engine.models.weight_names import some_names
 
 MOST = 60
+SAMPLED = 50  # rows, which tell whether a column holds numbers
+OF_NUMBERS = ("number", "log", "sine", "buckets", "piecewise", "scaled", "gap")  # templates
 
 
 def complete(debugger: Debugger, line: str) -> list[str]:
@@ -36,18 +39,23 @@ def complete(debugger: Debugger, line: str) -> list[str]:
 
 def _templates(debugger: Debugger) -> list[str]:
     """Each kind, with the keys that it needs filled in as far as they can be."""
-    columns = debugger.dataset.pipeline.reads or [""]
-    known = {
-        "column": columns[0],
-        "columns": f"[{', '.join(columns[:8])}]",
-        "first": columns[0],
-        "second": columns[-1],
-    }
+    reads, table = debugger.dataset.pipeline.reads, debugger.dataset.table
+    sample = table.take(np.arange(min(len(table), SAMPLED)))
+    numeric = [name for name in reads if not sample.values_and_faults("numbers", name).faults.any()]
+    others = [name for name in reads if name not in numeric]
     lines = []
     for template in TEMPLATES:
+        kind = str(template.__struct_config__.tag)
+        columns = (numeric if kind in OF_NUMBERS else others or reads) or [""]
+        known = {
+            "column": columns[0],
+            "columns": f"[{', '.join(columns[:8])}]" if columns[0] else "",
+            "first": columns[0],
+            "second": columns[:2][-1],
+        }
         needed = [field.name for field in msgspec.structs.fields(template) if field.required]
         keys = [
             f"{key}={known.get(key, '')}" for key in sorted(needed, key=lambda k: k not in known)
         ]
-        lines.append(" ".join(["add", str(template.__struct_config__.tag), *keys]))
+        lines.append(" ".join(["add", kind, *keys]))
     return lines

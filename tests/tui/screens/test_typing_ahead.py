@@ -1,6 +1,7 @@
 """In a real terminal, keys and pastes that are sent before a dialog exists all reach it."""
 
 import pytest
+from driving import trainer
 from ptydrive import KEYS, Pty, stepgrad
 
 DOWN, RIGHT, PALETTE, OPEN = (KEYS[key] for key in ("down", "right", "ctrl+p", "ctrl+o"))
@@ -61,3 +62,11 @@ def test_the_terminals_own_clicks_and_wheel_reach_a_dialog():
         row = 1 + next(y for y, line in enumerate(term.text.splitlines()) if "next [N]" in line)
         term.write(b"\x1b[<0;6;%dM\x1b[<0;6;%dm" % (row, row))
         term.wait_for("step 1 ")
+
+
+def test_a_burst_of_keys_moves_through_a_list_that_is_not_yet_drawn():
+    with trainer("sarcasm") as ui:
+        ui.press("5", "down", "down", "enter")
+        assert [row.enabled for row in ui.content("templates").templates] == [True, True, False]
+        ui.press("6", "home", "enter")
+        assert (ui.status.run, ui.status.runs) == (1, 2)

@@ -15,6 +15,7 @@ STRONGEST = 18  # with fewer columns to spare, the strongest features are left o
 
 class TemplatesPane(ListPane[TemplatesContent]):
     KEYS = (("enter", "on/off"), ("i", "add"), ("x", "leave each out"), ("←→", "example"))
+    EDITS = True  # The cursor is the content's, so each move must show before the next.
     GROW = (1.15, 1.2)
 
     def heading(self, width: int) -> Line:

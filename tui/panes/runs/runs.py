@@ -15,6 +15,7 @@ ALONE = "Press `m` and change a setting to start a second run, and compare the t
 
 class RunsPane(ListPane[RunsContent]):
     KEYS = (("↑↓", "compare with"), ("enter", "return to it"), ("m", "new settings"))
+    EDITS = True  # The cursor is the content's, so each move must show before the next.
     GROW = (1.0, 0.8)
 
     def heading(self, width: int) -> Line:
