@@ -60,7 +60,7 @@ class AdaGrad(SGD):
     ) -> None:
         (squares,) = memory
         squares += g * g
-        w -= rate * (g / (np.sqrt(squares) + self.epsilon))
+        w -= rate * (g * self.gain(memory, t))
 
     def gain(self, memory: Sequence[Array], t: int) -> Array | float:
         (squares,) = memory
@@ -84,14 +84,14 @@ class Adam(SGD):
         m += (1 - self.beta1) * g
         v *= self.beta2
         v += (1 - self.beta2) * (g * g)
-        # This is w −= rate × the corrected m × gain. Both corrections are plain numbers, so they
-        # are moved onto the rate and epsilon, where they take no pass over the weights.
-        root = _bias_correction(self.beta2, t) ** 0.5
-        step = m / (np.sqrt(v) + self.epsilon / root)
-        step *= float(rate) * _bias_correction(self.beta1, t) / root
+        # Training magnifies rounding, so saved runs replay only if these keep their order.
+        step = self.gain(memory, t)
+        step *= m
+        step *= _bias_correction(self.beta1, t)
+        step *= rate
         w -= step
 
-    def gain(self, memory: Sequence[Array], t: int) -> Array | float:
+    def gain(self, memory: Sequence[Array], t: int) -> Array:
         _, v = memory
         return 1 / (np.sqrt(v * _bias_correction(self.beta2, t)) + self.epsilon)
 

@@ -1,0 +1,87 @@
+"""What is done only for speed, and only at some sizes, changes no result."""
+
+import numpy as np
+import pytest
+from encoder_cases import ENCODERS, LANGUAGE_MODELS, build, case, images, language_case
+from numpy.testing import assert_allclose, assert_array_equal
+from stepgrad.engine.autograd.optimizers import AdaGrad, Adam, Momentum
+from stepgrad.engine.data.inputs import DenseInputs
+from stepgrad.engine.layers import products
+from stepgrad.engine.layers.pooling import pool
+from stepgrad.engine.layers.windows import Window
+from stepgrad.engine.models.training import updates
+
+
+def trained(trainer, watch=None):
+    """The state after five updates, and their losses."""
+    network = trainer.problem.learner
+    state = network.start()
+    losses = network.advance(state, 5, network.train, watch)
+    return np.append(state.array, losses)
+
+
+@pytest.mark.parametrize("name", ENCODERS)
+def test_a_watched_run_has_the_same_bits(name):
+    trainer, traces = case(name, model__dropout=0.2, model__hidden=[3]), []
+    assert_array_equal(trained(trainer), trained(trainer, traces.append))
+    assert len(traces) == 5
+
+
+@pytest.mark.parametrize("name", LANGUAGE_MODELS)
+def test_a_watched_language_model_has_the_same_bits(name, tmp_path):
+    trainer = language_case(tmp_path, name)
+    assert_array_equal(trained(trainer), trained(trainer, lambda trace: None))
+
+
+@pytest.mark.parametrize("large", [1, 10**6])
+def test_an_update_in_pieces_has_the_same_bits(large, monkeypatch):
+    monkeypatch.setattr(updates, "LARGE", large)
+    penalties = {"train__optimizer": "adamw", "train__l1": 0.01, "train__l2": 0.1}
+    trainer = build([], images(), model__hidden=[9, 8], **penalties)
+    whole = trained(trainer)
+    monkeypatch.setattr(updates, "CACHED", 7)
+    assert_array_equal(trained(trainer), whole)
+
+
+def test_features_too_many_to_copy_train_the_same(monkeypatch):
+    trainer = build([], images(), model__hidden=[4], model__dtype="float32")
+    copied = trained(trainer)
+    monkeypatch.setattr(DenseInputs, "MOST_COPIED", 0)
+    assert_array_equal(trained(trainer), copied)
+
+
+@pytest.mark.parametrize("rows", [1, 64, 601, 1280])
+def test_products_in_blocks_are_the_plain_products(rows):
+    draw = np.random.default_rng(0).normal
+    x, w, b, grad = (draw(size=shape) for shape in [(rows, 60), (60, 70), (1, 70), (2, rows, 70)])
+    assert_allclose(products.weighted_sums(x, w, b), x @ w + b, atol=1e-10)
+    assert_allclose(products.weight_gradients(x, grad), x.T @ grad, atol=1e-10)
+    stack, out = draw(size=(2, 70, 400)), np.full((2, rows, 400), np.nan)
+    for given in (grad, grad[0]):
+        found = products.step_product(given, products.aligned(stack), out)
+        assert_allclose(found, given @ stack, atol=1e-10)
+
+
+@pytest.mark.parametrize("window", [None, Window(17, 17)])
+def test_the_first_of_equal_values_wins_a_pool_of_many(window):
+    x, op = np.zeros((2, 17, 17, 1)), pool("max", window, sequence=False)
+    x[0, [0, 15], [3, 2]] = x[1, 16, 15:] = 1
+    out = op.forward(x)
+    gradient = op.backward[0](np.ones_like(out), out, x)
+    assert np.argwhere(gradient).tolist() == [[0, 0, 3, 0], [1, 16, 15, 0]]
+
+
+def test_optimizers_round_as_saved_runs_need():
+    """Training magnifies rounding. With another order of products, a long run fails its replay."""
+    w, g, m, v = np.random.default_rng(0).random((4, 100))
+    mean, square = 0.9 * m + (1 - 0.9) * g, 0.999 * v + (1 - 0.999) * (g * g)
+    gain = 1 / (np.sqrt(square * (1 / (1 - 0.999**3))) + 1e-8)
+    steps = {
+        Momentum(): 0.9 * m + g,
+        AdaGrad(): g * (1 / (np.sqrt(m + g * g) + 1e-10)),
+        Adam(): mean * gain * (1 / (1 - 0.9**3)),
+    }
+    for optimizer, step in steps.items():
+        moved = w.copy()
+        optimizer.update(moved, g, 0.3, [m.copy(), v.copy()][: optimizer.memories], 3)
+        assert_array_equal(moved, w - 0.3 * step)
