@@ -67,19 +67,14 @@ class Graph:
                 values[node] = op.forward(*inputs)
         return values
 
-    def backward(self, values: Values, start: Array | None = None, keep: bool = True) -> Values:
-        """Give every gradient of the output's sum. `start` may weigh each term of that sum.
-
-        An update needs only the leaves' gradients. Without `keep`, the others are dropped once
-        they have been used, so that their memory is used again while it is still in the cache.
-        """
+    def backward(self, values: Values, start: Array | None = None) -> Values:
+        """Give every gradient of the output's sum. `start` may weigh each term of that sum."""
         gradients = {self.output: np.ones_like(values[self.output]) if start is None else start}
         for node, op, rules in self._way_back:
             if node not in gradients:  # The output does not depend on it.
                 continue
             # Every node that uses this one came earlier in the loop, so its gradient is complete.
-            grad = gradients[node] if keep else gradients.pop(node)
-            arguments = [grad, values[node]]  # A rule takes grad, out and the inputs.
+            arguments = [gradients[node], values[node]]  # A rule takes grad, out and the inputs.
             for source in node.inputs:
                 arguments.append(values[source])
             if op.prepare:  # Only large ops, such as a convolution, have this.

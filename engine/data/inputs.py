@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
@@ -27,6 +28,10 @@ class Inputs:
         """x for these rows, with a column for every feature."""
         raise NotImplementedError
 
+    def block_as(self, rows: Rows, dtype: np.dtype) -> Any:
+        """The same for a pass in this precision. The caller converts it, if it is in another."""
+        return self.block(rows)
+
     def batch(self, rows: Rows) -> tuple[Any, Rows | None]:
         """x for a training step, and the features that its columns stand for.
 
@@ -48,12 +53,24 @@ class Inputs:
 
 
 class DenseInputs(Inputs):
+    MOST_COPIED = 16_000_000  # values, which take 64 MB in float32
+
     def __init__(self, matrix: Array) -> None:
         self.matrix = np.ascontiguousarray(matrix, dtype=float)
         self.active = self.width = matrix.shape[1]
 
     def block(self, rows: Rows) -> Array:
         return self.matrix.take(rows, 0)
+
+    def block_as(self, rows: Rows, dtype: np.dtype) -> Array:
+        if dtype == np.float32 and self.matrix.size <= self.MOST_COPIED:
+            return self._single.take(rows, 0)
+        return self.block(rows)
+
+    @cached_property
+    def _single(self) -> Array:
+        """A copy in float32. To convert each batch afresh takes a tenth of a wide update."""
+        return self.matrix.astype(np.float32)
 
     def batch(self, rows: Rows) -> tuple[Array, None]:
         return self.matrix.take(rows, 0), None

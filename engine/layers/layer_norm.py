@@ -13,19 +13,24 @@ from ..autograd import Array, Op
 from ..errors import UserError
 from .affine import as_rows, sum_of_rows
 from .layer import Block, Builder, Layer
+from .products import with_each_row
 from .shared_weights import SharedWeightsOp
 from .signal import Signal, Working, unit_names
 
 EPSILON = 1e-5  # so that equal units are not divided by 0
+NARROW = 32  # units
 
 
 @lru_cache(maxsize=16)
 def _shares(units: int, dtype: DTypeLike) -> Array:
-    return np.full((units, 1), 1 / units, dtype)
+    return np.full((units, units if units <= NARROW else 1), 1 / units, dtype)
 
 
 def _mean(x: Array) -> Array:
-    """Of each row. This is x.mean(axis=1), which numpy does far sooner as a product."""
+    """Of each row. This is x.mean(axis=1), which numpy does far sooner as a product.
+
+    numpy is also slow to repeat a number along a short row, so there the product repeats it.
+    """
     return x.dot(_shares(x.shape[1], x.dtype))
 
 
@@ -65,17 +70,18 @@ NORMALISE = Op(
 def _terms(index: int, x: Array) -> tuple[Array, Array]:
     """For the graph view: one value is its distance from the mean, times 1 / std."""
     units = as_rows(x)[[index // x.shape[-1]]]
-    return x.flat[index] - _mean(units)[0], 1 / _std(units - _mean(units))[0]
+    return x.flat[index] - _mean(units)[0, :1], 1 / _std(units - _mean(units))[0, :1]
 
 
 TERMS = Working(_terms)
 
 
 def _rescale(normal: Array, gain: Array, bias: Array | None = None) -> Array:
-    out = normal * gain
+    rows = as_rows(normal)
+    out = with_each_row(np.multiply, rows, gain, np.empty(rows.shape, np.result_type(rows, gain)))
     if bias is not None:
-        out += bias
-    return out
+        with_each_row(np.add, out, bias, out)
+    return out.reshape(normal.shape)
 
 
 def _to_gain(grad: Array, out: Array, normal: Array, *weights: Array) -> Array:
@@ -92,7 +98,7 @@ def rescale(bias: bool) -> Op:
     return SharedWeightsOp(
         "rescale",
         _rescale,
-        [lambda grad, out, normal, gain, *_: grad * gain, _to_gain, *[sum_of_rows] * bias],
+        [lambda grad, out, normal, gain, *_: _rescale(grad, gain), _to_gain, *[sum_of_rows] * bias],
         formula="{0} × {1}" + " + {2}" * bias,
         derivatives=["{1}", "{0}", "1"],
         by_row=_by_row,

@@ -28,10 +28,15 @@ def weighted_sums(x: Array, w: Array, b: Array | None = None) -> Array:
     for rows in _blocks(len(x), w.size):
         np.matmul(x[rows], w, out=out[rows])
     if b is not None:
-        # numpy is slow on short rows, so several are laid end to end, with a bias for each.
-        together = gcd(len(x), 64)
-        long_rows = out.reshape(-1, together, w.shape[1])
-        long_rows += b.repeat(together, 0)
+        with_each_row(np.add, out, b, out)
+    return out
+
+
+def with_each_row(combine: np.ufunc, x: Array, row: Array, out: Array) -> Array:
+    """combine(x, row), into `out`. numpy is slow on short rows, so it gets several end to end."""
+    together = gcd(len(x), 64)
+    shape = -1, together, x.shape[1]
+    combine(x.reshape(shape), row.repeat(together, 0), out=out.reshape(shape))
     return out
 
 

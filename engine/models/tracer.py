@@ -141,7 +141,7 @@ class Tracer:
         if self.y:
             found[self.y] = self.objective.targets(rows, weights.dtype)
         if self.x and isinstance(inputs, DenseInputs) and len(rows) * inputs.width <= CACHED_CELLS:
-            found[self.x] = _in_precision(inputs.block(rows), weights)
+            found[self.x] = _in_precision(inputs.block_as(rows, weights.dtype), weights)
         return found
 
     def load_inputs(
@@ -150,7 +150,10 @@ class Tracer:
         """Fill x. If it is sparse, cut it and its matrix to the features in use, and give those."""
         if self.x is None:
             return None
-        x, used = inputs.batch(rows) if cut and self.sparse else (inputs.block(rows), None)
+        if cut and self.sparse:
+            x, used = inputs.batch(rows)
+        else:
+            x, used = inputs.block_as(rows, weights.dtype), None
         leaves[self.x] = _in_precision(x, weights)
         if self.sparse and used is not None:
             leaves[self.sparse.node] = self.parameters.view(self.sparse, weights).take(used, 0)

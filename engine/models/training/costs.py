@@ -20,6 +20,7 @@ GROUP_CELLS = 200_000  # rows are scored in groups of this many values, to stay 
 NODE, CELL, PRODUCT, WEIGHT = 1.7, 0.003, 0.00006, 0.001
 # A language model's matrices are larger, and each value and product takes this share of that time.
 LARGE = {"float64": 0.45, "float32": 0.22}
+SINGLE = 0.5  # the same for any other model in float32
 TOKEN, TOKEN_BATCH = 0.08, 70  # microseconds to find one token's loss, and to make a batch of them
 DEEP_GROUPS = 5  # Its many nodes each cost a call, so its groups are this many times as large.
 COPIES = 3  # of each value in a batch: itself, its gradient, and working space
@@ -51,6 +52,8 @@ class Costs:
         if _is_large(tracer):
             share, passes, fixed = LARGE[tracer.dtype], 3, fixed + TOKEN_BATCH
             self.row = share * self.row + TOKEN * inputs.active
+        elif tracer.dtype == "float32" and not inputs.sparse:
+            self.row *= SINGLE
         loops = inputs.active * sum(block.loop_cost for block in tracer.blocks)
         self.step = fixed + loops + passes * batch * self.row
         if inputs.sparse:
