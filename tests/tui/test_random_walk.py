@@ -25,7 +25,7 @@ SEED = os.environ.get("STEPGRAD_WALK_SEED", "")
 ARROWS = ["up", "down", "left", "right"]
 # Leaving would end the walk, and the picker could start a download.
 ANYWHERE = [key for key in KEYS if key not in ("q", "ctrl+o")] + [*"123456vvv", "tab", "tab"]
-IN_PANES = [*ARROWS * 3, *"uUofrxkLMOFRDyh=/i,.<>*#0", "enter", "enter", "escape", "home", "end"]
+IN_PANES = [*ARROWS * 3, *"uUofrxkLMOFRDyhH=/i,.<>*#0", "enter", "enter", "escape", "home", "end"]
 IN_PANES += ["pagedown", "backspace"]
 COMMANDS = [*EVERY_COMMAND, "set train.rate 1e6"]
 DECK = random.Random(SEED).sample(COMMANDS, len(COMMANDS))

@@ -88,7 +88,7 @@ class Centroids(Learner):
 
 
 EVERY_LEARNERS = {"loss", "examples", "why", "boundary", "confusion", "runs", "curves", "changes"}
-EVERY_LEARNERS |= {"templates", "features", "stages", "importance", "dependence", "slices"}
+EVERY_LEARNERS |= {"templates", "features", "stages", "maps", "importance", "dependence", "slices"}
 EVERY_LEARNERS |= {"suspects", "map", "findings", "candidates", "playground", "points"}
 
 

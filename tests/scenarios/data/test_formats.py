@@ -353,7 +353,7 @@ def test_samples_have_their_columns(name, target, columns):
 @pytest.mark.parametrize("name", ["libsvm.txt", "spaces.data", "list.jsonl"])
 def test_numbers_are_not_read_as_text_unless_that_is_asked_for(name):
     path = SAMPLES / "numbers-read-as-text" / name
-    trainer = load(path, "label").train()
+    trainer = load(path, "label", search=False).train()
     assert trainer.report()["test"]["accuracy"] > 0.95 and "data.raw" in notes(trainer)
     column = "vec" if name.endswith("jsonl") else "text"
     assert column in table_of(trained(path, raw=True)).columns

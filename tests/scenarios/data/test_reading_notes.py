@@ -111,7 +111,7 @@ def test_a_label_with_a_stray_full_stop_is_no_new_class():
 )
 def test_marks_among_numbers(file, mark, least):
     file = str(FAULTS / f"numbers-with-marks-become-categories/{file}.csv")
-    trainer = load(file, "y").train()
+    trainer = load(file, "y", search=False).train()
     assert "lead" in features(trainer) and trainer.report()["test"]["r2"] > least
     assert mark in notes(trainer) and "data.spelling" in notes(trainer)
     assert mark in trainer.predict({"lead": mark.strip("'"), "x": 0}).notes[0]

@@ -306,10 +306,10 @@ def test_heads_and_words_by_key():
     with trainer("sentences", "data.size=100") as ui:
         ui.do("next 6", "view attention samples", "attention the cat eats")
         whole = ui.content("samples").texts
-        screen = ui.press(">", "0")
+        screen = ui.press("H", "0")
         assert "head 2 silenced" in screen and "without head 2" in screen
         assert re.search(r"val loss +\d\.\d+ → \d\.\d+ [-+]\d", screen)
-        ui.press("<", "up", "0")
+        ui.press(*"H" * (len(ui.content("attention").heads) - 1), "up", "0")
         assert (ui.content("attention").position, ui.content("attention").silent) == (2, (0, 1))
         assert ui.content("samples").texts != whole
         ui.do("silence off", "tokens 1")

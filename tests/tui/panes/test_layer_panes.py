@@ -170,7 +170,7 @@ def test_keys_step_into_attention_and_change_the_head():
     with trainer("reverse", "data.size=60", "model.encoder.3.heads=2") as ui:
         screen = ui.press("2", *"s" * 11)
         assert "head 1/2" in screen and '">" looks at' in screen and "-∞" in screen
-        assert "attention[head2@7," in ui.press(">")
+        assert "attention[head2@7," in ui.press("H")
 
 
 def test_every_layer_of_a_transformer_can_be_reached_in_the_weights():

@@ -1,5 +1,6 @@
 """Every pane draws every kind of model at any size, in any state, and looking changes nothing."""
 
+import os
 import pickle
 import re
 
@@ -82,7 +83,11 @@ def text(lines):
 @pytest.mark.parametrize("model", MODELS)
 def test_every_pane_draws(model):
     trainer, board = opened(model), Board()
-    for command, depth in (("goto 0", "none"), ("next 7", "256"), ("set train.seed 1", "16")):
+    states = ("goto 0", "none"), ("next 7", "256"), ("set train.seed 1", "16")
+    # Each model is drawn at every size, and the next model pairs the sizes with other states.
+    for turn, (command, depth) in enumerate(states, list(MODELS).index(model)):
+        sizes = list(enumerate(SIZES))
+        sizes = sizes if os.environ.get("STEPGRAD_SLOW") else sizes[turn % 3 :: 3]
         trainer.do(command)
         before = trainer.value("fingerprint")
         for name in layout.panes(trainer.debugger):
@@ -91,7 +96,7 @@ def test_every_pane_draws(model):
                 content_of(trainer.debugger, name),
                 palette_for(Appearance(depth)),
             )
-            for index, (width, height) in enumerate(SIZES):
+            for index, (width, height) in sizes:
                 pane.focused, pane.page = index % 2 == (depth == "256"), height
                 with np.errstate(all="ignore"):
                     heading, *body = text([pane.heading(width), *pane.draw(width, height)])

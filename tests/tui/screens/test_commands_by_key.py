@@ -30,7 +30,7 @@ def fingerprint(ui):
 def test_the_first_screen():
     with trainer("xor") as ui:
         assert re.search(r"step 0 .*paused", ui.lines[0])
-        for title in ("loss", "gate", "weights", "examples"):
+        for title in ("loss", "boundary", "weights", "examples"):
             assert re.search(rf"[╭┏] {title} ", ui.text)
 
 
@@ -222,7 +222,7 @@ def test_editing_the_data():
 def test_showing_commands():
     with trainer("xor") as ui:
         ui.do("next 40")
-        assert "boundary" in ui.press("v")
+        assert "gate" in ui.press("v")
         assert "log axis" in ui.press("l")
         assert "╭ accuracy" in ui.press("a")
         assert "╭ gradients" in ui.press("d")

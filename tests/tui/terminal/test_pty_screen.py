@@ -174,10 +174,10 @@ def test_a_key_right_after_escape_follows_it():
 
 def test_an_old_style_click_far_to_the_right_is_a_click():
     with Pty(stepgrad("xor"), cols=200, rows=40) as term:
-        term.wait_for("╭ gate")
+        term.wait_for("╭ boundary")
         position = bytes([32 + 150, 32 + 2])  # on that pane's top border
         term.write(b"\x1b[M " + position + b"\x1b[M#" + position + b"n")
-        term.wait_for(r"(?s)step 1 .*┏ gate")
+        term.wait_for(r"(?s)step 1 .*┏ boundary")
 
 
 @pytest.mark.skipif(not shutil.which("screen"), reason="needs GNU screen")

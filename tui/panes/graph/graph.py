@@ -6,7 +6,7 @@ from ....engine.views.graph.graph import Among, GraphContent
 from ...drawing.border import Keys
 from ...drawing.lines import Line, Lines, clamp, fit, indent, joined, length, seg
 from ...drawing.text import counted
-from ..language.shared import HEAD_KEYS
+from ..language.shared import HEAD_KEY
 from ..pane import SIDEWAYS, Action, Pane
 from .account import account_lines
 from .diagram import Drawing
@@ -41,7 +41,7 @@ class GraphPane(Pane[GraphContent]):
         if content.token:
             keys.append((", .", "token"))
         if content.head and content.head.total > 1:
-            keys.insert(1, ("< >", "head"))
+            keys.insert(1, (HEAD_KEY, "head"))
         if content.in_batch.total > 1:
             keys.append(("↑↓", "example"))
         keys.append(("#", "digits"))
@@ -79,8 +79,8 @@ class GraphPane(Pane[GraphContent]):
             return [f"unit {_beside(content.unit, SIDEWAYS[key])}"]
         if key in TOKEN_KEYS and content.token:
             return [f"token {_beside(content.token, TOKEN_KEYS[key])}"]
-        if key in HEAD_KEYS and content.head:
-            return [f"head {_beside(content.head, HEAD_KEYS[key])}", "unit auto"]
+        if key == HEAD_KEY and content.head:
+            return [f"head {_beside(content.head, 1)}", "unit auto"]
         if key == "#" or (key == "D" and content.diagram):
             return ["toggle digits" if key == "#" else "toggle table"]
         if (distance := self.moved(key)) is None:

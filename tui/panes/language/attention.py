@@ -9,7 +9,7 @@ from ...drawing.text import number
 from ..layers.inside import EMPTY
 from ..pane import Action, Pane
 from .attention_map import GAP, MapLayout, bands, map_head, map_layout, map_row
-from .shared import HEAD_KEYS, token_keys
+from .shared import HEAD_KEY, token_keys
 from .tinted import TintedText, tint_key
 
 SILENCE_KEY = "0"  # what the head then adds. Beside the examples, `x` would drop the row.
@@ -35,15 +35,15 @@ class AttentionPane(Pane[AttentionContent]):
     def keys(self) -> Keys:
         content = self.content
         silence = SILENCE_KEY, "restore" if content.head in content.silent else "silence"
-        head = [("< >", "head")] * (len(content.heads) > 1)
+        head = [(HEAD_KEY, "head")] * (len(content.heads) > 1)
         return ("↑↓", "token"), *head, silence, ("←→", "example"), ("t", "type")
 
     def press(self, key: str) -> Action | None:
         content = self.content
         if key == SILENCE_KEY:
             return ["silence"]
-        if key in HEAD_KEYS:
-            head = (content.head + HEAD_KEYS[key]) % len(content.heads)
+        if key == HEAD_KEY:
+            head = (content.head + 1) % len(content.heads)
             self.content = replace(content, head=head)  # as `token_keys` does, for the next key
             return [f"head {head + 1}"]
         return token_keys(self, key, len(content.tokens))

@@ -49,7 +49,7 @@ class SamplesPane(Pane[SamplesContent]):
         if key in ("enter", "y"):
             text = texts[self._cursor] if self._cursor < len(texts) else ""
             return (
-                [f"{'tokens' if key == 'o' else 'influence'} {write_prompt(text)}"] if text else ()
+                [f"{'tokens' if key == 'y' else 'influence'} {write_prompt(text)}"] if text else ()
             )
         if (rows := self.moved(key)) is None and key not in SIDEWAYS:
             return None
