@@ -68,6 +68,10 @@ class Changes:
             self._keys = [key for key in self._keys if key not in _OF_READING]
         elif all(key in _OF_READING - FIXED for key in self._keys if key.startswith(_OF_DATA)):
             self._others.append("the contents of the data")
+        # Only format 1 lacks `curve_rows`. Opening it writes out that version's default monitor.
+        is_old = self._run and self._run.curve_rows is None
+        if is_old and self._values.get("train", {}).get("monitor") == "accuracy":
+            self._keys = [key for key in self._keys if key != "train.monitor"]
         return problem
 
     def edits(self, problem: Problem) -> list[Edit]:

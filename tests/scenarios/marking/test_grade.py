@@ -2,7 +2,9 @@
 
 import csv
 import gzip
+import hashlib
 import io
+import json
 import multiprocessing
 import os
 import re
@@ -260,6 +262,16 @@ def test_data_is_known_by_its_contents_and_not_its_name():
     write_rows(Path("mine/rows.csv"), texts(60, seed=1))
     hand_in({"data.file": "mine/rows.csv"}, source="own.toml")
     assert "the contents of the data" in marked("own.toml")[1]
+
+
+def test_a_run_in_format_1_is_not_blamed_for_what_opening_it_adds():
+    hand_in(SOLVED)
+    values = json.loads(Path("a.run.json").read_bytes()) | {"format": 1}
+    del values["checksum"], values["runs"][0]["curve_rows"]
+    checksum = hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+    Path("a.run.json").write_text(json.dumps(values | {"checksum": checksum}))
+    assert runfile.read(Path("a.run.json")).run.scenario["train"]["monitor"] == "accuracy"
+    assert marked() == (2.5, "")
 
 
 def test_a_hand_in_is_found_however_it_is_packed():
