@@ -222,8 +222,8 @@ def test_editing_the_data():
 def test_showing_commands():
     with trainer("xor") as ui:
         ui.do("next 40")
-        assert "gate" in ui.press("v")
         assert "log axis" in ui.press("l")
+        assert "gate" in ui.press("v")
         assert "╭ accuracy" in ui.press("a")
         assert "╭ gradients" in ui.press("d")
         assert "╭ loss" in ui.do("toggle accuracy off")
