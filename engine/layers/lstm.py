@@ -9,6 +9,8 @@ Each of the four has its own weighted sums of the token and the state before. Wh
 the gradient passes back along the cell unshrunk, which is how an LSTM remembers for longer.
 """
 
+from operator import iadd
+
 import numpy as np
 
 from ..autograd import Array, Op
@@ -67,36 +69,38 @@ def _unroll(packing: Packing, grad: Array, out: Array, back: Array) -> Unrolled:
     o, f, i, new, cell, state = parts
     d_states, states_before = packing.pack(grad[:, :, -size:]), packing.delayed(state)
 
-    # The local derivatives need no loop. `slopes` leads from the sums to the state, for the output
-    # gate, and to the cell for the other three. A sigmoid's slope is s × (1 − s), and a tanh's is
-    # 1 − tanh². They are worked out in place, since each pass over new memory takes twice as long.
-    slopes = 1 - parts[:4]
-    by_o, by_f, by_i, by_new = slopes
-    by_o *= state  # state = o × tanh(cell)
-    by_f *= f  # cell = f × cell before + i × new
-    by_f *= packing.delayed(cell)
-    by_i *= i
-    by_i *= new
-    by_new *= i
-    new += 1
-    by_new *= new
-    d_cells = np.tanh(cell, out=cell)  # It starts as the state's slope by the cell.
+    # The local derivatives need no loop. A sigmoid's is s × (1 − s), and a tanh's is 1 − tanh².
+    # Each takes the place of a part, since a pass over new memory takes twice as long.
+    # state = o × tanh(cell)
+    kept, forget = packing.delayed(cell), f.copy()
+    d_cells = np.tanh(cell, out=cell)
     d_cells *= state
-    np.subtract(o, d_cells, out=d_cells)
+    np.subtract(o, d_cells, out=d_cells)  # So far, this is the state's slope by the cell.
+    # cell = kept + written, where kept = f × cell before and written = i × new
+    kept *= f
+    written = i * new
+    new *= written
+    np.subtract(i, new, out=new)
+    np.subtract(1, parts[:3], out=parts[:3])
+    o *= state
+    f *= kept
+    i *= written
+    slopes = parts[:4]  # of the state by the output gate's sum, and of the cell by the other three
 
     from_gates = np.empty((4, packing.shape[0], size), out.dtype)
     from_next_state = from_next_cell = state[:0]
     for start, end in reversed(packing.steps):
         d_state, d_cell, d_sums = d_states[start:end], d_cells[start:end], slopes[:, start:end]
         going_on = len(from_next_state)  # So many of these rows have a next token.
-        d_state[:going_on] += from_next_state
+        iadd(d_state[:going_on], from_next_state)
         d_cell *= d_state
-        d_cell[:going_on] += from_next_cell
+        iadd(d_cell[:going_on], from_next_cell)
         # The slopes become the gradients at the sums, which then go back through the weights.
-        d_sums[0] *= d_state
-        d_sums[1:] *= d_cell
+        at_output, at_others = d_sums[0], d_sums[1:]
+        at_output *= d_state
+        at_others *= d_cell
         if start:
-            from_next_cell = d_cell * f[start:end]
+            from_next_cell = d_cell * forget[start:end]
             from_next_state = np.add.reduce(
                 step_product(d_sums, back, from_gates[:, : end - start])
             )

@@ -57,7 +57,7 @@ def unrolled(unroll: Unroll, grad: Array, out: Array, x: Array, w: Array, *rest:
     """Takes what a backward rule does."""
     w_state = w[x.shape[2] :]
     back = aligned(by_gate(w_state, len(w_state)).mT)
-    return unroll(Packing(rest[-1], x.shape[1]), grad, out, back)
+    return unroll(Packing.of(x, rest[-1]), grad, out, back)
 
 
 def recurrent_op(
@@ -75,7 +75,7 @@ def recurrent_op(
     """
 
     def run(x: Array, w: Array, *rest: Array) -> Array:
-        packing = Packing(rest[-1], x.shape[1])
+        packing = Packing.of(x, rest[-1])
         return forward(packing, packing.pack(x), w, rest[0] if bias else np.zeros_like(w[:1]))
 
     return SharedWeightsOp(
@@ -120,7 +120,7 @@ def _by_row(
     d_sum = found.d_sums[gate, :, unit]
     if position == 2:  # A bias meets a 1 at every token.
         return packing.total_by_row(d_sum)
-    met = packing.pack(x[:, :, i]) if i < width else found.states_before[:, i - width]
+    met = packing.pack(x)[:, i] if i < width else found.states_before[:, i - width]
     return packing.total_by_row(met * d_sum)
 
 
