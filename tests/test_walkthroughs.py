@@ -43,7 +43,11 @@ def test_a_page_can_be_followed(page):
     assert sorted(re.findall(r"\(pictures/([\w-]+)\.svg\)", text)) == sorted(pictures)
     for block in re.findall(r"^```sh\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         for line in block.splitlines():
-            assert stepgrad(*shlex.split(line)[1:]).status == 0, line
+            ran = stepgrad(*shlex.split(line)[1:])
+            assert ran.status == 0, line
+    # What a page shows as CSV is what its last command prints.
+    for printed in re.findall(r"^```csv\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        assert ran.out.splitlines() == printed.splitlines()
 
 
 @pytest.mark.parametrize("name", HIGHLIGHTS)

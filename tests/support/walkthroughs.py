@@ -35,6 +35,7 @@ WALKS = {
         ],
         "learn-backpropagation",
     ),
+    "drill": Walk(["drill"], [Step("", "What is the gradient", "drill")], "learn-backpropagation"),
     "bolts": Walk(
         BOLTS,
         [
@@ -51,15 +52,37 @@ WALKS = {
         ],
         "debug-your-model",
     ),
+    "playground": Walk(
+        ["playground"], [Step("", "step 0 "), Step("c", "done", "playground")], "teach-and-mark"
+    ),
+    "recording": Walk(
+        ["circle"],
+        [
+            Step(":view boundary loss\r:say At first, the network only guesses.\r", "step 0 "),
+            Step(":goto 900\r:say Now it has fenced in the inner points.\r", "step 900 "),
+            Step(":record my-lesson.toml\r", "Wrote my-lesson.toml"),
+        ],
+        "teach-and-mark",
+    ),
+    "homework": Walk(
+        ["homework.toml"],
+        [
+            Step("c", "done"),
+            Step("h", "Hint: No straight line", "homework"),
+            Step(":set model.hidden=[6]\rc", "✓ met"),
+            Step(":save solved.run.json\r", "Wrote solved.run.json"),
+        ],
+        "teach-and-mark",
+    ),
 }
 
 HIGHLIGHTS = {
     "Rewind": Walk(
         ["circle"],
         [
-            Step("", "step 0 "),
-            Step(":goto 600\r", "step 600 ", seconds=1.6),
-            *(Step(f":goto {n}\r", f"step {n} ", seconds=0.7) for n in (150, 70, 30)),
+            Step(":view boundary loss\r", "step 0 "),
+            Step(":goto 1400\r", "step 1400 ", seconds=1.6),
+            *(Step(f":goto {n}\r", f"step {n} ", seconds=0.8) for n in (600, 400, 250, 100)),
             Step(":step 13\r", "backward", seconds=2.6),
         ],
     ),
@@ -74,7 +97,7 @@ HIGHLIGHTS = {
     "A language model forming": Walk(
         ["sentences"],
         [
-            Step(":goto 1\r", "step 1 ", seconds=1.6),
+            Step(":view samples loss\r:goto 1\r", "step 1 ", seconds=1.6),
             *(Step(f":goto {n}\r", f"step {n} ", seconds=1.3) for n in (15, 30)),
             Step(":goto 200\r", "step 200 ", seconds=3),
         ],
