@@ -11,10 +11,11 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Array, Matrix, beside
+from ..data.formats import Format
 from ..data.inputs import Inputs, SparseInputs, as_inputs, as_matrix
 from ..data.table import Table, plain_name
 from ..errors import UserError
-from .surprises import at_most, summarise
+from .surprises import Tally, at_most, summarise
 from .template import Fitted, Resources, Span, Surprise, Template
 from .text.sharing import sharing
 
@@ -65,14 +66,27 @@ class Pipeline:
         with sharing(len(self.blocks)):
             return [t.transform(table, fitted, self.resources) for t, fitted in self.blocks]
 
-    def read(self, table: Table) -> tuple[Inputs, list[str]]:
-        """The features of new rows, and all that the user should know about how they were read."""
+    def read(self, table: Table, tally: Tally | None = None) -> tuple[Inputs, list[str]]:
+        """The features of new rows, and all that the user should know about how they were read.
+
+        Given a `tally`, it counts the surprises there, and leaves them out of the notes.
+        """
         blocks, found = self._transformed(table), self._surprises(table)
         for (template, _), block in zip(self.blocks, blocks, strict=True):
             if template.kind == "words" and (empty := _empty_rows(block)).any():
                 (column,) = template.reads()
                 found.append(Surprise(column, "with no known word", empty & ~table.blanks(column)))
-        return join(blocks, len(table)), self.notes(table) + summarise(table, found)
+        if tally:
+            tally.add(table, found)
+        notes = self.notes(table) + ([] if tally else summarise(table, found))
+        return join(blocks, len(table)), notes
+
+    def formats(self, table: Table) -> Iterator[tuple[str, Format]]:
+        """How each column of numbers or dates is read in these rows."""
+        for template, fitted in self.blocks:
+            alike = table.read_as(fitted.formats)
+            for name, kind in template.parsed_columns().items():
+                yield name, alike.parsed(kind, name).format
 
     def notes(self, table: Table, files: Sequence[Table] = ()) -> list[str]:
         """Notes on what the templates drop, merge, cut or reinterpret, and on surprises.

@@ -11,23 +11,39 @@ from .template import Surprise
 MAX_NOTES = 40  # A wide table could otherwise give thousands.
 
 
+class Tally:
+    """The surprises of one table, or of each part of a file in turn."""
+
+    def __init__(self) -> None:
+        # By column and kind: the number of rows, and the words that show the first one's cell.
+        self._found: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
+
+    def add(self, table: Table, surprises: Iterable[Surprise]) -> None:
+        """A row counts once, however many templates read it."""
+        masks: dict[tuple[str, str], Array] = {}
+        for column, what, rows in surprises:
+            if rows.any():
+                masks[column, what] = rows | masks.get((column, what), False)
+        for (column, what), rows in masks.items():
+            example = ""
+            if what != "missing" and table.has(column):
+                example = f" (such as {quoted(table.column(column)[int(rows.argmax())])})"
+            count, example = self._found[column].get(what, (0, example))
+            self._found[column][what] = count + int(rows.sum()), example
+
+    def notes(self) -> list[str]:
+        """A note for each column."""
+        notes = []
+        for column, found in self._found.items():
+            parts = [f"{counted(n, 'value')} {what}{shown}" for what, (n, shown) in found.items()]
+            notes.append(f"{column}: {', '.join(parts)}.")
+        return at_most(notes)
+
+
 def summarise(table: Table, surprises: Iterable[Surprise]) -> list[str]:
-    """A note for each column. A row counts once, however many templates read it."""
-    columns: dict[str, dict[str, Array]] = defaultdict(dict)
-    for column, what, rows in surprises:
-        if rows.any():
-            columns[column][what] = rows | columns[column].get(what, False)
-    notes = []
-    for column, found in columns.items():
-        parts = []
-        for what, rows in found.items():
-            shown = what != "missing" and table.has(column)
-            example = (
-                f" (such as {quoted(table.column(column)[int(rows.argmax())])})" if shown else ""
-            )
-            parts.append(f"{counted(int(rows.sum()), 'value')} {what}{example}")
-        notes.append(f"{column}: {', '.join(parts)}.")
-    return at_most(notes)
+    tally = Tally()
+    tally.add(table, surprises)
+    return tally.notes()
 
 
 def at_most(notes: list[str]) -> list[str]:

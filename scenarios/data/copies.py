@@ -70,12 +70,13 @@ def _keys(table: Table, lists: Sequence[Sequence[str]], rows: Rows) -> Array:
     for names in zip(*lists, strict=True):
         if not len(tied):
             break
-        known, (list_index, row_index) = {"": 0}, np.divmod(tied, len(rows))
-        parts = [
-            cell_codes(table.column(name), rows[row_index[list_index == index]], known)
-            for index, name in enumerate(names)
-        ]
-        codes = np.concatenate(parts)
+        columns, known = [table.column(name) for name in names], {"": 0}
+        if any(map(_holds_long_texts, columns)):
+            # Few long texts are copies, and their hashes rule out the rest with no text being kept.
+            hashes = np.concatenate([_hashes(*cells) for cells in _cells_of(columns, rows, tied)])
+            _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+            tied, keys = tied[counts[inverse] > 1], keys[counts[inverse] > 1]
+        codes = np.concatenate([cell_codes(*c, known) for c in _cells_of(columns, rows, tied)])
         filled[tied] |= codes > 0
         _, keys, counts = np.unique(
             keys * len(known) + codes, return_inverse=True, return_counts=True
@@ -85,6 +86,21 @@ def _keys(table: Table, lists: Sequence[Sequence[str]], rows: Rows) -> Array:
     tied, keys = tied[filled[tied]], keys[filled[tied]]
     first[tied] = tied[_first_equal(keys)]
     return first.reshape(len(lists), len(rows))
+
+
+def _cells_of(columns: Sequence[Column], rows: Rows, keys: Array) -> list[tuple[Column, Rows]]:
+    """Each list's column, with the rows of it that these flat indices of keys stand for."""
+    list_index, row_index = np.divmod(keys, len(rows))
+    return [(column, rows[row_index[list_index == n]]) for n, column in enumerate(columns)]
+
+
+def _holds_long_texts(column: Column) -> bool:
+    return sum(len(cell) for cell in column[:100] if isinstance(cell, str)) > 3000
+
+
+def _hashes(column: Column, rows: Rows) -> Array:
+    texts = as_texts(list(map(column.__getitem__, rows.tolist())))
+    return np.fromiter(map(hash, map(_plain, texts)), np.int64, len(texts))
 
 
 def _first_equal(values: Array) -> Array:

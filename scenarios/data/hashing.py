@@ -17,7 +17,11 @@ def hash_data(examples: Examples, templates: Sequence[Template]) -> str:
     digest, table = hashlib.sha256(), examples.raw_data.table
     named = (template.reads() or table.columns for template in templates if template.enabled)
     for name in dict.fromkeys(name for names in named for name in names):
-        digest.update("\0".join(table.texts(name)).encode("utf-8", "replace"))
+        texts = table.texts(name)
+        # This is the hash of all the texts with a null between each two, made a few at a time.
+        for start in range(0, len(texts), 1000):
+            joined = "\0" * bool(start) + "\0".join(texts[start : start + 1000])
+            digest.update(joined.encode("utf-8", "replace"))
     for array in (examples.labels, *examples.splits.values()):
         digest.update(array.astype("<f8" if array.ndim == 1 else "u1").tobytes())
     if examples.row_weights is not None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.data.parse_numbers import label_key
-from ...engine.features.text.grams import count_grams, stacked
+from ...engine.features.text.grams import count_grams
 from ...engine.features.text.tokens import Tokenizer
 from .columns import TINY, Column
 
@@ -85,7 +85,7 @@ def parts_classes(column: Column, classes: Array) -> bool:
 
 def words_matter(column: Column, labels: Array, classes: int) -> bool:
     """Whether a text's words go with the target more than chance explains, one or all together."""
-    counts = stacked(count_grams(Tokenizer()(column.texts), [1]).chunks)
+    counts = count_grams(Tokenizer()(column.texts), [1]).matrix.astype(np.int32)
     counts.data[:] = 1
     words = counts.T  # (words, rows): 1 where the row holds the word
     rows_with = words.sum(axis=1)

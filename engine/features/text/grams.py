@@ -33,11 +33,10 @@ def quiet(done: int, total: int) -> None:
 
 
 def stacked(chunks: Sequence[csr_array]) -> csr_array:
-    """Matrices one above the other, in a type wide enough to calculate with."""
+    """Matrices one above the other."""
     from scipy.sparse import vstack
 
-    wide = np.result_type(np.int32, *{chunk.dtype for chunk in chunks})
-    return cast("csr_array", vstack(chunks, format="csr", dtype=wide))
+    return cast("csr_array", vstack(chunks, format="csr")) if len(chunks) > 1 else chunks[0]
 
 
 def chunk_bounds(lengths: Array) -> Iterable[tuple[int, int]]:
@@ -89,15 +88,15 @@ class Tokens:
         """Replace each token by its parts. `split` sees each distinct token once."""
         return self.replaced(Tokens.of(self.words, split))
 
-    def replaced(self, parts: Tokens) -> Tokens:
-        """Replace each word by the tokens in its row of `parts`."""
+    def replaced(self, parts: Tokens, in_place: bool = False) -> Tokens:
+        """Replace each word by the tokens in its row of `parts`. `in_place` uses these up."""
         flat = np.concatenate([chunk.ids for chunk in parts.chunks])
         firsts = offsets(parts.lengths())
-        chunks = []
-        for ids, starts in self.chunks:
+        chunks = self.chunks if in_place else self.chunks.copy()
+        for index, (ids, starts) in enumerate(chunks):
             # `parts` has a row for each word, so selecting a row for each token lists their parts.
             lengths, indices = select_rows(firsts, ids.astype(np.intp))
-            chunks.append(Chunk(flat.take(indices), offsets(lengths).take(starts)))
+            chunks[index] = Chunk(flat.take(indices), offsets(lengths).take(starts))
         return Tokens(parts.words, chunks)
 
     def renamed(self, names: Sequence[str]) -> Tokens:
@@ -137,7 +136,7 @@ class Counts:
     Items are given names only on request, because most are too rare to be kept.
     """
 
-    chunks: list[csr_array]  # Each is a (rows, items) matrix of counts.
+    matrix: Any  # This is (rows, items), in the smallest type that holds it: often one byte.
     grams: Grams
 
     def name(self, items: Array, prefix: str) -> list[str]:
@@ -146,20 +145,24 @@ class Counts:
 
     @property
     def width(self) -> int:
-        return self.chunks[0].shape[1]  # pyright: ignore[reportOptionalSubscript]
+        return self.matrix.shape[1]
 
     def rows_with(self, rows: Rows) -> Array:
         """For each item, how many of the given rows hold it: its document frequency."""
-        wanted = np.zeros(sum(len(chunk.indptr) - 1 for chunk in self.chunks), bool)
+        wanted, total = np.zeros(self.matrix.shape[0], bool), np.zeros(self.width, np.int64)
         wanted[rows] = True
-        total, first = np.zeros(self.width, np.int64), 0
-        for chunk in self.chunks:
-            lengths = np.diff(chunk.indptr)
+        for part, entries, lengths in stretches(self.matrix.indptr):
             # A row lists each of its items once, so add 1 for every entry of a wanted row.
-            entries = np.repeat(wanted[first:][: len(lengths)], lengths)
-            np.add.at(total, chunk.indices[entries].astype(np.intp), 1)
-            first += len(lengths)
+            items = self.matrix.indices[entries][wanted[part].repeat(lengths)]
+            np.add.at(total, items.astype(np.intp), 1)
         return total
+
+
+def stretches(starts: Array) -> Iterator[tuple[slice, slice, Array]]:
+    """A sparse matrix, a few rows at a time: those rows, their entries, and how many each has."""
+    lengths = np.diff(starts)
+    for first, end in chunk_bounds(lengths * 4):
+        yield slice(first, end), slice(int(starts[first]), int(starts[end])), lengths[first:end]
 
 
 def within_limit(chunks: Iterable[csr_array]) -> list[csr_array]:
@@ -180,27 +183,6 @@ def has_room(chunk: Chunk, n: int) -> Array:
     return mask
 
 
-def longer_grams(tokens: Tokens, shorter: list[Array], n: int) -> tuple[Array, list[Array]]:
-    """Number the n-grams, given the numbers of each chunk's (n-1)-grams in `shorter`.
-
-    gram_names.py says what an n-gram's key is. Its number is the rank of its key. This returns the
-    sorted keys, and for each chunk the number of the n-gram at every token that starts one.
-    """
-    numbering, numbers = Numbering(), []
-    for chunk, heads in zip(tokens.chunks, shorter, strict=True):
-        room = has_room(chunk, n)
-        # `heads` has an entry wherever n - 1 tokens are left. Keep those with room for one more.
-        keys = heads[room if n == 2 else room[has_room(chunk, n - 1)]].astype(np.int64)
-        keys *= len(tokens.words)
-        keys += chunk.ids[n - 1 :][room[: max(len(room) - n + 1, 0)]]
-        numbers.append(numbering.add(keys).astype(np.int32))
-    order, ranks = np.argsort(numbering.keys), np.empty(len(numbering), np.int32)
-    ranks[order] = np.arange(len(order))
-    for found in numbers:
-        found[:] = ranks.take(found)
-    return numbering.keys[order], numbers
-
-
 def count_grams(
     tokens: Tokens, lengths: Sequence[int], joiner: str = " ", report: Report = quiet
 ) -> Counts:
@@ -208,35 +190,61 @@ def count_grams(
     lengths = sorted(set(lengths))
     total = sum(len(chunk.ids) for chunk in tokens.chunks) * len(lengths)
     limits.require(total, limits.CELLS, "n-grams", "Use fewer values of n or fewer rows.")
-    keys = {1: np.arange(len(tokens.words))}
-    numbers = {1: [chunk.ids for chunk in tokens.chunks]}
-    for n in range(2, lengths[-1] + 1):
-        shorter = numbers[n - 1] if n - 1 in lengths else numbers.pop(n - 1)
-        keys[n], numbers[n] = longer_grams(tokens, shorter, n)
+    # One array holds first every n-gram's number and then, written over those, each row's items.
+    # The system gives it memory only as it is filled, so its spare end costs nothing.
+    items = np.empty(total, np.int32)
+    keys, ranks = _number_grams(tokens, lengths, items, report)
     grams = Grams(tokens.words, keys, lengths, joiner)
     *firsts, width = grams.firsts.tolist()
-    bits = width.bit_length()
-    # From here on, `numbers` alone holds the tokens, and lets go of each chunk as it is counted.
-    all_starts = [chunk.starts for chunk in tokens.chunks]
-    del tokens
+    bits, counts, read, end = width.bit_length(), np.empty(total, np.uint8), 0, 0
+    starts: list[Array] = [np.zeros(1, np.int64)]
+    for done, chunk in enumerate(tokens.chunks, len(tokens.chunks) + 1):
+        # Pack (row, item) into one integer, with the row in the upper bits. One sort then counts
+        # the repeats and leaves them in the order that a sparse matrix needs.
+        packed = np.int32 if len(chunk.starts) << bits < 2**31 else np.int64
+        bases, parts = np.arange(len(chunk.starts), dtype=packed) << bits, []
+        for n, first in zip(lengths, firsts, strict=True):
+            part = (bases[:-1] + first).repeat(np.maximum(np.diff(chunk.starts) - n + 1, 0))
+            numbers = items[read : (read := read + len(part))]
+            part += ranks[n].take(numbers) if n > 1 else numbers
+            parts.append(part)
+        cells, repeats = unique_counts(np.concatenate(parts))
+        starts.append(np.searchsorted(cells, bases[1:]) + end)
+        if (most := int(repeats.max(initial=0))) > np.iinfo(counts.dtype).max:
+            counts = counts.astype(np.min_scalar_type(most))
+        kept = slice(end, end := end + len(cells))
+        items[kept], counts[kept] = cells & (1 << bits) - 1, repeats
+        report(done, 2 * len(tokens.chunks))
+    items.resize(end, refcheck=False)  # This gives the rest back. No view of it is used again.
+    return Counts(csr(counts[:end], items, np.concatenate(starts), width), grams)
 
-    def tally() -> Iterator[csr_array]:
-        for done, starts in enumerate(all_starts):
-            # Pack (row, item) into one integer, with the row in the upper bits. One sort then
-            # counts the repeats and leaves them in the order that a sparse matrix needs.
-            packed = np.int32 if len(starts) << bits < 2**31 else np.int64
-            bases, sizes = np.arange(len(starts), dtype=packed) << bits, np.diff(starts)
-            cells = [
-                (bases[:-1] + first).repeat(np.maximum(sizes - n + 1, 0)) + numbers[n].pop(0)
-                for n, first in zip(lengths, firsts, strict=True)
-            ]
-            cells, counts = unique_counts(np.concatenate(cells))
-            yield csr(narrow(counts), cells & (1 << bits) - 1, np.searchsorted(cells, bases), width)
-            report(done + 1, len(all_starts))
 
-    return Counts(within_limit(tally()), grams)
+def _number_grams(
+    tokens: Tokens, lengths: list[int], out: Array, report: Report
+) -> tuple[dict[int, Array], dict[int, Array]]:
+    """Write to `out` a number for every n-gram, chunk by chunk and in each length by length.
 
-
-def narrow(counts: Array) -> Array:
-    """Counts in the smallest type that holds them, which is nearly always one byte."""
-    return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))
+    For each n, this returns the sorted keys (see gram_names.py), and each number's rank among them.
+    """
+    words, end = len(tokens.words), 0
+    numberings = {n: Numbering() for n in range(2, lengths[-1] + 1)}
+    for done, chunk in enumerate(tokens.chunks, 1):
+        numbers, had_room = chunk.ids, slice(None)
+        for n in range(1, lengths[-1] + 1):
+            if n > 1:
+                # There is a number wherever n - 1 tokens are left. Keep those with one more.
+                room = has_room(chunk, n)
+                keys = numbers[room[had_room]].astype(np.int64) * words
+                keys += chunk.ids[n - 1 :][room[: max(len(room) - n + 1, 0)]]
+                numbers, had_room = numberings[n].add(keys), room
+            if n in lengths:
+                out[end : (end := end + len(numbers))] = numbers
+        report(done, 2 * len(tokens.chunks))
+    all_keys: dict[int, Array] = {1: np.arange(words)}
+    ranks = all_keys.copy()
+    for n, numbering in numberings.items():
+        heads, last = np.divmod(numbering.keys, max(words, 1))
+        keys = ranks[n - 1].take(heads).astype(np.int64) * words + last
+        order, ranks[n] = np.argsort(keys), np.empty(len(keys), np.int32)
+        all_keys[n], ranks[n][order] = keys[order], np.arange(len(keys))
+    return all_keys, ranks

@@ -12,7 +12,7 @@ from ...data.inputs import as_matrix
 from ...data.table import Table
 from ..measured import Measured, require_distinct
 from ..template import Fitted, Resources, Span, Training, index_of
-from .grams import Counts, count_grams, stacked
+from .grams import Counts, count_grams
 from .tokens import is_word
 from .vocabulary import gram_spans
 from .words import WordGrams
@@ -51,9 +51,12 @@ class Overlap(WordGrams, frozen=True, kw_only=True, tag="overlap"):
         tokens = self.tokenizer.in_turn(columns, self.reporter("reading", resources))
         tokens = tokens.renamed([word if is_word(word) else "" for word in tokens.words])
         counts = count_grams(tokens, self.n)
-        both = stacked(counts.chunks)
-        first, second = both[: len(table)], both[len(table) :]
-        del both, counts.chunks[:]  # This frees their memory before more is needed.
+        first, second, grams = (
+            counts.matrix[: len(table)],
+            counts.matrix[len(table) :],
+            counts.grams,
+        )
+        del counts  # This frees their memory before more is needed.
         shared = first.minimum(second)
         first, second = first.astype(float), second.astype(float)
         lengths = np.sqrt(first.multiply(first).sum(1) * second.multiply(second).sum(1))
@@ -64,7 +67,7 @@ class Overlap(WordGrams, frozen=True, kw_only=True, tag="overlap"):
         }
         totals = np.array([measured[name] for name in self.totals], float)
         totals = totals.reshape(len(self.totals), len(table)).T
-        return totals * self.weight, Counts([shared], counts.grams)
+        return totals * self.weight, Counts(shared, grams)
 
     def fit(self, table: Table, training: Training, resources: Resources) -> tuple[Fitted, Matrix]:
         totals, shared = self.compare(table, resources)
@@ -89,13 +92,13 @@ class Overlap(WordGrams, frozen=True, kw_only=True, tag="overlap"):
 
     def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
         _, shared = self.compare(row, resources)
-        words = shared.name(np.sort(shared.chunks[0].indices), "")
+        words = shared.name(np.sort(shared.matrix.indices), "")
         texts = [(column, row.texts(column)[0]) for column in self.reads()]
         return [*texts, ("shared", " | ".join(words))]
 
     def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
         _, shared = self.compare(row, resources)
-        names = sorted(shared.name(np.sort(shared.chunks[0].indices), self.prefix))
+        names = sorted(shared.name(np.sort(shared.matrix.indices), self.prefix))
         skipped = len(self.totals)
         words, spans = fitted.names[skipped:], []
         for column in self.reads():

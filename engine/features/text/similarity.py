@@ -11,7 +11,7 @@ from ...arrays import Array
 from ...data.table import Table
 from ...spec import Positive
 from ..template import Fitted, Resources, Template, Training
-from .grams import Counts, stacked
+from .grams import Counts
 from .vocabulary import Lengths, most_common
 from .words import Characters, Words
 
@@ -83,7 +83,7 @@ class Similarity(Template, frozen=True, kw_only=True, tag="similarity"):
 
 def _cosines(counts: Counts, idf: Array) -> Array:
     """Between each row in the first half of `counts` and its partner in the second."""
-    vectors: Any = stacked(counts.chunks).astype(float)
+    vectors: Any = counts.matrix.astype(float)
     vectors.sort_indices()  # so that a row's sums do not depend on the other rows
     vectors.data = (1 + np.log(vectors.data)) * idf[vectors.indices]
     lengths = np.sqrt(vectors.multiply(vectors).sum(axis=1))

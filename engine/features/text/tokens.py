@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, reduce
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +18,7 @@ import numpy as np
 from ...arrays import last_true
 from .grams import Chunk, Report, Tokens, quiet
 from .pieces import pieces_of
-from .sharing import shared
+from .sharing import is_sharing, shared
 
 Mask = Literal["url", "number", "name"]
 MASKS: dict[Mask, str] = {
@@ -93,10 +94,10 @@ class Tokenizer:
             ids = np.arange(len(pieces.words) + 1, dtype=np.int32)
             parts = Tokens(pieces.words, [Chunk(ids[:-1], ids)])
         else:
-            parts = shared(self.masks, pieces.words, lambda: Tokens.of(pieces.words, self.cut))
+            parts = shared(self.masks, pieces.words, lambda: self.cut_all(pieces.words))
         names = list(map(self.normal, parts.words))
         if not self.negation:
-            return pieces.replaced(parts.renamed(names))
+            return pieces.replaced(parts.renamed(names), in_place=not is_sharing())
         names += [NEGATED + name if is_word(name) else name for name in names]
         return negated(pieces.replaced(parts)).renamed(names)
 
@@ -105,6 +106,21 @@ class Tokenizer:
         if self.whitespace or (piece.isascii() and piece.isalpha()):
             return [piece]
         return token_pattern(self.masks, piece.isascii()).findall(piece)
+
+    def cut_all(self, pieces: list[str]) -> Tokens:
+        """A row for each piece, of what `cut` gives. One search does all those in ASCII."""
+        is_ascii = np.fromiter(map(str.isascii, pieces), bool, len(pieces))
+        # A space is a token of its own, and marks where a piece ends. It is the first word.
+        joined = " ".join(["", *compress(pieces, is_ascii.tolist()), ""])
+        together = Tokens.of([joined], token_pattern(self.masks, True).findall)
+        ids = together.chunks[-1].ids
+        spaces = np.flatnonzero(ids == 0)[: is_ascii.sum() + 1]
+        cut = Tokens(together.words[1:], [Chunk(ids[ids > 0] - 1, spaces - np.arange(len(spaces)))])
+        if is_ascii.all():
+            return cut
+        others = Tokens.of(list(compress(pieces, (~is_ascii).tolist())), self.cut)
+        rows = np.argsort(np.argsort(~is_ascii, kind="stable"))
+        return Tokens(pieces, [Chunk(rows, np.arange(len(rows) + 1))]).replaced(cut.above(others))
 
     def normal(self, token: str) -> str:
         """The form under which a token is counted; empty for one that is left out."""

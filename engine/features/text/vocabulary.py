@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
@@ -19,10 +19,7 @@ from ..template import Fitted, Resources, Span, Template, Training, index_of
 from .grams import Counts, Report
 from .name_index import features_of
 from .numbering import ABSENT
-from .weighting import Weighting, in_order, weighted
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from .weighting import Weighting, weighted
 
 Lengths = Annotated[list[Annotated[int, Meta(ge=1, le=12)]], Meta(min_length=1)]
 
@@ -130,18 +127,8 @@ class Vocabulary(Template, frozen=True, kw_only=True):
     def values(self, counts: Counts, features: Array, scale: Array | None, width: int) -> Block:
         """The rows' values. `features` has each item's column, and `scale` each column's factor.
 
-        This empties `counts`, so that the counts and the result are never both whole in memory.
+        This writes over `counts`, so that the counts and the result are never both in memory.
         """
-
-        def chunks() -> Iterator[csr_array]:
-            while counts.chunks:
-                chunk = counts.chunks.pop(0)
-                columns = features.take(chunk.indices)
-                kept = np.flatnonzero(columns != ABSENT)
-                starts = np.searchsorted(kept, chunk.indptr)
-                yield in_order(chunk.data.take(kept), columns.take(kept), starts, width)
-
-        most = 1 if self.value == "binary" else max(c.data.max(initial=0) for c in counts.chunks)
-        size = sum(chunk.nnz for chunk in counts.chunks)
-        weighting = Weighting(int(most), self.sublinear, scale, self.normalize, self.weight)
-        return weighted(chunks(), size, weighting, width)
+        most = 1 if self.value == "binary" else int(counts.matrix.data.max(initial=0))
+        weighting = Weighting(most, self.sublinear, scale, self.normalize, self.weight)
+        return weighted(counts.matrix, features, width, weighting)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ... import limits
 from ...arrays import Array, Rows
 from ...data.inputs import Block, SparseInputs
-from ...data.ragged import csr
+from ...data.ragged import csr, offsets
+from .grams import stretches
+from .numbering import ABSENT
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 # With more counts than this, they are stored as they are, in 5 bytes each where a value takes 12.
 # Each batch then works out its own values.
 MANY = 8_000_000
+MOST_REPEATS = 2**26 - 1  # A count has these bits of 63. A stretch's row has 14, and a feature 23.
 
 
 @dataclass(frozen=True)
@@ -72,51 +75,43 @@ class WeightedCounts(SparseInputs):
     @property
     def matrix(self) -> Any:
         """This is made afresh each time, a few rows at once so that it needs no other memory."""
-        counts, starts, values = self._stored, self._starts, np.empty(self._stored.nnz)
-        for rows in np.array_split(
-            np.arange(self.count), min(counts.nnz // 50_000 + 1, self.count)
-        ):
-            part, lengths = (
-                slice(starts[rows[0]], starts[rows[-1] + 1]),
-                starts[rows + 1] - starts[rows],
+        counts, values = self._stored, np.empty(self._stored.nnz)
+        for part, entries, lengths in stretches(self._starts):
+            rows = np.arange(part.start, part.stop)
+            values[entries] = self._values(
+                counts.data[entries], counts.indices[entries], rows, lengths
             )
-            values[part] = self._values(counts.data[part], counts.indices[part], rows, lengths)
-        return csr(values, counts.indices, starts, self.width)
+        return csr(values, counts.indices, self._starts, self.width)
 
 
-def in_order(counts: Array, features: Array, starts: Array, width: int) -> csr_array:
-    """A sparse matrix of counts, with each row sorted by feature."""
+def weighted(counts: Any, feature_of: Array, width: int, weighting: Weighting) -> Block:
+    """The values for a matrix of counts, which is used up. `feature_of` has each item's column."""
+    limits.require(int(counts.data.max(initial=0)), MOST_REPEATS, "repeats in a text", "Split it.")
+    keeps_counts = counts.nnz > MANY
+    stored = counts.data if keeps_counts else np.empty(counts.nnz)
+    sizes, norms, end = np.empty(counts.shape[0], np.intp), np.empty(counts.shape[0]), 0
+    for rows, entries, lengths in stretches(counts.indptr):
+        features = feature_of.take(counts.indices[entries])
+        known = np.flatnonzero(features != ABSENT)
+        sizes[rows] = lengths = np.diff(np.searchsorted(known, offsets(lengths)))
+        features, repeats = features.take(known), counts.data[entries].take(known)
+        features, repeats = _in_order(features, repeats, lengths, width)
+        values = weighting.unscaled(repeats, features)
+        norms[rows] = weighting.norms(values, lengths)
+        kept = slice(end, end := end + len(known))
+        counts.indices[kept] = features
+        stored[kept] = repeats if keeps_counts else weighting.scaled(values, norms[rows], lengths)
+    matrix = csr(stored[:end], counts.indices[:end], offsets(sizes), width)
+    return WeightedCounts(matrix, weighting, norms) if keeps_counts else matrix
+
+
+def _in_order(features: Array, counts: Array, lengths: Array, width: int) -> tuple[Array, Array]:
+    """Sort each row by feature, with one sort of (row, feature, count) packed into an integer."""
     low, high = int(counts.max(initial=0)).bit_length(), width.bit_length()
-    if len(starts) << low + high >= 2**63:
-        matrix = csr(counts, features, starts, width)
-        matrix.sort_indices()
-        return matrix
-    # Sorting (row, feature, count) packed into one integer is several times as quick as that.
-    packed = np.int32 if len(starts) << low + high < 2**31 else np.int64
-    cells = (np.arange(len(starts) - 1, dtype=packed) << high).repeat(np.diff(starts))
+    packed = np.int32 if len(lengths) << low + high < 2**31 else np.int64
+    cells = (np.arange(len(lengths), dtype=packed) << high).repeat(lengths)
     cells |= features
     cells <<= low
     cells |= counts
     cells.sort()
-    return csr(
-        (cells & (1 << low) - 1).astype(counts.dtype), cells >> low & (1 << high) - 1, starts, width
-    )
-
-
-def weighted(chunks: Iterable[csr_array], size: int, weighting: Weighting, width: int) -> Block:
-    """The values of some chunks of counts, of which there are at most `size`."""
-    keeps_counts = size > MANY
-    # The system gives an array memory only as it is filled, so the spare end costs nothing.
-    stored = np.empty(size, np.min_scalar_type(weighting.most) if keeps_counts else float)
-    features, all_norms, end = np.empty(size, np.int32), [], 0
-    starts: list[Array] = [np.zeros(1, np.int32)]
-    for chunk in chunks:
-        part, lengths = slice(end, end + chunk.nnz), np.diff(chunk.indptr)
-        values = weighting.unscaled(chunk.data, chunk.indices)
-        all_norms.append(norms := weighting.norms(values, lengths))
-        stored[part] = chunk.data if keeps_counts else weighting.scaled(values, norms, lengths)
-        features[part] = chunk.indices
-        starts.append(chunk.indptr[1:] + end)
-        end = part.stop
-    matrix = csr(stored[:end], features[:end], np.concatenate(starts), width)
-    return WeightedCounts(matrix, weighting, np.concatenate(all_norms)) if keeps_counts else matrix
+    return cells >> low & (1 << high) - 1, cells & (1 << low) - 1

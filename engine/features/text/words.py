@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
+import numpy as np
 from msgspec import field
 
 from ...data.table import Table
 from ..template import Fitted, Resources, Span
-from .grams import Counts, Tokens, count_grams, stacked, within_limit
+from .grams import Counts, Tokens, count_grams, stacked, stretches, within_limit
 from .tokens import STOP_WORDS, Mask, Tokenizer, plain, stemmer
 from .vocabulary import Lengths, Vocabulary, gram_spans
 
@@ -20,6 +21,11 @@ EDGE = "·"  # This stands for the start or the end of a word.
 def stop_list(stop_words: bool | list[str]) -> frozenset[str]:
     listed = STOP_WORDS.split() if stop_words is True else stop_words or []
     return frozenset(plain(word.lower()) for word in listed)
+
+
+def _narrow(counts: Any) -> Any:
+    counts.data = counts.data.astype(np.min_scalar_type(counts.data.max(initial=0)))
+    return counts
 
 
 class WordGrams(Vocabulary, frozen=True, kw_only=True):
@@ -120,9 +126,9 @@ class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
         # Each distinct word is cut into n-grams only once. The product of the counts, (rows, words)
         # @ (words, n-grams), then gives each row's n-grams.
         grams = count_grams(letters, self.n, "")
-        of_word = stacked(grams.chunks)
-        rows = count_grams(words, [1], " ", report).chunks
-        return Counts(within_limit(chunk @ of_word for chunk in rows), grams.grams)
+        of_word, rows = grams.matrix.astype(np.int32), count_grams(words, [1], " ", report).matrix
+        chunks = (rows[part] @ of_word for part, _, _ in stretches(rows.indptr))
+        return Counts(stacked(within_limit(map(_narrow, chunks))), grams.grams)
 
     def stages(self, row: Table, fitted: Fitted, resources: Resources) -> list[tuple[str, str]]:
         text = row.texts(self.column)[0]
