@@ -100,7 +100,8 @@ class Problem:
             values["data"] = task | self._read[1].keys | guess.data | values.get("data", {})
             values.pop("candidate", None)  # All that it stands for is written out.
             values["features"] = msgspec.to_builtins(guess.features)
-            values["model"] = guess.model | values.get("model", {})
+            model = {k: value for k, value in guess.model.items() if f"model.{k}" not in foreign}
+            values["model"] = model | values.get("model", {})
             values["train"] = train = kept | train
         # Keep what reading found out, such as the encoding, which a saved run has already. A fault
         # in the data is passed over here, and is reported when the data is needed.

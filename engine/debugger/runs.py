@@ -15,6 +15,7 @@ from .timeline.divergence import Divergence
 from .timeline.edits import Edit
 from .timeline.history import Record
 from .timeline.timeline import Timeline
+from .work import finish
 
 
 class Setup(Protocol):
@@ -104,9 +105,14 @@ class Run:
             return memo
         self._progress = timeline = Timeline(self.setup.learner, memo.edits if memo else ())
         if memo:
+            timeline.history.restore(memo.records, memo.worst_batches, memo.state)
+            if len(memo.state.array) < len(timeline.state.array):
+                # Only the weights were saved. A replay gives the optimizer's memory, but on
+                # another processor it may round differently, so the saved weights stand.
+                replayed = finish(timeline.state_at(memo.state.step)).array
+                replayed[0], memo.state.array = memo.state.weights, replayed
             timeline.state, timeline.frontier = memo.state, memo.frontier
             timeline.divergence = memo.divergence
-            timeline.history.restore(memo.records, memo.worst_batches, memo.state)
             timeline.checkpoints.keep_near(memo.state)
         return timeline
 

@@ -1,6 +1,7 @@
 """A scenario for a table that came with nothing but the name of its target."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from .target import gives_class_away, gives_number_away, parts_classes
 from .training import guess_training
 from .trial import Trial
 
+MANY_CLASSES = 20  # With a weight for each word in each class, float32 halves a large model.
 _USELESS = {"id": "an ID", "constant": "constant", "nothing": "empty"}
 
 
@@ -79,7 +81,9 @@ def guess(
         if column.name in declared and column.name not in asked and _is_coded(table, column):
             columns[index] = examine(table, column.name, train_rows, sample, "category")
     plan = guess_features(columns, rows, classes, sampled_labels, trial)
-    model = {} if plan.bias else {"bias": False}
+    model: dict[str, Any] = {} if plan.bias else {"bias": False}
+    if plan.sparse and len(classes) >= MANY_CLASSES:
+        model["dtype"] = "float32"
     train = guess_training(plan, rows, len(train_rows), len(classes))
     keys = {"scale_target": True} if task == "regress" else {}
     notes = [*_task_notes(table, target, train_rows, len(classes)), *plan.notes, *notes]

@@ -13,6 +13,7 @@ from ...engine.data.table import Table
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.runs import Run
 from ...engine.features.tabular.pixels import Pixels
+from ...engine.models.state import State
 from .. import builtin
 from ..data.data_cache import DataCache
 from ..data.hashing import NO_DATA_HASH
@@ -24,8 +25,13 @@ from ..format.migrations import FORMAT
 from ..problem import Problem
 from ..version import VERSION
 from .op_checks import op_hashes
-from .runfile import Packed, RunFile, StoredRun, problem_of, sealed_text
-from .saved_problem import curve_rows, custom_sum, function_names
+from .packed import Packed
+from .runfile import RunFile, StoredRun, problem_of, sealed_text
+from .saved_problem import curve_rows, custom_sum, function_names, is_unopened
+
+# The optimizer's memory is left out if it has so many bytes, and if a replay would make it again
+# within so many microseconds for each byte, and so many in all.
+LARGE_MEMORY, REPLAY_PER_BYTE, LONGEST_REPLAY = 2**21, 0.5, 5_000_000
 
 
 def capture(debugger: Debugger, path: Path, with_rows: bool = True) -> RunFile:
@@ -107,13 +113,22 @@ def store_run(run: Run, hashed: bool = True) -> StoredRun:
         list(memo.edits),
         memo.state.step,
         memo.frontier,
-        Packed.of(memo.state.array),
+        Packed.of(_worth_storing(memo.state, problem)),
         metrics,
         memo.divergence,
         custom_sum(problem),
         memo.worst_batches,
         curve_rows(problem),
     )
+
+
+def _worth_storing(state: State, problem: Problem) -> Array:
+    """The optimizer's memory is half or more of a state, and predicting does without it."""
+    size = state.array[1:].nbytes
+    if size < LARGE_MEMORY or is_unopened(problem):
+        return state.array
+    is_quick = state.step * problem.learner.step_cost <= min(size * REPLAY_PER_BYTE, LONGEST_REPLAY)
+    return state.array[:1] if is_quick else state.array
 
 
 def _needed_table(problems: list[Problem], runs: list[StoredRun]) -> Table | None:

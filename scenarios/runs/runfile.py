@@ -10,11 +10,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
-import numpy as np
 from msgspec import Struct
 
 from ...engine import limits
-from ...engine.arrays import Array
 from ...engine.data.tasks import AnyTask
 from ...engine.debugger.debugger import Breakpoint, Debugger
 from ...engine.debugger.review import Review
@@ -34,34 +32,10 @@ from ..format.document import Document
 from ..format.migrations import FORMAT, migrate
 from ..problem import Problem
 from ..resources.loader import ResourceLoader
+from .packed import Packed
 from .saved_problem import SavedProblem
 
 StoredRecord = dict[str, dict[str, float | None]]  # JSON has null for what is not finite
-
-
-class Packed(Struct):
-    """An array of little-endian numbers, which JSON holds in base64."""
-
-    shape: list[int]
-    data: bytes
-    dtype: Literal["float64", "float32"] = "float64"
-
-    def __post_init__(self) -> None:
-        if np.dtype(self.dtype).itemsize * math.prod(self.shape) != len(self.data):
-            raise ValueError("an array does not have its stated shape")
-
-    @classmethod
-    def of(cls, array: Array) -> Packed:
-        dtype = "float32" if array.dtype == np.float32 else "float64"
-        return cls(list(array.shape), array.astype(_little_endian(dtype)).tobytes(), dtype)
-
-    def unpack(self) -> Array:
-        stored = np.frombuffer(self.data, _little_endian(self.dtype))
-        return stored.reshape(self.shape).astype(self.dtype)
-
-
-def _little_endian(dtype: str) -> np.dtype[Any]:
-    return np.dtype(dtype).newbyteorder("<")
 
 
 class StoredRun(Struct):
@@ -72,7 +46,7 @@ class StoredRun(Struct):
     edits: list[Edit]
     step: int
     frontier: int
-    state: Packed  # the weights, then the optimizer's memory
+    state: Packed  # the weights, then the optimizer's memory unless a replay is to make that
     # By step and split. They draw the curves, and a replay is checked against them.
     metrics: dict[int, StoredRecord]
     divergence: Divergence | None = None

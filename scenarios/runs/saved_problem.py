@@ -57,12 +57,12 @@ class SavedProblem(Problem):
         return learner
 
 
-def _is_unopened(problem: Problem) -> TypeGuard[SavedProblem]:
+def is_unopened(problem: Problem) -> TypeGuard[SavedProblem]:
     return isinstance(problem, SavedProblem) and "learner" not in vars(problem)
 
 
 def curve_rows(problem: Problem) -> int | None:
-    return problem.curve_rows if _is_unopened(problem) else problem.learner.curve_rows
+    return problem.curve_rows if is_unopened(problem) else problem.learner.curve_rows
 
 
 def function_names(problem: Problem) -> list[str]:
@@ -77,7 +77,7 @@ def _functions(problem: Problem) -> dict[int, str]:
 
 def custom_sum(problem: Problem) -> float | None:
     """The checksum of the custom features. A saved run that was never opened keeps its old one."""
-    if _is_unopened(problem):
+    if is_unopened(problem):
         return problem.saved_sum
     return _sum(problem.learner.dataset) if function_names(problem) else None
 
