@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
@@ -26,6 +26,7 @@ from ..engine.debugger.runs import Run
 from ..engine.debugger.work import finish
 from ..engine.errors import UserError
 from ..engine.features.chat.candidates import Candidates
+from ..engine.features.surprises import Tally
 from ..engine.models.explanation import Explanation
 from ..engine.models.language import require_language
 from ..engine.models.learner import Learner
@@ -34,7 +35,8 @@ from ..engine.models.state import State
 from .data.chats import parent_names
 from .data.from_python import as_new_rows
 from .data.given import Form
-from .data.sources import read_file, read_prompts
+from .data.reading.request import Request
+from .data.sources import read_prompts, request_new_rows
 from .format.schema import READING_KEYS, Data
 from .resources.loader import Code, Progress, ResourceLoader, with_ops
 from .runs import runfile
@@ -43,6 +45,9 @@ from .runs.saved_model import saved_model, stored_examples
 
 # These keys of a trained model can still be set, since none bears on its weights.
 SETTABLE = (*(f"data.{key}" for key in READING_KEYS), "model.threshold")
+# The last bits of a score depend on the rows beside it in a matrix product. So rows are always
+# scored in the same company, whether their file is read whole or in parts.
+SCORED_AT_ONCE = 2048
 # A string that names no file is typed input, unless it is plainly meant for a file.
 _FILE_NAME = re.compile(
     r"(~|\.\.?)?[/\\]\S+|.*\S\.(csv|tsv|txt|jsonl?|xlsx?|ods|parquet|arff|gz|bz2|xz|zip)", re.I
@@ -87,8 +92,23 @@ class Predictor:
         dataset = self.learner.dataset
         if dataset.task.per_token:
             return read_prompts(self._data, Path.cwd(), str(path))
+        from .data.reading.files import read
+
+        return read(*self._request(path))
+
+    def read_in_parts(self, path: str | Path) -> Iterator[Table]:
+        """The same rows, a few at a time. A chat comes whole, since its rows refer to others."""
+        from .data.reading.streaming import read_in_parts
+
+        task = self.learner.dataset.task
+        if task.per_token or task.ranks:
+            return iter([self.read(path)])
+        return read_in_parts(*self._request(path), SCORED_AT_ONCE)
+
+    def _request(self, path: str | Path) -> tuple[Path | None, Request]:
+        dataset = self.learner.dataset
         wanted, classes = dataset.pipeline.reads, dataset.task.class_names or ()
-        return read_file(self._data, Path.cwd(), str(path), wanted, classes)
+        return request_new_rows(self._data, Path.cwd(), str(path), wanted, classes)
 
     def predict(self, rows: Any) -> Predictions:
         """`rows` is an example's number, typed text, a data file's path, a row or a table."""
@@ -97,10 +117,14 @@ class Predictor:
             raise UserError("A [graph] has no inputs to predict from.")
         if isinstance(rows, Integral):
             return self.predict_examples(np.array([self._example(rows)]))
-        table = self.new_rows(rows)
+        return self.predict_table(self.new_rows(rows))
+
+    def predict_table(self, table: Table, tally: Tally | None = None) -> Predictions:
+        """For what `new_rows` gives. Given a `tally`, surprises go there and not to the notes."""
+        dataset = self.learner.dataset
         if not len(table):
             return self._predictions(table, dataset.pipeline.blank_row(), np.zeros(0, np.intp))
-        inputs, notes = dataset.pipeline.read(table)
+        inputs, notes = dataset.pipeline.read(table, tally)
         found = self._predictions(table, inputs, np.arange(len(table)))
         return replace(found, notes=[*table.notes, *notes])
 
@@ -193,7 +217,12 @@ class Predictor:
         if learner.language:
             cure = "Give fewer texts at a time."
             limits.require(len(rows) * inputs.width, limits.CELLS // 8, "probabilities", cure)
-        scores = learner.scores(self.state, inputs, rows)
+        runs = (
+            [rows]
+            if learner.dataset.task.ranks
+            else np.split(rows, range(SCORED_AT_ONCE, len(rows), SCORED_AT_ONCE))
+        )
+        scores = np.concatenate([learner.scores(self.state, inputs, run) for run in runs])
         labels = learner.dataset.task.predict(scores).tolist()
         probabilities = None
         if classes:

@@ -47,6 +47,7 @@ class Table:
         self.columns = dict(columns)
         self.source = source
         self.lines = lines  # Messages use these to name each row's line in its file.
+        self.rows_before = 0  # With no lines, they count from the rows above it in its file.
         self.decimal: Mark | None = decimal
         self.dates: Order | None = dates
         self.spelling: Spelling | None = spelling
@@ -157,7 +158,7 @@ class Table:
                 return part.where(int(rows[row]))
             row -= len(rows)
         if self.lines is None:
-            return f"{self.source}, row {row + 1}"
+            return f"{self.source}, row {self.rows_before + row + 1}"
         return f"{self.source}, line {self.lines[row]}"
 
     def texts(self, name: str) -> list[str]:

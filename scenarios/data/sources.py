@@ -135,15 +135,13 @@ def _chat(data: Data, folder: Path, given: Table | None) -> RawData:
     return replace(raw_data, settled=request.found.settled)
 
 
-def read_file(
+def request_new_rows(
     data: Data, folder: Path, name: str, wanted: Sequence[str], classes: Sequence[str]
-) -> Table:
-    """A file of new rows for a model that reads the `wanted` columns. "-" is standard input."""
-    from .reading.files import read
-
+) -> tuple[Path | None, Request]:
+    """How to read a file for a model that reads the `wanted` columns. "-" is standard input."""
     path = None if name == STANDARD_INPUT else _path(name, folder)
     known = {"wanted": wanted, "like": wanted, "target": data.target, "classes": classes}
-    return read(path, _request(data, str(path or "standard input"), labelled=False, **known))
+    return path, _request(data, str(path or "standard input"), labelled=False, **known)
 
 
 def read_prompts(data: Data, folder: Path, name: str) -> Table:

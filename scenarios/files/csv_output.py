@@ -16,15 +16,10 @@ _BREAKS = r";|\t\n\v\f\r\x1c-\x1f\x85\u2028\u2029"
 _PADDING = rf'(?>(?:(?![{_BREAKS}])[\s"\x00-\x1f\u200b\ufeff])*)'
 _NUMBER = r" *+[+-]?(?:\d[\d., ]*+|[.,]\d++)(?:[eE][+-]?\d++)?%?"
 _FORMULA = rf"(?={_PADDING}[=+\-@＝＋－＠])"
-_WHERE_TO_GUARD = re.compile(
-    r"\A(?=[\t\r]|(?i:sep=))"  # on a first line, "sep=" tells Excel to split at something else
-    rf"|\A(?!{_NUMBER}\Z){_FORMULA}"
-    rf"|(?<=[{_BREAKS}])(?!{_NUMBER}[{_BREAKS}]){_FORMULA}"
-)
-# A line that is not split at all, such as -5,1+F(x), is a formula too. With the bracket inside
-# quotes it calls nothing, and readers of CSV still get the same text.
-_NEEDS_QUOTES = re.compile(rf'[,"({_BREAKS}]')
-_NOT_PLAIN = re.compile(rf'[,"({_BREAKS}=+\-@＝＋－＠]')
+# On a first line, "sep=" tells Excel to split at something else.
+_RISKY_START = re.compile(rf"[\t\r]|(?i:sep=)|(?!{_NUMBER}\Z){_FORMULA}")
+_RISKY_BREAK = re.compile(rf"[{_BREAKS}](?!{_NUMBER}[{_BREAKS}]){_FORMULA}")
+_BREAK = re.compile(f"[{_BREAKS}]")
 
 
 def write_csv(rows: Iterable[Sequence[Any]], out: TextIO) -> int:
@@ -40,14 +35,21 @@ def write_csv(rows: Iterable[Sequence[Any]], out: TextIO) -> int:
         nonlocal guarded
         if not isinstance(cell, str):
             return "" if cell is None else str(cell)
+        if cell.isalnum():
+            return cell
         if terminal:
             cell = printable(cell, lines=True)
-        if not _NOT_PLAIN.search(cell):
-            return cell
-        cell, count = _WHERE_TO_GUARD.subn("'", cell)
-        guarded += bool(count)
-        return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
+        # Most cells have no break, and these tests show that much sooner than a pattern can.
+        may_break = ";" in cell or "|" in cell or not cell.isprintable()
+        start = "'" if _RISKY_START.match(cell) else ""
+        cell, count = _RISKY_BREAK.subn(r"\g<0>'", cell) if may_break else (cell, 0)
+        guarded += bool(start or count)
+        # A line that is not split at all, such as -5,1+F(x), is a formula too. With the bracket
+        # inside quotes it calls nothing, and readers of CSV still get the same text.
+        if "," in cell or '"' in cell or "(" in cell or (may_break and _BREAK.search(cell)):
+            return '"' + start + cell.replace('"', '""') + '"'
+        return start + cell
 
-    for row in rows:
-        out.write((",".join(map(field, row)) or '""') + "\n")  # a blank line would be no row
+    lines = ((",".join(map(field, row)) or '""') + "\n" for row in rows)  # a blank line is no row
+    out.writelines(lines)
     return guarded

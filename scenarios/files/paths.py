@@ -2,8 +2,10 @@
 
 import os
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from ...engine.errors import UserError
 
@@ -23,11 +25,19 @@ def write_cache(path: Path, content: bytes) -> None:
 
 
 def write_whole(path: Path, content: bytes, private: bool = False) -> None:
-    """A failure leaves the old file as it was. Files that users name go through a `Writer`."""
+    """Files that users name go through a `Writer`."""
+    with replacing(path, private) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+    """What is written takes the file's place only at the end. A failure leaves it as it was."""
     draft = path.parent / f".{secrets.token_hex(6)}.stepgrad"
     try:
         if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-            path.write_bytes(content)
+            with path.open("wb") as file:
+                yield file
             return
         path = path.resolve()
         draft = path.with_name(draft.name)
@@ -35,7 +45,7 @@ def write_whole(path: Path, content: bytes, private: bool = False) -> None:
         if path.exists():
             mode = path.stat().st_mode & (0o700 if private else 0o777)
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -41,6 +41,15 @@ def _holds_only_weights(path: Path) -> bool:
     return labels < names and all(map(ours.fullmatch, names - labels))
 
 
+def _holds_predictions(path: Path) -> bool:
+    """Whether its first line ends as those of `predict` do, in CSV or in JSON Lines."""
+    with path.open("rb") as file:
+        first = file.readline(2**22)
+    return bool(
+        re.search(rb',prediction(,confidence(,"p\(.*)?)?\r?\n|^\{.*, "prediction": ', first)
+    )
+
+
 class Kind(NamedTuple):
     noun: str
     recognises: Callable[[Path], bool]  # by its content, never by its name
@@ -48,6 +57,7 @@ class Kind(NamedTuple):
 
 RUN = Kind("a run file", starts_as_run)
 WEIGHTS = Kind("an archive of weights from stepgrad", _holds_only_weights)
+PREDICTIONS = Kind("a file of predictions", _holds_predictions)
 # People edit these by hand, so only the very bytes that a writer left there are safe to replace.
 SCRIPT = Kind("the script that was just recorded", lambda path: False)
 PICTURE = Kind("the picture that was just taken", lambda path: False)

@@ -212,6 +212,7 @@ def resume(theme: str | None, ascii: bool | None, fps: float | None, **source: A
 @click.argument("file", type=click.Path(allow_dash=True))
 @probabilities_option
 @click.option("--format", type=click.Choice(["csv", "jsonl"]), default="csv", help="What to print.")
+@click.option("--output", type=click.Path(), help="Write this file, whole or not at all.")
 @set_option
 @plugin_option
 def predict(
@@ -219,13 +220,14 @@ def predict(
     file: str,
     probabilities: bool,
     format: str,
+    output: str | None,
     settings: tuple[str, ...],
     plugins: tuple[str, ...],
 ) -> None:
     """Print a data file as CSV, with a saved model's predictions."""
-    from . import using
+    from .predict import predict
 
-    using.predict(Source(run, None, settings, plugins), file, probabilities, format)
+    predict(Source(run, None, settings, plugins), file, probabilities, format, output)
 
 
 @cli.command()

@@ -1,4 +1,4 @@
-"""`stepgrad predict` and `stepgrad export`: the commands that use a saved run."""
+"""`stepgrad export`: a saved run's weights, metrics or predictions."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from ...engine.errors import UserError
 from ...scenarios import exporting
 from ...scenarios.evaluation import records_at_threshold
 from ...scenarios.files.csv_output import write_csv
-from ...scenarios.files.jsonl_output import write_jsonl
 from ...scenarios.files.paths import located
 from ...scenarios.files.writer import WEIGHTS, Writer
 from ...scenarios.predicting import Predictor, load_model
@@ -19,18 +18,6 @@ from ...scenarios.runs import runfile
 from ..source import Source
 from .headless import working
 from .telling import ask, tell
-
-
-def predict(source: Source, file: str, probabilities: bool, format: str) -> None:
-    with working():
-        model = load_model(source.name or "", source.functions(), source.changes())
-        table = model.read(file)
-        found = model.predict(table)
-    answers = exporting.answer_columns(model.learner, found, probabilities)
-    write = write_jsonl if format == "jsonl" else write_csv
-    write(exporting.predicted_rows(table, answers), sys.stdout)
-    for note in found.notes:
-        tell(note)
 
 
 def export(

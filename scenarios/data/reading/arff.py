@@ -14,7 +14,7 @@ from .libsvm import NARROW
 from .request import FEATURES, Request
 
 _QUOTED = r"""'(?>(?:[^'\\]|\\.)*)'?|"(?>(?:[^"\\]|\\.)*)"?"""
-_OPENING = re.compile(r"(?>(?:\s*+%.*+)*)\s*+@relation\b", re.IGNORECASE)
+_OPENING = re.compile(r"@relation\b", re.IGNORECASE)
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _VALUE = rf"((?>(?:{_QUOTED})?)[^,\t]*+)"
 _CELL = re.compile(rf"(?:^| *+[,\t])\s*+{_VALUE}")
@@ -34,8 +34,9 @@ class Attribute(NamedTuple):
         return self.classes[0] if self.classes else "0" if self.numeric else ""
 
 
-def looks_like_arff(text: str) -> bool:
-    return bool(_OPENING.match(text))
+def looks_like_arff(lines: list[str]) -> bool:
+    first = next((line for line in map(str.strip, lines) if line and line[0] != "%"), "")
+    return bool(_OPENING.match(first))
 
 
 def read_arff(lines: list[str], request: Request) -> Table:

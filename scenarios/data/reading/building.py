@@ -1,5 +1,7 @@
 """Turns a header and rows of cells into a table of columns."""
 
+from operator import itemgetter
+
 import numpy as np
 
 from ....engine.data.parse_numbers import cell_text
@@ -26,10 +28,11 @@ def build(header: Cells, grid: Grid, request: Request) -> Table:
             "If the separator was mistaken, name it with --set data.separator=...",
             place=f"{source}, line {grid.lines[at]}",
         )
-    rows = [row if len(row) >= width else [*row, *[""] * (width - len(row))] for row in rows]
+    if min(map(len, rows), default=width) < width:
+        rows = [row if len(row) >= width else [*row, *[""] * (width - len(row))] for row in rows]
     names, columns = [], []
     for index, title in enumerate(header):
-        cells = [row[index] for row in rows]
+        cells = list(map(itemgetter(index), rows))
         name = " ".join(cell_text(title).split())
         if name or filled(cells):
             names.append(name or f"column {index + 1}")

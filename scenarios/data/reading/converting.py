@@ -61,6 +61,7 @@ def rebuilt(table: Table, columns: dict[str, Column], notes: list[str]) -> Table
     """A table with other columns, which keeps this one's lines, notes and settings."""
     fresh = Table(columns, table.source, table.lines, notes=[*table.notes, *notes])
     fresh.decimal, fresh.dates = table.decimal, table.dates
+    fresh.rows_before = table.rows_before
     return fresh
 
 

@@ -2,12 +2,14 @@
 
 import csv
 import re
+from array import array
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 from ....engine.errors import UserError
 from .checks import require_cells
-from .grid import HEAD, Grid, filled, misfit
+from .grid import HEAD, Cells, Grid, filled, misfit
 from .request import Request
 
 SEPARATORS = ("\t", ";", ",", "|")
@@ -67,35 +69,45 @@ def _split_at_separator(
     lines: list[str], start: int, separator: str, width: int, request: Request
 ) -> Grid:
     """Follow CSV's rules for quotes if the file keeps them. If not, a quote is ordinary text."""
-    source = request.source
-    parse = partial(_parse, lines, start, empty_rows=not request.labelled)
+    source, found = request.source, request.found
+    parse = partial(_parse, lines, start, empty_rows=not request.labelled, goes_on=request.goes_on)
     spaced = f"{separator} " in lines[start]
     grid, broken = parse("," if width == 1 else separator, spaced=spaced, strict=True)
     # The header is one name short if the rows have names.
     header = (*[" "] * (width - len(grid.rows[0])), *grid.rows[0]) if grid.rows else ()
-    sound = broken is None and misfit(header, grid.rows[1:]) is None
+    # In a file that is read in parts, an earlier part may have broken the rules already.
+    earlier, found.quoting = found.quoting, "strict"
+    sound = earlier == "strict" and broken is None and misfit(header, grid.rows[1:]) is None
     if sound and (separator != "\t" or width == 1 or not _spans_lines(grid)):
         return grid
     if width == 1:
+        found.quoting = "literal"
         return split_on_spaces(lines, 1, start)
     # In TSV, two stray quotes on different lines would otherwise swallow the rows between them.
     literal = Grid.of(line.split(separator) if at >= start else () for at, line in enumerate(lines))
-    if not lines[start].startswith('"') and misfit(literal.rows[0], literal.rows) is None:
+    may_be_literal = earlier != "loose" and not lines[start].startswith('"')
+    if may_be_literal and misfit(literal.rows[0], literal.rows) is None:
+        found.quoting = "literal"
         return literal
-    if broken is None:
+    if broken is None and earlier != "loose":
         return grid
     lenient, _ = parse(separator, spaced=True, strict=False)
     if not _spans_lines(lenient):
+        found.quoting = "loose"
         return lenient
     raise UserError(
         "a quote opens a cell but does not close it. "
         'Close it, and write any quote inside the cell twice ("").',
-        place=f"{source}, line {broken}",
+        place=f"{source}, line {broken or next(_spanning_lines(lenient))}",
     )
 
 
 def _spans_lines(grid: Grid) -> bool:
-    return any("\n" in cell for row in grid.rows for cell in row)
+    return any(_spanning_lines(grid))
+
+
+def _spanning_lines(grid: Grid) -> Iterator[int]:
+    return (line for row, line in zip(*grid, strict=True) if "\n" in "".join(row))
 
 
 def _parse(
@@ -107,22 +119,48 @@ def _parse(
     strict: bool,
     most: int = -1,
     empty_rows: bool = False,
+    goes_on: bool = False,
 ) -> tuple[Grid, int | None]:
     """Rows by CSV's rules, and the line of the row that broke them, if one did."""
-    ended = (line + "\n" for line in lines[start:])
-    reader = csv.reader(ended, delimiter=separator, skipinitialspace=spaced, strict=strict)
-    grid, line = Grid([], []), start + 1
-    try:
-        for row in reader:
-            if row and (
-                row[0].strip() or filled(row) or (empty_rows and lines[line - 1].strip(" "))
-            ):
-                # Unlike lists, tuples of text cost the garbage collector nothing.
-                grid.rows.append(tuple(row))
-                grid.lines.append(line)
-                if len(grid.rows) == most:
-                    break
-            line = start + reader.line_num + 1
-    except csv.Error:
-        return grid, line
-    return grid, None
+    waiting: list[str] = []
+    numbered = enumerate(islice(lines, start, None), start + 1)
+
+    def quoted_lines() -> Iterator[str]:
+        """The line that is waiting, and the next ones for as long as a quote stays open."""
+        while True:
+            if waiting:
+                yield waiting.pop() + "\n"
+            elif following := next(numbered, None):
+                yield following[1] + "\n"
+            else:
+                return
+
+    reader = csv.reader(quoted_lines(), delimiter=separator, skipinitialspace=spaced, strict=strict)
+    # Rows are made only at the end. Made among the cells, their memory could not be given back.
+    cells: list[str] = []
+    widths, starts, broken = array("q"), array("q"), None
+    for line, text in numbered:
+        if spaced or '"' in text:
+            waiting.append(text)
+            try:
+                row = next(reader)
+            except csv.Error as error:
+                broken = None if goes_on and "end of data" in str(error) else line
+                break
+        else:
+            row = text.split(separator)  # This is several times as quick as the reader.
+        if row and (row[0].strip() or filled(row) or (empty_rows and text.strip(" "))):
+            cells += row
+            widths.append(len(row))
+            starts.append(line)
+            if len(starts) == most:
+                break
+    return Grid(_rows_of(cells, widths), starts.tolist()), broken
+
+
+def _rows_of(cells: list[str], widths: Sequence[int]) -> list[Cells]:
+    """Unlike lists, tuples of text cost the garbage collector nothing."""
+    each = iter(cells)
+    if widths and widths.count(widths[0]) == len(widths):
+        return list(zip(*[each] * widths[0], strict=True))
+    return [tuple(islice(each, width)) for width in widths]

@@ -1,6 +1,7 @@
-"""From bytes to text."""
+"""From bytes to lines of text."""
 
 import codecs
+import io
 import re
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ _LEGACY = (_WESTERN, "cp1250", "cp1251", "koi8-r", "gb18030", "big5", "cp932", "
 # A few accents or pound signs fit several encodings about equally, and Western is the commonest.
 _HEAD_START = 0.01
 _NAME_IT = "--set data.encoding=NAME, such as cp1252, cp1251, gbk or shift_jis"
+_CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]")  # UTF-16 is full of these.
+# One emoji makes a whole string take four bytes for each character, so files go in slices.
+_SLICE = 2**16
 
 
 class Decoded(NamedTuple):
@@ -23,16 +27,86 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes, source: str, named: str | None = None) -> Decoded:
-    """A file that is plainly Unicode is read so even if another encoding is `named`.
+    decoder = Decoder(source, named)
+    text = "\n".join(decoder.lines(data, final=True))
+    return Decoded(text, decoder.encoding, decoder.guessed, decoder.notes)
 
-    A model keeps the encoding of its training file, and later files often come as UTF-8.
+
+class Decoder:
+    """Takes a file's bytes in one part or in many. The first that is not ASCII shows the encoding.
+
+    A file that is plainly Unicode is read so even if another encoding is `named`, because a model
+    keeps the encoding of its training file, and later files often come as UTF-8.
     """
+
+    def __init__(self, source: str, named: str | None = None) -> None:
+        self._source, self._named = source, named
+        self.encoding, self.guessed = "ascii", False
+        self.notes: list[str] = []
+        self._bytes = codecs.getincrementaldecoder(self.encoding)()
+        self._line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+        self._unended: list[str] = []  # the start of a line whose end has not come yet
+        self._newlines, self._is_first, self._is_ascii = 0, True, True
+
+    def lines(self, data: bytes, final: bool) -> list[str]:
+        """The lines that this part completes. It should end with a line, unless it is UTF-16."""
+        detected = None
+        if self._is_first or (self._is_ascii and not data.isascii()):
+            detected = self._choose(data)
+        lines: list[str] = []
+        for start in range(0, max(len(data), 1), _SLICE):
+            text = self._text(data[start : start + _SLICE], final and start + _SLICE >= len(data))
+            first, *others = text.split("\n")
+            self._unended.append(first)
+            if others:
+                lines += ["".join(self._unended), *others[:-1]]
+                self._unended = others[-1:]
+        if final:
+            lines.append("".join(self._unended))
+        if detected not in (None, "ascii", "utf-8", "utf-8-sig"):
+            self.notes.append(
+                f"{self._source} is read as {self.encoding}: {quoted(_sample(lines))}. "
+                f"If that looks wrong, use {_NAME_IT}."
+            )
+        return lines
+
+    def _choose(self, data: bytes) -> str | None:
+        named = self._named and _codec(self._named)
+        detected = _detect(data, _UNICODE if named else _UNICODE + _LEGACY)
+        self._is_ascii = detected == "ascii"
+        if named and (self._is_ascii or re.match("utf-(16-|32)", named)):
+            detected = None
+        self.encoding = detected or named or "utf-8"
+        self.guessed = detected not in (None, *_UNICODE)
+        self._bytes = codecs.getincrementaldecoder(self.encoding)()
+        return detected
+
+    def _text(self, data: bytes, final: bool) -> str:
+        try:
+            text = self._line_ends.decode(self._bytes.decode(data, final), final)
+        except UnicodeError as error:
+            line = self._newlines + data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise UserError(
+                f"this is not text in {self._named or 'a known encoding'}. "
+                f"Save it as UTF-8, or name its encoding with {_NAME_IT}.",
+                place=f"{self._source}, line {line}",
+            ) from None
+        self._newlines += data.count(b"\n")
+        if self._is_first:
+            text, self._is_first = text.removeprefix("\ufeff"), False
+        return text
+
+
+def _detect(data: bytes, encodings: tuple[str, ...]) -> str | None:
+    # Importing chardet takes a tenth of a short command's time, and most files do not need it.
+    if not _CONTROL.search(data, 0, _SLICE) and _is_utf_8(data):
+        return "ascii" if data.isascii() else "utf-8"
     import chardet
 
     candidates = chardet.detect_all(
         data,
         ignore_threshold=True,
-        include_encodings=_UNICODE if named else _UNICODE + _LEGACY,
+        include_encodings=encodings,
         max_bytes=len(data) or 1,
         no_match_encoding=None,
         compat_names=False,
@@ -40,27 +114,15 @@ def decode(data: bytes, source: str, named: str | None = None) -> Decoded:
     best = max(
         candidates, key=lambda c: c["confidence"] + _HEAD_START * (c["encoding"] == _WESTERN)
     )
-    detected = best["encoding"]
-    if named and (detected in (None, "ascii") or re.match("utf-(16-|32)", _codec(named))):
-        detected = None
-    encoding = detected or (_codec(named) if named else "utf-8")
+    return best["encoding"]
+
+
+def _is_utf_8(data: bytes) -> bool:
+    slices = (data[start : start + _SLICE] for start in range(0, len(data), _SLICE))
     try:
-        text = data.decode(encoding)
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise UserError(
-            f"this is not text in {named or 'a known encoding'}. "
-            f"Save it as UTF-8, or name its encoding with {_NAME_IT}.",
-            place=f"{source}, line {line}",
-        ) from None
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    notes = []
-    if detected not in (None, "ascii", "utf-8", "utf-8-sig"):
-        notes.append(
-            f"{source} is read as {encoding}: {quoted(_sample(text))}. "
-            f"If that looks wrong, use {_NAME_IT}."
-        )
-    return Decoded(text, encoding, detected not in (None, *_UNICODE), notes)
+        return data.isascii() or all(codecs.iterdecode(slices, "utf-8"))
+    except UnicodeError:
+        return False
 
 
 def _codec(name: str) -> str:
@@ -74,8 +136,8 @@ def _codec(name: str) -> str:
     return codecs.lookup(name).name
 
 
-def _sample(text: str) -> str:
+def _sample(lines: list[str]) -> str:
     """Some text around the first character that another encoding would read otherwise."""
-    at = found.start() if (found := re.search(r"[^\0-\x7f]", text)) else 0
-    start = max(text.rfind("\n", 0, at) + 1, at - 15)
-    return text[start : start + 40].partition("\n")[0]
+    line = next((line for line in lines if not line.isascii()), "".join(lines[:1]))
+    start = max(found.start() - 15, 0) if (found := re.search(r"[^\0-\x7f]", line)) else 0
+    return line[start : start + 40]

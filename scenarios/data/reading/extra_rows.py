@@ -14,7 +14,7 @@ def without_extra_rows(header: Cells, grid: Grid, request: Request) -> tuple[Gri
     """Skip the header where joined files repeat it, and a spreadsheet's units and totals."""
     rows, title, source = grid.rows, tuple(header), request.source
     extras: dict[int, str] = {}
-    if len(title) > 1:
+    if len(title) > 1 and title in map(tuple, rows):
         extras = {at: "repeats the header" for at, row in enumerate(rows) if tuple(row) == title}
     if len(rows) > 2 and 0 not in extras and not request.raw and _is_units(rows[:HEAD]):
         extras[0] = "holds units, or more names"
@@ -23,13 +23,19 @@ def without_extra_rows(header: Cells, grid: Grid, request: Request) -> tuple[Gri
     if not extras:
         return grid, []
     kept = [at for at in range(len(rows)) if at not in extras]
-    notes = [
-        f"Line {grid.lines[at]} of {source} {why}, so it is skipped." for at, why in extras.items()
-    ]
+    skipped, notes = {grid.lines[at]: why for at, why in extras.items()}, []
+    if request.found.skipped is None:
+        notes = skipped_notes(skipped, source)
+    else:
+        request.found.skipped |= skipped
+    return Grid([rows[at] for at in kept], [grid.lines[at] for at in kept]), notes
+
+
+def skipped_notes(skipped: dict[int, str], source: str) -> list[str]:
+    notes = [f"Line {line} of {source} {why}, so it is skipped." for line, why in skipped.items()]
     if len(notes) > 3:
         notes[3:] = [f"So are {len(notes) - 3:,} more such lines."]
-    notes[-1] += " data.keep_rows=true keeps every row."
-    return Grid([rows[at] for at in kept], [grid.lines[at] for at in kept]), notes
+    return notes[:-1] + [f"{last} data.keep_rows=true keeps every row." for last in notes[-1:]]
 
 
 def _is_total(rows: Sequence[Cells]) -> bool:

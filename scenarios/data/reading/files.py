@@ -1,6 +1,7 @@
 """From a file of any usual kind to a table. The content decides the format, not the name."""
 
 import re
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +10,16 @@ from ....engine.errors import UserError
 from .arff import looks_like_arff, read_arff
 from .checks import require_rows
 from .converting import convert, rebuilt
-from .decoding import decode
+from .decoding import Decoder, decode
 from .delimited import read_delimited
 from .fasttext import looks_like_fasttext, read_fasttext
 from .folders import read_folder
 from .libsvm import looks_like_libsvm, read_libsvm
-from .parquet import read_parquet
+from .parquet import is_parquet, read_parquet
 from .records import looks_like_json, read_json
 from .request import Request
 from .sheets import read_workbook
-from .unpacking import read_bytes, unpack
+from .unpacking import has_long_rows, read_bytes, unpack
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNREAD = {
@@ -41,9 +42,11 @@ def read_table(path: Path, **known: Any) -> Table:
 def read(path: Path | None, request: Request) -> Table:
     """With no path, this reads standard input."""
     if path is not None and path.is_dir():
-        table = read_folder(path, request)
-    else:
-        table = _read_file(path, request)
+        return finish_file(read_folder(path, request), request)
+    return read_content([read_bytes(path, request.source)], request)
+
+
+def finish_file(table: Table, request: Request) -> Table:
     if not len(table):
         raise UserError(f"{request.source} has no rows of data. Save or export it again.")
     table.decimal, table.dates = request.decimal, request.dates
@@ -86,9 +89,14 @@ def binary_kind(data: bytes) -> str | None:
     return next((kind for magic, kind in _UNREAD.items() if re.match(magic, data)), None)
 
 
-def _read_file(path: Path | None, request: Request) -> Table:
+def is_text(start: bytes) -> bool:
+    return not (binary_kind(start) or start.startswith(_WORKBOOKS) or is_parquet(start))
+
+
+def read_content(content: list[bytes], request: Request) -> Table:
+    """This takes the file's bytes out of the list, so that they can be freed once decoded."""
     source = request.source
-    data, notes = unpack(read_bytes(path, source), source)
+    data, notes = unpack(content.pop(), source)
     if kind := binary_kind(data):
         raise UserError(
             f"{source} is {kind} file. Unpack it if it is an archive; otherwise save the "
@@ -96,33 +104,35 @@ def _read_file(path: Path | None, request: Request) -> Table:
         )
     if data.startswith(_WORKBOOKS):
         table = read_workbook(data, request)
-    elif data.startswith(b"PAR1") and b"\0" in data[:100]:
+    elif is_parquet(data):
         table = read_parquet(data, request)
     else:
-        text, encoding, guessed, encoding_notes = decode(data, source, request.encoding)
+        if not has_long_rows(data):
+            require_rows(data.count(b"\n") - 1, source)
+        decoder = Decoder(source, request.encoding)
+        lines = decoder.lines(data, final=True)
         del data
-        notes += encoding_notes
-        if guessed:
-            request.found.settled["encoding"] = encoding
+        notes += decoder.notes
+        if decoder.guessed:
+            request.found.settled["encoding"] = decoder.encoding
         try:
-            table = _read_text(text, request)
+            table = read_lines(lines, request)
         except UserError as error:  # A wrong encoding may be the cause, so it is named too.
-            message = " ".join([error.message, *encoding_notes])
+            message = " ".join([error.message, *decoder.notes])
             raise UserError(message, error.key, error.place) from None
     table.notes[:0] = notes
-    return table
+    return finish_file(table, request)
 
 
-def _read_text(text: str, request: Request) -> Table:
-    if text.startswith("```"):  # It was copied from a README, with its code fence.
-        text = re.sub(r"(?m)^```.*", "", text)
-    if not text or text.isspace():
+def read_lines(lines: list[str], request: Request) -> Table:
+    if lines and lines[0].startswith("```"):  # It was copied from a README, with its code fence.
+        lines = ["" if line.startswith("```") else line for line in lines]
+    if not (opening := "\n".join(islice(filter(str.strip, lines), 2))):
         raise UserError(f"{request.source} is empty. Save or export it again.")
-    if looks_like_json(text, Path(request.source).suffix):
-        return read_json(text, request)
-    require_rows(text.count("\n") - 1, request.source)
-    lines = text.split("\n")
-    if looks_like_arff(text):
+    if looks_like_json(opening, Path(request.source).suffix):
+        return read_json("\n".join(lines), request)
+    require_rows(len(lines) - 2, request.source)
+    if looks_like_arff(lines):
         return read_arff(lines, request)
     if not (request.raw or request.columns or request.separator):
         if looks_like_fasttext(lines):

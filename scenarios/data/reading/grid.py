@@ -45,6 +45,8 @@ def is_number(text: str) -> bool:
 def misfit(header: Cells, rows: Sequence[Cells]) -> int | None:
     """The first row with too many or too few cells. Empty ones at the end do not count."""
     width, named = len(header), filled(header)
+    if set(map(len, rows)) == {width}:
+        return None
     odd = (at for at, row in enumerate(rows) if len(row) != width)
     odd = (at for at in odd if len(rows[at]) < named or filled(rows[at]) > width)
     return next((at for at in odd if filled(rows[at])), None)

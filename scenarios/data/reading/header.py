@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from ....engine.data.parse_numbers import cell_text, is_missing, number
 from ....engine.data.table import Table, plain_name
@@ -27,9 +27,10 @@ def find_header(grid: Grid, request: Request) -> int | None:
     positional = request.target_index is not None and max(request.target_index, 1) < usual
     # Rows of data often hold a 1, so a number is first taken for a position, and a word for a name.
     if not (positional and plain_name(request.target or "").isdigit()):
-        holders = [at for at, row in enumerate(rows) if request.is_met_by(map(cell_text, row))]
-        if holders and (not positional or looks_like_header(rows[holders[0] :], True)):
-            return next((at for at in holders if filled(rows[at]) >= usual), holders[0])
+        holders = (at for at, row in enumerate(rows) if request.is_met_by(map(cell_text, row)))
+        top = next(holders, None)
+        if top is not None and (not positional or looks_like_header(rows[top:], True)):
+            return next((at for at in chain([top], holders) if filled(rows[at]) >= usual), top)
     if not positional or request.columns:
         return None
     first = next(at for at, row in enumerate(rows) if 2 * filled(row) > usual)

@@ -3,7 +3,8 @@
 import io
 import json
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,60 +17,105 @@ from .records import flat_cell
 from .request import Request
 
 _BATCH_BYTES, _BATCH_ROWS = 2**23, 4096
+_PART_ROWS = 50_000
 _PANDAS_INDEX = "__index_level_0__"
 
 
+def is_parquet(start: bytes) -> bool:
+    return start.startswith(b"PAR1") and b"\0" in start[:100]
+
+
 def read_parquet(data: bytes, request: Request) -> Table:
-    source = request.source
-    try:
-        names, size = _measure(data, source)
-        request.found.categories += _categories(data)
-        require_distinct(names, source)
+    with _reading(request.source):
+        names, size = _names(data, request), _batch_rows(data)
+        _require_within_limits(data, size, request.source)
         columns: dict[str, list[Any]] = {name: [] for name in names}
         for batch in _batches(data, size):
-            for cells, array in zip(columns.values(), batch, strict=True):
-                cells += _cells(array)
-    except (UserError, KeyboardInterrupt):
+            _extend(columns, batch)
+    return _table(columns, request)
+
+
+def parquet_parts(path: Path, request: Request, multiple: int) -> Iterator[Table]:
+    """Its rows in tables, of which all but the last have a `multiple` of so many."""
+    with _reading(request.source):
+        columns: dict[str, list[Any]] = {name: [] for name in _names(path, request)}
+        size, done, held = _batch_rows(path), 0, 0
+        for batch in _batches(path, size):
+            held += _bytes_in(batch)
+            limits.require(held, limits.FILE_BYTES, f"unpacked bytes in {request.source}", SAMPLE)
+            waiting = _extend(columns, batch)
+            is_enough = not done or held >= _BATCH_BYTES or waiting >= _PART_ROWS
+            if is_enough and (count := waiting - waiting % multiple):
+                yield _table({name: c[:count] for name, c in columns.items()}, request, done)
+                columns = {name: cells[count:] for name, cells in columns.items()}
+                done, held = done + count, 0
+    if not done or any(columns.values()):
+        yield _table(columns, request, done)
+
+
+def _extend(columns: dict[str, list[Any]], batch: list[Any]) -> int:
+    """Add a batch's rows, and say how many there are now."""
+    for cells, array in zip(columns.values(), batch, strict=True):
+        cells += _cells(array)
+    return max(map(len, columns.values()))
+
+
+@contextmanager
+def _reading(source: str) -> Iterator[None]:
+    try:
+        yield
+    except (UserError, KeyboardInterrupt, GeneratorExit):
         raise
     except BaseException as error:  # A panic in the Rust library is not an Exception.
         raise UserError(
             f"{source} is not a Parquet file that can be read ({error}). Export it again."
         ) from None
-    notes = []
+
+
+def _table(columns: dict[str, list[Any]], request: Request, rows_before: int = 0) -> Table:
+    source, notes = request.source, []
     if _PANDAS_INDEX in columns and not request.raw:
         del columns[_PANDAS_INDEX]
         notes.append(
             f"The index that pandas saved in {source} is left out. data.raw=true keeps it."
         )
-    return Table(columns, source, notes=notes)
+    table = Table(columns, source, notes=notes)
+    table.rows_before = rows_before
+    return table
 
 
-def _measure(data: bytes, source: str) -> tuple[list[str], int]:
-    """Give the column names and the number of rows to read at a time.
-
-    A tiny file can hold a huge table, so this first pass checks the limits and keeps no rows.
-    """
-    from arro3.io import read_parquet
-
-    names = read_parquet(io.BytesIO(data)).schema.names
+def _batch_rows(data: bytes | Path) -> int:
     first = sum(array.nbytes for array in next(_batches(data, 1), []))
-    size = max(1, min(_BATCH_BYTES // max(first, 1), _BATCH_ROWS))
+    return max(1, min(_BATCH_BYTES // max(first, 1), _BATCH_ROWS))
+
+
+def _bytes_in(batch: list[Any]) -> int:
+    """In Python, even a value of one bit takes 8 bytes."""
+    return sum(max(array.nbytes, 8 * len(array)) for array in batch)
+
+
+def _require_within_limits(data: bytes, size: int, source: str) -> None:
+    """A tiny file can hold a huge table, so this first pass keeps no rows."""
     rows = unpacked = 0
     for batch in _batches(data, size):
-        rows += len(batch[0])
-        # In Python, even a value of one bit takes 8 bytes.
-        unpacked += sum(max(array.nbytes, 8 * len(array)) for array in batch)
+        rows, unpacked = rows + len(batch[0]), unpacked + _bytes_in(batch)
         require_rows(rows, source)
         limits.require(unpacked, limits.FILE_BYTES, f"unpacked bytes in {source}", SAMPLE)
-    return names, size
 
 
-def _categories(data: bytes) -> list[str]:
-    """The columns that were saved as categories. pandas lists those of numbers in its metadata."""
-    from arro3.core import DataType
+def _names(data: bytes | Path, request: Request) -> list[str]:
     from arro3.io import read_parquet
 
-    schema = read_parquet(io.BytesIO(data)).schema
+    schema = read_parquet(io.BytesIO(data) if isinstance(data, bytes) else data).schema
+    request.found.categories += _categories(schema)
+    require_distinct(schema.names, request.source)
+    return schema.names
+
+
+def _categories(schema: Any) -> list[str]:
+    """The columns that were saved as categories. pandas lists those of numbers in its metadata."""
+    from arro3.core import DataType
+
     kinds = zip(schema.names, schema.types, strict=True)
     names = [name for name, kind in kinds if DataType.is_dictionary(kind)]
     with suppress(ValueError, LookupError, TypeError):
@@ -78,7 +124,7 @@ def _categories(data: bytes) -> list[str]:
     return names
 
 
-def _batches(data: bytes, size: int) -> Iterator[list[Any]]:
+def _batches(data: bytes | Path, size: int) -> Iterator[list[Any]]:
     from arro3.core import DataType
     from arro3.io import read_parquet
 

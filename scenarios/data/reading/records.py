@@ -25,7 +25,7 @@ def looks_like_json(text: str, suffix: str) -> bool:
 
 def read_json(text: str, request: Request) -> Table:
     try:
-        values, lines = _values(text, request.source)
+        values, lines = _values(text, request.source, request.goes_on)
         if len(values) > 1:
             return _from_rows(values, request, lines)
         return _from_value(values[0], request)
@@ -33,7 +33,7 @@ def read_json(text: str, request: Request) -> Table:
         raise UserError(f"{request.source} is nested too deeply. {_SHAPES}") from None
 
 
-def _values(text: str, source: str) -> tuple[list[Any], list[int]]:
+def _values(text: str, source: str, goes_on: bool) -> tuple[list[Any], list[int]]:
     """The JSON values in a text, one after another, and the line on which each starts."""
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -49,6 +49,9 @@ def _values(text: str, source: str) -> tuple[list[Any], list[int]]:
         try:
             value, end = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
+            is_cut_short = error.msg.startswith("Unterminated") or not _NEXT.search(text, error.pos)
+            if goes_on and values and is_cut_short:
+                break
             raise UserError(
                 f"this is not valid JSON "
                 f"({error.msg.removesuffix(' at')}). Correct it there, or export the file again.",
@@ -114,13 +117,17 @@ def _from_rows(rows: list[Any], request: Request, lines: list[int] | None = None
     source = request.source
     require_rows(len(rows), source)
     if rows and all(isinstance(row, list) for row in rows):
-        return from_grid(Grid.of([flat_cell(cell) for cell in row] for row in rows), request)
+        table = from_grid(Grid.of([flat_cell(cell) for cell in row] for row in rows), request)
+        if request.goes_on:  # Its `lines` count the lists, so they cannot say where a part ends.
+            table.lines = None
+        return table
+
+    def where(at: int) -> str:
+        return f"{source}, line {lines[at]}" if lines else f"{source}, row {at + 1}"
+
     for at, row in enumerate(rows):
         if not isinstance(row, dict):
-            where = f"line {lines[at]}" if lines else f"row {at + 1}"
-            raise UserError(
-                f"this is not an object with named values. {_SHAPES}", place=f"{source}, {where}"
-            )
+            raise UserError(f"this is not an object with named values. {_SHAPES}", place=where(at))
     spellings: dict[str, list[str]] = {}
     for name in dict.fromkeys(name for row in rows for name in row):
         spellings.setdefault(plain_name(name), []).append(name)
@@ -133,7 +140,7 @@ def _from_rows(rows: list[Any], request: Request, lines: list[int] | None = None
         for other in others:  # rows may spell one key differently
             for at, row in enumerate(rows):
                 if other in row:
-                    require_distinct(row, f"{source}, row {at + 1},")
+                    require_distinct(row, f"{where(at)},")
                     columns[name][at] = row[other]
     return _from_lists(columns, source, lines)
 

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from ....engine.data.parse_dates import Order
 from ....engine.data.parse_numbers import Mark, label_key, number
 from ....engine.data.table import plain_name
 
 FEATURES = "features"  # the one column that sparse data is kept in
+# Whether quotes keep CSV's rules, are ordinary text, or enclose cells but also stand inside them.
+Quoting = Literal["strict", "literal", "loose"]
 _PART = re.compile(r"(.+)_\d+")
 
 
@@ -22,6 +24,9 @@ class Found:
     settled: dict[str, Any] = field(default_factory=dict)
     replaced: list[str] = field(default_factory=list)  # columns that were turned into others
     categories: list[str] = field(default_factory=list)  # columns that it declares to be such
+    quoting: Quoting = "strict"
+    # Given a dict, the reader lists here the lines that are not data, and makes no note of them.
+    skipped: dict[int, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Request:
     like: Sequence[str] = ()  # The columns of the training file, if this one must be read alike.
     classes: Sequence[str] = ()  # those of the model that is to predict for the file
     whole: Sequence[str] = ()  # Settings name these columns, so they are not spread over several.
+    goes_on: bool = False  # More of the file follows, so a last row that is cut short is left out.
 
     # The keys of [data] with the same names.
     columns: Sequence[str] = ()

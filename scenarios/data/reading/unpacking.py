@@ -4,6 +4,7 @@ import io
 import re
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -14,22 +15,100 @@ from .checks import SAMPLE, require_rows
 _CHUNK = 2**20
 _KEPT = 64 * _CHUNK  # A file that unpacks to more is measured first, and then read again.
 _BZ2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)")
-_MANY_LINES = re.compile(rb"\s*(\[|\{\s*\n)")  # indented JSON has many lines for each row
+_MANY_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*(\[|\{\s*\n)")
 _ABOUT = re.compile(r"(read_?me|licen[cs]e|index)(\.(txt|md))?|.*\.(names|md|pdf)", re.IGNORECASE)
 
 
 def read_bytes(path: Path | None, source: str) -> bytes:
     """With no path, this reads standard input."""
+    with _file(path, source) as file:
+        return _rest(file, source)
+
+
+@contextmanager
+def _file(path: Path | None, source: str) -> Iterator[IO[bytes]]:
+    if path is None and (sys.stdin is None or sys.stdin.isatty()):
+        raise UserError("Nothing is piped to standard input. Pipe a file in, or name one.")
+    with _reading(source):
+        file = nullcontext(sys.stdin.buffer) if path is None else path.open("rb")
+    with file as opened:
+        yield opened
+
+
+@contextmanager
+def _reading(source: str) -> Iterator[None]:
     try:
-        if path is None:
-            if sys.stdin is None or sys.stdin.isatty():
-                raise UserError("Nothing is piped to standard input. Pipe a file in, or name one.")
-            return b"".join(_chunks(sys.stdin.buffer, f"bytes in {source}"))
-        limits.require(path.stat().st_size, limits.FILE_BYTES, f"bytes in {source}", SAMPLE)
-        with path.open("rb") as file:  # a pipe has no size to check first
-            return b"".join(_chunks(file, f"bytes in {source}"))
+        yield
     except OSError as error:
         raise UserError(f"Cannot read {source}: {error.strerror}. Check the path.") from None
+
+
+def _rest(file: IO[bytes], source: str) -> bytes:
+    with _reading(source):
+        if not file.seekable():  # A pipe has no size to check first.
+            return b"".join(_chunks(file, f"bytes in {source}"))
+        here, size = file.tell(), file.seek(0, io.SEEK_END)
+        limits.require(size, limits.FILE_BYTES, f"bytes in {source}", SAMPLE)
+        file.seek(here)
+        # A device may give more than its size, and may never end.
+        return b"".join([file.read(size), *_chunks(file, f"bytes in {source}")])
+
+
+class _Recorder(io.RawIOBase):
+    """Keeps what is read from a file, since a pipe cannot be read again."""
+
+    def __init__(self, file: IO[bytes], source: str) -> None:
+        self._file, self._source = file, source
+        self.kept: list[bytes] | None = []
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _reading(self._source):
+            data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        if self.kept is not None:
+            self.kept.append(data)
+        return len(data)
+
+
+class Stream:
+    """A file's bytes, unpacked as they are read. Until `forget`, it can still be had whole."""
+
+    def __init__(self, file: IO[bytes], source: str) -> None:
+        self._file, self._source, self._recorder = file, source, _Recorder(file, source)
+        buffered = io.BufferedReader(self._recorder)
+        decompressor = _decompressor(buffered.peek(10))
+        self._unpacked = decompressor(buffered) if decompressor else buffered
+        self.is_plain_file, self.ended = file.seekable() and not decompressor, False
+
+    def read(self, size: int) -> bytes:
+        """So many bytes, and the rest of their last line unless that is as long again."""
+        with _unpacking(self._source):
+            data = self._unpacked.read(size)
+            self.ended = len(data) < size
+            return data if self.ended else data + self._unpacked.readline(size)
+
+    def forget(self) -> None:
+        self._recorder.kept = None
+
+    def whole(self) -> bytes:
+        """All of the file, as it is stored."""
+        kept, self._recorder.kept = self._recorder.kept or [], None
+        return b"".join([*kept, _rest(self._file, self._source)])
+
+
+@contextmanager
+def opened(path: Path | None, source: str) -> Iterator[Stream]:
+    """With no path, this reads standard input."""
+    with _file(path, source) as file:
+        yield Stream(file, source)
+
+
+def has_long_rows(start: bytes) -> bool:
+    """Indented JSON has many lines for each row."""
+    return bool(_MANY_LINES.match(start))
 
 
 def _chunks(file: IO[bytes], what: str) -> Iterator[bytes]:
@@ -44,11 +123,15 @@ def _chunks(file: IO[bytes], what: str) -> Iterator[bytes]:
 def unpack(data: bytes, source: str) -> tuple[bytes, list[str]]:
     """What a compressed file holds, with any notes. Other files come back as they are."""
     notes: list[str] = []
-    try:
+    with _unpacking(source):
         opener = _opener(data, source, notes)
-        if opener is None:
-            return data, notes
-        return _unpacked(opener, source), notes
+        return _unpacked(opener, source) if opener else data, notes
+
+
+@contextmanager
+def _unpacking(source: str) -> Iterator[None]:
+    try:
+        yield
     except (UserError, MemoryError):
         raise
     except Exception as error:  # each decompressor has its own ways to fail
@@ -64,24 +147,30 @@ def _unpacked(opener: Callable[[], IO[bytes]], source: str) -> bytes:
         if count == 1 or count * _CHUNK <= _KEPT:
             kept.append(chunk)
         lines += chunk.count(b"\n")
-        if lines > limits.ROWS and not _MANY_LINES.match(kept[0]):
+        if lines > limits.ROWS and not has_long_rows(kept[0]):
             require_rows(lines - 1, source)
     return b"".join(kept) if count == len(kept) else opener().read()
 
 
-def _opener(data: bytes, source: str, notes: list[str]) -> Callable[[], Any] | None:
-    if data.startswith(b"\x1f\x8b"):
+def _decompressor(start: bytes) -> Callable[[IO[bytes]], Any] | None:
+    if start.startswith(b"\x1f\x8b"):
         import gzip
 
-        return lambda: gzip.open(io.BytesIO(data))
-    if _BZ2.match(data):
+        return gzip.open
+    if _BZ2.match(start):
         import bz2
 
-        return lambda: bz2.open(io.BytesIO(data))
-    if data.startswith(b"\xfd7zXZ\0"):
+        return bz2.open
+    if start.startswith(b"\xfd7zXZ\0"):
         import lzma
 
-        return lambda: lzma.open(io.BytesIO(data))
+        return lzma.open
+    return None
+
+
+def _opener(data: bytes, source: str, notes: list[str]) -> Callable[[], Any] | None:
+    if decompressor := _decompressor(data):
+        return lambda: decompressor(io.BytesIO(data))
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _zip_opener(data, source, notes)
     return None

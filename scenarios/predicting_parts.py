@@ -1,0 +1,65 @@
+"""Predicts for a file a part at a time, and gathers the parts' notes into those of the whole."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..engine.data.table import Table
+from ..engine.features.surprises import Tally
+from .data.reading.streaming import Unsettled
+from .exporting import Row, answer_columns, predicted_rows
+from .predicting import Predictor
+
+_DETAILS = re.compile(r"'.*?'|\".*?\"|[\d,.]+|s\b")  # Notes that differ only in these are alike.
+_CHOICES = [("mark", "decimal mark", "data.decimal"), ("order", "order of dates", "data.dates")]
+
+
+class PartPredictor:
+    def __init__(self, model: Predictor, probabilities: bool) -> None:
+        self._model, self._probabilities = model, probabilities
+        self._tally, self._rows = Tally(), 0
+        self._choices: dict[tuple[str, str], str] = {}
+        self._notes: list[str] = []
+        # For each kind of note: the index and words of the first, and the rows that it is about.
+        self._kinds: dict[str, tuple[int, str, str]] = {}
+
+    def rows(self, parts: Iterable[Table]) -> Iterator[Iterator[Row]]:
+        """For each part, its rows with their answers. The first part's start with the names."""
+        model = self._model
+        for part in parts:
+            table = model.new_rows(part)
+            found = model.predict_table(table, self._tally)
+            self._require_alike(table)
+            rows = predicted_rows(part, answer_columns(model.learner, found, self._probabilities))
+            if self._rows:
+                next(rows)
+            self._take_notes(part, found.notes)
+            self._rows += len(part)
+            yield rows
+
+    def notes(self) -> list[str]:
+        return [*self._notes, *self._tally.notes()]
+
+    def _take_notes(self, part: Table, notes: list[str]) -> None:
+        """Of the notes that come up in part after part, only the first is kept."""
+        earlier = dict(self._kinds)
+        for note in notes:
+            if (kind := _DETAILS.sub("", note)) not in earlier:
+                rows = f"rows {self._rows + 1:,} to {self._rows + len(part):,}"
+                self._kinds.setdefault(kind, (len(self._notes), note, rows))
+                self._notes.append(note)
+                continue
+            index, first, rows = earlier[kind]
+            if note != first or note not in part.notes:  # It may count rows, as others do not.
+                self._notes[index] = f"{first} That is in {rows}, and later rows have more."
+
+    def _require_alike(self, table: Table) -> None:
+        """A part may lack the cells that proved a column's decimal mark or its order of dates."""
+        for name, now in self._model.learner.dataset.pipeline.formats(table):
+            for key, what, cure in _CHOICES:
+                choice = getattr(now, key)
+                if choice and self._choices.setdefault((name, key), choice) != choice:
+                    raise Unsettled(
+                        f"from here on, column {name!r} seems to have another {what} than above. "
+                        f"If it does not, name that with --set {cure}.",
+                        place=table.where(0),
+                    )

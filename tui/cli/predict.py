@@ -1,0 +1,103 @@
+"""`stepgrad predict`: it prints each part of a file as soon as it has read it."""
+
+from __future__ import annotations
+
+import io
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
+from typing import TextIO
+
+from ...engine.data.table import Table
+from ...engine.errors import UserError
+from ...scenarios.data.reading.streaming import Unsettled
+from ...scenarios.exporting import Row
+from ...scenarios.files.access import STANDARD_INPUT
+from ...scenarios.files.csv_output import write_csv
+from ...scenarios.files.jsonl_output import write_jsonl
+from ...scenarios.files.paths import located, replacing
+from ...scenarios.files.writer import PREDICTIONS, Writer
+from ...scenarios.predicting import load_model
+from ...scenarios.predicting_parts import PartPredictor
+from ..source import Source
+from .headless import working
+from .telling import tell
+
+_AS_A_FILE = "Give the data as a file, and use --output: it can then be read again as a whole."
+
+
+def predict(
+    source: Source, file: str, probabilities: bool, format: str, output: str | None
+) -> None:
+    write, stdout = write_jsonl if format == "jsonl" else write_csv, sys.stdout
+    if output:
+        Writer().check(located(output), PREDICTIONS)
+    with working():
+        model = load_model(source.name or "", source.functions(), source.changes())
+        with _to_file(output) if output else _to_stdout(stdout) as out:
+
+            def put(parts: Iterable[Table]) -> list[str]:
+                predictor = PartPredictor(model, probabilities)
+                write(chain.from_iterable(_flushing(predictor.rows(parts), out.file)), out.file)
+                return predictor.notes()
+
+            try:
+                notes = put(model.read_in_parts(file))
+            except Unsettled as error:
+                if file == STANDARD_INPUT or not located(file).is_file() or not out.take_back():
+                    raise UserError(f"{error.message} {_AS_A_FILE}", place=error.place) from None
+                notes = put([model.read(file)])
+    for note in notes:
+        tell(note)
+
+
+def _flushing(parts: Iterable[Iterable[Row]], file: TextIO) -> Iterator[Iterable[Row]]:
+    for rows in parts:
+        yield rows
+        file.flush()  # The next part may be a long time in coming down a pipe.
+
+
+class _Output:
+    def __init__(self, file: TextIO) -> None:
+        self.file = file
+        self._was_empty = self._size() == 0
+
+    def take_back(self) -> bool:
+        """Empty it again, if it is a file on disk that holds only what was written here."""
+        with suppress(OSError):
+            self.file.flush()
+            if self._was_empty and self._size() == self.file.tell():
+                self.file.seek(0)
+                self.file.truncate()
+                return True
+        return False
+
+    def _size(self) -> int | None:
+        with suppress(OSError, ValueError):
+            status = os.fstat(self.file.fileno())
+            return status.st_size if stat.S_ISREG(status.st_mode) else None
+        return None
+
+
+@contextmanager
+def _to_file(name: str) -> Iterator[_Output]:
+    with replacing(located(name)) as draft:
+        text = io.TextIOWrapper(draft, "utf-8", "replace")
+        try:
+            yield _Output(text)
+        finally:
+            text.detach()
+
+
+@contextmanager
+def _to_stdout(stdout: TextIO) -> Iterator[_Output]:
+    """After a fault, `> FILE` leaves an empty file, and not one that seems to be whole."""
+    out = _Output(stdout)
+    try:
+        yield out
+    except BaseException:
+        out.take_back()
+        raise
