@@ -123,7 +123,7 @@ class SparseInputs(Inputs):
         used, columns = renumber(features, self.width)
         values, shape = self._values(stored, features, rows, lengths), (len(rows), len(used))
         if shape[0] * shape[1] > self.DENSE_CELLS:
-            starts = offsets(lengths)
+            starts = offsets(lengths).astype(np.int32)
             return type(self._stored)((values, columns, starts), shape), used
         x = np.zeros(shape)
         # This is x[row, column] = value for every stored value, done on the flat array.
@@ -155,7 +155,7 @@ def renumber(items: Rows, bound: int) -> tuple[Rows, Rows]:
     This is np.unique with return_inverse, for integers below `bound`. It is quicker because it does
     not sort.
     """
-    slots, positions = np.empty(bound, np.intp), np.arange(len(items))
+    slots, positions = np.empty(bound, np.int32), np.arange(len(items), dtype=np.int32)
     # Each item writes its position to its slot. Of equal items only the last write survives, so
     # exactly one of them reads its own position back.
     slots[items] = positions

@@ -11,6 +11,8 @@ from ...engine.data.table import Table
 
 # Signs such as + and - are not among these, since they tell A+ from A- and 1 from -1.
 _OUTER_PUNCTUATION = ".,;:!?…¡¿\"'“”„‘’«»()[]。，、；：！？．（）「」『』《》؟،۔।"
+_LOWER = bytes(range(256)).lower()
+_SIGNS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 # Comparing cells is the slow part, and the guesses and every split ask about the same columns.
 _KEYS: WeakKeyDictionary[Table, dict[str, Array]] = WeakKeyDictionary()
 
@@ -99,8 +101,18 @@ def _holds_long_texts(column: Column) -> bool:
 
 
 def _hashes(column: Column, rows: Rows) -> Array:
+    """Texts that are equal once `_plain` get equal hashes. So may a few others."""
     texts = as_texts(list(map(column.__getitem__, rows.tolist())))
-    return np.fromiter(map(hash, map(_plain, texts)), np.int64, len(texts))
+    # The translation drops all that `_plain` would drop from ASCII, and is much quicker.
+    hashes = [
+        hash(
+            (text if text.isascii() else _plain(text))
+            .encode("utf-8", "replace")
+            .translate(_LOWER, _SIGNS)
+        )
+        for text in texts
+    ]
+    return np.array(hashes, np.int64)
 
 
 def _first_equal(values: Array) -> Array:

@@ -6,6 +6,7 @@ import hashlib
 import json
 import math
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -210,4 +211,8 @@ def decode(content: bytes, label: str) -> RunFile:
 
 def _checksum(values: dict[str, Any]) -> str:
     """Hash the content and not the bytes, so that new line ends or indentation do no harm."""
+    if values["format"] != 1:
+        # MessagePack is ten times as quick, but has no room for an integer of over 64 bits.
+        with suppress(OverflowError):
+            return hashlib.sha256(msgspec.msgpack.encode(values, order="sorted")).hexdigest()
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()

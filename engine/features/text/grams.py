@@ -61,6 +61,22 @@ class Chunk(NamedTuple):
         return Chunk(self.ids[keep], offsets(keep)[self.starts])
 
 
+class Store:
+    """One array for the tokens of all the chunks.
+
+    The system gives a large array memory only as it is filled, and takes it all back when it is
+    freed. Many small ones would leave theirs with the allocator.
+    """
+
+    def __init__(self, most: int) -> None:
+        self._ids, self._end = np.empty(most, np.int32), 0
+
+    def add(self, ids: Array) -> Array:
+        kept = self._ids[self._end : self._end + len(ids)]
+        kept[:], self._end = ids, self._end + len(ids)
+        return kept
+
+
 @dataclass(frozen=True)
 class Tokens:
     """Rows of tokens, each token being an index into `words`."""
@@ -88,15 +104,15 @@ class Tokens:
         """Replace each token by its parts. `split` sees each distinct token once."""
         return self.replaced(Tokens.of(self.words, split))
 
-    def replaced(self, parts: Tokens, in_place: bool = False) -> Tokens:
-        """Replace each word by the tokens in its row of `parts`. `in_place` uses these up."""
-        flat = np.concatenate([chunk.ids for chunk in parts.chunks])
-        firsts = offsets(parts.lengths())
-        chunks = self.chunks if in_place else self.chunks.copy()
-        for index, (ids, starts) in enumerate(chunks):
+    def replaced(self, parts: Tokens) -> Tokens:
+        """Replace each word by the tokens in its row of `parts`."""
+        flat, sizes = np.concatenate([chunk.ids for chunk in parts.chunks]), parts.lengths()
+        firsts, chunks = offsets(sizes), []
+        store = Store(sum(int(sizes.take(chunk.ids).sum()) for chunk in self.chunks))
+        for ids, starts in self.chunks:
             # `parts` has a row for each word, so selecting a row for each token lists their parts.
             lengths, indices = select_rows(firsts, ids.astype(np.intp))
-            chunks[index] = Chunk(flat.take(indices), offsets(lengths).take(starts))
+            chunks.append(Chunk(store.add(flat.take(indices)), offsets(lengths).take(starts)))
         return Tokens(parts.words, chunks)
 
     def renamed(self, names: Sequence[str]) -> Tokens:
@@ -191,7 +207,6 @@ def count_grams(
     total = sum(len(chunk.ids) for chunk in tokens.chunks) * len(lengths)
     limits.require(total, limits.CELLS, "n-grams", "Use fewer values of n or fewer rows.")
     # One array holds first every n-gram's number and then, written over those, each row's items.
-    # The system gives it memory only as it is filled, so its spare end costs nothing.
     items = np.empty(total, np.int32)
     keys, ranks = _number_grams(tokens, lengths, items, report)
     grams = Grams(tokens.words, keys, lengths, joiner)

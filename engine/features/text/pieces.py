@@ -14,7 +14,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...data.ragged import lengths_of, offsets
-from .grams import Chunk, Report, Tokens, chunk_bounds, quiet
+from .grams import Chunk, Report, Store, Tokens, chunk_bounds, quiet
 from .numbering import ABSENT, Numbering
 from .sharing import shared
 
@@ -33,9 +33,11 @@ def _pieces_of(texts: Sequence[str], report: Report) -> Tokens:
     lengths = lengths_of(texts)
     if lengths.sum() < FEW:
         return Tokens.of(texts, str.split, report)
-    reader, chunks = _Reader(), []
+    # Each piece but a text's last takes a space too, and so at least two characters.
+    reader, store, chunks = _Reader(), Store(int((lengths + 1).sum()) // 2), []
     for start, end in chunk_bounds(lengths):
-        chunks.append(reader.read(texts[start:end]))
+        ids, starts = reader.read(texts[start:end])
+        chunks.append(Chunk(store.add(ids), starts))
         report(end, len(texts))
     pieces = Tokens(reader.words, chunks)
     # Only the plain space has cut them so far. Tabs, line breaks and the like are still inside.

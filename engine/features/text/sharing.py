@@ -26,10 +26,6 @@ def sharing(templates: int = 1, kept: Shared | None = None) -> Iterator[None]:
         _current.reset(previous)
 
 
-def is_sharing() -> bool:
-    return _current.get() is not None
-
-
 def shared(way: Hashable, texts: Sequence[str], cut: Callable[[], Tokens]) -> Tokens:
     """What `cut` gives, unless equal texts have been cut in the same `way` already."""
     if (kept := _current.get()) is None:

@@ -18,7 +18,7 @@ import numpy as np
 from ...arrays import last_true
 from .grams import Chunk, Report, Tokens, quiet
 from .pieces import pieces_of
-from .sharing import is_sharing, shared
+from .sharing import shared
 
 Mask = Literal["url", "number", "name"]
 MASKS: dict[Mask, str] = {
@@ -97,7 +97,7 @@ class Tokenizer:
             parts = shared(self.masks, pieces.words, lambda: self.cut_all(pieces.words))
         names = list(map(self.normal, parts.words))
         if not self.negation:
-            return pieces.replaced(parts.renamed(names), in_place=not is_sharing())
+            return pieces.replaced(parts.renamed(names))
         names += [NEGATED + name if is_word(name) else name for name in names]
         return negated(pieces.replaced(parts)).renamed(names)
 

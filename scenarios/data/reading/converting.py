@@ -157,7 +157,7 @@ def _has_label_lists(cells: Column, head: list[Any]) -> bool:
     """Whether the labels are all lists, or any is a list of words. `[deleted]` is just a label."""
     if all(_LABELS.fullmatch(str(cell)) for cell in head):
         return bool(head)
-    quoting = (cell for cell in map(str, cells) if cell.startswith(('["', "['")))
+    quoting = (cell for cell in set(map(str, cells)) if cell.startswith(('["', "['")))
     return any(map(_LABELS.fullmatch, quoting))
 
 

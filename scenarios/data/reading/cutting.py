@@ -14,6 +14,7 @@ from .request import Request
 
 SEPARATORS = ("\t", ";", ",", "|")
 SPACES = " "  # This stands for any run of white space. The last column takes the rest of the line.
+_RUN = 4096  # rows
 
 
 def split_head(lines: list[str], separator: str, request: Request) -> Grid:
@@ -138,6 +139,7 @@ def _parse(
     reader = csv.reader(quoted_lines(), delimiter=separator, skipinitialspace=spaced, strict=strict)
     # Rows are made only at the end. Made among the cells, their memory could not be given back.
     cells: list[str] = []
+    known: dict[str, str] = {}
     widths, starts, broken = array("q"), array("q"), None
     for line, text in numbered:
         if spaced or '"' in text:
@@ -155,7 +157,17 @@ def _parse(
             starts.append(line)
             if len(starts) == most:
                 break
+            if len(starts) % _RUN == 0 and widths[-_RUN:].count(len(row)) == _RUN:
+                _share_repeats(cells, len(row), known)
     return Grid(_rows_of(cells, widths), starts.tolist()), broken
+
+
+def _share_repeats(cells: list[str], width: int, known: dict[str, str]) -> None:
+    """In the last run of rows, give equal labels one string. Each would take over 50 bytes."""
+    for first in range(len(cells) - _RUN * width, len(cells) - (_RUN - 1) * width):
+        if len(set(cells[first : first + 32 * width : width])) <= 16:
+            column = cells[first::width]
+            cells[first::width] = map(known.setdefault, column, column)
 
 
 def _rows_of(cells: list[str], widths: Sequence[int]) -> list[Cells]:
