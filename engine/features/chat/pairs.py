@@ -116,7 +116,7 @@ class Pairs:
         # `seen` is a flat (messages, people) table. Adding 2 makes room for NOBODY and NOBODY - 1.
         stride = int(self.digest.headcount) + 2
         seen = np.zeros(len(self.own) * stride, bool)
-        starts = np.arange(2, len(seen), stride)[:, None]
+        starts = np.arange(len(self.own))[:, None] * stride + 2
         seen[(people + starts).take(cells)] = True
         return seen.take(self.them + starts)
 
