@@ -119,6 +119,8 @@ def _train_and_keep(
                 ending.check()
                 output += filter(None, [_do(trainer, command, exact)])
             if not commands:
+                timeline = trainer.debugger.timeline
+                timeline.checkpoints.keep_few(timeline.end)
                 trainer.train()
         except BaseException:
             ending.when, resources.on_progress = "on leaving", None

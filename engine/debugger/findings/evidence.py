@@ -13,7 +13,8 @@ from ...arrays import Array, Rows, stream
 from ...models.settings import Train
 from ...models.state import State
 from ..runs import Run
-from ..work import SLICE, Work
+from ..timeline.measuring import scored
+from ..work import Work, part
 from .columns import Columns, read_columns
 from .fit import Fit, Scored
 from .text_fit import TextFit, text_fit
@@ -75,6 +76,7 @@ class Evidence:
 
     def gather(self) -> Work[None]:
         timeline = self.timeline
+        yield from part(timeline.history.catch_up(), 0, 0)
         self.state = yield from self.state_at(
             timeline.kept_step if self.finished else timeline.frontier
         )
@@ -95,13 +97,10 @@ class Evidence:
         return (yield from self.timeline.state_at(step))
 
     def scored(self, rows: Rows) -> Work[Scored]:
-        size, blocks = max(4, int(SLICE / self.learner.row_cost)), []
-        for start in range(0, len(rows), size):
-            blocks.append(
-                self.learner.scores(self.state, self.dataset.inputs, rows[start : start + size])
-            )
-            yield start / len(rows)
-        scores = np.concatenate(blocks) if blocks else np.zeros((0, 1))
+        scores = np.zeros((0, 1))
+        if len(rows):
+            scores = yield from scored(self.learner, self.state, rows)
+            yield 1.0
         return Scored(rows, self.dataset.labels[rows], scores)
 
     def curve(self, split: str) -> tuple[Array, Array]:

@@ -47,7 +47,7 @@ def _noise(evidence: Evidence) -> Work[LabelNoise | None]:
         return noise
     # A network learns wrong labels by heart even before its best epoch, which hides them. Early on,
     # it knows only what many rows share.
-    early, spacing = step // EARLY, evidence.timeline.checkpoints.spacing
+    early, spacing = step // EARLY, evidence.timeline.first_spacing
     early -= early % spacing if early > spacing else 0  # A checkpoint takes no replay.
     if not (early and len(rows := evidence.validation.rows)):
         return None

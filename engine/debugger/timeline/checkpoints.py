@@ -19,6 +19,11 @@ class Checkpoints:
     def __len__(self) -> int:
         return len(self._spaced) + len(self._near)
 
+    @property
+    def has_room(self) -> bool:
+        """Whether any is kept besides that of step 0."""
+        return self._room > 1
+
     def offer(self, state: State) -> None:
         """Keep a copy if its step is on the grid. When room runs out, the spacing doubles."""
         if state.step % self.spacing == 0 and state.step not in self._spaced and self._room:
@@ -44,6 +49,11 @@ class Checkpoints:
         kept._spaced = {known: state for known, state in self._spaced.items() if known < step}
         kept._near = {known: state for known, state in self._near.items() if known < step}
         return kept
+
+    def keep_few(self, steps: int) -> None:
+        """For a run that nobody will step through: copy a large state only eight times or so."""
+        while self._size > 2**20 and 2 * self.spacing <= min(self._quick, steps / 8):
+            self.spacing *= 2
 
     def shrink(self) -> None:
         """Give up most of the memory, while another run is in use."""

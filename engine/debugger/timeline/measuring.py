@@ -1,12 +1,26 @@
-"""Measures a language model a few rows at a time, since even a sample of a text takes a while."""
+"""Measures a state a few rows at a time, since even a sample can take a large model a while."""
 
 import numpy as np
 
-from ...arrays import Rows
+from ...arrays import Array, Rows
 from ...models.language import Totals
 from ...models.learner import Learner
 from ...models.state import State
 from ..work import SLICE, Work
+
+
+def scored(learner: Learner, state: State, rows: Rows) -> Work[Array]:
+    """As `learner.scores`, but it yields along the way. The blocks depend on shapes alone."""
+    inputs, size = learner.dataset.inputs, max(4, int(SLICE / learner.row_cost))
+    if len(rows) <= size:
+        return learner.scores(state, inputs, rows)
+    # A block is padded to its longest row, so rows of like length go together.
+    lengths = np.zeros(len(rows)) if inputs.lengths is None else inputs.lengths[rows]
+    order, blocks = np.argsort(lengths, kind="stable"), []
+    for start in range(0, len(rows), size):
+        blocks.append(learner.scores(state, inputs, rows[order[start : start + size]]))
+        yield start / len(rows)
+    return np.concatenate(blocks)[np.argsort(order)]
 
 
 def totalled(learner: Learner, state: State, rows: Rows) -> Work[Totals]:

@@ -28,12 +28,15 @@ class Timeline:
         self.learner = learner
         self.divergence: Divergence | None = None
         self.frontier = 0  # the furthest step visited
+        self.unvisited: tuple[int, ...] = ()  # in a reopened run, steps with no checkpoint near
+        self._replayed: State | None = None  # how far the replay to the first of them has come
         self._slice = max(1, int(2 * SLICE / learner.step_cost))  # Each has a fixed cost.
         self._take(Edits(learner, edits))
         self.history = History(learner)
         self.state = self._first()  # at the cursor
         quick = int(QUICK / learner.step_cost)
-        self.checkpoints = Checkpoints(self.state.array.nbytes, self._spacing(), quick)
+        self.first_spacing = self._spacing()  # of the checkpoints, until they are thinned
+        self.checkpoints = Checkpoints(self.state.array.nbytes, self.first_spacing, quick)
         self._arrive(self.state)
 
     @property
@@ -60,6 +63,12 @@ class Timeline:
         """The settings of the update that follows a step."""
         return self._edits.train_at(step)
 
+    def resume(self, state: State, frontier: int) -> None:
+        """Take up a saved run, which comes with one state and no checkpoints."""
+        self.state, self.frontier = state, frontier
+        self.checkpoints.keep_near(state)
+        self.unvisited = (state.step - 1, frontier) if self.checkpoints.has_room else ()
+
     def seek(self, step: int) -> Work[None]:
         """Move the cursor. If stopped early, it is on the way forward, or has not gone back."""
         step = max(0, min(step, self.end))
@@ -68,6 +77,7 @@ class Timeline:
     def complete(self) -> Work[None]:
         """Train to the end, then go to the step that `train.keep` asks for."""
         yield from self.seek(self.end)
+        yield from part(self.history.catch_up(), 1, 0)
         yield from part(self.measure_again(self.history.lacking_monitor()), 1, 0)
         yield from part(self.seek(self.kept_step), 1, 0)
 
@@ -76,13 +86,11 @@ class Timeline:
         state = None
         for done, step in enumerate(steps):
             state = yield from part(self.state_at(step, state), done / len(steps), 1 / len(steps))
-            self.history.record(state)
+            yield from part(self.history.record(state), (done + 1) / len(steps), 0)
 
     def state_at(self, step: int, start: State | None = None) -> Work[State]:
         """Any state, without moving the cursor. `start` is an earlier one that may be used up."""
-        kept = self.checkpoints.latest(step)
-        if start is None or (kept and kept.step > start.step):
-            start = kept.copy() if kept else self._first()
+        start = self._nearest(step, start)
         origin = start.step
         # Stopping just short to leave copies makes the next steps back quick.
         for pause in (step - 8 * self._slice, step - self._slice // 2 - 1, step):
@@ -97,6 +105,7 @@ class Timeline:
     def walk(self, state: State, stop: int, watch: Watch | None = None) -> Work[None]:
         """Run a state forward in place, to `stop` or the end of the run."""
         origin = state.step
+        is_long = (min(stop, self.end) - origin) * self.learner.step_cost > QUICK
         while state.step < min(stop, self.end):
             step, spacing = state.step, self.checkpoints.spacing
             pause = min(
@@ -107,22 +116,31 @@ class Timeline:
                 self.history.next_due(step),
                 self._edits.next_after(step),
             )
-            # The work may be dropped at any yield, so a state gets to a step only with its record.
-            is_slow = self.history.is_slow_at(int(pause), pause == self.planned_end)
-            ahead = state.copy() if is_slow else state
             try:
-                losses = self.learner.advance(ahead, int(pause), self.train_at(step), watch)
+                losses = self.learner.advance(state, int(pause), self.train_at(step), watch)
             except Diverged:
                 self._find_divergence(state, step, int(pause))
                 return
-            self.history.note_losses(ahead, losses)
-            self._edits.set_weights(ahead)
-            if is_slow:
-                done = (step - origin) / (stop - origin)
-                yield from part(self.history.record_slowly(ahead), done, 0)
-                state.become(ahead)
+            self.history.note_losses(state, losses)
+            self._edits.set_weights(state)
             self._arrive(state)
-            yield (state.step - origin) / (stop - origin)
+            yield (done := (state.step - origin) / (stop - origin))
+            # After a short walk, the user sees the new state at once, and its metrics follow.
+            if self.history.is_behind and (is_long or self.history.is_far_behind):
+                yield from part(self.history.catch_up(), done, 0)
+
+    def rebuild_checkpoints(self) -> Work[None]:
+        """Replay a reopened run, so that going back is quick. If dropped, it carries on later."""
+        # The replay has a history of its own, so nothing that is shown or saved depends on how far
+        # it has come, even on a processor that rounds differently.
+        replay = copy.copy(self)
+        replay.history = self.history.before(self.frontier + 1)
+        replay.history.keeps_details = False
+        while self.unvisited:
+            stop = self.unvisited[0]
+            self._replayed = self._nearest(stop, self._replayed)
+            yield from replay.walk(self._replayed, stop)
+            self.unvisited, self._replayed = self.unvisited[1:], None
 
     def _find_divergence(self, state: State, start: int, stop: int) -> None:
         """One of the updates between two steps failed. Make them singly, to learn which."""
@@ -141,8 +159,7 @@ class Timeline:
 
     def recover(self) -> None:
         """After an exception that may have left an update half made, go back to a sound state."""
-        kept = self.checkpoints.latest(self.step)
-        self.state = kept.copy() if kept else self._first()
+        self.state = self._nearest(self.step)
 
     def edited(self, edits: Sequence[Edit]) -> Timeline:
         """A timeline with this one's past up to the cursor, and these edits made there."""
@@ -162,6 +179,8 @@ class Timeline:
             other.divergence = None
         valid = other.frontier + 1 if longer else step
         other.checkpoints = self.checkpoints.before(valid)
+        other.unvisited = tuple(min(stop, valid - 1) for stop in self.unvisited)
+        other._replayed = None
         other.history = self.history.before(valid)
         other.state = self.state.copy()
         other._edits.set_weights(other.state)
@@ -182,6 +201,13 @@ class Timeline:
         copying = self.state.array.nbytes * 0.0004  # microseconds, like the other costs
         interval = max(2 * SLICE, min(50 * copying, 20_000), 10 * copying)
         return 2 ** max(int(interval / self.learner.step_cost).bit_length() - 1, 0)
+
+    def _nearest(self, step: int, start: State | None = None) -> State:
+        """The best state from which to walk to a step: `start`, or a copy of a later checkpoint."""
+        kept = self.checkpoints.latest(step)
+        if start is None or (kept and kept.step > start.step):
+            return kept.copy() if kept else self._first()
+        return start
 
     def _first(self) -> State:
         state = self.learner.start()
