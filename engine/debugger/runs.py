@@ -111,9 +111,8 @@ class Run:
                 # another processor it may round differently, so the saved weights stand.
                 replayed = finish(timeline.state_at(memo.state.step)).array
                 replayed[0], memo.state.array = memo.state.weights, replayed
-            timeline.state, timeline.frontier = memo.state, memo.frontier
+            timeline.resume(memo.state, memo.frontier)
             timeline.divergence = memo.divergence
-            timeline.checkpoints.keep_near(memo.state)
         return timeline
 
     @timeline.setter
@@ -128,6 +127,11 @@ class Run:
         except UserError as error:
             return str(error)
         return ""
+
+    @property
+    def progress(self) -> Timeline | Memo:
+        """Its edits, state and frontier. This neither opens a saved run nor waits for metrics."""
+        return self._progress if isinstance(self._progress, Memo) else self.timeline
 
     def memo(self) -> Memo:
         if isinstance(self._progress, Memo):
@@ -145,8 +149,8 @@ class Run:
 
     def edited_settings(self) -> dict[str, Any]:
         """The keys that edits have changed, as they stand at the cursor."""
-        memo = self.memo()
-        made = (e for e in memo.edits if e.step <= memo.state.step or e.key == "train.epochs")
+        edits, step = self.progress.edits, self.progress.state.step
+        made = (e for e in edits if e.step <= step or e.key == "train.epochs")
         return {edit.key: edit.value for edit in made if edit.is_setting}
 
     def settings(self) -> dict[str, Any]:

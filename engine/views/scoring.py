@@ -135,6 +135,7 @@ def _board(debugger: Debugger, slot: str, rows: Rows, measured: bool) -> Scorebo
 def metrics_now(debugger: Debugger, split: str, metric: str = "") -> Work[Metrics]:
     """The metrics at the cursor, on the curves' rows. `metric`, or the headline, is among them."""
     history, learner = debugger.timeline.history, debugger.learner
+    yield from history.catch_up()
     if known := history.known(debugger.state.step, metric or learner.headline):
         return known[split]
     board = _board(debugger, f"metrics {split}", history.rows[split], measured=True)

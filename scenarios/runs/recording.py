@@ -42,18 +42,18 @@ class Position(NamedTuple):
 
     @classmethod
     def of(cls, run: Run) -> "Position":
-        memo = run.memo()
+        known = run.progress
         # A change of length can be made at the start, unless the learning rate depends on it.
         train, edits, lengths = problem_of(run).scenario.train, [], []
         matters = train.falls_to_the_end
-        for edit in memo.edits:
+        for edit in known.edits:
             matters |= edit.key == "train.schedule" and edit.value in FALLING
             if edit.key == _LENGTH and not matters:
                 lengths.append(edit.value)
-            elif edit.step <= memo.frontier:
+            elif edit.step <= known.frontier:
                 edits.append(edit)
-        reach = memo.frontier + bool(memo.divergence)
-        return cls(memo.state.step, reach, tuple(edits), lengths[-1] if lengths else None)
+        reach = known.frontier + bool(known.divergence)
+        return cls(known.state.step, reach, tuple(edits), lengths[-1] if lengths else None)
 
 
 class _Narration(msgspec.Struct):
@@ -189,8 +189,8 @@ class Recorder:
     def _replays(self, name: str, argument: str, debugger: Debugger) -> bool:
         """Whether a command that has just been given would do the same in the replay."""
         before = self._known[self._current]
-        memo = before.memo()
-        if name == "set" and any(e.key == _LENGTH and e.step > memo.frontier for e in memo.edits):
+        known = before.progress
+        if name == "set" and any(e.key == _LENGTH and e.step > known.frontier for e in known.edits):
             return False  # A new run inherits that length, which the replay may not have met yet.
         if name in ("break", "delete"):
             return not self._renumbered

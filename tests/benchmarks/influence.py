@@ -183,8 +183,10 @@ def dropping(*names):
     runs = {name: partial(table, name) for name in ("concrete", "insurance", "phoneme")}
     runs["mammography"] = partial(table, "mammography")
     runs["reviews"] = partial(load, texts("reviews")[::4], "label", settings={"model.hidden": [16]})
-    runs["digits"] = partial(load, "digits", settings={"train.epochs": 10})
-    gently = {"train.epochs": 10, "train.rate": 0.001}
+    briefly = {"train.epochs": 10, "train.rate": 0.01, "train.batch": 32, "model.dtype": "float64"}
+    briefly |= {"train.schedule": "exponential", "train.decay": 0.93}
+    runs["digits"] = partial(load, "digits", settings=briefly)
+    gently = briefly | {"train.rate": 0.001}
     runs["digits, rate 0.001"] = partial(load, "digits", settings=gently)
     for name in names or runs:
         trainer, random = runs[name]().train(), np.random.default_rng(0)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 NAMES = [
     "training",
+    "whole_commands",
+    "slow_steps",
     "processes",
     "seeking",
     "screen",

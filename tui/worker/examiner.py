@@ -1,4 +1,4 @@
-"""Keeps the top line's findings up to date, in the time that the worker has to spare."""
+"""Fills the time that the worker has to spare: with metrics, findings and checkpoints."""
 
 from __future__ import annotations
 
@@ -20,7 +20,9 @@ class Examiner:
 
     @property
     def is_due(self) -> bool:
-        return not (self._has_failed or is_examined(self._workspace.debugger.run))
+        run = self._workspace.debugger.run
+        has_work = run.timeline.history.is_behind or run.timeline.unvisited or not is_examined(run)
+        return bool(has_work) and not self._has_failed
 
     def drop(self) -> None:
         """A command is about to run, and may change what was being examined."""
@@ -33,10 +35,14 @@ class Examiner:
 
     def _examine(self) -> Work[None]:
         run = self._workspace.debugger.run
-        shown = known_findings(run)
+        timeline, shown = run.timeline, known_findings(run)
         try:
+            yield from timeline.history.catch_up()
+            if timeline.history.best() != self._feed.best:
+                self._feed.mark(Shown.STALE)
             if (yield from examine(run)) != shown:
                 self._feed.mark(Shown.STALE)
+            yield from timeline.rebuild_checkpoints()
         except Exception as error:
             self._has_failed = True
             self._inbox.send(Fault.of(error))

@@ -45,6 +45,11 @@ class Feed:
         """Whether keys typed ahead have kept the user waiting for long enough."""
         return self.shown is Shown.AWAITED and perf_counter() > self._next_send + NEWS_EVERY
 
+    @property
+    def best(self) -> int | None:
+        """The best epoch's step, as it was last shown."""
+        return self._status.best
+
     def due(self) -> float | None:
         """Seconds until the next frame should begin, if one is wanted."""
         if self.shown is Shown.AWAITED:

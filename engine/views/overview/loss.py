@@ -46,6 +46,7 @@ def metric_shown(debugger: Debugger, accuracy: bool) -> str:
 def records_of(timeline: Timeline, metric: str) -> Work[dict[int, Record]]:
     """Each recorded step's metrics, with this one among them. It may take a replay to get it."""
     history = timeline.history
+    yield from history.catch_up()
     yield from timeline.measure_again(history.follow(metric))
     return {step: known for step in history.records if (known := history.known(step, metric))}
 

@@ -88,7 +88,7 @@ def _settings(run: Run) -> dict[str, str]:
     settings = run.settings()
     found = {key: show_value(value)[:LONGEST] for key, value in settings.items()}
     found |= {key: _edited_rows(settings[key]) for key in RowEdits().settings() if key in settings}
-    edits = (edit for edit in run.memo().edits if edit.key not in found)
+    edits = (edit for edit in run.progress.edits if edit.key not in found)
     return found | {f"{edit.key} at {edit.step}": show_value(edit.value) for edit in edits}
 
 

@@ -38,10 +38,10 @@ def content(debugger: Debugger) -> Work[CurvesContent]:
     related = [number for number, run in enumerate(debugger.runs) if run.setup.name == name]
     related.sort(key=lambda number: abs(number - debugger.current))
     chosen = [*dict.fromkeys([debugger.current, compared(debugger), *related])][:MOST]
+    now = {debugger.state.step: {split: (yield from metrics_now(debugger, split, metric))}}
     records = {}
     for number in reversed(chosen):
         records[number] = yield from _records(debugger, number, metric)
-    now = {debugger.state.step: {split: (yield from metrics_now(debugger, split, metric))}}
     # The cursor may lie between two recorded steps, so its own point is added.
     records[debugger.current] = now | records[debugger.current]
     curves = {number: curve(found, split, metric) for number, found in records.items()}

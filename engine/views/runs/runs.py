@@ -36,13 +36,13 @@ def compared(debugger: Debugger) -> int:
 def content(debugger: Debugger) -> Work[RunsContent]:
     rows = []
     for number, run in enumerate(debugger.runs):
-        memo = run.memo()
+        edits, step = run.progress.edits, run.progress.state.step
         metrics = yield from _metrics(debugger, number)
-        edits = [f"{edit.key} at {edit.step}" for edit in memo.edits if edit.key not in run.note]
+        edited = [f"{edit.key} at {edit.step}" for edit in edits if edit.key not in run.note]
         note = run.note or run.setup.name
-        if edits:
-            note += f"; edited {', '.join(edits)}"
-        rows.append(RunRow(note[:LONGEST], memo.state.step, metrics))
+        if edited:
+            note += f"; edited {', '.join(edited)}"
+        rows.append(RunRow(note[:LONGEST], step, metrics))
     return RunsContent(rows, debugger.current, compared(debugger), debugger.learner.headline)
 
 
@@ -60,7 +60,7 @@ def _metrics(debugger: Debugger, number: int) -> Work[Record]:
     if known := debugger.kept(slot, key):
         return known
     yield number / len(debugger.runs)
-    return debugger.keep(slot, key, run.timeline.history.measure_in_detail(memo.state))
+    return debugger.keep(slot, key, (yield from run.timeline.history.details_of(memo.state)))
 
 
 PANE = Pane(content, always)
