@@ -23,15 +23,13 @@ class PartPredictor:
         self._kinds: dict[str, tuple[int, str, str]] = {}
 
     def rows(self, parts: Iterable[Table]) -> Iterator[Iterator[Row]]:
-        """For each part, its rows with their answers. The first part's start with the names."""
+        """For each part, the columns' names and then its rows with their answers."""
         model = self._model
         for part in parts:
             table = model.new_rows(part)
             found = model.predict_table(table, self._tally)
             self._require_alike(table)
             rows = predicted_rows(part, answer_columns(model.learner, found, self._probabilities))
-            if self._rows:
-                next(rows)
             self._take_notes(part, found.notes)
             self._rows += len(part)
             yield rows

@@ -7,7 +7,10 @@ characters, so any of those marks, or a line break, may begin a new cell in the 
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any, TextIO
+
+import msgspec
 
 from .printable import printable
 
@@ -20,6 +23,7 @@ _FORMULA = rf"(?={_PADDING}[=+\-@＝＋－＠])"
 _RISKY_START = re.compile(rf"[\t\r]|(?i:sep=)|(?!{_NUMBER}\Z){_FORMULA}")
 _RISKY_BREAK = re.compile(rf"[{_BREAKS}](?!{_NUMBER}[{_BREAKS}]){_FORMULA}")
 _BREAK = re.compile(f"[{_BREAKS}]")
+_BATCH = 256  # rows
 
 
 def write_csv(rows: Iterable[Sequence[Any]], out: TextIO) -> int:
@@ -50,6 +54,23 @@ def write_csv(rows: Iterable[Sequence[Any]], out: TextIO) -> int:
             return '"' + start + cell.replace('"', '""') + '"'
         return start + cell
 
-    lines = ((",".join(map(field, row)) or '""') + "\n" for row in rows)  # a blank line is no row
-    out.writelines(lines)
+    def fields(cells: tuple[Any, ...]) -> Iterable[str]:
+        """A column's cells. Those that are all plain words, or all floats, are done at once."""
+        kinds = set(map(type, cells))
+        if kinds == {str} and cells[0].isalnum() and "".join(cells).isalnum():
+            return cells
+        if kinds == {float}:
+            # This is five times as quick as `str`, and differs only in exponents, inf and nan.
+            listed = msgspec.json.encode(cells).decode()[1:-1]
+            if not any(mark in listed for mark in ("e", "null", "0.0000")):
+                return listed.split(",")
+        return map(field, cells)
+
+    rows = iter(rows)
+    while batch := list(islice(rows, _BATCH)):
+        if len(set(map(len, batch))) == 1 and len(batch[0]) > 1:
+            lines = map(",".join, zip(*map(fields, zip(*batch, strict=True)), strict=True))
+        else:  # A blank line would be no row.
+            lines = (",".join(map(field, row)) or '""' for row in batch)
+        out.write("\n".join([*lines, ""]))
     return guarded

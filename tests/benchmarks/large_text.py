@@ -49,22 +49,23 @@ def posts():
     return [row for number, row in enumerate(rows) if number % 10 < 7]
 
 
-def compare(label, before, file, folder):
-    """Both versions train and then predict. Each is one process, so its peak is all its memory."""
-    outputs = []
+def compare(label, before, now_file, folder, plain_file=None):
+    """Both versions train and then predict. Each is one process, so its peak is all its memory.
+
+    The earlier commit reads neither gzip nor Parquet, so it gets the same rows as `plain_file`.
+    """
     for command in ("train", "predict"):
         timings = []
-        for code in (before, CHECKOUT):
+        for code, file in ((before, plain_file or now_file), (CHECKOUT, now_file)):
             run = f"{file}.{code.name}.run.json"
             training = [file, "--target", "class", "--save", run, "--json"]
             arguments = training if command == "train" else [run, file]
             timings.append(code.stepgrad(command, *arguments, cwd=folder))
         then, now = timings
-        outputs.append([timing.output for timing in timings])
         print(
             f"| `{command}`, {label} | {then.seconds:.1f} s, {then.megabytes:,.0f} MB "
             f"| {now.seconds:.1f} s, {now.megabytes:,.0f} MB | {then.seconds / now.seconds:.1f}x "
-            f"| {now.megabytes / then.megabytes:.0%} | {agreement(command, *outputs[-1])} |",
+            f"| {now.megabytes / then.megabytes:.0%} | {agreement(command, then.output, now.output)} |",
             flush=True,
         )
 
@@ -114,14 +115,18 @@ def kinds(before, folder):
     long = ((label, text.replace(". ", ".\n")) for label, text in shuffled(30_000, 300))
     write(folder / "long.csv", long)
     compare("30,000 long texts with line breaks", before, "long.csv", folder)
-    with gzip.open(folder / "other.jsonl.gz", "wt", 1, encoding="utf-8") as file:
+    with (folder / "other.jsonl").open("w", encoding="utf-8") as file:
         for label, text in shuffled(100_000, 18):
             row = {"class": label, "text": text.translate(CYRILLIC) + " 🙂"}
             file.write(json.dumps(row, ensure_ascii=False) + "\n")
-    compare("100,000 in Cyrillic with emoji, gzipped JSONL", before, "other.jsonl.gz", folder)
+    (folder / "other.gz").write_bytes(gzip.compress((folder / "other.jsonl").read_bytes(), 1))
+    compare(
+        "100,000 in Cyrillic with emoji, JSONL in gzip", before, "other.gz", folder, "other.jsonl"
+    )
     short = polars.DataFrame(list(shuffled(200_000, 9)), ["class", "text"], orient="row")
     short.write_parquet(folder / "short.parquet")
-    compare("200,000 short texts, Parquet", before, "short.parquet", folder)
+    write(folder / "short.csv", short.rows())
+    compare("200,000 short texts, Parquet", before, "short.parquet", folder, "short.csv")
     with (folder / "pairs.csv").open("w", encoding="utf-8", newline="") as file:
         pairs = zip(shuffled(20_000, 15), list(shuffled(20_000, 12))[::-1], strict=True)
         cells = [(first, second, a == b) for (a, first), (b, second) in pairs]

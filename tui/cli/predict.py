@@ -8,13 +8,12 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
+from itertools import islice
 from typing import TextIO
 
 from ...engine.data.table import Table
 from ...engine.errors import UserError
 from ...scenarios.data.reading.streaming import Unsettled
-from ...scenarios.exporting import Row
 from ...scenarios.files.access import STANDARD_INPUT
 from ...scenarios.files.csv_output import write_csv
 from ...scenarios.files.jsonl_output import write_jsonl
@@ -22,6 +21,7 @@ from ...scenarios.files.paths import located, replacing
 from ...scenarios.files.writer import PREDICTIONS, Writer
 from ...scenarios.predicting import load_model
 from ...scenarios.predicting_parts import PartPredictor
+from .. import collector
 from ..source import Source
 from .headless import working
 from .telling import tell
@@ -32,16 +32,22 @@ _AS_A_FILE = "Give the data as a file, and use --output: it can then be read aga
 def predict(
     source: Source, file: str, probabilities: bool, format: str, output: str | None
 ) -> None:
-    write, stdout = write_jsonl if format == "jsonl" else write_csv, sys.stdout
+    stdout = sys.stdout
     if output:
         Writer().check(located(output), PREDICTIONS)
     with working():
+        collector.put_off()  # Rows are many objects with no cycles, and walking them takes time.
         model = load_model(source.name or "", source.functions(), source.changes())
         with _to_file(output) if output else _to_stdout(stdout) as out:
 
             def put(parts: Iterable[Table]) -> list[str]:
                 predictor = PartPredictor(model, probabilities)
-                write(chain.from_iterable(_flushing(predictor.rows(parts), out.file)), out.file)
+                for index, rows in enumerate(predictor.rows(parts)):
+                    if format == "jsonl":
+                        write_jsonl(rows, out.file)
+                    else:
+                        write_csv(islice(rows, 1 if index else 0, None), out.file)
+                    out.file.flush()  # The next part may be a long time in coming down a pipe.
                 return predictor.notes()
 
             try:
@@ -52,12 +58,6 @@ def predict(
                 notes = put([model.read(file)])
     for note in notes:
         tell(note)
-
-
-def _flushing(parts: Iterable[Iterable[Row]], file: TextIO) -> Iterator[Iterable[Row]]:
-    for rows in parts:
-        yield rows
-        file.flush()  # The next part may be a long time in coming down a pipe.
 
 
 class _Output:

@@ -15,7 +15,7 @@ import numpy as np
 
 from ... import limits
 from ...arrays import Array, Rows
-from ...data.ragged import csr, lengths_of, offsets, select_rows
+from ...data.ragged import csr, lengths_of, offsets, ranges
 from .gram_names import Grams
 from .numbering import Numbering, unique_counts
 
@@ -111,7 +111,8 @@ class Tokens:
         store = Store(sum(int(sizes.take(chunk.ids).sum()) for chunk in self.chunks))
         for ids, starts in self.chunks:
             # `parts` has a row for each word, so selecting a row for each token lists their parts.
-            lengths, indices = select_rows(firsts, ids.astype(np.intp))
+            lengths = sizes.take(ids)
+            indices = ranges(firsts.take(ids), lengths)
             chunks.append(Chunk(store.add(flat.take(indices)), offsets(lengths).take(starts)))
         return Tokens(parts.words, chunks)
 

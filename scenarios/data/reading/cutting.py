@@ -1,6 +1,7 @@
 """Cuts lines of text into cells, at a separator that has been chosen or is being tried."""
 
 import csv
+import gc
 import re
 from array import array
 from collections.abc import Iterator, Sequence
@@ -142,15 +143,15 @@ def _parse(
     known: dict[str, str] = {}
     widths, starts, broken = array("q"), array("q"), None
     for line, text in numbered:
-        if spaced or '"' in text:
+        if not spaced and '"' not in text:
+            row = text.split(separator)  # This is several times as quick as the reader.
+        elif spaced or not (row := _with_one_quoted(text, separator)):
             waiting.append(text)
             try:
                 row = next(reader)
             except csv.Error as error:
                 broken = None if goes_on and "end of data" in str(error) else line
                 break
-        else:
-            row = text.split(separator)  # This is several times as quick as the reader.
         if row and (row[0].strip() or filled(row) or (empty_rows and text.strip(" "))):
             cells += row
             widths.append(len(row))
@@ -162,6 +163,14 @@ def _parse(
     return Grid(_rows_of(cells, widths), starts.tolist()), broken
 
 
+def _with_one_quoted(text: str, separator: str) -> list[str]:
+    """The cells of a line whose only quotes enclose one cell. Any other line gives none."""
+    if len(parts := text.split('"')) != 3:
+        return []
+    before, after = parts[0].split(separator), parts[2].split(separator)
+    return [] if before[-1] or after[0] else [*before[:-1], parts[1], *after[1:]]
+
+
 def _share_repeats(cells: list[str], width: int, known: dict[str, str]) -> None:
     """In the last run of rows, give equal labels one string. Each would take over 50 bytes."""
     for first in range(len(cells) - _RUN * width, len(cells) - (_RUN - 1) * width):
@@ -171,8 +180,13 @@ def _share_repeats(cells: list[str], width: int, known: dict[str, str]) -> None:
 
 
 def _rows_of(cells: list[str], widths: Sequence[int]) -> list[Cells]:
-    """Unlike lists, tuples of text cost the garbage collector nothing."""
-    each = iter(cells)
-    if widths and widths.count(widths[0]) == len(widths):
-        return list(zip(*[each] * widths[0], strict=True))
-    return [tuple(islice(each, width)) for width in widths]
+    """Once it has seen them, the garbage collector ignores tuples of text, as it cannot lists."""
+    each, was_collecting = iter(cells), gc.isenabled()
+    gc.disable()  # It would walk all the cells again and again while the rows are made.
+    try:
+        if widths and widths.count(widths[0]) == len(widths):
+            return list(zip(*[each] * widths[0], strict=True))
+        return [tuple(islice(each, width)) for width in widths]
+    finally:
+        if was_collecting:
+            gc.enable()

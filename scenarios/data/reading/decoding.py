@@ -60,7 +60,7 @@ class Decoder:
             self._unended.append(first)
             if others:
                 lines += ["".join(self._unended), *others[:-1]]
-                self._unended = others[-1:]
+                self._unended, self._newlines = others[-1:], self._newlines + len(others)
         if final:
             lines.append("".join(self._unended))
         if detected not in (None, "ascii", "utf-8", "utf-8-sig"):
@@ -91,7 +91,6 @@ class Decoder:
                 f"Save it as UTF-8, or name its encoding with {_NAME_IT}.",
                 place=f"{self._source}, line {line}",
             ) from None
-        self._newlines += data.count(b"\n")
         if self._is_first:
             text, self._is_first = text.removeprefix("\ufeff"), False
         return text

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from ....engine import limits
 from ....engine.errors import UserError
@@ -66,11 +66,10 @@ class _Recorder(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         with _reading(self._source):
-            data = self._file.read(len(buffer))
-        buffer[: len(data)] = data
+            size = cast(io.BufferedIOBase, self._file).readinto(buffer)
         if self.kept is not None:
-            self.kept.append(data)
-        return len(data)
+            self.kept.append(bytes(buffer[:size]))
+        return size
 
 
 class Stream:
