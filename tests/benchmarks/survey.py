@@ -1,110 +1,121 @@
-"""Every template, command and pane, on a small and a large input of spliced tweets.
+"""Every command, pane, template, Python call and shell command, on a small and a large input.
 
-The large input has 20 times the rows, so a ratio well over 20 is a cost that may grow too fast.
+    python tests/benchmarks/survey.py [KIND...] [--before] [--all]
+
+The large input is 20 times the small one, so a time that grows by much more is a fault. Times are
+the processor's. "Wait" is the longest stretch in which a key could not interrupt. `--before` adds
+how many times as long the first release took. `--all` lists every job, and not just the slowest.
 """
 
-import os
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-
+import argparse
 import json
-import random
+import subprocess
 import sys
 import tempfile
-import time
+from contextlib import nullcontext
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "engine" / "features"))
+import inputs
+import survey_jobs
+from baseline import CHECKOUT, unpacked
+from stepgrad import scenarios
+from stepgrad.engine.debugger.commands import COMMANDS
+from stepgrad.tui.cli.commands import cli
 
-import numpy as np
-from stepgrad.engine.data.table import Table
-from stepgrad.engine.debugger.work import as_work
-from stepgrad.engine.features.template import Training
-from stepgrad.engine.views import layout
-from stepgrad.engine.views.catalog import PANES
-from stepgrad.scenarios import load
-from test_templates import CASES, RESOURCES, build
-
-SIZES = 2_000, 40_000
-COMMANDS = [
-    "goto end", "back", "back 100", "step 3", "why 7", "try so good, thanks", "blame text:the",
-    "print validation.accuracy", "sort loss", "sort text", "filter mistakes", "filter has text:the",
-    "filter love", "features ing", "break train.loss < 0.68", "reverse-continue", "continue",
-    "delete", "set train.rate 0.2", "template off 2", "run 1", "ablate", "save survey.run.json",
+GROWTH, SHOWN = 20, 6
+SIZES = {kind: (what, size) for kind, (what, size, _) in inputs.GROWING.items()}
+SIZES |= {"templates": ("rows", 2_000), "estimators": ("rows", 2_500), "shell": ("rows", 2_500)}
+HOMEWORK = """
+data = { file = "data.csv", target = "y" }
+features = [{ kind = "number", columns = ["x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8"] }]
+model = { hidden = [32] }
+train = { optimizer = "adagrad", rate = 0.1, batch = 32, epochs = 3 }
+"""
+GOAL = '[[exercise.goals]]\ncondition = "test.accuracy >= 0.5"\n'
+SHELL = [
+    "list", "show data.csv --target y", "train data.csv --target y",
+    "train model.toml --save r.run.json", "train model.toml --folds 3 --predictions",
+    "predict r.run.json data.csv", "export r.run.json", "export r.run.json --predictions",
+    "export r.run.json --data", "replay r.run.json --check", "doctor model.toml",
+    "suspects model.toml", "sweep model.toml --vary train.seed=1..4",
+    "train homework.toml --save h.run.json", "grade homework.toml h.run.json", "starters",
+    "check square.py", "train reverse --do next --save l.run.json", "generate l.run.json",
 ]  # fmt: skip
+PLUGIN = """
+from stepgrad.engine.autograd import Op
+square = Op("square", lambda z: z * z, [lambda grad, out, z: grad * 2 * z])
+"""
 
 
-def table_of(size):
-    path = Path(os.environ["STEPGRAD_DATA"], "tweet-pairs/retweet_train.json")
-    tweets, rng = json.loads(path.read_text("utf-8")), random.Random(size)
-    texts = tweets["first_tweet"] + tweets["second_tweet"]
-
-    def text():  # half of one tweet and half of another, so that rows do not repeat
-        first, second = rng.choice(texts).split(), rng.choice(texts).split()
-        return " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
-
-    def dates(offset):
-        seconds = (1_700_000_000 + offset + 40 * row for row in range(size))
-        return [time.strftime("%Y-%m-%d %H:%M", time.gmtime(each)) for each in seconds]
-
-    columns = {name: [text() for _ in range(size)] for name in ("text", "reply")}
-    columns |= {name: [f"{rng.random() * 99:.2f}" for _ in range(size)] for name in ("x1", "x2")}
-    columns |= {"who": [f"user{rng.randrange(300)}" for _ in range(size)]}
-    labels = [int(len(text) + rng.gauss(0, 20) > 100) for text in columns["text"]]
-    return columns | {"sent": dates(0), "seen": dates(500), "label": labels}
-
-
-def timed(job, *arguments):
-    start = time.perf_counter()
-    job(*arguments)
-    return (time.perf_counter() - start) * 1000
-
-
-def appearance(debugger, name):
-    """The whole time, and the longest stretch for which a key would have to wait."""
-    marks = [time.perf_counter()]
-    for _ in as_work_later(PANES[name].appearance, debugger):
-        marks.append(time.perf_counter())
-    marks.append(time.perf_counter())
-    return (marks[-1] - marks[0]) * 1000, np.diff(marks).max() * 1000
-
-
-def as_work_later(function, debugger):
-    yield from as_work(function(debugger))
-
-
-def measure(size):
-    columns, found = table_of(size), {}
-    training = Training(np.arange(size), np.array(columns["label"]))
-    for case in (case for case in CASES if case not in ("tags", "arcs")):  # those time spaCy
-        found[f"template {case}"] = timed(build(case).fit, Table(columns), training, RESOURCES)
-    features = [
-        {"kind": "words", "column": "text", "n": [1, 2]},
-        {"kind": "surface", "column": "text"},
+def forgotten():
+    """Whatever the catalogs have that no list here has. screen.py times `open` and `resume`."""
+    lines = survey_jobs.LOOKING + survey_jobs.CHANGING
+    calls = {*vars(scenarios.Trainer), *scenarios.__all__} - {"grade"}  # `grade` is in SHELL.
+    calls = {x for x in calls if x[0].islower() and callable(getattr(scenarios.Trainer, x, print))}
+    return [
+        *COMMANDS.keys() - {line.split()[0] for line in lines} - survey_jobs.ELSEWHERE,
+        *cli.commands.keys() - {line.split()[0] for line in SHELL} - {"open", "resume"},
+        *calls - survey_jobs.CALLS.keys(),
     ]
-    settings = {"train.optimizer": "adagrad", "train.batch": 32, "train.epochs": 3}
-    trainer = load(columns, "label", settings={"features": features, **settings})
-    for command in COMMANDS:
-        found[f"`{command}`"] = timed(trainer.do, command)
-    for command in ("run 1", "goto 150", "filter", "sort row", "features", "try"):
-        trainer.do(command)
-    for name in layout.panes(trainer.debugger):
-        trainer.do("next")
-        found[f"pane {name}"], found[f"pane {name}, longest wait"] = appearance(
-            trainer.debugger, name
-        )
+
+
+def shell_times(code, folder):
+    files = {"model.toml": HOMEWORK, "homework.toml": HOMEWORK + GOAL, "square.py": PLUGIN}
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    found = {}
+    for line in SHELL:
+        try:
+            timing = code.stepgrad(*line.split(), cwd=folder, env={"XDG_STATE_HOME": str(folder)})
+            found[f"`stepgrad {line}`"] = 1000 * timing.processor_seconds, None
+        except subprocess.CalledProcessError:
+            if code is CHECKOUT:
+                raise
     return found
 
 
+def measure(code, kind, size):
+    with tempfile.TemporaryDirectory() as name:
+        if kind == "shell":
+            inputs.write_input("table", size, Path(name))
+            return shell_times(code, Path(name))
+        if kind in inputs.GROWING:
+            inputs.write_input(kind, size, Path(name))
+        return json.loads(code.python(survey_jobs.__file__, kind, str(size), cwd=name).output)
+
+
 def main():
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["STEPGRAD_DATA"] = str(Path(os.environ["STEPGRAD_DATA"]).resolve())
-        os.chdir(folder)
-        measure(300)  # so that imports are done
-        small, large = map(measure, SIZES)
-    print(f"| Milliseconds | {SIZES[0]:,} rows | {SIZES[1]:,} rows |\n|---|---:|---:|")
-    for name in sorted(large, key=lambda name: -large[name]):
-        print(f"| {name} | {small[name]:,.0f} | {large[name]:,.0f} |")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("kinds", nargs="*", help=", ".join(SIZES))
+    parser.add_argument("--before", action="store_true")
+    parser.add_argument("--all", action="store_true")
+    options = parser.parse_args()
+    if missed := forgotten():
+        sys.exit(f"The survey lacks these: {', '.join(missed)}.")
+    print("| Input | Job | Small, ms | Large, ms | Growth | Wait, ms | Before |")
+    print("|---|---|---:|---:|---:|---:|---:|")
+    with unpacked() if options.before else nullcontext() as before:
+        for kind in options.kinds or SIZES:
+            what, size = SIZES[kind]
+            small, large = (measure(CHECKOUT, kind, each) for each in (size, GROWTH * size))
+            is_old = before and kind not in ("language", "templates", "estimators")
+            then = measure(before, kind, GROWTH * size) if is_old else {}
+            slowest = sorted(large, key=lambda job: -large[job][0])
+            title = f"{kind}: {size:,} and {GROWTH * size:,} {what}"
+            for rank, job in enumerate(slowest):
+                (time, wait), first = large[job], small.get(job, [0])[0]
+                ratio = then[job][0] / time if job in then else None
+                is_slower = ratio and ratio < 0.67 and time > 20
+                if options.all or rank < SHOWN or (wait or 0) > 50 or is_slower:
+                    cells = [title, job, f"{first:,.0f}", f"{time:,.0f}"]
+                    cells += [
+                        f"{time / first:.0f}x" if first else "",
+                        f"{wait:.0f}" if wait else "",
+                    ]
+                    print(
+                        "|", " | ".join([*cells, f"{ratio:.1f}x" if ratio else ""]), "|", flush=True
+                    )
+                    title = ""
 
 
 if __name__ == "__main__":
