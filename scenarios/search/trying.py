@@ -60,11 +60,17 @@ def folds(problem: Problem) -> list[Rows]:
     if len(validation) >= ENOUGH or data.group or data.time or data.validation_file:
         return []
     rows = np.sort(np.concatenate([examples.splits["train"], validation]))
-    fold = np.random.default_rng(0).permutation(len(rows)) % FOLDS
-    if data.copies:  # A copy goes with its original.
-        fold = fold[copy_groups(examples.raw_data.table, data.copies, rows)]
+    fold = _dealt(problem, rows, FOLDS)
     count = min(FOLDS, -(-HELD_OUT * FOLDS // len(rows)))
     return [rows[fold == number] for number in range(count) if (fold == number).any()]
+
+
+def _dealt(problem: Problem, rows: Rows, parts: int) -> Array:
+    """For each row, one of so many parts, at random. A copy goes with its original."""
+    dealt = np.random.default_rng(0).permutation(len(rows)) % parts
+    if copies := problem.scenario.data.copies:
+        return dealt[copy_groups(problem.examples.raw_data.table, copies, rows)]
+    return dealt
 
 
 def try_out(problem: Problem) -> Work[Result | None]:
@@ -73,7 +79,7 @@ def try_out(problem: Problem) -> Work[Result | None]:
     held_out, run = folds(tried), Run(tried)
     learner, rounds = tried.learner, held_out or [tried.examples.splits["validation"]]
     for number, rows in enumerate(rounds):
-        work = _in_a_fold(learner, rows) if held_out else _as_a_run(run.timeline)
+        work = _in_a_fold(tried, rows) if held_out else _as_a_run(run.timeline)
         if (found := (yield from part(work, number / len(rounds), 1 / len(rounds)))) is None:
             return None
         scores.append(found)
@@ -112,16 +118,17 @@ def _as_a_run(timeline: Timeline) -> Work[Array | None]:
     return learner.scores(timeline.state, dataset.inputs, dataset.splits["validation"])
 
 
-def _in_a_fold(whole: Learner, rows: Rows) -> Work[Array | None]:
+def _in_a_fold(problem: Problem, rows: Rows) -> Work[Array | None]:
     """These rows' scores, after training on the others. Nobody will rewind it, so it needs no
     timeline, and its best epoch is picked from only a few."""
+    whole = problem.learner
     dataset, splits, train = whole.dataset, whole.dataset.splits, whole.train
     others = np.setdiff1d(np.concatenate([splits["train"], splits["validation"]]), rows)
     dataset = replace(dataset, splits={"train": others, "validation": rows, "test": rows[:0]})
     learner = type(whole)(dataset, whole.model, train)
     # With no validation rows, the run itself will have no way to pick its best epoch.
     keeps_best = train.keep != "last" and len(splits["validation"]) > 0
-    state, found, name = learner.start(), [], whole.monitor
+    state, found = learner.start(), []
     for look in range(1, LOOKS + 1):
         epoch = -(-train.epochs * look // LOOKS)
         try:
@@ -131,9 +138,22 @@ def _in_a_fold(whole: Learner, rows: Rows) -> Work[Array | None]:
         if keeps_best or look == LOOKS:
             found.append(learner.scores(state, dataset.inputs, rows))
         yield look / LOOKS
+    return at_best_epochs(whole, found, rows, _dealt(problem, rows, 2) == 0)
 
-    def standing(scores: Array) -> list[float]:
-        metrics = learner.measure_scores(scores, rows)  # As in a run, the loss settles a tie.
-        return [merit(each, metrics[each]) for each in (name, "loss")]
 
-    return max(found, key=standing)
+def at_best_epochs(learner: Learner, looks: list[Array], rows: Rows, half: Array) -> Array:
+    """Each half of the rows' scores, from the look at which the other half did best.
+
+    Rows that picked their own epoch would flatter the model, and most of all a network, whose
+    scores vary the most from one epoch to the next.
+    """
+
+    def best_for(pickers: Array) -> Array:
+        def standing(scores: Array) -> list[float]:
+            metrics = learner.measure_scores(scores[pickers], rows[pickers])
+            # As in a run, the loss settles a tie.
+            return [merit(each, metrics[each]) for each in (learner.monitor, "loss")]
+
+        return max(looks, key=standing) if pickers.any() else looks[-1]
+
+    return np.where(half[:, None], best_for(~half), best_for(half))
