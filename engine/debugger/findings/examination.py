@@ -99,6 +99,8 @@ def _check_all(run: Run) -> Work[tuple[Finding, ...]]:
             continue
         check = of_data.get(kind.name) if kind.of_data else kind.check(evidence)
         if finding := (yield from part(as_work(check), share, 0)):
-            found.append(finding)
+            could_follow = any(kind.name in KINDS[cause.kind].brings_about for cause in found)
+            if not (could_follow and (finding.step or 0) > evidence.start):
+                found.append(finding)
         yield share
     return tuple(found)

@@ -16,6 +16,7 @@ class Finding:
     step: int | None = None  # where it began; a fault in the data has no step
     columns: tuple[str, ...] = ()  # those that are at fault
     rows: tuple[int, ...] = ()  # a few that show the fault, counted from 0
+    words: tuple[str, ...] = ()  # those that are at fault, in a column of text
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Kind:
     of_data: bool = False
     # The kinds that are not reported beside this one, because they would only be its symptoms.
     explains: tuple[str, ...] = ()
+    # These too are only its symptoms, unless they were there before the training could cause them.
+    brings_about: tuple[str, ...] = ()
     cause: str = ""  # its name in a sentence, if it can make a run diverge
     metric: str = ""  # the one that judges its cures, if the run's own would not show a cure
     why_lower: str = ""  # If the fault flatters the score: why its cure may lower that.

@@ -37,10 +37,10 @@ def check(evidence: Evidence) -> Work[Finding | None]:
 
 
 def _noise(evidence: Evidence) -> Work[LabelNoise | None]:
-    """A model that overfits is sure of its mistakes too, so it is asked as it was before that."""
-    overfit = overfitting.check(evidence)
-    if overfit and overfit.step is None:
+    """A model that overfits is sure of its mistakes too, so it is no witness against the labels."""
+    if overfitting.of_the_kept_model(evidence):
         return None
+    overfit = overfitting.check(evidence)  # This one began after the step that is kept, or near it.
     step = min(overfit.step or 0, evidence.state.step) if overfit else evidence.state.step
     state = evidence.state if step == evidence.state.step else (yield from evidence.state_at(step))
     if (noise := label_noise(evidence.learner, state)) or not evidence.layers:

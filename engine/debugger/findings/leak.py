@@ -1,18 +1,22 @@
 """A column that all but gives the answer away, as one that was filled in afterwards does.
 
-Each test stands aside if the column is all that the model has, since it is then the whole lesson.
+A test of a whole column stands aside if the model has no other, since it is then the whole lesson.
 """
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from ...arrays import Array, Rows
 from ...data.giveaways import baseline_mistakes, closest_correlation, lookup_answers
+from ...data.spelling import quoted
+from ...features.text.words import stop_list
 from ...figures import brief
 from .evidence import Evidence
 from .finding import Finding, Kind, Remedy
+from .leaking_words import leaking_words
 from .phrases import examples, first_rows, listed, percent
 from .remedies import without_columns
 
@@ -40,7 +44,7 @@ def check(evidence: Evidence) -> Finding | None:
         or len(names) == len(columns)
         or len({tuple(f) for f, _, _ in leaks}) > max(len(columns) / 2, 1)
     ):
-        return None
+        return _in_a_text(evidence, rows, labels) if evidence.task.class_names else None
     named, story, shown = leaks[0]
     others = [name for name in names if name not in named]
     also = f" So {'do' if others[1:] else 'does'} {listed(others)}." if others else ""
@@ -50,6 +54,36 @@ def check(evidence: Evidence) -> Finding | None:
         f"If {it} known only afterwards, the scores are too good to be true."
     )
     return Finding("leak", message, None, tuple(names), shown)
+
+
+def _in_a_text(evidence: Evidence, rows: Rows, classes: Array) -> Finding | None:
+    """A text holds much besides the word, so this counts even if it is the only column."""
+    for name, texts in evidence.columns.texts.items():
+        found = leaking_words(texts, rows, classes)
+        if not found or set(found[0]) <= _stop_words(evidence, name):
+            continue
+        words, share = found
+        many = len(words) > 1
+        message = (
+            f"The word{'s' * many} {listed(list(map(quoted, words)))} in {name} "
+            f"{'give' if many else 'gives'} the answer away: {'they tell' if many else 'it tells'} "
+            f"the class of {percent(share)} of the training rows. If new texts will not have "
+            f"{'them' if many else 'it'}, the scores are too good to be true."
+        )
+        return Finding("leak", message, None, (name,), words=tuple(words))
+    return None
+
+
+def _stop_words(evidence: Evidence, column: str) -> set[str]:
+    """The words that every template of this column has been told to leave out."""
+    keys = [f"features.{number}.stop_words" for number in _readers(evidence, column)]
+    sets = [set(stop_list(evidence.settings.get(key, False))) for key in keys]
+    return set.intersection(*sets) if sets else set()
+
+
+def _readers(evidence: Evidence, column: str) -> list[int]:
+    templates = enumerate(evidence.run.setup.templates, 1)
+    return [n for n, template in templates if template.enabled and column in template.reads()]
 
 
 def _agreeing(evidence: Evidence, rows: Rows, x: Array, classes: Array) -> Iterator[Leak]:
@@ -181,7 +215,20 @@ def _terms(names: list[str], x: Array, y: Array, signs: str) -> Iterator[Leak]:
 
 
 def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
-    return without_columns(evidence, finding.columns)
+    if not finding.words:
+        return without_columns(evidence, finding.columns)
+    changes: dict[str, Any] = {}
+    # The check ignores punctuation, but to a template a hashtag or a mention is another word.
+    column, names = finding.columns[0], set(evidence.dataset.pipeline.names)
+    tags = [s + word for word in finding.words for s in "#@" if f"{column}:{s}{word}" in names]
+    for number in _readers(evidence, column):
+        if (key := f"features.{number}.stop_words") in evidence.settings:
+            changes[key] = [*sorted(stop_list(evidence.settings[key])), *finding.words, *tags]
+        else:  # Runs of characters, for one, would still spell the word out.
+            changes[f"features.{number}.enabled"] = False
+    if not any(key.endswith(".stop_words") for key in changes):
+        return without_columns(evidence, finding.columns)
+    return [Remedy(changes, f"leave out {listed(list(map(quoted, finding.words)))}")]
 
 
 KIND = Kind(

@@ -18,6 +18,10 @@ FEWEST_ROWS = 10
 
 
 def check(evidence: Evidence) -> Finding | None:
+    return of_the_kept_model(evidence) or _after_the_best(evidence)
+
+
+def of_the_kept_model(evidence: Evidence) -> Finding | None:
     if evidence.text_fit and evidence.text_fit.validation:
         message = evidence.text_fit.overfitting
         found = _from_curves(evidence, evidence.state.step)
@@ -30,14 +34,13 @@ def check(evidence: Evidence) -> Finding | None:
             f"answer. With each row left out in turn, {comparison(evidence, contest)}."
         )
         return Finding("overfitting", message)
-    found = _from_curves(evidence, evidence.state.step)
-    return found or _from_gap(evidence) or _after_the_best(evidence)
+    return _from_curves(evidence, evidence.state.step) or _from_gap(evidence)
 
 
 def _after_the_best(evidence: Evidence) -> Finding | None:
     """A run that keeps its best epoch has left its overfitting behind, so it has to be gross."""
     steps, held_out = evidence.curve("validation")
-    if len(evidence.validation.rows) < 3 * FEWEST_ROWS or not len(steps):
+    if not evidence.fit or len(evidence.validation.rows) < 3 * FEWEST_ROWS or not len(steps):
         return None
     if not held_out[-1] > max(2 * held_out.min(), GROSS * held_out[0]):
         return None

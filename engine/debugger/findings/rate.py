@@ -43,13 +43,16 @@ def overshoot(evidence: Evidence) -> Overshoot | None:
     is_judged = evidence.finished and not evidence.is_toy
     if losses[-1] > (WORSE if is_judged else RUNAWAY) * start:
         return Overshoot(began, grew)
+    leap = f"{brief(losses[0], 3)} to {brief(losses[peak], 3)} by step {steps[peak]}"
     if not is_judged:
-        return None
+        # A worked example may leap and recover. But a leap can also kill its units for good.
+        is_ruined = losses[peak] > RUNAWAY * start and losses[-1] >= losses[0]
+        story = f"the training loss leapt from {leap}, and came down only to {brief(losses[-1], 3)}"
+        return Overshoot(began, story) if evidence.finished and is_ruined else None
     if (
         losses[peak]
         > (LEAP if evidence.struggles or _has_idle_units(evidence) else RUNAWAY) * start
     ):
-        leap = f"{brief(losses[0], 3)} to {brief(losses[peak], 3)} by step {steps[peak]}"
         if not (evidence.struggles or _has_idle_units(evidence)):
             leap += f", though it later came down to {brief(losses[-1], 3)}"
         return Overshoot(began, f"the training loss leapt from {leap}")
@@ -159,6 +162,7 @@ KIND = Kind(
         "label-noise",
         "overfitting",
     ),
+    brings_about=("saturated-units", "dead-units"),
     cause="the learning rate",
     pane="weights",
 )

@@ -12,11 +12,21 @@ from .remedies import fresh_weights, lighter_penalties, rates
 HEAVY = {"l2": 0.05, "l1": 0.02}  # for inputs of size 1; sparse ones are far smaller
 SPARSE_SHARE = 0.02
 FEW_UPDATES, FEW_VOTERS = 200, 5
+TWINS = (
+    "Its weights all start equal, so each layer's units stay twins, and act as one. "
+    "Random first weights would break that symmetry."
+)
 
 
 def check(evidence: Evidence) -> Finding | None:
     if evidence.text_fit and (story := evidence.text_fit.underfitting):
         return Finding("underfitting", f"The model underfits: {story}. {_cause(evidence)}")
+    if evidence.is_toy and evidence.finished and has_twins(evidence) and not evidence.start:
+        # A worked example is too small for statistics, but this fault needs none.
+        losses = evidence.curve("train")[1]
+        if len(losses) and losses[-1] > losses[0] / 2 > 0:
+            story = f"its loss went only from {brief(losses[0], 3)} to {brief(losses[-1], 3)}"
+            return Finding("underfitting", f"The model underfits: {story}. {_cause(evidence)}", 0)
     if not (evidence.fit and (contest := evidence.fit.lost)):
         return None
     if has_few_voters(evidence):
@@ -59,8 +69,8 @@ def _cause(evidence: Evidence) -> str:
     if key := penalty_is_heavy(evidence):
         size = brief(getattr(evidence.train, key))
         return f"The penalty, train.{key} = {size}, probably holds the weights too near 0."
-    if _has_twins(evidence):
-        return "Its weights all start equal, so each layer's units stay twins, and act as one."
+    if has_twins(evidence):
+        return TWINS
     if _stopped_early(evidence):
         return f"It was probably stopped too soon, after {evidence.timeline.frontier:,} updates."
     if _is_linear(evidence):
@@ -85,9 +95,10 @@ def _stopped_early(evidence: Evidence) -> bool:
     return bool(still_falling or steps[-1] < FEW_UPDATES)
 
 
-def _has_twins(evidence: Evidence) -> bool:
+def has_twins(evidence: Evidence) -> bool:
     init = evidence.learner.model.init
-    return bool(evidence.layers) and (init == "zeros" or isinstance(init, int | float))
+    has_layers = bool(evidence.layers or evidence.learner.model.hidden)
+    return has_layers and (init == "zeros" or isinstance(init, int | float))
 
 
 def _is_linear(evidence: Evidence) -> bool:
@@ -102,7 +113,7 @@ def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
         return [Remedy({"model.k": k}) for k in (5, 15) if k != model.k]
     if penalty_is_heavy(evidence):
         return lighter_penalties(train)
-    if _has_twins(evidence):
+    if has_twins(evidence):
         return fresh_weights(evidence)
     epochs, per_epoch = evidence.timeline.epochs, evidence.learner.batches.per_epoch
     longer = {"train.epochs": max(4 * epochs, min(-(-1000 // per_epoch), 200))}

@@ -8,7 +8,7 @@ from ..work import Work
 from .evidence import Evidence
 from .finding import Finding, Kind, Remedy
 from .remedies import fresh_weights
-from .underfitting import penalty_is_heavy
+from .underfitting import TWINS, has_twins, penalty_is_heavy
 
 FAINT = 0.003  # of the gradient at the scores
 
@@ -34,7 +34,8 @@ def check(evidence: Evidence) -> Work[Finding | None]:
         f"The gradient vanishes before it reaches {first.name}: {how}. "
         "So that layer does not learn, and the model fits its training rows badly."
     )
-    return Finding("vanishing-gradient", message, step)
+    symmetry = f" {TWINS}" if has_twins(evidence) else ""
+    return Finding("vanishing-gradient", message + symmetry, step)
 
 
 def vanishes_from_the_start(evidence: Evidence) -> Work[bool]:
