@@ -42,10 +42,8 @@ def from_sklearn(model: Any) -> Imported:
         raise refusal(f"a {kind} with {scores} targets", "Fit it to one target.")
     if not hasattr(model, "classes_"):
         return Imported(kind, layers, "regress", columns=columns)
-    loss, note = _loss(model, kind, scores), ""
-    if hasattr(model, "predict_proba") and loss != ("cross-entropy" if scores > 1 else "logistic"):
-        note = f"Its classes are those that {kind} predicts, but its probabilities are not."
-    return Imported(kind, layers, "classify", loss, model.classes_.tolist(), columns, note=note)
+    loss = _loss(model, kind, scores)
+    return Imported(kind, layers, "classify", loss, model.classes_.tolist(), columns)
 
 
 def _mlp_layers(model: Any) -> list[DenseLayer]:

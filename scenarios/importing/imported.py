@@ -24,7 +24,6 @@ class Imported:
     columns: list[str] | None = None  # the names of its inputs, if it knows them
     steps: list[Any] = field(default_factory=list)  # the transformers that come before it
     settings: dict[str, Any] = field(default_factory=dict)  # other scenario keys that it implies
-    note: str = ""
 
 
 def kind_of(thing: Any, package: str) -> str:

@@ -56,11 +56,14 @@ def open_with_model(
     # Whatever the source said of its own model and training no longer applies.
     values = {key: each for key, each in opened.document.values.items() if key == "data"}
     values |= {"title": imported.name, "features": templates, "train": TRAIN}
-    keys = {
-        "data.task": task,
-        "data.spelling": "exact",
-    }
+    keys: dict[str, Any] = {"data.task": task, "data.spelling": "exact"}
     keys |= {"data.scale_target": None, "data.log_target": None}
+    # The model may have been fitted on any of the rows, so only the user can say that some are new.
+    data = opened.written.data
+    if data.validation is None and not data.validation_file:
+        keys["data.validation"] = 0.0
+    if data.test is None and not (data.test_file or data.folds):
+        keys["data.test"] = 0.0
     keys |= {"train.loss": imported.loss} | imported.settings
     if imported.classes and len(imported.classes) == 2:
         keys["data.positive"] = cell_text(imported.classes[1])
@@ -75,10 +78,14 @@ def open_with_model(
     keys = {"train.rate": _rate(draft)} | _architecture(layers) | own
     problem = Problem(document.changed(keys), opened.data_cache)
     splits = problem.learner.dataset.splits
-    notes = [f"Step 0 is the imported {imported.name}.", imported.note]
     if len(splits["validation"]) or len(splits["test"]):
-        notes.append("If it was fitted on rows that are held out here, their scores flatter it.")
-    return problem, " ".join(filter(None, notes))
+        note = "The held-out scores are fair only if it was not fitted on those rows."
+    else:
+        note = (
+            "No rows are held out, since it may have been fitted on them. "
+            "If they are new to it, set data.validation and data.test."
+        )
+    return problem, f"Step 0 is the imported {imported.name}. {note}"
 
 
 def _read(model: Any) -> Imported:
