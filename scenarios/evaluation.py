@@ -1,11 +1,12 @@
 """The figures of a report: each split's metrics, the baseline, the headline, and each class's."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array
+from ..engine.arrays import Array, Rows
 from ..engine.data import sampling_error
 from ..engine.data.dataset import SPLITS, Dataset
 from ..engine.data.metrics import Metrics, class_counts, of_class
@@ -20,14 +21,15 @@ from ..engine.models.state import State
 from ..engine.views.overview.loss import records_of
 
 Figures = dict[str, Any]  # They hold only what JSON can, so a value that is not finite is None.
+Grouping = Callable[[Rows], Array | None]  # It numbers the groups in which some rows come.
 
 
-def evaluation(learner: Learner, state: State) -> Figures:
+def evaluation(learner: Learner, state: State, grouping: Grouping) -> Figures:
     """All but the splits' own figures are of the test rows, or else the last split with rows."""
     dataset, task = learner.dataset, learner.dataset.task
     found: Figures = dict.fromkeys([*SPLITS, "baseline", "headline", "per_class"])
     if learner.language:
-        return found | _of_texts(learner.language, dataset, state)
+        return found | _of_texts(learner.language, dataset, state, grouping)
     scores = {}
     for split in SPLITS:
         if len(rows := dataset.splits[split]):
@@ -42,10 +44,12 @@ def evaluation(learner: Learner, state: State) -> Figures:
     if task.class_names:
         counts = class_counts(predicted, labels, len(task.class_names))
         found["per_class"] = list(map(class_figures, task.class_names, *counts))
-    # The model was fitted to the training rows, so they are no sample of how it does elsewhere.
-    estimate = None if split == "train" else _estimate(learner, predicted, labels)
     named = {"metric": metric, "split": split, "value": found[split][metric]}
-    return found | {"headline": named | _error_of(estimate)}
+    # The model was fitted to the training rows, so they are no sample of how it does elsewhere.
+    if split == "train":
+        return found | {"headline": named | _error_of(None)}
+    groups = grouping(dataset.splits[split])
+    return found | {"headline": named | _error_of(*_estimate(learner, predicted, labels, groups))}
 
 
 def records_at_threshold(timeline: Timeline) -> dict[int, Record]:
@@ -57,16 +61,20 @@ def records_at_threshold(timeline: Timeline) -> dict[int, Record]:
     return with_worst_batches(records, history.worst_batches_with(timeline.state))
 
 
-def _of_texts(language: LanguageModel, dataset: Dataset, state: State) -> Figures:
+def _of_texts(
+    language: LanguageModel, dataset: Dataset, state: State, grouping: Grouping
+) -> Figures:
     splits = {split: rows for split in SPLITS if len(rows := dataset.splits[split])}
     totals = {s: language.totals(state.weights, dataset.inputs, rows) for s, rows in splits.items()}
     found: Figures = {s: _of_rows(len(splits[s]), each.metrics()) for s, each in totals.items()}
     split = list(splits)[-1]
-    estimate = sampling_error.of_ratio(totals[split].losses, totals[split].tokens)
+    estimate, losses, tokens = None, totals[split].losses, totals[split].tokens
+    if split != "train":
+        estimate = sampling_error.of_ratio(losses, tokens, grouping(splits[split]))
     named = {"metric": "loss", "split": split, "value": found[split]["loss"]}
     return found | {
         "baseline": _of_rows(len(splits[split]), language.baseline(splits[split])),
-        "headline": named | _error_of(None if split == "train" else estimate),
+        "headline": named | _error_of(estimate),
         "threshold": None,
     }
 
@@ -93,25 +101,33 @@ def over_folds(reports: list[Figures]) -> Figures:
         counts = np.array([each["hits"], each["rows"], each["predicted"]])
         totals[each["class"]] = totals.get(each["class"], 0) + counts
     hits, rows, _ = np.transpose(list(totals.values())).tolist()
+    worth = (each["test"]["rows"] / each["headline"]["design_effect"] for each in reports)
+    effect = sum(rows) / sum(worth)
+    estimate = sampling_error.of_classes(first["headline"]["metric"], hits, rows, effect)
     return {
-        "headline": first["headline"]
-        | sampling_error.of_classes(first["headline"]["metric"], hits, rows)._asdict(),
+        "headline": first["headline"] | {"value": estimate.value} | _error_of(estimate, effect),
         "per_class": [class_figures(name, *counts.tolist()) for name, counts in totals.items()],
     }
 
 
-def _estimate(learner: Learner, predicted: Array, labels: Array) -> Estimate | None:
+def _estimate(
+    learner: Learner, predicted: Array, labels: Array, groups: Array | None
+) -> tuple[Estimate | None, float | None]:
+    """With it comes the design effect, if it is a share of rows that are right."""
     task = learner.dataset.task
+    if (right := task.right(predicted, labels)) is None:
+        return sampling_error.of_r2(predicted, labels, groups), None
+    strata = labels if learner.headline == "balanced_accuracy" else np.zeros(len(labels), np.intp)
+    effect = sampling_error.design_effect(right, strata, groups)
     if task.class_names:
         hits, rows, _ = class_counts(predicted, labels, len(task.class_names))
-        return sampling_error.of_classes(learner.headline, hits, rows)
-    if (right := task.right(predicted, labels)) is not None:
-        return sampling_error.of_links(int(right.sum()), len(labels), int(labels.sum()))
-    return sampling_error.of_r2(predicted, labels)
+        return sampling_error.of_classes(learner.headline, hits, rows, effect), effect
+    return sampling_error.of_links(int(right.sum()), len(labels), int(labels.sum()), effect), effect
 
 
-def _error_of(estimate: Estimate | None) -> Figures:
-    return {key: estimate and getattr(estimate, key) for key in ("standard_error", "low", "high")}
+def _error_of(estimate: Estimate | None, effect: float | None = None) -> Figures:
+    found = {key: estimate and getattr(estimate, key) for key in ("standard_error", "low", "high")}
+    return found | {"design_effect": effect}
 
 
 def _baseline(dataset: Dataset, labels: Array) -> Metrics:
@@ -124,9 +140,7 @@ def _baseline(dataset: Dataset, labels: Array) -> Metrics:
 
 
 def _of_rows(rows: int, metrics: Metrics) -> Figures:
-    # R² sets the errors against the labels' spread, and a single label has none.
-    undefined = {"r2": None} if rows == 1 and "r2" in metrics else {}
-    return {"rows": rows, "loss": None} | finite(metrics) | undefined
+    return {"rows": rows, "loss": None} | finite(metrics)
 
 
 def finite(metrics: Metrics) -> Figures:

@@ -8,6 +8,7 @@ from ..engine.debugger.findings.examination import cause_of_divergence, examine
 from ..engine.debugger.findings.wording import as_json
 from ..engine.debugger.runs import Run
 from ..engine.debugger.work import finish
+from .data.row_groups import row_groups
 from .evaluation import evaluation, finite
 from .runs.runfile import problem_of
 
@@ -25,7 +26,11 @@ def report(run: Run) -> dict[str, Any]:
         "features": dataset.inputs.width,
         "classes": task.class_names or None,
     }
-    found |= evaluation(learner, state)
+    found |= evaluation(
+        learner,
+        state,
+        lambda rows: row_groups(problem.examples.raw_data, problem.scenario.data, rows),
+    )
     findings, diverged = finish(examine(run)), None
     if timeline.divergence and timeline.divergence.step == state.step:
         diverged = timeline.divergence.message
