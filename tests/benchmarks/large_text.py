@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import polars
@@ -62,10 +62,11 @@ def compare(label, before, now_file, folder, plain_file=None):
             arguments = training if command == "train" else [run, file]
             timings.append(code.stepgrad(command, *arguments, cwd=folder))
         then, now = timings
+        results = agreement(command, then.output, now.output)
         print(
             f"| `{command}`, {label} | {then.seconds:.1f} s, {then.megabytes:,.0f} MB "
             f"| {now.seconds:.1f} s, {now.megabytes:,.0f} MB | {then.seconds / now.seconds:.1f}x "
-            f"| {now.megabytes / then.megabytes:.0%} | {agreement(command, then.output, now.output)} |",
+            f"| {now.megabytes / then.megabytes:.0%} | {results} |",
             flush=True,
         )
 
@@ -128,8 +129,10 @@ def kinds(before, folder):
     write(folder / "short.csv", short.rows())
     compare("200,000 short texts, Parquet", before, "short.parquet", folder, "short.csv")
     with (folder / "pairs.csv").open("w", encoding="utf-8", newline="") as file:
-        pairs = zip(shuffled(20_000, 15), list(shuffled(20_000, 12))[::-1], strict=True)
-        cells = [(first, second, a == b) for (a, first), (b, second) in pairs]
+        texts, cells = [text.split() for _, text in shuffled(20_001, 15)], []
+        for first, other in pairwise(texts):
+            borrowed = rng.sample(first, min(rng.randrange(8), len(first)))
+            cells.append((" ".join(first), " ".join(other[:8] + borrowed), len(borrowed) > 3))
         csv.writer(file).writerows([("question", "answer", "class"), *cells])
     compare("20,000 pairs", before, "pairs.csv", folder)
 

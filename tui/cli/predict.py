@@ -32,7 +32,7 @@ _AS_A_FILE = "Give the data as a file, and use --output: it can then be read aga
 def predict(
     source: Source, file: str, probabilities: bool, format: str, output: str | None
 ) -> None:
-    stdout = sys.stdout
+    stdout, output = sys.stdout, None if output == "-" else output
     if output:
         Writer().check(located(output), PREDICTIONS)
     with working():

@@ -152,5 +152,8 @@ def flat_cell(value: Any) -> Any:
     elif isinstance(value, bytes):
         value = value.decode(errors="replace")
     if isinstance(value, str) and not value.isascii():
-        return value.encode(errors="replace").decode()
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            return value.encode(errors="replace").decode()
     return value
