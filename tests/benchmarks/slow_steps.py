@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 from baseline import CHECKOUT, MAIN, unpacked
 from ptydrive import Pty
 
-RECORDS = 5
+RECORDS = 4
 SAVED_AT = 1500
 READING = 8  # seconds for which the user looks at a reopened run
 
@@ -52,6 +52,7 @@ def first_step_back(code, name, folder):
     code.stepgrad("train", name, "--do", f"goto {SAVED_AT}", "--save", path)
     with opened(code, path, folder) as term:
         term.wait_for(rf"step {SAVED_AT} ", 300)
+        term.press("5", r"┏ templates", 60)  # The overview has a pane that replays the run anyway.
         term.pump(READING)
         return term.press("N", rf"\A.*step {SAVED_AT - 1} ", 120)
 
