@@ -220,7 +220,7 @@ def _corner(snapshot: Snapshot, name: str, palette: Palette) -> Line:
         return [seg(f"working {share:.0%}", palette.warning)]
     if name in snapshot.held:
         return [seg("pause to update", palette.warning)]
-    if name == snapshot.status.swappable:
+    if name == snapshot.status.swappable and not (snapshot.narration and snapshot.narration.locks):
         return [seg("v", palette.key), seg(" more", palette.dim)]
     return []
 

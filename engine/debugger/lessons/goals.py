@@ -88,6 +88,10 @@ def _read(debugger: Debugger, last: GoalLine, most: float) -> GoalLine:
         if condition.cost > most:
             return last
         met = condition.trigger != "changes" and bool(condition.read(state))
-        return GoalLine(last.text, met, show_value(condition.subject(state), 3, commas=True))
+        now = condition.subject(state)
+        # A goal that is written as a percentage is read out as one, so that the two compare.
+        if last.text.endswith("%") and isinstance(now, float):
+            return GoalLine(last.text, met, f"{show_value(100 * now, 3)}%")
+        return GoalLine(last.text, met, show_value(now, 3, commas=True))
     except UserError:  # The student's model may lack the weight or the rows that it names.
         return GoalLine(last.text, False, "")

@@ -40,3 +40,18 @@ def test_the_doctor_says_what_the_lesson_on_vanishing_gradients_says_it_does():
         ui.do("stop 4")
         ui.until(lambda: "vanishing-gradient" in ui.lines[0])
         assert "Cure: set model.activation = tanh" in ui.do("stop 11")
+
+
+def test_the_settings_form_meets_the_goal_on_vanishing_gradients():
+    with trainer("lesson-vanishing", replay=True) as ui:
+        assert "> 90% (now 50%)" in ui.do("stop 12")
+        ui.press("m")
+        ui.press(*["down"] * 3, *["right"] * 3, "down", *"0.02", "enter")
+        ui.press("c")
+        assert "✓ met" in ui.finish() and "○ not yet" not in ui.text, ui.text
+
+
+def test_a_small_map_shows_enough_of_a_rare_class():
+    with trainer("lesson-lopsided", replay=True) as ui:
+        # The lazy model misses every faulty part, and a plain sample held only four.
+        assert "".join(ui.lines[1:15]).count("✗") >= 10

@@ -111,7 +111,7 @@ def test_going_back_restores_a_stop_exactly_even_after_wandering(name):
 def test_a_lesson_is_short_asks_questions_and_ends_with_something_to_try(name):
     stops, _, seconds = walk(name)
     said = [stop["narration"] for stop in stops]
-    assert 8 <= len(said) <= 18
+    assert 8 <= len(said) <= 22
     assert [text for text in said if not text or len(wrap(text, 76)) > 4 or "{" in text] == []
     script = problem(name).scenario.script
     assert sum("?" in stop.say or stop.listens for stop in script) >= len(said) / 3

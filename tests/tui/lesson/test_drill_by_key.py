@@ -30,14 +30,14 @@ def test_a_graph_is_filled_in_and_the_next_is_harder(monkeypatch):
     with trainer() as ui:
         assert "Level 1 of 7" in ui.press(*"drill", "enter") and " ? " in ui.text
         assert "Hint 1 of 3" in ui.press("h") and "Hint 2 of 3" in ui.press("7", "h")
-        ui.press("escape")
+        assert "v more" not in ui.press("escape")
         for key in ("s", "n", "d", "z", "v", "space"):
             assert "waits until" in ui.press(key) and asked(ui) and "1/4" in ui.text
         assert "Skipped: the gradient of" in ui.press("]")
         while asked(ui):
             assert "✓ Right" in answer_rightly(ui)
         assert "Score: 3 of 4" in ui.text and "] next graph" in ui.text
-        assert "waits until" not in ui.press("S")
+        assert "waits until" not in ui.press("S") and "v more" in ui.text
         assert "Level 2 of 7" in ui.press("]")
         assert '✗ Not "99"' in ui.press("9", "9", "enter")
         answer_rightly(ui)

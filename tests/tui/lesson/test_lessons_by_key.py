@@ -34,9 +34,9 @@ def line_with(ui, text):
 
 
 def test_a_number_is_just_typed_and_hints_come_one_at_a_time():
-    with trainer("lesson-backprop", replay=True, stop=7) as ui:
+    with trainer("lesson-backprop", replay=True, stop=8) as ui:
         assert "type a number" in ui.text and "] skip" in ui.text
-        assert "18" not in ui.text.replace("7/18", "")
+        assert "18" not in ui.text
         assert "Hint 1 of 2" in ui.press("h") and "Hint 2" not in ui.text
         assert "Hint 2 of 2" in ui.press("h")
         assert "multiplied, not added" in ui.press("9", "enter")
@@ -125,8 +125,8 @@ def test_resume_and_the_picker_return_to_the_stop(resumed):
     with trainer("lesson-backprop") as ui:
         assert "You left off at stop 3" in ui.message
     with trainer() as ui:
-        assert "▶ next: stop 3 of 18" in line_with(ui, "  lesson-backprop  ")
-        assert "3/18" in ui.press("enter")
+        assert "▶ next: stop 3 of 22" in line_with(ui, "  lesson-backprop  ")
+        assert "3/22" in ui.press("enter")
         ui.do("stop 18", "stop 2")
         ui.press("ctrl+o", *"lesson-backprop")
         assert "✓ done, 1/10 right" in ui.text

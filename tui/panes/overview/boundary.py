@@ -112,8 +112,9 @@ class BoundaryPane(Pane[BoundaryContent]):
         content, few = self.content, len(self.content.labels) <= FEW
         # A thick line would hide too many of the examples in a crowd.
         shade_classes(sheet, content.field, thick=sheet.rows >= (LARGE if few else 2 * LARGE))
-        points, marks = content.points[:count], self._marks(content.labels[:count])
-        crossed = content.wrong[:count] & self._marks_mistakes()
+        shown = _sample(content.labels, len(content.classes), count)
+        points, marks = content.points[shown], self._marks(content.labels[shown])
+        crossed = content.wrong[shown] & self._marks_mistakes()
         sheet.mark(points, marks, under=not few)
         crosses = [("✗", marks[i][1]) for i in np.flatnonzero(crossed).tolist()]
         sheet.mark(points[crossed], crosses, under=sheet.rows < LARGE)
@@ -162,6 +163,13 @@ class BoundaryPane(Pane[BoundaryContent]):
             cursor=content.selected[0] if content.selected_label is None else None,
             x_label=content.names[0],
         )
+
+
+def _sample(labels: Array, classes: int, count: int) -> Array:
+    """The first `count` examples, and more of any class that would be too rare to make out."""
+    least = count // (2 * classes)
+    rare = [np.flatnonzero(labels == n)[:least] for n in range(classes)]
+    return np.unique(np.concatenate([np.arange(min(count, len(labels))), *rare]))
 
 
 def shade_classes(sheet: Map, probabilities: Array, *, thick: bool = False) -> None:
