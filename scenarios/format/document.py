@@ -38,9 +38,12 @@ class Document:
 
     @classmethod
     def read(cls, path: Path, label: str) -> Document:
-        from ..data.reading.files import read_text
+        if builtin.LIBRARY in path.parents:
+            text = path.read_text("utf-8")
+        else:
+            from ..data.reading.files import read_text  # It brings every reader with it.
 
-        text = path.read_text("utf-8") if builtin.LIBRARY in path.parents else read_text(path)
+            text = read_text(path)
         try:
             values = parse_toml(text)
         except UserError as error:
