@@ -103,7 +103,7 @@ class Run:
         memo = self._progress
         if isinstance(memo, Timeline):
             return memo
-        timeline = Timeline(self.setup.learner, memo.edits if memo else ())
+        self._progress = timeline = Timeline(self.setup.learner, memo.edits if memo else ())
         if memo:
             timeline.history.restore(memo.records, memo.worst_batches, memo.state)
             if len(memo.state.array) < len(timeline.state.array):
