@@ -103,7 +103,7 @@ class Run:
         memo = self._progress
         if isinstance(memo, Timeline):
             return memo
-        self._progress = timeline = Timeline(self.setup.learner, memo.edits if memo else ())
+        timeline = Timeline(self.setup.learner, memo.edits if memo else ())
         if memo:
             timeline.history.restore(memo.records, memo.worst_batches, memo.state)
             if len(memo.state.array) < len(timeline.state.array):
@@ -113,6 +113,7 @@ class Run:
                 replayed[0], memo.state.array = memo.state.weights, replayed
             timeline.resume(memo.state, memo.frontier)
             timeline.divergence = memo.divergence
+        self._progress = timeline  # Only now, so that an interrupted replay loses nothing.
         return timeline
 
     @timeline.setter
