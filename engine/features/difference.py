@@ -126,8 +126,10 @@ class Difference(Template, frozen=True, kw_only=True, tag="difference"):
 
     def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
         return [
-            Span(name, start, end, None if feature is None else first + feature)
+            Span(name, start, end, None if feature is None else first + feature, items)
             for template, own, first in self.parts(fitted)
             for name in self.reads()
-            for _, start, end, feature in template.spans(self.side(row, name), own, resources)
+            for _, start, end, feature, items in template.spans(
+                self.side(row, name), own, resources
+            )
         ]

@@ -64,7 +64,8 @@ class Span(NamedTuple):
     column: str
     start: int
     end: int
-    feature: int | None  # An index into Fitted.names, or None for a word unseen in training.
+    feature: int | None  # An index into Fitted.names, or None for an item unseen in training.
+    items: str = "words"  # What the template counts there, which may be tags or phrases.
 
 
 class Surprise(NamedTuple):

@@ -75,7 +75,9 @@ class Syntax(Vocabulary, frozen=True, kw_only=True):
 
     def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
         located = self.located(row, resources)
-        return gram_spans(self.column, located, self.lengths, self.prefix, fitted.names)
+        return gram_spans(
+            self.column, located, self.lengths, self.prefix, fitted.names, items=self.kind
+        )
 
 
 class Tags(Syntax, frozen=True, kw_only=True, tag="tags"):

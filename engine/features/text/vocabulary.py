@@ -39,6 +39,7 @@ def gram_spans(
     prefix: str,
     names: list[str],
     joiner: str = " ",
+    items: str = "words",
 ) -> list[Span]:
     """A span for each known n-gram, and for each unseen one of the shortest length."""
     spans, tokens = [], [token for _, _, token in located]
@@ -46,7 +47,8 @@ def gram_spans(
         for index in range(len(tokens) - n + 1):
             feature = index_of(names, prefix + joiner.join(tokens[index : index + n]))
             if feature is not None or n == min(lengths):
-                spans.append(Span(column, located[index][0], located[index + n - 1][1], feature))
+                start, end = located[index][0], located[index + n - 1][1]
+                spans.append(Span(column, start, end, feature, items))
     return spans
 
 

@@ -81,7 +81,8 @@ class Words(WordGrams, frozen=True, kw_only=True, tag="words"):
 
     def spans(self, row: Table, fitted: Fitted, resources: Resources) -> list[Span]:
         located = self.tokenizer.located(row.texts(self.column)[0])
-        return gram_spans(self.column, located, self.n, self.prefix, fitted.names)
+        items = "words" if min(self.n) == 1 else "phrases"
+        return gram_spans(self.column, located, self.n, self.prefix, fitted.names, items=items)
 
 
 class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
@@ -146,5 +147,7 @@ class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
         return [
             span
             for run in runs
-            for span in gram_spans(self.column, run, self.n, self.prefix, fitted.names, "")
+            for span in gram_spans(
+                self.column, run, self.n, self.prefix, fitted.names, "", "letters"
+            )
         ]

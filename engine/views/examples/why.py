@@ -46,6 +46,7 @@ class WhyContent:
     more_sum: float  # the sum of the parts of the terms that were left out
     cells: list[tuple[str, str]]  # the inputs that are not tinted
     texts: list[tuple[str, list[Piece]]]
+    unseen_items: list[str]  # what is new where a piece is unseen: words, or their tags or arcs
     image: Array | None
     saliency: Array | None  # each pixel's part of the score
     step: int
@@ -105,6 +106,7 @@ def _without_losses(debugger: Debugger, which: Subject, whole: Explanation) -> W
         more_sum=sum(term.part for term in rest),
         cells=[(name, which.table.texts(name)[0][:LONGEST]) for name in plain],
         texts=texts,
+        unseen_items=sorted({span.items for span in which.spans if span.feature is None}),
         image=image,
         saliency=saliency,
         step=debugger.state.step,

@@ -198,7 +198,7 @@ def test_stages_are_text_and_spans_lie_in_their_cells(case):
         for name, text in template.stages(row, fitted, RESOURCES):
             assert name and isinstance(text, str)
         values = dense(template.transform(row, fitted, RESOURCES))[0]
-        for column, start, end, feature in template.spans(row, fitted, RESOURCES):
+        for column, start, end, feature, _ in template.spans(row, fitted, RESOURCES):
             assert 0 <= start < end <= len(row.texts(column)[0])
             # In a difference the two sides may cancel, and so may the scores of a lexicon.
             assert feature is None or values[feature] or case in ("difference", "lexicon")

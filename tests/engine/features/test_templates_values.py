@@ -48,7 +48,9 @@ class Fit:
         row = self.table.take(np.array([at]))
         return [
             (row.texts(column)[0][start:end], None if feature is None else self.names[feature])
-            for column, start, end, feature in self.template.spans(row, self.fitted, self.resources)
+            for column, start, end, feature, _ in self.template.spans(
+                row, self.fitted, self.resources
+            )
         ]
 
 

@@ -73,7 +73,7 @@ def test_tags_and_arcs_from_the_real_model(tmp_path):
     assert "text tags:ADJ NOUN" in fitted.names
     fitted, _ = arcs.fit(table, training, resources)
     feature = fitted.names.index("text arcs:amod(film,dull)")
-    assert ("text", 15, 19, feature) in arcs.spans(row, fitted, resources)
+    assert ("text", 15, 19, feature, "arcs") in arcs.spans(row, fitted, resources)
 
 
 @needs_spacy

@@ -134,9 +134,10 @@ class WhyPane(ExamplePane[WhyContent]):
                 ]
             )
         if unseen := [text for _, pieces in content.texts for text, part in pieces if part is None]:
-            lines.append(
-                [seg(f"unseen in training: {' '.join(dict.fromkeys(unseen))}", palette.dim)]
-            )
+            # A known word can still have a new tag, arc or neighbour.
+            items = " or ".join(content.unseen_items)
+            what = "unseen in training" if items in ("", "words") else f"unseen {items} at"
+            lines.append([seg(f"{what}: {' '.join(dict.fromkeys(unseen))}", palette.dim)])
         return lines
 
     def _term_count(self, room: int) -> int:

@@ -4,7 +4,7 @@ from rich.segment import Segment
 
 from ....engine.models.explanation import Neighbor, Term
 from ....engine.views.examples.why import WhyContent
-from ...drawing.figures import sign_style, signed
+from ...drawing.figures import shared_prefix, sign_style, signed
 from ...drawing.lines import Line, Lines, abridged, bar, cell, clamp, fit, joined, seg, width_of
 from ...drawing.text import brief, number
 from ...terminal.palette import Palette
@@ -18,9 +18,15 @@ def term_lines(content: WhyContent, count: int, width: int, palette: Palette) ->
     """The first `count` terms. The rest are summed into one row, so that the column adds up."""
     found, terms = content.found, content.found.terms[:count]
     exact = found.method != "gradient × input"
-    longest = max((width_of(term.feature) + 1 for term in terms), default=0)
     method = found.method if exact else "input × gradient"
-    fits = width - len(method) - PART >= min(longest * 2 // 3, SHORTEST_NAME + 10)
+    room = width - len(method) - PART
+    longest = max((width_of(term.feature) + 1 for term in terms), default=0)
+    # Where the names would be cut, a prefix that they share is written once, as their heading.
+    named = [term.feature for term in terms if term.index >= 0]
+    prefix = shared_prefix(named) if longest > room else ""
+    if prefix:
+        longest = max(width_of(term.feature.removeprefix(prefix)) + 1 for term in terms)
+    fits = room >= min(longest if prefix else longest * 2 // 3, SHORTEST_NAME + 10)
     product = len(method) if fits else 0
     name = min(width - product - PART, max(longest + 1, SHORTEST_NAME))
     bars = min(width - name - product - PART - 1, LONGEST_BAR)
@@ -33,13 +39,12 @@ def term_lines(content: WhyContent, count: int, width: int, palette: Palette) ->
             signed(part, PART, palette),
         ]
 
-    if product:
-        head = f"{'feature':<{name}}{method:>{product}}{'part':>{PART}}"
-    else:
-        head = f"feature{method:>{name + PART - len('feature')}}"
-    lines = [[seg(head, palette.dim)]]
+    right = f"{method}{'part':>{PART}}" if product else method
+    left = name + product + PART - len(right)
+    heading = abridged(f"{prefix}…", left - 1) if prefix else "feature"
+    lines = [[cell(heading, left, palette.dim), seg(right, palette.dim)]]
     for term in terms:
-        lines.append(line(term.feature, _factors(term), term.part))
+        lines.append(line(term.feature.removeprefix(prefix), _factors(term), term.part))
         if bars > 2:
             style = sign_style(term.part, palette)
             lines[-1] += [Segment(" "), bar(abs(term.part) / scale, bars, style)]
