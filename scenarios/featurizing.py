@@ -90,9 +90,11 @@ def _learned_task(examples: Examples, data: Data, fitted: Fitted) -> AnyTask:
             message = f"the target is not above 0 in {place}, so it has no logarithm."
             raise UserError(f"{message} Remove the key.", key="data.log_target")
         values = np.log(values)
-    if not data.scale_target:
-        return Regress(log=data.log_target)
-    return Regress(float(values.mean()), float(values.std()) or 1.0, data.log_target)
+    bend = float(values.max()) if data.log_target == "linear-tail" else None
+    scaling = (
+        (float(values.mean()), float(values.std()) or 1.0) if data.scale_target else (0.0, 1.0)
+    )
+    return Regress(*scaling, bool(data.log_target), bend)
 
 
 def _block(

@@ -61,6 +61,7 @@ def npz_bytes(learner: Learner, state: State) -> bytes:
         arrays[f"input.{field}"] = _texts(values) if is_text else np.array(values, float)
     if isinstance(task, Regress):
         arrays |= {f"target.{key}": np.array(getattr(task, key)) for key in ("mean", "std", "log")}
+        arrays["target.bend"] = np.array(math.inf if task.bend is None else task.bend)
     elif isinstance(task, Classify) and task.threshold is not None:
         arrays["target.threshold"] = np.array(task.threshold)
     elif isinstance(task, Classify) and learner.parameters.layers[-1].shape[1] == 1:

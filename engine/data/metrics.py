@@ -80,7 +80,8 @@ def of_numbers(predicted: Array, labels: Array) -> Metrics:
     rows, errors = len(labels), predicted - labels
     squared = float(np.square(errors).sum()) / rows
     variance = float(np.square(labels - labels.sum() / rows).sum()) / rows
-    r2 = 1 - squared / variance if variance else float(squared == 0)
+    # R² sets the errors against the labels' spread. Equal labels have none, except by rounding.
+    r2 = 1 - squared / variance if variance and labels.min() < labels.max() else math.nan
     return {"rmse": squared**0.5, "r2": r2, "mae": float(np.abs(errors).sum()) / rows}
 
 

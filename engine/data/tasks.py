@@ -183,6 +183,8 @@ class Regress(Task, frozen=True, tag="regress"):
     mean: float = field(default=0.0, name="centre")
     std: float = field(default=1.0, name="spread")
     log: bool = False  # If set, it learns log(label), and `mean` and `std` are of the logarithms.
+    # Above this log(label), predictions go on along the tangent of exp, and so cannot explode.
+    bend: float | None = None
 
     losses = ("squared", "absolute")
     takes_any_loss = True
@@ -203,8 +205,10 @@ class Regress(Task, frozen=True, tag="regress"):
             value = scores[:, 0] * self.std + self.mean
             if not self.log:
                 return value
+            curved = value if self.bend is None else np.minimum(value, self.bend)
+            beyond = np.where(value > curved, value - curved, 0)
             # Far outside the training range, this would overflow; in float32, very soon.
-            return np.minimum(np.exp(value, dtype=np.float64), LARGEST_TARGET)
+            return np.minimum(np.exp(curved, dtype=np.float64) * (1 + beyond), LARGEST_TARGET)
 
     def constant_scores(self, labels: Array) -> Array:
         return self.as_score(labels.mean(keepdims=True))
@@ -216,7 +220,8 @@ class Regress(Task, frozen=True, tag="regress"):
     def scaling(self) -> str:
         line = f"score × {brief(self.std, 6)} + {brief(self.mean, 6)}"
         if self.log:
-            return f"exp({line})"
+            top = "" if self.bend is None else f", straight above {brief(np.exp(self.bend))}"
+            return f"exp({line}){top}"
         return "" if self == Regress() else line
 
     @property

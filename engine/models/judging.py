@@ -52,7 +52,9 @@ def has_telling_loss(learner: LearnerTraits) -> bool:
 
 
 def undefined_metrics(task: Task, labels: Array) -> tuple[str, ...]:
-    """Those that cannot judge any model on these labels, since one of two classes is absent."""
+    """Those that cannot judge any model on these labels, since they are all the same."""
+    if "r2" in task.metric_names:
+        return () if np.ptp(labels) else ("r2",)
     return (*OF_ORDER, "recall") if len(task.class_names) == 2 and not np.ptp(labels) else ()
 
 

@@ -136,6 +136,9 @@ class Network(GradientLearner):
 
     @np.errstate(all="ignore")
     def probabilities(self, scores: Array) -> Array:
+        if self._loss.encoding == "sign" and scores.shape[1] > 1:
+            # Each score is one class against the rest, so the sigmoids are scaled to add up to 1.
+            scores = -np.logaddexp(0, -scores)
         return losses.probabilities(scores)
 
     def explain(self, state: State, inputs: Inputs, row: int) -> Explanation:

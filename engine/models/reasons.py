@@ -1,5 +1,6 @@
 """A whole explanation: the learner's own, each column's part, and for a mistake the contrast."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from ..arrays import Array
 from ..data.columns import cell_text
 from ..data.inputs import Inputs
 from ..data.table import Table
-from ..data.tasks import Regress, Task
+from ..data.tasks import Regress
 from ..figures import brief_cell
 from .attribution import with_reasons
 from .differences import parts_between
@@ -88,9 +89,10 @@ def _column_parts(
     order = np.argsort(-np.abs(parts), kind="stable")
     names, factors = [learner.origins[index].name for index in order.tolist()], {}
     if isinstance(task, Regress) and task.log:
-        factors = dict(zip(names, np.exp(parts[order] * task.std).tolist(), strict=True))
+        logs = parts[order] * _slope(lambda scores: np.log(task.predict(scores)), average, own)
+        factors = dict(zip(names, np.exp(logs).tolist(), strict=True))
     if pair is None:
-        parts, unit = parts * _slope(task, average, own), "prediction"
+        parts, unit = parts * _slope(task.predict, average, own), "prediction"
         average, own = task.predict(np.array([[average], [own]])).tolist()
     return ColumnParts(
         parts=dict(zip(names, parts[order].tolist(), strict=True)),
@@ -103,7 +105,7 @@ def _column_parts(
     )
 
 
-def _slope(task: Task, first: float, second: float) -> float:
+def _slope(predict: Callable[[Array], Array], first: float, second: float) -> float:
     """What a unit of score is worth in the target's units, on average between two scores.
 
     With a log target it is worth more as the prediction grows. Taking one slope for the whole way
@@ -111,7 +113,7 @@ def _slope(task: Task, first: float, second: float) -> float:
     """
     if abs(second - first) < NUDGE:
         first, second = first - NUDGE, second + NUDGE
-    predictions = task.predict(np.array([[first], [second]]))
+    predictions = predict(np.array([[first], [second]]))
     return float((predictions[1] - predictions[0]) / np.float64(second - first))
 
 

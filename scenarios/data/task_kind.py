@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...engine.arrays import Rows
+from ...engine.arrays import Array, Rows
 from ...engine.data.kinds import column_kind, date_numbers
 from ...engine.data.table import Table
 from .column_names import name_words
@@ -30,19 +30,33 @@ def guess_task(table: Table, target: str) -> TaskKind:
     if table.spelling and column_kind(table, target, np.arange(len(table))) == "codes":
         return "classify"
     words = _CLASS_WORDS.intersection(name_words(target))
-    # Many tools call any target `class` or `label`. Many values that mostly occur once are amounts.
-    is_amount = words <= _ANY_TARGET and len(distinct) > 20 and np.median(counts) < 2
+    # Many tools call any target `class` or `label`. So there the values have the last word.
+    is_amount = words <= _ANY_TARGET and _are_amounts(distinct, counts)
     if words and not (is_amount and table.spelling):
         return "classify"
     if distinct[0] + len(distinct) - 1 != distinct[-1]:  # classes are numbered without gaps
         return "regress"
     if len(distinct) <= 10:
         return "classify"
-    # Neighbouring values of a quantity are about as common as each other. Classes need not be.
-    sizes = np.log(counts) - np.log(counts).mean()
-    smooth = counts.min() < counts.max() / 2 and sizes[1:] @ sizes[:-1] > 0.3 * (sizes @ sizes)
-    like_classes = distinct[0] in (0, 1) and np.median(counts) >= 5 and not smooth
+    like_classes = distinct[0] in (0, 1) and np.median(counts) >= 5 and not _is_smooth(counts, 0.3)
     return "classify" if like_classes else "regress"
+
+
+def _are_amounts(distinct: Array, counts: Array) -> bool:
+    """Whether many whole numbers are plainly no classes: they seldom repeat, or form a hill."""
+    if len(distinct) <= 20:
+        return False
+    has_wide_gaps = distinct[-1] - distinct[0] >= 1.5 * len(distinct)
+    if np.median(counts) < (3 if has_wide_gaps else 2):
+        return True
+    # Classes are often numbered from the commonest down, which is smooth too, but is no hill.
+    return max(counts[0], counts[-1]) < counts.max() / 5 and _is_smooth(counts, 0.5)
+
+
+def _is_smooth(counts: Array, least: float) -> bool:
+    """Neighbouring values of a quantity are about as common as each other. Classes need not be."""
+    sizes = np.log(counts) - np.log(counts).mean()
+    return counts.min() < counts.max() / 2 and sizes[1:] @ sizes[:-1] > least * (sizes @ sizes)
 
 
 def holds_numbers(table: Table, target: str, rows: Rows) -> bool:

@@ -42,7 +42,9 @@ class Data(Spec, frozen=True, kw_only=True):
     task: Literal["classify", "regress", "rank", "next-token"] | None = None
     positive: str | bool | int | float | None = None
     scale_target: bool = False  # learn a number in standard deviations from its mean
-    log_target: bool = False  # learn the logarithm of a positive number
+    # Learn the logarithm of a positive number. With "linear-tail", predictions grow only linearly
+    # once they pass the highest training target.
+    log_target: bool | Literal["linear-tail"] = False
     ignore: list[str] = []  # columns to leave out of guessed features
     kinds: dict[str, ColumnKind] = {}  # columns that guessed features are to use, and as what
     weight: str | None = None  # a column that says how much each row counts in training

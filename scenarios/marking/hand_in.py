@@ -93,6 +93,8 @@ def _judged(run: Run, stop: int | None) -> tuple[float, list[str]]:
     said = [f"Goal {number}: {why}" for number, why in sorted(missed.items())]
     if said and is_unfinished:
         said.insert(0, f"It was trained only to step {stop:,} of {timeline.planned_end:,}.")
+    if any(not exercise.goals[number - 1].marks for number in missed):
+        return 0.0, [*said, "A goal with no marks of its own must hold for any to be earned."]
     met = (goal for number, goal in enumerate(exercise.goals, 1) if number not in missed)
     return math.fsum(goal.marks for goal in met), said
 

@@ -22,7 +22,9 @@ def require_same_functions(problem: SavedProblem, file: RunFile) -> None:
         memo = file.run.memo()
         now = Timeline(learner, memo.edits).history.measure(memo.state)["train"]
         for name, value in file.metrics["train"].items():
-            if value is not None and not math.isclose(value, now.get(name, value), rel_tol=1e-6):
+            if value is None or name == "r2":  # It adds nothing to RMSE, and may be undefined.
+                continue
+            if not math.isclose(value, now.get(name, value), rel_tol=1e-6):
                 raise FunctionChanged.of(problem)
 
 

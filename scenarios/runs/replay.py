@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...engine.data.metrics import Metrics
 from ...engine.debugger.breakpoints.conditions import failure
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.lessons.script import ScriptStop, literal
@@ -121,7 +122,8 @@ def check_run(saved: Run) -> Verdict:
             (value, again.get(split, {}).get(name, np.nan))
             for split, found in memo.records.get(step, {}).items()
             for name, value in found.items()
-            if np.isfinite(value)
+            # Format 1 holds a number for R² even where the rows cannot define it.
+            if np.isfinite(value) and not (name == "r2" and _lacks_r2(again.get(split, {})))
         ]
         before, now = np.array(pairs).reshape(-1, 2).T
         if step == memo.state.step:
@@ -145,6 +147,10 @@ def check_run(saved: Run) -> Verdict:
         failures = _unmet(Run(problem, "", timeline), problem)
         lines += failures
     return Verdict(not failures, lines + _untested_goals(problem))
+
+
+def _lacks_r2(metrics: Metrics) -> bool:
+    return bool(np.isnan(metrics.get("r2", 0)) and np.isfinite(metrics["rmse"]))
 
 
 def _untested_goals(problem: Problem) -> list[str]:

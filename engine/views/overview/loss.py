@@ -56,6 +56,10 @@ def curve(records: Mapping[int, Record], split: str, metric: str) -> tuple[Array
     return np.array(steps), np.array([records[step][split][metric] for step in steps])
 
 
+def explodes(losses: Array) -> bool:
+    return bool(len(losses) and losses[0] > 0 and (losses > EXPLOSION * losses[0]).any())
+
+
 def content(debugger: Debugger) -> Work[LossContent]:
     timeline, step, display = debugger.timeline, debugger.state.step, debugger.display
     history, metric = timeline.history, metric_shown(debugger, display.accuracy)
@@ -69,7 +73,6 @@ def content(debugger: Debugger) -> Work[LossContent]:
         reach //= 2
     curves = {split: curve(records, split, metric) for split in now}
     _, values = curves["train"]
-    exploded = bool(values[0] > 0 and (values > EXPLOSION * values[0]).any())
     worst = history.worst_batches_with(debugger.state) if metric == "loss" else {}
     worst_batches = _notable(worst, *curves["train"])
     spiked = bool((worst_batches[1] > SPIKE * abs(max(values[0], np.median(values)))).any())
@@ -86,7 +89,7 @@ def content(debugger: Debugger) -> Work[LossContent]:
         step=step,
         reach=reach,
         # A loss that explodes turns the log axis on by itself, and `toggle log` then turns it off.
-        log=metric == "loss" and display.log != (exploded or spiked),
+        log=metric == "loss" and display.log != (explodes(values) or spiked),
     )
 
 

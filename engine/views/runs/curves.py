@@ -9,7 +9,7 @@ from ...debugger.debugger import Debugger
 from ...debugger.timeline.history import Record
 from ...debugger.work import Work
 from ...models.training.batches import Batches
-from ..overview.loss import curve, metric_shown, records_of
+from ..overview.loss import curve, explodes, metric_shown, records_of
 from ..pane import Pane, always
 from ..scoring import is_recorded, judging_split, metrics_now
 from .runs import compared
@@ -45,7 +45,9 @@ def content(debugger: Debugger) -> Work[CurvesContent]:
     # The cursor may lie between two recorded steps, so its own point is added.
     records[debugger.current] = now | records[debugger.current]
     curves = {number: curve(found, split, metric) for number, found in records.items()}
-    log = debugger.display.log and metric == "loss"
+    # On a linear axis, one run that explodes would flatten all the others.
+    exploded = any(explodes(values) for _, values in curves.values())
+    log = metric == "loss" and debugger.display.log != exploded
     other = metric_shown(debugger, not debugger.display.accuracy)
     cursor, batches = debugger.state.step, _unlike_batches(debugger, chosen)
     if by_examples := bool(batches) and not debugger.display.steps:

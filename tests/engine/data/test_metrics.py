@@ -110,10 +110,10 @@ def test_numbers_in_their_own_units(seed):
     predicted = np.exp(predicted) if task.log else predicted
     expected = {
         "rmse": metrics.root_mean_squared_error(labels, predicted),
-        "r2": metrics.r2_score(labels, predicted),
+        "r2": metrics.r2_score(labels, predicted) if seed % 4 else np.nan,  # of equal labels
         "mae": metrics.mean_absolute_error(labels, predicted),
     }
-    assert task.measure(scores[:, None], labels) == pytest.approx(expected)
+    assert task.measure(scores[:, None], labels) == pytest.approx(expected, nan_ok=True)
 
 
 def test_a_log_target_goes_there_and_back_and_its_baseline_is_the_mean():

@@ -70,6 +70,20 @@ def test_a_target_called_class_whose_values_seldom_repeat_is_an_amount(name, rep
     assert trainer.problem.scenario.data.task == task
 
 
+@pytest.mark.parametrize(
+    ("counts", "task"),
+    [
+        ([1 + n * (29 - n) // 4 for n in range(30)], "regress"),  # a hill, as of ages
+        ([3 + 200 // (n + 1) for n in range(30)], "classify"),  # the commonest class first
+        ([5 + n * 17 % 30 for n in range(30)], "classify"),
+    ],
+)
+def test_a_target_called_class_whose_counts_form_a_hill_is_an_amount(counts, task):
+    cells = np.repeat(np.arange(1, 31), counts).tolist()
+    trainer = load({"x": [n % 7 for n in range(len(cells))], "class": cells}, "class", search=False)
+    assert trainer.problem.scenario.data.task == task
+
+
 def test_each_kind_of_column(rng):
     days = [date(2024, 1, 1) + timedelta(int(day)) for day in rng.integers(400, size=N)]
     found = guessed(

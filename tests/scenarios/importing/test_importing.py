@@ -96,11 +96,20 @@ def test_no_model_is_searched_for_when_one_is_given(monkeypatch):
     assert load(x, y, start=linear.LogisticRegression().fit(x, y)).report()["candidates"] is None
 
 
-def test_probabilities_that_differ_are_owned_up_to():
-    source = linear.SGDClassifier(loss="log_loss", random_state=0).fit(X, THREE)
-    trainer = load(X, THREE, start=source)
-    assert trainer.predict(NEW).labels == source.predict(NEW).tolist()
-    assert "its probabilities are not" in " ".join(trainer.report()["notes"])
+def test_one_against_the_rest_gives_the_same_probabilities():
+    source = make_pipeline(pre.StandardScaler(), linear.SGDClassifier("log_loss", random_state=0))
+    trainer = load(X, THREE, start=source.set_params(sgdclassifier__alpha=0.1).fit(X, THREE))
+    assert trainer.predict(NEW).probabilities is not None
+    assert_same(trainer, source, NEW)
+
+
+def test_rows_that_it_may_have_been_fitted_on_are_held_out_only_if_asked():
+    source = linear.LogisticRegression().fit(X, THREE)
+    report = load(X, THREE, start=source).report()
+    assert report["train"]["accuracy"] == pytest.approx(source.score(X, THREE))
+    assert report["validation"] is report["test"] is report["headline"]["low"] is None
+    asked = load(X, THREE, start=source, settings={"data.test": 0.25}).report()
+    assert asked["test"]["rows"] == 30 and asked["validation"] is None
 
 
 def frame(x, seed):

@@ -99,7 +99,7 @@ def test_it_is_unsolved_as_given_and_its_solution_gets_full_marks(name, tmp_path
     assert not student.trainer.findings()
     student.trainer.save(files[1])
     given, solved = grade(name, files, jobs=1)
-    assert given.mark < given.out_of
+    assert given.mark == 0 < given.out_of
     assert (solved.mark, solved.reason) == (solved.out_of, "")
 
 

@@ -248,6 +248,30 @@ def test_a_log_target_needs_positive_numbers_and_predicts_in_the_targets_units()
         load(table(line), "y", settings=settings).train()
 
 
+def test_a_guessed_log_target_grows_only_linearly_beyond_the_training_range():
+    columns, rows = table(growth), [{"a": a, "b": 1, "c": 0} for a in (20, 40, 60)]
+    trainer = load(columns, "y", settings={"candidate": "linear, log target"}).train()
+    near, middle, far = trainer.predict(rows).labels
+    assert max(columns["y"]) < near and far - middle == pytest.approx(middle - near)
+    why = trainer.explain(rows[0]).columns
+    assert why.average_row * np.prod(list(why.factors.values())) == pytest.approx(near)
+    assert why.average_row + sum(why.parts.values()) == pytest.approx(near)
+    asked = load(columns, "y", settings={"candidate": "linear", "data.log_target": True}).train()
+    assert asked.predict(rows).labels[0] > 1000 * near
+
+
+def test_an_epoch_that_is_best_by_luck_flatters_no_candidate():
+    """Every look is noise, so the one that is picked should be no better than the others."""
+    learner = load(table(line), "y", settings={"candidate": "linear"}).problem.learner
+    random, rows, gains = np.random.default_rng(0), np.arange(40), []
+    for _ in range(100):
+        looks = list(random.normal(size=(10, 40, 1)))
+        picked = trying.at_best_epochs(learner, looks, rows, rows % 2 == 0)
+        own, *each = (learner.measure_scores(scores, rows)["loss"] for scores in (picked, *looks))
+        gains.append((np.mean(each) - own) / np.std(each))
+    assert abs(np.mean(gains)) < 0.3  # The best of ten would gain about 1.5.
+
+
 @pytest.mark.parametrize("change", [{"data.target": "side"}, {"data.log_target": False}])
 def test_a_chosen_log_target_gives_way_to_a_later_change(change):
     columns = table(growth, 120)

@@ -159,9 +159,46 @@ def test_a_built_in_scenario_has_only_the_fault_that_it_teaches(name, expected):
     assert kinds(load(name).train()) == expected
 
 
-def test_units_that_a_high_rate_killed_come_after_it(tmp_path):
-    trainer = trained(Case(made_up("classes"), PLAIN | {"train.rate": 3}), tmp_path)
-    assert kinds(trainer)[0] == "rate" and set(kinds(trainer)) <= {"rate", "dead-units"}
+def test_units_that_a_high_rate_ruined_are_no_second_fault(tmp_path):
+    assert kinds(trained(Case(made_up("classes"), PLAIN | {"train.rate": 3}), tmp_path)) == ["rate"]
+    assert kinds(load("moons", settings={"train.rate": 50}).train()) == ["rate"]
+    from_the_start = load("moons", settings={"train.rate": 50, "model.init_scale": 100}).train()
+    assert kinds(from_the_start) == ["rate", "saturated-units"]
+
+
+def test_a_worked_example_that_leaps_and_comes_back_dead_has_too_high_a_rate():
+    (finding,) = load("backprop", settings={"train.rate": 5}).train().findings(cures=True)
+    assert finding["kind"] == "rate" and finding["cure"]["set"]["train.rate"] < 5
+
+
+@pytest.mark.parametrize("name", ["xor", "moons"])
+def test_a_start_from_zeros_is_blamed_on_symmetry(name):
+    (finding,) = load(name, settings={"model.init": "zeros"}).train().findings(cures=True)
+    assert "symmetry" in finding["message"] and finding["cure"]["set"]["model.init"] == "random"
+
+
+def test_an_overfit_model_is_no_witness_against_the_labels(tmp_path):
+    """Its surest answers are often wrong, though these labels are all right."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=(600, 30))
+    frame = (
+        pd.DataFrame(x)
+        .add_prefix("x")
+        .assign(y=np.where(x[:, 0] * x[:, 1] + x[:, 2] > 0, "a", "b"))
+    )
+    assert kinds(trained(PLANTS["memorised"][2](frame, random), tmp_path)) == ["overfitting"]
+
+
+@pytest.mark.parametrize("tags", [{"yes": " #Irony", "no": ""}, {"yes": " irony", "no": " plain"}])
+def test_a_word_that_gives_the_class_away_is_a_leak_and_can_be_left_out(tags, tmp_path):
+    frame = made_up("texts")
+    assert kinds(trained(Case(frame), tmp_path)) == []
+    case = Case(frame.assign(text=frame.text + frame.y.map(tags)))
+    (finding,) = trained(case, tmp_path).findings(cures=True)
+    assert finding["kind"] == "leak" and "irony" in finding["message"]
+    cured = case.load(tmp_path, finding["cure"]["set"]).train()
+    assert finding["cure"]["before"] == 1 > finding["cure"]["after"] and kinds(cured) == []
+    assert not [name for name in cured.debugger.dataset.pipeline.names if "iron" in name]
 
 
 @pytest.mark.parametrize(
