@@ -127,9 +127,9 @@ def test_resume_and_the_picker_return_to_the_stop(resumed):
     with trainer() as ui:
         assert "▶ next: stop 3 of 22" in line_with(ui, "  lesson-backprop  ")
         assert "3/22" in ui.press("enter")
-        ui.do("stop 18", "stop 2")
+        ui.do("stop 22", "stop 2")
         ui.press("ctrl+o", *"lesson-backprop")
-        assert "✓ done, 1/10 right" in ui.text
+        assert "✓ done, 1/11 right" in ui.text
         ui.press("escape")
         assert "▶ next" in line_with(ui, "  lesson-overfitting  ")
 
