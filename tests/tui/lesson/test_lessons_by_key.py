@@ -53,10 +53,10 @@ def test_a_choice_takes_one_key_and_any_question_can_be_skipped():
         ui.do("answer 1")
         assert "no question here" in ui.message
         assert "not one of the choices" in ui.press("]", "3")
-        assert '✗ Not "Yes". An update only nudges' in ui.press("1", "enter")
+        assert '✗ Not "Nearly all". An update only nudges' in ui.press("1", "enter")
         assert ui.status.step == 0 and "return to this stop" not in ui.text
         assert "3/14" in ui.press("]")
-        assert "✓ Right: No." in ui.press("[", "2")
+        assert "✓ Right: Still about half." in ui.press("[", "2")
 
 
 def test_a_goal_turns_green_by_the_keys_that_it_names():

@@ -28,7 +28,7 @@ def term_lines(content: WhyContent, count: int, width: int, palette: Palette) ->
         longest = max(width_of(term.feature.removeprefix(prefix)) + 1 for term in terms)
     fits = room >= min(longest if prefix else longest * 2 // 3, SHORTEST_NAME + 10)
     product = len(method) if fits else 0
-    name = min(width - product - PART, max(longest + 1, SHORTEST_NAME))
+    name = min(width - product - PART, width if prefix else max(longest + 1, SHORTEST_NAME))
     bars = min(width - name - product - PART - 1, LONGEST_BAR)
     scale = max((abs(term.part) for term in terms), default=0) or 1
 
