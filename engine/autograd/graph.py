@@ -6,6 +6,7 @@ The graph holds no numbers itself, so one graph serves every batch and every ste
 """
 
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ class Graph:
 
         # Only a wanted leaf, or a node that depends on one, needs a gradient. The data needs none.
         self.needs_gradient = set(wrt)
-        self._way_back: list[tuple[Node, Op, list[tuple[Node, Rule]]]] = []
+        self._way_back: list[tuple[Node, Op, itemgetter[Any], list[tuple[Node, Rule]]]] = []
         for node, op in self._ops:
             rules = []
             for source, rule in zip(node.inputs, op.backward, strict=True):
@@ -43,7 +44,8 @@ class Graph:
                     rules.append((source, rule))
             if rules:
                 self.needs_gradient.add(node)
-                self._way_back.insert(0, (node, op, rules))
+                operands = itemgetter(node, *node.inputs)  # A rule takes grad, out and the inputs.
+                self._way_back.insert(0, (node, op, operands, rules))
 
     def forward(self, leaves: Mapping[Node, Any]) -> Values:
         """Given each leaf's value, as an array, a list or a number, give every node's value."""
@@ -67,18 +69,21 @@ class Graph:
                 values[node] = op.forward(*inputs)
         return values
 
-    def backward(self, values: Values, start: Array | None = None) -> Values:
-        """Give every gradient of the output's sum. `start` may weigh each term of that sum."""
+    def backward(self, values: Values, start: Array | None = None, keep: bool = True) -> Values:
+        """Give every gradient of the output's sum. `start` may weigh each term of that sum.
+
+        An update needs only the leaves' gradients. Without `keep`, the others are dropped once
+        they have been used, so that their memory is used again while it is still in the cache.
+        """
         gradients = {self.output: np.ones_like(values[self.output]) if start is None else start}
-        for node, op, rules in self._way_back:
+        for node, op, operands, rules in self._way_back:
             if node not in gradients:  # The output does not depend on it.
                 continue
             # Every node that uses this one came earlier in the loop, so its gradient is complete.
-            arguments = [gradients[node], values[node]]  # A rule takes grad, out and the inputs.
-            for source in node.inputs:
-                arguments.append(values[source])
+            grad = gradients[node] if keep else gradients.pop(node)
+            arguments = (grad,) + operands(values)  # noqa: RUF005  This is quicker than a star.
             if op.prepare:  # Only large ops, such as a convolution, have this.
-                arguments[0] = op.prepare(*arguments)
+                arguments = op.prepare(*arguments), *operands(values)
             for source, rule in rules:
                 part = rule(*arguments)
                 if part.shape != values[source].shape:

@@ -1,7 +1,6 @@
 """The training loop: for each batch, forward, backward and update."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,19 +11,12 @@ from ..state import Diverged, State
 from ..tracer import Trace, Tracer
 from .batches import Batches
 from .objective import TokenObjective
-from .shortcut import Shortcut, shortcut
 from .updates import Updater
 
 
 class Loop:
     def __init__(self, tracer: Tracer, batches: Batches) -> None:
         self._tracer, self._batches = tracer, batches
-
-    @cached_property
-    def _both_passes(self) -> Shortcut:
-        tracer = self._tracer
-        given = [tracer.loss] if tracer.y else []
-        return shortcut(tracer.graph, given, tracer.scores, list(tracer.parameters.by_node))
 
     # Divergence is judged by the values themselves, at the end. Some BLAS libraries drop the
     # processor's floating-point flags, and others raise false ones.
@@ -63,13 +55,11 @@ class Loop:
             if has_noise:
                 tracer.load_noise(values, weights, end - start, state.step)
 
+            graph.evaluate(values)
+            gradients = graph.backward(values, factors[start:end])
             if watch:
-                graph.evaluate(values)
-                found, gradients = values[tracer.scores], graph.backward(values, factors[start:end])
                 watch(Trace(rows[start:end], values, gradients, used))
-            else:  # The same two passes, without keeping all that a watcher may look at.
-                found, gradients = self._both_passes(values, factors[start:end])
-            scores.append(found)
+            scores.append(values[tracer.scores])
             if varies:
                 rate[...] = train.rate_at(state.step, per_epoch)
             state.step += 1
@@ -84,11 +74,6 @@ class Loop:
 
 class TokenLoop(Loop):
     """The same for the next-token task, whose batches differ in length and have large scores."""
-
-    @cached_property
-    def _both_passes(self) -> Shortcut:
-        tracer = self._tracer
-        return shortcut(tracer.graph, [], tracer.loss, list(tracer.parameters.by_node))
 
     @np.errstate(all="ignore")
     def run(
@@ -107,14 +92,12 @@ class TokenLoop(Loop):
             if tracer.has_noise:
                 tracer.load_noise(values, weights, len(rows), state.step)
 
+            graph.evaluate(values)
             factors = objective.token_factors(y, weights.dtype)
+            gradients = graph.backward(values, factors, keep=bool(watch))
             if watch:
-                graph.evaluate(values)
-                found, gradients = values[tracer.loss], graph.backward(values, factors)
                 watch(Trace(rows, values, gradients, used))
-            else:
-                found, gradients = self._both_passes(values, factors)
-            losses.append(float(found.sum()) / np.count_nonzero(factors))
+            losses.append(float(values[tracer.loss].sum()) / np.count_nonzero(factors))
             rate[...] = train.rate_at(state.step, per_epoch)
             state.step += 1
             updater.apply(values, gradients, used, rate, state.step)
