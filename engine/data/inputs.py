@@ -123,8 +123,9 @@ class SparseInputs(Inputs):
         used, columns = renumber(features, self.width)
         values, shape = self._values(stored, features, rows, lengths), (len(rows), len(used))
         if shape[0] * shape[1] > self.DENSE_CELLS:
-            starts = offsets(lengths).astype(np.int32)
-            return type(self._stored)((values, columns, starts), shape), used
+            from .sparse_batch import sparse_batch  # Dense data never imports SciPy.
+
+            return sparse_batch(values, columns, offsets(lengths), shape), used
         x = np.zeros(shape)
         # This is x[row, column] = value for every stored value, done on the flat array.
         x.ravel()[(np.arange(len(rows)) * len(used)).repeat(lengths) + columns] = values

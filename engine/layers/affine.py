@@ -20,11 +20,11 @@ def sum_of_rows(grad: Array, *operands: Array) -> Array:
     """This is grad.sum(axis=0), which numpy does three times as quickly as a product with ones."""
     if grad.ndim != 2:
         grad = as_rows(grad)
-    return grad if len(grad) == 1 else _ones(len(grad), grad.dtype).dot(grad)
+    return grad if len(grad) == 1 else ones(len(grad), grad.dtype).dot(grad)
 
 
 @lru_cache(maxsize=64)
-def _ones(count: int, dtype: DTypeLike) -> Array:
+def ones(count: int, dtype: DTypeLike) -> Array:
     return np.ones((1, count), dtype)
 
 

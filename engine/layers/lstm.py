@@ -63,7 +63,7 @@ def _unroll(packing: Packing, grad: Array, out: Array, back: Array) -> Unrolled:
 
     The layers above read only the state, so that is the only part of `grad` that is not 0.
     """
-    size = back.shape[2]
+    size, back = back.shape[2], aligned(back)
     wanted = len(PARTS) * packing.places + np.arange(len(PARTS))[:, None]
     parts = out.reshape(-1, size).take(wanted, 0)
     o, f, i, new, cell, state = parts

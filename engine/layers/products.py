@@ -11,6 +11,7 @@ from ..arrays import Array
 # copies them into another order, which can take as long as the product itself. So a tall matrix is
 # taken in blocks of rows, unless those would be too short to be worth a call each.
 BLOCK_PRODUCTS = 1_000_000
+FEW_PRODUCTS = 40_000  # With fewer, arranging them takes longer than it saves.
 CACHE_LINE = 64  # bytes
 
 
@@ -24,6 +25,8 @@ def _blocks(rows: int, weights: int, fewest: int = 200) -> list[slice]:
 
 def weighted_sums(x: Array, w: Array, b: Array | None = None) -> Array:
     """x · w + b, for a matrix x."""
+    if len(x) * w.size < FEW_PRODUCTS:
+        return x.dot(w) if b is None else x.dot(w) + b
     out = np.empty((len(x), w.shape[1]), np.result_type(x, w))
     for rows in _blocks(len(x), w.size):
         np.matmul(x[rows], w, out=out[rows])

@@ -8,16 +8,17 @@ The loops skip the padding: see packing.py. What they give there is 0.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from ..autograd import Array, Op
 from ..spec import Count
+from .affine import ones
 from .layer import Layer
 from .packing import Packing
-from .products import aligned, weight_gradients
+from .products import weight_gradients
 from .shared_weights import SharedWeightsOp
 from .signal import Form
 
@@ -56,7 +57,7 @@ def by_gate(w: Array, size: int) -> Array:
 def unrolled(unroll: Unroll, grad: Array, out: Array, x: Array, w: Array, *rest: Array) -> Unrolled:
     """Takes what a backward rule does."""
     w_state = w[x.shape[2] :]
-    back = aligned(by_gate(w_state, len(w_state)).mT)
+    back = by_gate(w_state, len(w_state)).mT
     return unroll(Packing.of(x, rest[-1]), grad, out, back)
 
 
@@ -99,7 +100,7 @@ def recurrent_op(
 
 def _to_tokens(found: Unrolled, out: Array, x: Array, w: Array, *rest: Array) -> Array:
     w_token = by_gate(w[: x.shape[2]], found.d_sums.shape[2])
-    return found.packing.unpack((found.d_sums @ w_token.mT.copy()).sum(axis=0))
+    return found.packing.unpack(reduce(np.add, found.d_sums @ w_token.mT.copy()))
 
 
 def _to_weights(found: Unrolled, out: Array, x: Array, w: Array, *rest: Array) -> Array:
@@ -109,7 +110,7 @@ def _to_weights(found: Unrolled, out: Array, x: Array, w: Array, *rest: Array) -
 
 def _to_bias(found: Unrolled, *operands: Array) -> Array:
     d_sums = found.d_sums
-    return (np.ones(d_sums.shape[1], d_sums.dtype) @ d_sums).reshape(1, -1)
+    return (ones(d_sums.shape[1], d_sums.dtype) @ d_sums).reshape(1, -1)
 
 
 def _by_row(
@@ -129,7 +130,7 @@ def _last(states: Array, lengths: Array) -> Array:
 
 
 def _to_last(grad: Array, out: Array, states: Array, lengths: Array) -> Array:
-    spread = np.zeros_like(states)
+    spread = np.zeros(states.shape, states.dtype)
     spread[np.arange(len(states)), lengths[:, 0] - 1] = grad * (lengths > 0)
     return spread
 

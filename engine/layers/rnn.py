@@ -16,21 +16,25 @@ def _forward(packing: Packing, x: Array, w: Array, b: Array) -> Array:
     state = np.zeros((packing.shape[0], len(w_state)), w.dtype)
     for start, end in packing.steps:
         sums = states[start:end]
-        sums += state[: end - start].dot(w_state)
-        state = np.tanh(sums, out=sums)
+        if end - start < len(state):  # Some texts have ended.
+            state = state[: end - start]
+        sums += state.dot(w_state)
+        state = np.tanh(sums, sums)
     return packing.unpack(states)
 
 
 def _unroll(packing: Packing, grad: Array, out: Array, back: Array) -> Unrolled:
     states, d_states = packing.pack(out), packing.pack(grad)
     d_sums = 1 - states * states  # So far, this is only the tanh's slope.
-    from_next_token = d_states[:0]
+    from_next_token, back = d_states[:0], back[0].copy()
     for start, end in reversed(packing.steps):
         d_state, d_sum = d_states[start:end], d_sums[start:end]
-        going_on = d_state[: len(from_next_token)]
-        going_on += from_next_token
+        if len(from_next_token) < end - start:  # Some texts end here.
+            d_state[: len(from_next_token)] += from_next_token
+        else:
+            d_state += from_next_token
         d_sum *= d_state
-        from_next_token = d_sum.dot(back[0])
+        from_next_token = d_sum.dot(back)
     return Unrolled(packing, d_sums[None], d_states, packing.delayed(states))
 
 

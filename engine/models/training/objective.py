@@ -12,6 +12,8 @@ from ...features.text.next_token import as_texts
 from ...features.text.sequences import PADDING
 from ..settings import Train
 
+FEW_SCORES = 16  # With more, copying them into columns takes longer than it saves.
+
 
 class Objective:
     def __init__(self, dataset: Dataset, train: Train, loss: Loss | None) -> None:
@@ -49,8 +51,10 @@ class Objective:
 
     def losses(self, scores: Array, rows: Rows) -> Array:
         """Each row's loss, as it is reported: with no weights and no penalty."""
-        # numpy sums along short rows slowly, but quickly once each column lies together in memory.
-        scores, y = np.asfortranarray(scores), np.asfortranarray(self.targets(rows))
+        y = self.targets(rows)
+        if scores.shape[1] <= FEW_SCORES:
+            # numpy sums along short rows slowly, but quickly once each column lies together.
+            scores, y = np.asfortranarray(scores), np.asfortranarray(y)
         values = self._graph.evaluate({self._scores: scores, self._y: y})
         return self._masked(values[self._graph.output], rows).sum(axis=1)
 

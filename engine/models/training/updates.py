@@ -58,8 +58,13 @@ class Updater:
         self._parts = [
             (each.node, parameters.view(each, whole)) for each in parameters.ordered[is_apart:]
         ]
-        self._joined, self._penalised = whole[start:], parameters.penalised - start
+        self._joined, self._spread = whole[start:], None
+        if is_apart and first.size <= LARGE and not self._skips_rows:
+            # All of this small sparse matrix moves, so its gradient is spread out and then joined.
+            self._spread, start = parameters.view(first, whole), 0
+        self._gradient, self._penalised = whole[start:], parameters.penalised - start
         self._weights, *self._memory = state[:, start:]
+        self._is_plain = not self._is_penalised and len(self._weights) <= CACHED
 
     def apply(
         self, values: Values, gradients: Values, used: Rows | None, rate: float, t: int
@@ -67,16 +72,23 @@ class Updater:
         """Make update number t. With sparse input, the first matrix has only its `used` rows."""
         for node, part in self._parts:
             part[...] = gradients[node]
-        joined, apart = self._joined, gradients[self._apart] if self._apart else None
+        apart = gradients[self._apart] if self._apart else None
         if longest := self._train.clip:
+            joined = self._joined
             length = np.sqrt(
                 np.vdot(joined, joined) + (0 if apart is None else np.vdot(apart, apart))
             )
             if length > longest:  # Shorten the whole gradient, and keep its direction.
-                joined = joined * float(longest / length)
+                joined *= float(longest / length)
                 apart = None if apart is None else apart * float(longest / length)
-        self._descend(self._weights, joined, rate, self._memory, t, self._penalised)
-        if t % FLUSH_EVERY == 0 and self._fades:
+        if self._spread is not None:
+            self._spread.fill(0)
+            self._spread[slice(None) if used is None else used], apart = apart, None
+        if self._is_plain:  # In a small network, even one more call shows.
+            self._optimizer.update(self._weights, self._gradient, rate, self._memory, t)
+        else:
+            self._descend(self._weights, self._gradient, rate, self._memory, t, self._penalised)
+        if self._fades and t % FLUSH_EVERY == 0:
             memory = self._state[1:]
             memory[np.abs(memory) < FADED] = 0
         if apart is None:

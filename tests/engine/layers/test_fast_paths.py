@@ -2,35 +2,43 @@
 
 import numpy as np
 import pytest
-from encoder_cases import ENCODERS, LANGUAGE_MODELS, build, case, images, language_case
+from encoder_cases import build, case, images
 from numpy.testing import assert_allclose, assert_array_equal
 from stepgrad.engine.autograd.optimizers import AdaGrad, Adam, Momentum
 from stepgrad.engine.data.inputs import DenseInputs
+from stepgrad.engine.data.sparse_batch import sparse_batch
 from stepgrad.engine.layers import products
 from stepgrad.engine.layers.pooling import pool
 from stepgrad.engine.layers.windows import Window
 from stepgrad.engine.models.training import updates
 
 
-def trained(trainer, watch=None):
+def trained(trainer):
     """The state after five updates, and their losses."""
     network = trainer.problem.learner
     state = network.start()
-    losses = network.advance(state, 5, network.train, watch)
+    losses = network.advance(state, 5, network.train)
     return np.append(state.array, losses)
 
 
-@pytest.mark.parametrize("name", ENCODERS)
-def test_a_watched_run_has_the_same_bits(name):
-    trainer, traces = case(name, model__dropout=0.2, model__hidden=[3]), []
-    assert_array_equal(trained(trainer), trained(trainer, traces.append))
-    assert len(traces) == 5
+def test_a_small_embedding_is_joined_with_the_same_bits(monkeypatch):
+    trainer = case("text rnn", train__optimizer="adam", train__clip=0.05, train__l2=0.1)
+    joined = trained(trainer)
+    monkeypatch.setattr(updates, "LARGE", 1)
+    assert_array_equal(trained(trainer), joined)
 
 
-@pytest.mark.parametrize("name", LANGUAGE_MODELS)
-def test_a_watched_language_model_has_the_same_bits(name, tmp_path):
-    trainer = language_case(tmp_path, name)
-    assert_array_equal(trained(trainer), trained(trainer, lambda trace: None))
+def test_a_sparse_batch_acts_as_scipys_own_matrix():
+    values, columns, starts = np.array([1.0, 2, 3]), np.array([3, 0, 1]), np.array([0, 2, 2, 3])
+    batch, dense = sparse_batch(values, columns, starts, (3, 4)), np.zeros((3, 4))
+    dense[[0, 0, 2], columns] = values
+    w = np.arange(8.0).reshape(4, 2)
+    assert_array_equal(batch.dot(w), dense @ w)
+    assert_array_equal(batch.T.dot(w[:3]), dense.T @ w[:3])
+    single = batch.astype(np.float32)
+    assert single.dtype == np.float32
+    for same in (single, batch.T.T, batch[[0, 1, 2]], batch.transpose(copy=True).T):
+        assert_array_equal(same.toarray(), dense)
 
 
 @pytest.mark.parametrize("large", [1, 10**6])
