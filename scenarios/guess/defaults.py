@@ -78,7 +78,7 @@ class Guess:
             notes.append(f"Piecewise-linear buckets too: {listed(options.buckets.columns)}.")
         # A candidate outlives a change of target, or of data.log_target, which then has the say.
         if candidate.log and not options.classifies and "log_target" not in given.get("data", {}):
-            found = replace(found, data=self.data | {"log_target": True})
+            found = replace(found, data=self.data | {"log_target": "linear-tail"})
             notes.append("The model learns the logarithm of the target.")
         return replace(found, notes=self.notes + notes)
 
