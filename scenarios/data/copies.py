@@ -102,16 +102,15 @@ def _holds_long_texts(column: Column) -> bool:
 
 def _hashes(column: Column, rows: Rows) -> Array:
     """Texts that are equal once `_plain` get equal hashes. So may a few others."""
-    texts = as_texts(list(map(column.__getitem__, rows.tolist())))
-    # The translation drops all that `_plain` would drop from ASCII, and is much quicker.
-    hashes = [
-        hash(
-            (text if text.isascii() else _plain(text))
-            .encode("utf-8", "replace")
-            .translate(_LOWER, _SIGNS)
-        )
-        for text in texts
-    ]
+    hashes: list[int] = []
+    for start in range(0, len(rows), 500):
+        texts = as_texts(list(map(column.__getitem__, rows[start : start + 500].tolist())))
+        # The translation drops all that `_plain` would drop from ASCII, and is much quicker.
+        encoded = [
+            (text if text.isascii() else _plain(text)).encode("utf-8", "replace") for text in texts
+        ]
+        # UTF-8 never holds the byte 255.
+        hashes += map(hash, b"\xff".join(encoded).translate(_LOWER, _SIGNS).split(b"\xff"))
     return np.array(hashes, np.int64)
 
 

@@ -52,16 +52,17 @@ def posts():
 def compare(label, before, now_file, folder, plain_file=None):
     """Both versions train and then predict. Each is one process, so its peak is all its memory.
 
-    The earlier commit reads neither gzip nor Parquet, so it gets the same rows as `plain_file`.
+    Each figure is from the quicker of two turns. The earlier commit reads neither gzip nor Parquet,
+    so it gets the same rows as `plain_file`.
     """
     for command in ("train", "predict"):
         timings = []
-        for code, file in ((before, plain_file or now_file), (CHECKOUT, now_file)):
+        for code, file in ((before, plain_file or now_file), (CHECKOUT, now_file)) * 2:
             run = f"{file}.{code.name}.run.json"
             training = [file, "--target", "class", "--save", run, "--json"]
             arguments = training if command == "train" else [run, file]
             timings.append(code.stepgrad(command, *arguments, cwd=folder))
-        then, now = timings
+        then, now = min(timings[::2]), min(timings[1::2])
         results = agreement(command, then.output, now.output)
         print(
             f"| `{command}`, {label} | {then.seconds:.1f} s, {then.megabytes:,.0f} MB "
