@@ -141,7 +141,7 @@ def _take(data: Data, units: Array, share: float, sizes: Array | None = None) ->
     order, taken = _by_stratum(data, units, sizes), np.zeros(len(units), bool)
     # Evenly along the rows, which are in order of stratum, so each gives its share.
     taken[order] = np.diff(np.floor(np.arange(len(units) + 1) * share + 0.5)) > 0
-    for stratum in np.setdiff1d(units, units[~taken]):
+    for stratum in np.unique(units[~np.isin(units, units[~taken])]):
         taken[np.argmax(units == stratum)] = False
     return taken
 
@@ -185,4 +185,8 @@ def _by_stratum(data: Data, units: Array, sizes: Array | None = None) -> Rows:
     Rows taken evenly along it give each split its share of each class and of much-copied rows.
     """
     random_keys = stream(data.seed, "split", len(units)).random(len(units))
-    return np.lexsort((random_keys, units) if sizes is None else (random_keys, sizes, units))
+    # This is a lexsort with the random keys last. Sorting by them first is several times as quick.
+    order = np.argsort(random_keys)
+    if not np.diff(random_keys[order]).all():  # Ties must fall alike on every processor.
+        order = np.argsort(random_keys, kind="stable")
+    return order[np.lexsort((units[order],) if sizes is None else (sizes[order], units[order]))]
