@@ -1,11 +1,12 @@
 """Key to screen in every view and every pane, in a real pty; and the time to the first frame.
 
-    python tests/benchmarks/screen.py [CASE...] [--panes A,B] [--size 120x40] [--remote] [--cpu]
+    python tests/benchmarks/screen.py [CASE...] [--panes A,B] [--size 120x40] [--remote] [--busy]
+    python tests/benchmarks/screen.py --before [SCENARIO]
 
 A key counts as answered when the last byte has arrived of a frame that takes account of it. Slow
 panes may fill in afterwards. The next key follows 30 ms later, as when a key is held down, so it
-must interrupt them. `--remote` keeps to a slow link's budget. `--cpu` gives the processor time of
-the screen and the worker in place of the clock's, for a Linux machine that has other work.
+must interrupt them. `--remote` keeps to a slow link's budget. `--busy` stops the clock when the
+frame is written, since on a machine with other work the kernel may be slow to pass it on.
 """
 
 import argparse
@@ -22,8 +23,9 @@ from typing import NamedTuple
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 import inputs
-from ptydrive import Pty, WaitError, children
+from ptydrive import Pty, WaitError
 from screen_probe import BEGIN, END
+from screen_slow_steps import compare
 from stepgrad.engine.views.catalog import PANES
 from stepgrad.engine.views.layout import VIEWS
 
@@ -90,12 +92,10 @@ def p95(times):
 class Session:
     """Presses keys, and reads the notes that screen_probe.py sends."""
 
-    def __init__(self, term, by_processor):
-        self.term, self.sent, self.read, self.frame = term, 0, 0, {}
+    def __init__(self, term, is_busy):
+        self.term, self.is_busy = term, is_busy
+        self.sent, self.read, self.frame = 0, 0, {}
         self.wait(lambda frame: frame["filled"], 300)
-        self.clocks = [time.CLOCK_MONOTONIC]
-        if by_processor:  # This is how Linux numbers the clock of each process.
-            self.clocks = [~id << 3 | 2 for id in (term.process.pid, *children(term.process.pid))]
 
     def wait(self, is_done, seconds):
         raw, deadline = self.term.raw, time.monotonic() + seconds
@@ -120,9 +120,9 @@ class Session:
 
     def press(self, key):
         self.term.pump(PAUSE)
-        start = sum(map(time.clock_gettime, self.clocks))
+        start = time.time()
         self.send(key)
-        return sum(map(time.clock_gettime, self.clocks)) - start, key
+        return (self.frame["written"] if self.is_busy else time.time()) - start, key
 
     def command(self, line):
         """Only the last key is timed."""
@@ -177,7 +177,7 @@ def measure(name, case, options, folder):
     command = [sys.executable, PROBE, *(case.arguments or [name])]
     found, panes = defaultdict(list), {}
     with Pty(command, cols=columns, rows=rows, env=env, cwd=folder, emulate=False) as term:
-        session = Session(term, options.cpu)
+        session = Session(term, options.busy)
         term.pump(0.5)  # The charts' library is imported just after the first frame.
         if case.keys:
             found["own keys"] += map(session.press, case.keys)
@@ -210,8 +210,11 @@ def main():
     parser.add_argument("--panes", type=lambda names: names.split(","))
     parser.add_argument("--size", default="120x40")
     parser.add_argument("--remote", action="store_true")
-    parser.add_argument("--cpu", action="store_true")
+    parser.add_argument("--busy", action="store_true")
+    parser.add_argument("--before", nargs="?", const="response-irc", metavar="SCENARIO")
     options, worst, timed = parser.parse_args(), [], set()
+    if options.before:
+        return compare(options.before)
     if not options.cases:
         print(f"First frame of `xor`, with every pane: {first_frame():.2f} s\n")
     print(f"| p95, ms | {' | '.join(COLUMNS)} |\n|---|{'---:|' * len(COLUMNS)}")

@@ -6,6 +6,7 @@ pane, without knowing what the pane looks like, and without the cost of emulatin
 
 import json
 import sys
+import time
 
 BEGIN, END = b"\x1b_", b"\x1b\\"  # Terminals ignore what stands between these.
 
@@ -42,7 +43,7 @@ class Probe:
     def send(self):
         driver = self.app._driver
         if self.rendered and not driver._shadow.stale:
-            note, self.rendered = self.rendered, None
+            note, self.rendered = self.rendered | {"written": time.time()}, None
             driver._send(BEGIN + json.dumps(note).encode() + END)
 
     def note(self):

@@ -1,6 +1,4 @@
-"""The two keys that have the most work behind them, in a real pty at 120x40.
-
-    slow_steps.py [SCENARIO]
+"""`screen.py --before`: the two keys with the most work behind them, beside the first release.
 
 One is `n` onto a step at which the curves are recorded. The other is the first `N` in a reopened
 run, which has no checkpoints until it has been replayed.
@@ -10,8 +8,6 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 from baseline import CHECKOUT, MAIN, unpacked
 from ptydrive import Pty
@@ -57,7 +53,7 @@ def first_step_back(code, name, folder):
         return term.press("N", rf"\A.*step {SAVED_AT - 1} ", 120)
 
 
-def main(name="response-irc"):
+def compare(name):
     print(f"| `{name}`, ms | Recording step, median | Worst | First step back |")
     print("|---|---:|---:|---:|")
     with unpacked() as before, tempfile.TemporaryDirectory() as folder:
@@ -67,7 +63,3 @@ def main(name="response-irc"):
             print(
                 f"| {code.name} | {' | '.join(f'{1000 * s:,.0f}' for s in figures)} |", flush=True
             )
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
