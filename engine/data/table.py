@@ -60,6 +60,7 @@ class Table:
         self._learned: dict[str, Format] = {}  # The formats that `read_as` imposes.
         self._distinct: dict[str, set[str]] = {}
         self._labels: dict[str, list[str | None]] = {}
+        self._shown_marks: set[Mark | None] = set()  # Copies share this, so it is found once.
 
     @classmethod
     def from_rows(cls, rows: Sequence[Mapping[str, Any]], source: str = "the data") -> Table:
@@ -268,6 +269,7 @@ class Table:
 
     def _table_mark(self) -> Mark | None:
         """The decimal mark of the table as a whole, for a column that does not prove its own."""
-        marks: set[Mark | None] = {shown_mark(cells[:1000]) for cells in self.columns.values()}
-        marks.discard(None)
+        if not self._shown_marks:
+            self._shown_marks.update(shown_mark(cells[:1000]) for cells in self.columns.values())
+        marks = self._shown_marks - {None}
         return marks.pop() if len(marks) == 1 else None

@@ -23,6 +23,7 @@ _FORMULA = rf"(?={_PADDING}[=+\-@＝＋－＠])"
 _RISKY_START = re.compile(rf"[\t\r]|(?i:sep=)|(?!{_NUMBER}\Z){_FORMULA}")
 _RISKY_BREAK = re.compile(rf"[{_BREAKS}](?!{_NUMBER}[{_BREAKS}]){_FORMULA}")
 _BREAK = re.compile(f"[{_BREAKS}]")
+_DECIMALS = re.compile(r"(?:(?:-?\d++(?:\.\d++)?+)?+,)*+", re.ASCII)  # each followed by a comma
 _BATCH = 256  # rows
 
 
@@ -55,10 +56,14 @@ def write_csv(rows: Iterable[Sequence[Any]], out: TextIO) -> int:
         return start + cell
 
     def fields(cells: tuple[Any, ...]) -> Iterable[str]:
-        """A column's cells. Those that are all plain words, or all floats, are done at once."""
+        """A column's cells. Those that are all plain words, or all numbers, are done at once."""
         kinds = set(map(type, cells))
         if kinds == {str} and cells[0].isalnum() and "".join(cells).isalnum():
             return cells
+        if kinds == {str} and _DECIMALS.fullmatch(f"{cells[0]},"):
+            listed = ",".join([*cells, ""])
+            if listed.count(",") == len(cells) and _DECIMALS.fullmatch(listed):
+                return cells
         if kinds == {float}:
             # This is five times as quick as `str`, and differs only in exponents, inf and nan.
             listed = msgspec.json.encode(cells).decode()[1:-1]
