@@ -6,9 +6,9 @@ Frequent words and punctuation stay, and every other word becomes the slot CW (c
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
-from itertools import combinations
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import numpy as np
@@ -32,6 +32,9 @@ LENGTHS = range(3, 13)  # A pattern has 2 to 6 frequent words and 1 to 6 slots.
 MINED_TOKENS = 1_000_000  # A sample of this size is plenty for finding the commonest patterns.
 # This many rows × patterns are matched at once, so that they stay in the processor's cache.
 BLOCK_CELLS = 2**16
+# These match the word at one end of a pattern, with the slots that stand next to it.
+_FIRST_WORD = re.compile(rf"\A[^ ]+ (?:{SLOT} )*")
+_LAST_WORD = re.compile(rf"(?: {SLOT})* [^ ]+\Z")
 
 
 class Match(NamedTuple):
@@ -215,11 +218,14 @@ def _pruned(rows_with: dict[str, int]) -> list[str]:
     "and the". Nor does "says CW like", if all its rows hold the longer "nothing says CW like".
     """
     bounded = {p: n for p, n in rows_with.items() if not (p.startswith(SLOT) or p.endswith(SLOT))}
-    repeats: set[str] = set()
-    for pattern, count in bounded.items():
-        parts = pattern.split(" ")
-        inside = (" ".join(parts[i:j]) for i, j in combinations(range(len(parts) + 1), 2))
-        repeats.update(each for each in inside if bounded.get(each) == count and each != pattern)
+    # If two patterns have the same rows, so has each one between them. It is therefore enough to
+    # compare a pattern with those that are one word shorter.
+    repeats = {
+        shorter
+        for pattern, count in bounded.items()
+        for shorter in (_FIRST_WORD.sub("", pattern), _LAST_WORD.sub("", pattern))
+        if bounded.get(shorter) == count
+    }
     return sorted((p for p in bounded if p not in repeats), key=lambda pattern: -bounded[pattern])
 
 
