@@ -31,7 +31,7 @@ from ..engine.data.label_spelling import read_labels
 from ..engine.errors import UserError
 from .data.from_python import as_table
 from .fitting import train_on_every_row
-from .predicting import Predictions, Predictor, model_in
+from .predicting import Predictor, model_in
 from .runs import runfile
 from .runs.capturing import capture
 from .trainer import Trainer
@@ -157,10 +157,11 @@ class _Estimator(BaseEstimator):
         given |= {"train.seed": seed, "data.seed": seed}
         return {k: v for k, v in given.items() if v is not None} | dict(self.settings or {})
 
-    def _predictions(self, x: Any) -> Predictions:
+    def _scores(self, x: Any) -> Array:
         check_is_fitted(self)
         try:
-            return self._model.predict(self._as_in_fit(self._checked(x, reset=False)))
+            table = self._model.new_rows(self._as_in_fit(self._checked(x, reset=False)))
+            return self._model.scores(table)
         except UserError as error:
             raise InvalidInput(error.message, error.key, error.place) from None
 
@@ -188,7 +189,8 @@ class StepgradRegressor(RegressorMixin, _Estimator):
         return self._fit(x, targets, weights, "regress")
 
     def predict(self, X: Any) -> Array:
-        return np.array(self._predictions(X).labels, float)
+        scores = self._scores(X)
+        return np.array(self._model.learner.dataset.task.predict(scores), float)
 
 
 class StepgradClassifier(ClassifierMixin, _Estimator):
@@ -202,11 +204,15 @@ class StepgradClassifier(ClassifierMixin, _Estimator):
             raise InvalidInput("y holds only one class. It takes two to classify.")
         labels = _distinct_labels(self.classes_.tolist())
         self._codes = {cell_text(label): code for code, label in enumerate(labels)}
-        return self._fit(x, [labels[code] for code in codes.tolist()], weights, "classify")
+        return self._fit(x, list(map(labels.__getitem__, codes.tolist())), weights, "classify")
 
     def predict(self, X: Any) -> Array:
-        labels = self._predictions(X).labels
-        return self.classes_[np.fromiter(map(self._codes.__getitem__, labels), np.intp)]
+        scores = self._scores(X)
+        return self.classes_[self._own_order()][self._model.learner.dataset.task.predict(scores)]
+
+    def _own_order(self) -> list[int]:
+        """The model puts the positive class last, and lacks any whose rows all weigh nothing."""
+        return [self._codes[name] for name in self._model.classes or ()]
 
     def _gives_probabilities(self) -> bool:
         loss = LOSSES.get((self.settings or {}).get("train.loss", self.loss))
@@ -215,10 +221,9 @@ class StepgradClassifier(ClassifierMixin, _Estimator):
     @available_if(_gives_probabilities)
     def predict_proba(self, X: Any) -> Array:
         """(rows, classes), in the order of `classes_`."""
-        found = self._predictions(X)
-        # Our own order puts the positive class last, and lacks any whose rows all weigh nothing.
-        probabilities = np.zeros((len(found.labels), len(self.classes_)))
-        probabilities[:, [self._codes[name] for name in found.classes or ()]] = found.probabilities
+        scores = self._scores(X)
+        probabilities = np.zeros((len(scores), len(self.classes_)))
+        probabilities[:, self._own_order()] = self._model.learner.probabilities(scores)
         return probabilities
 
 

@@ -128,6 +128,12 @@ class Predictor:
         found = self._predictions(table, inputs, np.arange(len(table)))
         return replace(found, notes=[*table.notes, *notes])
 
+    def scores(self, table: Table) -> Array:
+        """The bare scores for what `new_rows` gives. Notes and named labels would take longer."""
+        pipeline = self.learner.dataset.pipeline
+        inputs = pipeline.transform(table) if len(table) else pipeline.blank_row()
+        return self._scores(inputs, np.arange(len(table)))
+
     def predict_examples(self, rows: Rows) -> Predictions:
         """For these rows of the model's own data, counted from 0."""
         if self.learner.language:
@@ -217,12 +223,7 @@ class Predictor:
         if learner.language:
             cure = "Give fewer texts at a time."
             limits.require(len(rows) * inputs.width, limits.CELLS // 8, "probabilities", cure)
-        runs = (
-            [rows]
-            if learner.dataset.task.ranks
-            else np.split(rows, range(SCORED_AT_ONCE, len(rows), SCORED_AT_ONCE))
-        )
-        scores = np.concatenate([learner.scores(self.state, inputs, run) for run in runs])
+        scores = self._scores(inputs, rows)
         labels = learner.dataset.task.predict(scores).tolist()
         probabilities = None
         if classes:
@@ -234,6 +235,13 @@ class Predictor:
             parents = parent_names(table, self._data.layout, inputs.log, back)
             labels = [parents[row] for row in rows]
         return Predictions(labels, learner.confidence(scores), [], probabilities, classes)
+
+    def _scores(self, inputs: Inputs, rows: Rows) -> Array:
+        learner = self.learner
+        cuts = (
+            [] if learner.dataset.task.ranks else range(SCORED_AT_ONCE, len(rows), SCORED_AT_ONCE)
+        )
+        return np.concatenate([learner.scores(self.state, inputs, r) for r in np.split(rows, cuts)])
 
     def _table(self, rows: Any) -> Table:
         dataset = self.learner.dataset
