@@ -47,6 +47,7 @@ class History:
         self._owed: dict[int, State] = {}
         self._paying: Work[None] | None = None  # It is kept here, so that it outlives a caller.
         self.details: dict[int, Record] = {}  # every metric, at the threshold
+        self._latest: dict[int, Record] = {}  # the last one asked for at a step that is not due
         self.keeps_details = False  # whether each new record brings its details along
         # A record is of one moment, so a spike between two would pass unseen. Each stretch's
         # highest batch loss is therefore kept too, by the step that its update started from.
@@ -123,9 +124,16 @@ class History:
 
     def measure(self, state: State) -> Record:
         """The record of a state, whether or not its step is due."""
-        if state.step in self.records and self._has_monitor(state.step):
-            return self.records[state.step]
-        return finish(self._measured(state, in_detail=False))[0]
+        return finish(self.record_of(state))
+
+    def record_of(self, state: State) -> Work[Record]:
+        """The same, in slices. The latest is kept, so that a save can have it made beforehand."""
+        yield from self.catch_up()
+        if self._has_monitor(step := state.step):
+            return self._records[step]
+        if step not in self._latest:
+            self._latest = {step: (yield from self._measured(state, in_detail=False))[0]}
+        return self._latest[step]
 
     def measure_in_detail(self, state: State) -> Record:
         return finish(self.details_of(state))
@@ -223,14 +231,14 @@ class History:
         kept = copy.copy(self)
         kept._records = {at: record for at, record in self._records.items() if at < step}
         kept._owed = {at: state for at, state in self._owed.items() if at < step}
-        kept._paying = None
+        kept._paying, kept._latest = None, {}
         kept.details = {at: record for at, record in self.details.items() if at < step}
         kept.worst_batches = {at: loss for at, loss in self.worst_batches.items() if at < step}
         return kept
 
     def read_by(self, learner: Learner) -> None:
         self._learner, self.details, self.keeps_details = learner, {}, False
-        self._paying = None  # Its details would be those of the old threshold.
+        self._paying, self._latest = None, {}  # Its details would be those of the old threshold.
 
     def best(self) -> int | None:
         """The end of the best validation epoch so far. The lower loss settles a tie."""
