@@ -194,6 +194,9 @@ class Problem:
     def _kind(self) -> type[Learner]:
         return ExpressionLearner if self.written.graph else learner_of(self.written.model.kind)
 
+    def replayed(self, share: float) -> None:
+        self.data_cache.resources.progress("Replaying the run", int(share * 1000), 1000)
+
     def idle_keys(self, given: Iterable[str]) -> list[str]:
         """A note on each of these keys that has no effect.
 

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 from ..engine.arrays import Array
 from ..engine.autograd import Op
 from ..engine.debugger.debugger import Debugger
+from ..engine.debugger.findings.examination import examine
+from ..engine.debugger.findings.wording import as_json
 from ..engine.debugger.quantities import quantity
 from ..engine.debugger.runs import Run
 from ..engine.debugger.work import T, Work, as_work
@@ -175,7 +177,10 @@ class Trainer:
         """What is wrong with the run, as in the report. `cures` trains it, and tries each cure."""
         if cures:
             self.do("doctor")
-        return self.report()["findings"]
+        run = self.debugger.run
+        return [
+            as_json(run, found) for found in self._drive(examine(run), "Examining", moves=False)
+        ]
 
     def weights(self) -> dict[str, Array]:
         """Give copies: `layer1.weights` is (inputs, units), and `layer1.bias` is (units,)."""

@@ -39,11 +39,13 @@ _DECORATED = re.compile(
 # The digits before the decimal mark come plain, in threes, or as in India's 12,34,567.
 _DIGITS = {
     point: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}})"
+        rf"(\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}})"
         rf"(?:[{point}](\d*))?([eE][-+]?\d+)?"
     )
     for point, group in ((".", ","), (",", "."))
 }
+# This matches a plain decimal. Its group is set if the point could part thousands, as in 1.234.
+_DECIMAL = re.compile(r"-?(?:([1-9]\d{0,2}\.\d{3})|\d+\.\d+)", re.ASCII)
 _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]00?)?")
 
 
@@ -158,6 +160,9 @@ def mark_votes(cells: Column, parse: Parser = number) -> tuple[int, int]:
     lead, ambiguous = 0, 0
     for start in range(0, len(cells), 200):
         for cell in _cells_with_marks(cells[start : start + 200]):
+            if plain := _DECIMAL.fullmatch(cell):  # Failing to parse it with a comma is slow.
+                lead, ambiguous = (lead, ambiguous + 1) if plain[1] else (lead + 1, ambiguous)
+                continue
             point, comma = parse(cell, "."), parse(cell, ",")
             lead += (comma is None) - (point is None)
             ambiguous += point is not None and comma is not None and ":" not in cell

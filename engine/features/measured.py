@@ -102,8 +102,14 @@ class Measured(Template, frozen=True, kw_only=True):
     def finish(self, values: Array, fitted: Fitted) -> Array:
         """Fill gaps with the mean, scale, and append the "is missing" features."""
         missing, mean = np.isnan(values), np.array(fitted.state["mean"])
-        values = np.where(missing, mean, values)
+        flagged, width = fitted.state["flagged"], len(mean)
+        # The steps share one array, since making one for each takes longer than their arithmetic.
+        features = np.empty((len(values), width + len(flagged)))
+        own, features[:, width:] = features[:, :width], missing[:, flagged]
+        own[:] = np.where(missing, mean, values) if missing.any() else values
         if self.scale == "standard":
-            values = (values - mean) / np.array(fitted.state["deviation"])
-        values = np.hstack([values, missing[:, fitted.state["flagged"]]])
-        return np.multiply(values, self.weight, order="C")
+            own -= mean
+            own /= np.array(fitted.state["deviation"])
+        if self.weight != 1:
+            features *= self.weight
+        return features

@@ -216,7 +216,7 @@ def as_column(cells: Any) -> Column:
     if not array.ndim:
         raise UserError(f"Expected a sequence of values, not {type(cells).__name__}.")
     if array.dtype.kind == "f":
-        return array.astype(float)
+        return array.astype(float, copy=False)
     if array.dtype.kind == "M":
         return array.astype("datetime64[us]").tolist()
     if array.dtype.kind == "m":

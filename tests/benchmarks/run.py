@@ -8,7 +8,6 @@ from pathlib import Path
 NAMES = [
     "training",
     "whole_commands",
-    "slow_steps",
     "processes",
     "large_text rows",
     "large_text kinds",
@@ -22,9 +21,6 @@ NAMES = [
     "layers",
     "transformer",
     "estimators",
-    "judging",
-    "reason_keys",
-    "graph_keys",
     "influence",
     "suspects",
     "slices",

@@ -110,7 +110,7 @@ class Worker:
             case State.FRAME_DUE:
                 runner.feed.begin_frame()
             case State.SAVING:
-                runner.save()
+                runner.advance_save()
             case State.PLAYING:
                 runner.advance_play()
             case State.EXAMINING:

@@ -45,6 +45,7 @@ class Runner:
         self.preparer = Preparer(workspace, inbox)
         self.job: Job | None = None
         self.updates: Work[None] | None = None  # the updates of `play` that are under way
+        self._saving: Work[None] | None = None
 
     def time_to_spare(self) -> float:
         """Seconds until the next frame, automatic save or update is due."""
@@ -61,6 +62,7 @@ class Runner:
     def start(self, command: str, work: Work[None], quiet: bool = False) -> None:
         self.feed.pane_jobs.drop()
         self.examiner.drop()
+        self._saving = None
         self.updates = None  # `play` picks up again from the cursor, if the command lets it
         self.job = Job(command, self._guarded(work, f"`{command[:40]}` failed.", quiet))
 
@@ -112,6 +114,7 @@ class Runner:
 
     def advance_play(self) -> None:
         workspace, until = self.workspace, perf_counter() + SLICE
+        self._saving = None
         self.updates = self.updates or self._guarded(workspace.play_on(), "Training has stopped.")
         if not any(perf_counter() > until for _ in self.updates):
             self.updates = None
@@ -143,6 +146,18 @@ class Runner:
         except Exception as error:
             self._report_fault(error)
             return []
+
+    def advance_save(self) -> None:
+        self._saving, until = self._saving or self._measure_and_save(), perf_counter() + SLICE
+        if not any(perf_counter() > until for _ in self._saving):
+            self._saving = None
+
+    def _measure_and_save(self) -> Work[None]:
+        """A run file holds the metrics of its step. They are the slow part, so they come first."""
+        timeline = self.workspace.debugger.timeline
+        with suppress(Exception):  # The save meets the same fault, and reports it.
+            yield from timeline.history.record_of(timeline.state)
+        self.save()
 
     def save(self) -> None:
         before = self.workspace.message

@@ -7,6 +7,7 @@ the number of groups that could have been chosen (Bonferroni's correction).
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -198,24 +199,28 @@ def _evidence(groups: Array, mistakes: Array, size: int, wrong: int) -> Array:
 
 def _fit(bad: Array, rows: Array) -> Array:
     """The log likelihood of so many mistakes in so many rows, at their own rate."""
-    from scipy.special import xlogy
+    return _times_log(bad) + _times_log(rows - bad) - _times_log(rows)
 
-    return xlogy(bad, bad) + xlogy(rows - bad, rows - bad) - xlogy(rows, rows)
+
+def _times_log(counts: Array) -> Array:
+    """n log n, which is 0 at 0. Importing scipy.special would hold up a key for 0.1 s."""
+    return counts * np.log(np.maximum(counts, 1))
 
 
 def _log_p(group: Array, mistakes: Array, size: int, wrong: int) -> float:
     """Fisher's exact test: the chance that as many rows, drawn at random, hold as many mistakes."""
-    from scipy.special import betaln, logsumexp
 
-    def log_ways(n: int, k: Array | int) -> Array:
-        return -np.log(n + 1) - betaln(n - k + 1, k + 1)
+    def log_ways(n: int, k: int) -> float:
+        return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
     if not _evidence(group, mistakes, size, wrong) > 0:
         return 0.0
-    rows = int(_count(group))
-    bad = np.arange(int(_count(group & mistakes)), min(rows, wrong) + 1)
-    ways = log_ways(wrong, bad) + log_ways(size - wrong, rows - bad) - log_ways(size, rows)
-    return float(np.asarray(logsumexp(ways)))
+    rows, bad, right = int(_count(group)), int(_count(group & mistakes)), size - wrong
+    exactly = log_ways(wrong, bad) + log_ways(right, rows - bad) - log_ways(size, rows)
+    # The chance of k + 1 mistakes is that of k, times this ratio.
+    k = np.arange(bad, min(rows, wrong), dtype=float)
+    ratios = (wrong - k) * (rows - k) / ((k + 1) * (right - rows + k + 1))
+    return exactly + float(np.logaddexp.reduce(np.log(ratios).cumsum(), initial=0.0))
 
 
 def _pairs(count: int) -> int:

@@ -115,3 +115,16 @@ def test_an_edit_ends_the_rebuilding_at_its_step():
     finish(again.debugger.timeline.rebuild_checkpoints())
     assert again.debugger.timeline.frontier == 600
     assert (again.seek(900).debugger.state.array == first.seek(900).debugger.state.array).all()
+
+
+def test_a_save_scores_no_row_once_the_record_of_its_step_is_made(monkeypatch, tmp_path):
+    trainer = wide()
+    timeline = trainer.debugger.timeline
+    step = next(n for n in range(1, timeline.end) if timeline.history.last_due(n) != n)
+    record = finish(timeline.history.record_of(trainer.seek(step).debugger.state))
+    counts = count_scored_rows(monkeypatch, trainer.debugger.learner)
+    trainer.save(tmp_path / "wide.run.json")
+    assert not counts
+    trainer.do("set bias->out 9")
+    debugger = trainer.debugger
+    assert debugger.timeline.history.measure(debugger.state) != record
