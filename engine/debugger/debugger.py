@@ -141,7 +141,8 @@ class Debugger:
         breakpoint.hits = set()
         try:
             breakpoint.condition = parse_condition(self.run, breakpoint.text)
-            breakpoint.condition.read(self.state)
+            if not breakpoint.condition.ahead:  # A slow metric is a number in every run.
+                breakpoint.condition.read(self.state)
         except UserError:
             breakpoint.condition = None
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Rows
 from ..data.dataset import SPLITS
 from ..data.metric_names import OF_ORDER
 from ..errors import UserError, suggest
@@ -20,7 +19,9 @@ from ..models.weight_names import has_arrow, some_names, typed_weight
 from .explain.shown_graph import shown_graph
 from .parsing import read_inputs
 from .runs import Run
+from .slow_metrics import SLOW, slow_metric
 from .token_quantities import token_quantity, without_head
+from .work import Work, finish, part
 
 OF_AN_EXAMPLE = ("prediction", "confidence", "score", "loss", "margin")
 BARE_METRICS = ("loss", "accuracy")  # With no split named, these are of the training rows.
@@ -32,6 +33,14 @@ class Quantity:
     read: Callable[[State], Any]
     cost: float = 0.0  # roughly how many microseconds one reading takes
     is_label: bool = False  # whether it is compared as text, and not as a number
+    # Jobs that do the slow part of a reading, so that `read` then answers at once.
+    ahead: tuple[Callable[[State], Work[Any]], ...] = ()
+
+
+def prepare(jobs: Sequence[Callable[[State], Work[Any]]], state: State) -> Work[None]:
+    """Run the jobs that are `ahead` of a reading. A key can interrupt these, unlike `read`."""
+    for done, job in enumerate(jobs):
+        yield from part(job(state), done / len(jobs), 1 / len(jobs))
 
 
 def quantity(run: Run, text: str) -> Quantity:
@@ -50,7 +59,8 @@ def quantity(run: Run, text: str) -> Quantity:
         return _of_weight(learner, text) or _size(quantity(run, size[1] or size[2]), text)
     if altered := re.fullmatch(r"(.+) without head ([\d.]+)", text):
         whole = quantity(run, altered[1])
-        return replace(whole, read=without_head(learner, altered[2], whole.read))
+        read, *ahead = (without_head(learner, altered[2], x) for x in (whole.read, *whole.ahead))
+        return replace(whole, read=read, ahead=tuple(ahead))
     if of_tokens := token_quantity(learner, text):
         return Quantity(*of_tokens)
     if word in OF_AN_EXAMPLE and rest:
@@ -90,7 +100,7 @@ def _size(signed: Quantity, text: str) -> Quantity:
             raise UserError(f"{text!r} needs one number, as in `abs(gradient x1)`.")
         return abs(value)
 
-    return Quantity(read, signed.cost)
+    return Quantity(read, signed.cost, ahead=signed.ahead)
 
 
 def _plain(run: Run) -> dict[str, Quantity]:
@@ -101,7 +111,7 @@ def _plain(run: Run) -> dict[str, Quantity]:
     for split, rows in dataset.splits.items():
         if not len(rows):
             continue
-        found |= {f"{split}.{name}": _metric(learner, rows, name) for name in learner.metric_names}
+        found |= {f"{split}.{name}": _metric(learner, split, name) for name in learner.metric_names}
         found[f"{split}.rows"] = Quantity(lambda state, rows=rows: len(rows))
     return found | {
         "step": Quantity(lambda state: state.step),
@@ -119,10 +129,16 @@ def _plain(run: Run) -> dict[str, Quantity]:
     }
 
 
-def _metric(learner: Learner, rows: Rows, name: str) -> Quantity:
-    sorts = name in OF_ORDER
+def _metric(learner: Learner, split: str, name: str) -> Quantity:
+    rows, sorts = learner.dataset.splits[split], name in OF_ORDER
     cost = 40 + len(rows) * (learner.row_cost + SORTING * sorts)
-    return Quantity(lambda state: learner.measure(state, rows, quickly=not sorts)[name], cost)
+    if cost < SLOW:
+        return Quantity(lambda state: learner.measure(state, rows, quickly=not sorts)[name], cost)
+
+    def measuring(state: State) -> Work[float]:
+        return slow_metric(learner, state, split, name)
+
+    return Quantity(lambda state: finish(measuring(state)), cost, ahead=(measuring,))
 
 
 @np.errstate(all="ignore")

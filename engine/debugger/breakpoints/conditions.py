@@ -18,8 +18,9 @@ from ...models.learner import Learner
 from ...models.state import State
 from ...models.weight_names import typed_weight
 from ..parsing import show_value
-from ..quantities import Quantity, quantity
+from ..quantities import Quantity, prepare, quantity
 from ..runs import Run
+from ..work import Work
 
 Compare = Callable[[Any, Any], bool]
 COMPARISONS: dict[str, Compare] = {
@@ -48,6 +49,13 @@ class Condition:
     trigger: Literal["becomes true", "changes", "is true"]
     cost: float = 0.0  # roughly how many microseconds one check takes
     every: int = 1  # updates between checks, once a search has run out of patience
+    ahead: tuple[Callable[[State], Work[Any]], ...] = ()  # as in a Quantity
+
+    def reading(self, state: State) -> Work[Any]:
+        """As `read`, but a slow one yields along the way."""
+        if self.ahead:
+            yield from prepare(self.ahead, state)
+        return self.read(state)
 
     def fires(self, before: Any, now: Any) -> bool:
         if self.trigger == "changes":
@@ -84,13 +92,14 @@ def parse_condition(run: Run, text: str) -> Condition:
             raise UserError(f"{passing[2]!r} is not a number. Write one like `x1->h1 passes 2`.")
         above = _comparison(text, found.read, operator.ge, lambda state: level)
         every = _interval(learner, found.cost)
-        return Condition(text, above, found.read, "changes", found.cost, every)
+        return Condition(text, above, found.read, "changes", found.cost, every, found.ahead)
     if parts := _SPACED.fullmatch(text) or _TIGHT.fullmatch(text):
         left = _subject(run, parts[1])
         compare, right = _right_side(run, left, parts[2], parts[3].strip())
         holds = _comparison(text, left.read, compare, right.read)
-        cost = left.cost + right.cost
-        return Condition(text, holds, left.read, "becomes true", cost, _interval(learner, cost))
+        cost, ahead = left.cost + right.cost, left.ahead + right.ahead
+        every = _interval(learner, cost)
+        return Condition(text, holds, left.read, "becomes true", cost, every, ahead)
     hint = suggest(text, ["mistake"]) if text.startswith("mis") else f"Write one like {FORMS}."
     raise UserError(f"{text!r} is not a condition. {hint}")
 

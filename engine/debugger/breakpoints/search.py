@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ...models.state import State
+from ..quantities import prepare
 from ..timeline.timeline import Timeline
 from ..work import Work, part
 from .conditions import Condition
@@ -27,16 +28,18 @@ class Search:
     def __init__(self, timeline: Timeline, state: State, conditions: Sequence[Condition]) -> None:
         self._timeline, self._state = timeline, state
         self.origin = self._reached = state.step
-        self._latest = {c: Reading(state.step, c.read(state)) for c in conditions}
+        self._conditions = list(conditions)
+        self._latest: dict[Condition, Reading] = {}
 
     def continues(self, timeline: Timeline, conditions: Sequence[Condition]) -> bool:
         """Whether the cursor is where this search left it, with the same conditions."""
         unmoved = timeline.state is self._state and timeline.step == self._reached
-        return timeline is self._timeline and unmoved and conditions == list(self._latest)
+        return timeline is self._timeline and unmoved and conditions == self._conditions
 
     def run_until(self, stop: int) -> Work[list[Condition]]:
         """Go to step `stop`, or to the first step at which conditions fire. Give those that did."""
         timeline, state, start = self._timeline, self._state, self._state.step
+        self._latest = self._latest or (yield from part(_readings(self._conditions, state), 0, 0))
         while True:
             stop = min(stop, timeline.end)
             done = (state.step - start) / max(stop - start, 1)
@@ -57,12 +60,12 @@ class Search:
         state, latest = self._state, self._latest
         unread = [c for c in latest if latest[c].step < state.step]
         due = [c for c in unread if everything or self._next_check(c) <= state.step]
-        now = {c: Reading(state.step, c.read(state)) for c in due}
+        now = yield from _readings(due, state)
         if not any(c.fires(latest[c].value, now[c].value) for c in due):
             latest |= now
             return []
         # A condition that was not due may have fired even earlier.
-        now |= {c: Reading(state.step, c.read(state)) for c in unread if c not in now}
+        now |= yield from _readings([c for c in unread if c not in now], state)
         steps = {}
         for condition, reading in now.items():
             if condition.fires(latest[condition].value, reading.value):
@@ -71,11 +74,21 @@ class Search:
                 )
         first = min(steps.values())
         if first < state.step:
-            state.become((yield from self._timeline.state_at(first)))
-            now = {c: Reading(first, c.read(state)) for c in latest}
+            earlier = yield from self._timeline.state_at(first)
+            now = yield from _readings(self._conditions, earlier)
+            state.become(earlier)
+        else:  # The hit is about to be quoted, and narrowing down has read other states since.
+            yield from prepare([job for condition in steps for job in condition.ahead], state)
         self._reached = first
         latest |= now
         return [condition for condition, step in steps.items() if step == first]
+
+
+def _readings(conditions: Sequence[Condition], state: State) -> Work[dict[Condition, Reading]]:
+    found = {}
+    for condition in conditions:
+        found[condition] = Reading(state.step, (yield from condition.reading(state)))
+    return found
 
 
 def last_firing(timeline: Timeline, condition: Condition, floor: int) -> Work[int | None]:
@@ -84,7 +97,7 @@ def last_firing(timeline: Timeline, condition: Condition, floor: int) -> Work[in
     Training only runs forward, so ever longer stretches behind the cursor are replayed in turn.
     """
     cursor, checks = timeline.step, 32
-    later = Reading(cursor, condition.read(timeline.state))
+    later = Reading(cursor, (yield from part(condition.reading(timeline.state), 0, 0)))
     while later.step > max(floor - 1, 0):
         left = condition.affordable - (cursor - later.step)
         gap, count = (1, int(min(checks, left))) if left > 0 else (condition.every, checks)
@@ -106,7 +119,7 @@ def _first_firing(
         state = yield from timeline.state_at(before.step)
         for step in _between(condition, before, after):
             yield from timeline.walk(state, step)
-            reading = Reading(step, condition.read(state))
+            reading = Reading(step, (yield from condition.reading(state)))
             if condition.fires(before.value, reading.value):
                 after = reading
                 break
@@ -146,5 +159,5 @@ def _read(timeline: Timeline, condition: Condition, steps: range) -> Work[list[R
     state, readings = (yield from timeline.state_at(steps[0])), []
     for step in steps:
         yield from timeline.walk(state, step)
-        readings.append(Reading(step, condition.read(state)))
+        readings.append(Reading(step, (yield from condition.reading(state))))
     return readings

@@ -21,7 +21,7 @@ def add_breakpoint(debugger: Debugger, argument: str) -> Work[Reply]:
         listed = "; ".join(describe(debugger, known) for known in debugger.breakpoints)
         return Reply(listed or f"There are no breakpoints. Set one such as {FORMS}.")
     condition = parse_condition(debugger.run, argument)
-    holds = condition.read(debugger.state) and condition.trigger == "becomes true"
+    holds = (yield from condition.reading(debugger.state)) and condition.trigger == "becomes true"
     number = max((known.number for known in debugger.breakpoints), default=0) + 1
     breakpoint = Breakpoint(number, condition.text, condition)
     debugger.breakpoints.append(breakpoint)

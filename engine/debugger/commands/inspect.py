@@ -7,7 +7,8 @@ from ...views.layout import panes, reveal, visible
 from ..debugger import Debugger
 from ..explain.why_text import why_text
 from ..parsing import echo, read_example, read_inputs, show_value
-from ..quantities import quantity, quantity_names
+from ..quantities import prepare, quantity, quantity_names
+from ..work import Work
 from .command import Reply, command
 
 # These panes show typed input.
@@ -22,9 +23,11 @@ def _weights(debugger: Debugger) -> list[str]:
 
 
 @command("print X", lambda debugger: quantity_names(debugger.run), passive=True)
-def print_value(debugger: Debugger, argument: str) -> Reply:
+def print_value(debugger: Debugger, argument: str) -> Work[Reply]:
     """Show a value: a metric, a weight, a scenario key, `score 3` or `gradient x1->h1`."""
-    value = quantity(debugger.run, argument).read(debugger.state)
+    found = quantity(debugger.run, argument)
+    yield from prepare(found.ahead, debugger.state)
+    value = found.read(debugger.state)
     return Reply(
         f"{argument} = {show_value(value, commas=True)}",
         output=lambda: f"{argument} = {debugger.figure(value)}",

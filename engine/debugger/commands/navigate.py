@@ -119,6 +119,8 @@ def run_back(debugger: Debugger, argument: str) -> Work[Reply]:
     debugger.settle()
     if not debugger.breakpoints:
         return Reply()
+    if found and found.condition:
+        yield from part(found.condition.reading(debugger.state), 1, 0)
     said = debugger.report_hit(found) if found else "No breakpoint fires before this."
     return Reply(" ".join(filter(None, [said, *gaps])))
 
