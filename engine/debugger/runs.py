@@ -54,6 +54,10 @@ class Setup(Protocol):
         """Every setting in force, by its dotted key."""
         ...
 
+    def replayed(self, share: float) -> None:
+        """Be told how far the replay of a saved run has got. The user may choose to leave."""
+        ...
+
     def changed(self, changes: Mapping[str, Any]) -> Setup: ...
 
     def written_out(self) -> Setup:
@@ -109,7 +113,7 @@ class Run:
             if len(memo.state.array) < len(timeline.state.array):
                 # Only the weights were saved. A replay gives the optimizer's memory, but on
                 # another processor it may round differently, so the saved weights stand.
-                replayed = finish(timeline.state_at(memo.state.step)).array
+                replayed = finish(timeline.state_at(memo.state.step), self.setup.replayed).array
                 replayed[0], memo.state.array = memo.state.weights, replayed
             timeline.resume(memo.state, memo.frontier)
             timeline.divergence = memo.divergence
