@@ -28,6 +28,7 @@ from .units import DURATION, SHORT_DURATION, duration
 ColumnKind = Literal["numbers", "codes", "times", "words", "empty"]
 UNREAD = (CellFault.NOT_A_NUMBER, CellFault.OTHER_UNIT, CellFault.NOT_A_TIME)
 SAMPLE = 300
+PROSE = 400  # No number or date has more characters than this.
 
 _CODE_NAME = re.compile(r"(?i)code|id$")
 
@@ -37,6 +38,8 @@ def column_kind(table: Table, name: str, rows: Rows) -> ColumnKind:
     column = table.column(name)
     shuffled = np.random.default_rng(0).permutation(rows) if len(rows) > SAMPLE else rows
     cells = [column[row] for row in shuffled[:SAMPLE].tolist()]
+    if sum(isinstance(cell, str) and len(cell.strip()) > PROSE for cell in cells) > len(cells) / 2:
+        return "words"  # Trying to parse long texts would take long.
     if _are_times_of_day(table, name, cells):
         return "times"
     if _nearly_all("numbers", table, name, rows, cells) and _unit_fits(table, name, rows, cells):

@@ -8,6 +8,8 @@ from ..arrays import Array
 from ..debugger.debugger import Debugger
 from ..debugger.work import Work, part
 
+FEWEST = 24  # points that still make a path
+
 
 def trail(
     debugger: Debugger, name: str, key: Hashable, read: Callable[[Array], Array], most: int
@@ -19,6 +21,9 @@ def trail(
     timeline, key = debugger.timeline, (debugger.timeline, key)
     known: dict[int, Array] = debugger.kept(name, key) or debugger.keep(name, key, {})
     stride = 2 ** (timeline.frontier // most).bit_length()
+    # A step that has a checkpoint needs no training, so those are used if there are enough.
+    if timeline.frontier >= FEWEST * timeline.checkpoints.spacing:
+        stride = max(stride, timeline.checkpoints.spacing)
     steps, state = range(0, timeline.frontier + 1, stride), None
     for step in (step for step in steps if step not in known):
         state = yield from part(timeline.state_at(step, state), step / steps.stop, 0)

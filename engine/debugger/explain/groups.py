@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from heapq import nsmallest
 from itertools import chain
 from typing import NamedTuple
 
@@ -20,7 +21,8 @@ VALUES = 60  # how many of a column's commonest values are tried
 WORDS = 600  # and how many of a text's commonest words
 PROSE = 3  # With this many words in the average cell, a column is text as well as categories.
 LONGEST = 60  # the most characters of a value
-BLOCK = 300  # how many texts are split into words between two yields
+SAMPLE = 300  # how many texts show whether a column is prose
+BLOCK = 40_000  # about how many characters are split into words between two yields
 
 
 class Group(NamedTuple):
@@ -40,7 +42,8 @@ def groups_of(field: Field, least: int) -> Work[list[Group]]:
         common = np.argsort(-counts, kind="stable")[:VALUES]
         values = (index for index in common if 0 < len(texts[index]) <= LONGEST)
         groups += [Group(f"{name} = {quote(texts[index])}", own == index) for index in values]
-        if np.mean([len(text.split()) for text in texts[:BLOCK]]) >= PROSE and len(texts) > VALUES:
+        words = np.mean([len(text.split(None, PROSE * SAMPLE)) for text in texts[:SAMPLE]])
+        if words >= PROSE and len(texts) > VALUES:
             groups += _ranges(field.lengths, f"length({name})")
             groups += yield from _words(field, name)
     return [group for group in groups if least <= group.mask.sum() <= len(group.mask) - least]
@@ -77,15 +80,16 @@ def _written(field: Field, value: float, spread: float) -> str:
 def _words(field: Field, name: str) -> Work[list[Group]]:
     texts, own = field.distinct
     words: list[set[str]] = []
-    for start in range(0, len(texts), BLOCK):
-        words += [set(words_of(text)) for text in texts[start : start + BLOCK]]
+    counts, block = Counter[str](), max(BLOCK * len(texts) // sum(map(len, texts)), 1)
+    for start in range(0, len(texts), block):
+        words += [set(words_of(text)) for text in texts[start : start + block]]
+        counts.update(chain.from_iterable(words[start:]))
         yield start / len(texts)
-    counts = Counter(chain.from_iterable(words))
-    common = sorted(counts, key=lambda word: (-counts[word], word))[:WORDS]
+    common = nsmallest(WORDS, counts, key=lambda word: (-counts[word], word))
     numbers = {word: number for number, word in enumerate(common)}
     has = np.zeros((len(common), len(texts)), bool)
     for index, some in enumerate(words):
         has[[numbers[word] for word in some & numbers.keys()], index] = True
-        if not index % BLOCK:
+        if not index % block:
             yield 1.0
     return [Group(f"{name} has {quote(word)}", has[numbers[word]][own]) for word in common]

@@ -50,8 +50,9 @@ def examples_text(debugger: Debugger, most: int | None = PRINTED) -> Work[str]:
 
 def printed(table: Sequence[Sequence[str]]) -> str:
     """Each cell is put on one line, since a user's text may have several."""
-    return aligned([[_cut(" ".join(cell.split())) for cell in row] for row in table], len(table[0]))
+    return aligned([list(map(_cut, row)) for row in table], len(table[0]))
 
 
-def _cut(text: str) -> str:
+def _cut(cell: str) -> str:
+    text = " ".join(cell.split(None, LONGEST)[:LONGEST])
     return text if len(text) <= LONGEST else f"{text[: LONGEST - 3]}..."

@@ -58,6 +58,8 @@ def content(debugger: Debugger) -> Generator[Any, None, WhyContent]:
     table = which.table if which.typed else debugger.dataset.table
     found = explain(debugger.learner, debugger.state, table, which.inputs, which.row)
     yield 0.0
+    if which.spans:  # In a long text, finding these takes as long as all the rest.
+        yield 0.0
     draft = _without_losses(debugger, which, found)
     if (
         which.typed
