@@ -1,9 +1,9 @@
 """How long each dialog takes to open, and to answer a key, in a real pty.
 
-    python tests/benchmarks/dialogs.py [COLUMNSxROWS]
+    python tests/benchmarks/dialogs.py [COLUMNSxROWS] [--remote]
 
 Each dialog is opened in a new process, so that its first opening includes its imports. It counts as
-open when the last of its lines has arrived.
+open when the last of its lines has arrived. `--remote` keeps to a slow link's budget.
 """
 
 import statistics
@@ -38,7 +38,8 @@ DIALOGS = {
     ]),
 }  # fmt: skip
 PROCESSES, OPENINGS = 3, 4
-LOCAL = {"COLORTERM": "truecolor"}  # without it the terminal counts as remote, and is paced
+# Without this variable the terminal counts as remote, and is paced.
+TERMINAL = {} if "--remote" in sys.argv else {"COLORTERM": "truecolor"}
 
 
 def measure(key, sign, moves, columns, rows):
@@ -47,7 +48,7 @@ def measure(key, sign, moves, columns, rows):
         with (
             tempfile.TemporaryDirectory() as state,
             Pty(
-                [STEPGRAD, "xor"], cols=columns, rows=rows, env=LOCAL | {"XDG_STATE_HOME": state}
+                [STEPGRAD, "xor"], cols=columns, rows=rows, env=TERMINAL | {"XDG_STATE_HOME": state}
             ) as term,
         ):
             term.wait_for(CLOSED)
@@ -73,4 +74,4 @@ def main(size="120x40"):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*(word for word in sys.argv[1:] if word != "--remote"))
