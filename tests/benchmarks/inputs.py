@@ -47,6 +47,9 @@ def messages(rows):
     columns = {name: [text() for _ in range(rows)] for name in ("text", "reply")}
     columns |= {name: [f"{rng.random() * 99:.2f}" for _ in range(rows)] for name in ("x1", "x2")}
     columns |= {"who": [f"user{rng.randrange(300)}" for _ in range(rows)]}
+    columns |= {
+        "vector": [f"{rng.randrange(1, 99)}:1 {rng.randrange(99, 999)}:2" for _ in range(rows)]
+    }
     labels = [int(len(text) + rng.gauss(0, 20) > 100) for text in columns["text"]]
     return columns | {"sent": dates(0), "seen": dates(500), "y": labels}
 
@@ -80,7 +83,7 @@ GROWING = {
     "classes": ("classes", 10, lambda classes: _numbers(5_000, 12, classes)),
     "text": ("rows", 2_000, lambda rows: _texts(rows, 1)),
     "long": ("tweets in a text", 5, lambda tweets: _texts(400, tweets)),
-    "language": ("characters", 200_000, None),
+    "language": ("characters", 100_000, None),
 }
 
 

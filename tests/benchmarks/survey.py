@@ -92,6 +92,7 @@ def main():
     options = parser.parse_args()
     if missed := forgotten():
         sys.exit(f"The survey lacks these: {', '.join(missed)}.")
+    untimed = {f"`{line}`" for line in survey_jobs.LOOKING + survey_jobs.CHANGING}
     print("| Input | Job | Small, ms | Large, ms | Growth | Wait, ms | Before |")
     print("|---|---|---:|---:|---:|---:|---:|")
     with unpacked() if options.before else nullcontext() as before:
@@ -100,6 +101,7 @@ def main():
             small, large = (measure(CHECKOUT, kind, each) for each in (size, GROWTH * size))
             is_old = before and kind not in ("language", "templates", "estimators")
             then = measure(before, kind, GROWTH * size) if is_old else {}
+            untimed -= large.keys()
             slowest = sorted(large, key=lambda job: -large[job][0])
             title = f"{kind}: {size:,} and {GROWTH * size:,} {what}"
             for rank, job in enumerate(slowest):
@@ -116,6 +118,8 @@ def main():
                         "|", " | ".join([*cells, f"{ratio:.1f}x" if ratio else ""]), "|", flush=True
                     )
                     title = ""
+    if untimed and not options.kinds:
+        print(f"\nEvery input refused these: {', '.join(sorted(untimed))}.")
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ CALLS = {
     "suspects": lambda run, row: run.suspects(),
     "predictor": lambda run, row: run.predictor(),
     "predict": lambda run, row: run.predict("data.csv" if Path("data.csv").exists() else row),
-    "save": lambda run, row: run.save("survey.run.json", replace=True),
+    "save": lambda run, row: run.save("survey.run.json"),
     "export_data": lambda run, row: run.export_data("exported.csv", replace=True),
     "load_model": lambda run, row: api.load_model("survey.run.json"),
     "load": lambda run, row: api.load("survey.run.json").step,
