@@ -18,8 +18,7 @@ def as_rows(value: Array) -> Array:
 
 def sum_of_rows(grad: Array, *operands: Array) -> Array:
     """This is grad.sum(axis=0), which numpy does three times as quickly as a product with ones."""
-    if grad.ndim != 2:
-        grad = as_rows(grad)
+    grad = as_rows(grad)
     return grad if len(grad) == 1 else ones(len(grad), grad.dtype).dot(grad)
 
 

@@ -9,20 +9,26 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..autograd import ops
+from ..autograd import Array, ops
 from ..errors import UserError
 from ..spec import Count, Positive
-from .affine import TRANSPOSED, TRANSPOSED_SUM, WEIGHTED_SUM, affine, sum_of_rows
+from .affine import TRANSPOSED, TRANSPOSED_SUM, WEIGHTED_SUM, affine, ones
 from .embedding import Embedding
 from .layer import Activation, Block, Builder, Layer, initial_std
 from .shared_weights import SharedWeightsOp
 from .signal import Form, Signal, unit_names
 
-# A bias is added to every row of a batch, so its gradient is the sum of theirs.
+
+def _to_bias(grad: Array, out: Array, z: Array, b: Array) -> Array:
+    """A bias is added to every row of a batch, so its gradient is the sum of theirs."""
+    rows = len(grad)
+    return grad if rows == 1 else ones(rows, grad.dtype).dot(grad)
+
+
 ADD_BIAS = SharedWeightsOp(
     "+",
     np.add,
-    [lambda grad, out, z, b: grad, sum_of_rows],
+    [lambda grad, out, z, b: grad, _to_bias],
     ops.ADD.formula,
     ops.ADD.derivatives,
     by_row=lambda position, i, j, grad, *operands: grad[:, j],
