@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 CASES = {
     "shapes": ("shapes", {}),
-    "digits-cnn": ("digits-cnn", {}),
+    "digits-cnn": ("digits-cnn", {"train.batch": 32}),  # as in the earlier commit
     "word-order": ("word-order", {}),
     "word-order-rnn": ("word-order", {"model.encoder.2.kind": "rnn"}),
     "sentiment-cnn": ("sentiment-cnn", {}),
