@@ -16,7 +16,7 @@ from ...engine.features.text.words import Words
 from .columns import Column
 from .doubts import date_parts, plain_features
 from .target import words_matter
-from .texts import Pair, Vocabularies
+from .texts import Pair, Vocabularies, style_matters
 from .trial import Trial
 
 WIDE = 1_000  # with more category values than this, updating every weight is too slow
@@ -95,10 +95,12 @@ class Plan:
         self.features.append(Words(column=column.name, **options))
         self.notes.append(f"Text, faintly, as its words say little of the target: {column.name}.")
 
-    def add_text(self, column: Column, share: float = 1.0, pair: Pair | None = None) -> None:
+    def add_text(
+        self, column: Column, share: float = 1.0, pair: Pair | None = None, style: bool = False
+    ) -> None:
         vocabularies = self._vocabularies(paired=pair is not None)
         # If a text of a pair matters by itself, then so may the way in which it is written.
-        style = pair is not None and share == 1 and vocabularies.is_small(pair.first, pair.second)
+        style |= pair is not None and share == 1 and vocabularies.is_small(pair.first, pair.second)
         templates = vocabularies.grams(column, column.name, share, style)
         self.features += templates
         kinds = listed([template.kind for template in templates])
@@ -136,11 +138,13 @@ def guess_features(
         return [column for column in columns if column.holds in kinds]
 
     texts, categories, faint = holding("text", "name"), holding("category"), []
+    base, style = plain_features(columns), False
     if len(texts) < len(columns):
         # Beside other columns, a name is one more category, and idle words mostly add noise.
         texts, categories = holding("text"), holding("category", "name")
         if len(texts) == 1 and rows >= 50 and not words_matter(texts[0], labels, len(classes)):
-            texts, faint = [], texts
+            style = style_matters(texts[0], base, trial)
+            texts, faint = (texts, []) if style else ([], texts)
     values = sum(column.repeated for column in categories)
     # Stopping early suits text alone. Beside numbers, which need longer, a penalty does better.
     weights = rows * len(texts) * (len(classes) if len(classes) > 2 else 1)
@@ -152,7 +156,6 @@ def guess_features(
         plan.add_vector(column)
     if categories:
         plan.add_categories(categories)
-    base = plain_features(columns)
     for column in holding("date"):
         plan.add_date(column, date_parts(column, base, trial))
     for column in faint:
@@ -164,7 +167,7 @@ def guess_features(
         plan.add_pair(Pair(first, second, base, trial), labels)
         texts = [column for column in texts if column.name not in longest]
     for column in texts:
-        plan.add_text(column)
+        plan.add_text(column, style=style)
     return plan
 
 

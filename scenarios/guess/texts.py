@@ -69,6 +69,14 @@ class Vocabularies:
         return self.rows * sum(column.length for column in columns) <= LETTERS
 
 
+def style_matters(column: Column, base: list[Template], trial: Trial) -> bool:
+    """Whether a text's runs of characters clearly help, as its capitals or its spelling may."""
+    if _is_unspaced(column) or len(trial.train) * column.length > LETTERS:
+        return False
+    runs = Characters(column=column.name, n=[3], lower=False, **_ON_TRIAL)
+    return trial.prefers([*base, runs], base)
+
+
 class Pair:
     """Two texts in a row. They may compete, match, or have little to do with each other."""
 
@@ -116,6 +124,9 @@ class Pair:
             fainter = [*shares[:index], FAINT, *shares[index + 1 :]]
             if self.trial.prefers(self._on_trial(fainter), self._on_trial(shares), margin=0):
                 shares = fainter
+        for index, column in enumerate((self.first, self.second)):
+            if shares[index] < 1 and style_matters(column, self._on_trial(shares), self.trial):
+                shares[index] = 1.0
         return shares
 
     def similarities(self, vocabularies: Vocabularies, weight: float) -> list[AnyTemplate]:
