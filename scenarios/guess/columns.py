@@ -101,14 +101,14 @@ def examine(
     cells = table.column(name)
     if holds_vectors(cells):
         return Column(name, "vector", [])
+    if asked == "number":  # Nothing is guessed from its cells' text, which is slow to make.
+        return _measured(Column(name, "number", []), table.numbers(name), rows, sample)
     column = Column(name, "nothing", [cell_text(cells[row]).strip() for row in sample.tolist()])
     kind = asked or column_kind(table, name, rows)
     if kind in ("date", "times"):
         numbering = date_numbers(table, name, rows, asked=kind == "date")
         seconds = Date(column=name, numbers=numbering).seconds(table)
         return replace(_measured(column, seconds, rows, sample), holds="date", numbering=numbering)
-    if kind == "number":
-        return replace(_measured(column, table.numbers(name), rows, sample), holds="number")
     if kind == "numbers":
         return _examine_numbers(table, column, rows, sample)
     if kind == "empty":
