@@ -36,7 +36,7 @@ def test_the_tests_can_be_collected_where_there_are_no_ptys():
     files = [f for f in (ROOT / "tests").rglob("test_*.py") if uses.search(f.read_text("utf-8"))]
     code = f"""
 import sys, pytest
-import stepgrad.tui.app  # on Windows it leaves out the driver that needs these modules
+import plotext, stepgrad.tui.app  # on Windows they do without these modules
 sys.modules.update(dict.fromkeys({absent}))
 sys.exit(pytest.main(["--collect-only", "-q", "-p", "no:cacheprovider", *sys.argv[1:]]))
 """

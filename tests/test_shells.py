@@ -22,6 +22,7 @@ _CODE = re.compile(r"`((?:(?:stepgrad|pip|python3?|ssh|source) |--[a-z]+ )[^`]*)
 _OPTION = re.compile(r"""--(?:set|vary|do|target|allow) (?:'[^']*'|"[^"]*"|[^\s`'"()])+""")
 # Notation that nobody types, as in `stepgrad list [--json]` and `--theme dark|light`.
 _OPTIONAL = re.compile(r" \[(?:--[^\]]+|[A-Z]+\.*)\]|(?<=\w)\\?\|\w+")
+_EVERY_FILE = re.compile(r"(?<=\w/)\*")  # In `hand-ins/*`, the shell is meant to step in.
 _JOIN = re.compile(r""" (?:&&|\\?\||>|<) (?=(?:[^'"]|'[^']*'|"[^"]*")*$)""")  # outside quotes
 
 needs_zsh = pytest.mark.skipif(not shutil.which("zsh"), reason="needs zsh")
@@ -44,7 +45,7 @@ def zsh(typed, folder):
 
 def mangled(commands, folder):
     """Those whose program would not get the words that were meant. None of them is run."""
-    parts = [_JOIN.split(_OPTIONAL.sub("", line)) for line in commands]
+    parts = [_JOIN.split(_OPTIONAL.sub("", _EVERY_FILE.sub("", line))) for line in commands]
     simple = sorted({part for line in parts for part in line})
     typed = "".join(f"words {number} {part}\n" for number, part in enumerate(simple))
     said = zsh(f'words() {{ print -r -- "${{(pj:\\t:)@}}" }}\n{typed}', folder).stdout

@@ -91,6 +91,7 @@ def test_the_other_examples_on_handing_a_model_on_run():
     write_rows(Path("reviews.csv"), [{"text": r["text"], "label": r["y"]} for r in texts(60)])
     write_rows(Path("new.csv"), [{"text": "cue1"}])
     for line in "".join(blocks("using-a-model", "sh")).splitlines():
+        line = line.rpartition("| ")[2].replace(" - ", " new.csv ")  # A pipe is tested elsewhere.
         assert stepgrad(*shlex.split(line)[1:]).status == 0, line
     for code in blocks("scikit-learn", "python"):
         exec(code, {})

@@ -80,7 +80,7 @@ def test_the_graph_view_shows_the_worked_example():
         assert "h2 = sigmoid(z) = sigmoid(1) = 0.731" in ui.press("s", "right")
         screen = ui.do("unit auto", "step 8")
         assert "-2.924 × 0.25 = -0.731" in screen and "nudge: -0.731 ✓" in screen
-        rows = [re.sub(" +", " ", line) for line in ui.press("s", "o", "#").splitlines()]
+        rows = [re.sub(" +", " ", line) for line in ui.press("s", "D", "#").splitlines()]
         for expected in [
             "V to h1 0.5 -0.25 -0.731059 -1.462117",
             "V to h2 -1 1 0.287470 0.574939",
