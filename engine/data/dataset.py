@@ -57,6 +57,11 @@ class Dataset:
     def examples(self) -> Rows:
         return np.flatnonzero(self.split_of >= 0)
 
+    @property
+    def judging_split(self) -> str:
+        """The split on which models are compared. The test split must stay unseen."""
+        return "validation" if len(self.splits["validation"]) else "train"
+
     @cached_property
     def edited_rows(self) -> Rows:
         """The rows that differ from the source's, including those that were dropped or added."""

@@ -20,12 +20,12 @@ from .table import Table
 
 ORDERS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 _PLAIN = Format()
-_WORD = re.compile(r"\w+(?:['’]\w+)?")
+WORD = re.compile(r"\w+(?:['’]\w+)?")
 _THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    return WORD.findall(text.casefold())
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +119,7 @@ class Field:
             if (value := label_value(text)) is not None:
                 return value
             if not self.texts and text.endswith("%"):
-                return float(np.divide(label_value(text[:-1]) or np.nan, 100))
+                return np.nan if (percent := label_value(text[:-1])) is None else percent / 100
         typed = Table({self.name: [text]}).read_as({self.name: format})
         return typed.values_and_faults("dates" if format.dated else "numbers", self.name).values[0]
 

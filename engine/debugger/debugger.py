@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,7 +22,7 @@ from .parsing import show_value
 from .review import Review
 from .runs import Run
 from .timeline.timeline import Timeline
-from .work import Work
+from .work import T, Work
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 0)
 
@@ -73,6 +75,13 @@ class Debugger:
             return show_value(value, commas=True)
         return show_value(value, 9 if self.learner.model.dtype == "float32" else 15)
 
+    def signed(self, value: float) -> str:
+        return f"{'+' * (value > 0)}{self.figure(value)}"
+
+    def rounded(self, value: float, short: Callable[[float], str]) -> str:
+        """A figure in its `short` form, unless a program reads it."""
+        return self.figure(float(value)) if self.exact else short(float(value))
+
     @property
     def parameters(self) -> Parameters:
         if not self.learner.size:
@@ -117,6 +126,13 @@ class Debugger:
         self.substep = 0
         self._followed = int(self.learner.batches.after(self.state.step)[0])
 
+    def move(self, work: Work[T]) -> Work[T]:
+        """Do work that moves the cursor, and settle even if it is interrupted."""
+        try:
+            return (yield from work)
+        finally:
+            self.settle()
+
     def switch(self, run: Run) -> None:
         """Make a run the one in use, and add it to the list if it is new."""
         dataset, before = run.timeline.learner.dataset, self.timeline
@@ -135,6 +151,17 @@ class Debugger:
         for breakpoint in self.breakpoints:
             self.bind(breakpoint)
         self.settle()
+
+    def fork(self, runs: list[Run]) -> Debugger:
+        """A copy that works on these copies of its runs, and that has kept nothing for panes."""
+        other = copy.copy(self)
+        other.runs, other.reviews = runs, copy.deepcopy(self.reviews)
+        other._search, other._kept = None, {}
+        other.breakpoints = list(map(copy.copy, self.breakpoints))
+        for old, new in zip(self.breakpoints, other.breakpoints, strict=True):
+            other.bind(new)  # A condition reads one particular run.
+            new.hits = set(old.hits)
+        return other
 
     def bind(self, breakpoint: Breakpoint) -> None:
         """Parse a breakpoint again for the run in use, whose model may lack what it names."""
@@ -199,6 +226,12 @@ class Debugger:
     def keep(self, name: str, key: Any, value: Any) -> Any:
         self._kept[name] = key, value
         return value
+
+    def cached(self, name: str, key: Any, make: Callable[[], T]) -> T:
+        """What is kept under this name and key. If nothing is, it is made and kept."""
+        if name not in self._kept or self._kept[name][0] != key:
+            self.keep(name, key, make())
+        return self._kept[name][1]
 
     @property
     def moment(self) -> tuple[Timeline, int, Learner]:

@@ -65,10 +65,7 @@ def edit_rows(
     if new is parent:
         back = f"This is run {debugger.current + 1}{'' if old is parent else ' again'}."
         return Reply(f"{said} {back}".strip())
-    try:
-        yield from new.timeline.complete() if to_its_best else new.timeline.seek(goal)
-    finally:
-        debugger.settle()
+    yield from debugger.move(new.timeline.complete() if to_its_best else new.timeline.seek(goal))
     outcome = yield from part(_outcome(debugger, parent), 1, 0)
     return Reply(" ".join(filter(None, [said, outcome, _caution(before, debugger.dataset)])))
 

@@ -78,7 +78,7 @@ class Yardstick:
     @classmethod
     def of(cls, learner: LearnerTraits) -> Yardstick:
         dataset, task = learner.dataset, learner.dataset.task
-        rows = dataset.splits["validation" if len(dataset.splits["validation"]) else "train"]
+        rows = dataset.splits[dataset.judging_split]
         undefined, loss = undefined_metrics(task, dataset.labels[rows]), learner.loss_name
         if len(task.class_names) == 2 and loss == "cross-entropy":
             loss = "logistic"  # Of two classes, these are the same number.

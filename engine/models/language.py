@@ -69,9 +69,8 @@ class LanguageModel:
         self._texts = as_texts(tracer.dataset.inputs)
         self.tokens: list[str] = self._fitted.state["tokens"]  # as they are written
         self.names = self._fitted.names  # the tokens as they are shown
-        self._known = len(self.tokens) - (
-            self.tokens[-1] == UNSEEN
-        )  # It is the last, if it is one.
+        # UNSEEN is the last token, if it is one at all.
+        self._known = len(self.tokens) - (self.tokens[-1] == UNSEEN)
         self.lines: bool = self._fitted.state["lines"]
         self.unit: Unit = template.unit or "characters"
         self._last_input = tracer.blocks[-1].below.node
@@ -108,7 +107,7 @@ class LanguageModel:
     def next_probabilities(
         self, weights: Array, prompt: str | Texts, temperature: float = 1.0
     ) -> Array:
-        """The chance that sampling gives each token after a prompt, in the order of `names`."""
+        """The probability of sampling each token after a prompt, in the order of `names`."""
         check_temperature(temperature)
         texts = self.read(prompt) if isinstance(prompt, str) else prompt
         scores = self._drawable(self.next_scores(weights, texts, np.array([0])))[0]

@@ -118,9 +118,8 @@ class Network(GradientLearner):
         if self.language:
             kinds = [layer.kind for layer in self.model.encoder]
             named = [kind for kind in kinds if kind not in PLUMBING] or kinds[:1] or ["bigram"]
-            return ", ".join(list(dict.fromkeys(named))[:3]) + f", {len(hidden)} hidden" * bool(
-                hidden
-            )
+            more = [f"{len(hidden)} hidden"] if hidden else []
+            return ", ".join([*list(dict.fromkeys(named))[:3], *more])
         dense = layers[-1 - len(hidden) :]
         sizes = "-".join(map(str, [dense[0].shape[0], *(layer.shape[1] for layer in dense)]))
         encoder = "".join(f"{layer.name}, " for layer in layers[: -len(dense)])

@@ -47,9 +47,7 @@ def _along(edge: Edge, trace: Trace, i: int, j: int) -> Array:
         x = values[edge.node.inputs[0]]
         # This product picks out x[:, i], in a way that suits a sparse x too.
         return x.dot(np.eye(1, x.shape[1], i, x.dtype)[0]) * grad[:, j]
-    if (
-        op.elementwise and len(values[edge.input]) == 1
-    ):  # It is repeated for each row, as a bias is.
+    if op.elementwise and len(values[edge.input]) == 1:  # It is repeated, as a bias is.
         return edge.by_use(values, grad)[..., j]
     # For any other op, follow the edge once for each row, with the other rows' gradients at 0.
     owners = np.arange(len(grad)).reshape(-1, *[1] * (grad.ndim - 1)) * len(trace.rows) // len(grad)

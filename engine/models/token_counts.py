@@ -28,5 +28,5 @@ def pair_loss(dataset: Dataset, rows: Rows) -> float:
     asked = firsts * width + seconds
     found = np.minimum(pairs.searchsorted(asked), len(pairs) - 1)
     seen = np.where(pairs[found] == asked, counts[found], 0)
-    chances = (seen + followers[firsts] * shares[seconds]) / (totals + followers)[firsts]
-    return float(-np.log(chances).mean())
+    probabilities = (seen + followers[firsts] * shares[seconds]) / (totals + followers)[firsts]
+    return float(-np.log(probabilities).mean())

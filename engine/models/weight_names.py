@@ -12,6 +12,7 @@ from ..errors import UserError, suggest
 from ..layers.weights import LayerWeights
 from .parameters import Parameters
 
+OFFERED = 300  # the most inputs of one layer whose weights are offered by name
 _ARROW = re.compile("->|→")
 # Commands are split at arrows and bars, and their white space is tidied.
 _NEEDS_QUOTES = re.compile(r'->|→|\||^"|^\s|\s$|\s\s|[^\S ]|^$')
@@ -56,16 +57,16 @@ def has_arrow(text: str) -> bool:
     return bool(_ARROW.search(text))
 
 
-def some_names(parameters: Parameters, near: str = "", most: int = 300) -> list[str]:
+def some_names(parameters: Parameters, near: str = "") -> list[str]:
     """Names to offer, typed with `->`. Of a wide layer, only those that start like `near`."""
     names: list[str] = []
     for layer in parameters.layers:
         sources = list(layer.inputs)
-        if len(sources) > most:
+        if len(sources) > OFFERED:
             stem = near.strip().partition("->")[0]
             starts = (stem, stem[: max(len(stem) - 2, 1)], "")
             sources = next(filter(None, ([s for s in sources if s.startswith(x)] for x in starts)))
-        sources = [*map(input_label, sources[:most]), *["bias"] * bool(layer.bias)]
+        sources = [*map(input_label, sources[:OFFERED]), *["bias"] * bool(layer.bias)]
         units = [unit_label(parameters, layer, unit) for unit in range(min(layer.shape[1], 32))]
         names += [f"{s}->{u}" for s in sources for u in units] if layer.has_units else sources
     return names

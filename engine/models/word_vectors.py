@@ -46,8 +46,8 @@ def steady_plane(centred: Array) -> Array:
     """(size, 2): two directions at right angles, near the plane in which these points vary most."""
     _, spreads, axes = np.linalg.svd(centred, full_matrices=False)
     second = spreads[min(1, len(spreads) - 1)] or 1.0
-    pull = np.minimum(spreads / second, 1) ** (2 * SHARPNESS)
-    leaning = (axes.T * pull) @ axes[:, :2]
+    attraction = np.minimum(spreads / second, 1) ** (2 * SHARPNESS)
+    leaning = (axes.T * attraction) @ axes[:, :2]
     # Of all pairs at right angles, this is the nearest to the leaning ones.
     left, _, right = np.linalg.svd(leaning, full_matrices=False)
     return left @ right

@@ -9,7 +9,11 @@ from ..arrays import Array, Rows
 from ..data.dataset import Dataset
 from ..data.inputs import Inputs
 from ..data.table import Table
+from ..debugger.timeline.measuring import scored
+from ..debugger.work import Work
 from ..errors import UserError
+from ..models.learner import Learner
+from ..models.state import State
 
 _OF_NUMBERS = ("number", "product", "sine", "log", "buckets")
 
@@ -25,6 +29,9 @@ class Grid:
     @property
     def rows(self) -> Rows:
         return np.arange(self.shape[0] * self.shape[1])
+
+    def scores(self, learner: Learner, state: State) -> Work[Array]:
+        return scored(learner, state, self.rows, self.inputs, fewest=64)
 
 
 def can_map(dataset: Dataset) -> bool:

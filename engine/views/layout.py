@@ -78,8 +78,8 @@ def panes(debugger: Debugger) -> list[str]:
     from .catalog import PANES
 
     learner = debugger.learner
-    return debugger.kept("panes", learner) or debugger.keep(
-        "panes", learner, [name for name, pane in PANES.items() if pane.applies(learner)]
+    return debugger.cached(
+        "panes", learner, lambda: [name for name, pane in PANES.items() if pane.applies(learner)]
     )
 
 

@@ -10,7 +10,8 @@ from ..data.metric_names import OF_ANSWERS
 from ..data.metrics import Metrics
 from ..debugger.debugger import Debugger
 from ..debugger.timeline.history import Record
-from ..debugger.work import SLICE, Work
+from ..debugger.timeline.measuring import rows_per_slice
+from ..debugger.work import Work
 from ..models.language import Totals
 from ..models.learner import Learner
 from ..models.state import State
@@ -31,6 +32,11 @@ class Scoreboard:
     # For a language model: each row's sums over its tokens. Its `loss` is then their mean, and its
     # `confidence` is exp(−loss). It has no one answer that is `predicted`, or `right`.
     totals: Totals | None = None
+
+    def scores(self) -> Array:
+        """Every row's scores. They are kept for metrics, and wherever there are two classes."""
+        assert self.all_scores
+        return np.concatenate(self.all_scores)
 
 
 def answer_of(board: Scoreboard, dataset: Dataset, index: int) -> str:
@@ -56,7 +62,7 @@ def blank_scoreboard(learner: Learner, rows: Rows, measured: bool = False) -> Sc
 
 def fill(board: Scoreboard, learner: Learner, state: State) -> Work[Scoreboard]:
     """Score only the rows not yet done, so that interrupted work carries on where it was."""
-    size = max(1 if board.totals else 4, int(SLICE / learner.row_cost))
+    size = rows_per_slice(learner, 1 if board.totals else 4)
     while board.done < len(board.rows):
         block = slice(board.done, board.done + size)
         if board.totals:
@@ -142,7 +148,7 @@ def metrics_now(debugger: Debugger, split: str, metric: str = "") -> Work[Metric
     yield from fill(board, learner, debugger.state)
     if board.totals:
         return board.totals.metrics()
-    return learner.measure_scores(np.concatenate(board.all_scores or []), board.rows)
+    return learner.measure_scores(board.scores(), board.rows)
 
 
 def record_now(debugger: Debugger, metric: str = "") -> Work[Record]:
@@ -158,10 +164,5 @@ def is_recorded(debugger: Debugger, number: int, record: Record, metric: str) ->
     setup, slot = debugger.runs[number].setup, f"settings {number}"
     if metric not in record.get("train", ()):
         return False
-    settings = debugger.kept(slot, setup) or debugger.keep(slot, setup, setup.settings())
+    settings = debugger.cached(slot, setup, setup.settings)
     return metric not in OF_ANSWERS or settings.get("model.threshold") is None
-
-
-def judging_split(dataset: Dataset) -> str:
-    """The split on which runs are compared. It is never the test split, which must stay unseen."""
-    return "validation" if len(dataset.splits["validation"]) else "train"

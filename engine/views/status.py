@@ -86,7 +86,4 @@ def _training(debugger: Debugger) -> tuple[str, ...]:
 
 def _best_step(debugger: Debugger) -> int | None:
     history = debugger.timeline.history
-    key = debugger.timeline, history.made
-    # `kept` gives None when it has nothing, so an answer that may be None is kept inside a tuple.
-    (best,) = debugger.kept("best", key) or debugger.keep("best", key, (history.best_on_record(),))
-    return best
+    return debugger.cached("best", (debugger.timeline, history.made), history.best_on_record)

@@ -19,7 +19,7 @@ def trail(
     `name` and `key` are those of `Debugger.keep`.
     """
     timeline, key = debugger.timeline, (debugger.timeline, key)
-    known: dict[int, Array] = debugger.kept(name, key) or debugger.keep(name, key, {})
+    known: dict[int, Array] = debugger.cached(name, key, dict)
     stride = 2 ** (timeline.frontier // most).bit_length()
     # A step that has a checkpoint needs no training, so those are used if there are enough.
     if timeline.frontier >= FEWEST * timeline.checkpoints.spacing:

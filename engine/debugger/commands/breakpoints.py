@@ -1,5 +1,6 @@
 """Commands that set and remove breakpoints."""
 
+from ...data.spelling import counted
 from ...errors import UserError
 from ..breakpoints.conditions import FORMS, Condition, parse_condition
 from ..breakpoints.search import Search
@@ -38,7 +39,7 @@ def delete(debugger: Debugger, argument: str) -> Reply:
     if not gone and number is not None:
         raise UserError(f"There is no breakpoint {number}. `break` lists them.")
     debugger.breakpoints = [known for known in debugger.breakpoints if known not in gone]
-    return Reply(f"Removed {len(gone)} breakpoint{'s' * (len(gone) != 1)}.")
+    return Reply(f"Removed {counted(len(gone), 'breakpoint')}.")
 
 
 def describe(debugger: Debugger, breakpoint: Breakpoint) -> str:

@@ -155,9 +155,8 @@ def filter_examples(debugger: Debugger, argument: str) -> Work[Reply]:
     listed = yield from listed_rows(debugger, argument)
     debugger.show(filter=argument)
     if argument and len(listed) and debugger.example not in listed:
-        debugger.show(
-            example=int(listed[0])
-        )  # The other panes should explain a row that is listed.
+        # The other panes should explain a row that is listed.
+        debugger.show(example=int(listed[0]))
     layout.reveal(debugger, "examples")
     return Reply(output=lambda: examples_text(debugger))
 

@@ -38,10 +38,7 @@ def go_to_finding(debugger: Debugger, argument: str) -> Work[Reply]:
     require_findings_shown(run := debugger.run)
     finding = _numbered((yield from part(examine(run), 0, 0)), read_count(argument))
     if finding.step is not None:
-        try:
-            yield from debugger.timeline.seek(finding.step)
-        finally:
-            debugger.settle()
+        yield from debugger.move(debugger.timeline.seek(finding.step))
     pane, said = KINDS[finding.kind].pane, ""
     if finding.rows:
         debugger.show(example=finding.rows[0], tried=None, filter="")
@@ -70,8 +67,7 @@ def cure(debugger: Debugger, argument: str) -> Work[Reply]:
             raise UserError(f"Finding {number}, {finding.kind}: {outcome}")
     except UserError:  # It had to train to find that out, but a refusal must change nothing.
         if step != debugger.state.step:
-            yield from part(debugger.timeline.seek(step), 1, 0)
-            debugger.settle()
+            yield from debugger.move(part(debugger.timeline.seek(step), 1, 0))
         raise
     debugger.switch(found.run)
     debugger.show(view="runs", panes=(), focus="", zoom=False)
@@ -88,10 +84,7 @@ def _finish_and_examine(debugger: Debugger) -> Work[tuple[Finding, ...]]:
     require_findings_shown(debugger.run)
     timeline = debugger.timeline
     if timeline.frontier < timeline.end:
-        try:
-            yield from timeline.complete()
-        finally:
-            debugger.settle()
+        yield from debugger.move(timeline.complete())
     return (yield from part(examine(debugger.run), 1, 0))
 
 

@@ -14,7 +14,6 @@ from ...models.judging import Yardstick, common_metrics
 from ...models.threshold import KEY as THRESHOLD
 from ...models.weight_names import has_arrow, some_names, typed_weight
 from ...views.layout import reveal
-from ...views.scoring import judging_split
 from ..debugger import Debugger
 from ..parsing import read_count, read_value, show_changes
 from ..runs import Run
@@ -180,8 +179,7 @@ def template(debugger: Debugger, argument: str) -> Work[Reply]:
     change(debugger, changes, note)
     debugger.show(template=chosen if verb != "add" else len(templates))
     # Train the new run as far as the old one had gone, so that the two can be compared.
-    yield from debugger.timeline.seek(step)
-    debugger.settle()
+    yield from debugger.move(debugger.timeline.seek(step))
     return Reply(f"Run {debugger.current + 1}, {note}. The runs view compares it with the last.")
 
 
@@ -192,7 +190,7 @@ def ablate(debugger: Debugger, argument: str) -> Work[Reply]:
     used = [(n, t.label) for n, t in enumerate(base.setup.templates, 1) if t.enabled]
     if len(used) < 2:
         raise UserError("Leaving a template out takes at least two of them.")
-    split = judging_split(dataset)
+    split = dataset.judging_split
     metric, *ties = common_metrics([Yardstick.of(debugger.learner)])
     plans = [({}, "with every template")]
     plans += [({f"features.{n}.enabled": False}, f"without {label}") for n, label in used]

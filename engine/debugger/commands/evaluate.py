@@ -1,6 +1,7 @@
 """Commands that show how good the model is. In the UI a pane answers; elsewhere, a table does."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...figures import brief, to_scale
 from ...models.threshold import why_no_threshold
 from ...text_table import aligned, short_name
 from ...views.examples import calibration, confused, confusion, fit, roc
-from ...views.examples.judged import judged, scores_of, two_classes
+from ...views.examples.judged import judged, two_classes
 from ...views.filtering import split_named
 from ...views.layout import panes, reveal, visible
 from ...views.overview.loss import records_of
@@ -45,7 +46,7 @@ def _answer(
 
 
 def _figure(debugger: Debugger, name: str, value: float) -> str:
-    return debugger.figure(float(value)) if debugger.exact else show_metric(name, value)
+    return debugger.rounded(value, partial(show_metric, name))
 
 
 @command("curve METRIC", lambda debugger: debugger.learner.metric_names, passive=True)
@@ -109,10 +110,10 @@ def _roc_text(debugger: Debugger) -> Work[str]:
         return found.no_curves
     board, labels = yield from judged(debugger, found.split)
     if why_no_threshold(debugger.learner):
-        name, scores = "score", task.positive_score(scores_of(board))
+        name, scores = "score", task.positive_score(board.scores())
         levels = [0.0, *np.quantile(scores, np.linspace(0, 1, 21), method="nearest").tolist()]
     else:
-        name, scores = "threshold", task.positive_probability(scores_of(board))
+        name, scores = "threshold", task.positive_probability(board.scores())
         levels = [*STOPS, found.threshold or 0.0]
     ordered = Sorted.of(scores, labels)
     table = [[name, "predicted", *AT_A_THRESHOLD]]
@@ -189,9 +190,8 @@ def _residuals_text(debugger: Debugger) -> Work[str]:
 
 def _amounts(debugger: Debugger, found: fit.FitContent, values: Sequence[Any]) -> list[str]:
     """Digits that are far finer than the typical error say nothing."""
-    if debugger.exact:
-        return [debugger.figure(float(value)) for value in values]
-    return [to_scale(float(value), found.metrics["mae"], 3) for value in values]
+    short = partial(to_scale, scale=found.metrics["mae"], digits=3)
+    return [debugger.rounded(value, short) for value in values]
 
 
 def _fit_heading(debugger: Debugger, found: fit.FitContent) -> str:

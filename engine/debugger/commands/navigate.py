@@ -97,10 +97,7 @@ def reverse_step(debugger: Debugger, argument: str) -> Work[Reply]:
 def run_on(debugger: Debugger, argument: str) -> Work[Reply]:
     """Train at full speed, to a breakpoint or the end."""
     before = debugger.state.step
-    try:
-        hit = yield from debugger.run_to(debugger.timeline.end)
-    finally:
-        debugger.settle()
+    hit = yield from debugger.move(debugger.run_to(debugger.timeline.end))
     stuck = debugger.state.step == before or debugger.timeline.divergence
     return Reply(hit or ((yield from end_note(debugger)) if stuck else ""))
 
@@ -115,8 +112,7 @@ def run_back(debugger: Debugger, argument: str) -> Work[Reply]:
             if step is not None:
                 target, found = step, breakpoint
     gaps = [debugger.report_gaps(known, timeline.step - target) for known in debugger.breakpoints]
-    yield from part(timeline.seek(target), 1, 0)
-    debugger.settle()
+    yield from debugger.move(part(timeline.seek(target), 1, 0))
     if not debugger.breakpoints:
         return Reply()
     if found and found.condition:
@@ -136,10 +132,7 @@ def end_note(debugger: Debugger) -> Work[str]:
 
 def _go(debugger: Debugger, step: int) -> Work[Reply]:
     at_start = debugger.state.step == 0
-    try:
-        yield from debugger.timeline.seek(step)
-    finally:
-        debugger.settle()
+    yield from debugger.move(debugger.timeline.seek(step))
     if step > debugger.timeline.end:
         return Reply((yield from end_note(debugger)))
     return Reply("This is the start of the run." if at_start and step < 0 else "")

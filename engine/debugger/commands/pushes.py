@@ -75,7 +75,7 @@ def _account(debugger: Debugger, name: str, found: Pushes) -> list[str]:
     if others := float(np.delete(found.pushes, rows).sum()):
         parts.append((others, "other examples"))
     parts += [(size, cause) for cause, size in found.other_causes]
-    figures = [f"{'+' * (size > 0)}{debugger.figure(size)}" for size, _ in parts]
+    figures = [debugger.signed(size) for size, _ in parts]
     width = max(map(len, figures), default=0)
     start, end = debugger.figure(found.start), debugger.figure(found.end)
     lines = [f"  {size:<{width}}  {what}" for size, (_, what) in zip(figures, parts, strict=True)]

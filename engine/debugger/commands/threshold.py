@@ -8,8 +8,7 @@ from ...data.curves import Sorted
 from ...data.metric_names import spoken
 from ...errors import UserError
 from ...models.threshold import KEY, USUAL, why_no_threshold
-from ...views.examples.judged import judged, scores_of, two_classes
-from ...views.scoring import judging_split
+from ...views.examples.judged import judged, two_classes
 from ..debugger import Debugger
 from ..parsing import read_value
 from ..work import Work
@@ -59,10 +58,10 @@ def move_threshold(debugger: Debugger, value: Any) -> str:
 def _best(debugger: Debugger, goal: str) -> Work[Reply]:
     if goal not in GOALS:
         raise UserError(f"A threshold can be chosen for one of {', '.join(GOALS)}.")
-    split, task = judging_split(debugger.dataset), two_classes(debugger.learner)
+    split, task = debugger.dataset.judging_split, two_classes(debugger.learner)
     assert task
     board, labels = yield from judged(debugger, split)
-    probabilities = task.positive_probability(scores_of(board))
+    probabilities = task.positive_probability(board.scores())
     if not np.ptp(labels):
         raise UserError(f"The {split} rows are all of one class, so no threshold is the best.")
     if not np.ptp(probabilities) > 0:

@@ -30,11 +30,11 @@ def _point_at(debugger: Debugger, pane: str, argument: str) -> None:
 
 
 def _share(debugger: Debugger, value: float) -> str:
-    return debugger.figure(float(value)) if debugger.exact else f"{value:.1%}"
+    return debugger.rounded(value, "{:.1%}".format)
 
 
 def _number(debugger: Debugger, value: float) -> str:
-    return debugger.figure(float(value)) if debugger.exact else f"{value:.3f}"
+    return debugger.rounded(value, "{:.3f}".format)
 
 
 def _without(names: Sequence[str]) -> str:
@@ -112,7 +112,7 @@ def silence(debugger: Debugger, argument: str) -> Reply:
     def output() -> Work[str]:
         if not debugger.display.silent:
             return "No head is silenced."
-        split = attention.judged_split(debugger)
+        split = debugger.dataset.judging_split
         change = yield from attention.change_on(debugger, split, debugger.dataset.splits[split])
         whole, silenced = _number(debugger, change.whole), _number(debugger, change.silenced)
         return f"{split}.loss goes from {whole} to {silenced}{_without(silent_names(debugger))}."

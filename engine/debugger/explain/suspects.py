@@ -14,8 +14,9 @@ from ...data.dataset import SPLITS
 from ...errors import UserError
 from ...models.learner import Learner
 from ...models.state import State
+from ..timeline.measuring import rows_per_slice
 from ..timeline.timeline import Timeline
-from ..work import SLICE, Work, part
+from ..work import Work, part
 
 MOST_STEPS = 24  # Every row is scored at up to so many steps of the run.
 FAR = 5  # A number is doubted if its residual is more than so many times the median one.
@@ -116,7 +117,7 @@ class _Tally:
 
     def add(self, state: State) -> Work[None]:
         learner, rows = self._learner, self._rows
-        size = max(4, int(SLICE / learner.row_cost))
+        size = rows_per_slice(learner)
         for start in range(0, len(rows), size):
             block = slice(start, start + size)
             values = self._take(learner.scores(state, learner.dataset.inputs, rows[block]), block)

@@ -17,7 +17,8 @@ from ...data.table import Table
 from ...features.template import Fitted, Template
 from ...models.learner import Learner
 from ...models.state import State
-from ..work import SLICE, Work
+from ..timeline.measuring import rows_per_slice
+from ..work import Work
 
 REMADE_ROWS = 200  # A template is slower than a model, so it is given only so many rows at a time.
 
@@ -31,7 +32,7 @@ class Swap:
 
     def scores(self, learner: Learner, state: State, rows: Rows, donors: Rows) -> Work[Array]:
         """The scores of `rows`, each with the column's value of the donor in the same position."""
-        size = max(4, int(SLICE / learner.row_cost))
+        size = rows_per_slice(learner)
         size, found = min(size, REMADE_ROWS) if self.remade else size, []
         for start in range(0, len(rows), size):
             some = slice(start, start + size)

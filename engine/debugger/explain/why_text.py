@@ -37,15 +37,12 @@ def why_text(debugger: Debugger, heading: str, table: Table, inputs: Inputs, row
 
 
 def _columns(debugger: Debugger, found: ColumnParts) -> list[str]:
-    def signed(part: float) -> str:
-        return f"{'+' * (part > 0)}{debugger.figure(part)}"
-
     rows = [("average row", "", debugger.figure(found.average_row), "")]
     for name, part in found.parts.items():
         cell = found.cells[name]
         cell = cell if len(cell) <= SHOWN_CELL else f"{cell[: SHOWN_CELL - 1]}…"
         factor = f"×{brief(found.factors[name], 3)}" if found.factors else ""
-        rows.append((name, cell, signed(part), factor))
+        rows.append((name, cell, debugger.signed(part), factor))
     rows.append(("this row", "", debugger.figure(found.this_row), ""))
     what = f"{found.unit} of {found.towards} against {found.against}"
     return [f"Each column's part of the {what if found.towards else found.unit}:", *indented(rows)]

@@ -1,7 +1,6 @@
 """Copies a debugger, so that a stop of a lesson is worked out once and can be visited often."""
 
 import copy
-import sys
 from dataclasses import replace
 
 from ..debugger import Debugger
@@ -13,13 +12,7 @@ from ..runs import Run
 def fork(debugger: Debugger) -> Debugger:
     """Nothing that is done to the copy touches the original. Data and past states are shared."""
     copies: dict[Run, Run] = {}
-    other = Debugger([_fork_run(run, copies) for run in debugger.runs], debugger.current)
-    other.display, other.substep = debugger.display, debugger.substep
-    other.reviews, other.candidates = copy.deepcopy(debugger.reviews), debugger.candidates
-    for known in debugger.breakpoints:
-        other.breakpoints.append(breakpoint := copy.copy(known))
-        other.bind(breakpoint)  # Its condition reads one particular run.
-        breakpoint.hits = set(known.hits)
+    other = debugger.fork([_fork_run(run, copies) for run in debugger.runs])
     # The panes work out again whatever else was kept. These two are made only by their commands.
     other.keep("suspects", other.timeline, debugger.kept("suspects", debugger.timeline))
     other.keep("slices", other.moment, debugger.kept("slices", debugger.moment))
@@ -29,12 +22,8 @@ def fork(debugger: Debugger) -> Debugger:
 def _fork_run(run: Run, copies: dict[Run, Run]) -> Run:
     if run in copies:
         return copies[run]
-    timeline = copy.copy(run.timeline)
-    timeline.state = timeline.state.copy()
-    timeline.history = timeline.history.before(sys.maxsize)
-    timeline.checkpoints = timeline.checkpoints.before(sys.maxsize)
     copies[run] = other = copy.copy(run)
-    other.timeline = timeline
+    other.timeline = run.timeline.fork()
     if isinstance(other, EditedRun):
         other.parent = _fork_run(other.parent, copies)
     # The doctor's trials are runs too, and `cure` hands one of them to the user.

@@ -132,8 +132,7 @@ def tweaks_of(debugger: Debugger) -> Tweaks:
     if isinstance(run, ScratchRun):
         tweaks = run.tweaks
     else:
-        key = run, run.setup
-        origin = debugger.kept("origin", key) or debugger.keep("origin", key, Origin(run))
+        origin = debugger.cached("origin", (run, run.setup), lambda: Origin(run))
         tweaks = Tweaks(origin, origin.boxes)
     return tweaks.changed(run.edited_settings())
 

@@ -3,15 +3,26 @@
 import numpy as np
 
 from ...arrays import Array, Rows
+from ...data.inputs import Inputs
 from ...models.language import Totals
 from ...models.learner import Learner
 from ...models.state import State
 from ..work import SLICE, Work
 
 
-def scored(learner: Learner, state: State, rows: Rows) -> Work[Array]:
-    """As `learner.scores`, but it yields along the way. The blocks depend on shapes alone."""
-    inputs, size = learner.dataset.inputs, max(4, int(SLICE / learner.row_cost))
+def rows_per_slice(learner: Learner, fewest: int = 4) -> int:
+    """How many rows can be scored between two yields."""
+    return max(fewest, int(SLICE / learner.row_cost))
+
+
+def scored(
+    learner: Learner, state: State, rows: Rows, inputs: Inputs | None = None, fewest: int = 4
+) -> Work[Array]:
+    """As `learner.scores`, but it yields along the way. The blocks depend on shapes alone.
+
+    The `inputs` are the dataset's, unless others are given. A block has at least `fewest` rows.
+    """
+    inputs, size = inputs or learner.dataset.inputs, rows_per_slice(learner, fewest)
     if len(rows) <= size:
         return learner.scores(state, inputs, rows)
     # A block is padded to its longest row, so rows of like length go together.

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from ...errors import UserError
-from ...models.learner import Learner, Watch
+from ...models.learner import Learner
 from ...models.settings import Train
 from ...models.state import Diverged, State
 from ..work import SLICE, Work, finish, part
@@ -102,7 +102,7 @@ class Timeline:
                     self.checkpoints.keep_near(start)
         return start
 
-    def walk(self, state: State, stop: int, watch: Watch | None = None) -> Work[None]:
+    def walk(self, state: State, stop: int) -> Work[None]:
         """Run a state forward in place, to `stop` or the end of the run."""
         origin = state.step
         is_long = (min(stop, self.end) - origin) * self.learner.step_cost > QUICK
@@ -117,7 +117,7 @@ class Timeline:
                 self._edits.next_after(step),
             )
             try:
-                losses = self.learner.advance(state, int(pause), self.train_at(step), watch)
+                losses = self.learner.advance(state, int(pause), self.train_at(step))
             except Diverged:
                 self._find_divergence(state, step, int(pause))
                 return
@@ -185,6 +185,14 @@ class Timeline:
         other.state = self.state.copy()
         other._edits.set_weights(other.state)
         other._arrive(other.state)
+        return other
+
+    def fork(self) -> Timeline:
+        """A copy that can move without moving this one. The two share their past states."""
+        other = copy.copy(self)
+        other.state, other._replayed = self.state.copy(), None
+        other.history = self.history.before(self.planned_end + 1)
+        other.checkpoints = self.checkpoints.before(self.planned_end + 1)
         return other
 
     def read_by(self, learner: Learner) -> None:

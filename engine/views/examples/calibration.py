@@ -9,7 +9,7 @@ from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...models.learner import Learner
 from ..pane import Pane
-from .judged import judged, scores_of, shown_split, two_classes
+from .judged import judged, shown_split, two_classes
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def content(debugger: Debugger) -> Work[CalibrationContent]:
     board, labels = yield from judged(debugger, split)
     probabilities, came_true = board.confidence, board.right
     if task:
-        probabilities, came_true = task.positive_probability(scores_of(board)), labels
+        probabilities, came_true = task.positive_probability(board.scores()), labels
     assert came_true is not None
     is_sound = np.isfinite(probabilities).all()
     bins = calibration(probabilities.clip(0, 1), came_true) if is_sound else None

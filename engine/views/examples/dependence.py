@@ -29,8 +29,8 @@ class DependenceContent:
 
 def choices(debugger: Debugger) -> dict[str, Callable[[], Trials]]:
     dataset = debugger.dataset
-    return debugger.kept("trial makers", dataset) or debugger.keep(
-        "trial makers", dataset, trial_makers(dataset, column_swaps(debugger))
+    return debugger.cached(
+        "trial makers", dataset, lambda: trial_makers(dataset, column_swaps(debugger))
     )
 
 
@@ -60,8 +60,7 @@ def content(debugger: Debugger) -> Work[DependenceContent]:
 
 
 def _trials(debugger: Debugger, column: str) -> Trials:
-    key = debugger.dataset, column
-    return debugger.kept("trials", key) or debugger.keep("trials", key, choices(debugger)[column]())
+    return debugger.cached("trials", (debugger.dataset, column), choices(debugger)[column])
 
 
 PANE = Pane(content, has_columns)

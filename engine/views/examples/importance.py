@@ -10,7 +10,6 @@ from ...debugger.work import Work
 from ...models.average_row import is_table
 from ...models.learner import Learner
 from ..pane import Pane
-from ..scoring import judging_split
 
 
 def has_columns(learner: Learner) -> bool:
@@ -18,10 +17,7 @@ def has_columns(learner: Learner) -> bool:
 
 
 def column_swaps(debugger: Debugger) -> dict[str, Swap]:
-    dataset = debugger.dataset
-    return debugger.kept("swaps", dataset) or debugger.keep(
-        "swaps", dataset, swaps(debugger.learner)
-    )
+    return debugger.cached("swaps", debugger.dataset, lambda: swaps(debugger.learner))
 
 
 def importance(debugger: Debugger) -> Work[Importance]:
@@ -39,11 +35,10 @@ def content(debugger: Debugger) -> Generator[Any, None, Importance]:
 
 
 def _shuffling(debugger: Debugger) -> Shuffling:
-    learner, key = debugger.learner, (debugger.moment, debugger.learner)
-    if known := debugger.kept("shuffling", key):
-        return known
-    columns, split = list(column_swaps(debugger).values()), judging_split(learner.dataset)
-    return debugger.keep("shuffling", key, Shuffling(learner, columns, split))
+    columns, split = list(column_swaps(debugger).values()), debugger.dataset.judging_split
+    return debugger.cached(
+        "shuffling", debugger.moment, lambda: Shuffling(debugger.learner, columns, split)
+    )
 
 
 PANE = Pane(content, has_columns)

@@ -1,6 +1,5 @@
 """One prediction, and the training rows that pushed it most each way."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ import numpy as np
 
 from ...arrays import Array, Rows
 from ...data.dataset import SPLITS, Dataset
+from ...data.fields import WORD
 from ...data.inputs import Inputs
 from ...debugger.debugger import Debugger
 from ...debugger.explain.influence import Influence, influence
@@ -26,7 +26,6 @@ LISTED = 50  # how many rows are shown for each direction
 COLUMNS, LONGEST = 16, 1200  # the most input columns, and the most characters of a cell
 SAMPLE, COMMON = 200, 0.05  # A word is common if this share of so many training rows have it.
 KINDS = {"net": "net pushes: those that cancel are left out", "raw": "raw pushes: many may cancel"}
-WORD = re.compile(r"\w+(?:['’]\w+)?")
 
 
 @dataclass(frozen=True)

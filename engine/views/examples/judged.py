@@ -1,21 +1,19 @@
 """The rows that the confusion matrix, the ROC curve and their like are drawn from."""
 
-import numpy as np
-
 from ...arrays import Array
 from ...data.tasks import Classify
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...models.learner import Learner
 from ..filtering import split_named
-from ..scoring import Scoreboard, judging_split, scoreboard
+from ..scoring import Scoreboard, scoreboard
 
 
 def shown_split(debugger: Debugger) -> str:
     """The split that the filter names. Without one, validation rows if there are any."""
     dataset = debugger.dataset
     named = split_named(dataset, debugger.display.filter)
-    return named if named and len(dataset.splits[named]) else judging_split(dataset)
+    return named if named and len(dataset.splits[named]) else dataset.judging_split
 
 
 def judged(debugger: Debugger, split: str) -> Work[tuple[Scoreboard, Array]]:
@@ -27,9 +25,3 @@ def judged(debugger: Debugger, split: str) -> Work[tuple[Scoreboard, Array]]:
 def two_classes(learner: Learner) -> Classify | None:
     task = learner.dataset.task
     return task if isinstance(task, Classify) and len(task.classes) == 2 else None
-
-
-def scores_of(board: Scoreboard) -> Array:
-    """A scoreboard keeps these where there are two classes."""
-    assert board.all_scores
-    return np.concatenate(board.all_scores)

@@ -20,15 +20,12 @@ def ranking(debugger: Debugger) -> Work[Ranking]:
     untrained = timeline.end - timeline.frontier
     training = untrained / max(untrained + timeline.end // 2, 1)  # its share of the work
     if untrained:
-        try:
-            yield from part(timeline.complete(), 0, training)
-        finally:
-            debugger.settle()
+        yield from debugger.move(part(timeline.complete(), 0, training))
     found = yield from part(rank_rows(timeline), training, 1 - training)
     return debugger.keep("suspects", timeline, found)
 
 
 def review(debugger: Debugger) -> Review:
     source = debugger.dataset.original
-    key = debugger.kept("source", source) or debugger.keep("source", source, source_key(source))
+    key = debugger.cached("source", source, lambda: source_key(source))
     return debugger.reviews.setdefault(f"{debugger.run.setup.name} {key}", Review())

@@ -11,7 +11,7 @@ from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...models.threshold import USUAL, why_no_threshold
 from ..pane import Pane
-from .judged import judged, scores_of, shown_split, two_classes
+from .judged import judged, shown_split, two_classes
 
 POINTS = 300  # A curve keeps about so many along each axis, which is finer than any terminal.
 
@@ -44,7 +44,7 @@ def content(debugger: Debugger) -> Work[RocContent]:
     key = debugger.timeline, debugger.state.step, split
     if not (known := debugger.kept("roc", key)):
         yield 1.0
-        scores = task.positive_score(scores_of(board))
+        scores = task.positive_score(board.scores())
         reason = _why_no_curves(scores, labels, split, task.classes)
         known = debugger.keep("roc", key, (None if reason else _curves(scores, labels), reason))
     threshold = USUAL if task.threshold is None else task.threshold

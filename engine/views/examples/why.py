@@ -10,6 +10,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...data.dataset import SPLITS
+from ...data.fields import WORD
 from ...data.tasks import NextToken
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work, part
@@ -24,7 +25,7 @@ from ..subject import Subject, subject
 TERMS, CELLS = 150, 12  # the most terms, and the most input cells, that are shown
 LONGEST = 3000  # the most characters of a text
 POINTS = 41  # how many points make the curve of the example's loss
-_PIECES = re.compile(r"\w+(?:['’]\w+)?|\s+|.", re.DOTALL)
+_PIECES = re.compile(rf"{WORD.pattern}|\s+|.", re.DOTALL)
 
 Piece = tuple[str, float | None]  # some text and its part of the score; None if it is unseen
 

@@ -59,9 +59,8 @@ def content(debugger: Debugger) -> Generator[float | GraphContent, None, GraphCo
         shown = _of_example(debugger)
     if shown.phase != "update":
         return shown
-    if (
-        debugger.learner.step_cost > PIECE
-    ):  # The whole batch takes a while, so the graph goes first.
+    # The whole batch takes a while, so the graph goes first.
+    if debugger.learner.step_cost > PIECE:
         yield replace(shown, account=Account(remark="Working out the whole batch's update…"))
     return replace(shown, account=(yield from of_update(debugger)))
 

@@ -17,7 +17,7 @@ from ...layers.signal import Form, Signal
 from ...models.edges import Edge
 from ...models.tracer import Trace, Tracer
 from ...models.weight_names import name_of
-from ..layers.inside import state_gradients, words_of
+from ..layers.inside import state_gradients, token_names
 
 # Up to this many units, the first is shown. In a wider layer the first is seldom of interest.
 NARROW = 8
@@ -51,7 +51,7 @@ class Reader:
         self.is_scaled = dataset.task.per_token or trace.gradients[self.loss].tolist() != [[1]]
         self.goal = "total" if self.is_scaled else self.term(self.loss)
         is_text = tracer.embedded is not None
-        self.words = words_of(dataset, dataset.inputs.row(trace.rows[0])[0]) if is_text else []
+        self.words = token_names(dataset, dataset.inputs.row(trace.rows[0])[0]) if is_text else []
         # The middle of a text has both a past and a future, so it shows more than either end.
         chosen = len(self.words) // 2 if display.token is None else display.token
         self.token = min(chosen, max(len(self.words) - 1, 0))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ...autograd import Node
 from ...layers.attention import AttentionBlock
 from ...layers.signal import Form
+from ..layers.inside import or_numbered
 from .reader import Reader
 
 REACH = 20  # how many columns are sent on each side of the one in focus
@@ -47,8 +48,7 @@ def _of_attention(reader: Reader, block: AttentionBlock, node: Node, with_gradie
     values, head = reader.trace.values, reader.head(node)
     count = values[block.shares].shape[-1]
     asking = min(reader.token, count - 1)
-    # If a window below has merged tokens, the positions match no words, so they are numbered.
-    words = reader.words if len(reader.words) == count else [f"#{n + 1}" for n in range(count)]
+    words = or_numbered(reader.words, count)
 
     earlier = [] if with_gradient else node.inputs
     shown = [each for each in (*earlier, node) if reader.form(each) is Form.PAIRS]

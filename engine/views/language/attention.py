@@ -8,13 +8,14 @@ import numpy as np
 
 from ...arrays import Array, Rows
 from ...debugger.debugger import Debugger
-from ...debugger.work import SLICE, Work, finish, part
+from ...debugger.timeline.measuring import rows_per_slice
+from ...debugger.work import Work, finish, part
 from ...features.text.next_token import as_texts
 from ...layers.attention import Attention
 from ...layers.signal import Form
 from ...models.heads import Head, attention_maps, heads
 from ...models.state import State
-from ..layers.inside import has, written_words
+from ..layers.inside import has, or_numbered, written_words
 from ..pane import Pane
 from ..subject import subject
 from .chosen import chosen_token, weights_in_use
@@ -56,7 +57,7 @@ def content(debugger: Debugger) -> Generator[float | AttentionContent, None, Att
         return found
     own = list(filter(None, [_own_change(debugger)]))
     # These are the rows that the loss pane follows, so the two panes give the same figure.
-    name = judged_split(debugger)
+    name = debugger.dataset.judging_split
     rows = debugger.timeline.history.rows[name]
     key = debugger.moment, found.silent
     if not (change := debugger.kept("silenced", key)):
@@ -68,10 +69,6 @@ def content(debugger: Debugger) -> Generator[float | AttentionContent, None, Att
     return replace(found, changes=[change, *own])
 
 
-def judged_split(debugger: Debugger) -> str:
-    return "validation" if len(debugger.dataset.splits["validation"]) else "train"
-
-
 def change_on(debugger: Debugger, name: str, rows: Rows) -> Work[Change]:
     whole = yield from part(_loss(debugger, debugger.state.weights, rows), 0, 0.5)
     silenced = yield from part(_loss(debugger, weights_in_use(debugger), rows), 0.5, 0.5)
@@ -80,7 +77,7 @@ def change_on(debugger: Debugger, name: str, rows: Rows) -> Work[Change]:
 
 def _loss(debugger: Debugger, weights: Array, rows: Rows) -> Work[float]:
     learner, lengths = debugger.learner, debugger.dataset.inputs.lengths
-    size, total, count = max(int(SLICE / learner.row_cost), 1), 0.0, 0
+    size, total, count = rows_per_slice(learner, 1), 0.0, 0
     for start in range(0, len(rows), size):
         some = rows[start : start + size]
         # A language model's loss is a mean over tokens, and any other's a mean over rows.
@@ -113,8 +110,7 @@ def looks(debugger: Debugger) -> AttentionContent:
     # A pool between two layers of attention leaves the upper one with fewer tokens.
     count = len(maps[head])
     maps = [each if len(each) == count else np.zeros((count, count)) for each in maps]
-    if words and count != len(words):  # A window below has merged tokens, so they are numbered.
-        words = [f"#{position}" for position in range(1, count + 1)]
+    words = words and or_numbered(words, count)
     position, following, inputs, row = chosen_token(debugger, count), [], which.inputs, which.row
     if language:
         texts, names = as_texts(inputs), [*language.names, ""]  # PADDING picks the empty name.

@@ -10,7 +10,7 @@ from ...debugger.work import Work
 from ...layers.embedding import Embedding
 from ...layers.signal import Form
 from ...models.word_vectors import cosines_with, directions, steady_plane, word_vectors
-from ..layers.inside import has, words_of
+from ..layers.inside import has, token_names
 from ..pane import Pane
 from ..picking import evenly, strongest
 
@@ -50,7 +50,7 @@ def content(debugger: Debugger) -> Work[EmbeddingsContent]:
         points = centred @ steady_plane(centred[: len(common)])
         flat, whole = (float((each[: len(common)] ** 2).sum()) for each in (points, centred))
         kept = flat / (whole or 1)
-    words = words_of(debugger.dataset, np.array(shown))
+    words = token_names(debugger.dataset, np.array(shown))
     points = np.nan_to_num(points).clip(-1e100, 1e100)
     return EmbeddingsContent(words, points, len(vectors), size, kept, chosen, nearest)
 

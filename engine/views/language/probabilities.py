@@ -1,4 +1,4 @@
-"""The chance of each token coming next: after typed text, or at one token of an example."""
+"""The probability of each token coming next: after typed text, or at one token of an example."""
 
 from dataclasses import dataclass
 
@@ -89,9 +89,7 @@ def _counts(debugger: Debugger, token: int) -> Array | None:
     if not debugger.tracer.blocks_of(Bigram, Form.TOKENS):
         return None
     key = debugger.dataset, token
-    if (known := debugger.kept("followers", key)) is not None:
-        return known
-    return debugger.keep("followers", key, follower_counts(*key))
+    return debugger.cached("followers", key, lambda: follower_counts(*key))
 
 
 PANE = Pane(content, is_language_model)

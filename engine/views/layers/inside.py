@@ -32,7 +32,7 @@ def state_gradients(block: Block, trace: Trace) -> Array:
     return unrolled.d_states
 
 
-def words_of(dataset: Dataset, features: Rows) -> list[str]:
+def token_names(dataset: Dataset, features: Rows) -> list[str]:
     names, prefix = dataset.pipeline.names, f"{dataset.pipeline.reads[0]}:"
     return [names[feature].removeprefix(prefix) for feature in features.tolist()]
 
@@ -40,7 +40,7 @@ def words_of(dataset: Dataset, features: Rows) -> list[str]:
 def written_words(debugger: Debugger) -> list[str]:
     """The selected example's tokens. One that the model has no vector for is shown as typed."""
     which = subject(debugger)
-    words = words_of(which.dataset, which.inputs.row(which.row)[0])
+    words = token_names(which.dataset, which.inputs.row(which.row)[0])
     if which.dataset.task.per_token:  # Typed text is refused if it has any such token.
         return words
     texts = {name: which.table.texts(name)[0] for name in which.dataset.pipeline.reads}
@@ -48,6 +48,11 @@ def written_words(debugger: Debugger) -> list[str]:
         f"{texts[span.column][span.start : span.end]}?" if span.feature is None else word
         for word, span in zip(words, which.spans, strict=True)
     ]
+
+
+def or_numbered(words: list[str], count: int) -> list[str]:
+    """Where a window has merged tokens, its `count` positions match no words, and get numbers."""
+    return words if len(words) == count else [f"#{position}" for position in range(1, count + 1)]
 
 
 def has(kind: type[Layer], form: Form) -> Callable[[Learner], bool]:

@@ -13,7 +13,7 @@ from ...layers.signal import Form
 from ...models.tracer import Trace
 from ..pane import Pane
 from ..subject import subject
-from .inside import has, state_gradients, subject_trace, written_words
+from .inside import has, or_numbered, state_gradients, subject_trace, written_words
 
 UNITS = 48  # the most units of one layer that are shown
 TOKENS = 300  # A longer text shows only its last tokens, since the gradient starts at the end.
@@ -58,9 +58,7 @@ def _recurrent(block: Block, trace: Trace, words: list[str]) -> Recurrent:
     names = block.layer.parts
     columns = np.split(values[block.sums][0, shown], len(names), axis=1)
     parts = {name: part[:, :UNITS].copy() for name, part in zip(names, columns, strict=True)}
-    # If a window below has merged tokens, the positions match no words, so they are numbered.
-    if count != len(words):
-        words = [f"#{position}" for position in range(1, count + 1)]
+    words = or_numbered(words, count)
     return Recurrent(block.weights.name, size, words[shown], shown.start, parts, gradients)
 
 

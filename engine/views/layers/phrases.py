@@ -17,7 +17,7 @@ from ...models.training.costs import row_groups
 from ..pane import Pane
 from ..picking import affordable
 from ..subject import subject
-from .inside import has, subject_trace, words_of, written_words
+from .inside import has, subject_trace, token_names, written_words
 
 MOST = 64  # the most filters of one layer that are shown
 PHRASES = 8  # how many phrases are shown for each filter
@@ -60,7 +60,9 @@ def content(debugger: Debugger) -> Work[PhrasesContent]:
             for at in np.argsort(-heights[:, unit], kind="stable")[: 5 * PHRASES].tolist():
                 if heights[at, unit] > 0 and len(best) < PHRASES:
                     tokens = dataset.inputs.row(int(rows[at]))[0][reach.at(positions[at, unit])]
-                    best[" ".join(words_of(dataset, tokens)).replace("<unseen word>", "?")] = None
+                    best[" ".join(token_names(dataset, tokens)).replace("<unseen word>", "?")] = (
+                        None
+                    )
             here = " ".join(written[reach.at(position[unit])]) if height[unit] > 0 else ""
             filters.append(
                 TextFilter(block.out.units[int(unit)], float(parts[unit]), here, list(best))

@@ -11,7 +11,7 @@ from ...layers.signal import Form
 from ...models.word_vectors import cosines_with, lengths_of_vectors, word_vectors
 from ..pane import Pane
 from ..subject import subject
-from .inside import has, words_of, written_words
+from .inside import has, token_names, written_words
 
 MOST = 60  # the most words of the example that are shown
 NEAREST = 12
@@ -36,7 +36,7 @@ def content(debugger: Debugger) -> Work[WordsContent]:
     lengths = lengths_of_vectors(table)
     read = which.inputs.row(which.row)[0]
     # A word with no vector of its own is written otherwise than the one that stands in for it.
-    each = zip(written_words(debugger), words_of(dataset, read), read.tolist(), strict=True)
+    each = zip(written_words(debugger), token_names(dataset, read), read.tolist(), strict=True)
     features = {written: feature if written == word else None for written, word, feature in each}
     count, words = min(NEAREST, len(table) - 1), []
     for text, feature in list(features.items())[:MOST]:
@@ -47,7 +47,7 @@ def content(debugger: Debugger) -> Work[WordsContent]:
         cosines[feature] = -np.inf
         near = np.argpartition(-cosines, count)[:count]
         near = near[np.argsort(-cosines[near], kind="stable")]
-        nearest = list(zip(words_of(dataset, near), cosines[near].tolist(), strict=True))
+        nearest = list(zip(token_names(dataset, near), cosines[near].tolist(), strict=True))
         words.append(Word(text, float(lengths[feature]), nearest))
         yield len(words) / len(features)
     return WordsContent(which.name, words)

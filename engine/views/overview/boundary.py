@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array, Rows
-from ...autograd.losses import probabilities
 from ...debugger.debugger import Debugger
-from ...debugger.work import SLICE, Work
+from ...debugger.explain.suspects import class_probabilities
+from ...debugger.work import Work
 from ...errors import UserError
 from ...models.learner import Learner
 from ..grid import Grid, can_map, grid
@@ -41,15 +41,9 @@ def content(debugger: Debugger) -> Work[BoundaryContent]:
     task, classes, display = dataset.task, dataset.task.class_names, debugger.display
     lattice = grid(dataset, *SIZES[display.room + display.zoom])
     assert lattice
-    blocks, size = [], max(64, int(SLICE / learner.row_cost))
-    for start in range(0, len(lattice.rows), size):
-        blocks.append(learner.scores(state, lattice.inputs, lattice.rows[start : start + size]))
-        yield start / len(lattice.rows)
-    scores = np.concatenate(blocks)
-    # A model that gives no probabilities has its scores squashed anyway, only to shade the map.
-    shade = learner.probabilities if learner.gives_probabilities else probabilities
+    scores = yield from lattice.scores(learner, state)
     with np.errstate(all="ignore"):
-        field = shade(scores) if classes else task.predict(scores)
+        field = class_probabilities(learner, scores) if classes else task.predict(scores)
         if (threshold := learner.model.threshold) is not None:
             # Weighing the two classes so makes them level just where the answer changes.
             field = field * [threshold, 1 - threshold]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Array, stream
 from ...debugger.debugger import Debugger
-from ...debugger.work import SLICE, Work, part
+from ...debugger.work import Work, part
 from ...models.learner import Learner
 from ...models.state import State
 from ..grid import Grid, grid
@@ -73,11 +73,7 @@ def member(learner: Learner, lattice: Grid, number: int) -> Work[Array]:
 
 def _scores(learner: Learner, lattice: Grid, weights: Array) -> Work[Array]:
     """One for each point: the only score, or the second class's lead over the first."""
-    state, size, blocks = State(0, weights[None]), max(64, int(SLICE / learner.row_cost)), []
-    for start in range(0, len(lattice.rows), size):
-        blocks.append(learner.scores(state, lattice.inputs, lattice.rows[start : start + size]))
-        yield start / len(lattice.rows)
-    scores = np.nan_to_num(np.concatenate(blocks))
+    scores = np.nan_to_num((yield from lattice.scores(learner, State(0, weights[None]))))
     return scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
 
 

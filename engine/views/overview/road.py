@@ -10,7 +10,8 @@ from ...arrays import Array
 from ...data.dataset import Dataset
 from ...data.table import Table
 from ...debugger.debugger import Debugger
-from ...debugger.work import SLICE, Work
+from ...debugger.timeline.measuring import scored
+from ...debugger.work import Work
 from ...errors import UserError
 from ...models.learner import Learner
 from ..grid import can_map
@@ -59,11 +60,8 @@ def content(debugger: Debugger) -> Work[RoadContent]:
     points = np.tile(positions, (1 + 2 * PLACES, 1))
     points[1 : 1 + PLACES, 0] = points[1 + PLACES :, 1] = np.linspace(*road.bounds, PLACES)
     inputs = dataset.pipeline.transform(Table(dict(zip(road.columns, points.T, strict=True))))
-    rows, blocks, size = np.arange(len(points)), [], max(16, int(SLICE / learner.row_cost))
-    for start in range(0, len(rows), size):
-        blocks.append(learner.scores(debugger.state, inputs, rows[start : start + size]))
-        yield start / len(rows)
-    scores, safe = np.concatenate(blocks), _classes(dataset).index(SAFE)
+    rows, safe = np.arange(len(points)), _classes(dataset).index(SAFE)
+    scores = yield from scored(learner, debugger.state, rows, inputs, fewest=16)
     with np.errstate(all="ignore"):
         is_safe = dataset.task.predict(scores) == safe
         output = learner.probabilities(scores)[:, safe] if learner.gives_probabilities else is_safe

@@ -6,12 +6,12 @@ import numpy as np
 
 from ...arrays import Array, Rows
 from ...data.dataset import Dataset
-from ...data.metric_names import OF_ANSWERS
+from ...data.metric_names import OF_ANSWERS, spoken
 from ...debugger.debugger import Debugger
 from ...debugger.timeline.timeline import Timeline
 from ...debugger.work import Work
 from ...figures import brief
-from ..scoring import blank_scoreboard, fill, judging_split
+from ..scoring import blank_scoreboard, fill
 
 # An error must change by this fraction of the labels' standard deviation in order to count.
 LEAST_CHANGE = 0.05
@@ -42,7 +42,7 @@ def compare(debugger: Debugger, other: Timeline) -> Work[Comparison | None]:
     dataset, old = debugger.dataset, other.learner.dataset
     if not have_same_rows(dataset, old):
         return None
-    split = judging_split(dataset)
+    split = dataset.judging_split
     rows, moves = dataset.splits[split], (dataset.edits.move, old.edits.move)
     # A row that was moved or added has no inputs that the two models share.
     moved = [row for row in {*moves[0], *moves[1]} if moves[0].get(row) != moves[1].get(row)]
@@ -62,7 +62,7 @@ def compare(debugger: Debugger, other: Timeline) -> Work[Comparison | None]:
     metric = debugger.learner.headline
     is_share = metric in OF_ANSWERS
     shown = (f"{x[metric]:.1%}" if is_share else brief(x[metric]) for x in (before, after))
-    scores = f"{metric.replace('_', ' ')} {' → '.join(shown)}"
+    scores = f"{spoken(metric)} {' → '.join(shown)}"
     return Comparison(split, rows[fixed], rows[broken], scores, _edited(dataset, old, split))
 
 
@@ -71,15 +71,13 @@ def _judge(
 ) -> Work[tuple[dict[str, float], Array]]:
     """A run's metrics by these labels, and each row's error: for a class, 1 if it is wrong."""
     learner, key = timeline.learner, (timeline.moment, rows.tobytes())
-    board = debugger.kept(slot, key) or debugger.keep(
-        slot, key, blank_scoreboard(learner, rows, measured=True)
-    )
+    board = debugger.cached(slot, key, lambda: blank_scoreboard(learner, rows, measured=True))
     yield from fill(board, learner, timeline.state)
     if board.totals:
         return board.totals.metrics(), board.loss
     task = learner.dataset.task
     with np.errstate(all="ignore"):  # A diverged model is measured too.
-        metrics = task.measure(np.concatenate(board.all_scores), labels)
+        metrics = task.measure(board.scores(), labels)
     right = task.right(board.predicted, labels)
     return metrics, np.abs(board.predicted - labels) if right is None else 1 - right
 

@@ -11,7 +11,7 @@ from ...debugger.work import Work
 from ...models.training.batches import Batches
 from ..overview.loss import curve, explodes, metric_shown, records_of
 from ..pane import Pane, always
-from ..scoring import is_recorded, judging_split, metrics_now
+from ..scoring import is_recorded, metrics_now
 from .runs import compared
 
 MOST = 6  # the most runs whose curves are drawn
@@ -32,7 +32,7 @@ class CurvesContent:
 
 
 def content(debugger: Debugger) -> Work[CurvesContent]:
-    split = judging_split(debugger.dataset)
+    split = debugger.dataset.judging_split
     metric, name = metric_shown(debugger, debugger.display.accuracy), debugger.run.setup.name
     # Runs of other scenarios have other data, so they appear only when asked for.
     related = [number for number, run in enumerate(debugger.runs) if run.setup.name == name]

@@ -29,8 +29,7 @@ class BowlContent:
     mean: Array
     counted: int  # the examples in the mean
     total: int  # the training examples
-    weight: float  # its value at the cursor, and the losses there
-    losses_now: Array
+    weight: float  # its value at the cursor, and the mean loss there
     mean_now: float
     alone: bool  # whether it is the model's only weight
 
@@ -72,7 +71,6 @@ def content(debugger: Debugger) -> Work[BowlContent]:
         counted=len(rows),
         total=len(learner.dataset.splits["train"]),
         weight=weight,
-        losses_now=now[drawn],
         mean_now=float(now.mean()),
         alone=alone,
     )

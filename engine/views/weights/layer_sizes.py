@@ -31,8 +31,7 @@ def content(debugger: Debugger) -> Generator[Any, None, LayerSizesContent]:
     timeline, step, blocks = debugger.timeline, debugger.state.step, _blocks(debugger.learner)
     # Attention has several matrices, and its last stands for it.
     names = [block.weights.name.replace(" output", "") for block in blocks if block.weights]
-    known: dict[int, Array] = debugger.kept("layer sizes", timeline)
-    known = debugger.keep("layer sizes", timeline, known or {})
+    known: dict[int, Array] = debugger.cached("layer sizes", timeline, dict)
     now = _sizes(debugger, blocks, debugger.state)
     # The stride is a power of two, so most of these steps are known already, or are checkpoints.
     steps = range(0, step, 2 ** (step // MOST_STEPS).bit_length())
