@@ -28,12 +28,6 @@ def scale_key(palette: Palette, low: str, high: str) -> Line:
     return [seg(f"{low} ", palette.dim), *swatch, seg(f" {high}", palette.dim)]
 
 
-def sparkline(shares: Array) -> str:
-    """A bar for each value from 0 to 1."""
-    bars = "▁▂▃▄▅▆▇█"
-    return "".join(bars[round(share * (len(bars) - 1))] for share in shares.tolist())
-
-
 def resample(field: Array, height: int, width: int) -> Array:
     """The first two axes, stretched by linear interpolation."""
     for axis, size in enumerate((height, width)):
@@ -45,7 +39,7 @@ def resample(field: Array, height: int, width: int) -> Array:
     return field
 
 
-def image_size(image: Array, width: int, height: int) -> tuple[int, int]:
+def image_size(image: Array, width: float, height: int) -> tuple[int, int]:
     """The rows and columns of half cells at which an image fits so many columns and lines."""
     tall, wide = image.shape
     most = min(2 * height / tall, width / wide)

@@ -1,4 +1,4 @@
-"""How every pane writes a signed number, a verdict and a list of named values."""
+"""How every pane writes a signed number, a verdict, a class and a list of named values."""
 
 from collections.abc import Iterable
 
@@ -27,6 +27,22 @@ def verdict(right: bool | None, palette: Palette) -> Segment:
     if right is None:
         return seg(" ", palette.text)
     return seg("✓", palette.good) if right else seg("✗", palette.bad)
+
+
+def answer(prediction: str, right: bool | None, palette: Palette) -> Segment:
+    """A prediction after its tick or cross, and in that mark's colour."""
+    mark, style, _ = verdict(right, palette)
+    return seg(f"{mark} {prediction}".strip(), palette.title if right is None else style)
+
+
+def class_marks(labels: Iterable[int], palette: Palette) -> list[tuple[str, Style]]:
+    """The glyph and the colour of each example's class, as a map takes them."""
+    return [(palette.marker(label), palette.series(label)) for label in labels]
+
+
+def key_entry(index: int, name: str, palette: Palette) -> Segment:
+    """The name of a class or a curve, after its glyph and in its colour."""
+    return seg(f"{palette.marker(index)} {name}", palette.series(index))
 
 
 def shared_prefix(names: list[str]) -> str:

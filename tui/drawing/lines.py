@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import cycle, groupby
-from math import isnan
 from typing import Literal
 
 from rich.cells import cell_len, chop_cells
@@ -92,6 +91,22 @@ def joined(parts: Iterable[Sequence[Segment]], gap: str, width: int) -> Line:
     return line
 
 
+def packed(parts: Iterable[Line], gap: str, width: int) -> Lines:
+    """All the parts, on as few lines as they take with none of them split."""
+    lines: Lines = []
+    for part in parts:
+        if lines and length(lines[-1]) + len(gap) + length(part) <= width:
+            lines[-1] += [Segment(gap), *part]
+        else:
+            lines.append(list(part))
+    return lines
+
+
+def first_fitting(wordings: Sequence[str], width: int) -> str:
+    """Of several wordings, from the fullest to the shortest, the first that fits; or the last."""
+    return next((text for text in wordings if len(text) <= width), wordings[-1])
+
+
 def merged(cells: list[tuple[str, Style]] | list[tuple[str, Style | None]]) -> list[Segment]:
     """Join neighbouring cells of one style into one segment."""
     runs = (list(run) for _, run in groupby(cells, lambda cell: id(cell[1])))
@@ -158,11 +173,6 @@ def beside(blocks: Sequence[Lines], widths: Sequence[int], gap: int = 0) -> Line
             line += fit(block[row] if row < len(block) else [], width)
         lines.append(line)
     return lines
-
-
-def bar(share: float, width: int, style: Style) -> Segment:
-    halves = 0 if isnan(share) else round(min(max(share, 0), 1) * width * 2)
-    return cell("━" * (halves // 2) + "╸" * (halves % 2), width, style)
 
 
 def overlay(lines: Lines, box: Lines, left: int, top: int) -> Lines:

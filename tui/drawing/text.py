@@ -4,7 +4,6 @@ import math
 
 from ...engine.data.metric_names import OF_ANSWERS
 from ...engine.figures import GROUPED_FROM, LARGEST
-from ...engine.figures import brief as brief
 from ...scenarios.files.printable import printable as printable
 
 LARGE_UNITS = {"k": 1e3, "M": 1e6, "B": 1e9}

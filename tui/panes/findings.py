@@ -2,7 +2,7 @@
 
 from ...engine.views.findings import FindingRow, FindingsContent
 from ..drawing.border import Keys
-from ..drawing.lines import Line, Lines, clamp, fit, indent, over, seg, wrap
+from ..drawing.lines import Line, Lines, clamp, indent, seg, wrap
 from ..drawing.text import counted
 from .pane import Action, Pane
 
@@ -83,7 +83,7 @@ class FindingsPane(Pane[FindingsContent]):
             if row.is_cured:
                 title.append(seg("  ✓ has a cure", palette.good))
             if index == self.cursor and self.focused:
-                title = over(fit(title, width), palette.selected)
+                title = self.highlighted(title, width)
             room, ink = width - MARGIN - 1, palette.good if row.is_cured else palette.dim
             body = wrap(row.message, room, palette.text, palette.key)
             body += wrap(row.outcome or "No cure has been tried yet.", room, ink)

@@ -83,6 +83,10 @@ class Pane(Generic[Content]):
         self.scroll = top, height, total
         return top
 
+    def highlighted(self, line: Line, width: int) -> Line:
+        """The line as it looks under the cursor, from edge to edge."""
+        return over(fit(line, width), self.palette.selected)
+
     def note(self, text: str, width: int) -> Lines:
         """A quiet remark, wrapped within the margins. Keys stand between backticks."""
         return indent(wrap(text, width - 2, self.palette.dim, self.palette.key))
@@ -118,9 +122,8 @@ class ListPane(Pane[Content]):
         return range(self._top, min(self._top + room, count))
 
     def marked(self, row: Line, index: int, width: int, always: bool = False) -> Line:
-        if index == self.cursor and (self.focused or always):
-            return over(fit(row, width), self.palette.selected)
-        return row
+        is_lit = index == self.cursor and (self.focused or always)
+        return self.highlighted(row, width) if is_lit else row
 
     def press(self, key: str) -> Action | None:
         if key == "enter":

@@ -18,7 +18,7 @@ def dialog_class(name: str) -> Callable[..., Dialog | Modal]:
         case "allow":
             from .questions import AllowScreen as found
         case "answer":
-            from ..lesson.answer import AnswerScreen as found
+            from .answer import AnswerScreen as found
         case "command":
             from .command import CommandScreen as found
         case "command search":

@@ -10,15 +10,16 @@ from typing import Any, Protocol
 from rich.cells import cell_len
 from rich.segment import Segment
 
+from ..drawing.bars import bar
 from ..drawing.border import key_hints
-from ..drawing.lines import Line, Lines, bar, cell, fit, indent, length, seg, wrap
+from ..drawing.lines import Line, Lines, cell, fit, indent, length, seg, wrap
 from ..keys import KEYS, YIELDING
-from ..lesson.box import CARD_KEYS, card_command, lesson_box
 from ..panes.pane import Action, Pane
 from ..terminal.palette import Palette
 from ..worker.messages import LONG, Do, Fault, Loading, Snapshot
 from . import bars
 from .board import Board
+from .lesson_box import CARD_KEYS, card_command, lesson_box
 from .screen import Screen
 
 LOW = 30  # A screen with fewer rows has none to spare.

@@ -115,6 +115,14 @@ def test_the_mouse_works_every_control():
     assert settings["data.generator"] == "circle"
 
 
+def test_the_key_shown_beside_the_labels_changes_the_label_of_new_points():
+    with trainer("xor", BRIEF) as ui:
+        ui.press("7", "tab")
+        before = ui.text
+        ui.press(before.partition(" new:")[0][-1])
+        assert "[● 0]" in before and "[▲ 1]" in ui.text
+
+
 def test_keys_add_carry_relabel_drop_and_undo():
     with trainer("xor", BRIEF) as ui:
         ui.press("7", "tab", "O", "enter")

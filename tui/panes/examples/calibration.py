@@ -3,7 +3,7 @@
 from ....engine.data.curves import BINS, Calibration
 from ....engine.views.examples.calibration import CalibrationContent
 from ...drawing.chart import Series, draw_chart
-from ...drawing.lines import Line, Lines, apart, beside, cell, seg
+from ...drawing.lines import Line, Lines, apart, beside, cell, first_fitting, seg
 from ..pane import Pane
 from .judged import split_heading
 
@@ -36,7 +36,7 @@ class CalibrationPane(Pane[CalibrationContent]):
         ]
         what = "right ↑  confidence →" if positive is None else f"observed ↑  p({positive}) →"
         legends = (f"○ under {FEW} rows ", "○ few rows ") * bool((~sure & (bins.rows > 0)).any())
-        legend = next((text for text in legends if len(what) + len(text) + 2 < width), "")
+        legend = first_fitting((*legends, ""), width - len(what) - 3)
         span = 0, float(y.max(initial=bins.top, where=bins.rows > 0))
         chart = draw_chart(series, width, height - 1, palette, x_range=(0, bins.top), y_range=span)
         return [apart([seg(f" {what}", palette.dim)], [seg(legend, palette.dim)], width), *chart]

@@ -1,13 +1,16 @@
-"""Which columns of the examples table fit, and how wide each is."""
+"""A table of examples: which columns fit, how wide each is, and a line of them."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
 
 from ....engine.views.examples.examples import ExamplesContent
-from ...drawing.lines import Align, clamp
+from ...drawing.lines import Align, Line, cell, clamp
+from ...terminal.palette import Palette
 
 MARKS = 3  # columns taken by the batch's mark, the tick or cross, and the right margin
 LEAST_INPUTS = 18  # columns that the inputs get before any extra does
@@ -25,6 +28,20 @@ class Column:
     title: str
     width: int
     align: Align = "right"
+
+
+def title_line(columns: Sequence[Column], gap: str, palette: Palette) -> Line:
+    return row_line(columns, [(column.title, palette.dim) for column in columns], gap)
+
+
+def row_line(
+    columns: Sequence[Column], cells: Sequence[tuple[str, Style | None]], gap: str
+) -> Line:
+    """`cells` has a text and its style for each column."""
+    line: Line = []
+    for column, (text, style) in zip(columns, cells, strict=True):
+        line += [Segment(gap), cell(text, column.width, style, column.align)]
+    return line
 
 
 def plan_columns(content: ExamplesContent, width: int) -> list[Column]:

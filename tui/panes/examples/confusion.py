@@ -2,7 +2,7 @@
 
 from ....engine.views.examples.confusion import ConfusionContent
 from ...drawing import tiles
-from ...drawing.lines import Align, Line, Lines, cell, clamp, joined, seg, width_of
+from ...drawing.lines import Align, Line, Lines, cell, clamp, first_fitting, joined, seg, width_of
 from ..pane import SIDEWAYS, Action, Pane
 from .judged import split_heading
 
@@ -54,9 +54,7 @@ class ConfusionPane(Pane[ConfusionContent]):
         self._move_to(self._row, self._column)
         self._tall = clamp((height - 1 - FOOT) // count, 1, tiles.TALLEST)
         shown = self._columns(width)
-        corner = next(
-            (text for text in (CORNER, TIGHT_CORNER) if len(text) <= self._label), " true↓"
-        )
+        corner = first_fitting((CORNER, TIGHT_CORNER, " true↓"), self._label)
         head = [cell(corner, self._label, palette.dim)]
         head += [
             cell(f" {content.classes[c]}", self._size, palette.dim, self._align) for c in shown

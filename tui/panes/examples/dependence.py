@@ -2,16 +2,14 @@
 
 import numpy as np
 from rich.segment import Segment
-from rich.style import Style
 
 from ....engine.arrays import Array
 from ....engine.views.examples.dependence import DependenceContent
+from ...drawing.bars import signed_bar, sparkline
 from ...drawing.border import Keys
 from ...drawing.chart import Series, canvas_left, draw_chart
-from ...drawing.fields import sparkline
 from ...drawing.lines import Line, Lines, abridged, cell, clamp, joined, seg, width_of
 from ...drawing.same_decimals import SameDecimals
-from ...drawing.signed_bars import signed_bar
 from ...drawing.text import number
 from ..pane import SIDEWAYS, Action, ScrollPane
 
@@ -127,7 +125,7 @@ class DependencePane(ScrollPane[DependenceContent]):
         series, legend, cursor = [], [[seg(f" {self._what()}", palette.dim)]], None
         if len(found.classes) > 1:
             for index in self._movers(MOST_CLASSES):
-                style, glyph = self._look(len(series))
+                style, glyph = palette.series(len(series)), palette.marker(len(series))
                 series.append(Series(x, found.predictions[:count, index], style, glyph=glyph))
                 legend.append([seg(f"{glyph} {abridged(found.classes[index], 16)}", style)])
             legend[0] = [seg(f" {found.unit}", palette.dim)]
@@ -157,9 +155,6 @@ class DependencePane(ScrollPane[DependenceContent]):
             crowds = _crowds(x, found.shares[:count], width - 1 - left)
             chart.append([cell("rows ", left, palette.dim, "right"), seg(crowds, palette.line)])
         return [joined(legend, "  ", width), *chart]
-
-    def _look(self, index: int) -> tuple[Style, str]:
-        return self.palette.series(index), self.palette.marker(index)
 
     @np.errstate(all="ignore")
     def _y_range(self, series: list[Series]) -> tuple[float, float]:

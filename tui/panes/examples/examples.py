@@ -4,12 +4,13 @@ from rich.segment import Segment
 from rich.style import Style
 
 from ....engine.views.examples.examples import Example, ExamplesContent
+from ...drawing.bars import bar
 from ...drawing.border import Keys
 from ...drawing.figures import sign_style, verdict
-from ...drawing.lines import Line, Lines, bar, cell, clamp, fit, joined, over, seg
+from ...drawing.lines import Line, Lines, clamp, joined, seg
 from ...drawing.text import counted, number
 from ..pane import Action, Pane
-from .columns import BAR, MARKS, Column, plan_columns
+from .columns import BAR, MARKS, Column, plan_columns, row_line, title_line
 
 IN_BATCH = "◇"  # An arrow would be taken for the cursor.
 COMMANDS = {
@@ -100,21 +101,12 @@ class ExamplesPane(Pane[ExamplesContent]):
 
         columns = plan_columns(content, width)
         roomy = MARKS + sum(column.width + 2 for column in columns) <= width
-        gap = Segment("  " if roomy else " ")
-        lines = [[Segment("  ")]]
-        for column in columns:
-            lines[0] += [gap, cell(column.title, column.width, palette.dim, column.align)]
+        gap = "  " if roomy else " "
+        lines = [[Segment("  "), *title_line(columns, gap, palette)]]
         for index, example in enumerate(content.examples[top - content.first :][:room], top):
-            line = [
-                self._mark(example),
-                verdict(example.right, palette),
-            ]
-            for column in columns:
-                text, style = self._cell(example, column)
-                line += [gap, cell(text, column.width, style, column.align)]
-            lines.append(
-                over(fit(line, width), palette.selected) if index == content.selected else line
-            )
+            line = [self._mark(example), verdict(example.right, palette)]
+            line += row_line(columns, [self._cell(example, column) for column in columns], gap)
+            lines.append(self.highlighted(line, width) if index == content.selected else line)
         return lines
 
     def _mark(self, example: Example) -> Segment:

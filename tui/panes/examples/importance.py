@@ -4,7 +4,8 @@ from rich.segment import Segment
 
 from ....engine.data.metric_names import LOWER_IS_BETTER, OF_ANSWERS
 from ....engine.debugger.explain.importance import Importance
-from ...drawing.lines import Line, Lines, abridged, bar, cell, joined, seg, width_of
+from ...drawing.bars import bar
+from ...drawing.lines import Line, Lines, abridged, cell, first_fitting, joined, seg, width_of
 from ...drawing.text import metric, number
 from ..pane import Action, ListPane
 
@@ -57,7 +58,7 @@ class ImportancePane(ListPane[Importance]):
             f" shuffled, {name} {verb} by",
             f" {name} {verb} by",
         )
-        return [seg(next((text for text in texts if len(text) <= width), texts[-1]), palette.dim)]
+        return [seg(first_fitting(texts, width), palette.dim)]
 
     def _figure(self, value: float) -> str:
         if self.content.metric in OF_ANSWERS:

@@ -1,12 +1,10 @@
 """The training rows that pushed a prediction each way: two lists, and what they add up to."""
 
-from rich.segment import Segment
-
 from ....engine.figures import brief
 from ....engine.views.examples.influence import KINDS, InfluenceContent, Row
 from ...drawing.border import Keys
-from ...drawing.figures import sign_style, verdict
-from ...drawing.lines import Line, Lines, clamp, flow, indent, joined, length, seg
+from ...drawing.figures import answer, sign_style
+from ...drawing.lines import Line, Lines, clamp, flow, indent, joined, length, packed, seg
 from ..pane import SIDEWAYS, Action, Pane
 from .influence_rows import Cards, RowTable
 
@@ -24,7 +22,7 @@ class InfluencePane(Pane[InfluenceContent]):
         self._side = 0  # which of the two lists has the cursor
         self._cursors, self._tops = [0, 0], [0, 0]
         self._origin: int | None = None  # the step at which Enter was first pressed
-        self._place = 0, [0, 0], [0, 0]  # the list, cursors and tops at that time
+        self._left_at = 0, [0, 0], [0, 0]  # the list, cursors and tops at that time
         self._has_left = False
         self._followed: tuple[int, int] | None = None  # a step, and the row that it learns from
         self._about: tuple[int, tuple[str, ...]] | None = None
@@ -61,26 +59,26 @@ class InfluencePane(Pane[InfluenceContent]):
             self._about, self._origin, self._side = about, None, 0
             self._cursors, self._tops = [0, 0], [0, 0]
         if self._has_left and content.step == self._origin:  # It is back, so the cursor is too.
-            self._side, self._cursors, self._tops = self._place
+            self._side, self._cursors, self._tops = self._left_at
             self._origin = None
         self._has_left = self._is_away
         self._follow(content.coming)
         sides, self._spots = self._sides(), {}
         if not sides[self._side][2]:
             self._side = int(not sides[0][2])
-        look = (Cards if self._has_pictures else RowTable)(content, width, height, self.palette)
-        story = self._story(look.story_width)
+        layout = (Cards if self._has_pictures else RowTable)(content, width, height, self.palette)
+        story = self._story(layout.story_width)
         if not (content.raised or content.lowered):
             note = self.note("No row has pushed it yet. `c` trains.", width)
-            return indent(look.around(story, [])[0]) + note
+            return indent(layout.around(story, [])[0]) + note
 
         for side, (_, _, rows) in enumerate(sides):
             self._cursors[side] = clamp(self._cursors[side], 0, len(rows) - 1)
-        detail = look.detail(self._row()) if height >= DETAIL_FROM else []
+        detail = layout.detail(self._row()) if height >= DETAIL_FROM else []
         # The totals are given the most room that they could need, so that the lists hold still.
-        head, foot = look.around(story, self._totals(-1.2345e-5, look.story_width))
+        head, foot = layout.around(story, self._totals(-1.2345e-5, layout.story_width))
         spare = height - len(head) - len(foot) - len(detail) - len(sides)
-        rooms, lines, shown = look.share(spare, [len(rows) for _, _, rows in sides]), [], 0.0
+        rooms, lines, shown = layout.share(spare, [len(rows) for _, _, rows in sides]), [], 0.0
         for side, ((title, sign, rows), room) in enumerate(zip(sides, rooms, strict=True)):
             top = clamp(self._tops[side], self._cursors[side] + 1 - room, self._cursors[side])
             top = self._tops[side] = clamp(top, 0, len(rows) - room)
@@ -88,11 +86,11 @@ class InfluencePane(Pane[InfluenceContent]):
             shown += sum(row.push for row in in_sight)
             lines.append(self._title(title, sign, top, len(in_sight), width))
             cursor = self._cursors[side] - top if self.focused and side == self._side else None
-            for index, line in enumerate(look.lines(in_sight, cursor)):
-                first = top if look.across else top + index
-                self._spots[len(head) + len(lines)] = side, first, look.across
+            for index, line in enumerate(layout.lines(in_sight, cursor)):
+                first = top if layout.across else top + index
+                self._spots[len(head) + len(lines)] = side, first, layout.across
                 lines.append(line)
-        head, foot = look.around(story, self._totals(shown, look.story_width))
+        head, foot = layout.around(story, self._totals(shown, layout.story_width))
         return indent(head + lines + foot + detail)
 
     def press(self, key: str) -> Action | None:
@@ -162,7 +160,7 @@ class InfluencePane(Pane[InfluenceContent]):
         row, self._followed = self._row(), None
         if not self._is_away:
             self._origin = self.content.step
-            self._place = self._side, self._cursors[:], self._tops[:]
+            self._left_at = self._side, self._cursors[:], self._tops[:]
         return [*self._hold(), f"goto {row.step}", f"select {row.number}"]
 
     def _hold(self) -> Action:
@@ -171,12 +169,7 @@ class InfluencePane(Pane[InfluenceContent]):
 
     def _story(self, width: int) -> Lines:
         content, palette = self.content, self.palette
-        mark, style, _ = verdict(content.right, palette)
-        answer = f"{mark} {content.prediction}".strip()
-        said = [
-            seg("predicts ", palette.dim),
-            seg(answer, palette.title if content.right is None else style),
-        ]
+        said = [seg("predicts ", palette.dim), answer(content.prediction, content.right, palette)]
         parts = [said] if content.prediction else []
         if content.subject.label:
             parts.append([seg("label ", palette.dim), seg(content.subject.label, palette.text)])
@@ -187,7 +180,7 @@ class InfluencePane(Pane[InfluenceContent]):
         name = content.score_name
         span = f" {brief(content.start, 3)} → {brief(content.end, 3)}"
         parts.append([seg(name, palette.dim), seg(span, palette.text)])
-        lines = _packed(parts, "   ", width)
+        lines = packed(parts, "   ", width)
         if coming := content.coming:
             label = f" ({coming.label})" if coming.label else ""
             about = f"The next update learns from #{coming.number}{label}; "
@@ -215,15 +208,4 @@ class InfluencePane(Pane[InfluenceContent]):
             [name, seg(brief(size, sign=True), sign_style(size, palette))]
             for name, size in [*named, (seg("= change ", palette.title), change)]
         ]
-        return _packed(parts, "  ", width)
-
-
-def _packed(parts: Lines, gap: str, width: int) -> Lines:
-    """On as few lines as they take, with no part split."""
-    lines: Lines = []
-    for part in parts:
-        if lines and length(lines[-1]) + len(gap) + length(part) <= width:
-            lines[-1] += [Segment(gap), *part]
-        else:
-            lines.append(list(part))
-    return lines
+        return packed(parts, "  ", width)

@@ -9,7 +9,7 @@ from rich.style import Style
 from ....engine.figures import brief
 from ....engine.views.examples.influence import WORD, InfluenceContent, Row
 from ...drawing import picture
-from ...drawing.fields import enlarge, scaled
+from ...drawing.fields import enlarge, image_size, scaled
 from ...drawing.figures import sign_style, signed
 from ...drawing.lines import (
     WORDS_AND_SPACES,
@@ -164,11 +164,9 @@ class Cards:
     ) -> None:
         self._content, self._palette = content, palette
         assert content.subject.image is not None
-        tall, wide = content.subject.image.shape
         # The height is shared by three pictures, two titles and two captions.
-        most = min(2 * max((height - 2 - 2 * self.CAPTION) // 3, 1) / tall, width / 4 / wide)
-        zoom = int(most) or most  # whole, unless it has to shrink
-        self._rows, self._columns = max(2, int(tall * zoom) // 2 * 2), max(1, int(wide * zoom))
+        tall = max((height - 2 - 2 * self.CAPTION) // 3, 1)
+        self._rows, self._columns = image_size(content.subject.image, width / 4, tall)
         captions = [
             min(cell_len(row.label), self.LONGEST_LABEL) + len(f" #{row.number}")
             for row in (*content.raised, *content.lowered)

@@ -7,7 +7,18 @@ from ....engine.data.metric_names import show_metric
 from ....engine.views.examples.roc import Curves, RocContent
 from ...drawing.border import Keys
 from ...drawing.chart import Series, draw_chart
-from ...drawing.lines import Line, Lines, apart, beside, cell, clamp, indent, seg, width_of
+from ...drawing.lines import (
+    Line,
+    Lines,
+    apart,
+    beside,
+    cell,
+    clamp,
+    first_fitting,
+    indent,
+    seg,
+    width_of,
+)
 from ..pane import Action, Pane
 from .judged import split_heading
 
@@ -94,7 +105,7 @@ class RocPane(Pane[RocContent]):
             Series(x, y, palette.validation),
             Series([dot[0]], [dot[1]], palette.accent, "points", "●"),
         ]
-        caption = next((text for text in captions if len(text) < width), captions[-1])
+        caption = first_fitting(captions, width - 1)
         chart = draw_chart(series, width, height - 1, palette, x_range=(0, 1), y_range=(0, 1))
         return [[cell(f" {caption}", width, palette.dim)], *chart]
 
@@ -103,7 +114,7 @@ class RocPane(Pane[RocContent]):
         digits = max(len(str(content.counts.max())), 3)
         size = clamp(max(map(width_of, content.classes)), digits, max(width // 3 - 1, digits)) + 1
         label = max(width - 2 * size, 0)
-        corner = next(text for text in ("true↓ pred→", "true↓", "") if len(text) <= label)
+        corner = first_fitting(("true↓ pred→", "true↓", ""), label)
         names = [cell(f" {name}", size, palette.dim, "right") for name in content.classes]
         lines = [self._threshold(width), [cell(corner, label, palette.dim), *names]]
         for row, name in enumerate(content.classes):

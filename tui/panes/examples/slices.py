@@ -6,7 +6,8 @@ from rich.cells import cell_len
 from rich.style import Style
 
 from ....engine.views.examples.slices import SlicesContent
-from ...drawing.lines import Line, Lines, bar, cell, seg
+from ...drawing.bars import bar
+from ...drawing.lines import Line, Lines, cell, seg
 from ..pane import Action, ListPane
 
 BAR = 10  # its width

@@ -1,15 +1,14 @@
 """The rows whose label is likeliest to be wrong, each reviewed with one key."""
 
 from rich.cells import cell_len
-from rich.segment import Segment
 from rich.style import Style
 
 from ....engine.views.examples.suspects import Suspect, SuspectsContent
 from ...drawing.border import Keys
-from ...drawing.lines import Line, Lines, cell, clamp, fit, joined, over, seg
+from ...drawing.lines import Line, Lines, clamp, joined, seg
 from ...drawing.text import number
 from ..pane import Action, Pane
-from .columns import Column, input_columns
+from .columns import Column, input_columns, row_line, title_line
 
 # No command names a row, so keys that are typed ahead of the screen still land on the right ones.
 COMMANDS = {
@@ -66,21 +65,15 @@ class SuspectsPane(Pane[SuspectsContent | None]):
         if not content:
             said = "This run's rows are not ranked yet. `enter` lists the likeliest wrong labels."
             return self.note(said, width)
-        columns, gap = _columns(content, width), Segment(" ")
+        columns = _columns(content, width)
         foot = self._whole_labels(content, columns)
         room, first = max(height - 1 - len(foot), 1), content.first
         top = self.window(self._top, content.selected or 0, room, content.total)
         self._top = top = clamp(top, first, first + len(content.suspects) - room)
-        lines: Lines = [[]]
-        for column in columns:
-            lines[0] += [gap, cell(column.title, column.width, palette.dim, column.align)]
+        lines = [title_line(columns, " ", palette)]
         for index, suspect in enumerate(content.suspects[top - first :][:room], top):
-            line: Line = []
-            for column in columns:
-                text, style = self._cell(suspect, column)
-                line += [gap, cell(text, column.width, style, column.align)]
-            is_selected = index == content.selected
-            lines.append(over(fit(line, width), palette.selected) if is_selected else line)
+            line = row_line(columns, [self._cell(suspect, column) for column in columns], " ")
+            lines.append(self.highlighted(line, width) if index == content.selected else line)
         return lines + foot
 
     def _whole_labels(self, content: SuspectsContent, columns: list[Column]) -> Lines:

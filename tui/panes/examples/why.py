@@ -5,7 +5,7 @@ from rich.segment import Segment
 from ....engine.models.explanation import ColumnParts
 from ....engine.views.examples.why import WhyContent
 from ...drawing.border import Keys
-from ...drawing.figures import verdict
+from ...drawing.figures import answer
 from ...drawing.lines import WORDS_AND_SPACES, Line, Lines, clamp, flow, indent, joined, length, seg
 from ..pane import Action, ExamplePane
 from . import why_pictures
@@ -87,11 +87,7 @@ class WhyPane(ExamplePane[WhyContent]):
     def _verdict(self, width: int) -> Lines:
         """The prediction and the label. A mistake takes two lines rather than lose its label."""
         content, palette, found = self.content, self.palette, self.content.found
-        mark, style, _ = verdict(content.right, palette)
-        answer = seg(
-            f"{mark} {found.prediction}".strip(), palette.title if content.right is None else style
-        )
-        said = [seg("predicts ", palette.dim), answer]
+        said = [seg("predicts ", palette.dim), answer(found.prediction, content.right, palette)]
         if content.has_probabilities:
             said.append(seg(f" ({found.confidence:.0%})", palette.text))
         if content.label is None:

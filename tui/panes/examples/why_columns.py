@@ -7,10 +7,10 @@ from rich.style import Style
 
 from ....engine.models.explanation import ColumnParts
 from ....engine.views.examples.why import WhyContent
+from ...drawing.bars import signed_bar
 from ...drawing.figures import sign_style
 from ...drawing.lines import Line, Lines, abridged, apart, cell, clamp, length, seg, width_of
 from ...drawing.same_decimals import SameDecimals
-from ...drawing.signed_bars import signed_bar
 from ...drawing.text import number
 from ...terminal.palette import Palette
 

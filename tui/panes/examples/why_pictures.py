@@ -8,8 +8,9 @@ from ....engine.arrays import Array
 from ....engine.models.explanation import Explanation
 from ....engine.views.examples.why import Piece, WhyContent
 from ...drawing import picture
+from ...drawing.bars import sparkline
 from ...drawing.chart import Series, draw_chart
-from ...drawing.fields import enlarge, has_halves, image_size, scale_key, scaled, sparkline
+from ...drawing.fields import enlarge, has_halves, image_size, scale_key, scaled
 from ...drawing.lines import Line, Lines, beside, cell, clamp, flow, indent, length, seg
 from ...drawing.text import number
 from ...terminal.palette import Palette

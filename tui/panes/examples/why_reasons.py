@@ -2,11 +2,13 @@
 
 from rich.segment import Segment
 
+from ....engine.figures import brief
 from ....engine.models.explanation import Neighbor, Term
 from ....engine.views.examples.why import WhyContent
+from ...drawing.bars import bar
 from ...drawing.figures import shared_prefix, sign_style, signed
-from ...drawing.lines import Line, Lines, abridged, bar, cell, clamp, fit, joined, seg, width_of
-from ...drawing.text import brief, number
+from ...drawing.lines import Line, Lines, abridged, cell, clamp, fit, joined, seg, width_of
+from ...drawing.text import number
 from ...terminal.palette import Palette
 
 PART, LONGEST_BAR = 7, 24  # columns

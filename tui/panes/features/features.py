@@ -3,9 +3,9 @@
 from rich.segment import Segment
 
 from ....engine.views.features.features import Feature, FeaturesContent
+from ...drawing.bars import bar, signed_bar
 from ...drawing.figures import shared_prefix, sign_style
-from ...drawing.lines import Line, Lines, abridged, bar, cell, fit, seg, width_of
-from ...drawing.signed_bars import signed_bar
+from ...drawing.lines import Line, Lines, abridged, cell, fit, seg, width_of
 from ...drawing.text import number
 from ..pane import Action, ListPane
 

@@ -8,6 +8,7 @@ from ....engine.views.features.space import FEW, SpaceContent
 from ...drawing import picture
 from ...drawing.border import Keys
 from ...drawing.fields import has_halves
+from ...drawing.figures import class_marks, key_entry
 from ...drawing.lines import (
     Line,
     Lines,
@@ -50,10 +51,7 @@ class SpacePane(Pane[SpaceContent]):
 
     def heading(self, width: int) -> Line:
         content, palette = self.content, self.palette
-        parts = [
-            [seg(f"{palette.marker(n)} {name}", palette.series(n))]
-            for n, name in enumerate(content.classes)
-        ]
+        parts = [[key_entry(n, name, palette)] for n, name in enumerate(content.classes)]
         if content.size > len(content.names):
             parts.append([seg(f"{content.size} dimensions, edge-on", palette.dim)])
         if len(content.paths) > 1:
@@ -166,7 +164,7 @@ class SpacePane(Pane[SpaceContent]):
         return normal * (high - low) / 2, float(offset + normal @ (low + high) / 2)
 
     def _marks(self, labels: Array) -> list[Mark]:
-        return [(self.palette.marker(n), self.palette.series(n)) for n in labels.tolist()]
+        return class_marks(labels.tolist(), self.palette)
 
     def _mark_selected(self, sheet: Map, point: Array) -> None:
         label = self.content.selected_label

@@ -3,6 +3,7 @@
 from ....engine.figures import brief
 from ....engine.views.features.stages import StagesContent
 from ...drawing import picture
+from ...drawing.bars import bar, signed_bar
 from ...drawing.fields import enlarge, image_size, scaled
 from ...drawing.figures import named_values, shared_prefix
 from ...drawing.lines import (
@@ -10,7 +11,6 @@ from ...drawing.lines import (
     Line,
     Lines,
     abridged,
-    bar,
     beside,
     cell,
     clamp,
@@ -19,7 +19,6 @@ from ...drawing.lines import (
     seg,
     width_of,
 )
-from ...drawing.signed_bars import signed_bar
 from ..pane import ExamplePane
 
 UNLIMITED = 99  # lines: with the focus nothing is cut, since the pane can scroll

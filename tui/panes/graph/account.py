@@ -8,7 +8,18 @@ from ....engine.figures import brief
 from ....engine.views.graph.account import Updates
 from ....engine.views.graph.graph import GraphContent
 from ...drawing.figures import named_values
-from ...drawing.lines import Line, Lines, cell, clamp, indent, length, seg, width_of, wrap
+from ...drawing.lines import (
+    Line,
+    Lines,
+    cell,
+    clamp,
+    first_fitting,
+    indent,
+    length,
+    seg,
+    width_of,
+    wrap,
+)
 from ...terminal.palette import Palette
 from .strip import strip_lines
 
@@ -84,8 +95,10 @@ def _updates(
     if not updates.plain:
         titles += f"{'gradient':>12}"
     if len(shown) < parameters:
-        counts = (f"  {words}{len(shown)} of {parameters:,}" for words in ("largest ", ""))
-        titles += next((text for text in counts if name + len(titles + text) <= width), "")
+        count = f"{len(shown)} of {parameters:,}"
+        titles += first_fitting(
+            (f"  largest {count}", f"  {count}", ""), width - name - len(titles)
+        )
     lines = [[cell("weight", name, palette.dim), seg(titles, palette.dim)]]
     for weight in shown:
         line = [

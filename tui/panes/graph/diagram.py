@@ -8,7 +8,7 @@ from ...drawing.lines import Lines, width_of
 from ...terminal.palette import Palette
 from .boxes import FLAT_ROWS
 from .grid import Grid
-from .placement import Link, Stop
+from .placement import Link, Vertex
 from .spread import STUB, Spread
 
 
@@ -31,25 +31,25 @@ class Drawing:
         for index in range(first, last + 1 - is_cut):
             self._draw_gap(grid, index, shift)
         if first:
-            for stop in filter(lambda stop: stop.ins, spread.columns[first]):
+            for vertex in filter(lambda vertex: vertex.ins, spread.columns[first]):
                 grid.write(
-                    stop.row, spread.lefts[first] + shift - len(STUB), STUB, self._palette.dim
+                    vertex.row, spread.lefts[first] + shift - len(STUB), STUB, self._palette.dim
                 )
         if is_cut:
             start = spread.lefts[last] + spread.widths[last] + shift
             self._draw_cut(grid, last, start, spread.lefts[-1] + loss_shift)
         for index, moved in shifts.items():
-            for stop in spread.columns[index]:
-                if stop.node is not None:
-                    self._draw_node(grid, stop.node, stop.row, spread.lefts[index] + moved)
+            for vertex in spread.columns[index]:
+                if vertex.node is not None:
+                    self._draw_node(grid, vertex.node, vertex.row, spread.lefts[index] + moved)
         return grid.lines()
 
     def _draw_cut(self, grid: Grid, last: int, start: int, end: int) -> None:
         spread = self._spread
         (loss,) = spread.columns[-1]
-        for stop in filter(lambda stop: stop.outs, spread.columns[last]):
-            left = start - spread.widths[last] * (stop.node is None)
-            grid.write(stop.row, left, STUB[0] * (end - left - 1), self._palette.dim)
+        for vertex in filter(lambda vertex: vertex.outs, spread.columns[last]):
+            left = start - spread.widths[last] * (vertex.node is None)
+            grid.write(vertex.row, left, STUB[0] * (end - left - 1), self._palette.dim)
         grid.write(loss.row, end - len(STUB), STUB, self._palette.dim)
         hidden = sum(s.node is not None for c in spread.columns[last + 1 : -1] for s in c)
         if len(note := f" {hidden} more ") + len(STUB) <= end - start:
@@ -81,7 +81,7 @@ class Drawing:
 
     def _draw_gap(self, grid: Grid, index: int, shift: int) -> None:
         spread = self._spread
-        links = [link for stop in spread.columns[index] for link in stop.outs]
+        links = [link for vertex in spread.columns[index] for link in vertex.outs]
         arrows = spread.diagram.arrows
         # Where links share a stretch, the one that matters most is drawn last.
         links.sort(key=lambda link: (arrows[link.edge].is_current, arrows[link.edge].is_passed))
@@ -101,10 +101,10 @@ class Drawing:
         for link in links:
             self._draw_marks(grid, link, (start, labels, buses, end))
 
-    def _draw_marks(self, grid: Grid, link: Link, places: tuple[int, int, int, int]) -> None:
+    def _draw_marks(self, grid: Grid, link: Link, columns: tuple[int, int, int, int]) -> None:
         """A link's arrowhead, which turns round once the gradient has passed, and its labels."""
         spread = self._spread
-        (start, labels, buses, end), arrow = places, spread.diagram.arrows[link.edge]
+        (start, labels, buses, end), arrow = columns, spread.diagram.arrows[link.edge]
         source, target, ink = link.source, link.target, self._ink(arrow)
         if arrow.is_passed and source.node is not None:
             grid.write(source.row, start, "◀", ink)
@@ -124,8 +124,8 @@ class Drawing:
             bold = Style(bold=is_chosen and arrow.is_current and arrow.is_passed)
             grid.write(link.track + unit, left, text, self._palette.good + bold)
 
-    def _has_passed(self, stop: Stop) -> bool:
-        return any(self._spread.diagram.arrows[link.edge].is_passed for link in stop.ins)
+    def _has_passed(self, vertex: Vertex) -> bool:
+        return any(self._spread.diagram.arrows[link.edge].is_passed for link in vertex.ins)
 
     def _ink(self, arrow: Arrow) -> Style:
         if arrow.is_current:

@@ -6,7 +6,7 @@ from ....engine.views.graph.graph import Among, GraphContent
 from ...drawing.border import Keys
 from ...drawing.lines import Line, Lines, clamp, fit, indent, joined, length, seg
 from ...drawing.text import counted
-from ..language.shared import HEAD_KEY
+from ..language.shared import HEAD_KEY, TOKEN_KEYS
 from ..pane import SIDEWAYS, Action, Pane
 from .account import account_lines
 from .diagram import Drawing
@@ -14,7 +14,6 @@ from .plan import Plan, plan_for
 from .spread import Spread
 from .table import GraphTable
 
-TOKEN_KEYS = {",": -1, ".": 1}
 HEAD_AND_RULE = 2
 ACCOUNT = 6  # rows kept for the explanation, so that the table does not jump between substeps
 STEADY_FROM = 16  # a pane with fewer rows gives the explanation only those that it needs

@@ -8,11 +8,11 @@ from rich.style import Style
 
 from ....engine.arrays import Array
 from ....engine.views.graph.network import Column, NetworkContent
-from ...drawing.braille import Sketch
 from ...drawing.figures import sign_style
 from ...drawing.lines import Line, Lines, abridged, clamp, joined, seg
 from ...drawing.text import number
 from ..pane import Pane
+from .sketch import Sketch
 
 FIGURE, LONGEST_NAME = 5, 10  # columns
 NARROWEST_GAP, WIDEST_GAP = 3, 40

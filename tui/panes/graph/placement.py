@@ -18,7 +18,7 @@ from statistics import fmean
 
 
 @dataclass(eq=False)
-class Stop:
+class Vertex:
     """A node or a waypoint. Its links meet it on `row`, and it takes rows above and below that."""
 
     node: int | None
@@ -33,8 +33,8 @@ class Stop:
 @dataclass(eq=False)
 class Link:
     edge: int  # its position in the list of edges
-    source: Stop
-    target: Stop
+    source: Vertex
+    target: Vertex
     offset: int = 0
 
     @property
@@ -42,7 +42,7 @@ class Link:
         return self.source.row + self.offset
 
 
-Column = list[Stop]
+Column = list[Vertex]
 
 
 def place(
@@ -57,21 +57,21 @@ def place(
     along the top, and all else hangs beneath it.
     """
     columns = _columns(extents, edges)
-    for stop in (stop for column in columns for stop in column):
-        offsets = _offsets(len(stop.outs), level)
-        stop.above, stop.below = max(stop.above, -offsets[0]), max(stop.below, offsets[-1])
+    for vertex in (vertex for column in columns for vertex in column):
+        offsets = _offsets(len(vertex.outs), level)
+        vertex.above, vertex.below = max(vertex.above, -offsets[0]), max(vertex.below, offsets[-1])
     if level:
         _level(columns, gap)
     else:
         _balance(columns, gap)
     for before, column in pairwise(columns):
-        for stop in before:
-            stop.outs.sort(key=lambda link: link.target.row)
-            for link, offset in zip(stop.outs, _offsets(len(stop.outs), level), strict=False):
+        for vertex in before:
+            vertex.outs.sort(key=lambda link: link.target.row)
+            for link, offset in zip(vertex.outs, _offsets(len(vertex.outs), level), strict=False):
                 link.offset = offset
         while not _lay_buses(column):
-            for stop in column:
-                stop.row += 1
+            for vertex in column:
+                vertex.row += 1
     return columns
 
 
@@ -91,28 +91,30 @@ def _columns(
         uses = [depths[target] - 1 for source, target in edges.values() if source == node]
         depths[node] = min(uses, default=depths[node])
 
-    stops = {node: Stop(node, *extent) for node, extent in extents.items()}
-    found = {stops[node]: depth for node, depth in depths.items()}
+    vertices = {node: Vertex(node, *extent) for node, extent in extents.items()}
+    found = {vertices[node]: depth for node, depth in depths.items()}
     for edge, (source, target) in edges.items():
-        between = {Stop(None): depth for depth in range(depths[source] + 1, depths[target])}
+        between = {Vertex(None): depth for depth in range(depths[source] + 1, depths[target])}
         found |= between
-        for start, end in pairwise([stops[source], *between, stops[target]]):
+        for start, end in pairwise([vertices[source], *between, vertices[target]]):
             start.outs.append(link := Link(edge, start, end))
             end.ins.append(link)
 
     # Taken depth first from the loss, the branches of a tree never cross.
-    order: dict[Stop, None] = {}
-    waiting = list(stops.values())
+    order: dict[Vertex, None] = {}
+    waiting = list(vertices.values())
     while waiting:
-        if (stop := waiting.pop()) not in order:
-            order[stop] = None
-            waiting += (link.source for link in reversed(stop.ins))
-    every = ([stop for stop in order if found[stop] == depth] for depth in range(depths[last] + 1))
+        if (vertex := waiting.pop()) not in order:
+            order[vertex] = None
+            waiting += (link.source for link in reversed(vertex.ins))
+    every = (
+        [vertex for vertex in order if found[vertex] == depth] for depth in range(depths[last] + 1)
+    )
     return [column for column in every if column]
 
 
 def _offsets(count: int, level: bool) -> Sequence[int]:
-    """The tracks of a stop's links, counted from its own row."""
+    """The tracks of a vertex's links, counted from its own row."""
     if count < 2:
         return [0]
     if level:
@@ -121,32 +123,32 @@ def _offsets(count: int, level: bool) -> Sequence[int]:
 
 
 def _level(columns: list[Column], gap: int) -> None:
-    top = max(stop.above for column in columns for stop in column)
+    top = max(vertex.above for column in columns for vertex in column)
     for column in columns:
-        column.sort(key=lambda stop: (stop.node is None, not stop.ins))
-        for stop, row in zip(column, _packed(column, gap), strict=True):
-            stop.row = row + top - column[0].above
+        column.sort(key=lambda vertex: (vertex.node is None, not vertex.ins))
+        for vertex, row in zip(column, _packed(column, gap), strict=True):
+            vertex.row = row + top - column[0].above
 
 
 def _balance(columns: list[Column], gap: int) -> None:
-    """Sweep to and fro, moving each stop toward the middle of those that it is linked to."""
+    """Sweep to and fro, moving each vertex toward the middle of those that it is linked to."""
     for column in columns:
-        for stop, row in zip(column, _packed(column, gap), strict=True):
-            stop.row = row
+        for vertex, row in zip(column, _packed(column, gap), strict=True):
+            vertex.row = row
     height = height_of(columns)
     for forward in (True, False, True):
         for column in columns if forward else columns[::-1]:
             wanted = {}
-            for stop in column:
-                ends = [link.source for link in stop.ins] if forward else []
-                ends = ends or [link.target for link in stop.outs if not forward]
-                wanted[stop] = fmean(end.row for end in ends or [stop])
+            for vertex in column:
+                ends = [link.source for link in vertex.ins] if forward else []
+                ends = ends or [link.target for link in vertex.outs if not forward]
+                wanted[vertex] = fmean(end.row for end in ends or [vertex])
             column.sort(key=wanted.__getitem__)
-            _settle(column, [wanted[stop] for stop in column], height, gap)
+            _settle(column, [wanted[vertex] for vertex in column], height, gap)
 
 
 def _packed(column: Column, gap: int) -> list[int]:
-    """Each stop's row, if they stood at the top, as close together as they may."""
+    """Each vertex's row, if they stood at the top, as close together as they may."""
     steps = (
         upper.below + 1 + lower.above + gap * (None not in (upper.node, lower.node))
         for upper, lower in pairwise(column)
@@ -155,7 +157,7 @@ def _packed(column: Column, gap: int) -> list[int]:
 
 
 def _settle(column: Column, wanted: list[float], height: int, gap: int) -> None:
-    """Stops that would overlap move as one group, by the mean of what each of them wants."""
+    """Vertices that would overlap move as one group, by the mean of what each of them wants."""
     packed, groups = _packed(column, gap), []
     for row, wish in zip(packed, wanted, strict=True):
         groups.append([wish - row])
@@ -163,28 +165,28 @@ def _settle(column: Column, wanted: list[float], height: int, gap: int) -> None:
             groups[-2:] = [groups[-2] + groups[-1]]
     spare = max(height - packed[-1] - column[-1].below - 1, 0)
     shifts = (min(max(round(fmean(group)), 0), spare) for group in groups for _ in group)
-    for stop, row, shift in zip(column, packed, shifts, strict=True):
-        stop.row = row + shift
+    for vertex, row, shift in zip(column, packed, shifts, strict=True):
+        vertex.row = row + shift
 
 
 def _lay_buses(column: Column) -> bool:
-    """Give a bus to each stop whose links must turn. False if two links would share a row."""
-    spans = {stop: [stop.row, *(link.track for link in stop.ins)] for stop in column}
-    turning = [stop for stop in column if len(set(spans[stop])) > 1]
-    # A track on another stop's row must turn off before that stop's own links arrive there.
+    """Give a bus to each vertex whose links must turn. False if two links would share a row."""
+    spans = {vertex: [vertex.row, *(link.track for link in vertex.ins)] for vertex in column}
+    turning = [vertex for vertex in column if len(set(spans[vertex])) > 1]
+    # A track on another vertex's row must turn off before that vertex's own links arrive there.
     earlier = {
-        stop: [other for other in turning if other is not stop and stop.row in spans[other]]
-        for stop in turning
+        vertex: [other for other in turning if other is not vertex and vertex.row in spans[other]]
+        for vertex in turning
     }
     try:
         order = list(TopologicalSorter(earlier).static_order())
     except CycleError:
         return False
-    buses: dict[Stop, int] = {}
-    for stop in order:
-        low, high = min(spans[stop]), max(spans[stop])
+    buses: dict[Vertex, int] = {}
+    for vertex in order:
+        low, high = min(spans[vertex]), max(spans[vertex])
         beside = (bus for o, bus in buses.items() if min(spans[o]) <= high and low <= max(spans[o]))
-        buses[stop] = max(beside, default=-1) + 1
-    for stop in column:
-        stop.bus = buses.get(stop)
+        buses[vertex] = max(beside, default=-1) + 1
+    for vertex in column:
+        vertex.bus = buses.get(vertex)
     return True

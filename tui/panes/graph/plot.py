@@ -2,6 +2,7 @@
 
 from ....engine.views.graph.plot import PlotContent
 from ...drawing.chart import Series, draw_chart
+from ...drawing.figures import key_entry
 from ...drawing.lines import Line, Lines, beside, joined, seg
 from ..pane import Action, Pane
 
@@ -13,10 +14,7 @@ class PlotPane(Pane[PlotContent]):
 
     def heading(self, width: int) -> Line:
         content, palette = self.content, self.palette
-        parts = [
-            [seg(f"{palette.marker(n)} {curve.name}", palette.series(n))]
-            for n, curve in enumerate(content.curves, 1)
-        ]
+        parts = [[key_entry(n, curve.name, palette)] for n, curve in enumerate(content.curves, 1)]
         if len(content.examples):
             parts.append([seg("marks are examples", palette.dim)])
         return joined(parts, "  ", width)

@@ -42,7 +42,7 @@ class Spread:
             for box in self.diagram.boxes
         }
         self.widths = [
-            max(1 if stop.node is None else self.shapes[stop.node].width for stop in column)
+            max(1 if vertex.node is None else self.shapes[vertex.node].width for vertex in column)
             for column in self.columns
         ]
         self.lefts: list[int] = []
@@ -51,9 +51,9 @@ class Spread:
         left = taken = 0
         for index, (column, width) in enumerate(zip(self.columns, self.widths, strict=True)):
             start, end = left, left + width
-            for stop in column:
-                if stop.node is not None:
-                    self.shapes[stop.node].width = width
+            for vertex in column:
+                if vertex.node is not None:
+                    self.shapes[vertex.node].width = width
             if (node := column[0].node) in plan.perched and node is not None:
                 arrow = self.diagram.arrows[plan.perched[node]]
                 label = max(self._label_width(arrow, by_row=False), 1)
@@ -72,7 +72,7 @@ class Spread:
 
     def _gap(self, index: int) -> int:
         """An arrowhead at each end, the labels, and a column for each bus."""
-        links = [link for stop in self.columns[index] for link in stop.outs]
+        links = [link for vertex in self.columns[index] for link in vertex.outs]
         labels = (
             self._label_width(self.diagram.arrows[link.edge], len(link.source.outs) == 1)
             for link in links
@@ -82,7 +82,7 @@ class Spread:
         return 2 + max(labels, default=0) + 2 * self.sizes.padding + turns
 
     def splits(self, index: int) -> bool:
-        return any(len(stop.outs) > 1 for stop in self.columns[index])
+        return any(len(vertex.outs) > 1 for vertex in self.columns[index])
 
     def buses(self, index: int) -> int:
         return max((s.bus + 1 for s in self.columns[index] if s.bus is not None), default=0)
@@ -122,7 +122,7 @@ class Spread:
 
     def first_for(self, first: int, nodes: list[int | None]) -> int:
         """The column to start from: as near `first` as keeps these nodes in sight."""
-        homes = {stop.node: n for n, column in enumerate(self.columns) for stop in column}
+        homes = {vertex.node: n for n, column in enumerate(self.columns) for vertex in column}
         for node, number in self.plan.perched.items():
             homes[self.diagram.arrows[number].source] = homes[node]
         for node in nodes:

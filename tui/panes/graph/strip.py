@@ -7,7 +7,8 @@ from rich.style import Style
 
 from ....engine.debugger.explain.numerals import Numerals
 from ....engine.views.graph.strips import Strip
-from ...drawing.lines import Line, Lines, abridged, bar, cell, clamp, width_of
+from ...drawing.bars import bar
+from ...drawing.lines import Line, Lines, abridged, cell, clamp, width_of
 from ...terminal.palette import Palette
 from .numbers import EXACT, short
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ....engine.views.language.attention import AttentionContent, Change
 from ...drawing.border import Keys
 from ...drawing.lines import Line, Lines, beside, clamp, indent, joined, seg, wrap
-from ...drawing.text import number
+from ...drawing.text import counted, number
 from ..layers.inside import EMPTY
 from ..pane import Action, Pane
 from .attention_map import GAP, MapLayout, bands, map_head, map_layout, map_row
@@ -29,7 +29,7 @@ class AttentionPane(Pane[AttentionContent]):
             head.append(seg(" silenced", palette.warning))
         parts = [head, [seg(content.name, palette.text)]]
         if others := len(set(content.silent) - {content.head}):
-            parts.insert(1, [seg(f"{others} other{'s' * (others > 1)} silenced", palette.warning)])
+            parts.insert(1, [seg(f"{counted(others, 'other')} silenced", palette.warning)])
         return joined(parts, "  ", width)
 
     def keys(self) -> Keys:

@@ -4,10 +4,8 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from math import ceil
 
-import numpy as np
-
 from ....engine.views.language.attention import AttentionContent
-from ...drawing.fields import sparkline
+from ...drawing.bars import sparkline
 from ...drawing.lines import Line, Lines, cell, clamp, fit, merged, seg, width_of
 from ...terminal.palette import Palette
 from .tinted import FAINTEST, tint
@@ -149,4 +147,4 @@ def _glyphs(share: float, size: int, palette: Palette, is_silent: bool) -> str:
         return " ·".ljust(size) if size >= FIGURES else "·".ljust(size)
     if size >= FIGURES:
         return f"{100 * share:>2.0f}".ljust(size)
-    return (sparkline(np.array([min(share, 1)])) if palette.theme.ansi or is_silent else " ") * size
+    return (sparkline([min(share, 1)]) if palette.theme.ansi or is_silent else " ") * size

@@ -1,7 +1,8 @@
 """The text so far, and a bar for each token that may come next."""
 
 from ....engine.views.language.probabilities import Choice, ProbabilitiesContent
-from ...drawing.lines import Line, Lines, bar, cell, clamp, indent, joined, seg, width_of
+from ...drawing.bars import bar
+from ...drawing.lines import Line, Lines, cell, clamp, indent, joined, seg, width_of
 from ..pane import EXAMPLE_KEYS, Action, ScrollPane
 from .shared import (
     OVERFLOWED,

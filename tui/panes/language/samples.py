@@ -10,11 +10,9 @@ from ...drawing.lines import (
     Lines,
     beside,
     clamp,
-    fit,
     flow,
     indent,
     joined,
-    over,
     seg,
     width_of,
 )
@@ -102,5 +100,5 @@ class SamplesPane(Pane[SamplesContent]):
             first, *rest = flow(pieces, width - GAP)
             lines = [first, *indent(rest, GAP)]
         if index == self._cursor and self.focused:
-            return [over(fit(line, width), palette.selected) for line in lines]
+            return [self.highlighted(line, width) for line in lines]
         return lines

@@ -11,7 +11,7 @@ from ..pane import EXAMPLE_KEYS, Action, Pane
 
 TEMPERATURE_KEYS = {"<": "temperature lower", ">": "temperature higher"}
 TEMPERATURE_HINT = ("< >", "temperature")
-TOKEN_KEYS = {",": -1, ".": 1}  # as in the graph view
+TOKEN_KEYS = {",": -1, ".": 1}
 HEAD_KEY = "H"  # It goes round the heads. In a lesson, `h` is the hint.
 OVERFLOWED = "This model's scores have overflowed. Go back to an earlier step."
 

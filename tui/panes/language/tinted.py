@@ -6,7 +6,7 @@ from math import copysign
 import numpy as np
 from rich.style import Style
 
-from ...drawing.fields import sparkline
+from ...drawing.bars import sparkline
 from ...drawing.lines import Line, Lines, cell, clamp, seg, width_of
 from ...terminal.palette import Palette
 
@@ -65,7 +65,7 @@ class TintedText:
             if index == marked:
                 style = palette.selected if self._has_bars else style + MARK
             text += [cell(self._tokens[index], size, style), *gap]
-            bar = sparkline(np.array([min(abs(share), 1)])) if abs(share) >= FAINTEST else " "
+            bar = sparkline([min(abs(share), 1)]) if abs(share) >= FAINTEST else " "
             bars += [seg(bar * size, palette.text), *gap]
         return [text, bars] if self._has_bars else [text]
 

@@ -6,13 +6,14 @@ import numpy as np
 
 from ....engine.features.text.next_token import UNSEEN
 from ....engine.views.language.tokens import TokensContent
-from ...drawing.lines import Line, Lines, bar, cell, clamp, fit, indent, joined, over, seg, width_of
+from ...drawing.bars import bar
+from ...drawing.lines import Line, Lines, cell, clamp, fit, indent, joined, seg, width_of
 from ...drawing.text import number
 from ..pane import Action, Pane
 from .shared import OVERFLOWED, percent, silent_remark, token_keys
 from .tinted import TintedText, tint_key
 
-CHANCE, LOSS, LONGEST_BAR = 7, 6, 24  # columns
+PROBABILITY, LOSS, LONGEST_BAR = 7, 6, 24  # columns
 WIDE = 50  # from this width on, a line has a bar, and the likeliest token its probability
 
 
@@ -53,7 +54,7 @@ class TokensPane(Pane[TokensContent]):
         bars = clamp((width - WIDE) // 2 + 8, 0, LONGEST_BAR) if width >= WIDE else 0
         titles = [
             cell("token", name, palette.dim),
-            cell("prob", CHANCE, palette.dim, "right"),
+            cell("prob", PROBABILITY, palette.dim, "right"),
             cell("loss", LOSS, palette.dim, "right"),
             seg(" " * (bars + 2) + "likeliest", palette.dim),
         ]
@@ -68,7 +69,7 @@ class TokensPane(Pane[TokensContent]):
         token, loss = reading.following[at], float(reading.losses[at])
         line = [
             cell(token, name, palette.title),
-            cell(percent(exp(-loss)), CHANCE, palette.text, "right"),
+            cell(percent(exp(-loss)), PROBABILITY, palette.text, "right"),
             cell(f"{loss:.2f}" if loss < 100 else number(loss, 5), LOSS, palette.text, "right"),
             seg(" "),
             bar(share, bars, palette.negative),
@@ -77,8 +78,7 @@ class TokensPane(Pane[TokensContent]):
         if reading.likeliest[at] == token != UNSEEN:
             line.append(seg("✓", palette.good))
         else:
-            chance = [seg(f"{reading.confidence[at]:.0%}", palette.dim)]
-            room = width - name - CHANCE - LOSS - bars - 2
-            line += joined([[seg(reading.likeliest[at], palette.text)], chance], " ", room)
-        line = fit(line, width)
-        return over(line, palette.selected) if at == self.content.position else line
+            confidence = [seg(f"{reading.confidence[at]:.0%}", palette.dim)]
+            room = width - name - PROBABILITY - LOSS - bars - 2
+            line += joined([[seg(reading.likeliest[at], palette.text)], confidence], " ", room)
+        return self.highlighted(line, width) if at == self.content.position else fit(line, width)

@@ -10,11 +10,10 @@ from ....engine.views.layers.filters import Bank, Filter, FiltersContent
 from ...drawing import picture
 from ...drawing.fields import enlarge, has_halves
 from ...drawing.lines import Line, Lines, beside, clamp, indent, joined, seg
-from .inside import InsidePane
+from .inside import InsidePane, feature_map
 
 SIDES = (32, 24, 16, 12)  # the lengths to try for a picture's side, in pixels
 CAPTIONS_FROM = 10  # a pane with fewer rows leaves the layers' captions out
-FLOOR = 0.12  # the faintest grey that a map uses
 
 
 class Plan(NamedTuple):
@@ -89,11 +88,7 @@ class FiltersPane(InsidePane[FiltersContent]):
         return [label, *beside(pair, [weights.shape[1], found.shape[1]], 1)]
 
     def _shaded(self, values: Array) -> Lines:
-        if values.min() < 0:
-            return picture.signed(self.palette, values)
-        # Lifted off the background, so that a map where little fires still has an outline.
-        floor = FLOOR if has_halves(self.palette) else 0
-        return picture.grey(self.palette, floor + (1 - floor) * values)
+        return feature_map(values, values.min() < 0, self.palette)
 
     def _sized(self, values: Array, side: int) -> Array:
         """Scale a picture to fit `side`. If it shrinks, each patch keeps its strongest value."""

@@ -6,8 +6,8 @@ from ....engine.arrays import Array
 from ....engine.figures import brief
 from ....engine.views.layers.memory import MemoryContent, Recurrent
 from ...drawing import picture
-from ...drawing.fields import sparkline
-from ...drawing.lines import Line, Lines, bar, beside, cell, clamp, joined, seg, width_of, wrap
+from ...drawing.bars import bar, sparkline
+from ...drawing.lines import Line, Lines, beside, cell, clamp, joined, seg, width_of, wrap
 from .inside import EMPTY, InsidePane
 
 ORDER = ("state", "forget", "input", "output", "cell", "new")  # a narrow pane drops the last

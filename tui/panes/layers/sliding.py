@@ -25,7 +25,7 @@ from ...drawing.lines import (
 )
 from ...drawing.maps import Mark
 from ..pane import Action, Pane
-from .filters import FLOOR
+from .inside import feature_map
 
 MOVES = {"left": (0, -1), "right": (0, 1), "up": (-1, 0), "down": (1, 0)}
 SIGN = 3  # columns for the × or the → between two pictures
@@ -114,7 +114,7 @@ class SlidingPane(Pane[SlidingContent]):
             [
                 [seg("window", palette.key)],
                 [],
-                *self._shaded(window, zoom, {}, content.image.min() < 0),
+                *feature_map(_enlarged(window, zoom), content.image.min() < 0, palette),
             ],
             sign("×"),
             [[seg("filter", palette.dim), *signs[: 2 * (side > 8)]], [], *weights],
@@ -147,7 +147,7 @@ class SlidingPane(Pane[SlidingContent]):
         palette, rows, columns = self.palette, zoom * len(shown), 2 * zoom * shown.shape[1]
         down, across = zoom * (corner[0] - top), 2 * zoom * (corner[1] - left)
         frame = _box(down, across, zoom * size, 2 * zoom * size, "┃━┏┓┗┛", palette.key)
-        body = self._shaded(shown, zoom, frame, values.min() < 0)
+        body = feature_map(_enlarged(shown, zoom), values.min() < 0, palette, frame)
         # The frame runs just outside the square, so the picture gets a margin of one cell. Where a
         # dark pixel is left blank, that margin also shows where the picture ends.
         glyphs = " " * 6 if has_halves(palette) else "│─┌┐└┘"
@@ -159,12 +159,6 @@ class SlidingPane(Pane[SlidingContent]):
             [seg(*edge[row, -1]), *line, seg(*edge[row, columns])] for row, line in enumerate(body)
         )
         return [above, *sides, below]
-
-    def _shaded(self, values: Array, zoom: int, marks: picture.Marks, signed: bool) -> Lines:
-        if signed:
-            return picture.signed(self.palette, _enlarged(values, zoom), marks)
-        floor = FLOOR if has_halves(self.palette) else 0
-        return picture.grey(self.palette, floor + (1 - floor) * _enlarged(values, zoom), marks)
 
 
 def _box(

@@ -10,6 +10,7 @@ from ....engine.views.overview.boundary import BoundaryContent
 from ...drawing import picture
 from ...drawing.chart import Series, draw_chart
 from ...drawing.fields import has_halves, scale_key
+from ...drawing.figures import class_marks, key_entry
 from ...drawing.lines import Line, Lines, joined, seg
 from ...drawing.maps import Map, Mark
 from ..pane import Pane
@@ -61,7 +62,7 @@ class BoundaryPane(Pane[BoundaryContent]):
     def _marks(self, labels: Array) -> list[Mark]:
         palette = self.palette
         if self.content.classes:
-            return [(palette.marker(n), palette.series(n)) for n in labels.astype(int).tolist()]
+            return class_marks(labels.astype(int).tolist(), palette)
         return [
             (palette.heat_glyph(share), palette.text) for share in self._shares(labels).tolist()
         ]
@@ -91,7 +92,7 @@ class BoundaryPane(Pane[BoundaryContent]):
 
     def _class_key(self, n: int) -> Line:
         palette = self.palette
-        key = [seg(f"{palette.marker(n)} {self.content.classes[n]}", palette.series(n))]
+        key = [key_entry(n, self.content.classes[n], palette)]
         if has_halves(palette) or len(self.content.names) == 1:
             return key
         # Here a region is a fill of some glyph, not a colour.

@@ -5,7 +5,7 @@ import re
 from rich.segment import Segment
 
 from ....engine.views.overview.chat import ChatContent, Message
-from ...drawing.lines import Line, Lines, cell, fit, joined, length, over, seg, width_of, wrap
+from ...drawing.lines import Line, Lines, cell, fit, joined, length, seg, width_of, wrap
 from ..pane import Action, Pane
 
 _CLOCK = re.compile(r"\d\d?:\d\d")
@@ -97,7 +97,7 @@ class ChatPane(Pane[ChatContent]):
             [*([Segment(" " * indent)] if i else start), *fit(part, room)]
             for i, part in enumerate(parts)
         ]
-        return lines if back else [over(fit(line, width), palette.selected) for line in lines]
+        return lines if back else [self.highlighted(line, width) for line in lines]
 
     def _gutter(self, message: Message) -> Line:
         """Whether a candidate is the true or the predicted parent, and its probability."""

@@ -1,6 +1,7 @@
 """Two messages in bubbles, one on each side, and below them the clues that the model weighs."""
 
 from ....engine.views.overview.conversation import Clue, ConversationContent, Message
+from ...drawing.bars import signed_bar
 from ...drawing.figures import sign_style
 from ...drawing.lines import (
     WORDS_AND_SPACES,
@@ -16,9 +17,8 @@ from ...drawing.lines import (
     seg,
     width_of,
 )
-from ...drawing.signed_bars import signed_bar
 from ..pane import EXAMPLE_KEYS, Action, Pane
-from .lights import lit, short, verdict_heading
+from .lights import lit, rounded, verdict_heading
 
 FIGURE = 5
 NARROWEST_CLUE, LONGEST_CLUE, WIDEST = 19, 32, 76  # columns
@@ -100,7 +100,7 @@ class ConversationPane(Pane[ConversationContent]):
             return [cell(clue.said, width, self.palette.text)]
         ink = sign_style(clue.part, self.palette)
         return [
-            cell(short(clue.part, figure), figure, ink, "right"),
+            cell(rounded(clue.part, figure), figure, ink, "right"),
             cell(f" {clue.said}", width - figure, self.palette.text if clue.part else ink),
         ]
 

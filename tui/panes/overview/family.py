@@ -4,6 +4,7 @@ import numpy as np
 
 from ....engine.views.overview.family import FamilyContent
 from ...drawing.chart import Series, draw_chart
+from ...drawing.figures import class_marks, key_entry
 from ...drawing.lines import Line, Lines, clamp, joined, seg
 from ...drawing.maps import Map
 from ..pane import Pane
@@ -19,8 +20,7 @@ class FamilyPane(Pane[FamilyContent]):
         palette = self.palette
         parts = [[seg("━ now", palette.key)], [seg("⠒ other weights", palette.dim)]]
         classes = [
-            seg(f"{palette.marker(n)} {name} ", palette.series(n))
-            for n, name in enumerate(self.content.chosen.classes)
+            key_entry(n, f"{name} ", palette) for n, name in enumerate(self.content.chosen.classes)
         ]
         parts.append(classes or [seg("● examples", palette.validation)])
         return joined(parts, "  ", width)
@@ -61,6 +61,5 @@ class FamilyPane(Pane[FamilyContent]):
         lead = np.diff(np.log(np.maximum(chosen.field, TINY)))[..., 0]
         sheet.borders(sheet.sample_dots(lead) >= 0, palette.key, thick=True)
         labels = chosen.labels[: max(FEW, sheet.rows * sheet.columns // 12)].astype(int).tolist()
-        marks = [(palette.marker(n), palette.series(n)) for n in labels]
-        sheet.mark(chosen.points[: len(labels)], marks)
+        sheet.mark(chosen.points[: len(labels)], class_marks(labels, palette))
         return sheet.lines()

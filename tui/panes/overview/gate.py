@@ -18,7 +18,7 @@ from ...drawing.lines import (
     width_of,
 )
 from ..pane import SIDEWAYS, Action, Pane
-from .gate_unit import LONGEST_NAME, Wire, blank, brief, taller, unit_lines
+from .gate_unit import LONGEST_NAME, Wire, blank, on_wire, taller, unit_lines
 from .lights import CORNER, lamp
 
 NAMES_FROM = 12  # rows: a lower pane would be crowded by the names of the hidden units' gates
@@ -108,7 +108,7 @@ class GatePane(Pane[GateContent]):
             return min(max(map(width_of, texts)), LONGEST_NAME) + 1 + spread
 
         inputs = [
-            size(name, *(brief(case.cells[index]) for case in content.cases))
+            size(name, *(on_wire(case.cells[index]) for case in content.cases))
             for index, name in enumerate(content.columns)
         ]
         hidden = [size(unit.name) for unit in content.hidden]
@@ -156,7 +156,10 @@ class GatePane(Pane[GateContent]):
             ink = palette.badge if is_chosen else palette.text
             states = zip(case.hidden, case.hidden_on, hidden, strict=True)
             names = [
-                [cell(brief(x), n, ink, "centre") for x, n in zip(case.cells, inputs, strict=True)],
+                [
+                    cell(on_wire(x), n, ink, "centre")
+                    for x, n in zip(case.cells, inputs, strict=True)
+                ],
                 [lamp(_state(x, on, size), size, on, palette) for x, on, size in states],
                 [lamp(content.classes[case.predicted], answer, bool(case.predicted), palette)],
             ]
@@ -203,7 +206,7 @@ class GatePane(Pane[GateContent]):
         content, case, blocks = self.content, self.content.cases[self.content.chosen], []
         for unit, value, on in zip(content.hidden, case.hidden, case.hidden_on, strict=True):
             total = sum(x * w for x, w in zip(case.features, unit.weights, strict=True))
-            state = brief(value), on
+            state = on_wire(value), on
             lines = unit_lines(
                 unit, self._features(), total + (unit.bias or 0), state, False, 1, self.palette
             )
@@ -225,5 +228,5 @@ class GatePane(Pane[GateContent]):
 def _state(value: float, on: bool, width: int) -> str:
     """A hidden unit's value if there is room for it, and otherwise whether it is on."""
     if width > 4 or value in (0, 1):
-        return brief(value)
+        return on_wire(value)
     return "●" if on else "○"

@@ -4,7 +4,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from ....engine.views.overview.verdict import Verdict
-from ...drawing.figures import verdict
+from ...drawing.figures import answer
 from ...drawing.lines import Line, cell, joined, seg
 from ...drawing.text import number
 from ...terminal.palette import Palette
@@ -22,7 +22,7 @@ def lamp(text: str, width: int, on: bool, palette: Palette) -> Segment:
     return cell(text, width, lit(palette.positive) if on else palette.dim, "centre")
 
 
-def short(value: float, width: int, sign: bool = True) -> str:
+def rounded(value: float, width: int, sign: bool = True) -> str:
     """A number to read from afar: a tiny one is rounded, and never written with an exponent."""
     if value and abs(value) < 1:
         has_sign = sign or value < 0
@@ -31,8 +31,7 @@ def short(value: float, width: int, sign: bool = True) -> str:
 
 
 def verdict_heading(found: Verdict, width: int, palette: Palette) -> Line:
-    mark, style, _ = verdict(found.right, palette)
-    said = [seg(f"{mark} {found.prediction}".strip(), style if found.label else palette.title)]
+    said = [answer(found.prediction, found.right, palette)]
     if found.confidence is not None:
         said.append(seg(f" {found.confidence:.0%}", palette.text))
     label = [[seg(f"label {found.label}", palette.text)]] if found.right is False else []

@@ -9,7 +9,7 @@ from ....engine.data.metric_names import LOWER_IS_BETTER, spoken
 from ....engine.views.overview.loss import LossContent
 from ...drawing.border import Keys
 from ...drawing.chart import Series, draw_chart
-from ...drawing.lines import Line, Lines, cell, joined, length, seg
+from ...drawing.lines import Line, Lines, cell, first_fitting, joined, length, seg
 from ...drawing.text import metric, number
 from ..pane import Action, Pane
 
@@ -99,8 +99,8 @@ class LossPane(Pane[LossContent]):
         if content.spiked:
             mark, style = "▲", palette.warning
         worst = f"{number(float(losses.max()), 5)} at step {steps[losses.argmax()]}"
-        forms = (f"{mark} worst batch of each stretch; {worst}", f"{mark} worst batch {worst}")
-        text = next((form for form in forms if len(form) <= width), f"{mark} worst batch")
+        name = f"{mark} worst batch"
+        text = first_fitting((f"{name} of each stretch; {worst}", f"{name} {worst}", name), width)
         return [[cell(text, width, style, "right")]]
 
     def _ink(self, split: str) -> tuple[Style, str]:

@@ -8,7 +8,7 @@ from rich.style import Style
 from ....engine.views.overview.patterns import Mark, PatternsContent
 from ...drawing.lines import Line, Lines, beside, cell, clamp, indent, length, merged, seg, width_of
 from ..pane import ExamplePane
-from .lights import lit, short, verdict_heading
+from .lights import lit, rounded, verdict_heading
 
 FIGURE = 5
 # A list has room for its patterns alone, then for their weights, and then for their rows too.
@@ -107,7 +107,7 @@ class PatternsPane(ExamplePane[PatternsContent]):
             if lane:
                 pieces[index] = lane
         if pieces and mark.part:
-            lane, figure = pieces[max(pieces)], short(mark.part, FIGURE)
+            lane, figure = pieces[max(pieces)], rounded(mark.part, FIGURE)
             start = max(lane) + 2
             if start + len(figure) > width:
                 start = min(lane) - len(figure) - 1
@@ -139,7 +139,7 @@ class PatternsPane(ExamplePane[PatternsContent]):
         for each, count in zip(telling, counts, strict=True):
             line: Line = []
             if each.weight is not None and width >= WEIGHTS_FROM:
-                line = [cell(short(each.weight, FIGURE), FIGURE, ink, "right"), Segment(" ")]
+                line = [cell(rounded(each.weight, FIGURE), FIGURE, ink, "right"), Segment(" ")]
             line.append(cell(each.pattern, width - length(line) - size, self.palette.text))
             lines.append([*line, cell(count, size, self.palette.dim, "right")])
         return lines if telling else [*lines, [seg("none", self.palette.dim)]]

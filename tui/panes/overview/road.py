@@ -11,15 +11,15 @@ from rich.segment import Segment
 from rich.style import Style
 
 from ....engine.views.overview.road import Lamp, RoadContent
+from ...drawing.bars import HEIGHTS
 from ...drawing.border import Keys
 from ...drawing.lines import Line, Lines, cell, clamp, joined, merged, seg
 from ..pane import SIDEWAYS, Action, Pane
-from .lights import lamp, lit, short, verdict_heading
+from .lights import lamp, lit, rounded, verdict_heading
 
 GUTTER = 11  # columns to the left of the road, for the cars' positions and the lamps
 LOWEST_ROAD = 3  # a row for each car, and one between them
 STEPS = 4  # A key moves a car by this fraction of its width.
-BARS = "▁▂▃▄▅▆▇█"
 Cells = list[tuple[str, Style | None]]
 
 
@@ -130,12 +130,12 @@ class RoadPane(Pane[RoadContent]):
             for row, (text, style) in zip(body, self._body(car, len(span), tall, ink), strict=True):
                 _write(rows[row], span, text, style)
             name = self.content.road.columns[car][: GUTTER - 7]
-            position = short(self.content.positions[car], 5)
+            position = rounded(self.content.positions[car], 5)
             gutters[body[tall // 2]] = [cell(f" {name} {position}", GUTTER, ink)]
         self._meeting(rows[self._middle], spans)
         first, second = self._positions()
         gutters[self._middle] = [
-            cell(f" gap {short(abs(first - second), 4, sign=False)}", GUTTER, palette.dim)
+            cell(f" gap {rounded(abs(first - second), 4, sign=False)}", GUTTER, palette.dim)
         ]
         edge = seg("┃", palette.text)
         return [
@@ -174,20 +174,20 @@ class RoadPane(Pane[RoadContent]):
     def _strip(self, unit: Lamp, tall: int) -> Lines:
         palette, (left, scale) = self.palette, self._scale()
         levels = unit.levels[self._car]
-        places = np.linspace(*self.content.road.bounds, len(levels))
-        eighths = np.interp(left + (np.arange(self._columns) + 0.5) / scale, places, levels)
+        positions = np.linspace(*self.content.road.bounds, len(levels))
+        eighths = np.interp(left + (np.arange(self._columns) + 0.5) / scale, positions, levels)
         # A tall strip leaves its top a little open, so that it does not run into the one above.
-        eighths = np.rint(eighths * (len(BARS) * tall - 2)).astype(int)
+        eighths = np.rint(eighths * (len(HEIGHTS) * tall - 2)).astype(int)
         span = self._spans()[self._car]
         here, lines = span[len(span) // 2], []
         figure = (
-            f"{unit.value:.0%}" if unit is self.content.safe else short(unit.value, 4, sign=False)
+            f"{unit.value:.0%}" if unit is self.content.safe else rounded(unit.value, 4, sign=False)
         )
         for row in range(tall):
-            floor = (tall - 1 - row) * len(BARS)
+            floor = (tall - 1 - row) * len(HEIGHTS)
             ground = "·" if row == tall - 1 else " "
             cells: Cells = [
-                (BARS[min(part, len(BARS)) - 1], palette.positive)
+                (HEIGHTS[min(part, len(HEIGHTS)) - 1], palette.positive)
                 if part > 0
                 else (ground, palette.line)
                 for part in (eighths - floor).tolist()

@@ -14,7 +14,7 @@ from ...drawing.cells import Cells
 from ...drawing.fields import has_halves, resample
 from ...drawing.lines import Line, Lines, cell, merged, seg, width_of
 from ...terminal.palette import Palette
-from .placing import Placing, Tile, short
+from .placing import Placing, Tile, unit_label
 
 WEAK, THICK = 0.35, 0.7  # shares of a layer's largest weight: fainter below, and thicker above
 CELLS_FOR_AN_EDGE = 2.5  # of a level's breadth; more edges than that would run together
@@ -26,7 +26,7 @@ def diagram(network: Network, placing: Placing, width: int, height: int, palette
     pieces: list[list[tuple[int, Line]]] = [[] for _ in range(height)]  # for each line, by column
     for index, (level, tiles) in enumerate(zip(network.levels, placing.levels, strict=True)):
         for unit, tile in enumerate(tiles):
-            name = short(level.names[unit])
+            name = unit_label(level.names[unit])
             if not level.maps:
                 pieces[tile.top].append((tile.left, [cell(name, tile.columns, palette.title)]))
                 continue

@@ -143,7 +143,7 @@ class Editor(BoundaryPane):
     def _brush_line(self, width: int) -> Line:
         palette, labels = self.palette, self._labels()
         self._brush %= len(labels)
-        start = [seg(" o", palette.key), seg(" new:", palette.dim)]
+        start = [seg(" O", palette.key), seg(" new:", palette.dim)]
         names, parts = [self._name(label) for label in labels], []
         room = width - length(start) - len("[● ]") * len(names)
         longest = room if sum(map(width_of, names)) <= room else max(room // len(names), SHORTEST)

@@ -25,7 +25,7 @@ class Placing(NamedTuple):
     sideways: bool  # whether the levels go from left to right, and not downward
 
 
-def short(name: str) -> str:
+def unit_label(name: str) -> str:
     """The end of a long name is kept, since that is where a square or a product shows."""
     if name.startswith("sin("):
         name = f"sin {name[4:-1]}"
@@ -48,7 +48,7 @@ def place(levels: list[Level], width: int, height: int) -> Placing | None:
 
 
 def _name_widths(level: Level) -> list[int]:
-    return [width_of(short(name)) for name in level.names]
+    return [width_of(unit_label(name)) for name in level.names]
 
 
 def _sideways(levels: list[Level], width: int, height: int) -> Placing | None:

@@ -6,10 +6,10 @@ import numpy as np
 
 from ....engine.data.metric_names import spoken
 from ....engine.views.playground.points import PointsContent
+from ...drawing.bars import sparkline
 from ...drawing.border import Keys
-from ...drawing.fields import sparkline
-from ...drawing.lines import Line, Lines, cell, indent, seg
-from ...drawing.text import metric, number
+from ...drawing.lines import Line, Lines, cell, first_fitting, indent, seg
+from ...drawing.text import metric
 from ..overview.loss import LossPane
 from ..pane import Action, Pane
 from .editor import Editor
@@ -45,7 +45,7 @@ class PointsPane(Pane[PointsContent]):
             return []
         name, figure = spoken(content.headline), metric(content.headline, found[content.headline])
         said = f"{split} {name} ", f"{_short(split)} {name} ", f"{name} ", f"{_short(split)} "
-        label = next((each for each in said if len(each) + FIGURE <= width), "")
+        label = first_fitting((*said, ""), width - FIGURE)
         return [seg(label, self.palette.dim), seg(figure, self.palette.title)]
 
     def keys(self) -> Keys:
@@ -82,9 +82,7 @@ class PointsPane(Pane[PointsContent]):
             style = palette.train if split == "train" else palette.validation
             bars = sparkline(np.nan_to_num(curve / top, nan=1).clip(0, 1))
             now = content.now[split][content.metric]
-            figure = (
-                number(now, FIGURE) if content.metric == "loss" else metric(content.metric, now)
-            )
+            figure = metric(content.metric, now)
             name = cell(_short(split), len("train "), style)
             lines.append([name, cell(bars, size + 1, style), cell(figure, FIGURE, style, "right")])
         title = [seg(spoken(content.metric), palette.title)]

@@ -10,7 +10,7 @@ from ....engine.views.overview.loss import SHORTEST_AXIS
 from ....engine.views.weights.layer_sizes import LayerSizesContent
 from ...drawing.border import Keys
 from ...drawing.chart import Series, draw_chart
-from ...drawing.lines import Line, Lines, apart, beside, clamp, seg
+from ...drawing.lines import Line, Lines, apart, beside, clamp, first_fitting, seg
 from ..pane import Action, Pane
 from .maps import short_name
 
@@ -26,7 +26,7 @@ class LayersPane(Pane[LayerSizesContent]):
 
     def heading(self, width: int) -> Line:
         forms = "root mean square in the next batch, on a log axis", "root mean square, log axis"
-        return [seg(next((x for x in forms if len(x) <= width), "log axis"), self.palette.dim)]
+        return [seg(first_fitting((*forms, "log axis"), width), self.palette.dim)]
 
     def keys(self) -> Keys:
         what, how = CHARTS[self._next()]

@@ -8,7 +8,19 @@ from ....engine.figures import brief
 from ....engine.views.weights.weights import Matrix
 from ...drawing import picture, tiles
 from ...drawing.fields import has_halves, scale_key
-from ...drawing.lines import Line, Lines, apart, beside, cell, clamp, indent, joined, seg, width_of
+from ...drawing.lines import (
+    Line,
+    Lines,
+    apart,
+    beside,
+    cell,
+    clamp,
+    first_fitting,
+    indent,
+    joined,
+    seg,
+    width_of,
+)
 from ...terminal.palette import Palette
 from .tables import Cell, Grid, arrow
 
@@ -156,7 +168,7 @@ def _title(grid: Grid, shown: int, width: int) -> str:
         f"{name}{dots}",
         short_name(name),
     )
-    return next((title for title in titles if len(title) <= width), titles[-1])
+    return first_fitting(titles, width)
 
 
 def short_name(name: str) -> str:

@@ -2,8 +2,8 @@
 
 from ...engine.debugger.lessons.card import Card
 from ..drawing.lines import Lines
-from ..screens.dialog import Dialog, DialogHost
-from ..screens.prompt import Prompt
+from .dialog import Dialog, DialogHost
+from .prompt import Prompt
 
 FIELD = 30  # columns
 

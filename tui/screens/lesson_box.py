@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rich.segment import Segment
-
 from ..drawing.border import Keys, bordered
-from ..drawing.lines import Line, Lines, indent, length, seg, wrap
+from ..drawing.lines import Line, Lines, indent, packed, seg, wrap
 from ..terminal.palette import Palette
 
 if TYPE_CHECKING:
@@ -96,7 +94,7 @@ def _reply_lines(card: Card, width: int, palette: Palette, typed: Line | None) -
             [seg(f" {number} ", palette.badge), seg(f" {text}", palette.text)]
             for number, text in enumerate(card.choices, 1)
         ]
-        return _flowed([[seg("Press", palette.dim)], *parts], width)
+        return packed([[seg("Press", palette.dim)], *parts], "  ", width)
     how = "type a number, then press enter" if card.kind == "number" else "press enter to type it"
     return [[seg("Your answer: ", palette.key), *(typed or [seg(how, palette.dim)])]]
 
@@ -110,21 +108,10 @@ def _goal_lines(card: Card, width: int, room: int, palette: Palette) -> Lines:
         now = f" (now {goal.now})" if goal.now else ""
         return [seg(goal.said(counts), palette.text), seg(now, palette.dim)]
 
-    lines = _flowed([part(goal) for goal in goals], width)
+    lines = packed([part(goal) for goal in goals], "  ", width)
     if len(lines) <= room:
         return lines
     # With too many to show, those that still need work come first.
-    lines = _flowed([part(goal) for goal in sorted(goals, key=lambda goal: goal.met)], width)
+    lines = packed([part(goal) for goal in sorted(goals, key=lambda goal: goal.met)], "  ", width)
     count = f"… {counts * sum(goal.met for goal in goals)} of {len(goals)} goals are met"
     return [*lines[: room - 1], [seg(count, palette.dim)]]
-
-
-def _flowed(parts: Lines, width: int) -> Lines:
-    """As many parts on each line as fit there whole."""
-    lines: Lines = []
-    for part in parts:
-        if lines and length(lines[-1]) + 2 + length(part) <= width:
-            lines[-1] = [*lines[-1], Segment("  "), *part]
-        else:
-            lines.append(part)
-    return lines
