@@ -10,9 +10,18 @@ def names() -> list[str]:
     return [name for name, group in builtin.groups().items() if group == GROUP]
 
 
-def note_solved(name: str) -> None:
+def note_progress(name: str, is_solved: bool, hints: tuple[int, ...]) -> None:
     """`resume` passes this bookmark over, and opens the saved run with the user's work."""
-    bookmarks.write(bookmarks.Bookmark(source=name, stop=1, stops=1, finished=True, resumes=False))
+    finished = is_solved or name in solved()
+    bookmarks.write(
+        bookmarks.Bookmark(
+            source=name, stop=1, stops=1, finished=finished, resumes=False, hints=hints
+        )
+    )
+
+
+def hints_given(name: str) -> tuple[int, ...]:
+    return mark.hints if (mark := bookmarks.read(name)) else ()
 
 
 def solved() -> set[str]:

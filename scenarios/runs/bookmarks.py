@@ -25,6 +25,7 @@ class Bookmark(msgspec.Struct, frozen=True, kw_only=True):
     settings: tuple[str, ...] = ()  # KEY=VALUE, as they were given on the command line
     resumes: bool = True  # False if the user was recording, so that `resume` opens their words
     level: Natural = 0  # that of the drill; a lesson has none
+    hints: tuple[Natural, ...] = ()  # in a puzzle, how many have been given for each goal
 
     @property
     def label(self) -> str:

@@ -71,6 +71,18 @@ def test_resume_and_the_picker_bring_the_work_back(monkeypatch):
     assert puzzles.solved() == {"puzzle-and"}
 
 
+def test_resume_remembers_the_hints(monkeypatch):
+    opened = []
+    monkeypatch.setattr(launch, "launch", lambda source, *_: opened.append(source))
+    with trainer("puzzle-and") as ui:
+        ui.press("h", "=", "7", "enter", "q")
+    assert stepgrad("resume").status == 0 and not puzzles.solved()
+    with trainer(opened[0].name) as ui:
+        assert "Hint 2 of" in ui.press("h")
+    with trainer("puzzle-and") as ui:
+        assert "Hint 1 of" in ui.press("h")
+
+
 def test_an_easier_copy_with_the_same_name_earns_no_tick(tmp_path):
     text = builtin.path_of("puzzle-and").read_text("utf-8").replace("accuracy == 1", "accuracy > 0")
     (tmp_path / "puzzle-and.toml").write_text(text, "utf-8")
@@ -81,7 +93,7 @@ def test_an_easier_copy_with_the_same_name_earns_no_tick(tmp_path):
 
 def test_after_the_last_puzzle_there_is_no_next():
     for name in puzzles.names()[1:]:
-        puzzles.note_solved(name)
+        puzzles.note_progress(name, True, ())
     with trainer("puzzle-and") as ui:
         build_and(ui)
         assert "You have solved every puzzle" in ui.press("]")

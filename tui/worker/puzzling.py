@@ -17,12 +17,14 @@ from .messages import Ask
 class Puzzling:
     def __init__(self, puzzle: Puzzle, problem: Problem, ask: Callable[[Ask], None]) -> None:
         self._puzzle, self._problem, self._ask = puzzle, problem, ask
-        self._is_noted = False
         # A file of the user's own may have the same name, with other rules.
         puzzle.is_in_series = (
             problem.name in puzzles.names()
             and Document.built_in(problem.name).scenario().exercise == problem.written.exercise
         )
+        if puzzle.is_in_series and problem.saved_hash:  # This is a saved attempt, taken up again.
+            puzzle.recall_hints(puzzles.hints_given(problem.name))
+        self._noted = False, puzzle.hints_given
 
     def show_panes(self, debugger: Debugger) -> Work[None]:
         if panes := self._problem.written.exercise.panes:
@@ -48,12 +50,13 @@ class Puzzling:
         others = "every puzzle" if self._puzzle.done else "all the others"
         return f"You have solved {others}. `ctrl+o` lists the lessons and scenarios."
 
-    def note_if_solved(self) -> str:
+    def note_progress(self) -> str:
         """If that cannot be written down, this gives the reason."""
-        if self._puzzle.is_in_series and self._puzzle.done and not self._is_noted:
-            self._is_noted = True
+        progress = self._puzzle.done or self._noted[0], self._puzzle.hints_given
+        if self._puzzle.is_in_series and progress != self._noted:
+            self._noted = progress
             try:
-                puzzles.note_solved(self._problem.name)
+                puzzles.note_progress(self._problem.name, *progress)
             except UserError as error:
                 return f"Your progress could not be saved. {error}"
         return ""

@@ -254,7 +254,7 @@ class Workspace:
         if self.study.watch(self.debugger, hurried=self.player is not None):
             self.add(self._keep_place())
         if self._puzzling:
-            self.add(self._puzzling.note_if_solved())
+            self.add(self._puzzling.note_progress())
 
     def _follow_drill(self) -> None:
         """Each graph of the drill has a debugger of its own."""

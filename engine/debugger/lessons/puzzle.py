@@ -65,6 +65,20 @@ class Puzzle(Goals):
 
     def hint(self) -> None:
         super().hint()
+        self._show_findings_after_the_last_hint()
+
+    @property
+    def hints_given(self) -> tuple[int, ...]:
+        """For each goal, how many times a hint has been asked for."""
+        return tuple(hints.given for hints in self._hints)
+
+    def recall_hints(self, given: Sequence[int]) -> None:
+        for hints, count in zip(self._hints, given, strict=False):
+            hints.given = count
+        if any(given):
+            self._show_findings_after_the_last_hint()
+
+    def _show_findings_after_the_last_hint(self) -> None:
         if all(hints.are_all_given for hints in self._open_hints()):
             self._show_findings()
 
