@@ -65,7 +65,9 @@ class Field:
         return Field(f"length({self.name})", np.fromiter(map(len, self.texts), float))
 
     def missing(self) -> Array:
-        return self.equals("") if self.numbers is None else np.isnan(self.numbers)
+        if self.numbers is None:
+            return np.fromiter(map(operator.not_, self.texts), bool, len(self.texts))
+        return np.isnan(self.numbers)
 
     def equals(self, value: str) -> Array:
         """As a number if it is one. Case counts only if some cell is written exactly so."""

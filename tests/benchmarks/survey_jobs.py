@@ -160,7 +160,7 @@ def survey(kind):
             filled = re.sub("|".join(words), lambda word: words[word[0]], line)
             watch.time(f"`{line}`", filled, run.do, filled)
 
-    run.do("print step")  # This imports the commands.
+    run.do("view overview")  # This imports the commands and the panes.
     for line in LOOKING:
         command(line)
     run.do("goto 60" if is_language else "goto end")

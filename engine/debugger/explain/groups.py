@@ -37,7 +37,9 @@ def groups_of(field: Field, least: int) -> Work[list[Group]]:
     if field.numbers is not None:
         groups += _ranges(field, name)
     else:
+        yield 0.0
         texts, own = field.distinct
+        yield 0.0
         counts = np.bincount(own)
         common = np.argsort(-counts, kind="stable")[:VALUES]
         values = (index for index in common if 0 < len(texts[index]) <= LONGEST)

@@ -17,7 +17,7 @@ from ...models.row_slopes import Kept, RowSlopes, size_of
 from ...models.tracer import Trace, Tracer
 from ..timeline.timeline import Timeline
 from ..work import Work
-from .net_pushes import DensePushes, FeaturePushes, SparsePushes
+from .net_pushes import DensePushes, FeaturePushes, SparsePushes, columns_of
 from .pushes import Pushes, find_pushes
 
 
@@ -66,7 +66,7 @@ def influence(timeline: Timeline, inputs: Inputs, row: int) -> Work[Influence]:
     """On one row of the dataset's own inputs; or of others, which have no label."""
     tracer, contrast = check_influence(timeline, inputs, row)
     score = Score(tracer, timeline.state.weights, inputs, row, contrast.signs)
-    by_feature = _by_feature(tracer, score, inputs, row, contrast.signs)
+    by_feature = yield from _by_feature(tracer, score, inputs, row, contrast.signs)
 
     def listen(kept: Sequence[Any], rows: Rows, updates: Rows, leverage: Array) -> None:
         assert by_feature
@@ -76,12 +76,14 @@ def influence(timeline: Timeline, inputs: Inputs, row: int) -> Work[Influence]:
 
     found = yield from find_pushes(timeline, score, listen if by_feature else None)
     raw = Influence(**vars(found), **vars(contrast), rows=tracer.dataset.splits["train"])
-    return replace(raw, net=replace(raw, pushes=by_feature.net(raw.pushes))) if by_feature else raw
+    if not by_feature:
+        return raw
+    return replace(raw, net=replace(raw, pushes=(yield from by_feature.net(raw.pushes))))
 
 
 def _by_feature(
     tracer: Tracer, score: "Score", inputs: Inputs, row: int, signs: Array
-) -> FeaturePushes | None:
+) -> Work[FeaturePushes | None]:
     """Only where the score is a sum over one row's features: not in a network, or a ranking."""
     stored, weights = tracer.dataset.inputs, tracer.blocks[0].weights
     if not (score.is_linear and weights) or tracer.dataset.task.ranks:
@@ -89,7 +91,7 @@ def _by_feature(
     (features, values), units = inputs.row(row), np.flatnonzero(signs)
     features, cells = features[values != 0], score.places(weights.matrix.node)[values != 0]
     if isinstance(stored, SparseInputs):
-        return SparsePushes(stored, features, cells[:, units], units)
+        return SparsePushes((yield from columns_of(stored, features)), cells[:, units], units)
     assert isinstance(stored, DenseInputs)
     return DensePushes(stored, features, cells[:, units], units)
 

@@ -17,8 +17,11 @@ import numpy as np
 from ...arrays import Array, Rows
 from ...data.inputs import DenseInputs, SparseInputs, renumber
 from ...data.ragged import select_rows
+from ...features.text.grams import stacked
+from ..work import Work
 
 BLOCK = 24  # how many updates share one matrix product
+VALUES = 200_000  # how many stored values are gone through between two yields
 
 
 class FeaturePushes:
@@ -37,14 +40,18 @@ class FeaturePushes:
         levers = leverage[:, self._cells.T].astype(float, copy=False)
         self._add(rows, updates, gradients[:, self._units], levers)
 
-    def net(self, totals: Array) -> Array:
+    def net(self, totals: Array) -> Work[Array]:
         """Each row's net push, given its whole push. What no feature took went through the bias."""
         net, by_bias = np.zeros(len(totals)), totals.copy()
-        with np.errstate(all="ignore"):
-            for rows, pushes in self._by_feature():
+        features = self._by_feature()
+        while True:
+            with np.errstate(all="ignore"):  # This setting must not be left on across a yield.
+                if not (found := next(features, None)):
+                    return net + _netted(by_bias)
+                rows, pushes = found
                 by_bias[rows] -= pushes
                 net[rows] += _netted(pushes)
-            return net + _netted(by_bias)
+            yield 1.0
 
     def _add(self, rows: Rows, updates: Rows, gradients: Array, levers: Array) -> None:
         """`gradients` is (rows, units), and `levers` is (updates, units, features)."""
@@ -77,9 +84,10 @@ class DensePushes(FeaturePushes):
 
 
 class SparsePushes(FeaturePushes):
-    def __init__(self, inputs: SparseInputs, features: Rows, cells: Rows, units: Rows) -> None:
+    def __init__(self, shared: Any, cells: Rows, units: Rows) -> None:
+        """`shared` has every row's values of the example's features."""
         super().__init__(cells, units)
-        self._shared: Any = inputs.matrix[:, features]
+        self._shared = shared
         self._starts, self._sums = self._shared.indptr.astype(np.intp), np.zeros(self._shared.nnz)
 
     def _add(self, rows: Rows, updates: Rows, gradients: Array, levers: Array) -> None:
@@ -95,6 +103,16 @@ class SparsePushes(FeaturePushes):
         pushes = type(shared)(stored, shared.shape).tocsc()
         for start, end in pairwise(pushes.indptr):
             yield pushes.indices[start:end], pushes.data[start:end]
+
+
+def columns_of(inputs: SparseInputs, features: Rows) -> Work[Any]:
+    """Some columns of the inputs. The whole matrix would take long to make, and much memory."""
+    size, blocks = max(int(VALUES / max(inputs.active, 1)), 1), []
+    for start in range(0, inputs.count, size):
+        rows = np.arange(start, min(start + size, inputs.count))
+        blocks.append(inputs.block(rows)[:, features])
+        yield 0.0
+    return stacked(blocks)
 
 
 def _netted(pushes: Array) -> Array:
