@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from stepgrad.engine.debugger.debugger import Debugger
 from stepgrad.engine.debugger.lessons import tour as tours
+from stepgrad.engine.debugger.lessons.forking import fork
 from stepgrad.engine.debugger.lessons.script import route
 from stepgrad.engine.debugger.playback import perform
 from stepgrad.engine.debugger.runs import Run
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.errors import UserError
+from stepgrad.engine.models.state import State
 from stepgrad.scenarios import load
 from stepgrad.scenarios.runs.replay import scenario_tour
 
@@ -40,6 +42,22 @@ def test_a_prepared_stop_is_as_written_whatever_the_student_did_there(name, monk
             finish(tour.challenge.answer("1"))
         for line in ("next 2", "break step > 3", "back", "set train.rate 0.02"):
             finish(perform(debugger, line))
+
+
+def test_a_fork_has_all_of_the_original_and_shares_nothing_that_changes():
+    trainer = load("spiral")
+    for line in ("break step > 3", "next 5", "step 2"):
+        finish(perform(trainer.debugger, line))
+    old = trainer.debugger
+    old.added_later = old.timeline.added_later = "state that forking has never heard of"
+    old.timeline._replayed = old.state.copy()  # as in a reopened run, part of the way through
+    new = fork(old)
+    assert essence(new) == essence(old)
+    for ours, theirs in [(old, new), (old.run, new.run), (old.timeline, new.timeline)]:
+        assert vars(ours).keys() == vars(theirs).keys()
+        for name, value in vars(ours).items():
+            if isinstance(value, list | dict | set | State):
+                assert getattr(theirs, name) is not value, name
 
 
 def test_only_a_script_that_needs_no_download_is_prepared():

@@ -251,7 +251,7 @@ def test_a_run_has_no_limit_of_length():
 def test_ctrl_c_inside_an_update_leaves_a_sound_state(monkeypatch):
     trainer, advance = load("xor"), Network.advance
 
-    def interrupted(self, state, stop, train, watch):
+    def interrupted(self, state, stop, train, watch=None):
         if state.step > 600:
             state.weights[0] += 1
             raise KeyboardInterrupt

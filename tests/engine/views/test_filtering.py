@@ -60,6 +60,12 @@ def test_filters(trainer, which, holds):
     assert trainer.examples(which) == [n + 1 for n, row in enumerate(ROWS) if holds(n, row)]
 
 
+def test_no_per_cent_is_a_number_too(trainer):
+    assert trainer.examples("confidence > 0%") == list(range(1, len(ROWS) + 1))
+    with pytest.raises(UserError, match="is not one"):
+        trainer.examples("confidence > many%")
+
+
 def test_a_split_may_be_named_anywhere():
     trainer = load("spiral", settings={"data.test": 0.2})
     validation, test = trainer.examples("validation"), trainer.examples("test")
