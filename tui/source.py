@@ -44,10 +44,10 @@ class Source(NamedTuple):
         return {key: read_value(value) for key, value in map(split_setting, self.settings)}
 
     def functions(self) -> Code:
-        from ..scenarios.resources.plugins import read_plugin
-
         found = {}
         for plugin in self.plugins:
+            from ..scenarios.resources.plugins import read_plugin  # Most commands name none.
+
             found |= read_plugin(Path(plugin))
         return found
 

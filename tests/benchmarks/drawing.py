@@ -14,8 +14,9 @@ from rich.table import Table
 from stepgrad.engine.debugger.work import as_work, finish
 from stepgrad.engine.views.catalog import PANES
 from stepgrad.scenarios import load
+from stepgrad.tui.drawing.bars import bar
 from stepgrad.tui.drawing.chart import Series, draw_chart
-from stepgrad.tui.drawing.lines import bar, beside
+from stepgrad.tui.drawing.lines import beside
 from stepgrad.tui.drawing.plotting import Frame, Layer, plot
 from stepgrad.tui.panes.catalog import pane_class
 from stepgrad.tui.terminal.appearance import Appearance

@@ -106,9 +106,9 @@ def list_scenarios(as_json: bool) -> None:
 @source_options()
 def show(**source: Any) -> None:
     """Print a scenario to copy and edit. For a data file, it is guessed."""
-    from . import headless
+    from .headless.show import show
 
-    headless.show(Source(**source))
+    show(Source(**source))
 
 
 @cli.command()
@@ -135,7 +135,7 @@ def train(
     **source: Any,
 ) -> int:
     """Train with no UI, and report on the step reached."""
-    from . import headless
+    from .headless.train import predict_out_of_fold, train
 
     if folds and (commands or save):
         raise UserError("--folds trains several models, so it cannot go with --do or --save.")
@@ -145,15 +145,15 @@ def train(
                 "`train` prints predictions only with --folds, and without --json. For one "
                 "model's, use --save RUN and then `stepgrad export RUN --predictions`."
             )
-        return headless.predict_out_of_fold(Source(**source), folds, probabilities)
-    return headless.train(Source(**source), commands, folds, save, as_json)
+        return predict_out_of_fold(Source(**source), folds, probabilities)
+    return train(Source(**source), commands, folds, save, as_json)
 
 
 @cli.command()
 @source_options()
 def suspects(**source: Any) -> None:
     """Print the rows as CSV, the likeliest wrong label first."""
-    from .suspects import print_suspects
+    from .headless.suspects import print_suspects
 
     print_suspects(Source(**source))
 
@@ -163,7 +163,7 @@ def suspects(**source: Any) -> None:
 @json_option
 def doctor(as_json: bool, **source: Any) -> None:
     """Train, list what is wrong, and try each cure."""
-    from .doctor import doctor
+    from .headless.doctor import doctor
 
     doctor(Source(**source), as_json)
 
@@ -179,9 +179,9 @@ def replay(
 ) -> int:
     """Play a saved run, or a scenario's script, with narration."""
     if check:
-        from . import headless
+        from .headless.replay import check_replay
 
-        return headless.check(Source(**source))
+        return check_replay(Source(**source))
     return _launch(Source(**source, replay=True), theme, ascii, fps)
 
 
@@ -225,7 +225,7 @@ def predict(
     plugins: tuple[str, ...],
 ) -> None:
     """Print a data file as CSV, with a saved model's predictions."""
-    from .predict import predict
+    from .headless.predict import predict
 
     predict(Source(run, None, settings, plugins), file, probabilities, format, output)
 
@@ -242,7 +242,7 @@ def predict(
 @json_option
 def generate(**options: Any) -> None:
     """Print text that a saved next-token model writes."""
-    from .generate import generate
+    from .headless.generate import generate
 
     generate(**options)
 
@@ -273,8 +273,7 @@ def export(
     **source: Any,
 ) -> None:
     """Print a run's weights, metrics, predictions or data as CSV."""
-    from . import using
-    from .export_data import export_data
+    from .headless.export import export, export_data
 
     predictions |= probabilities
     if metrics + predictions + data + bool(npz) > 1:
@@ -283,7 +282,7 @@ def export(
         raise UserError("--part chooses a file for --data. Give both.")
     if data:
         return export_data(Source(run, **source), part)
-    using.export(Source(run, **source), metrics, predictions, probabilities, npz)
+    export(Source(run, **source), metrics, predictions, probabilities, npz)
 
 
 @cli.command()
@@ -308,9 +307,9 @@ def sweep(
     **source: Any,
 ) -> int:
     """Train a grid of settings in parallel. It is ranked on the validation rows."""
-    from . import sweeping
+    from .headless.sweep import sweep
 
-    return sweeping.sweep(Source(**source), vary, jobs, then_open, save, as_json)
+    return sweep(Source(**source), vary, jobs, then_open, save, as_json)
 
 
 @cli.command()
@@ -322,7 +321,7 @@ def sweep(
 @allow_option
 def grade(runs: tuple[str, ...], test_file: str | None, jobs: int | None, **homework: Any) -> None:
     """Mark students' run files against a scenario's goals, as CSV."""
-    from .grade import print_marks
+    from .headless.grade import print_marks
 
     print_marks(Source(**homework), runs, jobs, test_file)
 
@@ -332,7 +331,7 @@ def grade(runs: tuple[str, ...], test_file: str | None, jobs: int | None, **home
 @click.option("--watch", is_flag=True, help="Check again on each save, until Ctrl+C.")
 def check(files: tuple[str, ...], watch: bool) -> int:
     """Run a plugin, and check its ops' gradients. Exit 1 if one is wrong."""
-    from .check import check
+    from .headless.check import check
 
     return check(files, watch)
 
@@ -341,7 +340,7 @@ def check(files: tuple[str, ...], watch: bool) -> int:
 @click.argument("folder", default="starters", type=click.Path(file_okay=False))
 def starters(folder: str) -> None:
     """Copy out ops to fill in, from + to attention. Nothing is replaced."""
-    from .check import starters
+    from .headless.check import starters
 
     starters(folder)
 

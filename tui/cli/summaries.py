@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...engine.data.dataset import SPLITS
 from ...engine.data.metric_names import LOWER_IS_BETTER, OF_ORDER, show_metric, spoken
+from ...engine.debugger.findings.verdicts import verdict_on
+from ...engine.debugger.findings.wording import as_text, nothing_found
 from ...engine.debugger.parsing import show_value
 from ...engine.models.threshold import why_no_threshold
 from ...engine.text_table import aligned, short_name
@@ -34,6 +36,18 @@ def summary(report: Report, trainer: Trainer) -> str:
     parts = [prose(heading), *_split_tables(report), _class_table(report)]
     parts += [prose(_verdict(report, learner)), prose(remarks)]
     return "\n\n".join(filter(None, parts))
+
+
+def findings_text(trainer: Trainer, report: Report) -> str:
+    run, findings = trainer.debugger.run, report["findings"]
+    if not findings:
+        return prose([nothing_found(run)])
+    advice = ""
+    if cured := [number for number, found in enumerate(findings, 1) if found["cure"]]:
+        advice = f'To apply a cure, give `train` the same arguments and --do "cure {cured[0]}".'
+    elif not all(verdict_on(run, finding["kind"]) for finding in findings):
+        advice = "`stepgrad doctor`, given the same arguments, tries cures."
+    return prose([as_text(run, findings), advice])
 
 
 def files_read(names: list[str]) -> str:

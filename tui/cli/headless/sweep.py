@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...engine.debugger.parsing import read_value
-from ...engine.errors import UserError
-from ..source import Source, split_setting
-from .endings import Ending
-from .headless import prefer_forks, say
-from .keeping import Keeper
-from .summaries import ranking_table
-from .telling import ask, progress_bar
+from ....engine.debugger.parsing import read_value
+from ....engine.errors import UserError
+from ...source import Source, split_setting
+from ..endings import Ending
+from ..saving import RunSaver
+from ..summaries import ranking_table
+from ..telling import ask, progress_bar
+from ..working import prefer_forks, say
 
 if TYPE_CHECKING:
-    from ...scenarios.sweeps.sweeps import Sweep
+    from ....scenarios.sweeps.sweeps import Sweep
 
 
 def sweep(
@@ -33,12 +33,12 @@ def sweep(
     save: str | None,
     as_json: bool,
 ) -> int:
-    from ...scenarios.sweeps import sweeps
+    from ....scenarios.sweeps import sweeps
 
     grid = {key: _choices(values) for key, values in map(split_setting, vary)}
     if len(grid) < len(vary):
         raise UserError("--vary: a key is given twice. List all of its values in one.")
-    keeper = Keeper(save, source)
+    saver = RunSaver(save, source)
     prefer_forks()
     with Ending() as ending:
         with progress_bar() as progress, redirect_stdout(sys.stderr):
@@ -52,9 +52,9 @@ def sweep(
                 raise failure or KeyboardInterrupt
             trainer = result.open()
         if result.interrupted:
-            keeper.rescue(trainer, "The sweep was cut short; some runs had finished.")
+            saver.rescue(trainer, "The sweep was cut short; some runs had finished.")
         else:
-            keeper.keep(trainer)
+            saver.keep(trainer)
         if failure:
             raise failure
         if as_json:
@@ -63,13 +63,13 @@ def sweep(
             say(ranking_table(result))
         if result.interrupted:
             return 128 + (ending.settle() or signal.SIGINT)
-    if keeper.path and not as_json:
-        say(f"\n`{keeper.command}` opens these runs.")
+    if saver.path and not as_json:
+        say(f"\n`{saver.command}` opens these runs.")
     if then_open:
-        from ..launch import launch
+        from ...launch import launch
 
-        saved = Source(str(keeper.path), plugins=source.plugins, allow=source.allow)
-        if keeper.path and (status := launch(saved)):
+        saved = Source(str(saver.path), plugins=source.plugins, allow=source.allow)
+        if saver.path and (status := launch(saved)):
             return status
     return 1 if all(standing.mean is None for standing in result.ranking) else 0
 

@@ -12,7 +12,7 @@ from ..source import Source
 from .telling import tell
 
 
-class Keeper:
+class RunSaver:
     def __init__(self, save: str | None, source: Source) -> None:
         """A path that will not do is refused now, before any training."""
         self._wanted, self._writer = located(save) if save else None, Writer()

@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Sequence
 
-from ...scenarios.files.csv_output import write_csv
-from ...scenarios.marking.grading import Mark, grade
-from ..source import Source
-from .headless import prefer_forks, working
-from .telling import ask
+from ....scenarios.files.csv_output import write_csv
+from ....scenarios.marking.grading import Mark, grade
+from ...source import Source
+from ..telling import ask
+from ..working import prefer_forks, working
 
 
 def print_marks(

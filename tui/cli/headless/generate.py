@@ -1,14 +1,12 @@
 """`stepgrad generate`: text from a saved language model."""
 
 import json
-import sys
 from typing import Any
 
 import click
 
-from ...scenarios.predicting import load_model
-from ..drawing.text import printable
-from .headless import working
+from ....scenarios.predicting import load_model
+from ..working import put, working
 
 BETWEEN = "\n---\n"  # It parts samples that may have line breaks of their own.
 
@@ -22,5 +20,4 @@ def generate(run: str, prompt: str, as_json: bool, **options: Any) -> None:
         return
     language = model.learner.language
     text = ("\n" if language and language.lines else BETWEEN).join(samples)
-    # A model can write any character of its training text, including those that steer a terminal.
-    click.echo(printable(text, lines=True) if sys.stdout.isatty() else text)
+    put(text)

@@ -2,13 +2,13 @@
 
 import sys
 
-from ...engine.debugger.commands.suspects import leak_warning
-from ...engine.debugger.work import finish
-from ...scenarios.files.csv_output import write_csv
-from ...scenarios.suspects import suspect_rows
-from ..source import Source
-from .headless import working
-from .telling import ask, tell
+from ....engine.debugger.commands.suspects import leak_warning
+from ....engine.debugger.work import finish
+from ....scenarios.files.csv_output import write_csv
+from ....scenarios.suspects import suspect_rows
+from ...source import Source
+from ..telling import ask, tell
+from ..working import working
 
 
 def print_suspects(source: Source) -> None:

@@ -1,23 +1,25 @@
-"""`stepgrad export`: a saved run's weights, metrics or predictions."""
+"""`stepgrad export`: a saved run's weights, metrics, predictions or data."""
 
 from __future__ import annotations
 
 import sys
 from pathlib import Path
 
-from ...engine.debugger.timeline.history import Record
-from ...engine.errors import UserError
-from ...scenarios import exporting
-from ...scenarios.evaluation import records_at_threshold
-from ...scenarios.files.csv_output import write_csv
-from ...scenarios.files.paths import located
-from ...scenarios.files.writer import WEIGHTS, Writer
-from ...scenarios.predicting import Predictor, load_model
-from ...scenarios.resources.loader import Progress
-from ...scenarios.runs import runfile
-from ..source import Source
-from .headless import working
-from .telling import ask, tell
+from ....engine.debugger.timeline.history import Record
+from ....engine.errors import UserError
+from ....scenarios import exporting
+from ....scenarios.data_export import edited_data, guard_notes
+from ....scenarios.evaluation import records_at_threshold
+from ....scenarios.files.csv_output import write_csv
+from ....scenarios.files.paths import located
+from ....scenarios.files.writer import WEIGHTS, Writer
+from ....scenarios.predicting import Predictor, load_model
+from ....scenarios.resources.loader import Progress
+from ....scenarios.runs import runfile
+from ....scenarios.trainer import Trainer
+from ...source import Source
+from ..telling import ask, tell
+from ..working import working
 
 
 def export(
@@ -32,9 +34,7 @@ def export(
         if metrics:
             rows = exporting.metric_rows(_records(source, runfile.read(path), progress))
         elif predictions:
-            if not runfile.is_run_file(path):
-                runfile.read(path)  # this raises an error that says what is wrong with the file
-            trainer = source.load(progress, ask)
+            trainer = _reopened(source, progress)
             if trainer.notice:
                 raise UserError("With that --set, the saved weights do not fit. Leave it out.")
             rows = exporting.example_rows(trainer.predictor(), probabilities)
@@ -44,6 +44,22 @@ def export(
                 return _write_npz(model, npz)
             rows = exporting.weight_rows(model.learner, model.state)
     write_csv(rows, sys.stdout)
+
+
+def export_data(source: Source, part: str | None) -> None:
+    """The table goes to stdout, and so what is said of it goes to stderr."""
+    with working() as progress:
+        data = edited_data(_reopened(source, progress).problem, part)
+    guarded = write_csv(data.rows(), sys.stdout)
+    cure = "The command `export FILE.jsonl` keeps them as they are."
+    for note in (f"Exported {data.summary}.", *data.notes, *guard_notes(guarded, cure)):
+        tell(note)
+
+
+def _reopened(source: Source, progress: Progress | None) -> Trainer:
+    if not runfile.is_run_file(path := Path(source.name or "")):
+        runfile.read(path)  # This raises an error that says what is wrong with the file.
+    return source.load(progress, ask)
 
 
 def _records(
@@ -58,7 +74,7 @@ def _records(
 
 
 def _write_npz(model: Predictor, name: str) -> None:
-    from ...scenarios.npz import npz_bytes, npz_notes
+    from ....scenarios.npz import npz_bytes, npz_notes
 
     Writer().write(located(name), WEIGHTS, npz_bytes(model.learner, model.state))
     for note in npz_notes(model.learner):

@@ -11,20 +11,20 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import TextIO
 
-from ...engine.data.table import Table
-from ...engine.errors import UserError
-from ...scenarios.data.reading.streaming import Unsettled
-from ...scenarios.files.access import STANDARD_INPUT
-from ...scenarios.files.csv_output import write_csv
-from ...scenarios.files.jsonl_output import write_jsonl
-from ...scenarios.files.paths import located, replacing
-from ...scenarios.files.writer import PREDICTIONS, Writer
-from ...scenarios.predicting import load_model
-from ...scenarios.predicting_parts import PartPredictor
-from .. import collector
-from ..source import Source
-from .headless import working
-from .telling import tell
+from ....engine.data.table import Table
+from ....engine.errors import UserError
+from ....scenarios.data.reading.streaming import Unsettled
+from ....scenarios.files.access import STANDARD_INPUT
+from ....scenarios.files.csv_output import write_csv
+from ....scenarios.files.jsonl_output import write_jsonl
+from ....scenarios.files.paths import located, replacing
+from ....scenarios.files.writer import PREDICTIONS, Writer
+from ....scenarios.predicting import load_model
+from ....scenarios.predicting_parts import PartPredictor
+from ... import collector
+from ...source import Source
+from ..telling import tell
+from ..working import working
 
 _AS_A_FILE = "Give the data as a file, and use --output: it can then be read again as a whole."
 

@@ -4,12 +4,10 @@ import json
 
 import click
 
-from ..drawing.text import printable
-from ..source import Source
-from .findings import findings_text
-from .headless import working
-from .summaries import summary
-from .telling import ask
+from ...source import Source
+from ..summaries import findings_text, summary
+from ..telling import ask
+from ..working import say, working
 
 
 def doctor(source: Source, as_json: bool) -> None:
@@ -22,4 +20,4 @@ def doctor(source: Source, as_json: bool) -> None:
         return
     ending = [report["diverged"], findings_text(trainer, report)]
     text = "\n\n".join(filter(None, [summary(report, trainer), *ending]))
-    click.echo(printable(text, lines=True))
+    say(text)
