@@ -38,7 +38,7 @@ def test_scikit_learns_own_checks(kind):
 
 def test_nothing_else_imports_scikit_learn():
     code = (
-        "import sys; from stepgrad.scenarios import load; import stepgrad.tui.cli.using; "
+        "import sys; from stepgrad.scenarios import load; import stepgrad.tui.cli.headless.export; "
         "import stepgrad.scenarios.importing.starting; load('xor')._repr_html_(); "
         "sys.exit(bool({'sklearn', 'torch'} & set(sys.modules)))"
     )
