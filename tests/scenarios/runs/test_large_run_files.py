@@ -80,3 +80,9 @@ def test_an_array_that_does_not_unpack_is_refused(trainer, data):
     Path("my.run.json").write_bytes(runfile.encode(file))
     with pytest.raises(UserError, match="damaged"):
         load_model("my.run.json")
+
+
+def test_the_replay_on_opening_reports_its_progress(trainer):
+    told = []
+    assert load("my.run.json", progress=lambda what, *_: told.append(what)).step == 30
+    assert "Replaying the run" in told
