@@ -13,7 +13,8 @@ from ...engine.data.table import Table
 from ...engine.errors import UserError
 from .reading.files import read_table
 from .reading.grid import HEAD
-from .reading.header import looks_like_header, numbered
+from .reading.header import looks_like_header
+from .reading.request import numbered_columns
 from .task_kind import TaskKind, guess_task
 
 START = 256_000  # bytes: of a longer file only so many are read, if its format allows
@@ -68,7 +69,7 @@ def _table(path: Path) -> Table:
 
 
 def _is_numbered(table: Table) -> bool:
-    return list(table.columns) == numbered(len(table.columns))
+    return list(table.columns) == numbered_columns(len(table.columns))
 
 
 def _start_of(path: Path) -> Table | None:

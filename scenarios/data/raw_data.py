@@ -21,3 +21,8 @@ class RawData:
     replaced: tuple[str, ...] = ()  # columns that reading turned into others, unless data.raw
     categories: tuple[str, ...] = ()  # columns that the file or frame declares to be categories
     is_stream: bool = False  # whether the rows are consecutive windows on one text
+
+    @property
+    def own_rows(self) -> int:
+        """How many rows come before those of the validation and test files."""
+        return len(self.table) - sum(map(len, self.parts))

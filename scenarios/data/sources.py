@@ -19,7 +19,7 @@ from . import texts
 from .chats import LINKS, read_chat
 from .given import GivenTable
 from .raw_data import RawData
-from .reading.request import Request
+from .reading.request import Request, numbered_columns
 
 
 def gather(data: Data, resources: ResourceLoader, given: Table | None) -> RawData:
@@ -80,7 +80,6 @@ def _text(data: Data, folder: Path, given: Table | None) -> RawData:
 
 def _own_table(data: Data, folder: Path, given: Table | None, target: str) -> tuple[Table, Request]:
     from .reading.files import finish, read
-    from .reading.header import numbered
 
     if data.file not in (None, STANDARD_INPUT):
         path = _path(data.file or "", folder)
@@ -94,7 +93,7 @@ def _own_table(data: Data, folder: Path, given: Table | None, target: str) -> tu
         )
     table = _written(data, given)
     request = _request(data, table.source, target=target)
-    if data.file and list(table.columns) == numbered(len(table.columns)):
+    if data.file and list(table.columns) == numbered_columns(len(table.columns)):
         request.found.settled["columns"] = list(table.columns)  # it came with no header
     if isinstance(table, GivenTable):
         request.found.categories += table.categories

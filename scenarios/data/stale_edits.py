@@ -46,7 +46,7 @@ def _same_rows(old: Problem, new: Problem) -> bool:
     a, b = before.raw_data.table, after.raw_data.table
     # A validation or test file puts more rows after the source's own, which changes no number
     # but those of added rows.
-    own = len(a) - sum(map(len, before.raw_data.parts))
+    own = before.raw_data.own_rows
     size = own if len(a) == own and not old.written.data.add else max(len(a), len(b))
     return before.target == after.target and (
         a is b or all(a.texts(n)[:size] == b.texts(n)[:size] for n in a.columns if b.has(n))

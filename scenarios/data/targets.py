@@ -7,6 +7,7 @@ import numpy as np
 
 from ...engine import limits
 from ...engine.arrays import Array
+from ...engine.data.columns import look_up
 from ...engine.data.labels import label_value, same_label
 from ...engine.data.parse_numbers import cell_text, label_key
 from ...engine.data.spelling import counted, loose_key, spaced, spelling_notes
@@ -72,7 +73,7 @@ def _next_token(raw_data: RawData, data: Data) -> tuple[NextToken, Array, Array]
 
 def _classes(table: Table, target: str, positive: object) -> tuple[Classify, Array, Array]:
     names = table.labels(target)
-    classes = sorted({label for label in names if label is not None}, key=_order)
+    classes = sorted((label for label in set(names) if label is not None), key=_order)
     cure = 'If it is a quantity, set data.task to "regress".'
     limits.require(len(classes), limits.CLASSES, f"classes in column {target!r}", cure)
     if len(classes) < 2:
@@ -90,12 +91,11 @@ def _classes(table: Table, target: str, positive: object) -> tuple[Classify, Arr
                 f"there are {len(classes)} classes, not two. Remove it.", key="data.positive"
             )
         classes.sort(key=lambda label: label == same[0])
-    numbers: dict[str | None, int] = {label: number for number, label in enumerate(classes)}
-    labels = np.fromiter((numbers.get(label, -1) for label in names), np.intp, len(names))
+    labels = look_up({label: number for number, label in enumerate(classes)}, names, -1, np.intp)
     return Classify(classes), np.maximum(labels, 0), labels >= 0
 
 
-def merged_labels(table: Table, target: str) -> list[str]:
+def _merged_labels(table: Table, target: str) -> list[str]:
     """Notes on spellings that were read as one class, since in some data they are two."""
     pairs = zip(table.texts(target), table.labels(target), strict=True)
     read = {text: label for text, label in set(pairs) if label}
@@ -108,7 +108,7 @@ def target_notes(raw_data: RawData, data: Data, task: AnyTask) -> list[str]:
         return []
     table, target = raw_data.table, raw_data.table.resolve(data.target or raw_data.target)
     if task.class_names:
-        notes = merged_labels(table, target) + joined_label_notes(task.class_names)
+        notes = _merged_labels(table, target) + joined_label_notes(task.class_names)
         return notes + [note for note, _ in _new_labels(raw_data, target)]
     table = _as_in_training(raw_data, target)
     notes = list(table.parsed("numbers", target).notes)
@@ -119,22 +119,17 @@ def target_notes(raw_data: RawData, data: Data, task: AnyTask) -> list[str]:
     return notes
 
 
-def _own_rows(raw_data: RawData) -> int:
-    """How many rows come before those of the validation and test files."""
-    return len(raw_data.table) - sum(map(len, raw_data.parts))
-
-
 def _as_in_training(raw_data: RawData, target: str) -> Table:
     """The table, with the target of the other files read in the first file's number format."""
     (values, _), format, _ = raw_data.table.parsed("numbers", target)
-    return raw_data.table.read_as({target: format.with_range(values[: _own_rows(raw_data)])})
+    return raw_data.table.read_as({target: format.with_range(values[: raw_data.own_rows])})
 
 
 def _new_labels(raw_data: RawData, target: str) -> Iterator[tuple[str, bool]]:
     """For each file with labels that training lacks: a message, and whether most rows have one."""
     if not raw_data.parts:
         return
-    table, end = raw_data.table, _own_rows(raw_data)
+    table, end = raw_data.table, raw_data.own_rows
     texts, labels = table.texts(target), table.labels(target)
     classes = set(filter(None, labels[:end]))
     # One label with a stray full stop is forgiven. If most have one, the file is labelled in a way

@@ -64,7 +64,7 @@ def from_table(table: Table, data: Data) -> RawData:
 
 
 def from_text(text: str, source: str, data: Data, breaks: Sequence[int] = ()) -> RawData:
-    """`breaks` are places in a stream that no window may cross, as where the test text starts."""
+    """`breaks` are offsets in a stream that no window may cross, as where the test text starts."""
     if not text or text.isspace():
         raise UserError(f"{source} is empty. Give a file with some text to learn from.")
     notes = []
@@ -110,7 +110,7 @@ def _is_wrapped(lines: list[str]) -> bool:
 def _lines(text: str, source: str, data: Data) -> Table:
     limits.require(text.count(LINE_BREAK), limits.ROWS, "lines", "Lower data.max_characters.")
     stripped = list(map(str.strip, text.split(LINE_BREAK)))
-    places = np.flatnonzero(list(map(bool, stripped))) + 1
+    line_numbers = np.flatnonzero(list(map(bool, stripped))) + 1
     lines = list(filter(None, stripped))
     # A line is read after the token that starts it, so it takes one more than its own length.
     lengths, context = numbered(lines, data.unit).lengths + 1, data.context or limits.CONTEXT
@@ -119,9 +119,9 @@ def _lines(text: str, source: str, data: Data) -> Table:
         raise UserError(
             f"with its start, this line takes {lengths.max():,} {data.unit}, and the context is "
             f"{context:,}. {cure} data.lines to false, to read the text as one stream.",
-            place=f"{source}, line {places[lengths.argmax()]}",
+            place=f"{source}, line {line_numbers[lengths.argmax()]}",
         )
-    return Table({TEXT: lines}, source, places)
+    return Table({TEXT: lines}, source, line_numbers)
 
 
 def _windows(text: str, source: str, data: Data, context: int, breaks: Sequence[int]) -> Table:
@@ -133,5 +133,5 @@ def _windows(text: str, source: str, data: Data, context: int, breaks: Sequence[
     starts = [0, *bounds[firsts[1:], 0].tolist(), len(text)]
     texts = [text[start:end] for start, end in pairwise(starts)]
     before = [LINE_BREAK, *(text[start:end] for start, end in bounds[firsts[1:] - 1].tolist())]
-    places = np.cumsum([1, *(window.count(LINE_BREAK) for window in texts[:-1])])
-    return Table({TEXT: texts, BEFORE: before}, source, places)
+    line_numbers = np.cumsum([1, *(window.count(LINE_BREAK) for window in texts[:-1])])
+    return Table({TEXT: texts, BEFORE: before}, source, line_numbers)

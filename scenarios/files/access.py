@@ -143,6 +143,18 @@ def named_files(value: Any, key: str = "") -> Iterator[str]:
             yield from named_files(item, key)
 
 
+def with_files_renamed(value: Any, rename: Callable[[str], str], key: str = "") -> Any:
+    """A copy of a scenario's values, in which each file has the name that `rename` gives it."""
+    if isinstance(value, dict):
+        return {
+            inner: item if inner in HOLD_CELLS else with_files_renamed(item, rename, inner)
+            for inner, item in value.items()
+        }
+    if isinstance(value, list):
+        return [with_files_renamed(item, rename, key) for item in value]
+    return rename(value) if isinstance(value, str) and any(named_files(value, key)) else value
+
+
 def with_linked(path: Path) -> Iterator[Path]:
     """Give a path and, for a folder, wherever its links lead. Hidden links are never read."""
     found, seen = [path], {path}

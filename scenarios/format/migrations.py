@@ -9,13 +9,13 @@ from ...engine.layers.dropout import Dropout
 from ...engine.layers.signal import Form
 from ...engine.models.learner import Learner
 
-FORMAT = 2
+RUN_FORMAT = 2
 Values = dict[str, Any]
 
 
 def migrate(values: Values) -> Values:
     """The checksum has been checked by now, so the values may be changed in place."""
-    while values["format"] != FORMAT:
+    while values["format"] != RUN_FORMAT:
         _TO_THE_NEXT[values["format"]](values)
         values["format"] += 1
     return values

@@ -11,7 +11,7 @@ import tomli_w
 from ...engine.debugger.lessons.script import ScriptStop
 from ...engine.errors import UserError
 from .. import builtin
-from ..files.access import HOLD_CELLS, STANDARD_INPUT, named_files
+from ..files.access import STANDARD_INPUT, named_files, with_files_renamed
 from ..files.consent import with_seals
 from ..files.paths import located
 from ..problem import Problem
@@ -36,8 +36,7 @@ def scenario_text(problem: Problem, script: Sequence[ScriptStop] | None = None) 
 
 
 def _toml(problem: Problem, script: Sequence[ScriptStop] | None) -> str:
-    document, written = problem.document, problem.written
-    guessed = not (written.features or written.graph)
+    document, guessed = problem.document, problem.guesses_features
     if document.text and not document.overridden and script is None:
         portable = _with_absolute_paths(document.values, document.folder) == document.values
         if document.label in builtin.groups() or (portable and not guessed):
@@ -64,14 +63,7 @@ def _toml(problem: Problem, script: Sequence[ScriptStop] | None) -> str:
 
 
 def _with_absolute_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    def absolute(value: Any, key: str) -> Any:
-        if isinstance(value, dict):
-            return {k: item if k in HOLD_CELLS else absolute(item, k) for k, item in value.items()}
-        if isinstance(value, list):
-            return [absolute(item, key) for item in value]
-        return str(located(value, folder)) if any(named_files(value, key)) else value
-
-    return absolute(values, "")
+    return with_files_renamed(values, lambda name: str(located(name, folder)))
 
 
 def _lines(table: dict[str, Any]) -> str:

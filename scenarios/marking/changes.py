@@ -16,7 +16,7 @@ import msgspec
 from ...engine.debugger.exercise import WEIGHTS
 from ...engine.debugger.timeline.edits import IN_PLACE, Edit
 from ...engine.errors import UserError
-from ..files.access import HOLD_CELLS, named_files
+from ..files.access import named_files, with_files_renamed
 from ..format.document import Document
 from ..format.may_change import FIXED, TABLES
 from ..format.schema import READING_KEYS, Scenario
@@ -98,7 +98,8 @@ class Changes:
         }
         if not self._run:  # What a scenario file leaves to be guessed gets the homework's guess.
             tables = _with_guesses(tables, ours)
-        return self._with_held_out_rows_kept(Document("", self._with_our_files(tables)).scenario())
+        document = Document("", with_files_renamed(tables, self._our_file))
+        return self._with_held_out_rows_kept(document.scenario())
 
     def _allowed(self, ours: Scenario, theirs: Scenario) -> dict[str, Any]:
         self._keys, mine, other = [], dict(_settings(ours)), dict(_settings(theirs))
@@ -126,18 +127,12 @@ class Changes:
         self._keys.append(f"{key}, which names a file" if may_change else key)
         return ours
 
-    def _with_our_files(self, value: Any, key: str = "") -> Any:
+    def _our_file(self, path: str) -> str:
         """A student's copy of one of the homework's files is in some other folder."""
-        if isinstance(value, dict):
-            return {
-                k: v if k in HOLD_CELLS else self._with_our_files(v, k) for k, v in value.items()
-            }
-        if isinstance(value, list):
-            return [self._with_our_files(item, key) for item in value]
-        if value in named_files(value, key) and value not in self._files:
-            name = PureWindowsPath(value).name  # This splits at either kind of slash.
-            return next((f for f in sorted(self._files) if PureWindowsPath(f).name == name), value)
-        return value
+        if path in self._files:
+            return path
+        name = PureWindowsPath(path).name  # This splits at either kind of slash.
+        return next((f for f in sorted(self._files) if PureWindowsPath(f).name == name), path)
 
     def _with_held_out_rows_kept(self, theirs: Scenario) -> Scenario:
         """Even where rows may be edited, those that the goals are measured on may not."""

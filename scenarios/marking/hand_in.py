@@ -32,7 +32,7 @@ def mark_hand_in(homework: Problem, path: Path, hidden: HiddenTest | None) -> tu
         sent = open_hand_in(path)
         file = None if isinstance(sent, dict) else sent
         handed = sent if isinstance(sent, dict) else sent.run.scenario
-        changes = Changes(homework, sent if isinstance(sent, dict) else sent.run)
+        changes = Changes(homework, file.run if file else handed)
         problem = changes.problem()
         edits = changes.edits(problem)
         problem = hidden.of(problem) if hidden else problem

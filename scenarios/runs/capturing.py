@@ -21,7 +21,7 @@ from ..data.reading.request import whole_of
 from ..files.access import HOLD_CELLS, STANDARD_INPUT, named_files
 from ..files.paths import located
 from ..format.document import Document
-from ..format.migrations import FORMAT
+from ..format.migrations import RUN_FORMAT
 from ..problem import Problem
 from ..version import VERSION
 from .op_checks import op_hashes
@@ -54,7 +54,7 @@ def capture(debugger: Debugger, path: Path, with_rows: bool = True) -> RunFile:
     except ValueError:  # on another Windows drive
         relative = str(resources.folder)
     return RunFile(
-        format=FORMAT,
+        format=RUN_FORMAT,
         versions={"stepgrad": VERSION, "numpy": np.__version__},
         folder=str(resources.folder),
         folder_from_here=relative,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...engine.data.metrics import Metrics
+from ...engine.data.spelling import counted
 from ...engine.debugger.breakpoints.conditions import failure
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.lessons.script import ScriptStop, literal
@@ -99,7 +100,7 @@ def check_scenario(debugger: Debugger) -> Verdict:
         failures += _unmet(debugger.run, problem)
     count = len(conditions) + sum(len(stop.expect) for stop in script)
     stops = f"played to stop {len(script)}, " if script else ""
-    met = f"{stops}{count} {'expectation' if count == 1 else 'expectations'} met"
+    met = f"{stops}{counted(count, 'expectation')} met"
     if asked := sum(stop.listens for stop in script):
         met += f", {asked} {'question or goal' if asked == 1 else 'questions and goals'} checked"
     return Verdict(not failures, (failures or [met]) + _untested_goals(problem))

@@ -30,7 +30,7 @@ from ..files.access import FILE_KEYS, STANDARD_INPUT, real
 from ..files.paths import located
 from ..files.writer import starts_as_run
 from ..format.document import Document
-from ..format.migrations import FORMAT, migrate
+from ..format.migrations import RUN_FORMAT, migrate
 from ..problem import Problem
 from ..resources.loader import ResourceLoader
 from .packed import Packed
@@ -194,10 +194,10 @@ def decode(content: bytes, label: str) -> RunFile:
     except (msgspec.DecodeError, RecursionError, UnicodeError):
         raise UserError(f"{label} is cut short or damaged: it is not valid JSON. {cure}") from None
     written = values.get("format")
-    if type(written) is int and written > FORMAT:
+    if type(written) is int and written > RUN_FORMAT:
         raise UserError(
             f"{label} is in format {written}, from a newer stepgrad; this one reads format "
-            f"{FORMAT}. Upgrade stepgrad."
+            f"{RUN_FORMAT}. Upgrade stepgrad."
         )
     if written is None or "checksum" not in values:
         raise UserError(other)

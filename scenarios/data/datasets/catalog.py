@@ -115,8 +115,8 @@ def _names(files: Files, data: Data) -> RawData:
     raw_data = from_text(read_text(files["names.txt"]), "names", data)
     if raw_data.is_stream:
         return raw_data
-    places = np.arange(len(raw_data.table)) % 20
-    splits = {"validation": np.flatnonzero(places == 18), "test": np.flatnonzero(places == 19)}
+    offsets = np.arange(len(raw_data.table)) % 20
+    splits = {"validation": np.flatnonzero(offsets == 18), "test": np.flatnonzero(offsets == 19)}
     return replace(raw_data, splits=splits)
 
 

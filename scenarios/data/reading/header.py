@@ -9,7 +9,7 @@ from ....engine.data.table import Table, plain_name
 from ....engine.errors import UserError, suggest
 from .building import build
 from .grid import HEAD, Cells, Grid, filled, is_number
-from .request import Request
+from .request import Request, numbered_columns
 
 ROW_NAME = "row name"
 
@@ -61,13 +61,9 @@ def looks_like_header(rows: Sequence[Cells], in_doubt: bool) -> bool:
     return not alike and (unlike or in_doubt)
 
 
-def numbered(width: int) -> list[str]:
-    return [f"column {index}" for index in range(1, width + 1)]
-
-
 def by_position(grid: Grid, width: int, request: Request) -> Table:
     """Number the columns of a table that has no header. Later files get the same names."""
-    request.found.settled["columns"] = names = numbered(width)
+    request.found.settled["columns"] = names = numbered_columns(width)
     table = build(names, grid, request)
     if request.header is None:
         table.notes.append(

@@ -92,6 +92,11 @@ class Request:
         return [names for names in namings if names]
 
 
+def numbered_columns(width: int) -> list[str]:
+    """The names that columns get if their file has no header."""
+    return [f"column {index}" for index in range(1, width + 1)]
+
+
 def whole_of(name: str) -> str | None:
     """The column of lists that this column may have come from, such as `vec` for `vec_2`."""
     return found[1] if (found := _PART.fullmatch(name)) else None
