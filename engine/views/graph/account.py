@@ -41,7 +41,10 @@ class Account:
     strip: Strip | None = None
 
 
-def effect(cause: str, outcome: str, slope: float, numerals: Numerals) -> str:
+def effect(cause: str, outcome: str, slope: float, check: Nudge | None, numerals: Numerals) -> str:
+    """What the slope means. If a nudge has shown it to be wrong, it is not given as a fact."""
+    if check and check.verdict == "differs":
+        return f"The rules give {numerals.figure(slope)}, but nudging {cause} does not agree."
     if not slope:
         return f"Raising {cause} by ε leaves {outcome} as it is."
     size = "" if abs(slope) == 1 else f"{numerals.figure(abs(slope))} "

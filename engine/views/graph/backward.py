@@ -54,12 +54,12 @@ def of_backward(reader: Reader, edge: Edge) -> Account:
         return Account(formulas, remark=remark, nudge=check, strip=strip)
     if len(parts) > 1 or later:
         formulas.append(_sum_of_paths(reader, wanted, parts, later))
-    remark = effect(label, reader.goal, sum(parts), numerals)
+    check = nudge_loss(tracer, trace, uses, index, sum(parts))
+    remark = effect(label, reader.goal, sum(parts), check, numerals)
     if later:  # The state that the next token reads lies inside the op, out of a nudge's reach.
         remark = "Back through time, later tokens add to it. The nudge leaves those out."
     elif edge.node is p:
         remark = softmax.shortcut(reader, index, terms[0].at)
-    check = nudge_loss(tracer, trace, uses, index, sum(parts))
     return Account(formulas, remark=remark, nudge=check, strip=strip)
 
 

@@ -118,4 +118,4 @@ def _of_value(reader: Reader, node: Node) -> Account:
     if node.inputs.count(edge.input) > 1:
         cause = f"only the left {cause}"
     check = arithmetic.nudge_node(reader.tracer, values, edge, source, index, slope)
-    return account(remark=effect(cause, label, slope, numerals), nudge=check)
+    return account(remark=effect(cause, label, slope, check, numerals), nudge=check)
