@@ -67,8 +67,10 @@ def _report(paths: Sequence[Path]) -> bool:
     for path, checks in files:
         for each in checks:
             mark = click.style("ok   ", "green") if each.passed else click.style("FAIL ", "red")
-            where = f"{path}: " * (len(paths) > 1 and each.name != path.name)
-            click.echo(mark + printable(f"{where}{each.name} {each.summary}"))
+            name = each.name
+            if len(paths) > 1:
+                name = str(path) if name == path.name else f"{path}: {name}"
+            click.echo(mark + printable(f"{name} {each.summary}"))
             if each.passed and each.details:
                 click.echo(indent(each.details, " " * 5))
     for each in failed[0] if failed else ():
