@@ -43,12 +43,19 @@ def state_word(snapshot: Snapshot) -> str:
     return "done" if status.step >= status.end else "paused"
 
 
+def trains(snapshot: Snapshot) -> bool:
+    """The drill trains nothing, and nor does a puzzle whose weights are set by hand."""
+    return not snapshot.narration or snapshot.narration.trains
+
+
 def top_line(snapshot: Snapshot, width: int, palette: Palette) -> Line:
     status, word = snapshot.status, state_word(snapshot)
     inks = {"running": palette.good, "diverged": palette.bad, "done": palette.accent}
     # A lesson keeps its own name through all the scenes that it loads.
     title = status.first_name if snapshot.narration else status.name
     name = cell(f" {title} ", min(len(title) + 2, 24), palette.badge)
+    if not trains(snapshot):
+        return fit([name, seg(f" {status.model}", palette.text)], width)
     state = cell(f"{word} ", 10, inks.get(word, palette.warning), "right")
     # Room is kept for the last step, so that nothing comes and goes as the numbers grow.
     alert = _alert(status, palette)

@@ -49,6 +49,7 @@ class TrainerScreen(Screen):
         self.loading: Loading | None = Loading(f"Opening {name}", 0)
         self.board = Board(host.note_fault)
         self._size, self._board_height = (80, 24), 0
+        self._has_timeline = False
         self._lines: Lines = []  # the last frame, which is what a click lands on
         self._seeking_since: float | None = None
         self._has_chosen = False  # whether the last key answered a question with a choice
@@ -139,7 +140,7 @@ class TrainerScreen(Screen):
             return
         if name := self._pane_at(column, row):
             self._click_pane(name, column, row - 1, snapshot)
-        elif row == self._board_height + 1 and not snapshot.searching:
+        elif row == self._board_height + 1 and self._has_timeline:
             width = length(self._lines[0])
             size = width - cell_len(bars.timeline_label(snapshot, width)) - 2
             share = min(max(column - 1, 0) / max(size, 1), 1)
@@ -171,12 +172,24 @@ class TrainerScreen(Screen):
         self._size = width, height
         if not snapshot:
             return self._draw_loading(width, height)
-        below = [bars.timeline(snapshot, width, palette)]
+        box: Lines = []
+        owed = 0  # the rows that a hint or a reply adds to the box of a question
+        if narration := snapshot.narration:
+            box = lesson_box(narration, width, height // 4, palette, answer)
+            card = None if narration.strayed or height >= LOW else narration.card
+            if card and card.note and card.kind != "goal":
+                bare = replace(narration, card=replace(card, note=None, done=False))
+                owed = len(box) - len(lesson_box(bare, width, height // 4, palette))
+        # The panes hold what the question is about, so the timeline and the keys give way first.
+        self._has_timeline = bars.trains(snapshot) and owed < 1 and not snapshot.searching
+        below = [bars.timeline(snapshot, width, palette)] if self._has_timeline else []
         if snapshot.searching:
             below = [bars.search_line(snapshot.searching, width, palette)]
-        if snapshot.narration:
-            below += lesson_box(snapshot.narration, width, height // 4, palette, answer)
-        below += self._foot(snapshot, width, height) if foot is None else foot
+        below += box
+        if foot is not None:
+            below += foot
+        elif owed < 2 or snapshot.message or self.loading or self.interruptible:
+            below += self._foot(snapshot, width, height)
         self._board_height = height - 1 - len(below)
         panes = self.board.draw(snapshot, width, self._board_height, palette)
         below = [fit(line, width) for line in below]
@@ -202,7 +215,7 @@ class TrainerScreen(Screen):
     def _keys(self, snapshot: Snapshot, width: int) -> Line:
         if self.interruptible:
             return self._hints("any key", "interrupts")
-        if snapshot.narration and snapshot.narration.locks:
+        if not bars.trains(snapshot):
             hints = [("ctrl+o", "lessons"), ("?", "help"), ("q", "quit")]
             return [Segment(" "), *key_hints(hints, self.host.palette, width - 1)]
         return bars.footer(snapshot.running, width, self.host.palette, self._taken(snapshot))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 Kind = Literal["number", "choice", "word", "goal"]
+HAND_IN = ("w", "save to hand in")  # the key to offer once an exercise's goals are met
 
 
 class GoalLine(NamedTuple):
@@ -54,6 +55,7 @@ class Narration:
     card: Card | None = None  # the question or the goals
     keys: tuple[tuple[str, str], ...] = ()  # with what each does, if not as in a lesson
     locks: bool = False  # whether the keys that train and look round are refused for now
+    trains: bool = True  # If nothing is being trained, steps, epochs and a rate mean nothing.
 
     def __str__(self) -> str:
         """As plain text, for a caller with no screen."""

@@ -21,8 +21,8 @@ HARMLESS = (
     "toggle digits", "toggle table",
 )  # fmt: skip
 OPENING = (
-    f"Fill in each gradient, from `{RESULT}` backward: how many times as far `{RESULT}` moves, "
-    "when that value rises a little."
+    f"If a value rises by 0.01 and that raises `{RESULT}` by 0.03, the value's gradient is 3. "
+    f"Fill in each gradient, from `{RESULT}` backward."
 )
 
 
@@ -51,7 +51,9 @@ class Drill:
             text = "" if self.index or card.note else OPENING  # The graph needs the rows.
             card = replace(card, note=card.note or self._verdict)
             keys = ("h", "hint"), ("]", "skip, and show the working")
-            return Narration(title, text, self.index + 1, self.count, False, card, keys, True)
+            return Narration(
+                title, text, self.index + 1, self.count, False, card, keys, locks=True, trains=False
+            )
         level, score = self.following[0], f"{len(self.solved)} of {self.count}"
         onward = f"Next is level {level}: {LEVELS[level - 1].topic}."
         if level == self.level:
@@ -60,7 +62,10 @@ class Drill:
         last = self._verdict and f"{'✓ ' * (self._verdict.tone == 'right')}{self._verdict.text}\n"
         text = f"{last or ''}Score: {score} right at the first try. {onward}"
         keys = ("]", "next graph"), *[("[", "an easier one")] * (self.level > 1)
-        return Narration(title, text, self.count, self.count, False, None, keys)
+        trains = (
+            self.debugger.timeline.frontier > 0
+        )  # A finished graph may be trained, if one likes.
+        return Narration(title, text, self.count, self.count, False, None, keys, trains=trains)
 
     def permit(self, command: str) -> None:
         if self._question and not f"{command} ".startswith(tuple(f"{c} " for c in HARMLESS)):

@@ -75,7 +75,7 @@ class Blank:
         else:
             first = (
                 f"`{name}` goes into `{paths[0].user}`. Multiply the gradient beneath that box "
-                "by the local derivative."
+                f"by the local derivative: how fast `{paths[0].user}` changes as `{name}` rises."
             )
         return [first, *rules, f"Work out {' + '.join(path.product for path in paths)}."]
 
@@ -94,7 +94,8 @@ class Blank:
         else:
             yield from self._slips_on(paths[0])
         yield -self._right, "The size is right, but the sign is not. Check each minus."
-        yield self._value, f"That is the value of `{name}`. How fast does it move `{RESULT}`?"
+        said = f"That is the value of `{name}`."
+        yield self._value, f"{said} As it rises, how fast does `{RESULT}` change?"
 
     def _slips_on(self, path: Path) -> Iterator[tuple[float, str]]:
         name, value, (user, op, above, slope, output) = self.name, self._value, path

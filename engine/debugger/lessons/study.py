@@ -4,7 +4,7 @@ from ...errors import UserError
 from ..debugger import Debugger
 from ..parsing import read_count
 from ..work import Work
-from .card import Narration
+from .card import HAND_IN, Narration
 from .drill import Drill
 from .goals import Goals
 from .puzzle import Puzzle
@@ -40,7 +40,8 @@ class Study:
             return self.exercise.narration(self.title)
         card = challenge.card if (challenge := self.challenge) else None
         if not (tour := self.tour):
-            return card and Narration(self.title, "", 0, 0, False, card)
+            keys = (HAND_IN,) if card and card.done else ()
+            return card and Narration(self.title, "", 0, 0, False, card, keys)
         begun = tour.index >= 0
         text, strayed = tour.narration if begun else about, tour.strayed and begun
         return Narration(self.title, text, tour.index + 1, len(tour.script), strayed, card)
