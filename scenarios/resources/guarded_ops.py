@@ -99,6 +99,8 @@ def guarded(op: Op, trains: bool = True) -> Op:
             if _repeats(shape, part.shape) and part.shape in (out.shape, _common_shape(inputs)):
                 return unbroadcast(part, shape, op)
             hint = " Is it transposed?" if part.shape == shape[::-1] else ""
+            if not part.ndim:  # A beginner's first try is often the local derivative alone.
+                hint = " That is a single number. Did you multiply it by `grad`?"
             raise PluginFault(
                 f"{title} gives shape {part.shape}, but that input has shape {shape}.{hint}",
                 place=place_of(rule),

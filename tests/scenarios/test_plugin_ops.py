@@ -188,7 +188,7 @@ def test_the_graph_view_nudges_it(sign, differs):
         found = finish(content(trainer.debugger))
         shown += repr(found)
     assert "bend(z)" in shown and "'agrees'" in shown
-    assert ("'differs'" in shown) == differs
+    assert ("'differs'" in shown) == ("but nudging" in shown) == differs
 
 
 def test_a_run_reopens_only_with_the_plugin_named():
@@ -228,6 +228,7 @@ def test_a_changed_rule_is_noticed_but_still_predicts():
         ("grad *= 2", "line 6: the rule of 'bend' for"),
         ("grad * 2", "Is `return` missing?"),
         ("return grad.T", "Is it transposed?"),
+        ("return 1", "Did you multiply it by `grad`?"),
         ("return grad * np.log(z - 50)", "line 5: the rule of 'bend' for x gives NaN"),
         ("return grad *", "line 6: SyntaxError"),
     ],

@@ -42,7 +42,7 @@ def test_the_doctor_waits_and_a_setting_changed_at_the_end_starts_afresh():
         assert "holds its findings back" in ui.do("view findings")
         ui.press("1", "h", "h", "h")
         ui.until(lambda: "! rate" in ui.lines[0])
-        ui.press("m", "down", "down", "down", "down", *"0.3", "enter")
+        ui.press("m", "down", *"0.3", "enter")
         assert ui.status.step == 0
         ui.press("c")
         assert "✓ Solved. The learning rate" in ui.finish()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from os.path import commonprefix
 
@@ -9,6 +10,7 @@ from rich.segment import Segment
 
 from ...engine.debugger.parsing import write_prompt
 from ..drawing.lines import Line, Lines, clamp, fit, joined, seg
+from ..drawing.text import printable
 from ..worker.messages import Completions, Do
 from .dialog import Dialog, DialogHost
 from .prompt import Prompt
@@ -16,14 +18,14 @@ from .prompt import Prompt
 EXAMPLES = {
     "break": "train.loss < 0.1   mistake   example 3 flips   x1->h1 passes 2",
     "goto": "a step's number, or start, end or best",
-    "save": "a file's name; or nothing, for NAME.run.json",
+    "save": "a file's name; or just press enter, for NAME.run.json",
     "filter": "any text, or: mistakes   validation   COLUMN > 5   LABEL->PREDICTED",
     "relabel": "an example's number, then its new label",
     "add": "the inputs, then the label: 0.5, 2 -> spam",
     "move": "an example's number, then all its inputs, or COLUMN=VALUE",
     "generate": "the text that every sample starts with; or nothing",
     "embeddings": "a word or a character, to find it and its nearest; or nothing",
-    "export": "a file's name; or nothing, for NAME-edited.csv",
+    "export": "a file's name; or just press enter, for NAME-edited.csv",
 }
 
 
@@ -134,7 +136,10 @@ class CommandScreen(Dialog):
                 return [seg(snapshot.message, palette.dim)]
             return self._columns(columns, min(current, len(columns) - 1), width)
         if name in EXAMPLES and space and not argument:
-            return [seg(EXAMPLES[name], palette.dim)]
+            scenario = printable(snapshot.status.name) if snapshot else "NAME"
+            return [seg(EXAMPLES[name].replace("NAME", scenario), palette.dim)]
+        if name == "set" and re.fullmatch(r"\S+->\S+ ", argument):  # as `=` on a weight leaves it
+            return [seg("type the weight's new value, then press enter", palette.dim)]
         lines, chosen = self._offered.lines, self._choice
         if lines and (len(lines) > 1 or lines[0] != self._prompt.text):
             cut = commonprefix([*lines, self._offered.line]).rfind(" ") + 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar, NamedTuple, get_args
 
 from textual import events
@@ -38,7 +38,7 @@ _PENALTIES = _choices("0, 0.0001, 0.001, 0.01, 0.1")
 _NOISES = _choices("0, 0.05, 0.1, 0.2, 0.4, 0.8")
 _COUNTS = _choices("1, 4, 10, 32, 100")
 SETTINGS = [
-    Setting("model.hidden", "hidden layers", "Units per layer; none makes it linear.", _LAYERS),
+    Setting("model.hidden", "hidden layers", "Units per layer: 8 is one layer, 8 8 two.", _LAYERS),
     Setting("model.activation", "activation", "What bends a unit's sum.", []),
     Setting("train.loss", "loss", "How wrong a score is held to be.", []),
     Setting(
@@ -66,8 +66,9 @@ class SettingField(Field):
         Binding("right", "step(1)"),
     ]
 
-    def __init__(self, setting: Setting, old: str) -> None:
+    def __init__(self, setting: Setting, old: str, is_fixed: bool) -> None:
         super().__init__(old, replace=True)
+        self.disabled = is_fixed  # The arrows pass over it, but its value can still be read.
         self.setting, self.old = setting, old
         self.before, self.after = Static(), Static()
 
@@ -76,8 +77,8 @@ class SettingField(Field):
         return self.value.strip() != self.old
 
     def label(self, lit: bool) -> None:
-        name = column(self.setting.label, LABEL, TITLE if lit else "")
-        was = plain(f" was {self.old}" if self.changed else "", DIM)
+        name = column(self.setting.label, LABEL, TITLE if lit else DIM if self.disabled else "")
+        was = plain(f" was {self.old}" if self.changed else " fixed" * self.disabled, DIM)
         self.before.update(name + plain("◀" * lit, KEY), layout=False)
         self.after.update(plain("▶" if lit else " ", KEY) + was, layout=False)
         self.set_class(self.changed, "changed")
@@ -104,19 +105,23 @@ class SettingsScreen(Modal):
     ]
 
     def __init__(
-        self, host: DialogHost, given: tuple[dict[str, Any], dict[str, Sequence[str]]]
+        self,
+        host: DialogHost,
+        given: tuple[dict[str, Any], dict[str, Sequence[str]], Collection[str]],
     ) -> None:
-        """`given` is the settings that the learner reads, and the ops that some can name."""
+        """`given` is the settings in use, the ops that some can name, and the keys to leave be."""
         super().__init__(host)
-        values, ops = given
+        values, ops, fixed = given
         self._fields = [
             SettingField(
-                each._replace(choices=each.choices or ops[each.key]), _shown(values[each.key])
+                each._replace(choices=each.choices or ops[each.key]),
+                _shown(values[each.key]),
+                each.key in fixed,
             )
             for each in SETTINGS
             if each.key in values and (each.key != "data.noise" or values["data.generator"])
         ]
-        self._lit = self._fields[0]
+        self._lit = next((each for each in self._fields if not each.disabled), None)
         self._note = Static(id="note")
 
     @property
@@ -133,7 +138,8 @@ class SettingsScreen(Modal):
 
     def on_descendant_focus(self) -> None:
         if isinstance(self.focused, SettingField) and self.focused is not self._lit:
-            self._lit.label(lit=False)
+            if self._lit:
+                self._lit.label(lit=False)
             self._lit = self.focused
             self._explain()
 
@@ -143,7 +149,7 @@ class SettingsScreen(Modal):
 
     def on_click(self, event: events.Click) -> None:
         for field in self._fields:
-            if event.widget in (field.before, field.after):
+            if event.widget in (field.before, field.after) and not field.disabled:
                 if field is self._lit:
                     field.action_step(1 if event.widget is field.after else -1)
                 self.set_focus(field)
@@ -154,12 +160,19 @@ class SettingsScreen(Modal):
             self.host.trainer.act([f"set {' '.join(pairs)}"])
 
     def _explain(self) -> None:
+        if not self._lit:
+            self._note.update(plain("This exercise lets you change none of these."), layout=False)
+            return
         self._lit.label(lit=True)
         note = plain(self._lit.setting.about, DIM)
         if changed := self._changed:
             in_place = changed.keys() <= set(IN_PLACE)
             outcome = "These hold from this step on." if in_place else "This starts a new run."
             note += plain(f"\n{outcome} Nothing is lost.", WARNING, lines=True)
+        elif any(field.disabled for field in self._fields):
+            note += plain(
+                "\nThis exercise does not let you change the fixed ones.", DIM, lines=True
+            )
         self._note.update(note, layout=False)
 
 

@@ -29,7 +29,8 @@ class Outputs:
     def usual_name(self, command: str) -> str:
         return self._trainer.problem.name + ENDINGS[command]
 
-    def write(self, command: str, argument: str, confirmed: bool) -> str:
+    def write(self, command: str, argument: str, confirmed: bool, advice: str = "") -> str:
+        """`advice` is what to do with a saved run, if there is something better than the usual."""
         name = argument.strip("\"'") or self.usual_name(command)
         path = located(name)
         try:
@@ -45,6 +46,8 @@ class Outputs:
             self._ask(Ask("confirm", (f"{error.reason} Replace it?", f"{command} {name}")))
             return ""
         self._keeper.note_saved_by_hand()
+        if advice:
+            return f"{_reopens(path)}. {advice}"
         return f"{_reopens(path)}; `predict`, `export` and `replay` take it too."
 
     def export(self, argument: str, confirmed: bool) -> str:

@@ -1,10 +1,13 @@
 """What the user is told on opening a run, at the end of its training, and on closing it."""
 
+import math
 import shlex
 
 from ...engine.data.metric_names import spoken
 from ...engine.debugger.findings.examination import examine
 from ...engine.debugger.findings.wording import in_brief
+from ...engine.debugger.lessons.goals import Goals
+from ...engine.debugger.lessons.puzzle import Puzzle
 from ...engine.debugger.work import Work
 from ...engine.views.scoring import metrics_now
 from ...scenarios.problem import Problem
@@ -26,8 +29,10 @@ def verdict(trainer: Trainer, in_a_lesson: bool) -> Work[str]:
     if timeline.step < timeline.end:
         return ""
     split, name = list(timeline.history.rows)[-1], debugger.learner.headline
-    result = (yield from metrics_now(debugger, split))[name]
-    said = [f"Done: {split} {spoken(name)} {metric(name, result)}."]
+    results = yield from metrics_now(debugger, split)
+    if "loss" in results and (results[name] is None or math.isnan(results[name])):
+        name = "loss"  # For one example, or labels that are all alike, r2 has no value.
+    said = [f"Done: {split} {spoken(name)} {metric(name, results[name])}."]
     # A puzzle is judged where it ends, so the best epoch would lead its solver astray.
     if not problem.is_puzzle and (best := timeline.history.best()) not in (None, timeline.step):
         said.append(f"The best epoch ended at step {best}; `B` goes there.")
@@ -38,6 +43,15 @@ def verdict(trainer: Trainer, in_a_lesson: bool) -> Work[str]:
     ):
         said.append(problem.scenario.description)
     return " ".join(filter(None, said))
+
+
+def about_handing_in(exercise: Goals | None) -> str:
+    """What a student should know on saving a homework. A built-in puzzle is not handed in."""
+    if not exercise or (isinstance(exercise, Puzzle) and exercise.is_in_series):
+        return ""
+    if exercise.card.refusal:
+        return "Do not hand it in yet: it has a change that is not allowed."
+    return "Hand in that file." if exercise.done else "Save it again once every goal is met."
 
 
 def how_to_go_on(problem: Problem, keeper: Keeper, from_python: bool) -> list[str]:

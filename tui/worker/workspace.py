@@ -302,9 +302,11 @@ class Workspace:
         elif name in KINDS:
             if name == "record":
                 self.pause()
-            self.say(self.outputs.write(name, argument, order.confirmed))
+            advice = sayings.about_handing_in(self.study.exercise)
+            self.say(self.outputs.write(name, argument, order.confirmed, advice))
         elif name == "settings":
-            self._ask(Ask(name, (self._settings_in_use(), op_choices(self.debugger.dataset))))
+            settings, ops = self._settings_in_use(), op_choices(self.debugger.dataset)
+            self._ask(Ask(name, (settings, ops, self._fixed(settings))))
         else:
             self._ask(Ask(name, argument))
 
@@ -314,6 +316,13 @@ class Workspace:
         settings["train.loss"] = learner.loss_name  # the scenario may have left it to the task
         unread = foreign_keys(type(learner))
         return {key: value for key, value in settings.items() if key not in unread}
+
+    def _fixed(self, settings: dict[str, Any]) -> list[str]:
+        """The keys that the exercise in sight does not let a student change."""
+        exercise, study = self.trainer.problem.written.exercise, self.study
+        if not (exercise.goals and study.exercise and study.challenge is study.exercise):
+            return []
+        return [key for key in settings if not exercise.allows(key)]
 
     def _end_stop(self, narration: str) -> None:
         self.pause()

@@ -8,7 +8,7 @@ the op's output rises. How much does it rise for each unit that an input does? B
 There is one rule for each input. In each, replace `raise NotImplementedError` with `return` and
 your answer. The arguments are numpy arrays. Then see whether nudging the input agrees:
 
-    stepgrad check --watch 01_add.py
+    stepgrad check --watch starters/01_add.py
 """
 
 from stepgrad.engine.autograd import Op
