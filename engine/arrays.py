@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
+from math import ceil
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 Array: TypeAlias = np.ndarray[Any, Any]
 Rows: TypeAlias = Array  # Integer indices, usually of a table's rows.
 Matrix: TypeAlias = "Array | csr_array"  # (rows, features), float64
+
+GOLDEN = (5**0.5 - 1) / 2
 
 
 def stream(seed: int, purpose: str, *position: int) -> np.random.Generator:
@@ -33,3 +36,15 @@ def beside(blocks: Sequence[Matrix]) -> Matrix:
 def last_true(mask: Array) -> Array:
     """For each index, that of the last True up to it, or -1: [F T F T] gives [-1 1 1 3]."""
     return np.maximum.accumulate(np.where(mask, np.arange(len(mask)), -1))
+
+
+def evenly(rows: Rows, most: int) -> Rows:
+    """At most `most` of the rows: one from each of so many equal stretches.
+
+    Taking the first of each would pick a single class from a table whose classes take turns. So
+    the place in the stretch moves on by the golden ratio, which falls in with no period.
+    """
+    stride = max(1, ceil(len(rows) / most))
+    starts = np.arange(0, len(rows), stride)
+    places = np.arange(len(starts)) * GOLDEN % 1 * np.minimum(stride, len(rows) - starts)
+    return rows[starts + places.astype(np.intp)]

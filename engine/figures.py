@@ -43,6 +43,10 @@ def decimals_for(scale: float, digits: int) -> int:
     return max(digits - 1 - math.floor(math.log10(scale)), 0)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def brief_cell(text: str) -> str:
     """A cell of the user's data. A number that a program wrote with every digit is shortened."""
     if _LONG_DECIMAL.fullmatch(text):

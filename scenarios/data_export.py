@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
+from stepgrad.engine.figures import counted
 
 from ..engine.arrays import Rows
 from ..engine.data.columns import as_texts
-from ..engine.data.spelling import counted
 from ..engine.errors import UserError
 from .files.access import named_files, real
 from .files.csv_output import write_csv

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from stepgrad.engine.models.language.model import LanguageModel
 
 from ..engine.arrays import Array, Rows
 from ..engine.data import sampling_error
@@ -15,10 +16,8 @@ from ..engine.data.tasks import Classify
 from ..engine.debugger.timeline.history import Record, with_worst_batches
 from ..engine.debugger.timeline.timeline import Timeline
 from ..engine.debugger.work import finish
-from ..engine.models.language import LanguageModel
 from ..engine.models.learner import Learner
 from ..engine.models.state import State
-from ..engine.views.overview.loss import records_of
 
 Figures = dict[str, Any]  # They hold only what JSON can, so a value that is not finite is None.
 Grouping = Callable[[Rows], Array | None]  # It numbers the groups in which some rows come.
@@ -55,7 +54,7 @@ def evaluation(learner: Learner, state: State, grouping: Grouping) -> Figures:
 def records_at_threshold(timeline: Timeline) -> dict[int, Record]:
     """The metrics up to the cursor. Those recorded ignore the threshold, so this is a replay."""
     history, step = timeline.history, timeline.step
-    records = finish(records_of(timeline, "accuracy"))
+    records = finish(timeline.records_of("accuracy"))
     records = {at: records[at] for at in sorted(records) if at < step}
     records[step] = history.measure_in_detail(timeline.state)
     return with_worst_batches(records, history.worst_batches_with(timeline.state))

@@ -13,6 +13,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from stepgrad.engine.models.explaining.explanation import Explanation
+from stepgrad.engine.models.explaining.reasons import explain
+from stepgrad.engine.models.language.model import require_language
 
 from ..engine import limits
 from ..engine.arrays import Array, Rows
@@ -27,10 +30,7 @@ from ..engine.debugger.work import finish
 from ..engine.errors import UserError
 from ..engine.features.chat.candidates import Candidates
 from ..engine.features.surprises import Tally
-from ..engine.models.explanation import Explanation
-from ..engine.models.language import require_language
 from ..engine.models.learner import Learner
-from ..engine.models.reasons import explain
 from ..engine.models.state import State
 from .data.chats import parent_names
 from .data.from_python import as_new_rows

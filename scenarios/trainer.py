@@ -7,16 +7,17 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from stepgrad.engine.debugger.quantities.lookup import quantity
+from stepgrad.engine.models.explaining.explanation import Explanation
+
 from ..engine.arrays import Array
 from ..engine.autograd import Op
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.findings.examination import examine
 from ..engine.debugger.findings.wording import as_json
-from ..engine.debugger.quantities import quantity
 from ..engine.debugger.runs import Run
 from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
-from ..engine.models.explanation import Explanation
 from .blas import one_blas_thread
 from .exporting import weight_arrays
 from .files.access import Access, Ask
@@ -32,10 +33,11 @@ from .runs.capturing import capture, holds_rows
 from .runs.runfile import is_run_file
 
 if TYPE_CHECKING:
-    from ..engine.debugger.explain.dependence import Dependence
-    from ..engine.debugger.explain.importance import Importance
-    from ..engine.debugger.explain.influence import Influence
-    from ..engine.debugger.explain.slices import Slice
+    from stepgrad.engine.debugger.explain.columns.dependence import Dependence
+    from stepgrad.engine.debugger.explain.columns.importance import Importance
+    from stepgrad.engine.debugger.explain.pushes.influence import Influence
+    from stepgrad.engine.debugger.explain.rows.slices import Slice
+
     from .headless_study import HeadlessStudy
     from .suspects import Suspect
 
@@ -132,7 +134,7 @@ class Trainer:
 
         Its numbers have every digit, for a program to read, unless `exact` is false.
         """
-        from ..engine.debugger.playback import perform  # Plain training never needs this.
+        from stepgrad.engine.debugger.commands.playback import perform
 
         if self._study:
             self._study.permit(command)
@@ -192,7 +194,7 @@ class Trainer:
 
     def influence(self, example: Any) -> Influence:
         """How each training row pushed the prediction for whatever `explain` takes."""
-        from ..engine.debugger.explain.influence import influence
+        from stepgrad.engine.debugger.explain.pushes.influence import influence
 
         _, inputs, row = self.predictor().one_row(example)
         work = influence(self.debugger.timeline, inputs, row)
@@ -225,13 +227,13 @@ class Trainer:
 
     def slices(self) -> list[Slice]:
         """The groups of rows on which the model does worst, beyond chance. The worst is first."""
-        from ..engine.debugger.explain.slices import find_slices
+        from stepgrad.engine.debugger.explain.rows.slices import find_slices
 
         return self._drive(find_slices(self.debugger), "slices", moves=False).found
 
     def examples(self, which: str | None = None) -> list[int]:
         """The numbers of the examples that pass a filter, or the one in force, as now sorted."""
-        from ..engine.views.listing import listed_rows
+        from stepgrad.engine.views.examples.listing import listed_rows
 
         return (self._drive(listed_rows(self.debugger, which), "filter", moves=False) + 1).tolist()
 

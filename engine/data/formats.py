@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from ..arrays import Array
+from ..figures import counted
 from .columns import CellFault, Column, ColumnValues, as_texts, cell_text, hashable
 from .parse_dates import Order, Zone, times_and_order, zone_of
 from .parse_numbers import (
@@ -28,7 +29,7 @@ from .parse_numbers import (
     usual_unit,
     without_bound,
 )
-from .spelling import AS_WRITTEN, Spelling, counted, is_lenient, quoted
+from .spelling import AS_WRITTEN, Spelling, is_lenient, quoted
 from .units import DURATION, SHORT_DURATION, same_unit
 
 # "dates" accepts only written dates. "times" also accepts a column of plain numbers, unchanged.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .spelling import counted
+from ..figures import counted
 
 Cell = str | bool | int | float
 Cells = Mapping[str, Cell]  # by the column's name

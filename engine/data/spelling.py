@@ -11,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..arrays import Array, Rows
+from ..figures import counted as counted
 from .columns import cell_text
 from .parse_numbers import as_whole, label_key
 
@@ -34,10 +35,6 @@ def quoted(cell: Any) -> str:
     """A cell as a message shows it: short, and with no control characters."""
     text = cell_text(cell)
     return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def spaced(text: str) -> str:

@@ -22,8 +22,6 @@ from .parse_dates import Order
 from .parse_numbers import Mark, read_numbers, shown_mark
 from .spelling import Spelling, quoted
 
-__all__ = ["Table", "plain_name", "quoted"]
-
 
 def plain_name(name: str) -> str:
     """The form in which column names are compared: without case, spaces or quotes."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ..data.metric_names import show_metric, spoken
 from ..data.metrics import Metrics
-from ..data.spelling import counted
+from ..figures import counted
 from .runs import Setup
 
 Stage = Literal["waiting", "training", "done", "failed", "skipped"]

@@ -18,8 +18,8 @@ from .breakpoints.conditions import Condition, parse_condition
 from .breakpoints.search import Search
 from .candidates import Candidates
 from .display import ChosenWeight, Display
+from .explain.rows.review import Review
 from .parsing import show_value
-from .review import Review
 from .runs import Run
 from .timeline.timeline import Timeline
 from .work import T, Work

@@ -5,7 +5,7 @@ from contextlib import suppress
 from ..data.dataset import Dataset
 from ..errors import UserError, suggest
 from ..features.text.units import composed, visible
-from ..models.heads import Head, heads
+from ..models.language.heads import Head, heads
 from ..models.learner import Learner
 from .parsing import read_prompt
 

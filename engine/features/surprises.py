@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ..arrays import Array
-from ..data.spelling import counted, quoted
+from ..data.spelling import quoted
 from ..data.table import Table
+from ..figures import counted
 from .template import Surprise
 
 MAX_NOTES = 40  # A wide table could otherwise give thousands.

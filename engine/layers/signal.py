@@ -9,7 +9,7 @@ from itertools import product
 from typing import NamedTuple
 
 from ..autograd import Array, Node
-from ..data.spelling import counted
+from ..figures import counted
 
 
 class Form(Enum):

@@ -29,10 +29,10 @@ from ..data.inputs import Inputs
 from ..data.metrics import Metrics
 from ..errors import UserError
 from ..features.origins import Origin, origins
-from .average_row import average_row, is_table
-from .explanation import Explanation
+from .explaining.average_row import average_row, is_table
+from .explaining.explanation import Explanation
 from .judging import default_monitor, headline_of
-from .language import LanguageModel
+from .language.model import LanguageModel
 from .parameters import Parameters
 from .settings import Model, Train
 from .state import State

@@ -13,7 +13,7 @@ from ..arrays import Array, Rows
 from ..data.dataset import Dataset
 from ..data.inputs import DenseInputs, Inputs, SparseInputs
 from ..errors import UserError
-from .explanation import Explanation, Neighbor
+from .explaining.explanation import Explanation, Neighbor
 from .learner import Learner, Watch
 from .settings import Model, Train
 from .state import State

@@ -10,9 +10,9 @@ from ..data.dataset import Dataset
 from ..data.inputs import Inputs
 from ..errors import UserError
 from .architecture import Architecture, build_network
-from .attribution import with_reasons
-from .explanation import Explanation
-from .language import LanguageModel
+from .explaining.attribution import with_reasons
+from .explaining.explanation import Explanation
+from .language.model import LanguageModel
 from .learner import Learner, Watch
 from .plugin_ops import as_loss
 from .settings import Model, Train

@@ -1,29 +1,14 @@
 """Ways to pick, out of many rows or weights, the few that a pane has room or time for."""
 
-from math import ceil
-
 import numpy as np
 
-from ..arrays import Array, Rows
+from ..arrays import Array, Rows, evenly
 from ..layers.weights import LayerWeights
 from ..models.learner import Learner
 
 SCANNED = 500_000  # how many values can be gone through between two yields
 SHORT = 16  # Up to this many features are all shown, in their own order, even those that are 0.
-GOLDEN = (5**0.5 - 1) / 2
 FEWEST_ROWS = 8  # A sample has at least this many rows, however slow the model is.
-
-
-def evenly(rows: Rows, most: int) -> Rows:
-    """At most `most` of the rows: one from each of so many equal stretches.
-
-    Taking the first of each would pick a single class from a table whose classes take turns. So
-    the place in the stretch moves on by the golden ratio, which falls in with no period.
-    """
-    stride = max(1, ceil(len(rows) / most))
-    starts = np.arange(0, len(rows), stride)
-    places = np.arange(len(starts)) * GOLDEN % 1 * np.minimum(stride, len(rows) - starts)
-    return rows[starts + places.astype(np.intp)]
 
 
 def affordable(learner: Learner, most: int, microseconds: float) -> Rows:

@@ -12,7 +12,7 @@ from ..debugger.debugger import Debugger
 from ..debugger.timeline.history import Record
 from ..debugger.timeline.measuring import rows_per_slice
 from ..debugger.work import Work
-from ..models.language import Totals
+from ..models.language.model import Totals
 from ..models.learner import Learner
 from ..models.state import State
 

@@ -1,7 +1,8 @@
 """What a report must say about edited data, so that nobody takes its scores for the source's."""
 
+from stepgrad.engine.figures import counted
+
 from ...engine.data.dataset import Dataset
-from ...engine.data.spelling import counted
 
 
 def edit_notes(dataset: Dataset) -> list[str]:

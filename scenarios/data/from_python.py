@@ -7,11 +7,11 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from stepgrad.engine.figures import counted
 
 from ...engine import limits
 from ...engine.arrays import Array
 from ...engine.data.parse_numbers import Column
-from ...engine.data.spelling import counted
 from ...engine.data.table import Table, plain_name
 from ...engine.data.vectors import split_rows
 from ...engine.errors import UserError

@@ -1,6 +1,7 @@
 """Checks `exercise.may_change`, since a mistyped key there would cost a whole class its marks."""
 
-from ...engine.debugger.exercise import WEIGHTS, Exercise
+from stepgrad.engine.debugger.lessons.exercise import WEIGHTS, Exercise
+
 from ...engine.errors import UserError, suggest
 from ...engine.models.expression import Expression
 from ...engine.models.settings import Model, Train

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from stepgrad.engine.figures import counted
 
 from ...engine.data.metrics import Metrics
-from ...engine.data.spelling import counted
 from ...engine.debugger.breakpoints.conditions import failure
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.lessons.script import ScriptStop, literal

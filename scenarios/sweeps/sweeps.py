@@ -13,9 +13,10 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from stepgrad.engine.figures import counted
+
 from ...engine import limits
 from ...engine.data.metrics import merit
-from ...engine.data.spelling import counted
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.parsing import show_changes
 from ...engine.debugger.runs import Run

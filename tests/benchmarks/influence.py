@@ -19,7 +19,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from stepgrad.engine.debugger.explain.blame import blame
+from stepgrad.engine.debugger.explain.pushes.blame import blame
 from stepgrad.engine.debugger.timeline.timeline import Timeline
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.views.picking import strongest

@@ -42,7 +42,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_union
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from stepgrad.engine.debugger.explain.suspects import rank_rows
+from stepgrad.engine.debugger.explain.rows.suspects import rank_rows
 from stepgrad.engine.debugger.timeline.timeline import Timeline
 from stepgrad.engine.debugger.work import finish
 from stepgrad.scenarios import load

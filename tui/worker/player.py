@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from time import perf_counter
 
+from stepgrad.engine.debugger.commands.playback import Playback
+
 from ...engine.debugger.debugger import Debugger
-from ...engine.debugger.playback import Playback
 from ...engine.debugger.work import Work
 
 CATCH_UP = 0.2  # seconds of missed updates that are made up for; a slow model is not hurried

@@ -1,12 +1,12 @@
 """Commands that set and remove breakpoints."""
 
-from ...data.spelling import counted
 from ...errors import UserError
+from ...figures import counted
 from ..breakpoints.conditions import FORMS, Condition, parse_condition
 from ..breakpoints.search import Search
 from ..debugger import Breakpoint, Debugger
 from ..parsing import read_count
-from ..quantities import quantity_names
+from ..quantities.lookup import quantity_names
 from ..work import Work
 from .command import Reply, command
 

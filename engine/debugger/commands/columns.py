@@ -7,8 +7,8 @@ from ...views.examples.dependence import choices, chosen, dependence_on
 from ...views.examples.importance import has_columns, importance
 from ...views.layout import reveal
 from ..debugger import Debugger
-from ..explain.dependence import Dependence
-from ..explain.importance import Importance
+from ..explain.columns.dependence import Dependence
+from ..explain.columns.importance import Importance
 from ..work import Work
 from .command import Reply, command
 

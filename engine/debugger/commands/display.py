@@ -6,9 +6,9 @@ import numpy as np
 
 from ...errors import UserError, suggest
 from ...views import layout
+from ...views.examples.listing import FILTERS, listed_rows, sort_keys
 from ...views.examples.printing import examples_text
 from ...views.examples.reviewing import known_ranking
-from ...views.listing import FILTERS, listed_rows, sort_keys
 from ..debugger import Debugger
 from ..parsing import read_count
 from ..work import Work

@@ -6,15 +6,15 @@ from ...data.columns import cell_text
 from ...data.dataset import Dataset
 from ...data.labels import label_value
 from ...data.row_edits import Cell, RowEdits
-from ...data.spelling import counted
 from ...errors import UserError
-from ...views.listing import listed_rows
+from ...figures import counted
+from ...views.examples.listing import listed_rows
 from ...views.mentions import true_label
 from ..debugger import Debugger
-from ..row_editing import earlier_edits, edit_rows
 from ..typed_rows import read_added, read_moved
 from ..work import Work
 from .command import Reply, Request, command
+from .row_editing import earlier_edits, edit_rows
 
 _RANGE = re.compile(r"(#?\d+)(?:-|\.\.)(#?\d+)")
 

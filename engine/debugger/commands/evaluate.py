@@ -14,10 +14,9 @@ from ...figures import brief, to_scale
 from ...models.threshold import why_no_threshold
 from ...text_table import aligned, short_name
 from ...views.examples import calibration, confused, confusion, fit, roc
+from ...views.examples.filtering import split_named
 from ...views.examples.judged import judged, two_classes
-from ...views.filtering import split_named
 from ...views.layout import panes, reveal, visible
-from ...views.overview.loss import records_of
 from ..debugger import Debugger
 from ..work import Work
 from .command import Reply, command
@@ -61,7 +60,7 @@ def curve(debugger: Debugger, argument: str) -> Reply:
         reveal(debugger, "loss")
 
     def output() -> Work[str]:
-        records = yield from records_of(debugger.timeline, argument)
+        records = yield from debugger.timeline.records_of(argument)
         splits = list(debugger.timeline.history.rows)
         table = [["step", *(f"{split}.{argument}" for split in splits)]]
         for step in sorted(records):

@@ -2,7 +2,7 @@
 
 from ...errors import UserError
 from ...figures import brief
-from ...models.language import check_temperature, require_language
+from ...models.language.model import check_temperature, require_language
 from ...views.language.chosen import weights_in_use
 from ...views.layout import reveal, visible
 from ..debugger import Debugger

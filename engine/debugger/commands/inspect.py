@@ -2,12 +2,12 @@
 
 from ...errors import UserError, suggest
 from ...models.weight_names import some_names
+from ...views.examples.why_text import why_text
 from ...views.graph.plot import describe_plot, functions
 from ...views.layout import panes, reveal, visible
 from ..debugger import Debugger
-from ..explain.why_text import why_text
 from ..parsing import echo, read_example, read_inputs, show_value
-from ..quantities import prepare, quantity, quantity_names
+from ..quantities.lookup import prepare, quantity, quantity_names
 from ..work import Work
 from .command import Reply, command
 

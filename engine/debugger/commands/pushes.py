@@ -9,9 +9,9 @@ from ...views.layout import reveal
 from ...views.mentions import caption, true_label
 from ...views.picking import strongest
 from ..debugger import Debugger
-from ..explain.blame import blame
-from ..explain.influence import check_influence
-from ..explain.pushes import Pushes
+from ..explain.pushes.blame import blame
+from ..explain.pushes.influence import check_influence
+from ..explain.pushes.pushes import Pushes
 from ..parsing import echo
 from ..work import Work
 from .command import Reply, command

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from ...data.spelling import counted
 from ...errors import UserError, suggest
+from ...figures import counted
 from ...views import layout
 from ...views.examples.reviewing import ranking, review
 from ...views.mentions import caption, true_label
 from ..debugger import Debugger
-from ..explain.suspects import Ranking, require_labels
+from ..explain.rows.review import Decision, Label, Verb, label_of
+from ..explain.rows.suspects import Ranking, require_labels
 from ..findings.examination import examine
 from ..parsing import read_count
-from ..review import Decision, Label, Verb, label_of
-from ..row_editing import edit_rows
 from ..work import Work, part
 from .command import Reply, command
+from .row_editing import edit_rows
 
 LISTED = 20  # how many rows are printed where there is no pane
 PANES = ("suspects", "why", "map")

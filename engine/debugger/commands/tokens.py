@@ -5,7 +5,7 @@ from math import exp
 
 from ...errors import UserError
 from ...figures import brief
-from ...models.language import require_language
+from ...models.language.model import require_language
 from ...text_table import aligned, short_name
 from ...views.language import attention, embeddings, probabilities, tokens
 from ...views.language.chosen import silent_names

@@ -1,1 +1,1 @@
-"""How one update was worked out, and which examples made a weight."""
+"""Why a run came out as it did: by its updates, its training rows and its columns."""

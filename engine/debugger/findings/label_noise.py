@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..explain.label_noise import LabelNoise, label_noise, rows_to_drop
+from ..explain.rows.label_noise import LabelNoise, label_noise, rows_to_drop
 from ..work import Work
 from . import overfitting
 from .evidence import Evidence

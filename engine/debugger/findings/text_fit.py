@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from ...arrays import Rows
 from ...figures import brief
-from ...models.language import LanguageModel
+from ...models.language.bigram_counts import pair_loss
+from ...models.language.model import LanguageModel
 from ...models.learner import Learner
 from ...models.state import State
-from ...models.token_counts import pair_loss
 from ..timeline.measuring import totalled
 from ..work import Work
 

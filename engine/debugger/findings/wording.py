@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...data.metric_names import OF_ANSWERS
 from ...data.metrics import merit
 from ...figures import brief
-from ..explain.suspects import can_rank
+from ..explain.rows.suspects import can_rank
 from ..runs import Run
 from .catalog import KINDS
 from .finding import Finding

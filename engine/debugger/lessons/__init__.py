@@ -1,1 +1,1 @@
-"""Scripts, and the guided tour that plays one."""
+"""Scripts and the guided tour that plays one; questions, exercises, puzzles and the drill."""

@@ -4,7 +4,7 @@ import re
 
 from ..debugger import Debugger
 from ..parsing import show_value
-from ..quantities import quantity
+from ..quantities.lookup import quantity
 
 # A blank is written as {train.accuracy:%}, {x1->h1:.2f} or {x1->h1:+.2f}. {{ and }} are braces.
 _BLANK = re.compile(r"\{\{|\}\}|\{([^{}]+?)(?::(%|\+?\.\d[f%]|,))?\}")

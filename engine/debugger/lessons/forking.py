@@ -3,9 +3,9 @@
 import copy
 from dataclasses import replace
 
+from ..commands.row_editing import EditedRun
 from ..debugger import Debugger
 from ..findings.verdicts import Verdict, notes_on
-from ..row_editing import EditedRun
 from ..runs import Run
 
 

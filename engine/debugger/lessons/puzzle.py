@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from ...errors import UserError
 from ..debugger import Debugger
-from ..exercise import WEIGHTS, Exercise
 from ..runs import Run
 from .card import Card, Narration, Note
+from .exercise import WEIGHTS, Exercise
 from .goals import Goals
 from .hints import Hints
 from .script import listed

@@ -9,7 +9,7 @@ from ...errors import UserError
 from ..breakpoints.conditions import failure
 from ..debugger import Debugger
 from ..parsing import show_value
-from ..quantities import quantity
+from ..quantities.lookup import quantity
 from ..work import Work
 from .blanks import filled, quoted
 from .card import Card, Kind, Note

@@ -8,8 +8,8 @@ from functools import partial
 from ...errors import UserError
 from ..breakpoints.conditions import failure
 from ..commands import parse
+from ..commands.playback import perform
 from ..debugger import Debugger
-from ..playback import perform
 from ..work import Work, finish
 from .blanks import filled
 from .forking import fork

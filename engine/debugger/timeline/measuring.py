@@ -4,7 +4,7 @@ import numpy as np
 
 from ...arrays import Array, Rows
 from ...data.inputs import Inputs
-from ...models.language import Totals
+from ...models.language.model import Totals
 from ...models.learner import Learner
 from ...models.state import State
 from ..work import SLICE, Work

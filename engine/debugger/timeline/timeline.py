@@ -18,7 +18,7 @@ from ..work import SLICE, Work, finish, part
 from .checkpoints import Checkpoints
 from .divergence import Divergence, diagnose
 from .edits import Edit, Edits
-from .history import History
+from .history import History, Record
 
 QUICK = 200_000  # microseconds: a step back should take no longer
 
@@ -87,6 +87,13 @@ class Timeline:
         for done, step in enumerate(steps):
             state = yield from part(self.state_at(step, state), done / len(steps), 1 / len(steps))
             yield from part(self.history.record(state), (done + 1) / len(steps), 0)
+
+    def records_of(self, metric: str) -> Work[dict[int, Record]]:
+        """Each recorded step's metrics, with this one among them. That may take a replay."""
+        history = self.history
+        yield from history.catch_up()
+        yield from self.measure_again(history.follow(metric))
+        return {step: known for step in history.records if (known := history.known(step, metric))}
 
     def state_at(self, step: int, start: State | None = None) -> Work[State]:
         """Any state, without moving the cursor. `start` is an earlier one that may be used up."""

@@ -12,16 +12,9 @@ from ... import limits
 from ...arrays import Array, Matrix
 from ...data.columns import look_up
 from ...data.ragged import csr, offsets
-from ...data.spelling import (
-    KEYS,
-    SIGNIFICANCE,
-    Variants,
-    choose_match,
-    counted,
-    p_value,
-    spelling_notes,
-)
+from ...data.spelling import KEYS, SIGNIFICANCE, Variants, choose_match, p_value, spelling_notes
 from ...data.table import Table
+from ...figures import counted
 from ...spec import Count, Positive
 from ..measured import Columns, require_distinct, require_room
 from ..template import Fitted, Resources, Surprise, Template, Training, index_of

@@ -12,8 +12,8 @@ from ... import limits
 from ...arrays import Array, Rows
 from ...data.inputs import Inputs, renumber
 from ...data.ragged import offsets, select_rows
-from ...data.spelling import counted
 from ...data.table import Table
+from ...figures import counted
 from ...spec import Count
 from ..template import Fitted, Resources, Span, Template, Training, index_of
 from .grams import Chunk, Tokens

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, evenly
 from ...debugger.debugger import Debugger
-from ...debugger.explain.suspects import can_rank
+from ...debugger.explain.rows.suspects import can_rank
 from ..pane import Pane
-from ..picking import evenly
 from .reviewing import known_ranking
 
 MOST = 3000  # rows, taken evenly from the ranking so that the map's densities are true

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ...arrays import Array
 from ...debugger.debugger import Debugger
-from ...debugger.explain.column_values import Trials, trial_makers
-from ...debugger.explain.dependence import Dependence, dependence, own_dependence
+from ...debugger.explain.columns.column_values import Trials, trial_makers
+from ...debugger.explain.columns.dependence import Dependence, dependence, own_dependence
 from ...debugger.work import Work
 from ..pane import Pane
 from .importance import column_swaps, has_columns

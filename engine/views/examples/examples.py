@@ -10,11 +10,11 @@ from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...features.text.units import on_one_line
 from ...figures import brief_cell
-from ..filtering import held_back, parse_filter
-from ..listing import listed_rows
 from ..mentions import CAPTION, true_label
 from ..pane import Pane, has_examples
 from ..scoring import answer_of, scoreboard
+from .filtering import held_back, parse_filter
+from .listing import listed_rows
 
 # How many rows are sent on each side of the selected one, for each size of terminal.
 REACH = (22, 40, 70)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Rows
+from ...arrays import Array, Rows, evenly
 from ...data.metrics import Metrics, of_numbers
 from ...data.tasks import Regress
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ..pane import Pane
-from ..picking import evenly, strongest
+from ..picking import strongest
 from .judged import judged, shown_split
 
 POINTS = 2000  # Of more rows than this, a sample is drawn.

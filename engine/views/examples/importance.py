@@ -4,10 +4,10 @@ from collections.abc import Generator
 from typing import Any
 
 from ...debugger.debugger import Debugger
-from ...debugger.explain.importance import Importance, Shuffling
-from ...debugger.explain.swapping import Swap, swaps
+from ...debugger.explain.columns.importance import Importance, Shuffling
+from ...debugger.explain.columns.swapping import Swap, swaps
 from ...debugger.work import Work
-from ...models.average_row import is_table
+from ...models.explaining.average_row import is_table
 from ...models.learner import Learner
 from ..pane import Pane
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Rows
+from ...arrays import Array, Rows, evenly
 from ...data.dataset import SPLITS, Dataset
 from ...data.fields import WORD
 from ...data.inputs import Inputs
 from ...debugger.debugger import Debugger
-from ...debugger.explain.influence import Influence, influence
+from ...debugger.explain.pushes.influence import Influence, influence
 from ...debugger.parsing import read_example, read_inputs
 from ...debugger.work import Work
 from ...features.text.units import on_one_line
 from ...figures import brief_cell
 from ..mentions import CAPTION, true_label
 from ..pane import Pane, traces_examples
-from ..picking import evenly, strongest
+from ..picking import strongest
 
 Asked = int | str  # the index of an example, or typed input
 

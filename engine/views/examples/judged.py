@@ -5,8 +5,8 @@ from ...data.tasks import Classify
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...models.learner import Learner
-from ..filtering import split_named
 from ..scoring import Scoreboard, scoreboard
+from .filtering import split_named
 
 
 def shown_split(debugger: Debugger) -> str:

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 from ...data.dataset import SPLITS
-from ...data.spelling import counted
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
-from ...figures import brief, brief_cell
+from ...figures import brief, brief_cell, counted
 from ...text_table import aligned
-from ..filtering import held_back
-from ..listing import listed_rows
 from ..mentions import true_label
 from ..scoring import answer_of, scoreboard
 from .examples import shown_columns
+from .filtering import held_back
+from .listing import listed_rows
 
 PRINTED = 50  # how many rows, unless more are asked for
 LONGEST = 100  # the most characters of a cell

@@ -1,8 +1,8 @@
 """The ranking of the run in use, and its review, as the commands and the panes share them."""
 
 from ...debugger.debugger import Debugger
-from ...debugger.explain.suspects import Ranking, rank_rows, require_labels
-from ...debugger.review import Review, source_key
+from ...debugger.explain.rows.review import Review, source_key
+from ...debugger.explain.rows.suspects import Ranking, rank_rows, require_labels
 from ...debugger.work import Work, part
 
 

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from ...data.spelling import counted
 from ...debugger.debugger import Debugger
-from ...debugger.explain.slices import Slices, find_slices
+from ...debugger.explain.rows.slices import Slices, find_slices
 from ...debugger.work import Work
-from ...figures import brief
+from ...figures import brief, counted
 from ..pane import Pane, has_examples
 
 

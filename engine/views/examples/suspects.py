@@ -8,8 +8,8 @@ import numpy as np
 from ...arrays import Rows
 from ...data.dataset import SPLITS
 from ...debugger.debugger import Debugger
-from ...debugger.explain.suspects import can_rank
-from ...debugger.review import Decision
+from ...debugger.explain.rows.review import Decision
+from ...debugger.explain.rows.suspects import can_rank
 from ...figures import brief, brief_cell
 from ..mentions import CAPTION, true_label
 from ..pane import Pane

@@ -16,8 +16,8 @@ from ...debugger.debugger import Debugger
 from ...debugger.work import Work, part
 from ...features.template import Span
 from ...features.text.next_token import TEXT
-from ...models.explanation import Explanation
-from ...models.reasons import explain
+from ...models.explaining.explanation import Explanation
+from ...models.explaining.reasons import explain
 from ..mentions import true_label
 from ..pane import Pane, has_examples
 from ..subject import Subject, subject

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, evenly
 from ...autograd import Graph, Node, Op, ops
 from ...autograd.losses import LOSSES, Loss
 from ...data.dataset import Dataset
@@ -13,7 +13,6 @@ from ...debugger.debugger import Debugger
 from ...models.learner import Learner
 from ...models.plugin_ops import as_loss, own_activations, own_losses
 from ..pane import Pane, has_graph
-from ..picking import evenly
 from ..weights.units import hidden_blocks
 
 ROWS, MARKS = 100, 200  # the most rows that are sampled, and the most marks put on a curve

@@ -13,7 +13,7 @@ from ...debugger.work import Work, finish, part
 from ...features.text.next_token import as_texts
 from ...layers.attention import Attention
 from ...layers.signal import Form
-from ...models.heads import Head, attention_maps, heads
+from ...models.language.heads import Head, attention_maps, heads
 from ...models.state import State
 from ..layers.inside import has, or_numbered, written_words
 from ..pane import Pane

@@ -2,7 +2,7 @@
 
 from ...arrays import Array
 from ...debugger.debugger import Debugger
-from ...models.heads import heads, silenced
+from ...models.language.heads import heads, silenced
 from ...models.learner import Learner
 
 

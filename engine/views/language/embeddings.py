@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Rows
+from ...arrays import Array, Rows, evenly
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...layers.embedding import Embedding
 from ...layers.signal import Form
-from ...models.word_vectors import cosines_with, directions, steady_plane, word_vectors
+from ...models.language.word_vectors import cosines_with, directions, steady_plane, word_vectors
 from ..layers.inside import has, token_names
 from ..pane import Pane
-from ..picking import evenly, strongest
+from ..picking import strongest
 
 MOST = 300  # words on the map
 NEAREST = 8

@@ -10,8 +10,8 @@ from ...features.text.next_token import as_texts
 from ...features.text.sequences import PADDING
 from ...layers.bigram import Bigram
 from ...layers.signal import Form
-from ...models.followers import follower_counts
-from ...models.language import require_language
+from ...models.language.bigram_counts import follower_counts
+from ...models.language.model import require_language
 from ..pane import Pane
 from ..picking import by_size
 from ..subject import subject

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...errors import UserError
-from ...models.language import STREAM_LENGTH, require_language
+from ...models.language.model import STREAM_LENGTH, require_language
 from ..pane import Pane
 from .chosen import is_language_model, silent_names, weights_in_use
 

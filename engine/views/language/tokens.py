@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import log
 
 from ...debugger.debugger import Debugger
-from ...models.language import Reading, require_language
+from ...models.language.model import Reading, require_language
 from ..pane import Pane
 from ..subject import subject
 from .chosen import chosen_token, is_language_model, silent_names, weights_in_use

@@ -8,7 +8,7 @@ from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...layers.embedding import Embedding
 from ...layers.signal import Form
-from ...models.word_vectors import cosines_with, lengths_of_vectors, word_vectors
+from ...models.language.word_vectors import cosines_with, lengths_of_vectors, word_vectors
 from ..pane import Pane
 from ..subject import subject
 from .inside import has, token_names, written_words

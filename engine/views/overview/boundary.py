@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Rows
+from ...arrays import Array, Rows, evenly
 from ...debugger.debugger import Debugger
-from ...debugger.explain.suspects import class_probabilities
+from ...debugger.explain.rows.suspects import class_probabilities
 from ...debugger.work import Work
 from ...errors import UserError
 from ...models.learner import Learner
 from ..grid import Grid, can_map, grid
 from ..pane import Pane
-from ..picking import evenly
 from ..subject import subject
 
 SIZES = ((30, 32), (46, 48), (62, 64), (120, 128))  # the map's samples, by the terminal's size

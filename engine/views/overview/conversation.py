@@ -11,7 +11,7 @@ from ...errors import UserError
 from ...features.tabular.buckets import Gap
 from ...features.template import Fitted, Template
 from ...features.text.pairs import Mentions, Overlap, Same
-from ...models.explanation import Term
+from ...models.explaining.explanation import Term
 from ...models.learner import Learner
 from ..pane import Pane
 from ..subject import Subject, subject

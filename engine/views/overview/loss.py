@@ -9,7 +9,6 @@ from ...arrays import Array
 from ...data.metrics import Metrics
 from ...debugger.debugger import Debugger
 from ...debugger.timeline.history import Record
-from ...debugger.timeline.timeline import Timeline
 from ...debugger.work import Work
 from ..pane import Pane, always
 from ..scoring import record_now
@@ -43,14 +42,6 @@ def metric_shown(debugger: Debugger, accuracy: bool) -> str:
     return chosen if chosen in learner.metric_names else learner.headline
 
 
-def records_of(timeline: Timeline, metric: str) -> Work[dict[int, Record]]:
-    """Each recorded step's metrics, with this one among them. It may take a replay to get it."""
-    history = timeline.history
-    yield from history.catch_up()
-    yield from timeline.measure_again(history.follow(metric))
-    return {step: known for step in history.records if (known := history.known(step, metric))}
-
-
 def curve(records: Mapping[int, Record], split: str, metric: str) -> tuple[Array, Array]:
     steps = sorted(step for step in records if metric in records[step].get(split, ()))
     return np.array(steps), np.array([records[step][split][metric] for step in steps])
@@ -64,7 +55,7 @@ def content(debugger: Debugger) -> Work[LossContent]:
     timeline, step, display = debugger.timeline, debugger.state.step, debugger.display
     history, metric = timeline.history, metric_shown(debugger, display.accuracy)
     now = yield from record_now(debugger, metric)
-    records = (yield from records_of(timeline, metric)) | {step: now}
+    records = (yield from timeline.records_of(metric)) | {step: now}
     if display.playing:  # The curve beyond the cursor would give the outcome away.
         records = {at: record for at, record in records.items() if at <= step}
     # The axis doubles as the run grows, so early updates can be seen and the curve seldom jumps.

@@ -7,11 +7,11 @@ from itertools import zip_longest
 from typing import Any
 
 from ...data.row_edits import RowEdits
-from ...data.spelling import counted
 from ...debugger.debugger import Debugger
 from ...debugger.parsing import show_value
 from ...debugger.runs import Run
 from ...debugger.work import Work
+from ...figures import counted
 from ..mentions import Mention, mention
 from ..pane import Pane, always
 from .comparison import compare

@@ -9,7 +9,7 @@ from ...debugger.debugger import Debugger
 from ...debugger.timeline.history import Record
 from ...debugger.work import Work
 from ...models.training.batches import Batches
-from ..overview.loss import curve, explodes, metric_shown, records_of
+from ..overview.loss import curve, explodes, metric_shown
 from ..pane import Pane, always
 from ..scoring import is_recorded, metrics_now
 from .runs import compared
@@ -75,7 +75,7 @@ def _records(debugger: Debugger, number: int, metric: str) -> Work[dict[int, Rec
         return records
     if metric not in run.timeline.learner.metric_names:
         return {}
-    return (yield from records_of(run.timeline, metric))
+    return (yield from run.timeline.records_of(metric))
 
 
 PANE = Pane(content, always)

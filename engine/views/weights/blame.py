@@ -6,8 +6,8 @@ import numpy as np
 
 from ...data.dataset import Dataset
 from ...debugger.debugger import Debugger
-from ...debugger.explain.blame import blame
-from ...debugger.explain.pushes import Pushes
+from ...debugger.explain.pushes.blame import blame
+from ...debugger.explain.pushes.pushes import Pushes
 from ...debugger.work import Work
 from ...models.weight_names import name_of
 from ..mentions import Mention, mention

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Rows
+from ...arrays import Array, Rows, evenly
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work, part
 from ...models.learner import Learner
 from ...models.state import State
 from ...models.weight_names import name_of
 from ..pane import Pane, has_examples
-from ..picking import affordable, evenly
+from ..picking import affordable
 
 CURVES = 6  # the most examples that get a curve of their own
 ROWS, MICROSECONDS = 200, 500  # the most rows, and the most time, for the mean at one value

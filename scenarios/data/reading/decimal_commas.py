@@ -1,6 +1,7 @@
 """Tells commas that part cells from commas inside numbers, as in `1,5 2,25`."""
 
-from ....engine.data.table import quoted
+from stepgrad.engine.data.spelling import quoted
+
 from .cutting import SPACES
 from .grid import Cells, Grid, fits_numbers, is_number, share_fitting, usual_width
 from .request import Request

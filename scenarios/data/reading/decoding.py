@@ -5,7 +5,8 @@ import io
 import re
 from typing import NamedTuple
 
-from ....engine.data.table import quoted
+from stepgrad.engine.data.spelling import quoted
+
 from ....engine.errors import UserError
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")

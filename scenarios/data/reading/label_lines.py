@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from ....engine.data.table import Table, plain_name, quoted
+from stepgrad.engine.data.spelling import quoted
+from stepgrad.engine.data.table import Table, plain_name
+
 from .building import build
 from .cutting import split_on_spaces
 from .grid import Grid, fits_numbers, usual_width

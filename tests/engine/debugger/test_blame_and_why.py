@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from setups import NUMBERS, WORDS, bits, points, scenario, texts
 from stepgrad.engine.data.inputs import SparseInputs
-from stepgrad.engine.debugger.explain.blame import blame
+from stepgrad.engine.debugger.explain.pushes.blame import blame
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.models.weight_names import find_weight
 from stepgrad.scenarios import load

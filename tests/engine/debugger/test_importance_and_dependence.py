@@ -8,7 +8,7 @@ import pytest
 import shop
 from setups import stepgrad, write_rows
 from stepgrad.engine.arrays import stream
-from stepgrad.engine.debugger.explain.swapping import sample
+from stepgrad.engine.debugger.explain.columns.swapping import sample
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.views.examples import dependence, importance
 from stepgrad.scenarios import UserError, load

@@ -8,9 +8,9 @@ from encoder_cases import ENCODERS, case
 from setups import NUMBERS, WORDS, bits, points, scenario, texts
 from stepgrad.engine.autograd import Op, ops
 from stepgrad.engine.data.inputs import SparseInputs
-from stepgrad.engine.debugger.explain import stretches
-from stepgrad.engine.debugger.explain.blame import blame
-from stepgrad.engine.debugger.explain.influence import influence
+from stepgrad.engine.debugger.explain.pushes import stretches
+from stepgrad.engine.debugger.explain.pushes.blame import blame
+from stepgrad.engine.debugger.explain.pushes.influence import influence
 from stepgrad.engine.debugger.timeline.checkpoints import Checkpoints
 from stepgrad.engine.debugger.timeline.timeline import Timeline
 from stepgrad.engine.debugger.work import finish

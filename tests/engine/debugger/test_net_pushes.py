@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from setups import NUMBERS, WORDS, points, scenario, texts
-from stepgrad.engine.debugger.explain import net_pushes
+from stepgrad.engine.debugger.explain.pushes import net_pushes
 from stepgrad.scenarios import load
 from textbook import Optimizer
 

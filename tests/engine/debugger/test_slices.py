@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import fisher_exact
 from setups import texts
-from stepgrad.engine.debugger.explain import slices
+from stepgrad.engine.debugger.explain.rows import slices
 from stepgrad.engine.debugger.work import finish
 from stepgrad.scenarios import load
 

@@ -2,8 +2,8 @@
 
 import pytest
 from setups import dotted
-from stepgrad.engine.debugger import quantities
 from stepgrad.engine.debugger.commands import execute
+from stepgrad.engine.debugger.quantities import lookup as quantities
 from stepgrad.engine.debugger.timeline import measuring
 from stepgrad.scenarios import load
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from stepgrad.engine.debugger.commands.playback import perform
 from stepgrad.engine.debugger.debugger import Debugger
 from stepgrad.engine.debugger.lessons import tour as tours
 from stepgrad.engine.debugger.lessons.forking import fork
 from stepgrad.engine.debugger.lessons.script import route
-from stepgrad.engine.debugger.playback import perform
 from stepgrad.engine.debugger.runs import Run
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.errors import UserError

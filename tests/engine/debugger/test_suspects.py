@@ -8,7 +8,7 @@ import pytest
 from mislabelled import CLASSES, clusters, noisy, numbers_in
 from setups import WORDS, bits, dotted, scenario, stepgrad, write_rows
 from stepgrad.engine.debugger.commands import execute
-from stepgrad.engine.debugger.explain.label_noise import label_noise, rows_to_drop
+from stepgrad.engine.debugger.explain.rows.label_noise import label_noise, rows_to_drop
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.errors import UserError
 from stepgrad.scenarios import load

@@ -22,10 +22,10 @@ from encoder_cases import (
 )
 from numpy.testing import assert_allclose, assert_array_equal
 from stepgrad.engine.data.table import Table
-from stepgrad.engine.debugger.explain.blame import blame
+from stepgrad.engine.debugger.explain.pushes.blame import blame
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.errors import UserError
-from stepgrad.engine.models.heads import attention_maps, heads, silenced
+from stepgrad.engine.models.language.heads import attention_maps, heads, silenced
 from stepgrad.engine.models.weight_names import find_weight, name_of
 from stepgrad.scenarios import load_model
 

@@ -28,7 +28,7 @@ from encoder_cases import (
 from gradcheck import check_op
 from numpy.testing import assert_allclose, assert_array_equal
 from stepgrad.engine.data.table import Table
-from stepgrad.engine.debugger.explain.blame import blame
+from stepgrad.engine.debugger.explain.pushes.blame import blame
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.errors import UserError
 from stepgrad.engine.layers.catalog import AnyLayer

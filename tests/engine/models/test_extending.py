@@ -10,13 +10,13 @@ from setups import points, scenario, stepgrad
 from stepgrad.engine.autograd import Node, Op, ops
 from stepgrad.engine.autograd.losses import probabilities
 from stepgrad.engine.data.tasks import Task
-from stepgrad.engine.debugger.explain.blame import blame
+from stepgrad.engine.debugger.explain.pushes.blame import blame
 from stepgrad.engine.debugger.timeline.timeline import Timeline
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.layers.layer import Block, Layer
 from stepgrad.engine.layers.weights import LayerWeights, Parameter
 from stepgrad.engine.models.catalog import LEARNERS
-from stepgrad.engine.models.explanation import Term
+from stepgrad.engine.models.explaining.explanation import Term
 from stepgrad.engine.models.learner import Learner
 from stepgrad.engine.models.network import Network
 from stepgrad.engine.models.parameters import Parameters

@@ -10,8 +10,8 @@ from languages import MODELS, model_of, words
 from setups import bits
 from stepgrad.engine.debugger.timeline.history import History
 from stepgrad.engine.debugger.work import finish
+from stepgrad.engine.models.language.bigram_counts import pair_loss
 from stepgrad.engine.models.settings import Train
-from stepgrad.engine.models.token_counts import pair_loss
 from stepgrad.engine.models.training.batches import Batches
 from stepgrad.engine.models.training.token_loss import NEXT_TOKEN
 from stepgrad.scenarios import UserError, load

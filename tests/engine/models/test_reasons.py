@@ -10,7 +10,7 @@ import shop
 from setups import WORDS, scenario, texts
 from stepgrad.engine.data.inputs import as_inputs
 from stepgrad.engine.features.origins import origins
-from stepgrad.engine.models.shapley import shapley_values
+from stepgrad.engine.models.explaining.shapley import shapley_values
 from stepgrad.scenarios import load
 
 NETWORK = {"model__hidden": [8, 8], "model__activation": "relu"}

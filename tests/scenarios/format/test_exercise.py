@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 from setups import stepgrad
-from stepgrad.engine.debugger.exercise import Exercise, Goal
+from stepgrad.engine.debugger.lessons.exercise import Exercise, Goal
 from stepgrad.scenarios import UserError, load
 
 

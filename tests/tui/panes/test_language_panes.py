@@ -14,7 +14,7 @@ from rich.cells import cell_len
 from stepgrad.engine.debugger.parsing import write_prompt
 from stepgrad.engine.debugger.work import as_work, finish
 from stepgrad.engine.errors import UserError
-from stepgrad.engine.models.word_vectors import steady_plane
+from stepgrad.engine.models.language.word_vectors import steady_plane
 from stepgrad.engine.views import layout
 from stepgrad.engine.views.catalog import PANES
 from stepgrad.scenarios import load

@@ -1,0 +1,1 @@
+"""Which training rows made a weight (`blame`) or a prediction (`influence`). Start at pushes.py."""

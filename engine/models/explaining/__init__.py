@@ -1,0 +1,1 @@
+"""Why a model gave one prediction: its features' parts, and those of a table's columns."""
