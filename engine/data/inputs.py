@@ -72,9 +72,6 @@ class DenseInputs(Inputs):
         """A copy in float32. To convert each batch afresh takes a tenth of a wide update."""
         return self.matrix.astype(np.float32)
 
-    def batch(self, rows: Rows) -> tuple[Array, None]:
-        return self.matrix.take(rows, 0), None
-
     def row(self, index: int) -> tuple[Rows, Array]:
         return np.arange(self.width), self.matrix[index]
 

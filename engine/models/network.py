@@ -47,7 +47,7 @@ class GradientLearner(Learner):
     ) -> None:
         super().__init__(dataset, model, train)
         self.parameters = architecture.parameters
-        self.tracer = self._tracer = Tracer(architecture, dataset, train, loss)
+        self.tracer = self._tracer = Tracer(architecture, dataset, self.batches, train, loss)
         costs = Costs(self._tracer, self.batches.size, train)
         self.row_cost, self.step_cost = costs.row, costs.step
         self._loop = (TokenLoop if dataset.task.per_token else Loop)(self._tracer, self.batches)

@@ -42,7 +42,12 @@ class Trace:
 
 class Tracer:
     def __init__(
-        self, architecture: Architecture, dataset: Dataset, train: Train, loss: Loss | None
+        self,
+        architecture: Architecture,
+        dataset: Dataset,
+        batches: Batches,
+        train: Train,
+        loss: Loss | None,
     ) -> None:
         self._architecture, self._built, self.dataset = architecture, architecture.built, dataset
         self.graph, self.parameters = architecture.graph, architecture.parameters
@@ -52,7 +57,7 @@ class Tracer:
         self.edges: list[Edge] = edges_of(self.graph)
         self.objective = objective_for(dataset, train, loss)
         self.sparse = self._sparse_parameter()
-        self._batches, self._seed = Batches.of(dataset, train), train.seed
+        self._batches, self._seed = batches, train.seed
         self.has_noise = bool(self._built.noises)
         self._scoring, self.dtype = Graph(self.scores), architecture.dtype
         if dataset.inputs.lengths is not None or not dataset.inputs.sparse:

@@ -18,7 +18,8 @@ from ...models.learner import Learner
 from ...models.state import State
 from ...models.weight_names import typed_weight
 from ..parsing import show_value
-from ..quantities.lookup import Quantity, prepare, quantity
+from ..quantities.lookup import quantity
+from ..quantities.quantity import Quantity, prepare
 from ..runs import Run
 from ..work import Work
 

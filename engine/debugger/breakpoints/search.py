@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ...models.state import State
-from ..quantities.lookup import prepare
+from ..quantities.quantity import prepare
 from ..timeline.timeline import Timeline
 from ..work import Work, part
 from .conditions import Condition

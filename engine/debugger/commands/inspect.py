@@ -7,7 +7,8 @@ from ...views.graph.plot import describe_plot, functions
 from ...views.layout import panes, reveal, visible
 from ..debugger import Debugger
 from ..parsing import echo, read_example, read_inputs, show_value
-from ..quantities.lookup import prepare, quantity, quantity_names
+from ..quantities.lookup import quantity, quantity_names
+from ..quantities.quantity import prepare
 from ..work import Work
 from .command import Reply, command
 

@@ -120,12 +120,15 @@ def _copied_texts(evidence: Evidence, rows: Rows, only_if_many: bool) -> Work[Co
         )
 
     counts = Counter(chain.from_iterable(words(evidence.sample("train", 300).tolist())))
-    wanted = dict(zip(rows.tolist(), map(set, words(rows.tolist())), strict=True))
-    holders = defaultdict(list)
-    for row, own in wanted.items():
-        rarest = sorted(own, key=lambda word: (counts.get(word, 0), -len(word), word))[:KEYS]
-        for pair in combinations(sorted(rarest), 2 if rarest[1:] else 1):
-            holders[pair].append(row)
+    wanted, holders = {}, defaultdict(list)
+    for start in range(0, len(rows), BLOCK_TEXTS):
+        some = rows[start : start + BLOCK_TEXTS].tolist()
+        for row, found in zip(some, words(some), strict=True):
+            wanted[row] = own = set(found)
+            rarest = sorted(own, key=lambda word: (counts.get(word, 0), -len(word), word))[:KEYS]
+            for pair in combinations(sorted(rarest), 2 if rarest[1:] else 1):
+                holders[pair].append(row)
+        yield 0.0
     keys, copies = set(chain.from_iterable(holders)), defaultdict(list)
     for start in range(0, len(train), BLOCK_TEXTS):
         if only_if_many and start >= max(SEARCHED_SHARE * len(train), 1500) and len(copies) < 2:

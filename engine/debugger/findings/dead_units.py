@@ -1,10 +1,9 @@
 """ReLU units that give 0 for every example. No gradient reaches them, so they never recover."""
 
-from ...models.state import State
 from ..work import Work
 from .evidence import Evidence
 from .finding import Finding, Kind, Remedy
-from .remedies import fresh_weights, lighter_penalties, lower_rates
+from .remedies import for_idle_units, lighter_penalties
 from .underfitting import penalty_is_heavy
 
 # These are shares of a layer's units. A few dead ones are normal, and cost nothing.
@@ -16,17 +15,14 @@ def check(evidence: Evidence) -> Work[Finding | None]:
     # A penalty switches units off on purpose. If it goes too far, the penalty is the fault.
     if not evidence.timeline.frontier or penalty_is_heavy(evidence):
         return None
-    for index, layer in enumerate(evidence.layers):
+    for layer in evidence.layers:
         dead, units = int(layer.dead.sum()), len(layer.dead)
         is_spared = (evidence.train.l1 or evidence.train.l2 or units < FEW_UNITS) and dead < units
-        least = HARMFUL if evidence.struggles else 2 if is_spared else GRAVE
-        if dead < least * units or not layer.block.traits.continuous:
+        is_grave = dead >= GRAVE * units and not is_spared
+        is_fault = dead >= HARMFUL * units if evidence.struggles else is_grave
+        if not (is_fault and layer.block.traits.continuous):
             continue
-
-        def holds(state: State, index: int = index) -> bool:
-            return evidence.layers_at(state)[index].dead.mean() >= HARMFUL
-
-        step = yield from evidence.onset(holds)
+        step = yield from evidence.onset_in(layer, lambda then: then.dead.mean() >= HARMFUL)
         when = "from the start" if step == 0 else f"by step {step}"
         message = (
             f"{dead} of the {units} units of {layer.name} are dead: {layer.units(layer.dead)}. "
@@ -38,9 +34,8 @@ def check(evidence: Evidence) -> Work[Finding | None]:
 
 
 def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
-    leaky = [Remedy({"model.activation": "leaky-relu"})] if evidence.learner.model.hidden else []
-    slower = lower_rates(evidence.train)[:2] if finding.step else []
-    return [*fresh_weights(evidence), *slower, *leaky, *lighter_penalties(evidence.train)[:1]]
+    lighter = lighter_penalties(evidence.train)[:1]
+    return for_idle_units(evidence, finding, "leaky-relu") + lighter
 
 
 KIND = Kind(

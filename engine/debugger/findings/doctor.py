@@ -70,7 +70,7 @@ def _settings(run: Run, remedy: Remedy) -> dict[str, Any]:
 
 def _measured(evidence: Evidence, finding: Finding, remedy: Remedy, trial: Run) -> Cure:
     old, new = evidence.learner, trial.timeline.learner
-    split = "validation" if len(old.dataset.splits["validation"]) else "train"
+    split = old.dataset.judging_split
     before = old.measure(evidence.state, old.dataset.splits[split])
     after = new.measure(trial.timeline.state, new.dataset.splits[split])
     metric = _metric(evidence, finding, trial, before, after)

@@ -143,6 +143,11 @@ class Evidence:
     def layers_at(self, state: State) -> list[LayerHealth]:
         return [] if self.is_toy else layer_health(self.learner, state, self.sample("train"))
 
+    def onset_in(self, layer: LayerHealth, holds: Callable[[LayerHealth], bool]) -> Work[int]:
+        """As `onset`, for something that is true of one of `layers`."""
+        index = self.layers.index(layer)
+        return self.onset(lambda state: holds(self.layers_at(state)[index]))
+
     def onset(self, holds: Callable[[State], bool]) -> Work[int]:
         """A step at which something became true that is true of the judged model.
 

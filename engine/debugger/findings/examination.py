@@ -12,7 +12,7 @@ from ..timeline.timeline import Timeline
 from ..work import T, Work, as_work, part
 from .finding import Finding
 
-HELD_BACK = "This puzzle holds its findings back until its last hint. `hint` gives the next one."
+HELD_BACK = "This puzzle holds its findings back until its last hint. `:hint` gives the next one."
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from .finding import Finding, Kind, Remedy
 from .fit import SURE, Scored, agreement, answers_of, targets_of
 from .imbalance import RARE
 from .phrases import percent
+from .remedies import LARGER_NETWORK
 
 SIGN_OF_SKILL = 2.5  # standard errors
 FEWEST_ROWS = 10
@@ -78,8 +79,7 @@ def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
         or evidence.text_fit
     ):
         return []
-    network = {"model.hidden": [64, 64], "model.activation": "relu"}
-    return [Remedy(network | {"train.optimizer": "adam", "train.rate": 0.003})]
+    return [Remedy(dict(LARGER_NETWORK))]
 
 
 KIND = Kind("no-skill", check, remedies, explains=("imbalance", "label-noise", "overfitting"))

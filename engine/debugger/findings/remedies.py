@@ -6,11 +6,18 @@ from typing import Any
 from ...figures import brief
 from ...models.settings import Train
 from .evidence import Evidence
-from .finding import Remedy
+from .finding import Finding, Remedy
 from .phrases import listed
 
 # A learning rate that suits most small models whose inputs are standardised.
 USUAL_RATES = {"sgd": 0.1, "momentum": 0.01, "adagrad": 0.3, "adam": 0.01, "adamw": 0.01}
+# This can follow most patterns in a table.
+LARGER_NETWORK: dict[str, Any] = {
+    "model.hidden": [64, 64],
+    "model.activation": "relu",
+    "train.optimizer": "adam",
+    "train.rate": 0.003,
+}
 
 
 def usual_rate(train: Train) -> float:
@@ -39,6 +46,13 @@ def fresh_weights(evidence: Evidence) -> list[Remedy]:
     if any(not edit.is_setting for edit in evidence.timeline.edits):
         return [Remedy({}, "train again, without the edits to the weights")]
     return []
+
+
+def for_idle_units(evidence: Evidence, finding: Finding, activation: str) -> list[Remedy]:
+    """Whether the first weights or the updates left them so, another activation may help."""
+    other = [Remedy({"model.activation": activation})] if evidence.learner.model.hidden else []
+    slower = lower_rates(evidence.train)[:2] if finding.step else []
+    return [*fresh_weights(evidence), *slower, *other]
 
 
 def lighter_penalties(train: Train) -> list[Remedy]:

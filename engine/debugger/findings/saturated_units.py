@@ -1,12 +1,12 @@
 """Units such as tanh that sit at a limit, where they are flat and pass almost no gradient."""
 
 from ...figures import brief
-from ...models.state import State
 from ..work import Work
 from .evidence import Evidence
 from .finding import Finding, Kind, Remedy
 from .phrases import percent
-from .remedies import fresh_weights, lower_rates
+from .remedies import for_idle_units
+from .units import LayerHealth
 
 # A unit that has learned a sharp boundary is often at a limit. That is a fault only if it was there
 # before it learned anything, or if the model then fits badly.
@@ -18,17 +18,15 @@ def check(evidence: Evidence) -> Work[Finding | None]:
     if not evidence.timeline.frontier:
         return None
     for index, layer in enumerate(evidence.layers):
-
-        def holds(state: State, index: int = index) -> bool:
-            return evidence.layers_at(state)[index].flat.mean() >= MOSTLY
-
-        if layer.flat.mean() < MOSTLY:
+        if not _is_saturated(layer):
             continue
         is_chosen = isinstance(model.init, list)
-        at_first = not is_chosen and holds((yield from evidence.state_at(0)))
+        at_first = not is_chosen and _is_saturated(
+            evidence.layers_at((yield from evidence.state_at(0)))[index]
+        )
         if not (at_first or evidence.struggles):
             continue
-        step = yield from evidence.onset(holds)
+        step = yield from evidence.onset_in(layer, _is_saturated)
         why = f"That was so by step {step}."
         if step == 0:
             scale = f" (model.init_scale is {brief(model.init_scale)})" if model.init_scale else ""
@@ -42,10 +40,12 @@ def check(evidence: Evidence) -> Work[Finding | None]:
     return None
 
 
+def _is_saturated(layer: LayerHealth) -> bool:
+    return layer.flat.mean() >= MOSTLY
+
+
 def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
-    relu = [Remedy({"model.activation": "relu"})] if evidence.learner.model.hidden else []
-    slower = lower_rates(evidence.train)[:2] if finding.step else []
-    return [*fresh_weights(evidence), *slower, *relu]
+    return for_idle_units(evidence, finding, "relu")
 
 
 KIND = Kind(

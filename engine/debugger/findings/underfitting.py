@@ -7,7 +7,7 @@ from .evidence import Evidence
 from .finding import Finding, Kind, Remedy
 from .fit import Contest
 from .phrases import percent
-from .remedies import fresh_weights, lighter_penalties, rates
+from .remedies import LARGER_NETWORK, fresh_weights, lighter_penalties, rates
 
 HEAVY = {"l2": 0.05, "l1": 0.02}  # for inputs of size 1; sparse ones are far smaller
 SPARSE_SHARE = 0.02
@@ -119,8 +119,7 @@ def remedies(evidence: Evidence, finding: Finding) -> list[Remedy]:
     longer = {"train.epochs": max(4 * epochs, min(-(-1000 // per_epoch), 200))}
     if train.schedule == "exponential":  # Otherwise the added epochs would have no rate left.
         longer["train.decay"] = round(train.decay ** (epochs / longer["train.epochs"]), 4)
-    larger = {"model.hidden": [64, 64], "model.activation": "relu"}
-    larger |= {"train.optimizer": "adam", "train.rate": 0.003, "train.schedule": "constant"}
+    larger = LARGER_NETWORK | {"train.schedule": "constant"}
     found = [Remedy(longer), *rates([10 * train.rate])]
     if not evidence.text_fit and (sum(model.hidden) < 128 or _is_linear(evidence)):
         more = longer if evidence.timeline.frontier < 1000 else {}

@@ -14,7 +14,7 @@ from .phrases import listed
 MOST_ROWS, FEWEST_ROWS = 300, 30
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LayerHealth:
     block: Block
     dead: Array  # for each unit, whether it gives 0 for every row

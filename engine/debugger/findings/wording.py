@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from ...data.metric_names import OF_ANSWERS
+from ...data.metric_names import OF_ANSWERS, spoken
 from ...data.metrics import merit
 from ...figures import brief
 from ..explain.rows.suspects import can_rank
@@ -40,7 +40,7 @@ def effect(kind: str, cure: Cure) -> str:
     """Such as "Validation accuracy 61.2% → 93.4%."."""
     split = "Training" if cure.split == "train" else "Validation"
     before, after = (_figure(cure.metric, value) for value in (cure.before, cure.after))
-    said = f"{split} {cure.metric.replace('_', ' ')} {before} → {after}."
+    said = f"{split} {spoken(cure.metric)} {before} → {after}."
     if not (why := KINDS[kind].why_lower):
         return said
     if merit(cure.metric, cure.after) < merit(cure.metric, cure.before):

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,28 +17,14 @@ from ...models.weight_names import has_arrow, some_names, typed_weight
 from ..explain.shown_graph import shown_graph
 from ..parsing import read_inputs
 from ..runs import Run
-from ..work import Work, finish, part
+from ..work import Work, finish
+from .quantity import Quantity
 from .slow_metrics import SLOW, slow_metric
 from .tokens import token_quantity, without_head
 
 OF_AN_EXAMPLE = ("prediction", "confidence", "score", "loss", "margin")
 BARE_METRICS = ("loss", "accuracy")  # With no split named, these are of the training rows.
 SORTING = 0.03  # microseconds for each row
-
-
-@dataclass(frozen=True)
-class Quantity:
-    read: Callable[[State], Any]
-    cost: float = 0.0  # roughly how many microseconds one reading takes
-    is_label: bool = False  # whether it is compared as text, and not as a number
-    # Jobs that do the slow part of a reading, so that `read` then answers at once.
-    ahead: tuple[Callable[[State], Work[Any]], ...] = ()
-
-
-def prepare(jobs: Sequence[Callable[[State], Work[Any]]], state: State) -> Work[None]:
-    """Run the jobs that are `ahead` of a reading. A key can interrupt these, unlike `read`."""
-    for done, job in enumerate(jobs):
-        yield from part(job(state), done / len(jobs), 1 / len(jobs))
 
 
 def quantity(run: Run, text: str) -> Quantity:
@@ -62,7 +46,7 @@ def quantity(run: Run, text: str) -> Quantity:
         read, *ahead = (without_head(learner, altered[2], x) for x in (whole.read, *whole.ahead))
         return replace(whole, read=read, ahead=tuple(ahead))
     if of_tokens := token_quantity(learner, text):
-        return Quantity(*of_tokens)
+        return of_tokens
     if word in OF_AN_EXAMPLE and rest:
         return _of_example(run, word, rest)
     split = text.partition(".")[0]

@@ -6,7 +6,7 @@ attention 1 to 6 of abcde>  validation.loss without head 1
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -21,16 +21,12 @@ from ...models.learner import Learner
 from ...models.state import State
 from ..parsing import read_count, read_inputs, read_prompt
 from ..typed_tokens import read_head, read_token, require_heads
+from .quantity import Quantity
 
 T = TypeVar("T")
 
 
-class Reader(NamedTuple):
-    read: Callable[[State], float]
-    cost: float  # roughly how many microseconds one reading takes
-
-
-def token_quantity(learner: Learner, text: str) -> Reader | None:
+def token_quantity(learner: Learner, text: str) -> Quantity | None:
     """None if the text has none of these forms, or the model reads no sequence of tokens."""
     if learner.dataset.inputs.lengths is None:
         return None
@@ -40,27 +36,27 @@ def token_quantity(learner: Learner, text: str) -> Reader | None:
     return None
 
 
-def _probability(learner: Learner, name: str, prompt: str) -> Reader:
+def _probability(learner: Learner, name: str, prompt: str) -> Quantity:
     language = require_language(learner.language)
     token, texts = read_token(learner.dataset, name), language.read(read_prompt(prompt))
-    return Reader(
+    return Quantity(
         lambda state: float(language.next_probabilities(state.weights, texts)[token]),
         30 + learner.row_cost,
     )
 
 
-def _count(learner: Learner, second: str, first: str) -> Reader:
+def _count(learner: Learner, second: str, first: str) -> Quantity:
     require_language(learner.language)
     dataset = learner.dataset
     count = int(follower_counts(dataset, read_token(dataset, first))[read_token(dataset, second)])
-    return Reader(lambda state: count, 0)
+    return Quantity(lambda state: count, 0)
 
 
-def _similarity(learner: Learner, first: str, second: str) -> Reader:
+def _similarity(learner: Learner, first: str, second: str) -> Quantity:
     if not (learner.tracer and learner.tracer.blocks_of(Embedding, Form.TOKENS)):
         raise UserError("This model has no embedding, and so no vectors to compare.")
     pair = [read_token(learner.dataset, word) for word in (first, second)]
-    return Reader(
+    return Quantity(
         lambda state: float(
             cosines_with(word_vectors(learner.parameters, state.weights)[pair], 0)[1]
         ),
@@ -68,7 +64,7 @@ def _similarity(learner: Learner, first: str, second: str) -> Reader:
     )
 
 
-def _attention(learner: Learner, name: str, place: str, text: str) -> Reader:
+def _attention(learner: Learner, name: str, place: str, text: str) -> Quantity:
     """The share of its attention that the last token of a text gives to one of the tokens."""
     head, inputs = read_head(learner, name), read_inputs(learner.dataset, text)
     tracer, seen = learner.tracer, read_count(place)
@@ -80,7 +76,7 @@ def _attention(learner: Learner, name: str, place: str, text: str) -> Reader:
             raise UserError(f"There is no token {seen}. Give one from 1 to {len(shares)}.")
         return float(shares[seen - 1])
 
-    return Reader(read, 30 + learner.row_cost)
+    return Quantity(read, 30 + learner.row_cost)
 
 
 def without_head(learner: Learner, name: str, read: Callable[[State], T]) -> Callable[[State], T]:
@@ -92,7 +88,7 @@ def without_head(learner: Learner, name: str, read: Callable[[State], T]) -> Cal
     )
 
 
-_FORMS: list[tuple[str, Callable[..., Reader]]] = [
+_FORMS: list[tuple[str, Callable[..., Quantity]]] = [
     (r'probability (\S+|" ") after (.+)', _probability),
     (r'count (\S+|" ") after (.+)', _count),
     (r'similarity (\S+|" ") to (.+)', _similarity),

@@ -28,9 +28,8 @@ from .units import LINE_BREAK, Read, Unit, composed, numbered, token_bounds, vis
 TEXT, BEFORE = "text", "before"  # The columns. Only a stream has the second.
 UNSEEN = "<unseen>"  # It stands for the tokens that the vocabulary leaves out.
 LONGEST = 100  # the most characters that a message quotes
-FEW_TOKENS = (
-    512  # With no more than these, cutting the embedding to a batch costs more than it saves.
-)
+# With no more tokens than these, cutting the embedding to a batch costs more than it saves.
+FEW_TOKENS = 512
 
 
 class Texts(Sequences):

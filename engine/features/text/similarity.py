@@ -12,7 +12,7 @@ from ...data.table import Table
 from ...spec import Positive
 from ..template import Fitted, Resources, Template, Training
 from .grams import Counts
-from .vocabulary import Lengths, most_common
+from .vocabulary import Lengths, most_common, smoothed_idf
 from .words import Characters, Words
 
 COMMONEST = 20_000  # n-grams whose frequency is stored; any other counts as rare
@@ -52,7 +52,7 @@ class Similarity(Template, frozen=True, kw_only=True, tag="similarity"):
         common = most_common(texts_with, 2, COMMONEST)
         rare = float(np.log((1 + len(texts)) / 2) + 1)
         idf = np.full(counts.width, rare)
-        idf[common] = np.log((1 + len(texts)) / (1 + texts_with[common])) + 1
+        idf[common] = smoothed_idf(len(texts), texts_with[common])
         cosines = _cosines(counts, idf)
         known = cosines[training.rows]
         state = {

@@ -12,7 +12,7 @@ from ...data.table import Table
 from ..template import Fitted, ParsedWord, Resources, Span
 from .grams import Counts, Tokens, count_grams
 from .tokens import plain
-from .vocabulary import Lengths, Vocabulary, gram_spans
+from .vocabulary import BagOfItems, Lengths, gram_spans
 
 
 def places(text: str, parse: Sequence[ParsedWord]) -> Iterator[tuple[int, int]]:
@@ -37,7 +37,7 @@ def places(text: str, parse: Sequence[ParsedWord]) -> Iterator[tuple[int, int]]:
             yield start, at
 
 
-class Syntax(Vocabulary, frozen=True, kw_only=True):
+class Syntax(BagOfItems, frozen=True, kw_only=True):
     """A subclass gives each parsed word a symbol, or "" for none."""
 
     column: str

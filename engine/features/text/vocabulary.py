@@ -25,11 +25,16 @@ Lengths = Annotated[list[Annotated[int, Meta(ge=1, le=12)]], Meta(min_length=1)]
 
 
 def most_common(rows_with: Array, min_count: int, max_items: int | None) -> Array:
-    """The items in at least `least` rows, cut to the `most` commonest; ties go to the earlier."""
+    """The items in at least `min_count` rows, cut to the commonest. Ties go to the earlier."""
     items = np.flatnonzero(rows_with >= min_count)
     if max_items is not None and len(items) > max_items:
         items = np.sort(items[np.argsort(-rows_with[items], kind="stable")[:max_items]])
     return items
+
+
+def smoothed_idf(rows: int, rows_with: Array) -> Array:
+    """The inverse document frequency, as scikit-learn defines it."""
+    return np.log((1 + rows) / (1 + rows_with)) + 1
 
 
 def gram_spans(
@@ -52,7 +57,7 @@ def gram_spans(
     return spans
 
 
-class Vocabulary(Template, frozen=True, kw_only=True):
+class BagOfItems(Template, frozen=True, kw_only=True):
     """A subclass counts the items; this chooses among them and gives them their values."""
 
     value: Literal["count", "binary", "tfidf"] = "count"
@@ -92,8 +97,7 @@ class Vocabulary(Template, frozen=True, kw_only=True):
 
         scale = np.ones(len(items))
         if self.value == "tfidf":
-            # This is the smoothed inverse document frequency, as scikit-learn defines it.
-            scale = np.log((1 + len(training.rows)) / (1 + rows_with[items])) + 1
+            scale = smoothed_idf(len(training.rows), rows_with[items])
         if self.bayes:
             scale *= self.log_count_ratio(counts, items, rows_with[items], training)
         state = {"scale": scale.tolist()} if self.value == "tfidf" or self.bayes else {}

@@ -13,7 +13,7 @@ from ...data.table import Table
 from ..template import Fitted, Resources, Span
 from .grams import Counts, Tokens, count_grams, stacked, stretches, within_limit
 from .tokens import STOP_WORDS, Mask, Tokenizer, plain, stemmer
-from .vocabulary import Lengths, Vocabulary, gram_spans
+from .vocabulary import BagOfItems, Lengths, gram_spans
 
 EDGE = "·"  # This stands for the start or the end of a word.
 
@@ -28,7 +28,7 @@ def _narrow(counts: Any) -> Any:
     return counts
 
 
-class WordGrams(Vocabulary, frozen=True, kw_only=True):
+class WordGrams(BagOfItems, frozen=True, kw_only=True):
     """The settings that decide what counts as the same word."""
 
     n: Lengths = field(default_factory=lambda: [1])
@@ -85,7 +85,7 @@ class Words(WordGrams, frozen=True, kw_only=True, tag="words"):
         return gram_spans(self.column, located, self.n, self.prefix, fitted.names, items=items)
 
 
-class Characters(Vocabulary, frozen=True, kw_only=True, tag="characters"):
+class Characters(BagOfItems, frozen=True, kw_only=True, tag="characters"):
     """Each run of n characters, which catches endings, misspellings and CAPITALS."""
 
     column: str
