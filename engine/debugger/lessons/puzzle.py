@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...errors import UserError
 from ..debugger import Debugger
 from ..runs import Run
-from .card import Card, Narration, Note
+from .card import HAND_IN, Card, Narration, Note
 from .exercise import WEIGHTS, Exercise
 from .goals import Goals
 from .hints import Hints
@@ -39,19 +39,20 @@ class Puzzle(Goals):
         return self._is_at_end and super().done
 
     def narration(self, title: str) -> Narration:
-        card = self.card
+        card, trains = self.card, not self._is_by_hand
         if self.done:
-            keys = [("]", "next puzzle")] * self.is_in_series + [AGAIN]
-            return Narration(title, "", 0, 0, False, card, tuple(keys))
+            keys = ("]", "next puzzle") if self.is_in_series else HAND_IN, AGAIN
+            return Narration(title, "", 0, 0, False, card, keys, trains=trains)
         keys = [(self._to_the_end, ONWARD[self._to_the_end])] * (not self._is_at_end)
         keys += [("h", "hint")] * card.has_hints + [AGAIN] + [("]", "skip")] * self.is_in_series
-        return Narration(title, self._exercise.task, 0, 0, False, card, tuple(keys))
+        return Narration(title, self._exercise.task, 0, 0, False, card, tuple(keys), trains=trains)
 
     @property
     def card(self) -> Card:
         card = super().card
         if self.done:
-            return replace(card, note=Note("right", f"Solved. {self._exercise.solved}".rstrip()))
+            said = self._exercise.solved or "`w` saves it as a file, to hand in."
+            return replace(card, note=Note("right", f"Solved. {said}"))
         if super().done and not (self._is_moving or card.note):
             said = "That holds at this step, but must hold where training ends."
             said += f" `{self._to_the_end}` goes there."
