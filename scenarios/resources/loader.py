@@ -45,6 +45,7 @@ class ResourceLoader:
         self.on_progress = progress
         self.lexicons = dict(lexicons)  # the user's lists; run files store them and pass them back
         self.access = access or Access()
+        self.is_typing = False  # whether a text may be only the start of what the user means
         self._stored_parses: dict[str, StoredParses] = {}
         # Taken before any call, since a function that keeps a cache is not the same afterwards.
         self.function_hashes: dict[str, str] = {}
@@ -87,7 +88,7 @@ class ResourceLoader:
             self.permit(file)
             self._stored_parses[file] = read_parses(located(file, self.folder))
         stored = [self._stored_parses[file]] if file else []
-        return stored_or_parsed(texts, [*stored, of_lessons()], self.progress)
+        return stored_or_parsed(texts, [*stored, of_lessons()], self.progress, self.is_typing)
 
     def function(self, name: str) -> Function:
         functions = {key: f for key, f in self.functions.items() if not isinstance(f, Op)}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -51,14 +52,24 @@ def language() -> Any:
         raise NoParser(MISSING) from None
 
 
+def _is_loaded() -> bool:
+    return sys.modules.get("spacy") is not None
+
+
 def stored_or_parsed(
-    texts: Sequence[str], stores: Sequence[StoredParses], progress: Callable[[str, int, int], None]
+    texts: Sequence[str],
+    stores: Sequence[StoredParses],
+    progress: Callable[[str, int, int], None],
+    is_typing: bool = False,
 ) -> list[Sequence[ParsedWord]]:
     """Each text's parse from the first store that has it. spaCy is loaded only for the rest."""
     found: dict[str, Sequence[ParsedWord]] = {}
     for store in reversed(stores):
         found |= {text: words for text in texts if (words := store.find(text)) is not None}
     new = [text for text in texts if text not in found]
+    # Loading spaCy takes seconds, and a sentence that is half typed may yet be a stored one.
+    if is_typing and new and not _is_loaded() and any(store.has_start(new[0]) for store in stores):
+        raise UserError("Type the rest of the sentence, or press enter.")
     try:
         found.update(zip(new, parse(new, progress), strict=True))
     except NoParser:

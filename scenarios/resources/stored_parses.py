@@ -30,10 +30,15 @@ class StoredParses:
         self.sentences = {tuple(text.split()): parse for text, parse in sentences.items()}
         self._longest = max(map(len, self.sentences), default=0)
 
+    def has_start(self, text: str) -> bool:
+        """Whether some sentence starts with this text."""
+        start = " ".join(text.split())
+        return any(" ".join(pieces).startswith(start) for pieces in self.sentences)
+
     def find(self, text: str) -> list[ParsedWord] | None:
         """Most parsers write one sentence at a time, so a text may be several stored ones."""
         pieces = tuple(text.split())
-        # Each place that whole sentences reach has the place where the last of them began.
+        # Each index that whole sentences reach has the index at which the last of them began.
         began = {0: 0}
         for start in range(len(pieces)):
             if start in began:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from time import perf_counter
-
 from ...engine.debugger.findings.examination import examine, is_examined, known_findings
 from ...engine.debugger.work import Work
-from .feed import SLICE, Feed, Shown
+from .feed import Feed, Shown, one_slice
 from .inbox import Inbox
 from .messages import Fault
 from .workspace import Workspace
@@ -29,9 +27,7 @@ class Examiner:
         self._work = None
 
     def advance(self) -> None:
-        self._work, until = self._work or self._examine(), perf_counter() + SLICE
-        if not any(perf_counter() > until for _ in self._work):
-            self._work = None
+        self._work = one_slice(self._work or self._examine())
 
     def _examine(self) -> Work[None]:
         run = self._workspace.debugger.run

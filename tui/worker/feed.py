@@ -6,6 +6,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from time import perf_counter
 
+from ...engine.debugger.work import Work
 from ...engine.views.status import status
 from .inbox import NEWS_EVERY, Inbox
 from .messages import Fault, Snapshot
@@ -15,6 +16,12 @@ from .workspace import Workspace
 SLICE = 0.002  # seconds of work before the pipe is read again
 ANSWER = 0.010  # seconds: panes that take longer are sent after the rest
 TRAINING_SHARE = 20  # at full speed, training gets this many times the time that frames do
+
+
+def one_slice(work: Work[None]) -> Work[None] | None:
+    """Do a slice of some work. This gives the work back, or None if it has ended."""
+    until = perf_counter() + SLICE
+    return work if any(perf_counter() > until for _ in work) else None
 
 
 class Shown(Enum):

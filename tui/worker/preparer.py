@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from time import perf_counter
-
 from ...engine.debugger.work import Work
-from .feed import SLICE
+from .feed import one_slice
 from .inbox import Inbox
 from .workspace import Workspace
 
@@ -18,34 +16,32 @@ class Preparer:
     def __init__(self, workspace: Workspace, inbox: Inbox) -> None:
         self._workspace, self._inbox = workspace, inbox
         self._work: Work[None] | None = None
-        self._begun_at: tuple[int, int] | None = None
+        self._begun_for: tuple[int, int] | None = None
 
     @property
     def is_due(self) -> bool:
-        return self._place is not None and (self._place != self._begun_at or bool(self._work))
+        return self._needs is not None and (self._needs != self._begun_for or bool(self._work))
 
     @property
-    def _place(self) -> tuple[int, int] | None:
+    def _needs(self) -> tuple[int, int] | None:
         """What is needed soonest depends on the stop, and its panes on the terminal's size."""
-        tour = self._workspace.tour
+        tour = self._workspace.course.tour
         is_wanted = tour is not None and tour.is_offline
         return (tour.index, self._workspace.debugger.display.room) if tour and is_wanted else None
 
     def advance(self) -> None:
-        tour, place = self._workspace.tour, self._place
-        assert tour and place
-        if place != self._begun_at or not self._work:
-            self._work, self._begun_at = tour.prepare(room=place[1]), place
+        tour, needs = self._workspace.course.tour, self._needs
+        assert tour and needs
+        if needs != self._begun_for or not self._work:
+            self._work, self._begun_for = tour.prepare(room=needs[1]), needs
         # The student has asked for none of this, so it shows no progress and asks for no file.
         resources = self._workspace.trainer.problem.data_cache.resources
         usual = resources.on_progress, resources.access.ask
         resources.on_progress, resources.access.ask = self._give_way, None
-        until = perf_counter() + SLICE
         try:
-            if not any(perf_counter() > until for _ in self._work):
-                self._work = None
+            self._work = one_slice(self._work)
         except _Postponed:
-            self._begun_at = None
+            self._begun_for = None
         except Exception:  # It is met again, and reported, when the student gets to that stop.
             self._work = None
         finally:

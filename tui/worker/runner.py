@@ -12,7 +12,7 @@ from ...engine.errors import UserError
 from .choosing import POLL, Choosing
 from .completion import complete
 from .examiner import Examiner
-from .feed import SLICE, Feed, Shown
+from .feed import SLICE, Feed, Shown, one_slice
 from .inbox import LONGEST_WAIT, Inbox
 from .messages import LONG, Do, Fault, Opened, Picture
 from .preparer import Preparer
@@ -113,11 +113,9 @@ class Runner:
         self.feed.mark(Shown.AWAITED)
 
     def advance_play(self) -> None:
-        workspace, until = self.workspace, perf_counter() + SLICE
-        self._saving = None
+        workspace, self._saving = self.workspace, None
         self.updates = self.updates or self._guarded(workspace.play_on(), "Training has stopped.")
-        if not any(perf_counter() > until for _ in self.updates):
-            self.updates = None
+        self.updates = one_slice(self.updates)
         if workspace.player:
             self.feed.mark(Shown.STALE)
         elif not self.updates:  # it has stopped, and has said why
@@ -148,9 +146,7 @@ class Runner:
             return []
 
     def advance_save(self) -> None:
-        self._saving, until = self._saving or self._measure_and_save(), perf_counter() + SLICE
-        if not any(perf_counter() > until for _ in self._saving):
-            self._saving = None
+        self._saving = one_slice(self._saving or self._measure_and_save())
 
     def _measure_and_save(self) -> Work[None]:
         """A run file holds the metrics of its step. They are the slow part, so they come first."""

@@ -11,26 +11,20 @@ from ...engine.debugger.commands import Request, execute, parse
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.findings.examination import divergence_message
 from ...engine.debugger.lessons.card import Narration
-from ...engine.debugger.lessons.puzzle import Puzzle
-from ...engine.debugger.lessons.tour import Tour
 from ...engine.debugger.runs import Run
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
 from ...engine.models.plugin_ops import op_choices
 from ...engine.models.unused_keys import foreign_keys
 from ...scenarios.problem import Problem
-from ...scenarios.runs.replay import run_tour, scenario_tour
-from ...scenarios.runs.runfile import problem_of
-from ...scenarios.studying import drill_of, study_of
 from ...scenarios.trainer import Trainer
 from ..source import Source
 from . import sayings
+from .course import REQUESTS, Course
 from .keeper import Keeper, progress
 from .messages import Ask, Do, Searching
 from .outputs import KINDS, Outputs
-from .place import DrillPlace, Place
 from .player import Player
-from .puzzling import Puzzling
 
 if TYPE_CHECKING:
     from ...scenarios.search.search import Search
@@ -49,38 +43,23 @@ class Workspace:
         """`begun` is for runs from a file, at `path`, or from Python. Their script is not shown."""
         self.trainer, self._ask, self._begun = trainer, ask, begun
         self._from_python = begun and not path
-        problem = trainer.problem
-        scenario = problem.scenario
-        self.title = scenario.title or problem.name
-        self.about = sayings.about(problem)
+        self.about = sayings.about(trainer.problem)
         # A replay holds only one of the file's runs, so it must not take that file's slot.
         self.keeper = Keeper(trainer, None if replay else path)
         self.outputs = Outputs(trainer, self.keeper, ask)
         self.player: Player | None = None  # this is set only while training is running
-        self.tour: Tour | None = None
-        self._place: Place | DrillPlace | None = (
-            None  # only for a scenario's own script, or a drill
-        )
         self.searching: Searching | None = None  # this is set only while a model is being chosen
         self.skipping = False
         self.files: tuple[str, ...] = ()  # the files that the user has been told were read
         self.message = self.tone = ""
-        self.study = study_of(self.debugger, None)
-        if scenario.drill and not begun:
-            self.study.drill = drill_of(problem, DrillPlace.level_reached())
-            self._follow_drill()
-        elif replay or (scenario.script and not begun):
-            self.tour = run_tour(self.debugger.run) if begun else scenario_tour(problem)
+        self.course = Course(self, ask, begun, replay)
+        if self.course.speaks_first:
+            greeting = ""
         elif self.keeper.recorder.said:
-            self.message = "The stops that you narrated are kept. `record` writes the script."
-        elif self.debugger.display.view != "runs":
-            self.message = self.about
-        self.message = trainer.notice or self.message
-        self.study.tour = self.tour
-        self._puzzling: Puzzling | None = None
-        if isinstance(puzzle := self.study.exercise, Puzzle) and not self.tour:
-            self._puzzling = Puzzling(puzzle, problem_of(self.debugger.runs[0]), ask)
-            self.message = trainer.notice  # Its task takes the place of the description.
+            greeting = "The stops that you narrated are kept. `record` writes the script."
+        else:
+            greeting = "" if self.debugger.display.view == "runs" else self.about
+        self.message = trainer.notice or greeting
 
     @property
     def debugger(self) -> Debugger:
@@ -88,7 +67,7 @@ class Workspace:
 
     @property
     def narration(self) -> Narration | None:
-        return self.study.narration(self.about)
+        return self.course.study.narration(self.about)
 
     def search(self) -> Search | None:
         """The search for a model, if one is still to be chosen."""
@@ -125,31 +104,13 @@ class Workspace:
             self.files = files
 
     def begin(self, source: Source, news: str) -> Work[None]:
-        """Start a replay at the stop asked for. `news` is about the work that was open before."""
-        tour, problem = self.tour, self.trainer.problem
-        earlier = None
-        if tour and source.name and problem.scenario.script and not self._begun:
-            self._place = Place(tour, source, problem.document.label)
-            earlier = self._place.earlier
-        elif (drill := self.study.drill) and source.name:
-            self._place = DrillPlace(drill, source, problem.document.label)
-            self._follow_drill()
-        if source.replay and tour:
-            yield from self._go_to_stop(str(min(source.stop, len(tour.script))))
-            if source.stop > 1:
-                self.add("This is where you left off. `:stop 1` starts again.")
-        elif tour:
-            yield from tour.introduce(self.debugger)
-            if earlier and 1 < earlier.stop < earlier.stops:
-                self.add(f"You left off at stop {earlier.stop}. `:stop {earlier.stop}` goes there.")
-        elif self._puzzling:
-            yield from self._puzzling.show_panes(self.debugger)
-        self._watch_goals()
+        """`news` is about the work that was open before."""
+        yield from self.course.begin(source)
         self.add(news)
 
     def parting_words(self) -> list[str]:
         """What the user should know on closing this, once it has been saved for the last time."""
-        words = [*self.keeper.pruned, *filter(None, [self._keep_place()])]
+        words = [*self.keeper.pruned, *filter(None, [self.course.keep_place()])]
         return words + sayings.how_to_go_on(self.trainer.problem, self.keeper, self._from_python)
 
     def keep_words(self, order: Do) -> None:
@@ -161,7 +122,7 @@ class Workspace:
 
     def do(self, order: Do) -> Work[None]:
         command, argument = parse(order.command)
-        self.study.permit(f"{command.name} {argument}")
+        self.course.study.permit(f"{command.name} {argument}")
         debugger, player = self.debugger, self.player
         self.keeper.note_key()
         self.say("")
@@ -169,21 +130,23 @@ class Workspace:
             self.pause()
         if command.name == "continue" and debugger.state.step < debugger.timeline.end:
             # It runs as `play` does, at full speed, so that the panes follow it as it goes.
-            self.study.stray()
-            self._play(Player(debugger, debugger.timeline.end, racing=True))
+            self.course.study.stray()
+            self.play(Player(debugger, debugger.timeline.end, racing=True))
             return
         self.trainer.access.typed(order.command)
-        before = progress(debugger)
+        before, resources = progress(debugger), self.trainer.problem.data_cache.resources
         try:
+            resources.is_typing = order.quiet
             reply = yield from execute(debugger, order.command)
         except BaseException as error:
             if before != progress(debugger):  # it was cut short, as a long `goto` may be
-                self.study.stray()
+                self.course.study.stray()
                 self.keeper.recorder.catch_up(debugger)
             elif player and isinstance(error, UserError):  # a faulty command changes nothing
-                self._play(player)
+                self.play(player)
             raise
         finally:
+            resources.is_typing = False
             self.keeper.unsaved |= before != progress(debugger)
         divergence = debugger.timeline.divergence
         diverged = divergence and reply.message.startswith(divergence.message)
@@ -191,15 +154,19 @@ class Workspace:
         if reply.request:
             yield from self._carry_out(reply.request, order)
         elif command.name != "pause":
-            self.study.stray()
+            self.course.study.stray()
             self.keeper.recorder.note(order.command, debugger)
         if reply.plays:
-            self._play(Player(debugger, debugger.timeline.end))
-        self._watch_goals()
+            self.play(Player(debugger, debugger.timeline.end))
+        self.course.watch_goals()
 
     def play_on(self) -> Work[None]:
         """Make the updates that are due. At full speed, that is all of them."""
-        player, timeline, scripted = self.player, self.debugger.timeline, self.study.is_scripted
+        player, timeline, scripted = (
+            self.player,
+            self.debugger.timeline,
+            self.course.study.is_scripted,
+        )
         assert player
         try:
             for share in player.make_due_updates():
@@ -210,21 +177,21 @@ class Workspace:
         self.keeper.unsaved |= not scripted
         if player.finished:
             self.pause()
-        self._watch_goals()
+        self.course.watch_goals()
         if player.finished:
             if scripted:
                 return
             if timeline.divergence and timeline.step == timeline.end:
                 self.say((yield from divergence_message(self.debugger.run)), "error")
             else:
-                self.say((yield from sayings.verdict(self.trainer, bool(self.tour))))
+                self.say((yield from sayings.verdict(self.trainer, bool(self.course.tour))))
             self.add(player.hit)
 
     def pause(self) -> None:
         if not (player := self.player):
             return
         if not player.arrived:
-            self.study.stray()  # the stop was not reached, so the next cannot build on it
+            self.course.study.stray()  # the stop was not reached, so the next cannot build on it
         self.player = None
         self.debugger.show(playing=False)
         self.debugger.settle()
@@ -248,53 +215,21 @@ class Workspace:
             self.say(told, "error")
         else:
             self.add(told)
-        self.add(self._keep_place())
+        self.add(self.course.keep_place())
 
-    def _watch_goals(self) -> None:
-        if self.study.watch(self.debugger, hurried=self.player is not None):
-            self.add(self._keep_place())
-        if self._puzzling:
-            self.add(self._puzzling.note_progress())
-
-    def _follow_drill(self) -> None:
-        """Each graph of the drill has a debugger of its own."""
-        if not (drill := self.study.drill):
-            return
-        if drill.debugger is not self.debugger:
-            drill.debugger.show(room=self.debugger.display.room)
-            self.trainer.debugger = drill.debugger
-            self.keeper.recorder.start_afresh(drill.debugger)
-        self.add(self._keep_place())
-
-    def _keep_place(self) -> str:
-        """This follows each automatic save, since `resume` opens whichever was written last."""
-        return self._place.keep(resumes=not self.keeper.recorder.said) if self._place else ""
-
-    def _play(self, player: Player) -> None:
+    def play(self, player: Player) -> None:
         self.player = player
         self.debugger.show(playing=True)
 
     def _carry_out(self, request: Request, order: Do) -> Work[None]:
         name, argument = request.name, request.argument
         if name == "play":
-            self.study.stray()
-            self._play(Player(self.debugger, int(argument)))
+            self.course.study.stray()
+            self.play(Player(self.debugger, int(argument)))
         elif name == "skip":
             self.skipping = True
-        elif name == "stop" and self.study.drill:
-            self.study.drill.move(argument)
-            self._follow_drill()
-        elif name == "stop" and self._puzzling:
-            self.say((yield from self._puzzling.move(self.debugger, argument)))
-            self.keeper.unsaved |= argument != "next"
-            self.keeper.recorder.start_afresh(self.debugger)
-        elif name == "stop":
-            yield from self._go_to_stop(argument)
-        elif name == "answer":
-            yield from self.study.answer(argument)
-            self._follow_drill()
-        elif name == "hint":
-            self.study.hint()
+        elif name in REQUESTS:
+            yield from self.course.carry_out(name, argument)
         elif name == "say":
             self._end_stop(argument)
         elif name == "export":
@@ -302,7 +237,7 @@ class Workspace:
         elif name in KINDS:
             if name == "record":
                 self.pause()
-            advice = sayings.about_handing_in(self.study.exercise)
+            advice = sayings.about_handing_in(self.course.study.exercise)
             self.say(self.outputs.write(name, argument, order.confirmed, advice))
         elif name == "settings":
             settings, ops = self._settings_in_use(), op_choices(self.debugger.dataset)
@@ -319,7 +254,7 @@ class Workspace:
 
     def _fixed(self, settings: dict[str, Any]) -> list[str]:
         """The keys that the exercise in sight does not let a student change."""
-        exercise, study = self.trainer.problem.written.exercise, self.study
+        exercise, study = self.trainer.problem.written.exercise, self.course.study
         if not (exercise.goals and study.exercise and study.challenge is study.exercise):
             return []
         return [key for key in settings if not exercise.allows(key)]
@@ -333,26 +268,3 @@ class Workspace:
         keeper.unsaved = True
         # Lost weights can be trained again, but lost words cannot, so these are saved at once.
         self.autosave()
-
-    def _go_to_stop(self, argument: str) -> Work[None]:
-        index, tour = self.study.stop_named(argument), self.tour
-        if index is None or not tour:
-            self.say("That was the last stop. Explore freely, or press `ctrl+o` for the list.")
-            return
-        keeper, left, number = self.keeper, self.debugger, tour.index + 1
-        # Saving before the move makes the save open on the user's own detour, not on the stop.
-        if keeper.unsaved:
-            self.autosave()
-        self.trainer.debugger = debugger = yield from tour.go(left, index)
-        keeper.note_stop(left, number)
-        self.add(self._keep_place())
-        if self._begun:  # the stops of a saved run do not spell out its edits
-            keeper.recorder.start_afresh(debugger)
-        else:
-            keeper.recorder.follow(debugger, tour.script, index)
-        if index == number and tour.played_from is not None:
-            # The narration needed the outcome. Now that it is known, the user can watch it happen.
-            end, tour.strayed = debugger.state.step, True
-            yield from debugger.timeline.seek(tour.played_from)
-            self._play(Player(debugger, end))
-            tour.strayed = False

@@ -82,6 +82,19 @@ def test_a_typed_sentence_with_no_parse_gets_a_message_and_the_lesson_goes_on(no
         assert "nsubjpass(chased,cat)" in ui.do("stop 11")
 
 
+def test_typing_a_stored_sentence_never_asks_for_the_parser(no_spacy, monkeypatch):
+    asked, language = [], parses.language
+    monkeypatch.setattr(parses, "language", lambda: asked.append(True) or language())
+    with trainer("lesson-grammar", replay=True) as ui:
+        ui.do("stop 9")
+        ui.press("t", *"The dog foll")
+        assert "Type the rest" in ui.text
+        ui.press(*"owed the cat.", "enter")
+        assert "nsubj(followed,dog)" in ui.text and not asked
+        ui.press("t", *"The dog", "enter")
+        assert asked and "needs spaCy" in ui.text
+
+
 @needs_spacy
 def test_the_lessons_parses_are_spacys_and_other_texts_go_to_spacy():
     stored = stored_parses.OF_LESSONS.read_text("utf-8")

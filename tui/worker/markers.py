@@ -1,4 +1,4 @@
-"""Keeps the user's place in the lesson or the drill that is open."""
+"""Keeps the bookmark of the lesson or the drill that is open."""
 
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -35,7 +35,7 @@ class _Marker(ABC):
         return ""
 
 
-class Place(_Marker):
+class LessonMarker(_Marker):
     def __init__(self, tour: Tour, source: Source, label: str) -> None:
         super().__init__(source, label)
         self._tour, found = tour, bookmarks.read(self._name)
@@ -63,7 +63,7 @@ class Place(_Marker):
         )
 
 
-class DrillPlace(_Marker):
+class DrillMarker(_Marker):
     """Its bookmark's settings name the graph to go on with, so `resume` opens that very one."""
 
     def __init__(self, drill: Drill, source: Source, label: str) -> None:
