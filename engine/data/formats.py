@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from ..arrays import Array
 from ..figures import counted
@@ -133,8 +133,7 @@ def error_message(fault: int, cell: Any, learned: Format | None) -> str:
     return _ERROR_MESSAGES[CellFault(fault)]
 
 
-@dataclass(frozen=True)
-class ColumnParser:
+class ColumnParser(Struct, frozen=True):
     """Parses one column of one file: in the `learned` format, or else as its own cells suggest."""
 
     cells: Column

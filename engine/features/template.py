@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
@@ -49,8 +48,7 @@ class Fitted(Struct, frozen=True, dict=True):
         return Fitted(self.names, self.state | {"formats": kept}) if kept else self
 
 
-@dataclass(frozen=True)
-class Training:
+class Training(Struct, frozen=True):
     """The rows that a template may learn from."""
 
     rows: Rows

@@ -1,17 +1,16 @@
 """What an activation is like. It is found by trying it, so a new one needs no entry."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from msgspec import Struct
 
 from ..autograd import Array, Op
 
 FLAT = 0.99  # Beyond this share of the way to a limit, an activation has almost no slope.
 
 
-@dataclass(frozen=True)
-class Traits:
+class Traits(Struct, frozen=True):
     """Its methods take activations as (rows, units)."""
 
     limits: tuple[float, float] | None  # None unless it levels off at both ends, as tanh does

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+from msgspec import Struct
+
 from .. import limits
 from ..autograd import Array, Node, Op
 from ..autograd.ops import ACTIVATIONS
@@ -76,8 +78,7 @@ class Block:
         return traits_of(self.bend or ACTIVATIONS[self.activation or "linear"])
 
 
-@dataclass(frozen=True)
-class Noise:
+class Noise(Struct, frozen=True):
     """A leaf that is filled at random for each update, and is 1 outside training."""
 
     node: Node

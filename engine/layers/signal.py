@@ -8,6 +8,8 @@ from enum import Enum
 from itertools import product
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from ..autograd import Array, Node
 from ..figures import counted
 
@@ -91,8 +93,7 @@ class Calculation(NamedTuple):
     value: float
 
 
-@dataclass(frozen=True)
-class Working:
+class Working(Struct, frozen=True):
     """How the graph view can show the arithmetic of a node that is not elementwise.
 
     Each part is optional. An index counts through a flattened array.

@@ -1,13 +1,13 @@
 """What a layer declares about the values that it learns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ..autograd import Array, Node
 
 
-@dataclass(frozen=True, eq=False)
-class Parameter:
+class Parameter(Struct, frozen=True, eq=False):
     """One array of learned values. Its leaf may feed any number of nodes."""
 
     node: Node
@@ -27,8 +27,7 @@ class Parameter:
         return len(self.rows) * len(self.columns)
 
 
-@dataclass(frozen=True, eq=False)
-class LayerWeights:
+class LayerWeights(Struct, frozen=True, eq=False):
     """A matrix with a row for each input and a column for each unit, and perhaps their biases."""
 
     name: str

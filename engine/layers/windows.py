@@ -11,6 +11,7 @@ from math import prod
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from ..arrays import Array, Rows
 
@@ -154,8 +155,7 @@ def _as_images(by_pixel: Array, shape: tuple[int, ...]) -> Array:
     return by_pixel.reshape(height, width, rows, -1).transpose(2, 0, 1, 3)
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(Struct, frozen=True):
     size: int
     stride: int = 1
     padding: int = 0  # zeros added at each edge

@@ -1,14 +1,14 @@
 """The backward pass as a list of single steps, for whatever shows or measures them one by one."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from ..autograd import Array, Graph, Node, Op, Values
 from ..autograd.graph import unbroadcast
 
 
-@dataclass(frozen=True)
-class Edge:
+class Edge(Struct, frozen=True):
     """From a node's gradient to that of one of its inputs."""
 
     node: Node

@@ -8,10 +8,10 @@ scores well, and a much better one scores about the same.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from ..arrays import Array
 from ..data.dataset import Dataset
@@ -64,8 +64,7 @@ def _loss_free(dataset: Dataset) -> str:
     return "auc" if is_of_two and is_lopsided(dataset) else headline_of(dataset)
 
 
-@dataclass(frozen=True)
-class Yardstick:
+class Yardstick(Struct, frozen=True):
     """What it takes to compare one run with others. It is small, so a sweep can send it back."""
 
     monitor: str

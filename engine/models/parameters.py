@@ -4,11 +4,11 @@ A weight is known by its index in that vector. Its name is only for people: see 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
+from msgspec import Struct
 
 from ..arrays import Array, stream
 from ..autograd import Node, Values
@@ -18,8 +18,7 @@ from ..layers.weights import LayerWeights, Parameter
 from .settings import Model
 
 
-@dataclass(frozen=True)
-class Weight:
+class Weight(Struct, frozen=True):
     index: int
     layer: LayerWeights
     parameter: Parameter

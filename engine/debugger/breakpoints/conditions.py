@@ -9,9 +9,10 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from ...errors import UserError, suggest
 from ...models.learner import Learner
@@ -42,8 +43,7 @@ SMALL = 1500  # A check that costs fewer microseconds than this is always made a
 PATIENCE = 5_000_000  # A slower one is too, until a search has spent so many microseconds on it.
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(Struct, frozen=True):
     text: str
     read: Callable[[State], Any]
     subject: Callable[[State], Any]  # the value to quote when it stops a run or fails a check

@@ -1,9 +1,9 @@
 """Runs every check on a run, and remembers what they found."""
 
-from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from msgspec import Struct
 
 from ...data.dataset import Dataset
 from ...errors import UserError
@@ -15,8 +15,7 @@ from .finding import Finding
 HELD_BACK = "This puzzle holds its findings back until its last hint. `:hint` gives the next one."
 
 
-@dataclass(frozen=True)
-class _Examination:
+class _Examination(Struct, frozen=True):
     reached: tuple[int, bool]  # how far the run had come, and whether it had diverged
     findings: tuple[Finding, ...]
 

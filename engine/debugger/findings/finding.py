@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+
 from ..parsing import show_changes
 from ..work import Work
 from .evidence import Evidence
@@ -19,8 +21,7 @@ class Finding:
     words: tuple[str, ...] = ()  # those that are at fault, in a column of text
 
 
-@dataclass(frozen=True)
-class Remedy:
+class Remedy(Struct, frozen=True):
     """A change of settings that may cure a fault. Only a trial run can tell whether it does."""
 
     changes: dict[str, Any]
@@ -30,8 +31,7 @@ class Remedy:
         return self.words or f"set {show_changes(self.changes)}"
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(Struct, frozen=True):
     name: str
     check: Callable[[Evidence], Work[Finding | None] | Finding | None]
     # The likeliest comes first. They are worked out only when cures are to be tried.

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from ...arrays import Array, Rows
 from ...data.inputs import DenseInputs, SparseInputs
@@ -20,8 +21,7 @@ WIDE_LEAD = 0.15  # in R²
 SURE = 3  # standard errors: a difference this large is no accident
 
 
-@dataclass(frozen=True)
-class Scored:
+class Scored(Struct, frozen=True):
     """Some rows of one split, in a random order, with the model's scores for them."""
 
     rows: Rows

@@ -1,6 +1,7 @@
 """How well a language model fits, beside two tables of counts that need no training."""
 
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ...arrays import Rows
 from ...figures import brief
@@ -15,8 +16,7 @@ from ..work import Work
 LEAD, GAP = 0.05, 0.15
 
 
-@dataclass(frozen=True)
-class Losses:
+class Losses(Struct, frozen=True):
     """The model's loss on some rows, and that of each table on the same rows."""
 
     model: float
@@ -24,8 +24,7 @@ class Losses:
     by_pairs: float  # of looking at the one token before
 
 
-@dataclass(frozen=True)
-class TextFit:
+class TextFit(Struct, frozen=True):
     training: Losses
     validation: Losses | None
 

@@ -1,8 +1,8 @@
 """How many of each hidden layer's units still respond to the examples."""
 
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ...arrays import Array, Rows
 from ...layers.layer import Block
@@ -14,8 +14,7 @@ from .phrases import listed
 MOST_ROWS, FEWEST_ROWS = 300, 30
 
 
-@dataclass(frozen=True, eq=False)
-class LayerHealth:
+class LayerHealth(Struct, frozen=True, eq=False):
     block: Block
     dead: Array  # for each unit, whether it gives 0 for every row
     flat: Array  # for each unit, the share of the rows for which it is at one of its limits

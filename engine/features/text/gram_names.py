@@ -7,16 +7,15 @@ words + that token.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ...arrays import Array
 from ...data.ragged import lengths_of, offsets
 
 
-@dataclass(frozen=True)
-class Grams:
+class Grams(Struct, frozen=True):
     """The different n-grams of some texts, numbered by length and then by key."""
 
     words: list[str]

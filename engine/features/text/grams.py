@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, count, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
+from msgspec import Struct
 
 from ... import limits
 from ...arrays import Array, Rows
@@ -77,8 +77,7 @@ class Store:
         return kept
 
 
-@dataclass(frozen=True)
-class Tokens:
+class Tokens(Struct, frozen=True):
     """Rows of tokens, each token being an index into `words`."""
 
     words: list[str]
@@ -146,8 +145,7 @@ class Tokens:
         return [self.words[i] for chunk in self.chunks for i in chunk.ids.tolist()]
 
 
-@dataclass(frozen=True)
-class Counts:
+class Counts(Struct, frozen=True):
     """How often each row holds each item, such as an n-gram.
 
     Items are given names only on request, because most are too rare to be kept.

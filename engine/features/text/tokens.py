@@ -8,12 +8,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache, reduce
 from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
+from msgspec import Struct
 
 from ...arrays import last_true
 from .grams import Chunk, Report, Tokens, quiet
@@ -72,8 +72,7 @@ def is_word(token: str) -> bool:
     return any(map(str.isalnum, token))
 
 
-@dataclass(frozen=True)
-class Tokenizer:
+class Tokenizer(Struct, frozen=True):
     lower: bool = True
     whitespace: bool = False
     masks: tuple[Mask, ...] = ()

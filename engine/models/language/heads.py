@@ -1,9 +1,9 @@
 """A network's heads of attention: where each one looks, and the model without one of them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ...arrays import Array
 from ...data.inputs import Inputs
@@ -11,8 +11,7 @@ from ...layers.attention import AttentionBlock
 from ..tracer import Tracer
 
 
-@dataclass(frozen=True)
-class Head:
+class Head(Struct, frozen=True):
     block: AttentionBlock
     layer: int  # among the layers of attention, from 0
     index: int  # among that layer's heads, from 0

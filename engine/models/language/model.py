@@ -6,10 +6,10 @@ Every method takes the weights, so a pane can ask about any step, or about alter
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from ...arrays import Array, Rows, stream
 from ...autograd import Graph, ops
@@ -32,8 +32,7 @@ STREAM_LENGTH = {"characters": 200, "words": 50}  # of a sample, where no line's
 TOGETHER = 2048  # Samples are drawn in groups that read about this many tokens at once.
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """How the model fared along one text. Each field has an entry for each position."""
 
     read: list[str]  # the token that it read there, as it is shown
@@ -43,8 +42,7 @@ class Reading:
     confidence: Array  # the probability that it gave to the likeliest token
 
 
-@dataclass(frozen=True)
-class Totals:
+class Totals(Struct, frozen=True):
     """Sums over the tokens of each of some rows."""
 
     losses: Array

@@ -4,9 +4,9 @@ On a hard task, mistakes thin out as the model grows surer. Wrong labels fall an
 model's surest answers then disagree with a steady share of them. That share is the noise.
 """
 
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ....arrays import Array, Rows, evenly
 from ....models.learner import Learner
@@ -21,8 +21,7 @@ HARDEST = 0.6  # On a harder task, wrong labels cannot be told from hard rows.
 LEAST_SHARE = 0.03  # Nearly all data has a few wrong labels.
 
 
-@dataclass(frozen=True)
-class LabelNoise:
+class LabelNoise(Struct, frozen=True):
     step: int  # of the model that was asked
     sure: int  # how many rows had the surest answers: a quarter or a half of those looked at
     wrong: Rows  # those of them whose label disagrees, the surest first

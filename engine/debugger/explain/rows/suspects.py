@@ -4,9 +4,9 @@ A model learns what many rows have in common before it learns any one row by hea
 ends up repeating a wrong label, it gave that label a low probability for most of the way there.
 """
 
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from ....arrays import Array, Rows
 from ....autograd import losses
@@ -23,8 +23,7 @@ FAR = 5  # A number is doubted if its residual is more than so many times the me
 LEAST = 1e-30  # No probability counts as less than this, so that its logarithm is finite.
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(Struct, frozen=True):
     """The training and validation rows, the likeliest wrong label first.
 
     Each array has an entry for each of `rows`.
