@@ -24,13 +24,14 @@ OVERLAP = 0.7  # the share of two texts' words that they have in common, if one 
 KEYS = 4  # how many of a text's rarest words are looked up
 LONGEST = 300  # characters of a text that are searched
 BLOCK_TEXTS = 250
+MANY_TEXTS = 30_000
 SEARCHED_SHARE = 0.4  # of the training texts, before a search may be given up
 
 
 def find_copies(evidence: Evidence, rows: Rows, only_if_many: bool = False) -> Work[Copies]:
     """With `only_if_many`, a long search that has found next to nothing is given up."""
     columns, copies = evidence.columns, {}
-    if len(rows) and columns.texts:
+    if len(rows) and columns.texts and not (only_if_many and (yield from _has_few(evidence, rows))):
         copies = yield from _copied_texts(evidence, rows, only_if_many)
     # Beside a text, a few other columns say little. Many can be copied without it.
     if len(rows) and len(columns.numbers) + len(columns.categories) >= (4 if columns.texts else 1):
@@ -108,10 +109,27 @@ def _points(evidence: Evidence) -> tuple[Array, Array]:
     return np.array(axes, np.float32).T, np.array(owners)
 
 
-def _copied_texts(evidence: Evidence, rows: Rows, only_if_many: bool) -> Work[Copies]:
+def _has_few(evidence: Evidence, rows: Rows) -> Work[bool]:
+    """A quick test for a large table, where reading the training texts is the slow part.
+
+    Ten times the held-out rows meet as many copies in a tenth of the training rows.
+    """
+    splits = evidence.dataset.splits
+    held_out = [split for split in ("validation", "test") if len(splits[split])]
+    each = max(len(rows) // len(held_out), 1)
+    room = min(len(splits[split]) // each for split in held_out)
+    if (times := min(len(splits["train"]) // MANY_TEXTS, room, 10)) < 2:
+        return False
+    more = np.concatenate([evidence.sample(split, times * each) for split in held_out])
+    return len((yield from _copied_texts(evidence, more, False, SEARCHED_SHARE / times))) < 2
+
+
+def _copied_texts(
+    evidence: Evidence, rows: Rows, only_if_many: bool, share: float = 1
+) -> Work[Copies]:
     """A near copy must hold two of a text's rarest words, so only such rows are compared."""
     texts = list(evidence.columns.texts.values())
-    train = evidence.sample("train", len(evidence.dataset.splits["train"]))
+    train = evidence.sample("train", int(share * len(evidence.dataset.splits["train"])))
 
     def words(chosen: list[int], longest: int = LONGEST) -> list[list[str]]:
         cells = [[column[row][:longest] for row in chosen] for column in texts]

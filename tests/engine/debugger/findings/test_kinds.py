@@ -122,6 +122,15 @@ def test_copies_are_found_among_many_texts_though_they_come_last(tmp_path):
     assert "duplicates" in kinds(trained(case, tmp_path))
 
 
+@pytest.mark.parametrize("copied", [0, 150])
+def test_the_quick_test_of_a_large_table_misses_no_copies(copied, tmp_path, monkeypatch):
+    monkeypatch.setattr("stepgrad.engine.debugger.findings.copies.MANY_TEXTS", 500)
+    frame = made_up("texts", 3000)
+    held_out = pd.concat([frame[:400], frame[len(frame) - copied :]])
+    found = kinds(trained(Case(frame[400:], {"train.epochs": 1}, held_out), tmp_path))
+    assert ("duplicates" in found) == bool(copied)
+
+
 def test_the_copy_that_is_named_is_one(tmp_path):
     case = planted("copied test file")
     message = trained(case, tmp_path).findings()[0]["message"]
