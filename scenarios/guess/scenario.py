@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...engine.arrays import Array, Rows
+from ...engine.data.columns import look_up
 from ...engine.data.table import Table
 from ...engine.errors import UserError, suggest
 from ...engine.features.chat.candidates import Chat
@@ -60,9 +61,9 @@ def guess(
     sample = sample_of(train_rows)
     if task == "classify":
         names = table.labels(target)
-        classes = sorted({names[row] or "" for row in train_rows.tolist()})
-        numbers: dict[str | None, int] = {label: number for number, label in enumerate(classes)}
-        labels = np.fromiter((numbers.get(label, len(classes)) for label in names), np.intp)
+        classes = sorted({name or "" for name in set(map(names.__getitem__, train_rows.tolist()))})
+        numbers = {label: number for number, label in enumerate(classes)}
+        labels = look_up(numbers, names, len(classes), np.intp)
     else:
         classes, labels = [], table.values_and_faults("numbers", target).values
     sampled_labels = labels[sample]
