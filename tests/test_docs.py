@@ -44,7 +44,6 @@ def here(tmp_path, monkeypatch):
     "code",
     blocks("python", "python")
     + blocks("language-models", "python")
-    + blocks("language-panes", "python")
     + blocks("playground", "python"),
 )
 def test_python_examples(code, monkeypatch):
