@@ -149,7 +149,8 @@ def test_questions_are_answered_by_the_run_and_have_hints_and_reasons(name):
 
 
 def test_the_manuals_example_passes_and_would_not_if_it_were_wrong(tmp_path):
-    text = "\n".join(re.findall(r"```toml\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL))
+    page = MANUAL.with_name("writing-lessons.md").read_text("utf-8")
+    text = "\n".join(re.findall(r"```toml\n(.*?)```", page, re.DOTALL))
     assert {"script", "scenes"} <= tomllib.loads(text).keys()
     path = tmp_path / "mine.toml"
     path.write_text(text, "utf-8")
