@@ -13,9 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from stepgrad.engine.models.explaining.explanation import Explanation
-from stepgrad.engine.models.explaining.reasons import explain
-from stepgrad.engine.models.language.model import require_language
 
 from ..engine import limits
 from ..engine.arrays import Array, Rows
@@ -30,6 +27,9 @@ from ..engine.debugger.work import finish
 from ..engine.errors import UserError
 from ..engine.features.chat.candidates import Candidates
 from ..engine.features.surprises import Tally
+from ..engine.models.explaining.explanation import Explanation
+from ..engine.models.explaining.reasons import explain
+from ..engine.models.language.model import require_language
 from ..engine.models.learner import Learner
 from ..engine.models.state import State
 from .data.chats import parent_names

@@ -20,15 +20,15 @@ from ..engine.models.expression import ExpressionLearner
 from ..engine.models.learner import Learner
 from ..engine.models.unused_keys import foreign_keys, unused_keys
 from .data.data_cache import DataCache, DataGuess, Examples
-from .data.edit_notes import edit_notes
-from .data.editing import edited_dataset
+from .data.edits.edit_notes import edit_notes
+from .data.edits.editing import edited_dataset
+from .data.edits.stale_edits import has_stale_edits
+from .data.featurizing import placeholder_dataset
 from .data.given import Form, form_of
 from .data.hashing import NO_DATA_HASH, hash_data
 from .data.joined_labels import require_single_labels
 from .data.raw_data import RawData
-from .data.stale_edits import has_stale_edits
 from .data.targets import target_notes
-from .featurizing import placeholder_dataset
 from .files.access import STANDARD_INPUT
 from .format.candidate import CANDIDATES, Candidate
 from .format.document import Document

@@ -7,39 +7,37 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from stepgrad.engine.debugger.quantities.lookup import quantity
-from stepgrad.engine.models.explaining.explanation import Explanation
-
 from ..engine.arrays import Array
 from ..engine.autograd import Op
 from ..engine.debugger.debugger import Debugger
 from ..engine.debugger.findings.examination import examine
 from ..engine.debugger.findings.wording import as_json
+from ..engine.debugger.quantities.lookup import quantity
 from ..engine.debugger.runs import Run
 from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
-from .blas import one_blas_thread
-from .exporting import weight_arrays
+from ..engine.models.explaining.explanation import Explanation
+from .exports.exporting import weight_arrays
 from .files.access import Access, Ask
 from .files.paths import located
 from .files.writer import RUN, Writer
 from .opening import open_problem, reopen
+from .parallel.blas import one_blas_thread
 from .predicting import Predictions, Predictor
 from .problem import Problem
-from .report import report
+from .reports.report import report
 from .resources.loader import Code, Progress, ResourceLoader, with_ops
 from .runs import runfile
 from .runs.capturing import capture, holds_rows
 from .runs.runfile import is_run_file
 
 if TYPE_CHECKING:
-    from stepgrad.engine.debugger.explain.columns.dependence import Dependence
-    from stepgrad.engine.debugger.explain.columns.importance import Importance
-    from stepgrad.engine.debugger.explain.pushes.influence import Influence
-    from stepgrad.engine.debugger.explain.rows.slices import Slice
-
-    from .headless_study import HeadlessStudy
-    from .suspects import Suspect
+    from ..engine.debugger.explain.columns.dependence import Dependence
+    from ..engine.debugger.explain.columns.importance import Importance
+    from ..engine.debugger.explain.pushes.influence import Influence
+    from ..engine.debugger.explain.rows.slices import Slice
+    from .exports.suspects import Suspect
+    from .study.headless import HeadlessStudy
 
 
 def load(
@@ -134,7 +132,7 @@ class Trainer:
 
         Its numbers have every digit, for a program to read, unless `exact` is false.
         """
-        from stepgrad.engine.debugger.commands.playback import perform
+        from ..engine.debugger.commands.playback import perform
 
         if self._study:
             self._study.permit(command)
@@ -147,11 +145,11 @@ class Trainer:
             self.save(path)
             return f"Saved {path}."
         if request and request.name == "export":
-            from .data_export import export_as_typed
+            from .exports.edited_data import export_as_typed
 
             return export_as_typed(self.problem, self.writer, request.argument)
         if request and request.name in ("stop", "answer", "hint"):
-            from .headless_study import HeadlessStudy
+            from .study.headless import HeadlessStudy
 
             self._study = self._study or HeadlessStudy(self.debugger)
             work = self._study.carry_out(request, self.debugger)
@@ -194,7 +192,7 @@ class Trainer:
 
     def influence(self, example: Any) -> Influence:
         """How each training row pushed the prediction for whatever `explain` takes."""
-        from stepgrad.engine.debugger.explain.pushes.influence import influence
+        from ..engine.debugger.explain.pushes.influence import influence
 
         _, inputs, row = self.predictor().one_row(example)
         work = influence(self.debugger.timeline, inputs, row)
@@ -227,13 +225,13 @@ class Trainer:
 
     def slices(self) -> list[Slice]:
         """The groups of rows on which the model does worst, beyond chance. The worst is first."""
-        from stepgrad.engine.debugger.explain.rows.slices import find_slices
+        from ..engine.debugger.explain.rows.slices import find_slices
 
         return self._drive(find_slices(self.debugger), "slices", moves=False).found
 
     def examples(self, which: str | None = None) -> list[int]:
         """The numbers of the examples that pass a filter, or the one in force, as now sorted."""
-        from stepgrad.engine.views.examples.listing import listed_rows
+        from ..engine.views.examples.listing import listed_rows
 
         return (self._drive(listed_rows(self.debugger, which), "filter", moves=False) + 1).tolist()
 
@@ -244,7 +242,7 @@ class Trainer:
     def suspects(self) -> list[Suspect]:
         """Every training and validation row, the likeliest wrong label first. It trains first."""
         from ..engine.views.examples.reviewing import ranking
-        from .suspects import suspects_in
+        from .exports.suspects import suspects_in
 
         found = self._drive(ranking(self.debugger), "Ranking the rows")
         return suspects_in(found, self.debugger.dataset, self.predictor().as_given)
@@ -265,13 +263,13 @@ class Trainer:
 
     def _repr_html_(self) -> str:
         """What a notebook shows: the report and the loss curve."""
-        from .notebook import run_html
+        from .reports.notebook import run_html
 
         return run_html(self.debugger.run, self.report())
 
     def export_data(self, path: str | Path, replace: bool = False) -> str:
         """Write the data with its edits, as CSV or JSON Lines, and say what was written."""
-        from .data_export import write_data
+        from .exports.edited_data import write_data
 
         return write_data(self.problem, self.writer, located(str(path)), replace=replace)
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from stepgrad.engine.figures import counted
 
 from ...engine import limits
 from ...engine.arrays import Array
@@ -15,6 +14,7 @@ from ...engine.data.parse_numbers import Column
 from ...engine.data.table import Table, plain_name
 from ...engine.data.vectors import split_rows
 from ...engine.errors import UserError
+from ...engine.figures import counted
 from .given import Form, GivenTable
 from .reading.request import FEATURES, Request, whole_of
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from stepgrad.engine.data.spelling import quoted
-from stepgrad.engine.data.table import Table
 
 from ...engine.arrays import Array
+from ...engine.data.spelling import quoted
+from ...engine.data.table import Table
 from ...engine.data.tasks import AnyTask
 from ...engine.errors import UserError
 from .reading.checks import several_labels

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from stepgrad.engine.data.spelling import loose_key, quoted, spaced, spelling_notes
-from stepgrad.engine.data.table import Table
-from stepgrad.engine.figures import counted
 
 from ...engine import limits
 from ...engine.arrays import Array
 from ...engine.data.columns import look_up
 from ...engine.data.labels import label_value, same_label
 from ...engine.data.parse_numbers import cell_text, label_key
+from ...engine.data.spelling import loose_key, quoted, spaced, spelling_notes
+from ...engine.data.table import Table
 from ...engine.data.tasks import LARGEST_TARGET, AnyTask, Classify, NextToken, Rank, Regress
 from ...engine.errors import UserError, suggest
+from ...engine.figures import counted
 from ..format.schema import Data
 from .joined_labels import joined_label_notes
 from .raw_data import RawData

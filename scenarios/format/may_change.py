@@ -1,7 +1,6 @@
 """Checks `exercise.may_change`, since a mistyped key there would cost a whole class its marks."""
 
-from stepgrad.engine.debugger.lessons.exercise import WEIGHTS, Exercise
-
+from ...engine.debugger.lessons.exercise import WEIGHTS, Exercise
 from ...engine.errors import UserError, suggest
 from ...engine.models.expression import Expression
 from ...engine.models.settings import Model, Train

@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 from msgspec.structs import force_setattr, replace
-from stepgrad.engine.debugger.lessons.exercise import Exercise
 
 from ...engine import limits
 from ...engine.data.row_edits import Cell
 from ...engine.debugger.lessons.drill_graphs import DrillTable, drill_graph
+from ...engine.debugger.lessons.exercise import Exercise
 from ...engine.debugger.lessons.script import ScriptStop
 from ...engine.features.catalog import AnyTemplate
 from ...engine.features.chat.candidates import Chat

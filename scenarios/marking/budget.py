@@ -16,8 +16,8 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from ..blas import one_blas_thread
-from ..processes import script_hidden, start_process
+from ..parallel.blas import one_blas_thread
+from ..parallel.processes import script_hidden, start_process
 
 T = TypeVar("T")
 # Processor time is what counts, so that a busy machine costs no one a mark. The clock only ends a

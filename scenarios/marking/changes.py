@@ -12,8 +12,8 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 import msgspec
-from stepgrad.engine.debugger.lessons.exercise import WEIGHTS
 
+from ...engine.debugger.lessons.exercise import WEIGHTS
 from ...engine.debugger.timeline.edits import IN_PLACE, Edit
 from ...engine.errors import UserError
 from ..files.access import named_files, with_files_renamed

@@ -16,8 +16,8 @@ from ...engine.errors import UserError
 from ..files.access import Access, Ask, named_files, real, with_linked
 from ..files.paths import located
 from ..format.document import Document
+from ..parallel.processes import SentCache, received, usable_cores
 from ..problem import Problem
-from ..processes import SentCache, received, usable_cores
 from ..resources.loader import Code, Progress
 from ..runs.runfile import is_run_file
 from ..trainer import load

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from stepgrad.engine.figures import counted
 
 from ...engine.data.metrics import Metrics
 from ...engine.debugger.breakpoints.conditions import failure
@@ -17,6 +16,7 @@ from ...engine.debugger.runs import Run
 from ...engine.debugger.timeline.timeline import Timeline
 from ...engine.debugger.work import finish
 from ...engine.errors import UserError
+from ...engine.figures import counted
 from .. import builtin
 from ..format.document import Document
 from ..problem import Problem

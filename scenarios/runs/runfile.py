@@ -12,11 +12,11 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
-from stepgrad.engine.debugger.explain.rows.review import Review
 
 from ...engine import limits
 from ...engine.data.tasks import AnyTask
 from ...engine.debugger.debugger import Breakpoint, Debugger
+from ...engine.debugger.explain.rows.review import Review
 from ...engine.debugger.runs import Memo, Run
 from ...engine.debugger.timeline.divergence import Divergence
 from ...engine.debugger.timeline.edits import Edit

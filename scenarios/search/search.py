@@ -12,9 +12,9 @@ from dataclasses import replace
 from ...engine.debugger.candidates import Candidates, Stage, Tried
 from ...engine.debugger.work import SLICE, Work, finish, part
 from ...engine.errors import UserError
-from ..blas import one_blas_thread
+from ..parallel.blas import one_blas_thread
+from ..parallel.processes import Jobs, usable_cores
 from ..problem import Problem
-from ..processes import Jobs, usable_cores
 from ..resources.guarded_ops import PluginFault
 from .outcome import Outcome
 from .trying import Result, folds, judging_metric, try_out

@@ -10,7 +10,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.debugger.runs import Run
 from ...engine.models.learner import Learner
-from ..exporting import Row, answer_columns, predicted_rows, printed_labels
+from ..exports.exporting import Row, answer_columns, predicted_rows, printed_labels
 from ..predicting import Predictions, Predictor
 from ..trainer import Trainer
 from .sweeps import folds_report, train_folds

@@ -10,9 +10,9 @@ from ...engine.debugger.work import finish
 from ...engine.models.judging import Yardstick
 from ..data.data_cache import DataCache
 from ..format.document import Document
+from ..parallel.processes import Jobs, usable_cores
 from ..problem import Problem
-from ..processes import Jobs, usable_cores
-from ..report import report
+from ..reports.report import report
 from ..runs.capturing import store_run
 from ..runs.runfile import StoredRun
 from ..search.search import searched

@@ -13,21 +13,20 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from stepgrad.engine.figures import counted
-
 from ...engine import limits
 from ...engine.data.metrics import merit
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.parsing import show_changes
 from ...engine.debugger.runs import Run
 from ...engine.errors import UserError
+from ...engine.figures import counted
 from ...engine.models.catalog import learner_of
 from ...engine.models.expression import ExpressionLearner
 from ...engine.models.judging import Yardstick, common_metrics
 from ...engine.models.unused_keys import unused_keys
-from ..evaluation import over_folds
 from ..files.access import named_files
 from ..problem import Problem
+from ..reports.evaluation import over_folds
 from ..runs.runfile import StoredRun
 from ..trainer import Trainer
 from .parallel import train_each

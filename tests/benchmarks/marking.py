@@ -19,7 +19,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from stepgrad.scenarios import load
 from stepgrad.scenarios.format.writing import scenario_text
-from stepgrad.scenarios.processes import usable_cores
+from stepgrad.scenarios.parallel.processes import usable_cores
 
 PROGRAM = [sys.executable, "-c", "from stepgrad.tui.cli import main; main()"]
 EXERCISE = {

@@ -3,7 +3,8 @@
 import pytest
 from driving import trainer
 from setups import stepgrad
-from stepgrad.scenarios import builtin, puzzles
+from stepgrad.scenarios import builtin
+from stepgrad.scenarios.study import puzzles
 from stepgrad.tui import launch
 
 

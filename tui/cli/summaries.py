@@ -12,9 +12,9 @@ from ...engine.data.metric_names import LOWER_IS_BETTER, OF_ORDER, show_metric, 
 from ...engine.debugger.findings.verdicts import verdict_on
 from ...engine.debugger.findings.wording import as_text, nothing_found
 from ...engine.debugger.parsing import show_value
+from ...engine.figures import counted
 from ...engine.models.threshold import why_no_threshold
 from ...engine.text_table import aligned, short_name
-from ..drawing.text import counted
 
 if TYPE_CHECKING:
     from ...engine.models.learner import Learner

@@ -44,10 +44,6 @@ def _in_thousands(value: float, width: int, plus: str) -> str | None:
     return None
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def metric(name: str, value: float | None) -> str:
     if value is None:
         return "-"

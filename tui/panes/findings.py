@@ -1,9 +1,9 @@
 """What is wrong with the run. The finding under the cursor is spelled out, with its cure."""
 
+from ...engine.figures import counted
 from ...engine.views.findings import FindingRow, FindingsContent
 from ..drawing.border import Keys
 from ..drawing.lines import Line, Lines, clamp, indent, seg, wrap
-from ..drawing.text import counted
 from .pane import Action, Pane
 
 MARGIN = 4  # columns before a finding's text, which its number takes

@@ -8,8 +8,9 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from ...scenarios import builtin, puzzles
+from ...scenarios import builtin
 from ...scenarios.runs import autosave, bookmarks
+from ...scenarios.study import puzzles
 from ..drawing.border import Keys
 from ..source import Source
 from .chooser import Card, FullChooser, has_words

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from textual.content import Content
 
 from ...engine import limits
-from ..drawing.text import counted
+from ...engine.figures import counted
 from ..worker.messages import Fault
 from .chooser import Card, FullChooser, has_words
 from .content import BAD, DIM, NAME, column, from_the_shell, plain

@@ -11,7 +11,7 @@ from ...engine.debugger.lessons.tour import Tour
 from ...engine.debugger.work import Work
 from ...scenarios.runs.replay import run_tour, scenario_tour
 from ...scenarios.runs.runfile import problem_of
-from ...scenarios.studying import drill_of, study_of
+from ...scenarios.study.studying import drill_of, study_of
 from ...scenarios.trainer import Trainer
 from ..source import Source
 from .keeper import Keeper

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...engine.errors import UserError
-from ...scenarios.data_export import export_as_typed
+from ...scenarios.exports.edited_data import export_as_typed
 from ...scenarios.files.paths import located
 from ...scenarios.files.writer import PICTURE, RUN, SCRIPT, WouldReplace
 from ...scenarios.trainer import Trainer

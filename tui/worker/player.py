@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from time import perf_counter
 
-from stepgrad.engine.debugger.commands.playback import Playback
-
+from ...engine.debugger.commands.playback import Playback
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.work import Work
 

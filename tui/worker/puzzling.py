@@ -7,9 +7,9 @@ from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.lessons.puzzle import Puzzle
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
-from ...scenarios import puzzles
 from ...scenarios.format.document import Document
 from ...scenarios.problem import Problem
+from ...scenarios.study import puzzles
 from ..source import Source
 from .messages import Ask
 

@@ -4,10 +4,10 @@ import re
 from typing import Any, NamedTuple
 
 import numpy as np
-from stepgrad.engine.data.spelling import quoted
-from stepgrad.engine.data.table import Table, plain_name
 
 from ....engine.data.parse_numbers import Column
+from ....engine.data.spelling import quoted
+from ....engine.data.table import Table, plain_name
 from ....engine.data.vectors import Vector
 from ....engine.errors import UserError
 from .checks import require_cells, require_distinct

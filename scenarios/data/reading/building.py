@@ -3,10 +3,10 @@
 from operator import itemgetter
 
 import numpy as np
-from stepgrad.engine.data.spelling import quoted
-from stepgrad.engine.data.table import Table
 
 from ....engine.data.parse_numbers import cell_text
+from ....engine.data.spelling import quoted
+from ....engine.data.table import Table
 from ....engine.errors import UserError
 from .checks import require_cells, require_distinct, require_rows
 from .extra_rows import without_extra_rows

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from stepgrad.engine.data.spelling import quoted
-from stepgrad.engine.data.table import plain_name
-
 from ....engine import limits
+from ....engine.data.spelling import quoted
+from ....engine.data.table import plain_name
 from ....engine.errors import UserError
 
 SAMPLE = "Use a sample of its rows."

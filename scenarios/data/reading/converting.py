@@ -5,11 +5,11 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-from stepgrad.engine.data.spelling import quoted
-from stepgrad.engine.data.table import Table, plain_name
 
 from ....engine.arrays import Array
 from ....engine.data.parse_numbers import Column, cell_text, is_missing
+from ....engine.data.spelling import quoted
+from ....engine.data.table import Table, plain_name
 from ....engine.errors import UserError
 from .checks import require_cells, require_distinct, several_labels
 from .grid import HEAD

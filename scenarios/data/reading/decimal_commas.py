@@ -1,7 +1,6 @@
 """Tells commas that part cells from commas inside numbers, as in `1,5 2,25`."""
 
-from stepgrad.engine.data.spelling import quoted
-
+from ....engine.data.spelling import quoted
 from .cutting import SPACES
 from .grid import Cells, Grid, fits_numbers, is_number, share_fitting, usual_width
 from .request import Request

@@ -5,8 +5,7 @@ import io
 import re
 from typing import NamedTuple
 
-from stepgrad.engine.data.spelling import quoted
-
+from ....engine.data.spelling import quoted
 from ....engine.errors import UserError
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from stepgrad.engine.data.spelling import quoted
-from stepgrad.engine.data.table import Table, plain_name
-
+from ....engine.data.spelling import quoted
+from ....engine.data.table import Table, plain_name
 from .building import build
 from .cutting import split_on_spaces
 from .grid import Grid, fits_numbers, usual_width

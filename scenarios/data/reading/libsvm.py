@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from stepgrad.engine.data.spelling import quoted
-from stepgrad.engine.data.table import Table
 
 from ....engine.data.parse_numbers import Column
+from ....engine.data.spelling import quoted
+from ....engine.data.table import Table
 from ....engine.data.vectors import Vector, join_rows
 from ....engine.errors import UserError
 from .checks import require_cells, several_labels

@@ -7,7 +7,7 @@ from stepgrad.engine.debugger.lessons.drill_graphs import LEVELS, DrillTable, dr
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.errors import UserError
 from stepgrad.scenarios import load
-from stepgrad.scenarios.studying import drill_of
+from stepgrad.scenarios.study.studying import drill_of
 
 OPS = {
     "+": lambda a, b: a + b,

@@ -2,8 +2,9 @@
 
 import pytest
 from stepgrad.engine.errors import UserError
-from stepgrad.scenarios import builtin, grade, load, puzzles
-from stepgrad.scenarios.studying import study_of
+from stepgrad.scenarios import builtin, grade, load
+from stepgrad.scenarios.study import puzzles
+from stepgrad.scenarios.study.studying import study_of
 
 GAP = "template add gap first=time1 second=time2"
 WRONG_LABELS = dict.fromkeys([5, 9, 13, 35, 55], "elm") | dict.fromkeys([8, 16, 72, 80, 90], "oak")

@@ -181,7 +181,7 @@ def test_a_newcomers_slip_comes_with_its_cure(rule, said):
 @pytest.mark.parametrize("where", ["forward", "rule", "file"])
 def test_an_endless_loop_is_stopped_at_its_line(where, monkeypatch):
     monkeypatch.setattr("stepgrad.scenarios.resources.guarded_ops.SECONDS", 0.05)
-    monkeypatch.setattr("stepgrad.scenarios.checking.SECONDS_TO_RUN", 0.05)
+    monkeypatch.setattr("stepgrad.scenarios.study.checking.SECONDS_TO_RUN", 0.05)
     code = {
         "forward": "f = Op('f', lambda z: spin(), [lambda g, o, z: g])",
         "rule": "f = Op('f', lambda z: z, [lambda g, o, z: spin()])",

@@ -6,7 +6,7 @@ from setups import stepgrad
 from stepgrad.engine.debugger.work import as_work, finish
 from stepgrad.engine.views.graph.graph import PANE
 from stepgrad.scenarios import load
-from stepgrad.scenarios.studying import drill_of
+from stepgrad.scenarios.study.studying import drill_of
 from stepgrad.tui import launch
 from stepgrad.tui.panes.graph.graph import GraphPane
 from stepgrad.tui.terminal.appearance import Appearance

@@ -59,7 +59,7 @@ def _wait_for_a_save(paths: Sequence[Path], seen: list[bytes | None]) -> None:
 
 def _report(paths: Sequence[Path]) -> bool:
     """A line for each op. Only the first file that fails is explained, to keep it on the screen."""
-    from ....scenarios.checking import check_plugin
+    from ....scenarios.study.checking import check_plugin
 
     with redirect_stdout(sys.stderr):  # What a plugin prints is no part of the report.
         files = [(path, check_plugin(path)) for path in paths]
@@ -82,7 +82,7 @@ def _report(paths: Sequence[Path]) -> bool:
 
 
 def starters(folder: str) -> None:
-    from ....scenarios.starters import copy_starters
+    from ....scenarios.study.starters import copy_starters
 
     copied = copy_starters(Path(folder))
     for path, is_new in copied.items():

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from ....engine.debugger.timeline.history import Record
 from ....engine.errors import UserError
-from ....scenarios import exporting
-from ....scenarios.data_export import edited_data, guard_notes
-from ....scenarios.evaluation import records_at_threshold
+from ....scenarios.exports import exporting
+from ....scenarios.exports.edited_data import edited_data, guard_notes
 from ....scenarios.files.csv_output import write_csv
 from ....scenarios.files.paths import located
 from ....scenarios.files.writer import WEIGHTS, Writer
 from ....scenarios.predicting import Predictor, load_model
+from ....scenarios.reports.evaluation import records_at_threshold
 from ....scenarios.resources.loader import Progress
 from ....scenarios.runs import runfile
 from ....scenarios.trainer import Trainer
@@ -74,7 +74,7 @@ def _records(
 
 
 def _write_npz(model: Predictor, name: str) -> None:
-    from ....scenarios.npz import npz_bytes, npz_notes
+    from ....scenarios.exports.npz import npz_bytes, npz_notes
 
     Writer().write(located(name), WEIGHTS, npz_bytes(model.learner, model.state))
     for note in npz_notes(model.learner):

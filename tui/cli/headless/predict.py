@@ -14,13 +14,13 @@ from typing import TextIO
 from ....engine.data.table import Table
 from ....engine.errors import UserError
 from ....scenarios.data.reading.streaming import Unsettled
+from ....scenarios.exports.predicting_parts import PartPredictor
 from ....scenarios.files.access import STANDARD_INPUT
 from ....scenarios.files.csv_output import write_csv
 from ....scenarios.files.jsonl_output import write_jsonl
 from ....scenarios.files.paths import located, replacing
 from ....scenarios.files.writer import PREDICTIONS, Writer
 from ....scenarios.predicting import load_model
-from ....scenarios.predicting_parts import PartPredictor
 from ... import collector
 from ...source import Source
 from ..telling import tell

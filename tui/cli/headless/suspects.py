@@ -4,8 +4,8 @@ import sys
 
 from ....engine.debugger.commands.suspects import leak_warning
 from ....engine.debugger.work import finish
+from ....scenarios.exports.suspects import suspect_rows
 from ....scenarios.files.csv_output import write_csv
-from ....scenarios.suspects import suspect_rows
 from ...source import Source
 from ..telling import ask, tell
 from ..working import working

@@ -51,7 +51,7 @@ def train(
 
 def predict_out_of_fold(source: Source, folds: int, probabilities: bool) -> int:
     """The predictions go to stdout, and so the report goes to stderr."""
-    from ....scenarios.exporting import require_probabilities
+    from ....scenarios.exports.exporting import require_probabilities
     from ....scenarios.files.csv_output import write_csv
     from ....scenarios.sweeps.out_of_fold import cross_predict, out_of_fold_rows
 

@@ -1,9 +1,9 @@
 """The pairs of classes that are confused most often. A pair filters the examples."""
 
+from ....engine.figures import counted
 from ....engine.views.examples.confused import ConfusedContent
 from ...drawing.bars import bar
 from ...drawing.lines import Line, Lines, abridged, cell, clamp, seg, width_of
-from ...drawing.text import counted
 from ..pane import Action, ListPane
 from .judged import split_heading
 

@@ -3,12 +3,13 @@
 from rich.segment import Segment
 from rich.style import Style
 
+from ....engine.figures import counted
 from ....engine.views.examples.examples import Example, ExamplesContent
 from ...drawing.bars import bar
 from ...drawing.border import Keys
 from ...drawing.figures import sign_style, verdict
 from ...drawing.lines import Line, Lines, clamp, joined, seg
-from ...drawing.text import counted, number
+from ...drawing.text import number
 from ..pane import Action, Pane
 from .columns import BAR, MARKS, Column, plan_columns, row_line, title_line
 

@@ -1,9 +1,9 @@
 """The columns, by how much worse the model does when each is shuffled."""
 
 from rich.segment import Segment
-from stepgrad.engine.debugger.explain.columns.importance import Importance
 
 from ....engine.data.metric_names import LOWER_IS_BETTER, OF_ANSWERS
+from ....engine.debugger.explain.columns.importance import Importance
 from ...drawing.bars import bar
 from ...drawing.lines import Line, Lines, abridged, cell, first_fitting, joined, seg, width_of
 from ...drawing.text import metric, number

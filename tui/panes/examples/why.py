@@ -1,8 +1,8 @@
 """One prediction and its reasons."""
 
 from rich.segment import Segment
-from stepgrad.engine.models.explaining.explanation import ColumnParts
 
+from ....engine.models.explaining.explanation import ColumnParts
 from ....engine.views.examples.why import WhyContent
 from ...drawing.border import Keys
 from ...drawing.figures import answer

@@ -4,8 +4,8 @@ import math
 
 from rich.segment import Segment
 from rich.style import Style
-from stepgrad.engine.models.explaining.explanation import ColumnParts
 
+from ....engine.models.explaining.explanation import ColumnParts
 from ....engine.views.examples.why import WhyContent
 from ...drawing.bars import signed_bar
 from ...drawing.figures import sign_style

@@ -3,9 +3,9 @@
 import numpy as np
 from rich.segment import Segment
 from rich.style import Style
-from stepgrad.engine.models.explaining.explanation import Explanation
 
 from ....engine.arrays import Array
+from ....engine.models.explaining.explanation import Explanation
 from ....engine.views.examples.why import Piece, WhyContent
 from ...drawing import picture
 from ...drawing.bars import sparkline

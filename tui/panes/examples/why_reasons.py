@@ -1,9 +1,9 @@
 """The reasons for a prediction, as a table: each feature's part, or the neighbours that voted."""
 
 from rich.segment import Segment
-from stepgrad.engine.models.explaining.explanation import Neighbor, Term
 
 from ....engine.figures import brief
+from ....engine.models.explaining.explanation import Neighbor, Term
 from ....engine.views.examples.why import WhyContent
 from ...drawing.bars import bar
 from ...drawing.figures import shared_prefix, sign_style, signed

@@ -2,10 +2,11 @@
 
 from rich.segment import Segment
 
+from ....engine.figures import counted
 from ....engine.views.features.templates import TemplateRow, TemplatesContent
 from ...drawing.figures import signed
 from ...drawing.lines import Line, Lines, abridged, cell, joined, seg
-from ...drawing.text import counted, number
+from ...drawing.text import number
 from ..pane import EXAMPLE_KEYS, Action, ListPane
 
 COMMANDS = {"i": ":template add ", "x": "ablate", "/": ":features "} | EXAMPLE_KEYS

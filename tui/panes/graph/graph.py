@@ -2,10 +2,10 @@
 
 from rich.segment import Segment
 
+from ....engine.figures import counted
 from ....engine.views.graph.graph import Among, GraphContent
 from ...drawing.border import Keys
 from ...drawing.lines import Line, Lines, clamp, fit, indent, joined, length, seg
-from ...drawing.text import counted
 from ..language.shared import HEAD_KEY, TOKEN_KEYS
 from ..pane import SIDEWAYS, Action, Pane
 from .account import account_lines

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from ....engine.figures import counted
 from ....engine.views.language.attention import AttentionContent, Change
 from ...drawing.border import Keys
 from ...drawing.lines import Line, Lines, beside, clamp, indent, joined, seg, wrap
-from ...drawing.text import counted, number
+from ...drawing.text import number
 from ..layers.inside import EMPTY
 from ..pane import Action, Pane
 from .attention_map import GAP, MapLayout, bands, map_head, map_layout, map_row

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from ..engine.debugger.candidates import Candidates
-from ..engine.debugger.findings.catalog import KINDS
-from ..engine.debugger.findings.examination import cause_of_divergence, examine
-from ..engine.debugger.findings.wording import as_json
-from ..engine.debugger.runs import Run
-from ..engine.debugger.work import finish
-from .data.row_groups import row_groups
+from ...engine.debugger.candidates import Candidates
+from ...engine.debugger.findings.catalog import KINDS
+from ...engine.debugger.findings.examination import cause_of_divergence, examine
+from ...engine.debugger.findings.wording import as_json
+from ...engine.debugger.runs import Run
+from ...engine.debugger.work import finish
+from ..data.row_groups import row_groups
+from ..runs.runfile import problem_of
 from .evaluation import evaluation, finite
-from .runs.runfile import problem_of
 
 
 def report(run: Run) -> dict[str, Any]:

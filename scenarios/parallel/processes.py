@@ -18,12 +18,12 @@ from types import ModuleType
 from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
-from ..engine.errors import UserError
+from ...engine.errors import UserError
+from ..data.data_cache import DataCache
+from ..format.document import Document
+from ..problem import Problem
+from ..resources.loader import ResourceLoader
 from .blas import one_blas_thread
-from .data.data_cache import DataCache
-from .format.document import Document
-from .problem import Problem
-from .resources.loader import ResourceLoader
 
 T = TypeVar("T")
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from html import escape
 from typing import Any
 
-from ..engine.data.dataset import SPLITS
-from ..engine.data.metric_names import show_metric, spoken
-from ..engine.debugger.runs import Run
-from ..engine.figures import brief
-from ..engine.text_table import short_name
-from .files.printable import printable
+from ...engine.data.dataset import SPLITS
+from ...engine.data.metric_names import show_metric, spoken
+from ...engine.debugger.runs import Run
+from ...engine.figures import brief
+from ...engine.text_table import short_name
+from ..files.printable import printable
 
 Report = dict[str, Any]
 MOST_CLASSES = 12  # Of more classes than this, only those with the lowest recall are listed.

@@ -3,10 +3,10 @@
 from functools import cached_property
 from typing import Protocol
 
-from ...engine.data.row_edits import RowEdits
-from ...engine.errors import UserError
-from ..format.schema import Scenario
-from .data_cache import Examples
+from ....engine.data.row_edits import RowEdits
+from ....engine.errors import UserError
+from ...format.schema import Scenario
+from ..data_cache import Examples
 
 
 class Problem(Protocol):

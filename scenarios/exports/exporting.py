@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array
-from ..engine.data.dataset import SPLITS
-from ..engine.data.table import Table, plain_name
-from ..engine.debugger.timeline.history import Record
-from ..engine.debugger.work import finish
-from ..engine.errors import UserError
-from ..engine.models.learner import Learner
-from ..engine.models.state import State
-from ..engine.views.scoring import blank_scoreboard, fill
-from .predicting import Predictions, Predictor
+from ...engine.arrays import Array
+from ...engine.data.dataset import SPLITS
+from ...engine.data.table import Table, plain_name
+from ...engine.debugger.timeline.history import Record
+from ...engine.debugger.work import finish
+from ...engine.errors import UserError
+from ...engine.models.learner import Learner
+from ...engine.models.state import State
+from ...engine.views.scoring import blank_scoreboard, fill
+from ..predicting import Predictions, Predictor
 
 Row = Sequence[Any]
 Column = tuple[str, Sequence[Any]]  # its name, and its cells

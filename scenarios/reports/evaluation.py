@@ -5,19 +5,19 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from stepgrad.engine.models.language.model import LanguageModel
 
-from ..engine.arrays import Array, Rows
-from ..engine.data import sampling_error
-from ..engine.data.dataset import SPLITS, Dataset
-from ..engine.data.metrics import Metrics, class_counts, of_class
-from ..engine.data.sampling_error import Estimate
-from ..engine.data.tasks import Classify
-from ..engine.debugger.timeline.history import Record, with_worst_batches
-from ..engine.debugger.timeline.timeline import Timeline
-from ..engine.debugger.work import finish
-from ..engine.models.learner import Learner
-from ..engine.models.state import State
+from ...engine.arrays import Array, Rows
+from ...engine.data import sampling_error
+from ...engine.data.dataset import SPLITS, Dataset
+from ...engine.data.metrics import Metrics, class_counts, of_class
+from ...engine.data.sampling_error import Estimate
+from ...engine.data.tasks import Classify
+from ...engine.debugger.timeline.history import Record, with_worst_batches
+from ...engine.debugger.timeline.timeline import Timeline
+from ...engine.debugger.work import finish
+from ...engine.models.language.model import LanguageModel
+from ...engine.models.learner import Learner
+from ...engine.models.state import State
 
 Figures = dict[str, Any]  # They hold only what JSON can, so a value that is not finite is None.
 Grouping = Callable[[Rows], Array | None]  # It numbers the groups in which some rows come.

@@ -21,7 +21,7 @@ from sklearn.datasets import dump_svmlight_file
 from stepgrad.scenarios import UserError, load, load_model
 from stepgrad.scenarios.data.reading.files import read_table
 
-SAMPLES = Path(__file__).parents[2] / "support" / "samples"
+SAMPLES = Path(__file__).parents[3] / "support" / "samples"
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(60, 3)).round(2)
 X[:, 2] = np.exp(2 * X[:, 2]).round(2) * (RANDOM.random(60) < 0.8)  # a long tail, with zeros

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ..engine.errors import UserError
-from .builtin import LIBRARY
+from ...engine.errors import UserError
+from ..builtin import LIBRARY
 
 
 def copy_starters(folder: Path) -> dict[Path, bool]:

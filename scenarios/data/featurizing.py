@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from ..engine.data.dataset import Dataset
-from ..engine.data.table import Table
-from ..engine.data.tasks import AnyTask, Minimise, NextToken, Regress
-from ..engine.errors import UserError
-from ..engine.features.pipeline import Pipeline, join
-from ..engine.features.template import Fitted, Template, Training
-from ..engine.features.text.next_token import Vocabulary
-from ..engine.features.text.sharing import sharing
-from .data.data_cache import Examples
-from .format.schema import Data, Scenario
-from .resources.loader import ResourceLoader
+from ...engine.data.dataset import Dataset
+from ...engine.data.table import Table
+from ...engine.data.tasks import AnyTask, Minimise, NextToken, Regress
+from ...engine.errors import UserError
+from ...engine.features.pipeline import Pipeline, join
+from ...engine.features.template import Fitted, Template, Training
+from ...engine.features.text.next_token import Vocabulary
+from ...engine.features.text.sharing import sharing
+from ..format.schema import Data, Scenario
+from ..resources.loader import ResourceLoader
+from .data_cache import Examples
 
 # Each template's block of features is cached, so that changing one template redoes only its own.
 # Past this many feature values, holding the blocks beside the joined inputs costs too much memory.

@@ -10,7 +10,7 @@ import pytest
 from setups import stepgrad, texts, write_rows
 from stepgrad.scenarios import load
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[3] / "docs"
 
 
 def blocks(page, language):

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.data.columns import cell_text
-from ...engine.data.labels import label_value
-from ...engine.data.table import Table
+from ....engine.data.columns import cell_text
+from ....engine.data.labels import label_value
+from ....engine.data.table import Table
 
 _DIGITS = re.compile(r"\d(?:[\d.,' ]*\d)?")
 

@@ -1,12 +1,12 @@
 """Lessons, exercises and the drill for `Trainer.do`, which prints what their box would show."""
 
-from ..engine.debugger.commands import Request
-from ..engine.debugger.debugger import Debugger
-from ..engine.debugger.work import Work
-from ..engine.errors import UserError
-from ..engine.views.graph.graph import describe_graph
-from .runs.replay import scenario_tour
-from .runs.runfile import problem_of
+from ...engine.debugger.commands import Request
+from ...engine.debugger.debugger import Debugger
+from ...engine.debugger.work import Work
+from ...engine.errors import UserError
+from ...engine.views.graph.graph import describe_graph
+from ..runs.replay import scenario_tour
+from ..runs.runfile import problem_of
 from .studying import drill_of, study_of
 
 

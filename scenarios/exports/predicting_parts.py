@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ..engine.data.table import Table
-from ..engine.features.surprises import Tally
-from .data.reading.streaming import Unsettled
+from ...engine.data.table import Table
+from ...engine.features.surprises import Tally
+from ..data.reading.streaming import Unsettled
+from ..predicting import Predictor
 from .exporting import Row, answer_columns, predicted_rows
-from .predicting import Predictor
 
 _DETAILS = re.compile(r"'.*?'|\".*?\"|[\d,.]+|s\b")  # Notes that differ only in these are alike.
 _CHOICES = [("mark", "decimal mark", "data.decimal"), ("order", "order of dates", "data.dates")]

@@ -10,7 +10,7 @@ import tomli_w
 from stepgrad.engine.errors import UserError
 from stepgrad.scenarios import load
 
-FAULTS = Path(__file__).parents[2] / "support" / "samples"
+FAULTS = Path(__file__).parents[3] / "support" / "samples"
 
 
 def notes(trainer):

@@ -1,7 +1,7 @@
 """The built-in puzzles: their order, and how far the user has come. It imports nothing slow."""
 
-from . import builtin
-from .runs import autosave, bookmarks
+from .. import builtin
+from ..runs import autosave, bookmarks
 
 GROUP = "Puzzles"
 

@@ -10,16 +10,16 @@ from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
-from stepgrad.engine.figures import counted
 
-from ..engine.arrays import Rows
-from ..engine.data.columns import as_texts
-from ..engine.errors import UserError
-from .files.access import named_files, real
-from .files.csv_output import write_csv
-from .files.paths import located
-from .files.writer import Kind, Writer
-from .problem import Problem
+from ...engine.arrays import Rows
+from ...engine.data.columns import as_texts
+from ...engine.errors import UserError
+from ...engine.figures import counted
+from ..files.access import named_files, real
+from ..files.csv_output import write_csv
+from ..files.paths import located
+from ..files.writer import Kind, Writer
+from ..problem import Problem
 
 # People edit data by hand, so only the very bytes that a writer left there are safe to replace.
 TABLE = Kind("the table that was just exported", lambda path: False)

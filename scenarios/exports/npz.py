@@ -10,22 +10,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.arrays import Array
-from ..engine.data.tasks import Classify, Regress
-from ..engine.features.measured import Measured
-from ..engine.features.origins import origins
-from ..engine.features.pipeline import Pipeline
-from ..engine.features.tabular.buckets import Bucketed
-from ..engine.features.tabular.category import Category
-from ..engine.features.tabular.dates import Date
-from ..engine.features.tabular.imported import Listed, Scaled
-from ..engine.features.tabular.numeric import Log, Number
-from ..engine.features.tabular.piecewise import Piecewise
-from ..engine.features.tabular.pixels import Pixels
-from ..engine.features.tabular.sparse import SparseNumbers
-from ..engine.features.template import Fitted, Template
-from ..engine.models.learner import Learner
-from ..engine.models.state import State
+from ...engine.arrays import Array
+from ...engine.data.tasks import Classify, Regress
+from ...engine.features.measured import Measured
+from ...engine.features.origins import origins
+from ...engine.features.pipeline import Pipeline
+from ...engine.features.tabular.buckets import Bucketed
+from ...engine.features.tabular.category import Category
+from ...engine.features.tabular.dates import Date
+from ...engine.features.tabular.imported import Listed, Scaled
+from ...engine.features.tabular.numeric import Log, Number
+from ...engine.features.tabular.piecewise import Piecewise
+from ...engine.features.tabular.pixels import Pixels
+from ...engine.features.tabular.sparse import SparseNumbers
+from ...engine.features.template import Fitted, Template
+from ...engine.models.learner import Learner
+from ...engine.models.state import State
 from .exporting import weight_arrays
 
 LONGEST_NAME = 200  # NumPy gives every string in an array the room of the longest.

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from stepgrad.engine.debugger.explain.rows.suspects import Ranking
 
-from ..engine.arrays import Array
-from ..engine.data.dataset import SPLITS, Dataset
+from ...engine.arrays import Array
+from ...engine.data.dataset import SPLITS, Dataset
+from ...engine.debugger.explain.rows.suspects import Ranking
 from .exporting import Row, _distinct_from
 
 

@@ -1,8 +1,7 @@
 """What a report must say about edited data, so that nobody takes its scores for the source's."""
 
-from stepgrad.engine.figures import counted
-
-from ...engine.data.dataset import Dataset
+from ....engine.data.dataset import Dataset
+from ....engine.figures import counted
 
 
 def edit_notes(dataset: Dataset) -> list[str]:

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine.autograd import Array, Op
-from ..engine.errors import UserError, suggest
-from ..engine.gradient_check import Mismatch, check_op, input_names, rule_title
-from .resources.guarded_ops import guarded, place_of
-from .resources.plugins import ops_in, run_plugin
-from .resources.time_limit import time_limit
+from ...engine.autograd import Array, Op
+from ...engine.errors import UserError, suggest
+from ...engine.gradient_check import Mismatch, check_op, input_names, rule_title
+from ..resources.guarded_ops import guarded, place_of
+from ..resources.plugins import ops_in, run_plugin
+from ..resources.time_limit import time_limit
 
 SECONDS_TO_RUN = 20  # The file may import a large library.
 MOST_VALUES = 2000  # in INPUTS; each takes four forward passes

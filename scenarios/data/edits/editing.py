@@ -13,22 +13,22 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.arrays import Array, Rows
-from ...engine.data.dataset import Dataset
-from ...engine.data.edited_table import EditedTable
-from ...engine.data.formats import ParseAs
-from ...engine.data.inputs import DenseInputs, Inputs, SparseInputs
-from ...engine.data.labels import read_label
-from ...engine.data.row_edits import Cell, Cells, RowEdits
-from ...engine.data.table import Table
-from ...engine.errors import UserError, suggest
-from ...engine.features.template import Fitted
+from ....engine.arrays import Array, Rows
+from ....engine.data.dataset import Dataset
+from ....engine.data.edited_table import EditedTable
+from ....engine.data.formats import ParseAs
+from ....engine.data.inputs import DenseInputs, Inputs, SparseInputs
+from ....engine.data.labels import read_label
+from ....engine.data.row_edits import Cell, Cells, RowEdits
+from ....engine.data.table import Table
+from ....engine.errors import UserError, suggest
+from ....engine.features.template import Fitted
+from ...format.schema import Data, Scenario
+from ...resources.loader import ResourceLoader
+from ..data_cache import Examples
 from ..featurizing import featurize
-from ..format.schema import Data, Scenario
-from ..resources.loader import ResourceLoader
+from ..row_weights import read_row_weights
 from .cell_style import class_cell, styled
-from .data_cache import Examples
-from .row_weights import read_row_weights
 
 # If edits change a column's standard deviation by this factor, as dropping a wild outlier does,
 # then the old scaling no longer suits it, and the features are fitted again.

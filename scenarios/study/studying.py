@@ -8,20 +8,20 @@ from weakref import WeakKeyDictionary
 
 import msgspec
 
-from ..engine.debugger.debugger import Debugger
-from ..engine.debugger.lessons.drill import Drill
-from ..engine.debugger.lessons.drill_graphs import DrillTable
-from ..engine.debugger.lessons.goals import Goals
-from ..engine.debugger.lessons.puzzle import Puzzle, hinted_goals
-from ..engine.debugger.lessons.study import Study
-from ..engine.debugger.lessons.tour import Tour
-from ..engine.debugger.runs import Run
-from ..engine.errors import UserError
-from ..engine.toml_text import parse_toml
-from .marking.changes import Changes
-from .problem import Problem
-from .runs.capturing import store_run
-from .runs.runfile import problem_of
+from ...engine.debugger.debugger import Debugger
+from ...engine.debugger.lessons.drill import Drill
+from ...engine.debugger.lessons.drill_graphs import DrillTable
+from ...engine.debugger.lessons.goals import Goals
+from ...engine.debugger.lessons.puzzle import Puzzle, hinted_goals
+from ...engine.debugger.lessons.study import Study
+from ...engine.debugger.lessons.tour import Tour
+from ...engine.debugger.runs import Run
+from ...engine.errors import UserError
+from ...engine.toml_text import parse_toml
+from ..marking.changes import Changes
+from ..problem import Problem
+from ..runs.capturing import store_run
+from ..runs.runfile import problem_of
 
 
 def exercise_goals(problem: Problem) -> Goals | None:

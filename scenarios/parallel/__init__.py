@@ -1,0 +1,1 @@
+"""Work in other processes, and how many threads each may use."""
