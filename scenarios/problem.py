@@ -85,6 +85,10 @@ class Problem:
     def hides_findings(self) -> bool:
         return self.written.exercise.hide_findings and not self.data_cache.findings_shown
 
+    def allows(self, key: str) -> bool:
+        exercise = self.written.exercise
+        return not exercise.goals or exercise.allows(key)
+
     def show_findings(self) -> None:
         self.data_cache.findings_shown = True
 

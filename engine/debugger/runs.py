@@ -50,6 +50,10 @@ class Setup(Protocol):
         """Whether it is a puzzle that holds them back, and whose last hint is still to come."""
         ...
 
+    def allows(self, key: str) -> bool:
+        """Whether that setting may be changed. Only an exercise with goals forbids any."""
+        ...
+
     def settings(self) -> dict[str, Any]:
         """Every setting in force, by its dotted key."""
         ...

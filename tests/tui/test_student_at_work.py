@@ -56,6 +56,13 @@ def test_saving_says_whether_the_file_is_ready_to_hand_in():
     assert "homework.run.json,2,2," in stepgrad("grade", str(HOMEWORK), "homework.run.json").out
 
 
+@pytest.mark.parametrize(("name", "is_advised"), [(str(HOMEWORK), False), ("puzzle-exam", True)])
+def test_a_longer_run_is_advised_only_where_it_would_count(name, is_advised):
+    with trainer(name) as ui:
+        ui.do("goto end", "next")
+        assert "The run ends" in ui.message and ("makes it longer" in ui.message) == is_advised
+
+
 def test_a_weight_asks_for_its_new_value():
     with trainer("puzzle-and") as ui:
         assert "type the weight's new value" in ui.press("=")

@@ -126,7 +126,7 @@ def end_note(debugger: Debugger) -> Work[str]:
     if timeline.divergence:
         return (yield from part(divergence_message(debugger.run), 1, 0))
     more = f" `set train.epochs {2 * timeline.epochs or 1}` makes it longer."
-    can_grow = "train.epochs" in debugger.learner.keys
+    can_grow = "train.epochs" in debugger.learner.keys and debugger.run.setup.allows("train.epochs")
     return f"The run ends at step {timeline.end}.{more if can_grow else ''}"
 
 
