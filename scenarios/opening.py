@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..engine.debugger.debugger import Debugger
-from ..engine.debugger.parsing import show_changes
+from ..engine.debugger.parsing.values import show_changes
 from ..engine.debugger.runs import Run
 from ..engine.debugger.timeline.edits import IN_PLACE
 from ..engine.errors import UserError

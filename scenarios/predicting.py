@@ -21,7 +21,7 @@ from ..engine.data.inputs import Inputs, as_inputs
 from ..engine.data.parse_numbers import cell_text, hashable
 from ..engine.data.spelling import spaced
 from ..engine.data.table import Table
-from ..engine.debugger.parsing import read_example
+from ..engine.debugger.parsing.examples import read_example
 from ..engine.debugger.runs import Run
 from ..engine.debugger.work import finish
 from ..engine.errors import UserError

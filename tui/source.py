@@ -39,7 +39,7 @@ class Source(NamedTuple):
         )
 
     def changes(self) -> dict[str, Any]:
-        from ..engine.debugger.parsing import read_value
+        from ..engine.debugger.parsing.values import read_value
 
         return {key: read_value(value) for key, value in map(split_setting, self.settings)}
 

@@ -11,7 +11,6 @@ from typing import Any, Literal
 import numpy as np
 
 from ..arrays import Array, Rows
-from ..figures import counted as counted
 from .columns import cell_text
 from .parse_numbers import as_whole, label_key
 

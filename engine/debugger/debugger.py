@@ -19,7 +19,7 @@ from .breakpoints.search import Search
 from .candidates import Candidates
 from .display import ChosenWeight, Display
 from .explain.rows.review import Review
-from .parsing import show_value
+from .parsing.values import show_value
 from .runs import Run
 from .timeline.timeline import Timeline
 from .work import T, Work

@@ -15,6 +15,11 @@ KEY = "model.threshold"
 USUAL = 0.5  # With none set, the likelier class is predicted.
 
 
+def two_classes(learner: LearnerTraits) -> Classify | None:
+    task = learner.dataset.task
+    return task if isinstance(task, Classify) and len(task.classes) == 2 else None
+
+
 def why_no_threshold(learner: LearnerTraits) -> str:
     """Empty if it can have one."""
     if len(learner.dataset.task.class_names) != 2:
@@ -27,11 +32,11 @@ def why_no_threshold(learner: LearnerTraits) -> str:
 
 def dataset_with_threshold(learner: LearnerTraits, threshold: float | None) -> Dataset:
     """The learner's own dataset, unless its task has to change."""
-    dataset, task = learner.dataset, learner.dataset.task
+    dataset = learner.dataset
     if threshold is not None and (reason := why_no_threshold(learner)):
-        other = ", or use the logistic loss" if len(task.class_names) == 2 else ""
+        other = ", or use the logistic loss" if two_classes(learner) else ""
         raise UserError(f"{reason}. Remove the key by setting it to `unset`{other}.", key=KEY)
-    if not isinstance(task, Classify) or len(task.classes) != 2:
+    if not (task := two_classes(learner)):
         return dataset
     wanted = replace(task, threshold=threshold, votes=learner.scores_are_votes)
     return dataset if wanted == task else dataclasses.replace(dataset, task=wanted)

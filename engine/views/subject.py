@@ -9,7 +9,7 @@ from ..data.dataset import Dataset
 from ..data.inputs import Inputs
 from ..data.table import Table
 from ..debugger.debugger import Debugger
-from ..debugger.parsing import read_example
+from ..debugger.parsing.examples import read_example
 from ..features.template import Span
 
 # So many characters of a cell are far more than a pane shows, and still quick to split into words.

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...engine.arrays import Array, Rows
 from ...engine.data.parse_numbers import MISSING
-from ...engine.data.table import Table, quoted
+from ...engine.data.spelling import quoted
+from ...engine.data.table import Table
 from ...engine.errors import UserError
 from ...engine.features.chat.candidates import require_room
 from ...engine.features.chat.log import ChatLog, Layout

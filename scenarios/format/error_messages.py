@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import inspect
 
-from ...engine.debugger.parsing import show_value
+from ...engine.debugger.parsing.values import show_value
 from ...engine.errors import suggest
 from .schema import Scenario
 

@@ -16,7 +16,8 @@ from ...engine.data.columns import cell_text
 from ...engine.data.kinds import UNREAD, column_kind, date_numbers, varies
 from ...engine.data.numbered_dates import Numbering
 from ...engine.data.parse_numbers import is_missing
-from ...engine.data.table import Table, quoted
+from ...engine.data.spelling import quoted
+from ...engine.data.table import Table
 from ...engine.data.vectors import holds_vectors
 from ...engine.features.tabular.dates import Date
 from ...engine.features.text.tokens import UNSPACED

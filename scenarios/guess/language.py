@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Rows
-from ...engine.data.spelling import counted
 from ...engine.features.text.next_token import TEXT, Vocabulary
 from ...engine.features.text.units import numbered
+from ...engine.figures import counted
 from ..data.raw_data import RawData
 from ..format.schema import Data
 from .defaults import Guess

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from ...engine.data.columns import cell_text
-from ...engine.data.spelling import counted, quoted, spaced
+from ...engine.data.spelling import quoted, spaced
 from ...engine.data.table import Table
 from ...engine.errors import UserError
+from ...engine.figures import counted
 from ..data.given import GivenTable
 from ..data.reading.request import FEATURES
 from ..format.schema import Data

@@ -11,7 +11,7 @@ from ...engine.debugger.breakpoints.conditions import failure
 from ...engine.debugger.debugger import Debugger
 from ...engine.debugger.lessons.script import ScriptStop, literal
 from ...engine.debugger.lessons.tour import Tour
-from ...engine.debugger.parsing import show_value
+from ...engine.debugger.parsing.values import show_value
 from ...engine.debugger.runs import Run
 from ...engine.debugger.timeline.timeline import Timeline
 from ...engine.debugger.work import finish

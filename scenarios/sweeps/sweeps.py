@@ -16,7 +16,7 @@ from typing import Any
 from ...engine import limits
 from ...engine.data.metrics import merit
 from ...engine.debugger.debugger import Debugger
-from ...engine.debugger.parsing import show_changes
+from ...engine.debugger.parsing.values import show_changes
 from ...engine.debugger.runs import Run
 from ...engine.errors import UserError
 from ...engine.figures import counted

@@ -11,7 +11,7 @@ from ...engine.data.dataset import SPLITS
 from ...engine.data.metric_names import LOWER_IS_BETTER, OF_ORDER, show_metric, spoken
 from ...engine.debugger.findings.verdicts import verdict_on
 from ...engine.debugger.findings.wording import as_text, nothing_found
-from ...engine.debugger.parsing import show_value
+from ...engine.debugger.parsing.values import show_value
 from ...engine.figures import counted
 from ...engine.models.threshold import why_no_threshold
 from ...engine.text_table import aligned, short_name

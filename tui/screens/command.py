@@ -8,7 +8,7 @@ from os.path import commonprefix
 
 from rich.segment import Segment
 
-from ...engine.debugger.parsing import write_prompt
+from ...engine.debugger.parsing.values import write_prompt
 from ..drawing.lines import Line, Lines, clamp, fit, joined, seg
 from ..drawing.text import printable
 from ..worker.messages import Completions, Do

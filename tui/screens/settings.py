@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from ...engine.debugger.parsing import show_value
+from ...engine.debugger.parsing.values import show_value
 from ...engine.debugger.timeline.edits import IN_PLACE
 from ...engine.models.settings import OptimizerName
 from .content import DIM, KEY, TITLE, WARNING, column, plain

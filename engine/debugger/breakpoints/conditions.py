@@ -18,7 +18,7 @@ from ...errors import UserError, suggest
 from ...models.learner import Learner
 from ...models.state import State
 from ...models.weight_names import typed_weight
-from ..parsing import show_value
+from ..parsing.values import show_value
 from ..quantities.lookup import quantity
 from ..quantities.quantity import Quantity, prepare
 from ..runs import Run

@@ -5,7 +5,7 @@ from ...figures import counted
 from ..breakpoints.conditions import FORMS, Condition, parse_condition
 from ..breakpoints.search import Search
 from ..debugger import Breakpoint, Debugger
-from ..parsing import read_count
+from ..parsing.values import read_count
 from ..quantities.lookup import quantity_names
 from ..work import Work
 from .command import Reply, command

@@ -6,7 +6,7 @@ from ...text_table import aligned
 from ...views import layout
 from ..candidates import Candidates
 from ..debugger import Debugger
-from ..parsing import read_count
+from ..parsing.values import read_count
 from ..runs import Run
 from .command import Reply, Request, command
 

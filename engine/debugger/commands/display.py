@@ -10,7 +10,7 @@ from ...views.examples.listing import FILTERS, listed_rows, sort_keys
 from ...views.examples.printing import examples_text
 from ...views.examples.reviewing import known_ranking
 from ..debugger import Debugger
-from ..parsing import read_count
+from ..parsing.values import read_count
 from ..work import Work
 from .command import Reply, command
 from .edit import run_index

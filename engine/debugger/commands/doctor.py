@@ -9,7 +9,7 @@ from ..findings.catalog import KINDS
 from ..findings.doctor import treat, treat_all
 from ..findings.examination import examine, known_findings, require_findings_shown
 from ..findings.finding import Finding
-from ..parsing import read_count
+from ..parsing.values import read_count
 from ..work import Work, part
 from .command import Reply, command
 

@@ -15,7 +15,7 @@ from ...models.threshold import KEY as THRESHOLD
 from ...models.weight_names import has_arrow, some_names, typed_weight
 from ...views.layout import reveal
 from ..debugger import Debugger
-from ..parsing import read_count, read_value, show_changes
+from ..parsing.values import read_count, read_value, show_changes
 from ..runs import Run
 from ..timeline.edits import IN_PLACE, Edit
 from ..timeline.timeline import Timeline

@@ -11,7 +11,7 @@ from ...figures import counted
 from ...views.examples.listing import listed_rows
 from ...views.mentions import true_label
 from ..debugger import Debugger
-from ..typed_rows import read_added, read_moved
+from ..parsing.rows import read_added, read_moved
 from ..work import Work
 from .command import Reply, Request, command
 from .row_editing import earlier_edits, edit_rows

@@ -11,11 +11,11 @@ from ...data.dataset import SPLITS
 from ...data.metric_names import show_metric, spoken
 from ...errors import UserError, suggest
 from ...figures import brief, to_scale
-from ...models.threshold import why_no_threshold
+from ...models.threshold import two_classes, why_no_threshold
 from ...text_table import aligned, short_name
 from ...views.examples import calibration, confused, confusion, fit, roc
-from ...views.examples.filtering import split_named
-from ...views.examples.judged import judged, two_classes
+from ...views.examples.filter_terms import split_named
+from ...views.examples.judged import judged
 from ...views.layout import panes, reveal, visible
 from ..debugger import Debugger
 from ..work import Work

@@ -5,7 +5,7 @@ from ...views import layout
 from ...views.examples import slices
 from ...views.examples.printing import PRINTED, examples_text, printed
 from ..debugger import Debugger
-from ..parsing import read_count
+from ..parsing.values import read_count
 from ..work import Work
 from .command import Reply, command
 

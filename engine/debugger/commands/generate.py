@@ -6,7 +6,7 @@ from ...models.language.model import check_temperature, require_language
 from ...views.language.chosen import weights_in_use
 from ...views.layout import reveal, visible
 from ..debugger import Debugger
-from ..parsing import read_prompt, read_value
+from ..parsing.values import read_prompt, read_value
 from ..work import Work
 from .command import Reply, command
 

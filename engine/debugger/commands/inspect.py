@@ -6,7 +6,8 @@ from ...views.examples.why_text import why_text
 from ...views.graph.plot import describe_plot, functions
 from ...views.layout import panes, reveal, visible
 from ..debugger import Debugger
-from ..parsing import echo, read_example, read_inputs, show_value
+from ..parsing.examples import echo, read_example, read_inputs
+from ..parsing.values import show_value
 from ..quantities.lookup import quantity, quantity_names
 from ..quantities.quantity import prepare
 from ..work import Work

@@ -7,9 +7,9 @@ from ...views.graph.graph import describe_substep
 from ...views.layout import reveal
 from ..breakpoints.search import last_firing
 from ..debugger import SPEEDS, Debugger
-from ..explain.substeps import substeps
+from ..explain.stepping.substeps import substeps
 from ..findings.examination import divergence_message
-from ..parsing import read_count
+from ..parsing.values import read_count
 from ..work import Work, part
 from .command import Reply, Request, command
 

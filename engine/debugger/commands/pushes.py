@@ -12,7 +12,7 @@ from ..debugger import Debugger
 from ..explain.pushes.blame import blame
 from ..explain.pushes.influence import check_influence
 from ..explain.pushes.pushes import Pushes
-from ..parsing import echo
+from ..parsing.examples import echo
 from ..work import Work
 from .command import Reply, command
 

@@ -11,7 +11,7 @@ from ..debugger import Debugger
 from ..explain.rows.review import Decision, Label, Verb, label_of
 from ..explain.rows.suspects import Ranking, require_labels
 from ..findings.examination import examine
-from ..parsing import read_count
+from ..parsing.values import read_count
 from ..work import Work, part
 from .command import Reply, command
 from .row_editing import edit_rows

@@ -7,10 +7,10 @@ import numpy as np
 from ...data.curves import Sorted
 from ...data.metric_names import spoken
 from ...errors import UserError
-from ...models.threshold import KEY, USUAL, why_no_threshold
-from ...views.examples.judged import judged, two_classes
+from ...models.threshold import KEY, USUAL, two_classes, why_no_threshold
+from ...views.examples.judged import judged
 from ..debugger import Debugger
-from ..parsing import read_value
+from ..parsing.values import read_value
 from ..work import Work
 from .command import Reply, command
 

@@ -11,8 +11,8 @@ from ...views.language import attention, embeddings, probabilities, tokens
 from ...views.language.chosen import silent_names
 from ...views.layout import panes, reveal
 from ..debugger import Debugger
-from ..parsing import read_inputs
-from ..typed_tokens import read_head, read_token, require_heads
+from ..parsing.examples import read_inputs
+from ..parsing.tokens import read_head, read_token, require_heads
 from ..work import Work
 from .command import Reply, command
 

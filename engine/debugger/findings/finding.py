@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..parsing import show_changes
+from ..parsing.values import show_changes
 from ..work import Work
 from .evidence import Evidence
 

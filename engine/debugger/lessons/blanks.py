@@ -3,7 +3,7 @@
 import re
 
 from ..debugger import Debugger
-from ..parsing import show_value
+from ..parsing.values import show_value
 from ..quantities.lookup import quantity
 
 # A blank is written as {train.accuracy:%}, {x1->h1:.2f} or {x1->h1:+.2f}. {{ and }} are braces.

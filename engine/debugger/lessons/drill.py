@@ -6,8 +6,8 @@ from dataclasses import replace
 from ...errors import UserError
 from ...models.expression import Expression
 from ..debugger import Debugger
-from ..explain.shown_graph import shown_graph
-from ..explain.substeps import substeps
+from ..explain.stepping.shown_graph import shown_graph
+from ..explain.stepping.substeps import substeps
 from ..work import Work, as_work
 from .card import Narration, Note
 from .drill_graphs import LEVELS, RESULT, DrillTable, drill_graph

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from ...errors import UserError
 from ..breakpoints.conditions import SMALL, parse_condition
 from ..debugger import Debugger
-from ..parsing import show_value
+from ..parsing.values import show_value
 from ..runs import Run
 from .card import Card, GoalLine, Note
 from .hints import Hints

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ...errors import UserError
 from ..breakpoints.conditions import failure
 from ..debugger import Debugger
-from ..parsing import show_value
+from ..parsing.values import show_value
 from ..quantities.lookup import quantity
 from ..work import Work
 from .blanks import filled, quoted

@@ -2,7 +2,7 @@
 
 from ...errors import UserError
 from ..debugger import Debugger
-from ..parsing import read_count
+from ..parsing.values import read_count
 from ..work import Work
 from .card import HAND_IN, Narration
 from .drill import Drill

@@ -9,7 +9,7 @@ from typing import Any
 from ...errors import UserError, suggest
 from ...models.plugin_ops import own_activations
 from ..debugger import Debugger
-from ..parsing import read_count, read_value, show_value
+from ..parsing.values import read_count, read_value, show_value
 from .boxes import BOXES
 from .scratch import DATA_SETS, GENERATOR, Tweaks, tweaks_of
 

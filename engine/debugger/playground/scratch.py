@@ -9,7 +9,7 @@ from typing import Any
 from ...data.row_edits import RowEdits
 from ...errors import UserError
 from ..debugger import Debugger
-from ..parsing import show_changes
+from ..parsing.values import show_changes
 from ..runs import Run, Setup
 from .boxes import BOXES, templates_for, ticked
 

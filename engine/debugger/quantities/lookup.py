@@ -14,8 +14,8 @@ from ...models.learner import Learner
 from ...models.state import State
 from ...models.tracer import Trace, Tracer
 from ...models.weight_names import has_arrow, some_names, typed_weight
-from ..explain.shown_graph import shown_graph
-from ..parsing import read_inputs
+from ..explain.stepping.shown_graph import shown_graph
+from ..parsing.examples import read_inputs
 from ..runs import Run
 from ..work import Work, finish
 from .quantity import Quantity

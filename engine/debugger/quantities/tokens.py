@@ -19,8 +19,9 @@ from ...models.language.model import require_language
 from ...models.language.word_vectors import cosines_with, word_vectors
 from ...models.learner import Learner
 from ...models.state import State
-from ..parsing import read_count, read_inputs, read_prompt
-from ..typed_tokens import read_head, read_token, require_heads
+from ..parsing.examples import read_inputs
+from ..parsing.tokens import read_head, read_token, require_heads
+from ..parsing.values import read_count, read_prompt
 from .quantity import Quantity
 
 T = TypeVar("T")

@@ -8,8 +8,9 @@ from ...data.curves import Calibration, calibration
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ...models.learner import Learner
+from ...models.threshold import two_classes
 from ..pane import Pane
-from .judged import judged, shown_split, two_classes
+from .judged import judged, shown_split
 
 
 @dataclass(frozen=True)

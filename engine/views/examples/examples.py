@@ -13,7 +13,7 @@ from ...figures import brief_cell
 from ..mentions import CAPTION, true_label
 from ..pane import Pane, has_examples
 from ..scoring import answer_of, scoreboard
-from .filtering import held_back, parse_filter
+from .filter_terms import held_back, parse_filter
 from .listing import listed_rows
 
 # How many rows are sent on each side of the selected one, for each size of terminal.

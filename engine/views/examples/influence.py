@@ -12,7 +12,7 @@ from ...data.fields import WORD
 from ...data.inputs import Inputs
 from ...debugger.debugger import Debugger
 from ...debugger.explain.pushes.influence import Influence, influence
-from ...debugger.parsing import read_example, read_inputs
+from ...debugger.parsing.examples import read_example, read_inputs
 from ...debugger.work import Work
 from ...features.text.units import on_one_line
 from ...figures import brief_cell

@@ -1,12 +1,10 @@
 """The rows that the confusion matrix, the ROC curve and their like are drawn from."""
 
 from ...arrays import Array
-from ...data.tasks import Classify
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
-from ...models.learner import Learner
 from ..scoring import Scoreboard, scoreboard
-from .filtering import split_named
+from .filter_terms import split_named
 
 
 def shown_split(debugger: Debugger) -> str:
@@ -20,8 +18,3 @@ def judged(debugger: Debugger, split: str) -> Work[tuple[Scoreboard, Array]]:
     """How the model does on every row of a split, and those rows' labels."""
     board = yield from scoreboard(debugger, debugger.dataset.splits[split], "judged")
     return board, debugger.dataset.labels[board.rows]
-
-
-def two_classes(learner: Learner) -> Classify | None:
-    task = learner.dataset.task
-    return task if isinstance(task, Classify) and len(task.classes) == 2 else None

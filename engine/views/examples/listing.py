@@ -11,7 +11,8 @@ from ...data.fields import Field
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
 from ..scoring import scoreboard
-from .filtering import BY_MODEL, parse_filter, passing
+from .filter_terms import BY_MODEL, parse_filter
+from .filtering import passing
 
 FILTERS = ("mistakes", "train", "validation", "test", "batch")
 

@@ -10,7 +10,7 @@ from ...text_table import aligned
 from ..mentions import true_label
 from ..scoring import answer_of, scoreboard
 from .examples import shown_columns
-from .filtering import held_back
+from .filter_terms import held_back
 from .listing import listed_rows
 
 PRINTED = 50  # how many rows, unless more are asked for

@@ -9,9 +9,9 @@ from ...data.curves import Sorted
 from ...data.metrics import Metrics, confusion, of_order
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work
-from ...models.threshold import USUAL, why_no_threshold
+from ...models.threshold import USUAL, two_classes, why_no_threshold
 from ..pane import Pane
-from .judged import judged, shown_split, two_classes
+from .judged import judged, shown_split
 
 POINTS = 300  # A curve keeps about so many along each axis, which is finer than any terminal.
 

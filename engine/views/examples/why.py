@@ -11,7 +11,6 @@ import numpy as np
 from ...arrays import Array
 from ...data.dataset import SPLITS
 from ...data.fields import WORD
-from ...data.tasks import NextToken
 from ...debugger.debugger import Debugger
 from ...debugger.work import Work, part
 from ...features.template import Span
@@ -78,8 +77,8 @@ def content(debugger: Debugger) -> Generator[Any, None, WhyContent]:
 def _without_losses(debugger: Debugger, which: Subject, whole: Explanation) -> WhyContent:
     found, other_view = _in_view(whole, debugger.display.terms)
     dataset, rest = debugger.dataset, found.terms[TERMS:]
-    if dataset.task.per_token:
-        texts = [(TEXT, _tokens_read(which, found))]
+    if language := debugger.learner.language:
+        texts = [(TEXT, _tokens_read(which, found, language.unit))]
     else:
         texts = _tinted(which, _span_parts(which, found))
     image = saliency = None
@@ -163,12 +162,11 @@ def _losses(debugger: Debugger, row: int) -> Work[tuple[Array, Array]]:
     return steps, np.array(losses)
 
 
-def _tokens_read(which: Subject, found: Explanation) -> list[Piece]:
+def _tokens_read(which: Subject, found: Explanation, unit: str) -> list[Piece]:
     """A language model's tokens, as far as the one whose prediction is explained."""
     names, parts = which.dataset.pipeline.names, found.token_parts
     tokens = [names[token] for token in which.inputs.row(which.row)[0][: len(parts)]]
-    task, pieces = which.dataset.task, []
-    gap = [(" ", 0.0)] if isinstance(task, NextToken) and task.unit == "words" else []
+    gap, pieces = [(" ", 0.0)] if unit == "words" else [], []
     for piece in zip(tokens, parts, strict=True):
         pieces += [piece, *gap]
     return pieces

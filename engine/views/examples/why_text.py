@@ -3,7 +3,7 @@
 from ...data.inputs import Inputs
 from ...data.table import Table
 from ...debugger.debugger import Debugger
-from ...debugger.parsing import show_value
+from ...debugger.parsing.values import show_value
 from ...figures import brief
 from ...models.explaining.explanation import ColumnParts, Explanation
 from ...models.explaining.reasons import explain

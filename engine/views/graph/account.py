@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from ...debugger.explain.arithmetic import Nudge
-from ...debugger.explain.numerals import Numerals
+from ...debugger.explain.stepping.arithmetic import Nudge
+from ...debugger.explain.stepping.numerals import Numerals
 from .strips import Strip
 
 HIDDEN = "That token is masked, so it gets no attention and passes back no gradient."

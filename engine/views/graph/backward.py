@@ -6,9 +6,9 @@ is used more than once has a path for each use, and its gradient is their sum.
 
 import numpy as np
 
-from ...debugger.explain import arithmetic
-from ...debugger.explain.arithmetic import Term, derivative_of, nudge_loss
-from ...debugger.explain.numerals import equation
+from ...debugger.explain.stepping import arithmetic
+from ...debugger.explain.stepping.arithmetic import Term, derivative_of, nudge_loss
+from ...debugger.explain.stepping.numerals import equation
 from ...models.edges import Edge
 from . import softmax, strips
 from .account import HIDDEN, Account, effect

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...arrays import Rows
 from ...autograd import Node
-from ...debugger.explain.arithmetic import derivative_of, terms
+from ...debugger.explain.stepping.arithmetic import derivative_of, terms
 from ...layers.signal import Form
 from ...models.edges import Edge
 from .progress import Progress

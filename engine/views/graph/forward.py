@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ...autograd import Node
-from ...debugger.explain import arithmetic
-from ...debugger.explain.numerals import SHOWN, equation
+from ...debugger.explain.stepping import arithmetic
+from ...debugger.explain.stepping.numerals import SHOWN, equation
 from ...models.learner import Learner
 from ..mentions import caption
 from ..picking import SHORT, telling

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...debugger.debugger import Debugger
-from ...debugger.explain.numerals import Numerals
-from ...debugger.explain.shown_graph import shown_graph
-from ...debugger.explain.substeps import Substep, substeps
+from ...debugger.explain.stepping.numerals import Numerals
+from ...debugger.explain.stepping.shown_graph import shown_graph
+from ...debugger.explain.stepping.substeps import Substep, substeps
 from ...debugger.work import as_work, finish
 from ...layers.signal import Form
 from ...models.tracer import Trace

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...debugger.debugger import Debugger
-from ...debugger.explain.substeps import substeps
+from ...debugger.explain.stepping.substeps import substeps
 from ...layers.dense import Dense
 from ...layers.signal import Form
 from ...models.learner import Learner

@@ -2,7 +2,7 @@
 
 from ...arrays import Rows
 from ...autograd import Node
-from ...debugger.explain.substeps import Substep
+from ...debugger.explain.stepping.substeps import Substep
 from .reader import Reader
 
 REACH = 16  # how many values are sent on each side of the one that must be in sight

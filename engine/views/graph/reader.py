@@ -7,9 +7,9 @@ import numpy as np
 from ...arrays import Array, Rows
 from ...autograd import Node
 from ...debugger.display import Display
-from ...debugger.explain.arithmetic import formula_of
-from ...debugger.explain.numerals import Numerals
-from ...debugger.explain.shown_graph import label_cells, shown_graph
+from ...debugger.explain.stepping.arithmetic import formula_of
+from ...debugger.explain.stepping.numerals import Numerals
+from ...debugger.explain.stepping.shown_graph import label_cells, shown_graph
 from ...layers.attention import AttentionBlock
 from ...layers.dense import Hidden
 from ...layers.recurrence import Recurrent

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...arrays import Rows
 from ...autograd import Node
-from ...debugger.explain.arithmetic import formula_of
+from ...debugger.explain.stepping.arithmetic import formula_of
 from .progress import Progress
 from .reader import Reader
 

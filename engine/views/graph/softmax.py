@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...autograd import Node, ops
-from ...debugger.explain.numerals import equation
-from ...debugger.explain.shown_graph import TINY
+from ...debugger.explain.stepping.numerals import equation
+from ...debugger.explain.stepping.shown_graph import TINY
 from ..picking import by_size
 from .account import Account
 from .reader import Reader

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...data.row_edits import RowEdits
 from ...debugger.debugger import Debugger
-from ...debugger.parsing import show_value
+from ...debugger.parsing.values import show_value
 from ...debugger.runs import Run
 from ...debugger.work import Work
 from ...figures import counted

@@ -5,7 +5,7 @@ import random
 import pytest
 from setups import WORDS, bits, scenario, texts
 from stepgrad.engine.debugger.commands import COMMANDS
-from stepgrad.engine.debugger.explain.substeps import substeps
+from stepgrad.engine.debugger.explain.stepping.substeps import substeps
 from stepgrad.engine.debugger.work import finish
 from stepgrad.scenarios import UserError, load
 from stepgrad.scenarios.runs.replay import run_tour, scenario_tour

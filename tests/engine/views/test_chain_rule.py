@@ -7,9 +7,9 @@ import pytest
 from encoder_cases import ENCODERS, LANGUAGE_MODELS, case, jostled, language_case
 from expressions import random_expression
 from setups import WORDS, points, scenario, texts
-from stepgrad.engine.debugger.explain.numerals import Numerals
-from stepgrad.engine.debugger.explain.shown_graph import shown_graph
-from stepgrad.engine.debugger.explain.substeps import substeps
+from stepgrad.engine.debugger.explain.stepping.numerals import Numerals
+from stepgrad.engine.debugger.explain.stepping.shown_graph import shown_graph
+from stepgrad.engine.debugger.explain.stepping.substeps import substeps
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.models.expression import OPS
 from stepgrad.engine.views.graph import update

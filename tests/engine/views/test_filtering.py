@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from setups import scenario
 from stepgrad.engine.errors import UserError
-from stepgrad.engine.views.examples.filtering import quote
+from stepgrad.engine.views.examples.filter_terms import quote
 from stepgrad.scenarios import load
 
 CITIES = ["Leeds", "Trinidad and Tobago", 'the "big" one', "", "a<b"]

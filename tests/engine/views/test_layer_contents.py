@@ -6,7 +6,7 @@ from encoder_cases import DROPOUT, EMBED, NORM, build, dense, images, pool, resi
 from setups import WORDS, points, scenario
 from setups import texts as bags
 from stepgrad.engine.autograd.ops import ACTIVATIONS
-from stepgrad.engine.debugger.explain.substeps import substeps
+from stepgrad.engine.debugger.explain.stepping.substeps import substeps
 from stepgrad.engine.debugger.work import as_work, finish
 from stepgrad.engine.layers.activation_traits import traits_of
 from stepgrad.engine.views import layout

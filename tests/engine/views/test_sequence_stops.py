@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pytest
 from encoder_cases import LANGUAGE_MODELS, case, jostled, language_case
-from stepgrad.engine.debugger.explain.shown_graph import shown_graph
-from stepgrad.engine.debugger.explain.substeps import substeps
+from stepgrad.engine.debugger.explain.stepping.shown_graph import shown_graph
+from stepgrad.engine.debugger.explain.stepping.substeps import substeps
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.layers.lstm import PARTS
 from stepgrad.engine.views.graph.graph import content

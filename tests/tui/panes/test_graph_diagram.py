@@ -8,7 +8,7 @@ from driving import trainer as driven
 from expressions import random_expression
 from rich.cells import cell_len
 from setups import points, scenario
-from stepgrad.engine.debugger.explain.substeps import substeps
+from stepgrad.engine.debugger.explain.stepping.substeps import substeps
 from stepgrad.engine.debugger.work import finish
 from stepgrad.engine.views.graph.graph import content
 from stepgrad.scenarios import load

@@ -11,7 +11,7 @@ from driving import trainer
 from languages import MODELS, model_of, words
 from numpy.testing import assert_allclose
 from rich.cells import cell_len
-from stepgrad.engine.debugger.parsing import write_prompt
+from stepgrad.engine.debugger.parsing.values import write_prompt
 from stepgrad.engine.debugger.work import as_work, finish
 from stepgrad.engine.errors import UserError
 from stepgrad.engine.models.language.word_vectors import steady_plane

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 from stepgrad.engine.autograd.ops import ACTIVATIONS
-from stepgrad.engine.debugger.explain.substeps import substeps
+from stepgrad.engine.debugger.explain.stepping.substeps import substeps
 from stepgrad.engine.debugger.work import as_work, finish
 from stepgrad.engine.layers.activation_traits import traits_of
 from stepgrad.engine.models.edges import Edge

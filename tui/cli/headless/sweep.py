@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ....engine.debugger.parsing import read_value
+from ....engine.debugger.parsing.values import read_value
 from ....engine.errors import UserError
 from ...source import Source, split_setting
 from ..endings import Ending

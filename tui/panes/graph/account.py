@@ -2,8 +2,8 @@
 
 from rich.segment import Segment
 
-from ....engine.debugger.explain.arithmetic import Nudge
-from ....engine.debugger.explain.numerals import Numerals
+from ....engine.debugger.explain.stepping.arithmetic import Nudge
+from ....engine.debugger.explain.stepping.numerals import Numerals
 from ....engine.figures import brief
 from ....engine.views.graph.account import Updates
 from ....engine.views.graph.graph import GraphContent

@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 
 from rich.style import Style
 
-from ....engine.debugger.explain.numerals import Numerals
+from ....engine.debugger.explain.stepping.numerals import Numerals
 from ....engine.views.graph.diagram import Box
 from ...drawing.lines import abridged, clamp, width_of
 from ...terminal.palette import Palette

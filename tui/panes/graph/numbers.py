@@ -2,7 +2,7 @@
 
 import math
 
-from ....engine.debugger.explain.numerals import Numerals
+from ....engine.debugger.explain.stepping.numerals import Numerals
 from ...drawing.text import number
 
 EXACT = 9  # the columns that a number takes with six decimals

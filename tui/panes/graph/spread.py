@@ -1,6 +1,6 @@
 """Spreads a diagram across a pane. If it is too wide, some columns are in sight, and the loss."""
 
-from ....engine.debugger.explain.numerals import Numerals
+from ....engine.debugger.explain.stepping.numerals import Numerals
 from ....engine.views.graph.diagram import Arrow, Diagram
 from ...drawing.lines import clamp, width_of
 from .boxes import Shape, Sizes, steady

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.segment import Segment
 from rich.style import Style
 
-from ....engine.debugger.explain.numerals import Numerals
+from ....engine.debugger.explain.stepping.numerals import Numerals
 from ....engine.views.graph.strips import Strip
 from ...drawing.bars import bar
 from ...drawing.lines import Line, Lines, abridged, cell, clamp, width_of

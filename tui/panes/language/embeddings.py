@@ -6,7 +6,7 @@ import numpy as np
 from rich.style import Style
 
 from ....engine.arrays import Array
-from ....engine.debugger.parsing import write_prompt
+from ....engine.debugger.parsing.values import write_prompt
 from ....engine.views.language.embeddings import EmbeddingsContent
 from ...drawing.border import Keys
 from ...drawing.fields import Bounds, cells_of

@@ -1,6 +1,6 @@
 """The model's own writing. Short samples stand in columns, and long ones wrap."""
 
-from ....engine.debugger.parsing import write_prompt
+from ....engine.debugger.parsing.values import write_prompt
 from ....engine.features.text.units import visible
 from ....engine.views.language.samples import SamplesContent
 from ...drawing.border import Keys

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rich.segment import Segment
 
-from ....engine.debugger.parsing import show_value
+from ....engine.debugger.parsing.values import show_value
 from ....engine.debugger.playground.controls import Control
 from ...drawing.lines import Line, Lines, cell, length, seg
 from ...terminal.palette import Palette

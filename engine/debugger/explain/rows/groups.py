@@ -12,7 +12,7 @@ import numpy as np
 from ....arrays import Array
 from ....data.fields import Field, words_of
 from ....figures import brief
-from ....views.examples.filtering import quote
+from ....views.examples.filter_terms import quote
 from ...work import Work
 
 CUTS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)  # quantiles

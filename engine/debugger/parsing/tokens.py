@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from ..data.dataset import Dataset
-from ..errors import UserError, suggest
-from ..features.text.units import composed, visible
-from ..models.language.heads import Head, heads
-from ..models.learner import Learner
-from .parsing import read_prompt
+from ...data.dataset import Dataset
+from ...errors import UserError, suggest
+from ...features.text.units import composed, visible
+from ...models.language.heads import Head, heads
+from ...models.learner import Learner
+from .values import read_prompt
 
 
 def read_token(dataset: Dataset, text: str) -> int:

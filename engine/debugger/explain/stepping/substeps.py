@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ...autograd import Node
-from ...models.edges import Edge
-from ...models.tracer import Tracer
+from ....autograd import Node
+from ....models.edges import Edge
+from ....models.tracer import Tracer
 from .shown_graph import shown_graph
 
 

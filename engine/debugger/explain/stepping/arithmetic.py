@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...arrays import Array
-from ...autograd import Node, Values
-from ...models.edges import Edge
-from ...models.tracer import Trace, Tracer
+from ....arrays import Array
+from ....autograd import Node, Values
+from ....models.edges import Edge
+from ....models.tracer import Trace, Tracer
 from .numerals import Pairs
 from .shown_graph import label_cells, shown_graph
 

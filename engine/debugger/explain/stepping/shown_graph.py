@@ -9,12 +9,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...autograd import Array, Graph, Node, Op, Values, ops
-from ...autograd.losses import CROSS_ENTROPY
-from ...layers.signal import Signal
-from ...models.edges import Edge, edges_of
-from ...models.tracer import Trace, Tracer
-from ...models.training.token_loss import NEXT_TOKEN
+from ....autograd import Array, Graph, Node, Op, Values, ops
+from ....autograd.losses import CROSS_ENTROPY
+from ....layers.signal import Signal
+from ....models.edges import Edge, edges_of
+from ....models.tracer import Trace, Tracer
+from ....models.training.token_loss import NEXT_TOKEN
 
 TINY = 1e-300  # The label's probability is taken to be at least this, so that 1 / p is finite.
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...autograd import Node, Values
-from ...figures import SMALLEST, brief, decimals_for
-from ...layers.signal import Calculation, Terms
+from ....autograd import Node, Values
+from ....figures import SMALLEST, brief, decimals_for
+from ....layers.signal import Calculation, Terms
 
 SHOWN = 4  # the most terms of a sum that are written out
 

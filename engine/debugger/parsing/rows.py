@@ -2,9 +2,9 @@
 
 import re
 
-from ..data.dataset import Dataset
-from ..errors import UserError, suggest
-from .parsing import read_example
+from ...data.dataset import Dataset
+from ...errors import UserError, suggest
+from .examples import read_example
 
 _ARROW = re.compile(r"(.*)(?:->|→)(.*)", re.DOTALL)
 _MARKS = "|\t;,"  # In this order, the first that a text holds is the one between its values.
