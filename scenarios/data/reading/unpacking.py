@@ -77,7 +77,8 @@ class Stream:
 
     def __init__(self, file: IO[bytes], source: str) -> None:
         self._file, self._source, self._recorder = file, source, _Recorder(file, source)
-        buffered = io.BufferedReader(self._recorder)
+        # A read from a pipe waits until the buffer is full, and newer Pythons have a large one.
+        buffered = io.BufferedReader(self._recorder, 8192)
         decompressor = _decompressor(buffered.peek(10))
         self._unpacked = decompressor(buffered) if decompressor else buffered
         self.is_plain_file, self.ended = file.seekable() and not decompressor, False
