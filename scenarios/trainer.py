@@ -17,7 +17,6 @@ from ..engine.debugger.runs import Run
 from ..engine.debugger.work import T, Work, as_work
 from ..engine.errors import UserError
 from ..engine.models.explaining.explanation import Explanation
-from .exports.exporting import weight_arrays
 from .files.access import Access, Ask
 from .files.paths import located
 from .files.writer import RUN, Writer
@@ -184,6 +183,8 @@ class Trainer:
 
     def weights(self) -> dict[str, Array]:
         """Give copies: `layer1.weights` is (inputs, units), and `layer1.bias` is (units,)."""
+        from .exports.exporting import weight_arrays
+
         return weight_arrays(self.debugger.learner, self.debugger.state)
 
     def explain(self, example: Any) -> Explanation:

@@ -79,9 +79,11 @@ def _text(data: Data, folder: Path, given: Table | None) -> RawData:
 
 
 def _own_table(data: Data, folder: Path, given: Table | None, target: str) -> tuple[Table, Request]:
-    from .reading.files import finish, read
+    from .reading.finishing import finish
 
     if data.file not in (None, STANDARD_INPUT):
+        from .reading.files import read
+
         path = _path(data.file or "", folder)
         request = _request(data, str(path), wanted=[target], target=target)
         return read(path, request), request

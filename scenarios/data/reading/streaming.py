@@ -19,7 +19,8 @@ from ....engine.errors import UserError
 from .checks import SAMPLE
 from .decoding import Decoder
 from .extra_rows import skipped_notes
-from .files import finish_file, is_text, read, read_content, read_lines
+from .files import is_text, read, read_content, read_lines
+from .finishing import finish_file
 from .grid import HEAD
 from .parquet import is_parquet, parquet_parts
 from .request import Found, Quoting, Request
