@@ -91,12 +91,11 @@ def _with_unread_columns(problem: Problem, columns: dict[str, list[str]]) -> dic
     """Reading leaves out row names, and spreads a list over several columns. This undoes both."""
     dataset, raw_data = problem.learner.dataset, problem.examples.raw_data
     data = replace(problem.scenario.data, raw=True, validation_file=None, test_file=None)
-    size = len(raw_data.table) - sum(map(len, raw_data.parts))
     written = None
     if not (data.generator or data.dataset):
         with suppress(UserError):  # The edits must not be lost because the file has since gone.
             written = problem.data_cache.raw_data(data).table
-    if written is None or len(written) != size or not written.has(dataset.target):
+    if written is None or len(written) != raw_data.own_rows or not written.has(dataset.target):
         return columns
     if not (unread := [name for name in written.columns if name not in columns]):
         return columns
@@ -111,7 +110,7 @@ def _with_unread_columns(problem: Problem, columns: dict[str, list[str]]) -> dic
     }
     if edited.intersection(spread):  # The new values are in those columns, and not in the lists.
         return columns
-    blanks = [""] * (len(dataset.table) - size)
+    blanks = [""] * (len(dataset.table) - raw_data.own_rows)
     whole = {name: written.texts(name) + blanks for name in unread}
     return {name: (columns | whole)[name] for name in written.columns}
 

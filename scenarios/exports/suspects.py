@@ -8,7 +8,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.data.dataset import SPLITS, Dataset
 from ...engine.debugger.explain.rows.suspects import Ranking
-from .exporting import Row, _distinct_from
+from .exporting import Row, predicted_rows
 
 
 class Suspect(NamedTuple):
@@ -53,6 +53,4 @@ def suspect_rows(dataset: Dataset, suspects: list[Suspect]) -> Iterator[Row]:
         ("suggested", [written(each.suggested, 6) for each in suspects]),
         ("score", [round(each.score, 6) for each in suspects]),
     ]
-    table, added = dataset.table.take(np.array(examples) - 1), [name for name, _ in leading]
-    yield [*added, *_distinct_from(list(table.columns), added)]
-    yield from zip(*(cells for _, cells in leading), *map(table.texts, table.columns), strict=True)
+    yield from predicted_rows(dataset.table.take(np.array(examples) - 1), [], leading)

@@ -17,6 +17,15 @@ def located(name: str, folder: Path = Path()) -> Path:
     return folder / os.path.expanduser(name)
 
 
+def make_private_folder(folder: Path) -> None:
+    """For a folder within stepgrad's own, which is made private too if it is new."""
+    try:
+        for made in (folder.parent, folder):
+            made.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot write in {folder}: {error.strerror}.") from None
+
+
 def write_cache(path: Path, content: bytes) -> None:
     """The file is private, since it comes from the user's text. A failure only costs time."""
     with suppress(OSError, UserError):

@@ -13,9 +13,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...engine.errors import UserError
 from ..files.folders import state_folder
-from ..files.paths import write_whole
+from ..files.paths import make_private_folder, write_whole
 
 if TYPE_CHECKING:
     from ..trainer import Trainer
@@ -94,11 +93,7 @@ class Autosave:
         own = bool(narration) or _is_own(trainer)
         tag = f"{self._slot}-{secrets.token_hex(4)}.{'own' if own else 'built-in'}"
         path = folder() / f"{name}.step-{trainer.step}.{tag}.run.json"
-        try:
-            for made in (folder().parent, folder()):
-                made.mkdir(0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise UserError(f"Cannot write in {folder()}: {error.strerror}.") from None
+        make_private_folder(folder())
         try:
             if narration:
                 write_whole(_narration_of(path), narration, private=True)
