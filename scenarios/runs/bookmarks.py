@@ -9,10 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from ...engine.errors import UserError
 from ...engine.spec import Count, Natural
 from ..files.folders import state_folder
-from ..files.paths import write_whole
+from ..files.paths import make_private_folder, write_whole
 
 
 class Bookmark(msgspec.Struct, frozen=True, kw_only=True):
@@ -38,11 +37,7 @@ class Bookmark(msgspec.Struct, frozen=True, kw_only=True):
 
 def write(bookmark: Bookmark) -> None:
     path = _path_of(bookmark.source)
-    try:
-        for made in (path.parent.parent, path.parent):
-            made.mkdir(0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(f"Cannot write in {path.parent}: {error.strerror}.") from None
+    make_private_folder(path.parent)
     write_whole(path, msgspec.json.encode(bookmark), private=True)
 
 
