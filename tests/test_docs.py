@@ -2,11 +2,12 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 from typing import get_args
 
 import pytest
-from setups import stepgrad, texts, write_rows
+from setups import stepgrad
 from stepgrad import tui
 from stepgrad.engine.autograd import losses, ops
 from stepgrad.engine.layers.catalog import AnyLayer
@@ -44,7 +45,11 @@ def here(tmp_path, monkeypatch):
     "code",
     blocks("python", "python")
     + blocks("language-models", "python")
-    + blocks("playground", "python"),
+    + blocks("playground", "python")
+    + blocks("why", "python")
+    + blocks("influence", "python")
+    + blocks("splits", "python")
+    + blocks("sweeps", "python"),
 )
 def test_python_examples(code, monkeypatch):
     opened = []
@@ -76,14 +81,18 @@ def test_scenario_examples(text):
 
 
 def test_command_line_examples():
-    write_rows(Path("reviews.csv"), [{"text": r["text"], "label": r["y"]} for r in texts(60)])
-    write_rows(Path("new.csv"), [{"text": "cue1"}])
-    for block in blocks("cli", "sh") + blocks("your-data", "sh"):
-        for line in block.values[0].splitlines():
-            words = shlex.split(line, comments=True)[1:]
-            # There is no terminal here, so what would open the UI is trained instead.
-            ran = stepgrad(*words) if words[0] in cli.commands else stepgrad("train", *words)
-            assert ran.status == 0, (line, ran)
+    shutil.copytree(DOCS / "examples", ".", dirs_exist_ok=True)
+    names = ["cli", "scenarios", "run-files", "splits", "sweeps", "findings", "influence"]
+    names += ["using-a-model", "why", "evaluating", "editing-data"]
+    lines = [
+        line for n in names for block in blocks(n, "sh") for line in block.values[0].splitlines()
+    ]
+    for line in dict.fromkeys(lines):  # Several pages start by training the same model.
+        command, _, output = line.partition(" > ")
+        ran = stepgrad(*shlex.split(command)[1:])
+        assert ran.status == 0, (line, ran)
+        if output:
+            Path(output).write_text(ran.out, "utf-8")
 
 
 @pytest.mark.parametrize(
@@ -105,7 +114,9 @@ def test_every_scenario_key_is_described(heading, names):
 
 
 def test_every_command_option_and_json_key_is_described():
-    text = page("cli") + page("using-a-model")
+    text = "".join(
+        map(page, ["cli", "using-a-model", "evaluating", "splits", "sweeps", "run-files"])
+    )
     for name, command in cli.commands.items():
         assert f"stepgrad {name}" in text
         assert not [o for p in command.params for o in p.opts if o[0] == "-" and o not in text]
