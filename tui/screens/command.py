@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from rich.segment import Segment
 
@@ -107,7 +107,7 @@ class CommandScreen(Dialog):
         lines, prompt = self._offered.lines, self._prompt
         if not lines:
             return
-        shared = commonprefix(lines)
+        shared = _shared_start(lines)
         if self._choice is None and (len(lines) == 1 or len(shared) > len(prompt.text)):
             prompt.put(shared)
             self._edited()
@@ -142,7 +142,7 @@ class CommandScreen(Dialog):
             return [seg("type the weight's new value, then press enter", palette.dim)]
         lines, chosen = self._offered.lines, self._choice
         if lines and (len(lines) > 1 or lines[0] != self._prompt.text):
-            cut = commonprefix([*lines, self._offered.line]).rfind(" ") + 1
+            cut = _shared_start([*lines, self._offered.line]).rfind(" ") + 1
             words = [
                 [seg(line[cut:].strip(), palette.badge if index == chosen else palette.text)]
                 for index, line in enumerate(lines)
@@ -155,3 +155,8 @@ class CommandScreen(Dialog):
             if usage.split()[0] == name:
                 return [seg(f"{usage}  ", palette.text), seg(summary.replace("`", ""), palette.dim)]
         return []
+
+
+def _shared_start(lines: Sequence[str]) -> str:
+    columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*lines, strict=False))
+    return "".join(letters[0] for letters in columns)

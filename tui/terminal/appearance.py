@@ -3,7 +3,9 @@
 import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 Depth = Literal["truecolor", "256", "16", "none"]
@@ -59,8 +61,15 @@ def _shows_unicode(environ: Mapping[str, str]) -> bool:
     if sys.platform == "win32":
         return True
     ctype = environ.get("LC_CTYPE")
-    # In the C locale Python turns on its UTF-8 mode and sets LC_CTYPE itself.
-    if ctype in ("C.UTF-8", "C.utf8") and sys.flags.utf8_mode:
+    if ctype in ("C.UTF-8", "C.utf8") and _is_pythons_own_ctype():
         ctype = None
     locale = environ.get("LC_ALL") or ctype or environ.get("LANG", "")
     return "utf8" in locale.lower().replace("-", "")
+
+
+def _is_pythons_own_ctype() -> bool:
+    """In the C locale, Python sets LC_CTYPE itself."""
+    if sys.platform == "linux":  # This file has the environment as it was when Python started.
+        with suppress(OSError):
+            return b"\0LC_CTYPE=" not in b"\0" + Path("/proc/self/environ").read_bytes()
+    return bool(sys.flags.utf8_mode)  # It turns this on too, but from Python 3.15 it always does.

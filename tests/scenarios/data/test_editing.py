@@ -55,7 +55,9 @@ def test_edits_train_as_the_same_rows_written_out_do(classes, kind):
 
 
 @pytest.mark.parametrize("source", ["emails", "word-order", "digits", "response"])
-def test_a_moved_or_added_row_gets_the_features_of_the_row_that_it_copies(source):
+def test_a_moved_or_added_row_gets_the_features_of_the_row_that_it_copies(source, real_data):
+    if source == "digits":
+        real_data("optdigits")
     trainer = load(source)
     dataset = trainer.debugger.dataset
     typed = " | ".join(dataset.table.texts(name)[8] for name in dataset.pipeline.reads)

@@ -130,7 +130,9 @@ def test_an_oversampled_table_keeps_its_copies_together(rng, cells, ids):
 def own_cells(rng, kind, count):
     """A column in which every row, even a copy, has a cell of its own."""
     if kind == "date":
-        return (np.datetime64("2022-01-01T00:00") + rng.permutation(count) * 67).astype(str)
+        return (
+            np.datetime64("2022-01-01T00:00") + rng.permutation(count) * np.timedelta64(67, "m")
+        ).astype(str)
     return [text.replace(" ", "" if kind == "name" else " ") for text in sentences(rng, count, 4)]
 
 
