@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from operator import itemgetter
 from typing import NamedTuple
 
 from ....engine.data.spelling import quoted
@@ -15,8 +16,12 @@ _LEGACY = (_WESTERN, "cp1250", "cp1251", "koi8-r", "gb18030", "big5", "cp932", "
 _HEAD_START = 0.01
 _NAME_IT = "--set data.encoding=NAME, such as cp1252, cp1251, gbk or shift_jis"
 _CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]")  # UTF-16 is full of these.
+_LINE = re.compile(rb"[^\r\n]*[\r\n]+|[^\r\n]+")
 # One emoji makes a whole string take four bytes for each character, so files go in slices.
 _SLICE = 2**16
+# A legacy encoding is judged by so many of a file's first bytes, and by the later lines that are
+# not ASCII until there are `EVIDENCE` bytes in all.
+OPENING, EVIDENCE = 2**20, 4 * 2**20
 
 
 class Decoded(NamedTuple):
@@ -32,9 +37,30 @@ def decode(data: bytes, source: str, named: str | None = None) -> Decoded:
     return Decoded(text, decoder.encoding, decoder.guessed, decoder.notes)
 
 
+class _Evidence:
+    """The lines that show a file's encoding. They are the same however the file is cut up."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.data) >= EVIDENCE
+
+    def add(self, part: bytes) -> None:
+        if len(self.data) >= OPENING and part.isascii():
+            return
+        for line in map(itemgetter(0), _LINE.finditer(part)):
+            if self.is_full:
+                return
+            if len(self.data) < OPENING or not line.isascii():
+                self.data += line
+
+
 class Decoder:
     """Takes a file's bytes in one part or in many. The first that is not ASCII shows the encoding.
 
+    If that is a guess, later parts may overturn it. That is an error, since it comes too late.
     A file that is plainly Unicode is read so even if another encoding is `named`, because a model
     keeps the encoding of its training file, and later files often come as UTF-8.
     """
@@ -47,12 +73,16 @@ class Decoder:
         self._line_ends = io.IncrementalNewlineDecoder(None, translate=True)
         self._unended: list[str] = []  # the start of a line whose end has not come yet
         self._newlines, self._is_first, self._is_ascii = 0, True, True
+        self._evidence, self._judged = _Evidence(), 0  # and how much of it the guess rests on
 
     def lines(self, data: bytes, final: bool) -> list[str]:
         """The lines that this part completes. It should end with a line, unless it is UTF-16."""
         detected = None
         if self._is_first or (self._is_ascii and not data.isascii()):
-            detected = self._choose(data)
+            detected = self._choose(data, final)
+        elif self._is_ascii or self.guessed:
+            self._evidence.add(data)
+            self._confirm(final)
         lines: list[str] = []
         for start in range(0, max(len(data), 1), _SLICE):
             text = self._text(data[start : start + _SLICE], final and start + _SLICE >= len(data))
@@ -70,9 +100,14 @@ class Decoder:
             )
         return lines
 
-    def _choose(self, data: bytes) -> str | None:
-        named = self._named and _codec(self._named)
-        detected = _detect(data, _UNICODE if named else _UNICODE + _LEGACY)
+    def _choose(self, data: bytes, final: bool) -> str | None:
+        named, detected = self._named and _codec(self._named), None
+        # Importing chardet takes a tenth of a short command's time, and most files do not need it.
+        if not _CONTROL.search(data, 0, _SLICE) and _is_utf_8(data):
+            detected = "ascii" if data.isascii() else "utf-8"
+        if not detected or (detected == "ascii" and not final):
+            self._evidence.add(data)
+        detected = detected or self._judge()
         self._is_ascii = detected == "ascii"
         if named and (self._is_ascii or re.match("utf-(16-|32)", named)):
             detected = None
@@ -80,6 +115,20 @@ class Decoder:
         self.guessed = detected not in (None, *_UNICODE)
         self._bytes = codecs.getincrementaldecoder(self.encoding)()
         return detected
+
+    def _judge(self) -> str | None:
+        self._judged = len(self._evidence.data)
+        return _detect(bytes(self._evidence.data), _UNICODE if self._named else _UNICODE + _LEGACY)
+
+    def _confirm(self, final: bool) -> None:
+        """Once all the evidence is in, it must give the encoding that its start gave."""
+        is_due = (final or self._evidence.is_full) and len(self._evidence.data) > self._judged
+        if self.guessed and is_due and (now := self._judge()) != self.encoding:
+            raise UserError(
+                f"it was read as {self.encoding}, but its later rows look like "
+                f"{now or 'another encoding'}. Name its encoding with {_NAME_IT}.",
+                place=self._source,
+            )
 
     def _text(self, data: bytes, final: bool) -> str:
         try:
@@ -97,9 +146,6 @@ class Decoder:
 
 
 def _detect(data: bytes, encodings: tuple[str, ...]) -> str | None:
-    # Importing chardet takes a tenth of a short command's time, and most files do not need it.
-    if not _CONTROL.search(data, 0, _SLICE) and _is_utf_8(data):
-        return "ascii" if data.isascii() else "utf-8"
     import chardet
 
     candidates = chardet.detect_all(

@@ -1,7 +1,8 @@
 """Finds rows under the header that are not data: repeated headers, units and totals."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 from ....engine.data.parse_numbers import cell_text, is_missing
 from .grid import HEAD, Cells, Grid, is_number
@@ -18,7 +19,7 @@ def without_extra_rows(header: Cells, grid: Grid, request: Request) -> tuple[Gri
         extras = {at: "repeats the header" for at, row in enumerate(rows) if tuple(row) == title}
     if len(rows) > 2 and 0 not in extras and not request.raw and _is_units(rows[:HEAD]):
         extras[0] = "holds units, or more names"
-    if len(rows) > 2 and _is_total(rows):
+    if len(rows) > 2 and _is_total(rows, request.totals_above):
         extras[len(rows) - 1] = "holds totals"
     if not extras:
         return grid, []
@@ -38,13 +39,19 @@ def skipped_notes(skipped: dict[int, str], source: str) -> list[str]:
     return notes[:-1] + [f"{last} data.keep_rows=true keeps every row." for last in notes[-1:]]
 
 
-def _is_total(rows: Sequence[Cells]) -> bool:
+def total_words(cells: Iterable[Any]) -> set[str]:
+    """The cells that could mark a row of totals, were they in the last row alone."""
+    short = {cell for cell in cells if type(cell) is str and len(cell) <= len("grand totals:")}
+    return set(filter(_TOTAL.fullmatch, short))
+
+
+def _is_total(rows: Sequence[Cells], above: Collection[str]) -> bool:
     """Whether the last row has the word Total, as no other does, and only numbers beside it."""
     cells = [text for cell in rows[-1] if (text := cell_text(cell).strip())]
     words = [text for text in cells if not is_number(text)]
     if len(words) != 1 or len(cells) < 2 or not _TOTAL.fullmatch(words[0]):
         return False
-    return not any(words[0] in row for row in rows[:-1])
+    return words[0] not in above and not any(words[0] in row for row in rows[:-1])
 
 
 def _is_units(rows: Sequence[Cells]) -> bool:

@@ -1,7 +1,7 @@
 """What the caller knows about a file, and what reading it finds out."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -39,6 +39,7 @@ class Request:
     classes: Sequence[str] = ()  # those of the model that is to predict for the file
     whole: Sequence[str] = ()  # Settings name these columns, so they are not spread over several.
     goes_on: bool = False  # More of the file follows, so a last row that is cut short is left out.
+    totals_above: Collection[str] = ()  # Words such as Total in the parts that were read before.
 
     # The keys of [data] with the same names.
     columns: Sequence[str] = ()

@@ -18,7 +18,7 @@ from ....engine.data.table import Table
 from ....engine.errors import UserError
 from .checks import SAMPLE
 from .decoding import Decoder
-from .extra_rows import skipped_notes
+from .extra_rows import skipped_notes, total_words
 from .files import is_text, read, read_content, read_lines
 from .finishing import finish_file
 from .grid import HEAD
@@ -73,6 +73,7 @@ class _Text:
         self._quoting: Quoting = "strict"
         self._has_quotes = False
         self._skipped: dict[int, str] = {}
+        self._totals: set[str] = set()
 
     def first(self, start: bytes) -> Table | None:
         """None if the file must be read whole, which is also how an early fault is reported."""
@@ -115,7 +116,7 @@ class _Text:
     def _part(self) -> Table | None:
         """The waiting rows that can be handed on, if there are enough."""
         ended, found = self._stream.ended, Found(quoting=self._quoting, skipped={})
-        request = replace(self._request, goes_on=not ended, found=found)
+        request = replace(self._request, goes_on=not ended, totals_above=self._totals, found=found)
         lines = self._head + self._waiting
         table = finish_file(read_lines(lines.copy(), request), request)
         if table.lines is None:
@@ -131,6 +132,7 @@ class _Text:
         cut = len(lines) if ended else int(table.lines[end]) - 1
         self._note_skipped(found, cut)
         columns = {name: cells[start:end] for name, cells in table.columns.items()}
+        self._totals.update(*(total_words(c) for c in columns.values() if isinstance(c, list)))
         notes = [*self._decoder.notes, *table.notes]
         if ended:
             notes += skipped_notes(self._skipped, request.source)

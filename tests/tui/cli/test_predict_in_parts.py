@@ -17,7 +17,7 @@ import pytest
 import stepgrad.scenarios as api
 import tomli_w
 from stepgrad.scenarios import predicting
-from stepgrad.scenarios.data.reading import parquet, streaming
+from stepgrad.scenarios.data.reading import decoding, parquet, streaming
 from stepgrad.scenarios.predicting import Predictor
 from stepgrad.tui.cli import run
 
@@ -76,6 +76,7 @@ def predict(models, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(predicting, "SCORED_AT_ONCE", 64)
     for name, value in (("FIRST", 1500), ("MOST_BYTES", 3000)):
         monkeypatch.setattr(streaming, name, value)
+    monkeypatch.setattr(decoding, "OPENING", 1500)
     monkeypatch.setattr(parquet, "_BATCH_ROWS", 100)
     monkeypatch.setattr(parquet, "_PART_ROWS", 100)
     in_parts = Predictor.read_in_parts
@@ -120,6 +121,7 @@ FILES = {
     "stray quotes": as_tsv(rows_of(extra=['"', '"so"'])).replace("\na ", "\n"),
     "one late stray quote": as_tsv(with_late(['"good" film', "1", "no"])),
     "joined files": as_csv(rows_of(700)) + as_csv(rows_of(700)) + "Total,5,\n",
+    "Total as data": as_csv([*with_late(["Total", "1", "no"], 500), ["Total", "5", ""]]),
     "empty rows": as_csv(rows_of()).replace("no\r\n", "no\r\n,,\r\n\r\n"),
     "jsonl": as_jsonl(AWKWARD),
     "indented objects": as_jsonl(AWKWARD, indent=1),
@@ -180,6 +182,12 @@ UNSETTLED = {
     "rules for quotes": as_tsv(
         with_late(['"a" b', "1", "no"], rows=with_late(['"a"', "1", "no"], 5))
     ),
+    "look like cp1251": as_csv(
+        [
+            *with_late(["я", "1", "no"], 300),
+            *[["очень хороший фильм, но конец плохой", "1", ""]] * 50,
+        ]
+    ).encode("cp1251"),
     "decimal mark": as_csv(
         [
             [text, "0,5" if n == 3 else "0.5" if n == 900 else "1", ""]
