@@ -183,7 +183,8 @@ def _date_ticks(first: np.datetime64, last: np.datetime64, columns: int) -> list
 
     def starts_of(unit: str) -> Array:
         low, high = (end.astype(f"datetime64[{unit}]") for end in (first, last))
-        return np.arange(low + int(low < first), high + 1)
+        one = np.timedelta64(1, unit)
+        return np.arange(low + one * int(low < first), high + one, one)
 
     unit = next((unit for unit in DATE_UNITS if len(starts_of(unit)) > 1), "s")
     starts = starts_of(unit)
