@@ -30,6 +30,7 @@ class Timeline:
         self.frontier = 0  # the furthest step visited
         self.unvisited: tuple[int, ...] = ()  # in a reopened run, steps with no checkpoint near
         self._replayed: State | None = None  # how far the replay to the first of them has come
+        self._saved: State | None = None  # in a reopened run, the state that its file held
         self._slice = max(1, int(2 * SLICE / learner.step_cost))  # Each has a fixed cost.
         self._take(Edits(learner, edits))
         self.history = History(learner)
@@ -64,9 +65,13 @@ class Timeline:
         return self._edits.train_at(step)
 
     def resume(self, state: State, frontier: int) -> None:
-        """Take up a saved run, which comes with one state and no checkpoints."""
-        self.state, self.frontier = state, frontier
-        self.checkpoints.keep_near(state)
+        """Take up a saved run, which comes with one state and no checkpoints.
+
+        Another processor may round differently, so a replay may not give that state again. Every
+        walk that reaches its step therefore takes it up, and all later states follow from it.
+        """
+        self.state, self.frontier, self._saved = state, frontier, state.copy()
+        self.checkpoints = self.checkpoints.before(state.step)
         self.unvisited = (state.step - 1, frontier) if self.checkpoints.has_room else ()
 
     def seek(self, step: int) -> Work[None]:
@@ -114,7 +119,7 @@ class Timeline:
         origin = state.step
         is_long = (min(stop, self.end) - origin) * self.learner.step_cost > QUICK
         while state.step < min(stop, self.end):
-            step, spacing = state.step, self.checkpoints.spacing
+            step, spacing, saved = state.step, self.checkpoints.spacing, self._saved
             pause = min(
                 stop,
                 self.end,
@@ -122,6 +127,7 @@ class Timeline:
                 step + spacing - step % spacing,
                 self.history.next_due(step),
                 self._edits.next_after(step),
+                saved.step if saved and step < saved.step else stop,
             )
             try:
                 losses = self.learner.advance(state, int(pause), self.train_at(step))
@@ -129,6 +135,8 @@ class Timeline:
                 self._find_divergence(state, step, int(pause))
                 return
             self.history.note_losses(state, losses)
+            if saved and state.step == saved.step:
+                state.array[:] = saved.array
             self._edits.set_weights(state)
             self._arrive(state)
             yield (done := (state.step - origin) / (stop - origin))
@@ -188,6 +196,7 @@ class Timeline:
         other.checkpoints = self.checkpoints.before(valid)
         other.unvisited = tuple(min(stop, valid - 1) for stop in self.unvisited)
         other._replayed = None
+        other._saved = self._saved if self._saved and self._saved.step <= other.frontier else None
         other.history = self.history.before(valid)
         other.state = self.state.copy()
         other._edits.set_weights(other.state)
@@ -219,7 +228,10 @@ class Timeline:
 
     def _nearest(self, step: int, start: State | None = None) -> State:
         """The best state from which to walk to a step: `start`, or a copy of a later checkpoint."""
-        kept = self.checkpoints.latest(step)
+        kept, saved = self.checkpoints.latest(step), self._saved
+        if saved and saved.step <= step and all(s.step < saved.step for s in (kept, start) if s):
+            start = saved.copy()
+            self._edits.set_weights(start)
         if start is None or (kept and kept.step > start.step):
             return kept.copy() if kept else self._first()
         return start

@@ -128,3 +128,24 @@ def test_a_save_scores_no_row_once_the_record_of_its_step_is_made(monkeypatch, t
     trainer.do("set bias->out 9")
     debugger = trainer.debugger
     assert debugger.timeline.history.measure(debugger.state) != record
+
+
+@pytest.mark.parametrize("weights_only", [False, True])
+@pytest.mark.parametrize("step", [512, 600])
+def test_the_saved_weights_outlast_any_wandering(step, weights_only):
+    first = load("spiral", settings={"train.epochs": 40}).train().seek(step)
+    memo = copy.deepcopy(first.debugger.run.memo())
+    memo.state.weights[:] += 1e-3  # as if from a processor that rounds differently
+    memo.state.array = memo.state.array[: 1 if weights_only else None]
+    direct, wandering = (
+        Trainer(Debugger([Run(first.problem, start=copy.deepcopy(memo))])) for _ in range(2)
+    )
+    for earlier in range(500, 0, -60):
+        wandering.seek(earlier)
+    wandering.debugger.timeline.checkpoints.shrink()
+    finish(wandering.debugger.timeline.rebuild_checkpoints())
+    assert (wandering.seek(step).debugger.state.weights == memo.state.weights).all()
+    for trainer in (direct, wandering):
+        trainer.do("set bias->out 0.5")
+    expected = direct.seek(900).debugger.state.array
+    assert (wandering.seek(3).seek(900).debugger.state.array == expected).all()
