@@ -19,7 +19,7 @@ def table(seed, size=1500):
     columns["age"] = random.integers(18, 80, size)
     columns["city"] = random.choice(["Leeds", "York", "Hull or Goole", "Bath"], size)
     columns["day"] = np.datetime_as_string(
-        np.datetime64("2023-01-01") + random.integers(700, size=size)
+        np.datetime64("2023-01-01") + random.integers(700, size=size).astype("timedelta64[D]")
     )
     return columns, random
 
