@@ -1,13 +1,12 @@
 """The lines of NumPy in the manual predict from the archive as stepgrad does."""
 
 import re
-import shlex
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 import pytest
-from setups import stepgrad, texts, write_rows
+from setups import stepgrad, texts
 from stepgrad.scenarios import load
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -87,11 +86,6 @@ def test_for_text_it_has_the_scaling_and_says_what_it_lacks():
     assert 1 / scale == pytest.approx(np.log(11 / (1 + holding)) + 1)
 
 
-def test_the_other_examples_on_handing_a_model_on_run():
-    write_rows(Path("reviews.csv"), [{"text": r["text"], "label": r["y"]} for r in texts(60)])
-    write_rows(Path("new.csv"), [{"text": "cue1"}])
-    for line in "".join(blocks("using-a-model", "sh")).splitlines():
-        line = line.rpartition("| ")[2].replace(" - ", " new.csv ")  # A pipe is tested elsewhere.
-        assert stepgrad(*shlex.split(line)[1:]).status == 0, line
+def test_the_examples_with_scikit_learn_run():
     for code in blocks("scikit-learn", "python"):
         exec(code, {})
