@@ -242,7 +242,18 @@ class Problem:
             return self._unused()
         raw_data, pipeline = self.examples.raw_data, self.learner.dataset.pipeline
         notes = edit_notes(self.learner.dataset) + self.assumptions
-        return notes + pipeline.notes(raw_data.table, raw_data.parts) + self._unused()
+        notes += pipeline.notes(raw_data.table, raw_data.parts)
+        return notes + self._ignored_in_vain() + self._unused()
+
+    def _ignored_in_vain(self) -> list[str]:
+        """Someone who lists a leak in data.ignore would otherwise believe that it is gone."""
+        table, reads = self.examples.raw_data.table, self.learner.dataset.pipeline.reads
+        read = {table.resolve(name) for name in reads if table.has(name)}
+        return [
+            f"The model still reads {name}: data.ignore affects only guessed features."
+            for name in self.written.data.ignore
+            if table.has(name) and table.resolve(name) in read
+        ]
 
     @property
     def assumptions(self) -> list[str]:

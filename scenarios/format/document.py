@@ -20,11 +20,8 @@ from .error_messages import error_message
 from .may_change import check_may_change
 from .schema import FORMAT, SOURCES, Scenario
 
-_LISTS = (
-    *("features", "script", "model.hidden", "model.encoder"),
-    *("data.ignore", "data.columns", "data.drop", "data.add"),
-    *("exercise.may_change", "exercise.goals"),
-)
+_PLAIN_LISTS = ("model.hidden", "data.ignore", "data.columns", "data.drop", "exercise.may_change")
+_LISTS = (*_PLAIN_LISTS, "features", "script", "model.encoder", "data.add", "exercise.goals")
 
 
 @dataclass(frozen=True)
@@ -144,7 +141,9 @@ def _put(values: dict[str, Any], key: str, value: Any) -> None:
         holder = holder[subscript]
     subscript = _subscript(holder, parts, len(parts) - 1)
     if value not in (None, "unset"):
-        holder[subscript] = value
+        # One name or number stands for a list of one, which would need quotes in a shell.
+        is_alone = key in _PLAIN_LISTS and isinstance(value, str | int)
+        holder[subscript] = [value] if is_alone else value
     elif isinstance(holder, list) or subscript in holder:
         del holder[subscript]
 

@@ -81,6 +81,27 @@ def test_a_key_that_does_nothing_here_is_pointed_out():
     assert "only a generator" in stepgrad("train", "reviews.toml", "--set", "data.noise=0.5").out
 
 
+def test_a_command_on_the_untrained_model_says_so():
+    assert "untrained" in stepgrad("train", "and", "--do", "confusion").out
+    assert "untrained" not in stepgrad("train", "and", "--do", "next", "--do", "confusion").out
+    assert "untrained" not in stepgrad("train", "and", "--set", "train.epochs=0").out
+
+
+def test_one_item_stands_for_a_list_of_one():
+    rows = [{"a": n, "b": n % 3, "y": n > 4} for n in range(10)]
+    write_rows(Path("rows.csv"), rows)
+    given = ["--set", "data.ignore=b", "--set", "model.hidden=3"]
+    shown = tomllib.loads(stepgrad("show", "rows.csv", "--target", "y", *given).out)
+    assert (shown["data"]["ignore"], shown["model"]["hidden"]) == (["b"], [3])
+
+
+def test_an_ignored_column_that_a_template_reads_is_pointed_out():
+    assert "still reads x1" in stepgrad("train", "and", "--set", "data.ignore=x1").out
+    write_rows(Path("rows.csv"), [{"a": n, "b": n % 3, "y": n > 4} for n in range(10)])
+    guessed = stepgrad("train", "rows.csv", "--target", "y", "--set", "data.ignore=b")
+    assert guessed.status == 0 and "still reads" not in guessed.out
+
+
 def test_list_version_and_help():
     listed = {entry["name"]: entry for entry in stepgrad("list", "--json").json}
     assert listed["xor"]["download"] is False and listed["xor"]["title"] in stepgrad("list").out

@@ -44,6 +44,11 @@ def train(
         say("\n".join([*output, "", summary(report, trainer)]).lstrip("\n"))
         if report["findings"]:
             say("\n" + findings_text(trainer, report))
+        if commands and not folds and trainer.step == 0 < trainer.debugger.timeline.end:
+            say(
+                "This is the untrained model, since --do takes the place of training. "
+                "To train first, begin with --do continue."
+            )
         if save:
             say(f"Saved {save}.")
     return _status(report)
