@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...engine.data.table import Table
+from ...engine.errors import UserError
 from ...engine.features.surprises import Tally
 from ..data.reading.streaming import Unsettled
 from ..predicting import Predictor
@@ -24,10 +25,17 @@ class PartPredictor:
 
     def rows(self, parts: Iterable[Table]) -> Iterator[Iterator[Row]]:
         """For each part, the columns' names and then its rows with their answers."""
-        model = self._model
+        model, parts = self._model, iter(parts)
         for part in parts:
             table = model.new_rows(part)
-            found = model.predict_table(table, self._tally)
+            try:
+                found = model.predict_table(table, self._tally)
+            except UserError as error:
+                # The cells of another part may settle a choice that this part leaves in doubt.
+                in_doubt = any(f"--set {cure}=" in error.message for *_, cure in _CHOICES)
+                if in_doubt and (self._rows or next(parts, None) is not None):
+                    raise Unsettled(error.message, error.key, error.place) from None
+                raise
             self._require_alike(table)
             rows = predicted_rows(part, answer_columns(model.learner, found, self._probabilities))
             self._take_notes(part, found.notes)

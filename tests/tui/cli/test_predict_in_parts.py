@@ -206,6 +206,20 @@ def test_a_late_row_that_changes_the_reading_is_never_passed_over(predict, cause
     assert status or Path("out.csv").read_text() == whole
 
 
+@pytest.mark.parametrize("proof", [3, 1000])
+def test_one_part_settles_the_order_of_dates_for_the_others(predict, models, proof):
+    days = {"day": [f"2024-03-{day:02}" for day in range(1, 29)], "label": ["no", "yes"] * 14}
+    api.load(days, "label", search=False).seek(5).save(models / "dated.run.json", replace=True)
+    content = "day\n" + "".join(
+        "25/03/2024\n" if n == proof else "02/03/2024\n" for n in range(COUNT)
+    )
+    status, whole, _ = predict(content, model="dated", whole=True)
+    assert status == 0 == predict(content, "--output", "out.csv", model="dated")[0]
+    assert Path("out.csv").read_text() == whole
+    status, _, message = predict("day\n02/03/2024\n", model="dated", name="-")
+    assert status == 2 and "data.dates" in message and "--output" not in message
+
+
 def test_output_replaces_only_predictions(predict):
     status, _, message = predict(as_csv(rows_of(3)), "--output", "new.csv")
     assert status == 2 and "is not a file of predictions" in message
