@@ -1,4 +1,4 @@
-"""The tables in docs/keys.md are made from the code. To rewrite them, run this file."""
+"""The manual agrees with the code. Run this file to rewrite the tables in docs/keys.md."""
 
 import re
 from pathlib import Path
@@ -10,6 +10,8 @@ from stepgrad.tui.panes.catalog import pane_class
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/keys.md"
+ARCHITECTURE = ROOT / "docs/architecture.md"
+SOURCE = ("engine", "scenarios", "tui")
 
 
 def table(header, rows):
@@ -74,6 +76,40 @@ def test_links_between_pages_lead_somewhere():
             target = page.parent / name if name else page
             assert target.exists(), f"{page.name}: {name}"
             assert not section or section in sections(target), f"{page.name}: {name}#{section}"
+
+
+def missing_paths(text):
+    """A short name, such as `training/`, must lie in a folder that its line names before it."""
+    missing = []
+    for line in text.splitlines():
+        folders = [ROOT]
+        for name in re.findall(r"`(?:python )?([\w./-]+)`", line):
+            if (ROOT / name).is_dir() and not name.endswith("/"):
+                folders.append(ROOT / name)
+            is_path = re.search(r"/|\.(py|txt|tcss)$", name)
+            if is_path and not any((folder / name).exists() for folder in folders):
+                missing.append(name)
+    return missing
+
+
+def test_the_architecture_names_only_paths_that_exist():
+    assert not missing_paths(ARCHITECTURE.read_text("utf-8"))
+    stale = "`tui` has `cli/`, `autograd/` and `gone.py`.\n`panes/`, `engine/gone`"
+    assert missing_paths(stale) == ["autograd/", "gone.py", "panes/", "engine/gone"]
+
+
+def test_the_architecture_names_every_top_package():
+    named = set(re.findall(r"`([\w/]+?)/?`", ARCHITECTURE.read_text("utf-8")))
+    packages = [file.parent for top in SOURCE for file in (ROOT / top).glob("*/__init__.py")]
+    assert packages
+    assert not [p for p in packages if not {p.name, f"{p.parent.name}/{p.name}"} & named]
+
+
+def test_the_architecture_names_only_classes_and_constants_that_exist():
+    source = "\n".join(f.read_text("utf-8") for top in SOURCE for f in (ROOT / top).rglob("*.py"))
+    defined = set(re.findall(r"(?m)^(?:class )?([A-Z]\w+)", source))
+    named = set(re.findall(r"`(?!STEPGRAD_)([A-Z]\w+)[`.]", ARCHITECTURE.read_text("utf-8")))
+    assert named and not named - defined
 
 
 if __name__ == "__main__":
