@@ -23,7 +23,7 @@ _FORMULA = rf"(?={_PADDING}[=+\-@＝＋－＠])"
 _RISKY_START = re.compile(rf"[\t\r]|(?i:sep=)|(?!{_NUMBER}\Z){_FORMULA}")
 _RISKY_BREAK = re.compile(rf"[{_BREAKS}](?!{_NUMBER}[{_BREAKS}]){_FORMULA}")
 _BREAK = re.compile(f"[{_BREAKS}]")
-_DECIMALS = re.compile(r"(?:(?:-?\d++(?:\.\d++)?+)?+,)*+", re.ASCII)  # each followed by a comma
+_DECIMALS = re.compile(r"(?>(?:(?>-?\d++(?:\.\d++)?)?,)*)", re.ASCII)  # each followed by a comma
 _BATCH = 256  # rows
 
 

@@ -1,6 +1,5 @@
 """How well a language model fits, beside two tables of counts that need no training."""
 
-
 from msgspec import Struct
 
 from ...arrays import Rows

@@ -1,6 +1,5 @@
 """How many of each hidden layer's units still respond to the examples."""
 
-
 import numpy as np
 from msgspec import Struct
 

@@ -4,7 +4,6 @@ On a hard task, mistakes thin out as the model grows surer. Wrong labels fall an
 model's surest answers then disagree with a steady share of them. That share is the noise.
 """
 
-
 import numpy as np
 from msgspec import Struct
 

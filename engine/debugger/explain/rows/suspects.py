@@ -4,7 +4,6 @@ A model learns what many rows have in common before it learns any one row by hea
 ends up repeating a wrong label, it gave that label a low probability for most of the way there.
 """
 
-
 import numpy as np
 from msgspec import Struct
 
