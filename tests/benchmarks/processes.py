@@ -1,4 +1,4 @@
-"""Whole processes, from a file to a score: beside scikit-learn, and at two sizes of text."""
+"""Whole processes, from a file to a score, beside scikit-learn; and the time to start."""
 
 import csv
 import json
@@ -98,21 +98,11 @@ def main():
             compare(label, "text.toml", TEXT_PEER, folder, 5 if copies == 1 else 3)
         compare("`digits-neighbors`", "digits-neighbors", DIGITS_PEER, folder)
 
-        print("\n| Command | Seconds | Peak MB |\n|---|---:|---:|")
+        print("\n| Command | Seconds |\n|---|---:|")
         for arguments in (["--help"], ["list"], ["show", "xor"], ["train", "xor"]):
             turns = [run([STEPGRAD, *arguments], folder) for _ in range(7)]
             seconds = statistics.median(turn[0] for turn in turns)
-            print(f"| `{' '.join(arguments)}` | {seconds:.2f} | |", flush=True)
-        for count in (50_000, 500_000):
-            write(folder / "big.csv", spliced(train, count, 30))
-            for arguments in (
-                ["train", "big.csv", "--target", "class", "--save", "big.run.json"],
-                ["predict", "big.run.json", "big.csv"],
-                ["export", "big.run.json"],
-            ):
-                seconds, megabytes, _ = run([STEPGRAD, *arguments], folder)
-                label = f"`{arguments[0]}`, {count:,} rows of text"
-                print(f"| {label} | {seconds:.1f} | {megabytes:,.0f} |", flush=True)
+            print(f"| `{' '.join(arguments)}` | {seconds:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
