@@ -17,7 +17,7 @@ from ..autograd import Array, Op
 from .layer import Block, Builder, initial_std
 from .lstm_working import working
 from .packing import Packing
-from .products import aligned, step_product
+from .products import arranged, step_product
 from .recurrence import Recurrent, Unrolled, by_gate, recurrent_op
 from .signal import Signal, unit_names
 
@@ -26,13 +26,13 @@ PARTS = ("output", "forget", "input", "new", "cell", "state")  # The first four 
 
 def _forward(packing: Packing, x: Array, w: Array, b: Array) -> Array:
     """It gives (rows, tokens, the parts side by side)."""
-    (count, width), size, half = x.shape, w.shape[1] // 4, np.array(0.5, w.dtype)
+    count, size, half = len(x), w.shape[1] // 4, np.array(0.5, w.dtype)
     # sigmoid(z) = (1 + tanh(z / 2)) / 2. So with three gates' weights halved, one tanh serves all
     # four. The bias is one more row of weights, which meets a 1.
-    weights = aligned(by_gate(np.concatenate((w, b)), size))
+    weights = arranged(by_gate(np.concatenate((b, w)), size))
     weights[:3] *= half
     inputs = np.zeros((packing.shape[0], len(w) + 1), w.dtype)
-    inputs[:, -1] = 1
+    inputs[:, 0] = 1
     # Each step fills a block of (parts, its rows, size), in which every part lies together.
     blocks = np.empty((len(PARTS) * count + 1, size), w.dtype)
     cell = np.zeros((len(inputs), size), w.dtype)
@@ -41,13 +41,17 @@ def _forward(packing: Packing, x: Array, w: Array, b: Array) -> Array:
         block = blocks[len(PARTS) * start : len(PARTS) * end].reshape(-1, rows, size)
         seen, sums, gates, cell_before = inputs[:rows], block[:4], block[:3], cell[:rows]
         o, f, i, new, cell, state = block
-        seen[:, :width] = x[start:end]
-        np.tanh(step_product(seen, weights, sums), out=sums)
+        seen[:, 1:-size] = x[start:end]
+        if start:
+            step_product(seen, weights, sums)
+        else:  # The first state before is 0, so its weights are left out.
+            step_product(seen[:, :-size], weights[..., :-size, :], sums)
+        np.tanh(sums, out=sums)
         gates *= half
         gates += half
         np.multiply(f, cell_before, out=cell)
         cell += i * new
-        seen[:, width:-1] = np.multiply(o, np.tanh(cell), out=state)
+        seen[:, -size:] = np.multiply(o, np.tanh(cell), out=state)
 
     # Find each token's parts among the blocks. Padding takes the spare last row.
     firsts = len(PARTS) * (np.arange(count) - packing.ranks) + packing.ranks
@@ -63,7 +67,8 @@ def _unroll(packing: Packing, grad: Array, out: Array, back: Array) -> Unrolled:
 
     The layers above read only the state, so that is the only part of `grad` that is not 0.
     """
-    size, back = back.shape[2], aligned(back)
+    # Each gate's weights are brought together first, since numpy then transposes them far sooner.
+    size, back = back.shape[2], arranged(back.mT.copy().mT)
     wanted = len(PARTS) * packing.places + np.arange(len(PARTS))[:, None]
     parts = out.reshape(-1, size).take(wanted, 0)
     o, f, i, new, cell, state = parts

@@ -12,7 +12,7 @@ from ..arrays import Array
 # taken in blocks of rows, unless those would be too short to be worth a call each.
 BLOCK_PRODUCTS = 1_000_000
 FEW_PRODUCTS = 40_000  # With fewer, arranging them takes longer than it saves.
-CACHE_LINE = 64  # bytes
+CACHE_LINE, PANEL = 64, 256  # bytes
 
 
 def _blocks(rows: int, weights: int, fewest: int = 200) -> list[slice]:
@@ -52,18 +52,34 @@ def weight_gradients(x: Array, grad: Array) -> Array:
     return total
 
 
-def step_product(x: Array, w: Array, out: Array) -> Array:
-    """x · w for one step in time, where w is an `aligned` stack of matrices."""
-    if out.size * w.shape[1] <= BLOCK_PRODUCTS:
-        return np.matmul(x, w, out=out)
-    for rows in _blocks(out.shape[1], w[0].size, fewest=24):
-        np.matmul(x[..., rows, :], w, out=out[:, rows])
-    return out
+def arranged(w: Array) -> Array:
+    """A copy of a stack of matrices, for `step_product` to use at every step in time.
 
-
-def aligned(w: Array) -> Array:
-    """A copy that starts where a line of the cache does, so its products are a fifth quicker."""
+    Wide matrices are cut into panels of columns, each of which fits in the processor's nearest
+    cache. The copy starts where a line of that cache does, which makes a product a fifth quicker.
+    """
+    columns = PANEL // w.itemsize
+    if w.shape[2] > columns and w.shape[2] % columns == 0:
+        w = _panels(w, columns)
     room = np.empty(w.nbytes + CACHE_LINE, np.uint8)
     copy = np.ndarray(w.shape, w.dtype, room, -room.__array_interface__["data"][0] % CACHE_LINE)
     copy[...] = w
     return copy
+
+
+def step_product(x: Array, w: Array, out: Array) -> Array:
+    """x · w, into `out`, where w is `arranged`."""
+    pieces = out
+    if w.ndim == 4:
+        x, pieces = x[..., None, :, :], _panels(out, w.shape[3])
+    if x.shape[-2] * (weights := w.shape[-2] * w.shape[-1]) <= BLOCK_PRODUCTS:
+        np.matmul(x, w, out=pieces)
+    else:
+        for rows in _blocks(x.shape[-2], weights, fewest=24):
+            np.matmul(x[..., rows, :], w, out=pieces[..., rows, :])
+    return out
+
+
+def _panels(stack: Array, columns: int) -> Array:
+    """A view of (matrices, rows, all columns) as (matrices, panels, rows, columns)."""
+    return stack.reshape(*stack.shape[:2], -1, columns).swapaxes(1, 2)

@@ -104,8 +104,12 @@ def _to_tokens(found: Unrolled, out: Array, x: Array, w: Array, *rest: Array) ->
 
 
 def _to_weights(found: Unrolled, out: Array, x: Array, w: Array, *rest: Array) -> Array:
-    inputs = np.concatenate((found.packing.pack(x), found.states_before), axis=1)
-    return weight_gradients(inputs, found.d_sums).swapaxes(0, 1).reshape(w.shape)
+    packing, d_sums, gradient = found.packing, found.d_sums, np.empty_like(w)
+    gates, width = by_gate(gradient, d_sums.shape[2]), x.shape[2]
+    later = slice(packing.shape[0], None)  # The first state before is 0, and would add nothing.
+    gates[:, :width] = weight_gradients(packing.pack(x), d_sums)
+    gates[:, width:] = weight_gradients(found.states_before[later], d_sums[:, later])
+    return gradient
 
 
 def _to_bias(found: Unrolled, *operands: Array) -> Array:

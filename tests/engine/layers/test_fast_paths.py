@@ -1,5 +1,7 @@
 """What is done only for speed, and only at some sizes, changes no result."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from encoder_cases import build, case, images
@@ -64,10 +66,10 @@ def test_products_in_blocks_are_the_plain_products(rows):
     x, w, b, grad = (draw(size=shape) for shape in [(rows, 60), (60, 70), (1, 70), (2, rows, 70)])
     assert_allclose(products.weighted_sums(x, w, b), x @ w + b, atol=1e-10)
     assert_allclose(products.weight_gradients(x, grad), x.T @ grad, atol=1e-10)
-    stack, out = draw(size=(2, 70, 400)), np.full((2, rows, 400), np.nan)
-    for given in (grad, grad[0]):
-        found = products.step_product(given, products.aligned(stack), out)
-        assert_allclose(found, given @ stack, atol=1e-10)
+    for given, columns in product((grad, grad[0]), (400, 96)):  # The second is cut into panels.
+        stack, out = draw(size=(2, 70, columns)), np.full((2, rows + 3, columns), np.nan)
+        products.step_product(given, products.arranged(stack), out[:, :rows])
+        assert_allclose(out[:, :rows], given @ stack, atol=1e-10)
 
 
 @pytest.mark.parametrize("window", [None, Window(17, 17)])
