@@ -15,10 +15,7 @@ class Dropout(Layer, frozen=True, kw_only=True, tag="dropout"):
     share: Fraction = 0.1
 
     def build(self, builder: Builder, below: Signal, tag: str) -> Block:
-        keep = 1 - self.share
         positions = (1,) if below.form is Form.SEQUENCE else below.grid
-        mask = builder.noise(
-            f"mask{tag}", (*positions, len(below.units)), lambda u: (u < keep) / keep
-        )
+        mask = builder.noise(f"mask{tag}", (*positions, len(below.units)), keep=1 - self.share)
         out = builder.apply(f"kept {below.node.name}", ops.MULTIPLY, below.node, mask, like=below)
         return Block(self, below, out)

@@ -7,7 +7,7 @@ the builder, and returns a `Block` that says what it made. layer_norm.py is a sh
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -83,7 +83,7 @@ class Noise(Struct, frozen=True):
 
     node: Node
     shape: tuple[int, ...]  # for one row
-    draw: Callable[[Array], Array]  # from uniform numbers between 0 and 1, to its values
+    keep: float  # Each value is 1 / keep with this probability, and otherwise 0.
     key: int  # of its random stream
 
 
@@ -166,10 +166,10 @@ class Builder:
         self.feeds.append(self.node(name))
         return self.feeds[-1]
 
-    def noise(self, name: str, shape: tuple[int, ...], draw: Callable[[Array], Array]) -> Node:
+    def noise(self, name: str, shape: tuple[int, ...], keep: float) -> Node:
         # The stream's key is the node's position, so a saved run needs the nodes in this order.
         key = len(self.nodes)
-        self.noises.append(Noise(self.node(name), shape, draw, key))
+        self.noises.append(Noise(self.node(name), shape, keep, key))
         return self.noises[-1].node
 
     def weights(

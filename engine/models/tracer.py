@@ -179,7 +179,7 @@ class Tracer:
         for noise in self._built.noises:
             random = stream(self._seed, "dropout", noise.key, step)
             uniform = random.random((drawn, each, *noise.shape))[chosen].reshape(-1, *noise.shape)
-            leaves[noise.node] = _in_precision(noise.draw(uniform), weights)
+            leaves[noise.node] = (uniform < noise.keep) * weights.dtype.type(1 / noise.keep)
 
     @cached_property
     def _explaining(self) -> Graph:
