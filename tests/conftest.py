@@ -5,6 +5,9 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # With this set, each of the many programs that the tests start would compile the package afresh.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# On Linux, the workers then keep the memory of freed arrays, which is slow to map afresh.
+os.environ.setdefault("MALLOC_TOP_PAD_", str(16 * 2**20))
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 * 2**20))
 
 import pytest
 

@@ -37,12 +37,12 @@ def opening(name):
     """The arguments that open it, once any file that it needs is written."""
     if name in TABLES:
         write_rows(Path(name), shop.rows(TABLES[name], 120))
-        return {"name": name, "target": "y"}
+        return [name, "train.epochs=8"], {"target": "y"}
     if name not in SAVED:
-        return {"name": name}
+        return [name], {}
     MODELS[name]().save("model.run.json")
     Path("ops.py").write_text(PLUGIN)
-    return {"name": "model.run.json", "plugins": ("ops.py",) * (name == "plugin")}
+    return ["model.run.json"], {"plugins": ("ops.py",) * (name == "plugin")}
 
 
 def close_dialogs(ui):
@@ -83,7 +83,8 @@ def test_random_keys_raise_nothing(name, tmp_path, monkeypatch):
     turns = DECK[WALKS.index(name) :: len(WALKS)]
     turns += [None] * (EACH - len(turns))
     rng.shuffle(turns)
-    with trainer(**opening(name), appearance=appearance) as ui:
+    arguments, options = opening(name)
+    with trainer(*arguments, **options, appearance=appearance) as ui:
         for line in turns:
             command(ui, line) if line else wander(ui, rng)
             width, height = ui.app.size

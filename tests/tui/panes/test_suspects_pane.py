@@ -91,11 +91,13 @@ def test_long_labels_are_spelled_out_for_the_selected_row():
         assert f"{first.label} → {first.rival}" in ui.text
 
 
-@pytest.mark.parametrize("size", [(40, 12), (80, 24), (200, 60)])
 @pytest.mark.parametrize("name", ["xor", "plane", "neighbors", "shapes", "emails"])
-def test_it_is_drawn_for_any_model_at_any_size(name, size):
+def test_it_is_drawn_for_any_model_at_any_size(name):
     settings = () if name == "neighbors" else ("train.epochs=1",)
-    with trainer(name, *settings, size=size) as ui:
+    with trainer(name, *settings) as ui:
         ui.do("suspects")
-        assert "1 kept" in ui.press("k") or size[0] < 80
-        assert ui.content("suspects").suspects[0].verb == "keep"
+        for size in (40, 12), (80, 24), (200, 60):
+            ui.resize(*size)
+            assert "1 kept" in ui.press("k") or size[0] < 80
+            assert ui.content("suspects").suspects[0].verb == "keep"
+            ui.press("u")
