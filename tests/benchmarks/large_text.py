@@ -52,12 +52,12 @@ def posts():
 def compare(label, before, now_file, folder, plain_file=None):
     """Both versions train and then predict. Each is one process, so its peak is all its memory.
 
-    Each figure is from the quicker of two turns. The earlier commit reads neither gzip nor Parquet,
+    Each figure is from the quickest of three turns. The earlier commit reads neither gzip nor Parquet,
     so it gets the same rows as `plain_file`.
     """
     for command in ("train", "predict"):
         timings = []
-        for code, file in ((before, plain_file or now_file), (CHECKOUT, now_file)) * 2:
+        for code, file in ((before, plain_file or now_file), (CHECKOUT, now_file)) * 3:
             run = f"{file}.{code.name}.run.json"
             training = [file, "--target", "class", "--save", run, "--json"]
             arguments = training if command == "train" else [run, file]
