@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
@@ -12,6 +14,8 @@ from .ragged import offsets, select_rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+Batch: TypeAlias = tuple[Any, Rows | None]  # x, and the features that its columns stand for
 
 
 class Inputs:
@@ -32,12 +36,16 @@ class Inputs:
         """The same for a pass in this precision. The caller converts it, if it is in another."""
         return self.block(rows)
 
-    def batch(self, rows: Rows) -> tuple[Any, Rows | None]:
-        """x for a training step, and the features that its columns stand for.
+    def batch(self, rows: Rows) -> Batch:
+        """The input of a training step.
 
         Sparse inputs keep only the columns that these rows use. None means all the features.
         """
         return self.block(rows), None
+
+    def batches(self, rows: Rows, ends: list[int]) -> Iterator[Batch]:
+        """Each `batch` in turn, of those whose rows lie end to end and end at these indices."""
+        return (self.batch(rows[start:end]) for start, end in pairwise([0, *ends]))
 
     def row(self, index: int) -> tuple[Rows, Array]:
         """The features that one row has, and their values."""
@@ -85,6 +93,7 @@ class SparseInputs(Inputs):
     sparse = True
     DENSE_CELLS = 24_000  # A batch with more cells than this is quicker if left sparse.
     COPIED = 10_000  # With more values than this, SciPy copies a batch's rows out sooner.
+    FETCHED = 100_000  # About so many values are fetched at once. More would not stay in the cache.
 
     def __init__(self, matrix: csr_array) -> None:
         self._stored: Any = matrix
@@ -107,9 +116,21 @@ class SparseInputs(Inputs):
         return part
 
     def batch(self, rows: Rows) -> tuple[Any, Rows]:
-        if len(rows) == 1:
-            used, values = self.row(rows[0])
-            return values[None], used
+        return next(self.batches(rows, [len(rows)]))
+
+    def batches(self, rows: Rows, ends: list[int]) -> Iterator[tuple[Any, Rows]]:
+        """The rows of several batches are fetched together, which takes fewer calls."""
+        together, bounds = int(self.FETCHED // max(ends[0] * self.active, 1)) or 1, [0, *ends]
+        for first in range(0, len(ends), together):
+            cuts = bounds[first : first + together + 1]
+            lengths, features, values = self._fetch(rows[cuts[0] : cuts[-1]])
+            starts = offsets(lengths)
+            for start, end in pairwise(cut - cuts[0] for cut in cuts):
+                entries = slice(starts[start], starts[end])
+                yield self._narrowed(lengths[start:end], features[entries], values[entries])
+
+    def _fetch(self, rows: Rows) -> tuple[Array, Rows, Array]:
+        """How many features each of these rows has; and those features, and their values."""
         if len(rows) * self.active > self.COPIED:
             part = self._stored[rows]
             stored, features, lengths = part.data, part.indices, np.diff(part.indptr)
@@ -117,15 +138,21 @@ class SparseInputs(Inputs):
             lengths, indices = select_rows(self._starts, rows)
             stored, features = self._stored.data.take(indices), self._stored.indices.take(indices)
         features = features.astype(np.intp)
+        return lengths, features, self._values(stored, features, rows, lengths)
+
+    def _narrowed(self, lengths: Array, features: Rows, values: Array) -> tuple[Any, Rows]:
+        """One batch's x, with a column for each feature in use; and those features."""
+        if len(lengths) == 1:
+            return values[None], features
         used, columns = renumber(features, self.width)
-        values, shape = self._values(stored, features, rows, lengths), (len(rows), len(used))
+        shape = len(lengths), len(used)
         if shape[0] * shape[1] > self.DENSE_CELLS:
             from .sparse_batch import sparse_batch  # Dense data never imports SciPy.
 
             return sparse_batch(values, columns, offsets(lengths), shape), used
         x = np.zeros(shape)
         # This is x[row, column] = value for every stored value, done on the flat array.
-        x.ravel()[(np.arange(len(rows)) * len(used)).repeat(lengths) + columns] = values
+        x.ravel()[(np.arange(len(lengths)) * len(used)).repeat(lengths) + columns] = values
         return x, used
 
     def row(self, index: int) -> tuple[Rows, Array]:
@@ -157,10 +184,12 @@ def renumber(items: Rows, bound: int) -> tuple[Rows, Rows]:
     # Each item writes its position to its slot. Of equal items only the last write survives, so
     # exactly one of them reads its own position back.
     slots[items] = positions
-    used = items.compress(slots.take(items) == positions)
-    # The slots are then reused to map each distinct item to its new number.
-    slots[used] = positions[: len(used)]
-    return used, slots.take(items)
+    lasts = slots.take(items)
+    survivors = (lasts == positions).nonzero()[0]
+    # The survivors are numbered in order, and every item takes the number of its own.
+    numbers = np.empty_like(positions)
+    numbers[survivors] = positions[: len(survivors)]
+    return items.take(survivors), numbers.take(lasts)
 
 
 def as_inputs(matrix: Matrix | Inputs) -> Inputs:

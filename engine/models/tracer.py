@@ -16,7 +16,7 @@ from ..arrays import Array, Rows, stream
 from ..autograd import Graph, Node, Values
 from ..autograd.losses import Loss
 from ..data.dataset import Dataset
-from ..data.inputs import DenseInputs, Inputs
+from ..data.inputs import Batch, DenseInputs, Inputs
 from ..layers.layer import Block, Layer
 from ..layers.signal import Form, Signal, Working
 from ..layers.weights import Parameter
@@ -150,13 +150,22 @@ class Tracer:
         return found
 
     def load_inputs(
-        self, leaves: Values, weights: Array, inputs: Inputs, rows: Rows, cut: bool = True
+        self,
+        leaves: Values,
+        weights: Array,
+        inputs: Inputs,
+        rows: Rows,
+        cut: bool = True,
+        batch: Batch | None = None,
     ) -> Rows | None:
-        """Fill x. If it is sparse, cut it and its matrix to the features in use, and give those."""
+        """Fill x. If it is sparse, cut it and its matrix to the features in use, and give those.
+
+        `batch` is that of these rows, if it has been made already.
+        """
         if self.x is None:
             return None
         if cut and self.sparse:
-            x, used = inputs.batch(rows)
+            x, used = batch or inputs.batch(rows)
         else:
             x, used = inputs.block_as(rows, weights.dtype), None
         leaves[self.x] = _in_precision(x, weights)

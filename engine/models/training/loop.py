@@ -35,6 +35,7 @@ class Loop:
         ends, batch_sizes = sizes.cumsum(), sizes.repeat(sizes)
         factors = objective.row_factors(rows, weights.dtype, batch_sizes)
         ready = tracer.row_by_row(weights, rows)
+        batches = inputs.batches(rows, ends.tolist()) if tracer.sparse else iter(())
         loads_x, has_noise = tracer.x not in ready, tracer.has_noise
         leaves, updater = tracer.leaves(weights), Updater(tracer, state.array, train)
         if tracer.y:
@@ -51,7 +52,8 @@ class Loop:
             for node, whole in ready.items():
                 values[node] = whole[start:end]
             if loads_x:
-                used = tracer.load_inputs(values, weights, inputs, rows[start:end])
+                batch = next(batches, None)
+                used = tracer.load_inputs(values, weights, inputs, rows[start:end], batch=batch)
             if has_noise:
                 tracer.load_noise(values, weights, end - start, state.step)
 

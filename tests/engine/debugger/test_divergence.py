@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from encoder_cases import trace_of
 from setups import WORDS, bits, points, scenario, texts
-from stepgrad.engine.data.inputs import DenseInputs, SparseInputs
+from stepgrad.engine.models.training.updates import Updater
 from stepgrad.scenarios import load
 
 REGRESS = {"task": "regress"}
@@ -30,13 +30,12 @@ def flags(request, monkeypatch):
         errstate = np.errstate
         monkeypatch.setattr(np, "errstate", lambda **_: errstate(all="ignore"))
     if request.param == "false":
-        for kind in (DenseInputs, SparseInputs):
 
-            def batch(self, rows, batch=kind.batch):
-                np.array([1e308, 1, 0]) / np.array([1e-9, 0, 0])
-                return batch(self, rows)
+        def apply(*arguments, apply=Updater.apply):
+            np.array([1e308, 1, 0]) / np.array([1e-9, 0, 0])
+            return apply(*arguments)
 
-            monkeypatch.setattr(kind, "batch", batch)
+        monkeypatch.setattr(Updater, "apply", apply)
 
 
 @pytest.mark.parametrize("name", RUNS)

@@ -100,6 +100,16 @@ def test_stored_counts_give_the_same_bits_as_stored_values(monkeypatch, options,
         assert abs(expected[:, used] - x).sum() == 0 and expected[:, used].nnz == expected.nnz
 
 
+@pytest.mark.parametrize("fetched", [1, 500, 100_000])
+def test_batches_that_are_fetched_together_hold_their_own_rows(monkeypatch, fetched):
+    inputs = as_inputs(fit(Words(column="t"), Table({"t": ["", *texts_of(300, 0)]}))[1])
+    monkeypatch.setattr(inputs, "FETCHED", fetched)
+    rows, ends = np.random.default_rng(0).permutation(301), [7, 14, 15, 22, 290, 301]
+    for own, (x, used) in zip(np.split(rows, ends[:-1]), inputs.batches(rows, ends), strict=True):
+        expected = inputs.matrix[own]
+        assert abs(expected[:, used] - x).sum() == 0 and expected[:, used].nnz == expected.nnz
+
+
 def test_the_templates_of_a_pair_cut_each_column_once(monkeypatch):
     table, pair = Table({"a": texts_of(50, 0), "b": texts_of(50, 1)}), {"first": "a", "second": "b"}
     templates = [Words(column="a"), Words(column="b"), Characters(column="a"), Overlap(**pair)]
