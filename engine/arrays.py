@@ -33,6 +33,11 @@ def beside(blocks: Sequence[Matrix]) -> Matrix:
     return cast("csr_array", hstack([csr_array(block) for block in blocks], format="csr"))
 
 
+def distinct(values: Array) -> Array:
+    """As np.unique, which would first import numpy.ma: a thirtieth of a short command's time."""
+    return np.unique(values, return_counts=True)[0]
+
+
 def last_true(mask: Array) -> Array:
     """For each index, that of the last True up to it, or -1: [F T F T] gives [-1 1 1 3]."""
     return np.maximum.accumulate(np.where(mask, np.arange(len(mask)), -1))

@@ -11,8 +11,8 @@ from ...engine.data.table import Table
 
 # Signs such as + and - are not among these, since they tell A+ from A- and 1 from -1.
 _OUTER_PUNCTUATION = ".,;:!?…¡¿\"'“”„‘’«»()[]。，、；：！？．（）「」『』《》؟،۔।"
-_LOWER = bytes(range(256)).lower()
-_SIGNS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+# This translates ASCII to lower case, and all of it that is no letter or digit to 0.
+_LOWER = bytes(byte * (byte > 127 or chr(byte).isalnum()) for byte in range(256)).lower()
 # Comparing cells is the slow part, and the guesses and every split ask about the same columns.
 _KEYS: WeakKeyDictionary[Table, dict[str, Array]] = WeakKeyDictionary()
 
@@ -105,12 +105,13 @@ def _hashes(column: Column, rows: Rows) -> Array:
     hashes: list[int] = []
     for start in range(0, len(rows), 500):
         texts = as_texts(list(map(column.__getitem__, rows[start : start + 500].tolist())))
-        # The translation drops all that `_plain` would drop from ASCII, and is much quicker.
+        # Dropping the zeros drops all that `_plain` would from ASCII, and is much quicker.
         encoded = [
             (text if text.isascii() else _plain(text)).encode("utf-8", "replace") for text in texts
         ]
         # UTF-8 never holds the byte 255.
-        hashes += map(hash, b"\xff".join(encoded).translate(_LOWER, _SIGNS).split(b"\xff"))
+        joined = np.frombuffer(b"\xff".join(encoded).translate(_LOWER), np.uint8)
+        hashes += map(hash, joined.compress(joined != 0).tobytes().split(b"\xff"))
     return np.array(hashes, np.int64)
 
 

@@ -6,7 +6,7 @@ Stored runs are split anew when they are opened, so no rule here may change for 
 import numpy as np
 from msgspec.structs import replace
 
-from ...engine.arrays import Array, Rows, stream
+from ...engine.arrays import Array, Rows, distinct, stream
 from ...engine.errors import UserError, suggest
 from ..format.schema import Data
 from .copies import copy_groups
@@ -141,7 +141,7 @@ def _take(data: Data, units: Array, share: float, sizes: Array | None = None) ->
     order, taken = _by_stratum(data, units, sizes), np.zeros(len(units), bool)
     # Evenly along the rows, which are in order of stratum, so each gives its share.
     taken[order] = np.diff(np.floor(np.arange(len(units) + 1) * share + 0.5)) > 0
-    for stratum in np.unique(units[~np.isin(units, units[~taken])]):
+    for stratum in distinct(units[~np.isin(units, units[~taken])]):
         taken[np.argmax(units == stratum)] = False
     return taken
 

@@ -52,7 +52,7 @@ def posts():
 def compare(label, before, now_file, folder, plain_file=None):
     """Both versions train and then predict. Each is one process, so its peak is all its memory.
 
-    Each figure is from the quickest of three turns. The earlier commit reads neither gzip nor Parquet,
+    Each figure is from the best of three turns. The earlier commit reads neither gzip nor Parquet,
     so it gets the same rows as `plain_file`.
     """
     for command in ("train", "predict"):

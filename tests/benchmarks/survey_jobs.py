@@ -14,7 +14,6 @@ import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from time import process_time
 
@@ -164,7 +163,7 @@ def survey(kind):
     for line in LOOKING:
         command(line)
     run.do("goto 60" if is_language else "goto end")
-    if find_spec("stepgrad.engine.views"):  # The first release's panes were others.
+    if Path(api.__file__).parents[1].joinpath("engine", "views").is_dir():  # not the first release
         time_panes(run, watch)
     for name, call in CALLS.items():
         if (hasattr(run, name) or hasattr(api, name)) and name not in skipped:

@@ -1,7 +1,6 @@
 """Labels that are wrong, in a share large enough to hold the model back."""
 
-import numpy as np
-
+from ...arrays import distinct
 from ..explain.rows.label_noise import LabelNoise, label_noise, rows_to_drop
 from ..work import Work
 from . import overfitting
@@ -17,7 +16,7 @@ def check(evidence: Evidence) -> Work[Finding | None]:
     # A model with a few coarse features gives many rows one score, and is sure of none of them.
     if (
         not evidence.fit
-        or len(np.unique(evidence.training.scores[:, 0])) < len(evidence.training.rows) / 5
+        or len(distinct(evidence.training.scores[:, 0])) < len(evidence.training.rows) / 5
     ):
         return None
     if not (noise := (yield from _noise(evidence))):

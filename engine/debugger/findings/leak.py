@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Array, Rows
+from ...arrays import Array, Rows, distinct
 from ...data.giveaways import baseline_mistakes, closest_correlation, lookup_answers
 from ...data.spelling import quoted
 from ...features.text.words import stop_list
@@ -108,7 +108,7 @@ def _agreeing(evidence: Evidence, rows: Rows, x: Array, classes: Array) -> Itera
 
 def _promising(x: Array, classes: Array) -> list[int]:
     """The few columns of numbers in which the classes lie furthest apart, or that have gaps."""
-    missing, members = np.isnan(x), classes == np.unique(classes)[:, None]
+    missing, members = np.isnan(x), classes == distinct(classes)[:, None]
     shares = []
     for values in (np.where(missing, np.nansum(x, axis=0) / (~missing).sum(axis=0), x), missing):
         centred = values - values.mean(axis=0)
@@ -123,7 +123,7 @@ def _ranges(values: Array, classes: Array) -> Array:
     known = ~np.isnan(values)
     order = np.argsort(values[known], kind="stable")
     sorted_values, sorted_classes = values[known][order], classes[known][order]
-    present = np.unique(sorted_classes).tolist()
+    present = distinct(sorted_classes).tolist()
     present.sort(key=lambda label: np.flatnonzero(sorted_classes == label).mean())
     cuts = []
     for low, high in pairwise(present):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...arrays import distinct
 from ...figures import brief
 from .evidence import Evidence
 from .finding import Finding, Kind, Remedy
@@ -20,7 +21,7 @@ def check(evidence: Evidence) -> Finding | None:
     fit, learner = evidence.fit, evidence.learner
     on_validation = len(evidence.validation.rows) >= FEWEST_ROWS
     judged = evidence.validation if on_validation else evidence.training
-    if not fit or len(np.unique(judged.labels)) < 2:
+    if not fit or len(distinct(judged.labels)) < 2:
         return None
     if _is_for_want_of_rows(evidence, judged):
         return None

@@ -58,8 +58,8 @@ def overshoot(evidence: Evidence) -> Overshoot | None:
         return Overshoot(began, f"the training loss leapt from {leap}")
     late = losses[steps > steps[-1] / 2]
     # A loss that is still falling is above its lowest too, but it does not go up and down.
-    rises = np.maximum(np.diff(late), 0)
-    if len(late) >= 4 and min(np.median(late) - losses.min(), 3 * rises.mean()) > BOUNCE * start:
+    bounces = len(late) >= 4 and 3 * np.maximum(np.diff(late), 0).mean() > BOUNCE * start
+    if bounces and np.median(late) - losses.min() > BOUNCE * start:
         span = f"{brief(late.min(), 3)} and {brief(late.max(), 3)}"
         first_rise = int(np.argmax(np.diff(losses) > BOUNCE * start))
         story = f"the training loss never settles, but bounces between {span}"
