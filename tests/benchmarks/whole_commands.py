@@ -51,7 +51,7 @@ PEERS = {
     "digits": [
         Peer("scikit-learn", "digits_sklearn", 16),
         Peer("PyTorch", "digits_torch", 30),
-        Peer("JAX", "digits_jax", 16),
+        Peer("JAX", "digits_jax", 12),
         SVM,
     ],
     "digits-cnn": [
