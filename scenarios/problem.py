@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from ..engine.data.row_edits import RowEdits
+from ..engine.debugger.work import Work, finish
 from ..engine.errors import UserError
 from ..engine.features.template import Fitted, Template
 from ..engine.models.catalog import learner_of
@@ -58,6 +59,7 @@ class Problem:
         self.written = document.scenario()
         check_op_names(document, data_cache.resources.ops)
         self._fitted, self.saved_hash = fitted, data_hash
+        self._data_hash = ""
         self.search: Outcome | None = None  # of the search that chose its model
 
     @property
@@ -229,11 +231,16 @@ class Problem:
             by_reason["the features are written out, so nothing is guessed"] = ["candidate"]
         return [f"Not used: {', '.join(keys)}; {reason}." for reason, keys in by_reason.items()]
 
-    @cached_property
+    @property
     def data_hash(self) -> str:
+        return finish(self.hashing())
+
+    def hashing(self) -> Work[str]:
+        """The same, in slices. It is kept, so that a save can have it made beforehand."""
         if self.scenario.graph:
             return NO_DATA_HASH
-        return hash_data(self.examples, self.templates)
+        self._data_hash = self._data_hash or (yield from hash_data(self.examples, self.templates))
+        return self._data_hash
 
     @cached_property
     def notes(self) -> list[str]:

@@ -9,6 +9,7 @@ from time import perf_counter
 from ...engine.debugger.commands import by_topic
 from ...engine.debugger.work import Work
 from ...engine.errors import UserError
+from ...scenarios.runs.runfile import problem_of
 from .choosing import POLL, Choosing
 from .completion import complete
 from .examiner import Examiner
@@ -149,10 +150,11 @@ class Runner:
         self._saving = one_slice(self._saving or self._measure_and_save())
 
     def _measure_and_save(self) -> Work[None]:
-        """A run file holds the metrics of its step. They are the slow part, so they come first."""
-        timeline = self.workspace.debugger.timeline
+        """A run file holds its step's metrics and its data's hash. Being slow, they come first."""
+        timeline, run = self.workspace.debugger.timeline, self.workspace.debugger.run
         with suppress(Exception):  # The save meets the same fault, and reports it.
             yield from timeline.history.record_of(timeline.state)
+            yield from problem_of(run).hashing()
         self.save()
 
     def save(self) -> None:

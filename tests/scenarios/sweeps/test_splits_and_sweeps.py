@@ -196,3 +196,11 @@ def test_row_weights_are_scaled_hashed_and_no_feature():
             weighted(weights)
     with pytest.raises(UserError, match="'w' is the row weight"):
         weighted([1, 2] * 50, features=[{"kind": "number", "columns": ["w"]}])
+
+
+def test_a_hash_that_was_interrupted_is_still_of_all_the_data():
+    rows = [{"x": n, "y": n % 2} for n in range(2500)]
+    whole, interrupted = (load(rows, target="y", search=False).problem for _ in range(2))
+    assert next(interrupted.hashing()) < 1
+    assert interrupted.data_hash == whole.data_hash
+    assert list(interrupted.hashing()) == []
