@@ -22,6 +22,7 @@ class Checked(NamedTuple):
     passed: bool
     summary: str
     details: str = ""
+    is_blank: bool = False  # It fails only because a rule has not been written yet.
 
 
 def check_plugin(path: Path) -> list[Checked]:
@@ -65,7 +66,8 @@ def _checked(op: Op, inputs: list[Array] | None) -> Checked:
         verdict = check_op(safe, inputs)
     except UserError as error:
         is_blank = isinstance(error.__cause__, NotImplementedError)
-        return Checked(str(op.name), False, "is still to do" if is_blank else "fails", str(error))
+        summary = "is not written yet" if is_blank else "fails"
+        return Checked(str(op.name), False, summary, str(error), is_blank)
     if verdict.mismatches:
         details = "\n\n".join(_described(op, each) for each in verdict.mismatches)
         return Checked(op.name, False, "has a wrong gradient", details)

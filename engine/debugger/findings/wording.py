@@ -61,8 +61,11 @@ def as_text(run: Run, findings: list[dict[str, Any]]) -> str:
 
 def in_brief(findings: tuple[Finding, ...]) -> str:
     """A sentence for the message line, which sends the user on to the pane."""
-    kinds = listed([finding.kind for finding in findings]) if findings else ""
-    return kinds and f"Found: {kinds}. Type `:doctor` for the evidence and a cure."
+    if not findings:
+        return ""
+    names = listed([KINDS[finding.kind].cause or finding.kind for finding in findings])
+    problems = "problems" if findings[1:] else "a problem"
+    return f"Found {problems}: {names}. Type `:doctor` to look for a cure."
 
 
 def as_json(run: Run, finding: Finding) -> dict[str, Any]:

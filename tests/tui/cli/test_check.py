@@ -251,3 +251,10 @@ def test_watching_checks_each_save():
             assert next_report().startswith("ok")
         finally:
             watcher.kill()
+
+
+def test_a_blank_rule_is_still_to_do_and_does_not_pass():
+    blank = "def rule(grad, out, z):\n    raise NotImplementedError\n"
+    Path("my.py").write_text(START + blank + "f = Op('f', lambda z: 2 * z, [rule])")
+    result = stepgrad("check", "my.py")
+    assert result.status == 1 and result.out.startswith("todo f is not written yet")

@@ -66,7 +66,8 @@ def _report(paths: Sequence[Path]) -> bool:
     failed = [checks for _, checks in files if not all(each.passed for each in checks)]
     for path, checks in files:
         for each in checks:
-            mark = click.style("ok   ", "green") if each.passed else click.style("FAIL ", "red")
+            failure = ("todo ", "yellow") if each.is_blank else ("FAIL ", "red")
+            mark = click.style("ok   ", "green") if each.passed else click.style(*failure)
             name = each.name
             if len(paths) > 1:
                 name = str(path) if name == path.name else f"{path}: {name}"
