@@ -1,6 +1,5 @@
 """Edits name rows by number, so they must not be carried over to other rows."""
 
-from functools import cached_property
 from typing import Protocol
 
 from ....engine.data.row_edits import RowEdits
@@ -18,7 +17,7 @@ class Problem(Protocol):
     @property
     def examples(self) -> Examples: ...
 
-    @cached_property
+    @property
     def data_hash(self) -> str: ...
 
 

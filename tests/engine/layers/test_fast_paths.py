@@ -30,6 +30,13 @@ def test_a_small_embedding_is_joined_with_the_same_bits(monkeypatch):
     assert_array_equal(trained(trainer), joined)
 
 
+def test_an_lstm_trains_the_same_in_panels(monkeypatch):
+    trainer = case("text lstm")
+    whole = trained(trainer)
+    monkeypatch.setattr(products, "PANEL", 8)  # Each column is then a panel.
+    assert_allclose(trained(trainer), whole, atol=1e-12)
+
+
 def test_a_sparse_batch_acts_as_scipys_own_matrix():
     values, columns, starts = np.array([1.0, 2, 3]), np.array([3, 0, 1]), np.array([0, 2, 2, 3])
     batch, dense = sparse_batch(values, columns, starts, (3, 4)), np.zeros((3, 4))
