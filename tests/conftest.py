@@ -34,6 +34,13 @@ def lasting_objects():
 
 
 @pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """A folder to work in, with automatic saves and progress that no other test sees."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture
 def real_data():
     """`real_data("penguins")` is that folder of STEPGRAD_DATA; the test skips if it is absent."""
 

@@ -77,6 +77,9 @@ class Driver:
         self._call(wait)
         return self.text
 
+    def line_with(self, text):
+        return next(line for line in self.lines if text in line)
+
     def style_at(self, column, row):
         with self.app._context():
             return self.app.screen.get_style_at(column, row)

@@ -27,11 +27,7 @@ print("returned at step", trainer.step)
 """
 BROKEN = "from stepgrad.tui.worker.loop import Worker; Worker._turn = lambda self: 1 / 0"
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def script(first=""):

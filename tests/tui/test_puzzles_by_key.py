@@ -7,15 +7,7 @@ from stepgrad.scenarios import builtin
 from stepgrad.scenarios.study import puzzles
 from stepgrad.tui import launch
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-
-
-def line_with(ui, text):
-    return next(line for line in ui.lines if text in line)
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def build_and(ui):
@@ -31,8 +23,8 @@ def test_a_gate_is_solved_and_leads_to_the_next():
         ui.press("]")
         ui.until(lambda: "puzzle-unless" in ui.lines[0])
         ui.press("ctrl+o", *"puzzle-")
-        assert "✓ solved" in line_with(ui, "  Both at once  ")
-        assert "▶ next" in line_with(ui, "  One, unless the other  ")
+        assert "✓ solved" in ui.line_with("  Both at once  ")
+        assert "▶ next" in ui.line_with("  One, unless the other  ")
 
 
 def test_the_doctor_waits_and_a_setting_changed_at_the_end_starts_afresh():

@@ -8,21 +8,13 @@ from setups import stepgrad
 
 HOMEWORK = Path(__file__).parents[2] / "docs" / "examples" / "homework.toml"
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-
-
-def line_with(ui, text):
-    return next(line for line in ui.lines if text in line)
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def test_the_form_passes_over_what_the_homework_fixes():
     with trainer(str(HOMEWORK)) as ui:
         ui.press("m")
-        assert "fixed" in line_with(ui, "epochs") and "fixed" not in line_with(ui, "activation")
+        assert "fixed" in ui.line_with("epochs") and "fixed" not in ui.line_with("activation")
         ui.click("optimizer")
         ui.press("down", "down", *"0.3", "enter")
         assert "rate 0.3" in ui.lines[0] and "Not allowed" not in ui.text

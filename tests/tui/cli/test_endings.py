@@ -15,11 +15,7 @@ pty = pytest.importorskip("pty")
 FOR_EVER = ["--set", "train.epochs=1000000000"]
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 
-
-@pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def stop(arguments, number, once=b"Training ["):

@@ -19,11 +19,7 @@ from textual import events
 SPIRAL = ["+", "+", "down", "right", "right", "right", "enter", "down", "+", "+", "+", "+"]
 BRIEF = "train.epochs=1"
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 @pytest.fixture

@@ -15,11 +15,7 @@ from stepgrad.tui.keys import KEYS
 
 LONG = "train.epochs=100000000"
 
-
-@pytest.fixture(autouse=True)
-def in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def fingerprint(ui):

@@ -12,11 +12,7 @@ from stepgrad.tui.terminal.appearance import Appearance
 from stepgrad.tui.worker.messages import Ask
 from textual.events import Paste
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def test_the_mouse_in_each_dialog():

@@ -9,11 +9,7 @@ from stepgrad.scenarios import builtin
 from stepgrad.scenarios.runs import bookmarks
 from stepgrad.tui import launch
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 @pytest.fixture
@@ -27,10 +23,6 @@ def resumed(monkeypatch):
         return opened[-1]
 
     return resume
-
-
-def line_with(ui, text):
-    return next(line for line in ui.lines if text in line)
 
 
 def test_a_number_is_just_typed_and_hints_come_one_at_a_time():
@@ -125,13 +117,13 @@ def test_resume_and_the_picker_return_to_the_stop(resumed):
     with trainer("lesson-backprop") as ui:
         assert "You left off at stop 3" in ui.message
     with trainer() as ui:
-        assert "▶ next: stop 3 of 22" in line_with(ui, "  lesson-backprop  ")
+        assert "▶ next: stop 3 of 22" in ui.line_with("  lesson-backprop  ")
         assert "3/22" in ui.press("enter")
         ui.do("stop 22", "stop 2")
         ui.press("ctrl+o", *"lesson-backprop")
         assert "✓ done, 1/11 right" in ui.text
         ui.press("escape")
-        assert "▶ next" in line_with(ui, "  lesson-overfitting  ")
+        assert "▶ next" in ui.line_with("  lesson-overfitting  ")
 
 
 def test_resume_prefers_later_work_and_whatever_was_narrated(resumed):

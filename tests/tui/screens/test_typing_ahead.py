@@ -11,10 +11,7 @@ def pasted(text):
     return b"\x1b[200~" + text + b"\x1b[201~"
 
 
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def test_ahead_of_the_settings_the_command_search_the_help_and_a_question(tmp_path):

@@ -15,11 +15,7 @@ from stepgrad.tui.screens.help import HelpScreen
 
 WIDE = 160, 40
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def fail(*_):

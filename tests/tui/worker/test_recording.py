@@ -30,11 +30,7 @@ SOURCES = {
     "lesson": ("lesson-perceptron", [], {"replay": True}),
 }
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+pytestmark = pytest.mark.usefixtures("scratch")
 
 
 def replayed(path):
